@@ -1,0 +1,118 @@
+# make            build/throng
+# make demo       solve an economy through the daemon
+# make test       every test; TESTS="unit/schema api/jobs" picks some
+# make sanitize   the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint, make format, make docs, make bench, make dist, make install PREFIX=...
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+# Expanded only when used, since `make demo` may have to install them first.
+LIBRARIES = glib-2.0 jansson sqlite3 libmicrohttpd nettle OpenCL expat xlsxwriter
+TEST_LIBRARIES = cmocka libcurl
+INCLUDES := -I. -I$(BUILD) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 2>/dev/null))
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
+
+# Contraction is off so that the host's arithmetic is the same on every processor.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off $(INCLUDES)
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+           $(if $(WERROR),-Werror)
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+files = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+
+MAIN = server/cli/main.c
+SOURCES := $(filter-out $(MAIN),$(call files,base kernels jobs server,*.c))
+EMBEDDED := $(sort $(call files,kernels jobs,*.cl) $(call files,jobs,*.rb) \
+                   $(filter-out kernels/runtime/%,$(call files,kernels,*.h)) \
+                   $(call files,schema examples clients/web,*))
+TEST_SOURCES := $(call files,tests,test_*.c)
+BENCH_SOURCES := $(call files,tests/bench,*.c)
+SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES) $(BENCH_SOURCES) tests/fuzz/%,$(call files,tests,*.c))
+TESTS ?= $(subst /test_,/,$(TEST_SOURCES:tests/%.c=%))
+TEST_PROGRAMS = $(foreach test,$(TESTS),$(BUILD)/tests/$(dir $(test))test_$(notdir $(test)))
+
+.PHONY: all demo test run-tests sanitize lint format docs bench dist install clean always
+.SECONDARY:
+
+all: $(BUILD)/throng
+
+$(BUILD)/objects/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  cc $<"
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# Rewritten only when the list changes, so that a file added or removed is noticed.
+$(BUILD)/embedded.c: always
+	@mkdir -p $(@D)
+	@tools/embed $(EMBEDDED) > $@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/embedded.o: $(BUILD)/embedded.c $(EMBEDDED)
+	@$(CC) $(LANGUAGE) -c $< -o $@
+
+$(BUILD)/libthrong.a: $(call objects,$(SOURCES)) $(BUILD)/embedded.o
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/throng: $(call objects,$(MAIN)) $(BUILD)/libthrong.a
+	@echo "  link $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+$(BUILD)/libsupport.a: $(call objects,$(SUPPORT_SOURCES))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+LINK_TEST = mkdir -p $(@D) && \
+            $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) $(shell pkg-config --libs $(TEST_LIBRARIES)) -o $@
+
+$(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libthrong.a
+	@$(LINK_TEST)
+
+$(BUILD)/bench: $(call objects,$(BENCH_SOURCES)) $(BUILD)/libsupport.a $(BUILD)/libthrong.a
+	@$(LINK_TEST)
+
+demo:
+	@deploy/install-packages build
+	@$(MAKE) -j$$(nproc) all
+	@tools/demo $(BUILD)/throng
+
+test:
+	@deploy/install-packages build test
+	@$(MAKE) -j$$(nproc) run-tests
+
+run-tests: $(BUILD)/throng $(TEST_PROGRAMS)
+	@THRONG_BINARY=$(BUILD)/throng tests/run $(TEST_PROGRAMS)
+
+sanitize:
+	@$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g $(SANITIZERS)"
+
+bench:
+	@deploy/install-packages build test
+	@$(MAKE) -j$$(nproc) all $(BUILD)/bench
+	@THRONG_BINARY=$(BUILD)/throng $(BUILD)/bench $(BUILD)/bench.json $(ROWS)
+
+# ONLY="jobs/economy kernels/economy" picks folders.
+lint:
+	@tools/lint $(LANGUAGE)
+
+format:
+	@clang-format -i $(foreach kind,*.c *.h *.cl,$(call files,base kernels jobs server tests,$(kind)))
+
+docs:
+	@tools/reference
+
+dist: $(BUILD)/throng
+	@deploy/install-packages dist
+	@deploy/bundle $< $(BUILD)
+
+install: $(BUILD)/throng
+	install -D -m 755 $< $(DESTDIR)$(PREFIX)/bin/throng
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(call files,$(BUILD)/objects,*.d)

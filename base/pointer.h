@@ -1,0 +1,7 @@
+/* JSON pointers (RFC 6901) into a document that is to be changed. */
+#pragma once
+
+#include "base/error.h"
+
+/* Sets the value at the pointer, making any objects that are missing on the way. Takes the value. */
+MUST_CHECK bool pointer_set(json_t *document, const char *pointer, json_t *value, Error *err);
