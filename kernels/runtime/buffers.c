@@ -1,0 +1,187 @@
+/* The device's memory: a pool of scratch buffers, and buffers kept by content, under one budget.
+ *
+ * A buffer from the pool is overwritten whole before a task sees it, so no job can read another's
+ * leftovers. What no task is using is freed, least recently used first, when room is needed. */
+#include <string.h>
+
+#include "kernels/runtime/runtime.h"
+
+enum {
+    MIN_CAPACITY = 256,
+    MAX_IDLE_BUFFERS = 1024
+};
+
+/* A CPU device shares its memory with the whole machine, so it keeps little when idle. */
+static uint64_t idle_budget(const DeviceInfo *info)
+{
+    return info->is_gpu ? info->memory_bytes / 2 : MIN(info->memory_bytes / 8, (uint64_t)1 << 30);
+}
+
+/* Rounds up by at most an eighth, so that jobs of nearly the same size share buffers. */
+static size_t capacity_for(const DeviceInfo *info, size_t bytes)
+{
+    size_t step = MIN_CAPACITY;
+
+    while (step * 16 <= bytes)
+        step *= 2;
+    return MIN(MAX((bytes + step - 1) / step, 1) * step, info->max_buffer_bytes);
+}
+
+void buffer_free(void *buffer)
+{
+    clReleaseMemObject(((Buffer *)buffer)->memory);
+    g_free(buffer);
+}
+
+static bool evict_one(Device *device)
+{
+    Buffer *oldest = NULL;
+
+    for (guint i = 0; i < device->buffers->len; i++) {
+        Buffer *buffer = g_ptr_array_index(device->buffers, i);
+        if (!buffer->in_use && (!oldest || buffer->last_used < oldest->last_used))
+            oldest = buffer;
+    }
+    if (!oldest)
+        return false;
+    device->stats.resident_bytes -= oldest->capacity;
+    g_ptr_array_remove_fast(device->buffers, oldest);
+    return true;
+}
+
+static bool shrink_to(Device *device, uint64_t bytes)
+{
+    while (device->stats.resident_bytes > bytes) {
+        if (!evict_one(device))
+            return false;
+    }
+    return true;
+}
+
+static Buffer *allocate(Device *device, size_t capacity)
+{
+    const DeviceInfo *info = &device->info;
+    cl_int status;
+
+    if (!shrink_to(device, info->memory_bytes - capacity)) {
+        fail(&device->failure, ERROR_FAILED,
+             "the job needs more than the %" G_GUINT64_FORMAT " MiB of device %s", info->memory_bytes >> 20,
+             info->id);
+        return NULL;
+    }
+
+    cl_mem memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, capacity, NULL, &status);
+    if (!device_check(device, status, "allocate a buffer"))
+        return NULL;
+
+    Buffer *buffer = g_new(Buffer, 1);
+    *buffer = (Buffer){.memory = memory, .capacity = capacity};
+    g_ptr_array_add(device->buffers, buffer);
+    device->stats.buffers_allocated++;
+    device->stats.resident_bytes += capacity;
+    return buffer;
+}
+
+static Buffer *use(Device *device, Buffer *buffer)
+{
+    if (buffer) {
+        buffer->in_use = true;
+        buffer->last_used = device->task;
+    }
+    return buffer;
+}
+
+static Buffer *acquire(Device *device, size_t bytes)
+{
+    if (!device_failed(device) && bytes > device->info.max_buffer_bytes)
+        fail(&device->failure, ERROR_FAILED,
+             "the job needs a buffer of %zu MiB, and device %s allows %" G_GUINT64_FORMAT " MiB", bytes >> 20,
+             device->info.id, device->info.max_buffer_bytes >> 20);
+    if (device_failed(device))
+        return NULL;
+
+    const size_t capacity = capacity_for(&device->info, bytes);
+    for (guint i = 0; i < device->buffers->len; i++) {
+        Buffer *buffer = g_ptr_array_index(device->buffers, i);
+        if (!buffer->in_use && !buffer->key.hex[0] && buffer->capacity == capacity)
+            return use(device, buffer);
+    }
+    return use(device, allocate(device, capacity));
+}
+
+Buffer *device_buffer(Device *device, size_t bytes)
+{
+    Buffer *buffer = acquire(device, bytes);
+
+    if (buffer)
+        device_zero(device, buffer, 0, buffer->capacity);
+    return buffer;
+}
+
+Buffer *device_buffer_from(Device *device, const void *data, size_t bytes)
+{
+    Buffer *buffer = acquire(device, bytes);
+
+    if (buffer) {
+        device_write(device, buffer, 0, data, bytes);
+        device_zero(device, buffer, bytes, buffer->capacity - bytes);
+    }
+    return buffer;
+}
+
+static Buffer *find_resident(Device *device, const Digest *key)
+{
+    for (guint i = 0; i < device->buffers->len; i++) {
+        Buffer *buffer = g_ptr_array_index(device->buffers, i);
+        if (strcmp(buffer->key.hex, key->hex) == 0)
+            return use(device, buffer);
+    }
+    return NULL;
+}
+
+static Buffer *keep(Buffer *buffer, const Digest *key)
+{
+    if (buffer) {
+        buffer->key = *key;
+        buffer->unproven = true;
+    }
+    return buffer;
+}
+
+Buffer *device_upload(Device *device, const Array *array)
+{
+    const Digest *key = array_digest(array);
+    Buffer *buffer = find_resident(device, key);
+
+    return buffer ? buffer : keep(device_buffer_from(device, array->data, array_bytes(array)), key);
+}
+
+Buffer *device_resident(Device *device, const Digest *key, size_t bytes, bool *fresh)
+{
+    Buffer *buffer = find_resident(device, key);
+
+    *fresh = !buffer;
+    return buffer ? buffer : keep(device_buffer(device, bytes), key);
+}
+
+void device_release(Device *device, Buffer *buffer)
+{
+    if (!buffer)
+        return;
+    buffer->in_use = false;
+    buffer->last_used = device->task;
+}
+
+void buffers_end_task(Device *device, bool succeeded)
+{
+    for (guint i = 0; i < device->buffers->len; i++) {
+        Buffer *buffer = g_ptr_array_index(device->buffers, i);
+        if (buffer->unproven && !succeeded)
+            buffer->key = (Digest){0};
+        buffer->unproven = false;
+        buffer->in_use = false;
+    }
+    shrink_to(device, idle_budget(&device->info));
+    while (device->buffers->len > MAX_IDLE_BUFFERS)
+        evict_one(device);
+}

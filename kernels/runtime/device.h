@@ -1,0 +1,121 @@
+/* An OpenCL device as a kind sees it. This folder is the only C that calls OpenCL, and only a worker
+ * process may use it: a driver does not survive fork(), and must not be able to crash the daemon.
+ *
+ * Work is queued in order, and errors are sticky: after a failure every call does nothing, and the next
+ * device_read() or device_finish() reports it. So a kind checks where it waits, not after each launch.
+ *
+ * Programs stay built between tasks. Buffers last until the task ends, and then return to a pool. One
+ * thread uses a device at a time. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arrays.h"
+#include "base/error.h"
+
+typedef struct Device Device;
+typedef struct Program Program;
+typedef struct Buffer Buffer;
+
+typedef struct DeviceInfo {
+    char id[16]; /* "gpu0", "cpu1": the type, and its place among devices of that type */
+    char name[256];
+    char driver[256];
+    bool is_gpu;
+    uint64_t memory_bytes;
+    uint64_t max_buffer_bytes;
+    unsigned compute_units; /* for sizing launches; results must not depend on it */
+    unsigned lanes;         /* doubles in a `real`: 1 on a GPU, 8 on a CPU. THRONG_LANES overrides it */
+    unsigned team;          /* work-items that share a table: 1 with several lanes, else up to 256 */
+} DeviceInfo;
+
+typedef struct DeviceStats {
+    double kernel_seconds;
+    uint64_t programs_built;
+    uint64_t buffers_allocated;
+    uint64_t bytes_uploaded;
+    uint64_t resident_bytes; /* all that the device holds now */
+} DeviceStats;
+
+/* Every usable device, as DeviceInfo. Fails, saying what to install, when there is none. */
+GArray *device_list(Error *err);
+
+Device *device_open(const char *id, Error *err);
+void device_close(Device *device);
+const DeviceInfo *device_info(const Device *device);
+
+/* Waits for the queue, returns the task's buffers to the pool, and gives what the task cost. Buffers that
+ * a failed task was to fill for keeping are forgotten. */
+DeviceStats device_end_task(Device *device, bool succeeded);
+
+/* Programs */
+
+typedef struct ProgramSource {
+    const char *const *files; /* embedded paths with a final NULL, or NULL; kernels/lib comes first unasked */
+    const char *text;         /* generated source, after the files; may be NULL */
+    const char *defines;      /* "#define" lines; only for what changes the code's shape. May be NULL */
+    bool single;              /* `real` is float, not double */
+    unsigned lanes;           /* 1, 2, 4, 8 or 16; 0 for the device's own */
+} ProgramSource;
+
+/* The built program, from memory if the same source was built before. Valid until the task ends. */
+Program *device_program(Device *device, const ProgramSource *source);
+
+/* Buffers */
+
+/* A zeroed buffer from the pool. */
+Buffer *device_buffer(Device *device, size_t bytes);
+
+/* A buffer from the pool that holds a copy of the data. */
+Buffer *device_buffer_from(Device *device, const void *data, size_t bytes);
+
+/* A read-only copy of the array that stays on the device between jobs, found again by its content. */
+Buffer *device_upload(Device *device, const Array *array);
+
+/* A buffer that kernels fill once and that stays between jobs. The key must hash all that its content
+ * depends on. *fresh says that it is new, and that the caller must fill it. */
+Buffer *device_resident(Device *device, const Digest *key, size_t bytes, bool *fresh);
+
+/* Gives a buffer back before the task ends. Work already queued on it is safe. Accepts NULL. */
+void device_release(Device *device, Buffer *buffer);
+
+/* Offsets and sizes are in bytes. The data may be reused as soon as device_write() returns. */
+void device_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes);
+void device_zero(Device *device, Buffer *buffer, size_t offset, size_t bytes);
+void device_copy(Device *device, Buffer *to, size_t to_offset, const Buffer *from, size_t from_offset,
+                 size_t bytes);
+MUST_CHECK bool device_read(Device *device, const Buffer *buffer, size_t offset, void *data, size_t bytes,
+                            Error *err);
+
+/* Launches */
+
+typedef struct Grid {
+    size_t items; /* rounded up to whole groups, so a kernel must ignore the excess */
+    size_t group; /* keep it fixed: PoCL compiles a kernel again for each size */
+} Grid;
+
+typedef struct Arg {
+    size_t size;
+    bool is_buffer;
+    union {
+        const Buffer *buffer;
+        const void *record; /* when size is over 8 */
+        uint64_t bits;
+    };
+} Arg;
+
+Arg arg_buffer(const Buffer *buffer); /* NULL passes a null pointer */
+Arg arg_u32(uint32_t value);
+Arg arg_u64(uint64_t value);
+Arg arg_f32(float value);
+Arg arg_f64(double value);
+Arg arg_record(const void *record, size_t size); /* a struct passed by value */
+
+void device_launch(Device *device, Program *program, const char *kernel, Grid grid, const Arg *args,
+                   size_t count);
+#define LAUNCH(device, program, kernel, grid, ...)                           \
+    device_launch(device, program, kernel, grid, (const Arg[]){__VA_ARGS__}, \
+                  sizeof((const Arg[]){__VA_ARGS__}) / sizeof(Arg))
+
+/* Waits for everything queued. */
+MUST_CHECK bool device_finish(Device *device, Error *err);

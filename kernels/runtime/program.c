@@ -1,0 +1,149 @@
+/* Builds programs and keeps them, by the hash of their whole text.
+ *
+ * A program is one text with no #include, since a driver's disk cache may miss a change in an included
+ * file. #line marks keep a build error pointing at the real file. */
+#include <string.h>
+
+#include "base/embedded.h"
+#include "kernels/runtime/runtime.h"
+
+enum {
+    MAX_PROGRAMS = 64
+};
+
+static const char *const library[] = {
+    "kernels/lib/lanes.cl",  "kernels/lib/philox.cl", "kernels/lib/math.cl",
+    "kernels/lib/normal.cl", "kernels/lib/team.cl",   NULL,
+};
+
+static void append_files(GString *text, const char *const *paths)
+{
+    for (; paths && *paths; paths++) {
+        g_string_append_printf(text, "#line 1 \"%s\"\n", *paths);
+        g_string_append(text, embedded_text(*paths));
+    }
+}
+
+static GString *whole_text(const DeviceInfo *info, const ProgramSource *source)
+{
+    GString *text = g_string_new(NULL);
+
+    g_string_append_printf(text, "#define LANES %u\n", source->lanes ? source->lanes : info->lanes);
+    g_string_append_printf(text, "#define TEAM %u\n", info->team);
+    g_string_append_printf(text, "#define SINGLE %d\n", source->single);
+    g_string_append_printf(text, "#define ON_GPU %d\n", info->is_gpu);
+    if (source->defines)
+        g_string_append_printf(text, "%s\n", source->defines);
+    append_files(text, library);
+    append_files(text, source->files);
+    if (source->text)
+        g_string_append_printf(text, "#line 1 \"generated\"\n%s", source->text);
+    return text;
+}
+
+static void report_build_failure(Device *device, cl_program built)
+{
+    size_t size = 0;
+
+    clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    g_autofree char *log = g_malloc0(size + 1);
+    clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    fail(&device->failure, ERROR_INTERNAL, "a kernel did not build on %s, which is a bug in Throng: %.4000s",
+         device->info.id, log);
+}
+
+static cl_program build(Device *device, const char *text)
+{
+    cl_int status;
+    cl_program built = clCreateProgramWithSource(device->context, 1, &text, NULL, &status);
+
+    if (!device_check(device, status, "take a program"))
+        return NULL;
+    status = clBuildProgram(built, 1, &device->id, "-cl-std=CL1.2 -w", NULL, NULL);
+    if (status == CL_BUILD_PROGRAM_FAILURE)
+        report_build_failure(device, built);
+    if (!device_check(device, status, "build a program")) {
+        clReleaseProgram(built);
+        return NULL;
+    }
+    device->stats.programs_built++;
+    return built;
+}
+
+static void kernel_free(void *kernel)
+{
+    clReleaseKernel(kernel);
+}
+
+static Program *find_program(const Device *device, const Digest *key)
+{
+    for (guint i = 0; i < device->programs->len; i++) {
+        Program *program = g_ptr_array_index(device->programs, i);
+        if (strcmp(program->key.hex, key->hex) == 0)
+            return program;
+    }
+    return NULL;
+}
+
+Program *device_program(Device *device, const ProgramSource *source)
+{
+    if (device_failed(device))
+        return NULL;
+
+    g_autoptr(GString) text = whole_text(&device->info, source);
+    const Digest key = digest_of(text->str, text->len);
+    Program *program = find_program(device, &key);
+
+    if (!program) {
+        cl_program built = build(device, text->str);
+        if (!built)
+            return NULL;
+        program = g_new(Program, 1);
+        *program = (Program){.built = built, .key = key};
+        program->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kernel_free);
+        g_ptr_array_add(device->programs, program);
+    }
+    program->last_used = device->task;
+    return program;
+}
+
+cl_kernel program_kernel(Device *device, Program *program, const char *name)
+{
+    cl_kernel kernel = g_hash_table_lookup(program->kernels, name);
+    cl_int status;
+
+    if (kernel)
+        return kernel;
+    kernel = clCreateKernel(program->built, name, &status);
+    if (status == CL_INVALID_KERNEL_NAME)
+        fail(&device->failure, ERROR_INTERNAL, "there is no kernel %s, which is a bug in Throng", name);
+    if (!device_check(device, status, "make a kernel"))
+        return NULL;
+    g_hash_table_insert(program->kernels, g_strdup(name), kernel);
+    return kernel;
+}
+
+void program_free(void *program)
+{
+    Program *owned = program;
+
+    g_hash_table_unref(owned->kernels);
+    clReleaseProgram(owned->built);
+    g_free(owned);
+}
+
+static int latest_first(const void *a, const void *b)
+{
+    const Program *left = *(Program *const *)a;
+    const Program *right = *(Program *const *)b;
+
+    return (left->last_used < right->last_used) - (left->last_used > right->last_used);
+}
+
+void programs_trim(Device *device)
+{
+    if (device->programs->len <= MAX_PROGRAMS)
+        return;
+    g_ptr_array_sort(device->programs, latest_first);
+    g_ptr_array_set_size(device->programs, MAX_PROGRAMS);
+}

@@ -1,0 +1,60 @@
+/* What the files of this folder share. */
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include "kernels/runtime/device.h"
+
+struct Buffer {
+    cl_mem memory;
+    size_t capacity;
+    Digest key;    /* empty unless its content is kept between tasks */
+    bool in_use;   /* by the present task */
+    bool unproven; /* its content is whole only if the present task succeeds */
+    uint64_t last_used;
+};
+
+struct Program {
+    cl_program built;
+    GHashTable *kernels; /* name to cl_kernel */
+    Digest key;
+    uint64_t last_used;
+};
+
+typedef struct Launch {
+    cl_event event;
+    const char *kernel; /* interned */
+} Launch;
+
+struct Device {
+    DeviceInfo info;
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queue;
+    GPtrArray *programs;
+    GPtrArray *buffers;
+    GArray *launches;    /* those not yet timed */
+    GHashTable *profile; /* kernel name to its totals; NULL unless THRONG_PROFILE is set */
+    uint64_t task;       /* counts tasks, to find what was used least recently */
+    DeviceStats stats;
+    Error failure;
+};
+
+/* The OpenCL handle of the device with this id. */
+bool device_find(const char *id, cl_device_id *handle, DeviceInfo *info, Error *err);
+
+/* Whether the device is still sound after a call that returned `status`. Records the first failure. */
+bool device_check(Device *device, cl_int status, const char *action);
+bool device_failed(const Device *device);
+
+cl_kernel program_kernel(Device *device, Program *program, const char *name);
+void program_free(void *program);
+void programs_trim(Device *device);
+
+void buffer_free(void *buffer);
+void buffers_end_task(Device *device, bool succeeded);
+
+/* Adds finished launches to the statistics. Call it once the queue is empty. */
+void launches_account(Device *device);
+void launches_print_profile(Device *device);
