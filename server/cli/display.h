@@ -1,0 +1,16 @@
+/* Jobs and results as a person at a terminal reads them. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Each table's rows, and the columns that were ignored or defaulted. */
+void display_tables(FILE *out, const json_t *tables);
+
+/* The summary as an indented list, with each number's standard error beside it, then the series and
+ * artifacts. */
+void display_result(FILE *out, const json_t *result);
+
+/* Redraws one line: a bar, and the latest log entry, which may be NULL. */
+void display_progress(FILE *out, double progress, double seconds, const json_t *entry);
+void display_clear_progress(FILE *out);

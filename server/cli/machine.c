@@ -1,0 +1,73 @@
+/* The commands that look at this machine and not at a job: `devices`, `backup` and `worker`. */
+#include <stdio.h>
+
+#include "base/json.h"
+#include "server/cli/commands.h"
+#include "server/scheduler/scheduler.h"
+#include "server/worker/worker.h"
+
+int command_devices(int argc, char **argv)
+{
+    static const Usage usage = {.summary = "Lists this machine's OpenCL devices."};
+    g_auto(Error) err = {0};
+    json_auto_t *devices = parse_arguments(&usage, &argc, &argv, &err) ? scheduler_find_devices(&err) : NULL;
+
+    if (!devices)
+        return report_error(&err);
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        const json_t *device = json_array_get(devices, i);
+
+        printf("%-5s %s: %d compute units, %.1f GiB; driver %s\n", json_get_text(device, "id"),
+               json_get_text(device, "name"), (int)json_get_integer(device, "compute_units"),
+               json_get_number(device, "memory_bytes") / 0x1p30, json_get_text(device, "driver"));
+    }
+    return EXIT_DONE;
+}
+
+int command_backup(int argc, char **argv)
+{
+    g_autofree char *folder = NULL;
+    const GOptionEntry flags[] = {
+        {"data", 0, 0, G_OPTION_ARG_FILENAME, &folder, "The data folder (THRONG_DATA, or throng-data)",
+         "DIR"},
+        {0},
+    };
+    const Usage usage = {"FILE",
+                         "Copies a data folder, uploads included, to a new file. The daemon may be running.\n"
+                         "To restore it, put the file in an empty folder as throng.db.",
+                         1, 1, flags};
+    g_auto(Error) err = {0};
+
+    if (!parse_arguments(&usage, &argc, &argv, &err))
+        return report_error(&err);
+    if (!folder)
+        folder = g_strdup(g_getenv("THRONG_DATA") ? g_getenv("THRONG_DATA") : "throng-data");
+    return store_backup(folder, argv[1], &err) ? EXIT_DONE : report_error(&err);
+}
+
+int command_worker(int argc, char **argv)
+{
+    g_autofree char *device = NULL;
+    gboolean list = FALSE;
+    gint64 host_memory = 0;
+    const GOptionEntry flags[] = {
+        {"device", 0, 0, G_OPTION_ARG_STRING, &device, "Run shards on this device", "ID"},
+        {"host", 0, 0, G_OPTION_ARG_INT64, &host_memory, "Prepare, advance and fold, in this much memory",
+         "BYTES"},
+        {"list", 0, 0, G_OPTION_ARG_NONE, &list, "Describe the devices", NULL},
+        {0},
+    };
+    const Usage usage = {.summary = "A worker process. The daemon starts these itself.", .options = flags};
+    g_auto(Error) err = {0};
+
+    if (!parse_arguments(&usage, &argc, &argv, &err))
+        return report_error(&err);
+    if (list)
+        return worker_list_devices();
+    if (device)
+        return worker_serve_device(device);
+    if (host_memory > 0)
+        return worker_serve_host((uint64_t)host_memory);
+    fail(&err, ERROR_SYNTAX, "a worker needs --device, --host or --list");
+    return report_error(&err);
+}

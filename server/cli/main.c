@@ -1,0 +1,74 @@
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/spelling.h"
+#include "base/version.h"
+#include "server/cli/commands.h"
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary; /* NULL for one that only the daemon calls */
+} commands[] = {
+    {"serve", command_serve, "run the daemon"},
+    {"run", command_run, "run one job, with no daemon"},
+    {"check", command_check, "check a spec without running it"},
+    {"example", command_example, "list the built-in examples, or print one"},
+    {"devices", command_devices, "list this machine's OpenCL devices"},
+    {"backup", command_backup, "copy a data folder to one file, while the daemon runs"},
+    {"worker", command_worker, NULL},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Throng simulates many things at once on OpenCL devices.\n\nUsage: throng COMMAND [OPTION...]\n\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (commands[i].summary)
+            fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    }
+    fputs("\n`throng COMMAND --help` gives a command's options. To begin:\n\n"
+          "  throng example economy/paper | throng run -\n",
+          out);
+}
+
+static int refuse_command(const char *word)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        names[i] = commands[i].name;
+    fprintf(stderr,
+            "throng: there is no command \"%s\"; the nearest is \"%s\". `throng --help` lists them.\n", word,
+            spelling_nearest(word, names));
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    /* The character set only: numbers are written the same everywhere. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    /* A closed pipe or a file size limit is then an error where it happens. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1])) {
+        print_usage(stdout);
+        return EXIT_DONE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("throng " THRONG_VERSION);
+        return EXIT_DONE;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    }
+    return refuse_command(argv[1]);
+}

@@ -1,0 +1,17 @@
+/* Single values as JSON and CSV text. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/column.h"
+
+void cell_write_json(GString *out, Cell cell);
+
+/* Null is an empty field. */
+void cell_write_csv(GString *out, Cell cell);
+
+/* Text that a spreadsheet would run as a formula gets a leading apostrophe, which keeps it text. */
+void csv_write_text(GString *out, const char *text);
+
+/* An array or object is written as its JSON. NULL is an empty field. */
+void csv_write_json(GString *out, const json_t *value);

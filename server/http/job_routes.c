@@ -1,0 +1,76 @@
+/* Routes that read, list, cancel and delete jobs. */
+#include "base/json.h"
+#include "jobs/catalog.h"
+#include "server/http/routes.h"
+
+enum {
+    DEFAULT_PAGE = 100,
+    MAX_PAGE = 1000
+};
+
+/* A spec is passed on as the text it is stored as: parsed, a large one would take a hundred times the room.
+ */
+bool reply_with_spec(Request *request, unsigned status, const json_t *object, const char *spec)
+{
+    GString *text = g_string_new(NULL);
+
+    json_write(text, object, JSON_STYLE_COMPACT);
+    g_string_append_printf(g_string_truncate(text, text->len - 1), ",\"spec\":%s}\n", spec);
+    return reply_text(request, status, "application/json", text);
+}
+
+bool reply_job(Request *request, unsigned status, const char *id, Error *err)
+{
+    waits_watch(request->server->waits, &request->waiter, id);
+
+    json_auto_t *job = store_job(request->store, &request->caller, id, err);
+    if (!job)
+        return false;
+    if (!job_has_ended(job) && waits_suspend(request->server->waits, &request->waiter))
+        return true;
+
+    g_autofree char *spec = store_spec(request->store, &request->caller, id, err);
+    return spec && reply_with_spec(request, status, job, spec);
+}
+
+bool get_job(Request *request, Error *err)
+{
+    return request_read_wait(request, err) && reply_job(request, MHD_HTTP_OK, request_part(request, 0), err);
+}
+
+static bool check_filter(const JobFilter *filter, Error *err)
+{
+    static const char *const states[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
+
+    if (filter->state && !g_strv_contains(states, filter->state))
+        return fail(err, ERROR_SYNTAX,
+                    "state must be queued, running, succeeded, failed or cancelled, got \"%.100s\"",
+                    filter->state);
+    if (filter->kind && !catalog_kind_schema(filter->kind))
+        return fail(err, ERROR_SYNTAX, "there is no kind \"%.100s\"; /v1/kinds lists them", filter->kind);
+    return true;
+}
+
+bool get_jobs(Request *request, Error *err)
+{
+    JobFilter filter = {request_option(request, "state"), request_option(request, "kind"),
+                        .limit = DEFAULT_PAGE};
+
+    return check_filter(&filter, err) && request_integer(request, "limit", 1, MAX_PAGE, &filter.limit, err) &&
+           request_integer(request, "cursor", 1, INT64_MAX, &filter.cursor, err) &&
+           reply_json(request, MHD_HTTP_OK, store_list_jobs(request->store, &request->caller, &filter, err));
+}
+
+bool post_cancel(Request *request, Error *err)
+{
+    const char *id = request_part(request, 0);
+
+    return scheduler_cancel(request->server->service->scheduler, &request->caller, id, err) &&
+           reply_job(request, MHD_HTTP_OK, id, err);
+}
+
+bool delete_job(Request *request, Error *err)
+{
+    return store_delete_job(request->store, &request->caller, request_part(request, 0), err) &&
+           reply_empty(request, MHD_HTTP_NO_CONTENT);
+}

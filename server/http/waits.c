@@ -1,0 +1,140 @@
+#include "server/http/waits.h"
+
+#include <math.h>
+#include <pthread.h>
+
+#include "base/clock.h"
+
+enum {
+    BUCKETS = 1024
+};
+
+/* Topics share buckets by hash. A waiter woken for another's topic just looks again. */
+typedef struct Bucket {
+    guint64 version;
+    GSList *waiters;
+} Bucket;
+
+struct Waits {
+    pthread_mutex_t lock;
+    pthread_cond_t sooner;
+    pthread_t timer;
+    bool is_closed;
+    double next_deadline;
+    Bucket buckets[BUCKETS];
+};
+
+/* Resumes the bucket's waiters whose deadline is by `time`, and gives the earliest deadline of the rest. */
+static double resume_due(Bucket *bucket, double time)
+{
+    double earliest = INFINITY;
+
+    for (GSList **place = &bucket->waiters; *place;) {
+        const Waiter *waiter = (*place)->data;
+
+        if (waiter->deadline <= time) {
+            *place = g_slist_delete_link(*place, *place);
+            MHD_resume_connection(waiter->connection);
+        } else {
+            earliest = MIN(earliest, waiter->deadline);
+            place = &(*place)->next;
+        }
+    }
+    return earliest;
+}
+
+static void resume_all_due(Waits *waits, double time)
+{
+    waits->next_deadline = INFINITY;
+    for (int i = 0; i < BUCKETS; i++)
+        waits->next_deadline = fmin(waits->next_deadline, resume_due(&waits->buckets[i], time));
+}
+
+static void *keep_time(void *context)
+{
+    Waits *waits = context;
+
+    pthread_mutex_lock(&waits->lock);
+    while (!waits->is_closed) {
+        resume_all_due(waits, clock_seconds());
+
+        const struct timespec until = clock_deadline(MIN(waits->next_deadline - clock_seconds(), 3600));
+        pthread_cond_clockwait(&waits->sooner, &waits->lock, CLOCK_MONOTONIC, &until);
+    }
+    resume_all_due(waits, INFINITY);
+    pthread_mutex_unlock(&waits->lock);
+    return NULL;
+}
+
+Waits *waits_new(void)
+{
+    Waits *waits = g_new0(Waits, 1);
+
+    pthread_mutex_init(&waits->lock, NULL);
+    pthread_cond_init(&waits->sooner, NULL);
+    pthread_create(&waits->timer, NULL, keep_time, waits);
+    return waits;
+}
+
+void waits_close(Waits *waits)
+{
+    pthread_mutex_lock(&waits->lock);
+    const bool was_closed = waits->is_closed;
+    waits->is_closed = true;
+    pthread_cond_signal(&waits->sooner);
+    pthread_mutex_unlock(&waits->lock);
+    if (!was_closed)
+        pthread_join(waits->timer, NULL);
+}
+
+void waits_free(Waits *waits)
+{
+    waits_close(waits);
+    g_free(waits);
+}
+
+void waits_watch(Waits *waits, Waiter *waiter, const char *topic)
+{
+    waiter->bucket = g_str_hash(topic) % BUCKETS;
+    pthread_mutex_lock(&waits->lock);
+    waiter->version = waits->buckets[waiter->bucket].version;
+    pthread_mutex_unlock(&waits->lock);
+}
+
+static void enlist(Waits *waits, Waiter *waiter)
+{
+    Bucket *bucket = &waits->buckets[waiter->bucket];
+
+    if (bucket->version != waiter->version) {
+        MHD_resume_connection(waiter->connection);
+        return;
+    }
+    bucket->waiters = g_slist_prepend(bucket->waiters, waiter);
+    if (waiter->deadline < waits->next_deadline) {
+        waits->next_deadline = waiter->deadline;
+        pthread_cond_signal(&waits->sooner);
+    }
+}
+
+bool waits_suspend(Waits *waits, Waiter *waiter)
+{
+    pthread_mutex_lock(&waits->lock);
+    const bool may_wait = !waits->is_closed && clock_seconds() < waiter->deadline;
+    if (may_wait) {
+        MHD_suspend_connection(waiter->connection);
+        enlist(waits, waiter);
+    }
+    pthread_mutex_unlock(&waits->lock);
+    return may_wait;
+}
+
+void waits_announce(void *context, const char *topic)
+{
+    Waits *waits = context;
+    Bucket *bucket = &waits->buckets[g_str_hash(topic) % BUCKETS];
+
+    pthread_mutex_lock(&waits->lock);
+    bucket->version++;
+    resume_due(bucket, INFINITY);
+    pthread_mutex_unlock(&waits->lock);
+}

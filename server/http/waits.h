@@ -1,0 +1,32 @@
+/* Long polls. A request that waits is suspended, and holds no thread. Safe from any thread.
+ *
+ * So that no change is missed: watch the topic, then read the store, and only then wait. */
+#pragma once
+
+#include <glib.h>
+#include <microhttpd.h>
+#include <stdbool.h>
+
+typedef struct Waits Waits;
+
+typedef struct Waiter {
+    struct MHD_Connection *connection;
+    double deadline; /* by clock_seconds(); 0 for a request that is not to wait */
+    guint bucket;
+    guint64 version;
+} Waiter;
+
+Waits *waits_new(void);
+void waits_free(Waits *waits);
+
+void waits_watch(Waits *waits, Waiter *waiter, const char *topic);
+
+/* From a handler: suspends the connection until the topic changes, or perhaps another, or the deadline
+ * passes. False, without suspending, when it has passed already. */
+bool waits_suspend(Waits *waits, Waiter *waiter);
+
+/* A StoreListener. */
+void waits_announce(void *waits, const char *topic);
+
+/* Ends every wait, and lets no more begin. */
+void waits_close(Waits *waits);

@@ -1,0 +1,139 @@
+/* What the scheduler's files share.
+ *
+ * Each device has a slot and a thread. The slot that takes a job from the queue leads its attempt: it runs
+ * the job or, for one of many shards, has a host worker advance and fold. Other slots may help an attempt,
+ * a range of shards at a time. Whatever goes wrong, the leader ends the attempt, and the job either ends
+ * or returns to the queue. */
+#pragma once
+
+#include "server/scheduler/queue.h"
+#include "server/scheduler/recorder.h"
+#include "server/scheduler/scheduler.h"
+
+typedef enum SlotState {
+    SLOT_STARTING,
+    SLOT_IDLE,
+    SLOT_BUSY,
+    SLOT_UNHEALTHY
+} SlotState;
+
+typedef struct Attempt Attempt;
+
+typedef struct Slot {
+    Scheduler *scheduler;
+    DeviceInfo info;
+    const char *pin; /* interned: the model, driver and build, which together fix a result's bits */
+    pthread_t thread;
+
+    /* Its own thread's. */
+    Link *worker;
+    Link *host;
+    unsigned failures; /* different jobs, or starts, that lost a worker since one last did well */
+    int64_t last_failed_job;
+
+    /* Under the scheduler's lock. */
+    SlotState state;
+    pid_t worker_pid;
+    uint64_t resident_bytes;
+    uint64_t workers_lost;
+    Attempt *attempt;
+} Slot;
+
+/* The shards of the present round, under the scheduler's lock. */
+typedef struct Shards {
+    GBytes *arguments;
+    uint64_t count;
+    uint64_t dispatched;
+    uint64_t folded;
+    GHashTable *partials; /* a shard's number, to the bytes that await the fold */
+
+    /* What the last range showed, by which the next is sized. */
+    uint64_t last_count;
+    double seconds_each;
+    size_t bytes_each;
+} Shards;
+
+struct Attempt {
+    Scheduler *scheduler;
+    Slot *leader;
+    Ticket ticket;
+    Recorder recorder;
+    atomic_bool cancelled;
+    atomic_bool halting; /* helpers are to leave */
+
+    /* Under the scheduler's lock. */
+    Shards shards;
+    unsigned helpers;
+    Error helper_failure;
+};
+
+struct Scheduler {
+    Store *store;
+    const Settings *settings;
+    char *build;
+    Slot *slots;
+    size_t slot_count;
+    bool started;
+    atomic_bool stopping;
+    pthread_mutex_t admission; /* held from counting the queue to adding to it */
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    Queue *queue;
+};
+
+/* scheduler.c */
+
+void pool_lock(Scheduler *scheduler);
+void pool_unlock(Scheduler *scheduler);
+
+/* Unlocks, and wakes every thread in pool_wait(). */
+void pool_unlock_changed(Scheduler *scheduler);
+
+/* With the lock held. */
+void pool_wait(Scheduler *scheduler, double seconds);
+
+/* slot.c */
+
+void *slot_run(void *slot);
+
+/* Runs shards, or with `arguments` NULL the whole job, on the slot's device. */
+MUST_CHECK bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *arguments, Error *err);
+
+/* dispatch.c: who does what. All with the lock held. */
+
+/* Whether the device is of the kind and size that the job asks for. */
+bool device_suits(const DeviceInfo *info, const Ticket *ticket);
+
+/* What a free slot should do: lead the job of a waiting ticket, help an attempt, or neither. */
+typedef struct Work {
+    const Ticket *ticket;
+    Attempt *attempt;
+} Work;
+
+Work dispatch_choose(Slot *slot);
+
+/* Whether the leader should give up its device to a job that no other will soon take. */
+bool dispatch_should_yield(const Attempt *attempt);
+
+/* The next shards to run, which are none when the round is all out or the fold is too far behind. */
+Range dispatch_take_range(Attempt *attempt);
+
+/* attempt.c */
+
+/* Leads slot->attempt to its end. */
+void attempt_lead(Attempt *attempt);
+
+/* An Exchange's carry_on. */
+bool attempt_carry_on(void *attempt, Error *err);
+
+/* rounds.c */
+
+/* Carries a job of many shards to its end, or until it must stop. *advanced says that it saved more than it
+ * began with. */
+MUST_CHECK bool rounds_conduct(Attempt *attempt, bool *advanced, Error *err);
+
+/* Runs a range from dispatch_take_range(), leaving its partials for the fold. */
+MUST_CHECK bool rounds_run_range(Slot *slot, Attempt *attempt, Range range, Error *err);
+
+MUST_CHECK bool rounds_take_partial(Attempt *attempt, Link *link, const json_t *frame, Error *err);

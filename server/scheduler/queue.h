@@ -1,0 +1,20 @@
+/* The tickets of waiting jobs: for each owner, by priority and then by age. The caller locks it. */
+#pragma once
+
+#include "server/store/jobs.h"
+
+typedef struct Queue Queue;
+
+Queue *queue_new(void);
+void queue_free(Queue *queue);
+
+/* Keeps a copy. */
+void queue_add(Queue *queue, const Ticket *ticket);
+
+/* Does nothing when the job is not waiting. */
+void queue_remove(Queue *queue, int64_t number);
+
+size_t queue_length(const Queue *queue);
+
+/* Offers each owner's tickets, most urgent first, until `accept` takes one of that owner's. */
+void queue_offer(const Queue *queue, bool (*accept)(const Ticket *ticket, void *context), void *context);

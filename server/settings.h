@@ -1,0 +1,39 @@
+/* What an operator can set. server/cli/serve.c names the flag of each. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Settings {
+    char *listen;
+    char *data;
+    char *devices; /* NULL for the default pool */
+    char *token_file;
+    gboolean no_auth;
+    char *tls_cert;
+    char *tls_key;
+    char *log_level;
+
+    gint64 max_spec_bytes;
+    gint64 max_nesting;
+    gint64 max_file_bytes;
+    gint64 max_queued_jobs;
+    gint64 max_wait_seconds;
+    gint64 max_connections;
+    gint64 idle_seconds;
+    gint64 prepare_seconds;
+    gint64 hang_seconds;
+    gint64 host_memory_bytes;
+} Settings;
+
+static const Settings default_settings = {
+    .max_spec_bytes = 2 << 20,
+    .max_nesting = 64,
+    .max_file_bytes = 2LL << 30,
+    .max_queued_jobs = 100000,
+    .max_wait_seconds = 300,
+    .max_connections = 2048,
+    .idle_seconds = 30,
+    .prepare_seconds = 120,
+    .hang_seconds = 60,
+    .host_memory_bytes = 8LL << 30,
+};

@@ -1,0 +1,198 @@
+#include "server/store/db.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/clock.h"
+
+enum {
+    BUSY_TIMEOUT_MS = 30000
+};
+
+bool db_failed(const Db *db)
+{
+    return db->failure.code != ERROR_NONE;
+}
+
+static bool is_out_of_room(Db *db, int status)
+{
+    const int cause = sqlite3_system_errno(db->handle);
+
+    return status == SQLITE_FULL ||
+           (status == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG));
+}
+
+static bool check(Db *db, int status)
+{
+    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE || db_failed(db))
+        return !db_failed(db);
+    if (is_out_of_room(db, status))
+        return fail(&db->failure, ERROR_DISK_FULL,
+                    "the disk of the data folder is full; make room, or delete old jobs and files");
+    return fail(&db->failure, ERROR_INTERNAL, "the store failed: %s", sqlite3_errmsg(db->handle));
+}
+
+static void statement_free(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+bool db_open(Db *db, const char *path, int flags, Error *err)
+{
+    *db = (Db){.statements = g_hash_table_new_full(NULL, NULL, NULL, statement_free)};
+    pthread_mutex_init(&db->lock, NULL);
+
+    if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return fail(err, ERROR_INTERNAL, "cannot open %s: %s", path, sqlite3_errmsg(db->handle));
+    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+    db_script(db, "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF");
+    if (db_failed(db))
+        return fail(err, db->failure.code, "cannot open %s: %s", path, sqlite3_errmsg(db->handle));
+    return true;
+}
+
+void db_close(Db *db)
+{
+    g_clear_pointer(&db->statements, g_hash_table_unref);
+    g_clear_pointer(&db->handle, sqlite3_close);
+    error_clear(&db->failure);
+}
+
+void db_script(Db *db, const char *sql)
+{
+    if (!db_failed(db))
+        check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+}
+
+Db *db_begin(Db *db, DbAccess access)
+{
+    pthread_mutex_lock(&db->lock);
+    if (db->syncing != (access == DB_DURABLE)) {
+        db->syncing = !db->syncing;
+        db_script(db, db->syncing ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+    }
+    /* A reader that turned writer would fail at once if another had written, whatever the timeout. */
+    DB_RUN(db, access == DB_READ ? "BEGIN" : "BEGIN IMMEDIATE", NO_VALUES);
+    return db;
+}
+
+bool db_end(Db *db, Error *err)
+{
+    for (Rows *rows = sqlite3_next_stmt(db->handle, NULL); rows; rows = sqlite3_next_stmt(db->handle, rows)) {
+        if (sqlite3_stmt_busy(rows))
+            sqlite3_reset(rows);
+    }
+    DB_RUN(db, "COMMIT", NO_VALUES);
+
+    const bool failed = db_failed(db);
+    if (failed) {
+        sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+        error_move(err, &db->failure);
+    }
+    pthread_mutex_unlock(&db->lock);
+    return !failed;
+}
+
+static int bind_value(Rows *rows, int place, const Value *value)
+{
+    switch (value->type) {
+    case SQLITE_INTEGER:
+        return sqlite3_bind_int64(rows, place, value->integer);
+    case SQLITE_FLOAT:
+        return sqlite3_bind_double(rows, place, value->real);
+    case SQLITE_TEXT:
+        return sqlite3_bind_text(rows, place, value->bytes, -1, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_blob64(rows, place, value->size ? value->bytes : "", value->size, SQLITE_STATIC);
+    }
+}
+
+Rows *db_query(Db *db, const char *sql, const Value *values)
+{
+    Rows *rows = g_hash_table_lookup(db->statements, sql);
+
+    if (db_failed(db))
+        return NULL;
+    if (!rows) {
+        if (!check(db, sqlite3_prepare_v3(db->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, &rows, NULL)))
+            return NULL;
+        g_hash_table_insert(db->statements, (char *)sql, rows);
+    }
+    sqlite3_reset(rows);
+    for (int i = 0; values[i].type; i++)
+        check(db, bind_value(rows, i + 1, &values[i]));
+    return rows;
+}
+
+bool db_next(Db *db, Rows *rows)
+{
+    if (db_failed(db))
+        return false;
+
+    const int status = sqlite3_step(rows);
+    check(db, status);
+    return status == SQLITE_ROW;
+}
+
+int64_t db_run(Db *db, const char *sql, const Value *values)
+{
+    Rows *rows = db_query(db, sql, values);
+
+    while (db_next(db, rows))
+        continue;
+    return db_failed(db) ? 0 : sqlite3_changes64(db->handle);
+}
+
+int64_t db_integer(Db *db, const char *sql, const Value *values)
+{
+    Rows *rows = db_query(db, sql, values);
+    int64_t value = 0;
+
+    while (db_next(db, rows))
+        value = sqlite3_column_int64(rows, 0);
+    return value;
+}
+
+static int place_of(Rows *row, const char *name)
+{
+    for (int place = 0; place < sqlite3_column_count(row); place++) {
+        if (strcmp(sqlite3_column_name(row, place), name) == 0)
+            return place;
+    }
+    g_error("no column %s in: %s", name, sqlite3_sql(row));
+}
+
+int64_t row_integer(Rows *row, const char *name)
+{
+    return sqlite3_column_int64(row, place_of(row, name));
+}
+
+double row_real(Rows *row, const char *name)
+{
+    return sqlite3_column_double(row, place_of(row, name));
+}
+
+const char *row_text(Rows *row, const char *name)
+{
+    return (const char *)sqlite3_column_text(row, place_of(row, name));
+}
+
+GBytes *row_bytes(Rows *row, const char *name)
+{
+    const int place = place_of(row, name);
+    const void *bytes = sqlite3_column_blob(row, place);
+
+    return g_bytes_new(bytes, (size_t)sqlite3_column_bytes(row, place));
+}
+
+json_t *row_json(Rows *row, const char *name)
+{
+    const char *text = row_text(row, name);
+    return text ? json_loads(text, JSON_DECODE_ANY, NULL) : json_null();
+}
+
+json_t *row_time(Rows *row, const char *name)
+{
+    const int64_t unix_ms = row_integer(row, name);
+    return unix_ms ? json_string(clock_format(unix_ms).text) : json_null();
+}

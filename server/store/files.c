@@ -1,0 +1,55 @@
+/* Uploads. Each owner has its own copy, so that none can learn what another has stored. */
+#include "server/store/internal.h"
+
+/* An admin gets its own copy before another's. */
+static Blob find_file(Db *db, const Caller *caller, const char *id)
+{
+    Rows *rows = DB_QUERY(db,
+                          "SELECT id, bytes, digest FROM blobs WHERE role = 'file' AND digest = ?1"
+                          " AND (owner = ?2 OR ?3) ORDER BY owner = ?2 DESC",
+                          TEXT(id), TEXT(caller->owner), INT(caller->is_admin));
+
+    return db_next(db, rows) ? row_blob(rows) : (Blob){0};
+}
+
+static Blob require_file(Db *db, const Caller *caller, const char *id)
+{
+    const Blob blob = find_file(db, caller, id);
+
+    if (!blob.id && !db_failed(db))
+        fail(&db->failure, ERROR_NOT_FOUND, "there is no file %s", id);
+    return blob;
+}
+
+bool store_add_file(Store *store, const Caller *caller, BlobWriter *writer, Error *err)
+{
+    const Caller alone = {.owner = caller->owner};
+    const Blob written = blob_seal(writer);
+    Db *db = store_write(store, DB_DURABLE);
+
+    if (!find_file(db, &alone, written.digest.hex).id)
+        db_keep_blob(db, writer, (BlobRole){.role = "file", .owner = caller->owner});
+    return db_end(db, err);
+}
+
+bool store_find_file(Store *store, const Caller *caller, const char *id, Blob *blob, Error *err)
+{
+    Db *db = store_read(store);
+
+    *blob = require_file(db, caller, id);
+    return db_end(db, err);
+}
+
+bool store_delete_file(Store *store, const Caller *caller, const char *id, Error *err)
+{
+    Db *db = store_write(store, DB_DURABLE);
+    const Blob blob = require_file(db, caller, id);
+    const int64_t users = DB_INTEGER(db, "SELECT count(*) FROM job_files WHERE blob = ?1", INT(blob.id));
+
+    if (users > 0)
+        fail(&db->failure, ERROR_CONFLICT, "the file is named by %d stored job%s; delete those first",
+             (int)users, users == 1 ? "" : "s");
+    DB_RUN(db, "DELETE FROM blobs WHERE id = ?1", INT(blob.id));
+    db_release_space(db);
+    return db_end(db, err);
+}

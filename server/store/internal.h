@@ -1,0 +1,51 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "server/store/blobs.h"
+#include "server/store/db.h"
+#include "server/store/store.h"
+
+struct Store {
+    Db writer;
+    Db reader; /* so that reading never waits for a sync */
+    int lock;
+    bool durable;
+    StoreListener listener;
+    void *listener_context;
+};
+
+Db *store_read(Store *store);
+Db *store_write(Store *store, DbAccess access);
+
+/* Ends a transaction that changed the job, and tells the listener. */
+MUST_CHECK bool store_end_change(Store *store, const char *id, Error *err);
+
+/* The owner whose things alone the caller sees; NULL for an admin. */
+const char *caller_filter(const Caller *caller);
+
+/* The number of a job that the caller can see; else fails the transaction. */
+int64_t db_find_job(Db *db, const Caller *caller, const char *id);
+
+/* Deletes what a job needed only while unfinished and, unless it succeeded, any part of a result. */
+void db_tidy_job(Db *db, int64_t job, bool keep_result);
+void db_delete_result(Db *db, int64_t job);
+
+/* Gives the pages of what was just deleted back to the file system. */
+void db_release_space(Db *db);
+
+/* What a blob is for: an upload has an owner, and the rest a job. */
+typedef struct BlobRole {
+    const char *role;
+    const char *owner;
+    int64_t job;
+    const char *name;
+} BlobRole;
+
+/* Stores the writer's last piece and gives the blob its role, as part of the transaction. */
+void db_keep_blob(Db *db, BlobWriter *writer, BlobRole role);
+
+/* Of a row with id, bytes and digest. */
+Blob row_blob(Rows *row);
+
+/* The job's blob of that role and name (which may be NULL), or one whose id is 0. */
+Blob db_job_blob(Db *db, int64_t job, const char *role, const char *name);

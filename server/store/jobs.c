@@ -1,0 +1,230 @@
+#include "server/store/jobs.h"
+
+#include <nettle/base16.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "server/store/internal.h"
+
+int64_t db_find_job(Db *db, const Caller *caller, const char *id)
+{
+    const int64_t number =
+        DB_INTEGER(db, "SELECT number FROM jobs WHERE id = ?1 AND (?2 IS NULL OR owner = ?2)", TEXT(id),
+                   TEXT(caller_filter(caller)));
+
+    if (!number && !db_failed(db))
+        fail(&db->failure, ERROR_NOT_FOUND, "there is no job %s", id);
+    return number;
+}
+
+/* Submitting */
+
+static JobId new_job_id(void)
+{
+    JobId id = {0};
+    uint8_t random[(sizeof id.text - 1) / 2];
+
+    if (getrandom(random, sizeof random, 0) != sizeof random)
+        g_error("the system has no random numbers");
+    base16_encode_update(id.text, sizeof random, random);
+    return id;
+}
+
+static bool find_by_key(Db *db, const Submission *submission, Ticket *ticket)
+{
+    Rows *rows = DB_QUERY(db, "SELECT id, fingerprint FROM jobs WHERE owner = ?1 AND idempotency_key = ?2",
+                          TEXT(ticket->owner), TEXT(submission->idempotency_key));
+
+    if (!db_next(db, rows))
+        return false;
+    g_strlcpy(ticket->id.text, row_text(rows, "id"), sizeof ticket->id.text);
+    if (!json_text_is(submission->facts, "fingerprint", row_text(rows, "fingerprint")))
+        fail(&db->failure, ERROR_CONFLICT, "this Idempotency-Key was used for job %s, whose spec differs",
+             ticket->id.text);
+    return true;
+}
+
+static void insert_job(Db *db, const Submission *submission, Ticket *ticket)
+{
+    const json_t *facts = submission->facts;
+    const Estimate *estimate = &ticket->estimate;
+    g_autofree char *tables = json_to_text(json_object_get(facts, "tables"), JSON_STYLE_COMPACT);
+
+    ticket->id = new_job_id();
+    ticket->number = DB_INTEGER(
+        db,
+        "INSERT INTO jobs (id, owner, kind, name, created_at, tables, idempotency_key, fingerprint, priority,"
+        " device, timeout_seconds, device_bytes, largest_buffer_bytes, first_round_shards, plan_build)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15) RETURNING number",
+        TEXT(ticket->id.text), TEXT(ticket->owner), TEXT(json_get_text(facts, "kind")),
+        TEXT(json_get_text(facts, "name")), INT(clock_unix_ms()), TEXT(tables),
+        TEXT(submission->idempotency_key), TEXT(json_get_text(facts, "fingerprint")), INT(ticket->priority),
+        TEXT(ticket->device), REAL(json_get_number(facts, "timeout_seconds")), INT(estimate->device_bytes),
+        INT(estimate->largest_buffer_bytes), INT(estimate->shards), TEXT(submission->build));
+    DB_RUN(db, "INSERT INTO specs (job, spec) VALUES (?1, ?2)", INT(ticket->number), TEXT(submission->spec));
+    db_keep_blob(db, submission->plan, (BlobRole){.role = "plan", .job = ticket->number});
+}
+
+static void hold_files(Db *db, int64_t job, const GArray *files)
+{
+    for (guint i = 0; i < files->len; i++) {
+        const int64_t held = DB_RUN(db, "REPLACE INTO job_files SELECT ?1, id FROM blobs WHERE id = ?2",
+                                    INT(job), INT(g_array_index(files, int64_t, i)));
+        if (!held && !db_failed(db))
+            fail(&db->failure, ERROR_CONFLICT, "a file that the spec names has just been deleted");
+    }
+}
+
+bool store_submit(Store *store, const Submission *submission, bool has_room, Ticket *ticket, bool *is_new,
+                  Error *err)
+{
+    Db *db = store_write(store, DB_DURABLE);
+
+    *is_new = !submission->idempotency_key || !find_by_key(db, submission, ticket);
+    if (*is_new && !has_room) {
+        fail(&db->failure, ERROR_BUSY, "the queue is full; try again when some jobs have ended");
+    } else if (*is_new) {
+        insert_job(db, submission, ticket);
+        hold_files(db, ticket->number, submission->files);
+    }
+    return db_end(db, err);
+}
+
+/* Reading */
+
+static json_t *stats_of(Rows *row)
+{
+    static const char *const counts[] = {"programs_built", "buffers_allocated", "bytes_uploaded", "shards",
+                                         "retries"};
+    json_t *stats = json_pack("{s:f, s:f}", "run_seconds", row_real(row, "run_seconds"), "kernel_seconds",
+                              row_real(row, "kernel_seconds"));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        json_object_set_new(stats, counts[i], json_integer(row_integer(row, counts[i])));
+    return stats;
+}
+
+static json_t *job_of(Rows *row)
+{
+    static const char *const times[] = {"created_at", "started_at", "finished_at"};
+    static const char *const documents[] = {"devices", "provenance", "tables", "error"};
+    json_t *job = json_pack("{s:s, s:s, s:s?, s:s, s:f, s:s, s:I}", "id", row_text(row, "id"), "kind",
+                            row_text(row, "kind"), "name", row_text(row, "name"), "state",
+                            row_text(row, "state"), "progress", row_real(row, "progress"), "owner",
+                            row_text(row, "owner"), "priority", (json_int_t)row_integer(row, "priority"));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+        json_object_set_new(job, times[i], row_time(row, times[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(documents); i++)
+        json_object_set_new(job, documents[i], row_json(row, documents[i]));
+    json_object_set_new(job, "stats", stats_of(row));
+    return job;
+}
+
+json_t *store_job(Store *store, const Caller *caller, const char *id, Error *err)
+{
+    Db *db = store_read(store);
+    Rows *rows = DB_QUERY(db, "SELECT * FROM jobs WHERE number = ?1", INT(db_find_job(db, caller, id)));
+    json_auto_t *job = db_next(db, rows) ? job_of(rows) : NULL;
+
+    return db_end(db, err) ? json_incref(job) : NULL;
+}
+
+bool job_has_ended(const json_t *job)
+{
+    return json_get_text(job, "finished_at") != NULL;
+}
+
+char *store_spec(Store *store, const Caller *caller, const char *id, Error *err)
+{
+    Db *db = store_read(store);
+    Rows *rows = DB_QUERY(db, "SELECT spec FROM specs WHERE job = ?1", INT(db_find_job(db, caller, id)));
+    g_autofree char *spec = db_next(db, rows) ? g_strdup(row_text(rows, "spec")) : NULL;
+
+    return db_end(db, err) ? g_steal_pointer(&spec) : NULL;
+}
+
+/* A condition that may be switched off uses no index, so each one that has an index has its own text. */
+static const char *list_statement(const char *owner, const char *state)
+{
+#define LIST_JOBS(condition)                                                                \
+    "SELECT * FROM jobs WHERE " condition " AND number < ?1 AND (?2 IS NULL OR owner = ?2)" \
+    " AND (?3 IS NULL OR state = ?3) AND (?4 IS NULL OR kind = ?4) ORDER BY number DESC LIMIT ?5"
+
+    if (state)
+        return LIST_JOBS("state = ?3");
+    return owner ? LIST_JOBS("owner = ?2") : LIST_JOBS("true");
+}
+
+json_t *store_list_jobs(Store *store, const Caller *caller, const JobFilter *filter, Error *err)
+{
+    const char *owner = caller_filter(caller);
+    json_auto_t *page = json_pack("{s:[], s:n}", "jobs", "next");
+    json_t *jobs = json_object_get(page, "jobs");
+    int64_t last = 0;
+
+    Db *db = store_read(store);
+    Rows *rows =
+        DB_QUERY(db, list_statement(owner, filter->state), INT(filter->cursor ? filter->cursor : INT64_MAX),
+                 TEXT(owner), TEXT(filter->state), TEXT(filter->kind), INT(filter->limit + 1));
+    while (db_next(db, rows)) {
+        if ((int64_t)json_array_size(jobs) == filter->limit) {
+            json_object_set_new(page, "next", json_sprintf("%" G_GINT64_FORMAT, last));
+            break;
+        }
+        json_array_append_new(jobs, job_of(rows));
+        last = row_integer(rows, "number");
+    }
+    return db_end(db, err) ? json_incref(page) : NULL;
+}
+
+json_t *store_count_jobs(Store *store, const Caller *caller, Error *err)
+{
+    json_auto_t *counts = json_pack("{s:i, s:i, s:i, s:i, s:i}", "queued", 0, "running", 0, "succeeded", 0,
+                                    "failed", 0, "cancelled", 0);
+    Db *db = store_read(store);
+    Rows *rows =
+        caller->is_admin
+            ? DB_QUERY(db, "SELECT state, count(*) AS jobs FROM jobs GROUP BY state", NO_VALUES)
+            : DB_QUERY(db, "SELECT state, count(*) AS jobs FROM jobs WHERE owner = ?1 GROUP BY state",
+                       TEXT(caller->owner));
+
+    while (db_next(db, rows))
+        json_object_set_new(counts, row_text(rows, "state"), json_integer(row_integer(rows, "jobs")));
+    return db_end(db, err) ? json_incref(counts) : NULL;
+}
+
+/* Ending */
+
+void db_tidy_job(Db *db, int64_t job, bool keep_result)
+{
+    DB_RUN(db, "DELETE FROM blobs WHERE job = ?1 AND role IN ('plan', 'checkpoint')", INT(job));
+    if (!keep_result)
+        db_delete_result(db, job);
+}
+
+bool store_cancel(Store *store, const Caller *caller, const char *id, int64_t *number, Error *err)
+{
+    Db *db = store_write(store, DB_DURABLE);
+
+    *number = db_find_job(db, caller, id);
+    if (DB_RUN(
+            db,
+            "UPDATE jobs SET state = 'cancelled', finished_at = ?2 WHERE number = ?1 AND finished_at IS NULL",
+            INT(*number), INT(clock_unix_ms())))
+        db_tidy_job(db, *number, false);
+    return store_end_change(store, id, err);
+}
+
+bool store_delete_job(Store *store, const Caller *caller, const char *id, Error *err)
+{
+    Db *db = store_write(store, DB_DURABLE);
+    const int64_t number = db_find_job(db, caller, id);
+
+    if (!DB_RUN(db, "DELETE FROM jobs WHERE number = ?1 AND finished_at IS NOT NULL", INT(number)) &&
+        !db_failed(db))
+        fail(&db->failure, ERROR_CONFLICT, "job %s has not ended; cancel it first", id);
+    db_release_space(db);
+    return db_end(db, err);
+}

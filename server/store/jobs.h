@@ -1,0 +1,60 @@
+/* Jobs as their owners see them: submitted, read, listed, cancelled and deleted. */
+#pragma once
+
+#include "jobs/kind.h"
+#include "server/store/blobs.h"
+
+typedef struct JobId {
+    char text[sizeof "0123456789abcdef0123"];
+} JobId;
+
+/* What the scheduler knows of a job that waits. */
+typedef struct Ticket {
+    int64_t number;
+    JobId id;
+    const char *owner; /* interned */
+    int priority;
+    char device[16]; /* the spec's choice */
+    Estimate estimate;
+    const char *pin; /* interned; NULL until it has begun */
+} Ticket;
+
+/* A prepared spec. */
+typedef struct Submission {
+    const char *idempotency_key; /* may be NULL */
+    const char *spec;
+    const json_t *facts; /* kind, name, timeout_seconds, fingerprint and tables */
+    const char *build;
+    BlobWriter *plan;
+    const GArray *files; /* the ids, as int64_t, of the blobs that it names */
+} Submission;
+
+/* Stores the job, on disk before this returns, and fills the ticket's number and id. If the owner has used
+ * the key, gives that job instead, and *is_new is false. Only then may `has_room` be false. */
+MUST_CHECK bool store_submit(Store *store, const Submission *submission, bool has_room, Ticket *ticket,
+                             bool *is_new, Error *err);
+
+/* The job as the API shows it, without its spec. */
+json_t *store_job(Store *store, const Caller *caller, const char *id, Error *err);
+bool job_has_ended(const json_t *job);
+
+/* The resolved spec as JSON text, which the caller frees. */
+char *store_spec(Store *store, const Caller *caller, const char *id, Error *err);
+
+typedef struct JobFilter {
+    const char *state; /* NULL for any */
+    const char *kind;
+    int64_t cursor; /* 0 for the newest */
+    int64_t limit;
+} JobFilter;
+
+/* {"jobs", "next"}, newest first. */
+json_t *store_list_jobs(Store *store, const Caller *caller, const JobFilter *filter, Error *err);
+
+/* Each state and the number of the caller's jobs in it. */
+json_t *store_count_jobs(Store *store, const Caller *caller, Error *err);
+
+/* Ends the job, unless it has ended, and gives its number. */
+MUST_CHECK bool store_cancel(Store *store, const Caller *caller, const char *id, int64_t *number, Error *err);
+
+MUST_CHECK bool store_delete_job(Store *store, const Caller *caller, const char *id, Error *err);

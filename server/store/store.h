@@ -1,0 +1,31 @@
+/* The data folder: one SQLite file that holds jobs, logs, results and uploads.
+ *
+ * Every function of this folder is one transaction, and is safe from any thread. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct Store Store;
+
+/* Who asks. What belongs to another owner does not exist for them, unless they are an admin. */
+typedef struct Caller {
+    const char *owner;
+    bool is_admin;
+} Caller;
+
+/* Makes the folder if need be, locks it against other daemons, and migrates it. A store that is not
+ * `durable` is never synced to disk. */
+Store *store_open(const char *folder, bool durable, Error *err);
+void store_close(Store *store);
+
+/* Deletes the folder of a closed store. */
+void store_remove(const char *folder);
+
+/* Called with a job's id after each change to its state or log, on the thread that made the change. */
+typedef void (*StoreListener)(void *context, const char *id);
+void store_listen(Store *store, StoreListener listener, void *context);
+
+/* Copies a store, in use or not, to a new file that is itself a store. */
+MUST_CHECK bool store_backup(const char *folder, const char *path, Error *err);

@@ -1,0 +1,16 @@
+/* A worker process: it runs the kinds' code and the OpenCL driver, so that the daemon need not.
+ *
+ * It speaks frames on standard input and output, touches none of the daemon's files, and exits as soon as
+ * its input closes. Each function is a process's whole life, and returns its exit status. */
+#pragma once
+
+#include <stdint.h>
+
+/* Says which devices there are. */
+int worker_list_devices(void);
+
+/* Runs shards on one device. */
+int worker_serve_device(const char *id);
+
+/* Prepares, advances and folds, in at most this much memory. */
+int worker_serve_host(uint64_t memory_bytes);
