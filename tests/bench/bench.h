@@ -1,0 +1,30 @@
+/* `make bench`: each row times one thing on a real daemon, and reports its figures.
+ * `make bench ROWS="service economy"` picks rows by the start of their names. */
+#pragma once
+
+#include "tests/support/jobs.h"
+
+/* Defines a row, in any file of this folder. */
+#define BENCH(function, name)                                     \
+    static void function(void);                                   \
+    __attribute__((constructor)) static void add_##function(void) \
+    {                                                             \
+        bench_add(name, function);                                \
+    }                                                             \
+    static void function(void)
+
+void bench_add(const char *name, void (*measure)(void));
+
+/* A figure of the present row. */
+void bench_report(const char *figure, double value, const char *unit);
+
+/* Reorders the values. */
+double median_of(double *values, size_t count);
+
+/* The median time from POST to the finished job, over a few runs after one to warm up. Each has a seed of
+ * its own. */
+double bench_job_seconds(const json_t *spec);
+
+/* Runs a script of tests/bench/peers with the Python that $PEER_PYTHON names, and gives the JSON that it
+ * prints; or says that the peer is left out, and gives NULL, when that is not set or the script fails. */
+json_t *bench_python_peer(const char *script, const json_t *spec);

@@ -1,0 +1,35 @@
+#include "tests/support/process.h"
+
+#include <sys/wait.h>
+
+const char *throng_binary(void)
+{
+    const char *path = g_getenv("THRONG_BINARY");
+
+    return kept(g_canonicalize_filename(path ? path : "build/throng", NULL));
+}
+
+char **environment_with(const char *const *variables)
+{
+    char **environment = g_get_environ();
+
+    for (; variables && *variables; variables++) {
+        g_auto(GStrv) parts = g_strsplit(*variables, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+    }
+    return environment;
+}
+
+Ran run_program(const char *const *arguments, const char *const *variables)
+{
+    g_auto(GStrv) environment = environment_with(variables);
+    g_autoptr(GError) cause = NULL;
+    char *out = NULL;
+    char *err = NULL;
+    int status = 0;
+
+    if (!g_spawn_sync(NULL, (char **)arguments, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err,
+                      &status, &cause))
+        fail_test("%s", cause->message);
+    return (Ran){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), kept(out), kept(err)};
+}

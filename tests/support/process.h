@@ -1,0 +1,22 @@
+/* Running programs, `throng` above all. */
+#pragma once
+
+#include "tests/support/testing.h"
+
+/* A list of strings with a final NULL, for arguments, headers and NAME=VALUE variables. */
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef struct Ran {
+    int status; /* 128 + N for signal N */
+    const char *out;
+    const char *err;
+} Ran;
+
+/* The program under test, by its whole path. */
+const char *throng_binary(void);
+
+/* This process's environment with the variables, which may be NULL, put in. The caller frees it. */
+char **environment_with(const char *const *variables);
+
+Ran run_program(const char *const *arguments, const char *const *variables);
+#define RUN_THRONG(...) run_program(LIST(throng_binary(), __VA_ARGS__), NULL)
