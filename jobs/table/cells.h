@@ -1,0 +1,40 @@
+/* A CSV file, a row at a time, as cells of text. Most kinds want table.h, which is built on this.
+ *
+ * Takes commas, semicolons or tabs, a "sep=" line, any line ends, and UTF-8 or UTF-16 with a byte-order
+ * mark. Other bytes pass through as they are, so a legacy encoding in a column that nobody reads is harmless.
+ */
+#pragma once
+
+#include "base/error.h"
+
+enum {
+    MAX_ROW_CELLS = 16384,
+    MAX_ROW_BYTES = 16 << 20,
+    SAMPLE_ROWS = 60, /* how far a delimiter or a header is looked for */
+};
+
+typedef struct CellRow {
+    size_t number; /* as a spreadsheet shows it: from 1, counting blank rows */
+    size_t count;
+    size_t width; /* up to the last cell that is not blank */
+    char **cells; /* without surrounding spaces */
+} CellRow;
+
+typedef struct CellReader CellReader;
+
+/* Keeps a reference to the content. Faults are refused at the pointer. */
+CellReader *cells_open(GBytes *content, const char *pointer, Error *err);
+
+/* A second reader of the same file, at its start. */
+CellReader *cells_reopen(const CellReader *reader);
+
+/* The next row that is not blank, valid until the next call. NULL at the end, or with a fault added. */
+const CellRow *cells_next(CellReader *reader, Error *err);
+
+char cells_delimiter(const CellReader *reader);
+
+/* Removes spaces, no-break ones too, from both ends, in place. Returns the new start. */
+char *cell_trim(char *text);
+
+void cells_free(CellReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CellReader, cells_free)

@@ -1,0 +1,181 @@
+/* A table's life: opening, stepping through its rows, its faults and its report. */
+#include <stdarg.h>
+
+#include "base/json.h"
+#include "jobs/table/internal.h"
+
+Table *table_open(Spec *spec, const json_t *value, const char *pointer, const TableLayout *layout, Error *err)
+{
+    g_autoptr(Table) table = g_new0(Table, 1);
+
+    table->spec = spec;
+    table->err = err;
+    table->pointer = g_strdup(pointer);
+    table->layout = *layout;
+    table->composed = g_ptr_array_new_with_free_func(g_free);
+    table->rows = rows_open(spec, value, pointer, err);
+    return table->rows && table_bind(table) ? g_steal_pointer(&table) : NULL;
+}
+
+void table_free(Table *table)
+{
+    if (!table)
+        return;
+    for (size_t i = 0; i < table->width; i++)
+        g_free(table->columns[i].header);
+    g_free(table->columns);
+    g_ptr_array_unref(table->composed);
+    rows_free(table->rows);
+    g_free(table->pointer);
+    g_free(table);
+}
+
+size_t table_width(const Table *table)
+{
+    return table->width;
+}
+
+bool table_has(const Table *table, size_t column)
+{
+    return table->columns[column].cell != NO_CELL;
+}
+
+const char *table_header(const Table *table, size_t column)
+{
+    return table->columns[column].header;
+}
+
+size_t table_row(const Table *table)
+{
+    return table->row ? table->row->number : 0;
+}
+
+/* Faults */
+
+G_GNUC_PRINTF(4, 0)
+static void add_fault(Table *table, size_t row, size_t column, const char *format, va_list values)
+{
+    g_autoptr(GString) detail = g_string_new(NULL);
+
+    if (row > 0)
+        g_string_append_printf(detail, "row %zu", row);
+    if (column != TABLE_WHOLE_ROW)
+        g_string_append_printf(detail, "%scolumn \"%.80s\"", row ? ", " : "", table_header(table, column));
+    if (detail->len > 0)
+        g_string_append(detail, ": ");
+    g_string_append_vprintf(detail, format, values);
+
+    table->faults++;
+    refuse(table->err, table->pointer, "%s", detail->str);
+    if (row > 0)
+        error_locate(table->err, "row", json_integer((json_int_t)row));
+    if (column != TABLE_WHOLE_ROW)
+        error_locate(table->err, "column", json_string(table_header(table, column)));
+}
+
+bool table_refuse(Table *table, size_t column, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    add_fault(table, table_row(table), column, format, values);
+    va_end(values);
+    return false;
+}
+
+bool table_refuse_at(Table *table, size_t row, size_t column, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    add_fault(table, row, column, format, values);
+    va_end(values);
+    return false;
+}
+
+/* Rows */
+
+/* A cell too many or too few may have shifted any of the others. */
+static bool check_cell_count(Table *table)
+{
+    const CellRow *row = table->row;
+    const char *model = table->layout.headerless ? "first row" : "header";
+
+    if (row->width > table->header_cells)
+        return table_refuse(table, TABLE_WHOLE_ROW,
+                            "has %zu cells, but the %s has %zu; a cell that holds \"%c\" needs quotes",
+                            row->width, model, table->header_cells, rows_delimiter(table->rows));
+    if (row->width > table->named_cells)
+        return table_refuse(table, TABLE_WHOLE_ROW, "cell %zu has a value, but no header above it",
+                            row->width);
+    if (row->count < table->named_cells)
+        return table_refuse(table, TABLE_WHOLE_ROW, "has only %zu of the %zu cells that the %s has",
+                            row->count, table->named_cells, model);
+    return true;
+}
+
+/* In a matrix whose rows are named like its columns, "Total" is one more name. */
+static bool calls_itself_total(const Table *table)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "summe"};
+    const char *label = table->row->count > 0 ? table->row->cells[0] : "";
+    bool total = false;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        total = total || g_ascii_strcasecmp(label, words[i]) == 0;
+    for (size_t i = 0; total && i < table->width; i++)
+        total = g_ascii_strcasecmp(label, table_header(table, i)) != 0;
+    return total && !rows_are_inline(table->rows);
+}
+
+static bool read_row(Table *table)
+{
+    g_auto(Error) cause = {0};
+
+    g_ptr_array_set_size(table->composed, 0);
+    table->row = rows_next(table->rows, &cause);
+    if (error_count(&cause) > 0) {
+        table->faults++;
+        error_move(table->err, &cause);
+    }
+    return table->row != NULL;
+}
+
+bool table_next(Table *table)
+{
+    while (error_count(table->err) < MAX_FAULTS && read_row(table)) {
+        if (++table->count > table->layout.max_rows)
+            return table_refuse(table, TABLE_WHOLE_ROW, "the table may have at most %zu rows",
+                                table->layout.max_rows);
+        table->totals_row = calls_itself_total(table) ? table_row(table) : 0;
+        if (check_cell_count(table))
+            return true;
+    }
+    return false;
+}
+
+static json_t *report_of(const Table *table)
+{
+    json_t *ignored = json_array();
+    json_t *defaulted = json_array();
+
+    for (size_t i = 0; i < table->width; i++) {
+        if (!table_has(table, i))
+            json_array_append_new(defaulted, json_string(table_header(table, i)));
+        else if (!table->columns[i].used)
+            json_array_append_new(ignored, json_string(table_header(table, i)));
+    }
+    return json_pack("{s:s, s:I, s:o, s:o}", "pointer", table->pointer, "rows", (json_int_t)table->count,
+                     "ignored_columns", ignored, "defaulted_columns", defaulted);
+}
+
+bool table_finish(Table *table)
+{
+    if (error_count(table->err) >= MAX_FAULTS)
+        return false;
+    if (table->totals_row)
+        table_refuse_at(table, table->totals_row, TABLE_WHOLE_ROW, "looks like a row of totals; remove it");
+    if (table->count == 0 && table->faults == 0 && !table->layout.may_be_empty)
+        table_refuse_at(table, 0, TABLE_WHOLE_ROW, "has no rows");
+
+    json_array_append_new(table->spec->tables, report_of(table));
+    return table->faults == 0;
+}
