@@ -82,6 +82,11 @@ char cells_delimiter(const CellReader *reader)
     return reader->delimiter;
 }
 
+bool cells_may_hold(const CellReader *reader, char c)
+{
+    return c != reader->delimiter || memchr(reader->start, '"', (size_t)(reader->end - reader->start));
+}
+
 /* Rows */
 
 static void take_cell(void *text, size_t size, void *context)

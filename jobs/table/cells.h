@@ -33,6 +33,9 @@ const CellRow *cells_next(CellReader *reader, Error *err);
 
 char cells_delimiter(const CellReader *reader);
 
+/* False when no cell can have the character, because it is the delimiter and nothing is quoted. */
+bool cells_may_hold(const CellReader *reader, char c);
+
 /* Removes spaces, no-break ones too, from both ends, in place. Returns the new start. */
 char *cell_trim(char *text);
 

@@ -110,6 +110,11 @@ bool rows_are_inline(const Rows *rows)
     return !rows->file;
 }
 
+bool rows_may_have_decimal_commas(const Rows *rows)
+{
+    return rows->file && cells_may_hold(rows->file, ',');
+}
+
 char rows_delimiter(const Rows *rows)
 {
     return rows->file ? cells_delimiter(rows->file) : ',';

@@ -80,7 +80,7 @@ static Convention settle(Table *table, size_t column, Notation notation, const c
         return precedent->convention;
     if (notation == NOTATION_DATE && table->layout.date_order)
         return strcmp(table->layout.date_order, "dmy") == 0 ? DAY_FIRST : MONTH_FIRST;
-    if (notation == NOTATION_NUMBER && delimiter == ',' && strchr(text, '.'))
+    if (notation == NOTATION_NUMBER && strchr(text, '.') && !rows_may_have_decimal_commas(table->rows))
         return DECIMAL_POINT;
     if (!table->surveyed[notation])
         survey(table, notation);
