@@ -1,7 +1,10 @@
 /* The one list of kinds. */
 #include "jobs/kind.h"
 
+#include "jobs/economy/economy.h"
+
 static const Kind *const kinds[] = {
+    &economy_kind,
     NULL,
 };
 

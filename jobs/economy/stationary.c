@@ -1,0 +1,250 @@
+#include "jobs/economy/stationary.h"
+
+#include <math.h>
+
+#include "jobs/economy/invariants.h"
+#include "jobs/economy/price_search.h"
+
+enum {
+    MAX_BRACKET_TRIALS = 30,
+    MAX_TRIALS = 200
+};
+
+/* A fine grid starts from the equilibrium of a coarse one, and then needs three or four trials, not a dozen.
+ */
+enum {
+    LEAST_POINTS_TO_COARSEN = 1000,
+    COARSENING = 8
+};
+
+/* A bracket this narrow ends the search if the market is nearly clear: what is left is the policy's own
+ * noise. */
+static const double NARROW_BRACKET = 1e-10;
+static const double NEARLY_CLEAR = 1e-6;
+static const double NARROWEST_BRACKET = 1e-14;
+
+void stationary_free(Stationary *stationary)
+{
+    if (!stationary)
+        return;
+    households_free(stationary->households);
+    g_free(stationary->mass);
+    g_free(stationary->value);
+    g_free(stationary->miss);
+    g_free(stationary);
+}
+
+const Budget *stationary_budget(const Stationary *stationary)
+{
+    return &stationary->households->situation_list[0].budget;
+}
+
+static void set_price(Stationary *self, double price)
+{
+    const Model *model = self->households->model;
+
+    self->price = price;
+    self->unknown = model->has_capital ? model_capital_at(model, &self->government, price) : price;
+
+    const Budget budget = model_budget(model, &self->government, 0, 1, self->unknown);
+    self->households->situation_list[0] = situation_foreseen(model, budget, budget.gross_return);
+}
+
+/* Starting */
+
+static void start_cold(Stationary *self)
+{
+    const Model *model = self->households->model;
+    const Shape *shape = &self->households->shape;
+
+    set_price(self, model->discount_factor + (1 - model->discount_factor) / 4);
+    households_start_cold(self->households);
+    for (unsigned cell = 0; cell < shape->cells; cell++) {
+        if (cell % shape->stride < shape->points)
+            self->mass[cell] = model->income_shares[cell / shape->stride] / shape->points;
+    }
+}
+
+/* The two grids follow one curve, so a place on one is a multiple of the place on the other. */
+static bool start_near(Stationary *self, const Stationary *near, Error *err)
+{
+    const Shape *shape = &self->households->shape;
+    const Shape *other = &near->households->shape;
+    const double ratio = (double)(other->points - 1) / (shape->points - 1);
+    g_autofree double *known = households_read(near->households, near->households->consumption, 0, err);
+    g_autofree double *consumption = g_new(double, shape->cells);
+
+    if (!known)
+        return false;
+    for (unsigned cell = 0; cell < shape->cells; cell++) {
+        const unsigned point = cell % shape->stride;
+        const size_t row = cell / shape->stride * other->stride;
+        const double place = fmin(point * ratio, other->points - 1);
+
+        consumption[cell] = row_at(known + row, place);
+        self->mass[cell] = point < shape->points ? row_at(near->mass + row, place) * ratio : 0;
+    }
+    device_write(self->households->solver->device, self->households->consumption, 0, consumption,
+                 households_table_bytes(self->households));
+    set_price(self, near->price);
+    self->slope = near->slope;
+    return true;
+}
+
+/* Searching */
+
+static double mean_assets(const Stationary *self)
+{
+    const Shape *shape = &self->households->shape;
+    double sum = 0;
+
+    for (unsigned row = 0; row < shape->cells; row += shape->stride) {
+        for (unsigned j = 0; j < shape->points; j++)
+            sum += self->mass[row + j] * self->households->assets[j];
+    }
+    return sum;
+}
+
+/* The mass is invariant, so its mean assets are its mean savings. */
+static bool try_price(Stationary *self, unsigned trial, Error *err)
+{
+    Households *households = self->households;
+    const Model *model = households->model;
+
+    g_clear_pointer(&self->miss, g_free);
+    if (!households_solve(households, err) || !invariant_mass(households, self->mass, &self->miss, err))
+        return false;
+
+    const double wanted = self->government.debt + (model->has_capital ? self->unknown : 0);
+    self->excess = (mean_assets(self) - wanted) / model->scale;
+    sink_log(households->solver->out, "market", trial, fabs(self->excess),
+             json_pack("{s:f, s:i}", "price", self->price, "points", (int)model->points));
+    return solver_progress(households->solver, fabs(self->excess), model->stops.market, err);
+}
+
+static bool fail_to_bracket(const Stationary *self, Error *err)
+{
+    const Model *model = self->households->model;
+    const char *inner = self->households->miss ? self->households->miss : self->miss;
+    const char *advice = self->excess > 0 ? "lower risk_aversion or the income risk, or raise borrowing_limit"
+                                          : "raise grid.max_assets or the income risk";
+
+    if (model->has_government && stationary_budget(self)->transfer < 0)
+        return fail(err, ERROR_FAILED,
+                    "the market loop found no price that clears it: the residual is %.3g at a price of %.6g, "
+                    "where the "
+                    "transfer is %.6g; lower government spending or debt, or %s",
+                    self->excess, self->price, stationary_budget(self)->transfer, advice);
+    return fail(err, ERROR_FAILED,
+                "the market loop found no price that clears it: the residual is %.3g at a price of %.6g; %s",
+                self->excess, self->price, inner ? inner : advice);
+}
+
+static double price_ceiling(const Stationary *self)
+{
+    const Model *model = self->households->model;
+
+    return model->has_capital ? 1 / (1 - (1 - self->government.capital_tax) * model->depreciation) : INFINITY;
+}
+
+static bool search_price(Stationary *self, Error *err)
+{
+    const Model *model = self->households->model;
+    PriceSearch search = {
+        .floor = model->discount_factor, .ceiling = price_ceiling(self), .slope = self->slope};
+
+    for (;; set_price(self, price_search_next(&search))) {
+        if (!try_price(self, search.count + 1, err))
+            return false;
+        price_search_record(&search, (Trial){self->price, self->excess});
+        self->slope = search.slope;
+
+        const double width = price_search_width(&search);
+        if (fabs(self->excess) <=
+            (width <= NARROW_BRACKET ? fmax(NEARLY_CLEAR, model->stops.market) : model->stops.market))
+            return true;
+        if (isnan(self->excess) || (isinf(width) && search.count >= MAX_BRACKET_TRIALS))
+            return fail_to_bracket(self, err);
+        if (width <= NARROWEST_BRACKET * self->price || search.count == MAX_TRIALS) {
+            miss_set(&self->miss, "market", fabs(self->excess), model->stops.market,
+                     "saving jumps at this price, so lower solver.policy_tolerance or raise grid.points");
+            return true;
+        }
+    }
+}
+
+static Stationary *solve_from(Solver *solver, const Model *model, const double *income_moves,
+                              const Government *government, const Stationary *near, Error *err)
+{
+    g_autoptr(Stationary) self = g_new0(Stationary, 1);
+
+    self->households = households_new(solver, model, income_moves);
+    self->government = *government;
+    self->mass = g_new0(double, self->households->shape.cells);
+    if (!near || near->price >= price_ceiling(self))
+        start_cold(self);
+    else if (!start_near(self, near, err))
+        return NULL;
+    return search_price(self, err) ? g_steal_pointer(&self) : NULL;
+}
+
+Stationary *stationary_solve(Solver *solver, const Model *model, const double *income_moves,
+                             const Government *government, const Stationary *near, Error *err)
+{
+    if (near || model->points < LEAST_POINTS_TO_COARSEN)
+        return solve_from(solver, model, income_moves, government, near, err);
+
+    g_autofree Model *coarse = g_memdup2(model, sizeof *model);
+    const double progress_to = solver->progress_to;
+    g_auto(Error) setback = {0};
+
+    coarse->points /= COARSENING;
+    coarse->stops.market = fmax(model->stops.market, NEARLY_CLEAR);
+    solver->progress_to = solver->progress_from + (progress_to - solver->progress_from) / 4;
+    g_autoptr(Stationary) sketch = stationary_solve(solver, coarse, income_moves, government, NULL, &setback);
+    solver->progress_to = progress_to;
+
+    /* That the coarse grid has no equilibrium says nothing of the fine one. */
+    if (!sketch && setback.code != ERROR_FAILED) {
+        error_move(err, &setback);
+        return NULL;
+    }
+    return solve_from(solver, model, income_moves, government, sketch, err);
+}
+
+bool stationary_find_value(Stationary *stationary, Error *err)
+{
+    Miss miss = NULL;
+
+    stationary->value = invariant_value(stationary->households, stationary->mass, &miss, err);
+    solver_note(stationary->households->solver, miss);
+    g_free(miss);
+    return stationary->value != NULL;
+}
+
+bool check_fed(double starving, double transfer, const char *when, Error *err)
+{
+    if (starving <= TRACE_OF_MASS)
+        return true;
+    return fail(err, ERROR_FAILED,
+                "%s, the transfer of %.6g leaves %.3g%% of households unable to consume; lower government "
+                "spending or "
+                "debt, or raise a tax",
+                when, transfer, 100 * starving);
+}
+
+bool stationary_check_fed(const Stationary *stationary, const char *when, Error *err)
+{
+    const Households *households = stationary->households;
+    const Budget *budget = stationary_budget(stationary);
+    const Shape *shape = &households->shape;
+    double starving = 0;
+
+    for (unsigned cell = 0; cell < shape->cells; cell++) {
+        const double cash = budget->gross_return * households->assets[cell % shape->stride] +
+                            budget_income(budget, households->model->levels[cell / shape->stride]);
+        if (cash - budget->price * households->assets[0] <= LEAST_CONSUMPTION)
+            starving += stationary->mass[cell];
+    }
+    return check_fed(starving, budget->transfer, when, err);
+}
