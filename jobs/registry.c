@@ -1,9 +1,11 @@
 /* The one list of kinds. */
+#include "jobs/annuity/annuity.h"
 #include "jobs/kind.h"
 
 #include "jobs/economy/economy.h"
 
 static const Kind *const kinds[] = {
+    &annuity_kind,
     &economy_kind,
     NULL,
 };

@@ -1,0 +1,150 @@
+#include "jobs/annuity/audit/audit.h"
+
+#include "jobs/annuity/audit/workbook.h"
+#include "jobs/annuity/market.h"
+#include "jobs/annuity/results.h"
+#include "jobs/annuity/series.h"
+
+const char *trace_column_name(int column)
+{
+    static const char *const names[TRACE_FLOWS] = {
+        "in_force",  "growth",  "account_bop",  "base_fee", "withdrawal", "shortfall",  "excess",
+        "rider_fee", "account", "benefit_base", "balance",  "death_base", "death_rate", "lapse_rate",
+    };
+
+    if (column == TRACE_DISCOUNT)
+        return "discount";
+    return column < TRACE_FLOWS ? names[column] : FLOW_NAMES[column - TRACE_FLOWS];
+}
+
+static void keep(Arrays *state, const Arrays *partial, const char *name, size_t number)
+{
+    g_autofree char *key = g_strdup_printf("%s/%zu", name, number);
+
+    if (arrays_find(partial, name))
+        ARRAYS_COPY(state, key, ARRAYS_GET(partial, name, double), arrays_count(partial, name));
+}
+
+static const double *kept(const Audit *audit, const char *name, size_t number)
+{
+    g_autofree char *key = g_strdup_printf("%s/%zu", name, number);
+
+    return ARRAYS_GET(audit->state, key, double);
+}
+
+void audit_keep(const Model *model, uint64_t trace, const Arrays *partial, Arrays *state)
+{
+    keep(state, partial, "trace", trace);
+    keep(state, partial, "draws", (size_t)ARRAYS_GET(model->job, "traces", Trace)[trace].scenario);
+}
+
+const double *audit_steps(const Audit *audit, size_t trace)
+{
+    return kept(audit, "trace", trace);
+}
+
+const double *audit_draws(const Audit *audit, int scenario)
+{
+    return kept(audit, "draws", (size_t)scenario);
+}
+
+static bool write_trace(const Audit *audit, size_t index, Sink *out, Error *err)
+{
+    const Model *model = audit->model;
+    const Trace *trace = &audit->traces[index];
+    const Policy *policy = &model->policies[trace->policy];
+    const double *traced = audit_steps(audit, index);
+    Series *series = series_begin("audit", (size_t)policy->steps);
+    const char **ids = series_texts(series, "policy");
+    int64_t *cohorts = series_integers(series, "cohort");
+    int64_t *scenarios = series_integers(series, "scenario");
+    int64_t *steps = series_integers(series, "step");
+    int64_t *ages = series_integers(series, "age");
+
+    for (int step = 0; step < policy->steps; step++) {
+        ids[step] = audit->ids[policy->place];
+        cohorts[step] = model->cohorts[trace->cohort].number;
+        scenarios[step] = trace->scenario + 1;
+        steps[step] = step + 1;
+        ages[step] = policy->issue_age + (policy->elapsed + step) / model->steps_per_year;
+    }
+    for (int column = 0; column < TRACE_COLUMNS; column++) {
+        double *values = series_reals(series, trace_column_name(column));
+
+        for (int step = 0; step < policy->steps; step++)
+            values[step] = traced[step * TRACE_COLUMNS + column];
+    }
+    return series_end(series, out, err);
+}
+
+static bool write_draws(const Audit *audit, int scenario, Sink *out, Error *err)
+{
+    const Model *model = audit->model;
+    const double *draws = audit_draws(audit, scenario);
+    const int rows = model_periods(model) * model->fund_count;
+    Series *series = series_begin("draws", (size_t)rows);
+    int64_t *scenarios = series_integers(series, "scenario");
+    int64_t *periods = series_integers(series, "period");
+    const char **funds = series_texts(series, "fund");
+    double *uniforms = series_reals(series, "uniform");
+    double *normals = series_reals(series, "normal");
+    double *regime_uniforms = series_reals_or_null(series, "regime_uniform");
+    int64_t *regimes = series_integers(series, "regime");
+    double *growths = series_reals(series, "growth");
+
+    for (int row = 0; row < rows; row++) {
+        const int period = row / model->fund_count;
+        const int fund = row % model->fund_count;
+        const double *shared = draws + period * market_draw_rows(model);
+        const double *own = shared + REGIME_DRAWS + fund * FUND_DRAWS;
+
+        scenarios[row] = scenario + 1;
+        periods[row] = period + 1;
+        funds[row] = audit->fund_names[fund];
+        uniforms[row] = own[DRAW_UNIFORM];
+        normals[row] = own[DRAW_NORMAL];
+        regime_uniforms[row] = model->settings->generator.switching ? shared[DRAW_REGIME_UNIFORM] : NAN;
+        regimes[row] = (int64_t)shared[DRAW_REGIME];
+        growths[row] = own[DRAW_GROWTH];
+    }
+    return series_end(series, out, err);
+}
+
+static GArray *traced_scenarios(const Trace *traces, size_t count)
+{
+    GArray *scenarios = g_array_new(FALSE, FALSE, sizeof(int));
+
+    for (const Trace *trace = traces; trace < traces + count; trace++) {
+        guint place = 0;
+
+        while (place < scenarios->len && g_array_index(scenarios, int, place) < trace->scenario)
+            place++;
+        if (place == scenarios->len || g_array_index(scenarios, int, place) != trace->scenario)
+            g_array_insert_vals(scenarios, place, &trace->scenario, 1);
+    }
+    return scenarios;
+}
+
+bool audit_write(const Model *model, const Arrays *state, Sink *out, Error *err)
+{
+    const size_t count = arrays_count(model->job, "traces");
+    if (count == 0)
+        return true;
+
+    const Trace *traces = ARRAYS_GET(model->job, "traces", Trace);
+    g_autoptr(GArray) scenarios = traced_scenarios(traces, count);
+    g_autofree const char **ids = arrays_get_texts(model->job, "ids");
+    g_autofree const char **fund_names = arrays_get_texts(model->job, "fund_names");
+    g_autofree const char **plan_names = arrays_get_texts(model->job, "plan_names");
+    const Audit audit = {model, state, traces, count, scenarios, ids, fund_names, plan_names};
+
+    for (size_t i = 0; i < count; i++) {
+        if (!write_trace(&audit, i, out, err))
+            return false;
+    }
+    for (guint i = 0; model->settings->source != SOURCE_FILE && i < scenarios->len; i++) {
+        if (!write_draws(&audit, g_array_index(scenarios, int, i), out, err))
+            return false;
+    }
+    return workbook_write(&audit, out, err);
+}

@@ -1,0 +1,221 @@
+#include "jobs/annuity/audit/sheet.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum {
+    COLUMN_WIDTH = 20
+};
+
+typedef struct SheetColumn {
+    lxw_col_t index;
+    char letters[LXW_MAX_COL_NAME_LENGTH];
+    const char *header;
+    const char *formula;
+} SheetColumn;
+
+struct Sheet {
+    lxw_worksheet *worksheet;
+    lxw_format *bold;
+    lxw_row_t row;
+    GStringChunk *texts;
+    GHashTable *definitions;
+    GPtrArray *columns;
+    GHashTable *columns_by_name;
+    GString *formula;
+};
+
+Sheet *sheet_open(lxw_workbook *workbook, lxw_format *bold, const char *name)
+{
+    lxw_worksheet *worksheet = workbook_add_worksheet(workbook, name);
+    Sheet *sheet = worksheet ? g_new(Sheet, 1) : NULL;
+
+    if (!sheet)
+        return NULL;
+    *sheet = (Sheet){
+        .worksheet = worksheet,
+        .bold = bold,
+        .texts = g_string_chunk_new(4096),
+        .definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .columns = g_ptr_array_new_with_free_func(g_free),
+        .columns_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .formula = g_string_new(NULL),
+    };
+    return sheet;
+}
+
+void sheet_free(Sheet *sheet)
+{
+    if (!sheet)
+        return;
+    g_string_free(sheet->formula, TRUE);
+    g_hash_table_unref(sheet->columns_by_name);
+    g_ptr_array_unref(sheet->columns);
+    g_hash_table_unref(sheet->definitions);
+    g_string_chunk_free(sheet->texts);
+    g_free(sheet);
+}
+
+const char *sheet_text(Sheet *sheet, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    return g_string_chunk_insert_const(sheet->texts, text);
+}
+
+void sheet_define(Sheet *sheet, const char *name, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_hash_table_insert(sheet->definitions, g_strdup(name), g_strdup_vprintf(format, values));
+    va_end(values);
+}
+
+int sheet_row(const Sheet *sheet)
+{
+    return (int)sheet->row + 1;
+}
+
+/* Formulas */
+
+static const SheetColumn *column_named(const Sheet *sheet, const char *name)
+{
+    const SheetColumn *column = g_hash_table_lookup(sheet->columns_by_name, name);
+
+    g_assert(column);
+    return column;
+}
+
+/* Appends what the bracketed name at the start of the text stands for, and returns what follows it. */
+static const char *append_reference(Sheet *sheet, const char *text)
+{
+    const size_t length = strcspn(text + 1, "-]}");
+    const bool above = text[1 + length] == '-';
+    char name[64];
+
+    g_strlcpy(name, text + 1, MIN(length + 1, sizeof name));
+    if (*text == '[') {
+        g_string_append(sheet->formula, g_hash_table_lookup(sheet->definitions, name));
+    } else {
+        char row[16];
+
+        g_snprintf(row, sizeof row, "%d", sheet_row(sheet) - above);
+        g_string_append(g_string_append(sheet->formula, column_named(sheet, name)->letters), row);
+    }
+    return text + length + 2 + above;
+}
+
+/* An empty stored result makes every spreadsheet calculate on opening, and shows no number that was not
+ * calculated. */
+static void write_formula(Sheet *sheet, lxw_col_t column, const char *text)
+{
+    g_string_truncate(sheet->formula, 0);
+    while (*text) {
+        const size_t plain = strcspn(text, "[{");
+
+        g_string_append_len(sheet->formula, text, (gssize)plain);
+        text = text[plain] ? append_reference(sheet, text + plain) : text + plain;
+    }
+    worksheet_write_formula_str(sheet->worksheet, sheet->row, column, sheet->formula->str, NULL, "");
+}
+
+/* Inputs */
+
+void sheet_title(Sheet *sheet, const char *text)
+{
+    if (text)
+        worksheet_write_string(sheet->worksheet, sheet->row, 0, text, sheet->bold);
+    sheet->row++;
+}
+
+static void end_input(Sheet *sheet, const char *label)
+{
+    worksheet_write_string(sheet->worksheet, sheet->row, 0, label, NULL);
+    sheet_define(sheet, label, "$B$%d", sheet_row(sheet));
+    sheet->row++;
+}
+
+void sheet_input_number(Sheet *sheet, const char *label, double value)
+{
+    worksheet_write_number(sheet->worksheet, sheet->row, 1, value, NULL);
+    end_input(sheet, label);
+}
+
+void sheet_input_flag(Sheet *sheet, const char *label, int value)
+{
+    worksheet_write_boolean(sheet->worksheet, sheet->row, 1, value, NULL);
+    end_input(sheet, label);
+}
+
+void sheet_input_text(Sheet *sheet, const char *label, const char *value)
+{
+    worksheet_write_string(sheet->worksheet, sheet->row, 1, value, NULL);
+    end_input(sheet, label);
+}
+
+void sheet_input_formula(Sheet *sheet, const char *label, const char *formula)
+{
+    write_formula(sheet, 1, formula);
+    end_input(sheet, label);
+}
+
+/* The table */
+
+void sheet_column(Sheet *sheet, const char *name, const char *header, const char *formula)
+{
+    SheetColumn *column = g_new(SheetColumn, 1);
+
+    *column =
+        (SheetColumn){(lxw_col_t)sheet->columns->len, .header = header ? header : name, .formula = formula};
+    lxw_col_to_name(column->letters, column->index, false);
+    g_ptr_array_add(sheet->columns, column);
+    g_hash_table_insert(sheet->columns_by_name, g_strdup(name), column);
+}
+
+const char *sheet_letters(const Sheet *sheet, const char *column)
+{
+    return column_named(sheet, column)->letters;
+}
+
+void sheet_headers(Sheet *sheet)
+{
+    worksheet_set_column(sheet->worksheet, 0, (lxw_col_t)(sheet->columns->len - 1), COLUMN_WIDTH, NULL);
+    for (guint i = 0; i < sheet->columns->len; i++) {
+        const SheetColumn *column = sheet->columns->pdata[i];
+        worksheet_write_string(sheet->worksheet, sheet->row, column->index, column->header, sheet->bold);
+    }
+    sheet->row++;
+    worksheet_freeze_panes(sheet->worksheet, sheet->row == 1, 1);
+}
+
+void sheet_put_number(Sheet *sheet, const char *column, double value)
+{
+    worksheet_write_number(sheet->worksheet, sheet->row, column_named(sheet, column)->index, value, NULL);
+}
+
+void sheet_put_text(Sheet *sheet, const char *column, const char *value)
+{
+    worksheet_write_string(sheet->worksheet, sheet->row, column_named(sheet, column)->index, value, NULL);
+}
+
+void sheet_put_formula(Sheet *sheet, const char *column, const char *formula)
+{
+    write_formula(sheet, column_named(sheet, column)->index, formula);
+}
+
+void sheet_skip_row(Sheet *sheet)
+{
+    sheet->row++;
+}
+
+void sheet_end_row(Sheet *sheet)
+{
+    for (guint i = 0; i < sheet->columns->len; i++) {
+        const SheetColumn *column = sheet->columns->pdata[i];
+        if (column->formula)
+            write_formula(sheet, column->index, column->formula);
+    }
+    sheet->row++;
+}

@@ -1,0 +1,50 @@
+/* A worksheet written from the top down, with formulas that use names in place of addresses.
+ *
+ *   [name]     an input, or any text that was defined
+ *   {name}     a column, in the present row
+ *   {name-}    that column, in the row above
+ *
+ * Users' text is only ever written as a string cell, so it cannot become a formula. */
+#pragma once
+
+#include <glib.h>
+#include <xlsxwriter.h>
+
+typedef struct Sheet Sheet;
+
+Sheet *sheet_open(lxw_workbook *workbook, lxw_format *bold, const char *name);
+void sheet_free(Sheet *sheet);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
+
+/* Text that lasts as long as the sheet. */
+const char *sheet_text(Sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void sheet_define(Sheet *sheet, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* A row of one cell in bold, or with NULL an empty row. */
+void sheet_title(Sheet *sheet, const char *text);
+
+/* Inputs: a row each, with the label in column A, which is also the name of the cell beside it. */
+void sheet_input_number(Sheet *sheet, const char *label, double value);
+void sheet_input_flag(Sheet *sheet, const char *label, int value);
+void sheet_input_text(Sheet *sheet, const char *label, const char *value);
+void sheet_input_formula(Sheet *sheet, const char *label, const char *formula);
+
+/* Adds a column to the sheet's table. The header is the name when NULL. A column with no formula is filled by
+ * the sheet_put functions. */
+void sheet_column(Sheet *sheet, const char *name, const char *header, const char *formula);
+
+/* Such as "AB". */
+const char *sheet_letters(const Sheet *sheet, const char *column);
+
+/* The number, from 1, of the row that is being written. */
+int sheet_row(const Sheet *sheet);
+
+void sheet_headers(Sheet *sheet);
+void sheet_put_number(Sheet *sheet, const char *column, double value);
+void sheet_put_text(Sheet *sheet, const char *column, const char *value);
+void sheet_put_formula(Sheet *sheet, const char *column, const char *formula);
+
+/* Each moves to the next row; the second first writes every column's formula. */
+void sheet_skip_row(Sheet *sheet);
+void sheet_end_row(Sheet *sheet);

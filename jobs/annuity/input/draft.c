@@ -1,0 +1,39 @@
+#include "jobs/annuity/input/draft.h"
+
+#include <math.h>
+
+#include "base/json.h"
+
+double draft_continuous(const Draft *draft, double rate)
+{
+    return json_text_is(draft->spec->params, "compounding", "annual") ? log1p(rate) : rate;
+}
+
+bool draft_has(const Draft *draft, const char *name)
+{
+    return json_object_get(draft->spec->params, name) != NULL;
+}
+
+Table *draft_open(Draft *draft, const char *name, const TableLayout *layout)
+{
+    g_autofree char *pointer = json_pointer_to("/params", name);
+
+    return table_open(draft->spec, json_object_get(draft->spec->params, name), pointer, layout, draft->err);
+}
+
+bool read_int(Table *table, size_t column, int min, int max, int *value)
+{
+    int64_t wide = *value;
+    const bool read = table_integer(table, column, min, max, &wide);
+
+    *value = (int)wide;
+    return read;
+}
+
+void *draft_take(Draft *draft, const char *name, GArray *array)
+{
+    const size_t element_size = g_array_get_element_size(array);
+    const size_t count = array->len;
+
+    return arrays_take(draft->job, name, g_array_free(array, FALSE), element_size, count);
+}

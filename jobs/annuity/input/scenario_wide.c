@@ -1,0 +1,127 @@
+/* The wide layout of the American Academy of Actuaries' generator: a file for each fund, with no header, a
+ * row for each scenario and a column for each period. */
+#include "base/json.h"
+#include "jobs/annuity/input/scenario_file.h"
+
+static const char POINTER[] = "/params/scenarios/tables";
+
+/* One file's numbers. */
+typedef struct Sheet {
+    GArray *values; /* [scenario][column] */
+    int columns;
+    int scenarios;
+    int first_period;
+} Sheet;
+
+static bool cell_counts(const Table *table, size_t column, int expected)
+{
+    const Readings readings = number_readings(table_peek(table, column));
+
+    return readings.valid[DECIMAL_POINT] && readings.value[DECIMAL_POINT] == expected;
+}
+
+static bool row_counts_from(const Table *table, size_t column, int first)
+{
+    return table_width(table) >= column + 3 && cell_counts(table, column, first) &&
+           cell_counts(table, column + 1, first + 1) && cell_counts(table, column + 2, first + 2);
+}
+
+/* Numbers that label the periods or the scenarios would pass for enormous returns. */
+static bool read_rows(const ScenarioFile *file, Table *table, int channel, Sheet *sheet)
+{
+    bool numbered = true;
+
+    for (; table_next(table); sheet->scenarios++) {
+        if (sheet->scenarios == 0 && (row_counts_from(table, 0, 1) || row_counts_from(table, 1, 1)))
+            return table_refuse(table, TABLE_WHOLE_ROW, "numbers the periods; a wide file has no header");
+        numbered = numbered && cell_counts(table, 0, sheet->scenarios + 1);
+        if (file->wanted_scenarios && sheet->scenarios >= file->wanted_scenarios)
+            continue;
+
+        for (int column = 0; column < sheet->columns; column++) {
+            double value = 0;
+            scenario_file_cell(file, table, column, channel, &value);
+            g_array_append_val(sheet->values, value);
+        }
+        if (sheet->values->len > MAX_FILE_VALUES / (guint)scenario_file_channels(file))
+            return table_refuse(table, TABLE_WHOLE_ROW,
+                                "the files may hold %d numbers; lower `count` or `years`", MAX_FILE_VALUES);
+    }
+    if (numbered && sheet->scenarios > 1)
+        return table_refuse_at(table, 0, 0, "numbers the scenarios; a wide file has only their values");
+    return table_finish(table);
+}
+
+static bool read_sheet(const ScenarioFile *file, const json_t *tables, int channel, Sheet *sheet)
+{
+    const Settings *settings = file->draft->settings;
+    const char *name = channel < file->funds ? file->fund_names[channel] : "rate";
+    const json_t *value = json_object_get(tables, name);
+    g_autofree char *pointer = json_pointer_to(POINTER, name);
+
+    if (!value)
+        return refuse(file->draft->err, pointer, "is required: each fund needs a file");
+
+    const TableLayout layout = {.max_rows = MAX_SCENARIOS, .headerless = true};
+    g_autoptr(Table) table = table_open(file->draft->spec, value, pointer, &layout, file->draft->err);
+    if (!table)
+        return false;
+
+    const int last_period = settings->years * settings->generator.periods_per_year;
+    sheet->first_period = file->form == VALUES_INDEX && channel < file->funds ? 0 : 1;
+    sheet->columns = MIN((int)table_width(table), last_period + 1 - sheet->first_period);
+    sheet->values = g_array_new(FALSE, FALSE, sizeof(double));
+    return scenario_file_check_length(file, pointer, sheet->first_period + sheet->columns - 1) &&
+           read_rows(file, table, channel, sheet);
+}
+
+static bool join_sheets(ScenarioFile *file, const Sheet *sheets)
+{
+    const int channels = scenario_file_channels(file);
+    int scenarios = MAX_SCENARIOS;
+    int periods = INT_MAX;
+
+    for (int i = 0; i < channels; i++) {
+        if (!file->wanted_scenarios && sheets[i].scenarios != sheets[0].scenarios)
+            return refuse(file->draft->err, POINTER, "one file has %d scenarios and another %d; set `count`",
+                          sheets[0].scenarios, sheets[i].scenarios);
+        scenarios = MIN(scenarios, sheets[i].scenarios);
+        periods = MIN(periods, sheets[i].first_period + sheets[i].columns - 1);
+    }
+    if (!scenario_file_reserve(file, POINTER, scenarios, periods))
+        return false;
+
+    for (int i = 0; i < channels; i++) {
+        for (int scenario = 0; scenario < file->scenarios; scenario++) {
+            const double *row = &g_array_index(sheets[i].values, double, (size_t)scenario *sheets[i].columns);
+
+            for (int period = sheets[i].first_period; period <= file->periods; period++)
+                scenario_file_at(file, scenario, period)[i] = *row++;
+        }
+    }
+    return true;
+}
+
+bool scenario_file_read_wide(ScenarioFile *file, json_t *tables)
+{
+    Sheet sheets[MAX_FUNDS + 1] = {0};
+    const char *name;
+    json_t *value;
+    bool valid = true;
+
+    json_object_foreach (tables, name, value) {
+        g_autofree char *pointer = json_pointer_to(POINTER, name);
+
+        if (g_str_equal(name, "rate"))
+            file->has_rate = true;
+        else if (name_index(file->fund_names, name) < 0)
+            valid = refuse(file->draft->err, pointer, "is neither \"rate\" nor a name in `funds`");
+    }
+    for (int i = 0; i < scenario_file_channels(file); i++)
+        valid &= read_sheet(file, tables, i, &sheets[i]);
+
+    valid = valid && join_sheets(file, sheets);
+    for (int i = 0; i < scenario_file_channels(file); i++)
+        g_clear_pointer(&sheets[i].values, g_array_unref);
+    return valid;
+}

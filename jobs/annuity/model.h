@@ -1,0 +1,95 @@
+/* An annuity job as `prepare` leaves it for the other steps.
+ *
+ * In this folder a "plan" is an insurance plan, so the named arrays that other kinds call their plan are
+ * called the job. */
+#pragma once
+
+#include "jobs/kind.h"
+#include "kernels/annuity/records.h"
+
+enum {
+    SEXES = 2
+};
+
+typedef enum ScenarioSource {
+    SOURCE_PHILOX,
+    SOURCE_TWISTER,
+    SOURCE_FILE
+} ScenarioSource;
+
+typedef struct Settings {
+    uint64_t seed;
+    bool single;
+    bool fair_fee;
+    int years;
+    int steps_per_period; /* of the cash flows */
+    int improvement_years;
+    double mortality_multiplier;
+    ScenarioSource source;
+    Generator generator; /* of all the scenarios, with no shift */
+    Digest market_key;   /* of all that the scenarios depend on */
+    int block_width;     /* scenarios in a shard; whole tiles */
+    int64_t cohorts;
+    int64_t cohort_steps; /* in one scenario */
+    double account_value;
+} Settings;
+
+/* Yearly rates, by sex and age. */
+typedef struct Mortality {
+    double rate[SEXES][AGES];
+    double improvement[SEXES][AGES];
+} Mortality;
+
+/* What a Greek moves up, and then down by as much. */
+typedef struct Bump {
+    uint32_t funds; /* a bit for each */
+    double fund_share;
+    double rate;
+    double volatility;
+} Bump;
+
+/* One cohort of one policy in one scenario, all as indexes. */
+typedef struct Trace {
+    int policy;
+    int cohort;
+    int scenario;
+} Trace;
+
+/* A view of the job's arrays. */
+typedef struct Model {
+    const Arrays *job;
+    const Settings *settings;
+    int steps;
+    int steps_per_year;
+    int scenarios;
+    int fund_count;
+    int plan_count;
+    int policy_count;
+    const Fund *funds;
+    const Plan *plans;
+    const Policy *policies; /* in the order of projection */
+    const Cohort *cohorts;
+} Model;
+
+Model model_of(const Arrays *job);
+
+int model_years(const Model *model);
+int model_periods(const Model *model); /* of the scenarios */
+int model_cashflow_periods(const Model *model);
+int model_ledger_rows(const Model *model);
+
+/* The bytes that one scenario takes in a block. */
+size_t model_scenario_bytes(const Model *model);
+
+Fees plan_fees(const Plan *plan, double rider_fee, int steps_per_year);
+
+/* The chance in one step of what has this chance in a year. */
+double step_rate(double yearly, int steps_per_year);
+
+static inline int divide_up(int count, int size)
+{
+    return (count + size - 1) / size;
+}
+
+/* The place of a text in a list that has a final NULL, or -1. */
+int name_index(const char *const *names, const char *name);

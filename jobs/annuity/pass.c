@@ -1,0 +1,264 @@
+/* A pass on the device. */
+#include "jobs/annuity/pass.h"
+
+#include "jobs/annuity/market.h"
+#include "jobs/annuity/shards.h"
+
+enum {
+    CPU_ITEMS = 128, /* that a launch aims for */
+    GPU_ITEMS = 65536,
+    MAX_LEDGER_BYTES = 2 * MAX_BLOCK_BYTES,
+};
+
+typedef struct Runner {
+    Model model;
+    Pass pass;
+    Device *device;
+    Program *program;
+    int lanes;
+    size_t team;
+    Arg fees;
+    GPtrArray *borrowed; /* buffers to give back after the shard */
+} Runner;
+
+/* The kernels' TABLE_ARGUMENTS. */
+#define TABLES(runner)                                                                                      \
+    table(runner, "policies"), table(runner, "holdings"), table(runner, "cohorts"), table(runner, "plans"), \
+        (runner)->fees, table(runner, "death_rates"), table(runner, "lapse_rates")
+
+static Arg table(Runner *runner, const char *name)
+{
+    return arg_array(&runner->model, runner->device, name);
+}
+
+static Buffer *borrow(Runner *runner, Buffer *buffer)
+{
+    g_ptr_array_add(runner->borrowed, buffer);
+    return buffer;
+}
+
+static Buffer *scratch(Runner *runner, size_t doubles)
+{
+    return borrow(runner, device_buffer(runner->device, doubles * sizeof(double)));
+}
+
+static bool read_into(Runner *runner, const Buffer *buffer, Arrays *partial, const char *name, size_t doubles,
+                      Error *err)
+{
+    double *data = ARRAYS_ADD(partial, name, double, doubles);
+
+    return device_read(runner->device, buffer, 0, data, doubles * sizeof(double), err);
+}
+
+static Grid grid_of(const Runner *runner, size_t columns)
+{
+    return (Grid){columns / runner->lanes, runner->team};
+}
+
+static Work work_for(const Runner *runner, const Shard *shard)
+{
+    const Model *model = &runner->model;
+    const int width = divide_up(shard->scenarios, runner->lanes) * runner->lanes;
+    const int rows = model_ledger_rows(model);
+    const int wanted = divide_up(runner->team > 1 ? GPU_ITEMS : CPU_ITEMS, width / runner->lanes);
+    const int fitting = (int)(MAX_LEDGER_BYTES / (sizeof(double) * rows * width));
+
+    return (Work){
+        .fund_scale = 1,
+        .first_policy = shard->first_policy,
+        .policies = shard->policies,
+        .chunks = MIN(shard->policies, MIN(wanted, fitting)),
+        .scenarios = shard->scenarios,
+        .width = width,
+        .funds = model->fund_count,
+        .plans = model->plan_count,
+        .steps = model->steps,
+        .steps_per_year = model->steps_per_year,
+        .steps_per_period = runner->pass.purpose == PASS_VALUATION ? model->settings->steps_per_period
+                                                                   : model->steps_per_year,
+        .first_cashflow_row = FLOWS + model_years(model),
+        .ledger_rows = rows,
+        .legs = runner->pass.purpose == PASS_GREEK ? 2 : 1,
+    };
+}
+
+/* Shards */
+
+static void project_leg(Runner *runner, const Shard *shard, Work work, int leg, Buffer *ledger,
+                        Buffer *values)
+{
+    const Model *model = &runner->model;
+    const Bump bump = work.legs == 2 ? ARRAYS_GET(model->job, "bumps", Bump)[runner->pass.index] : (Bump){0};
+    const int sign = leg == 0 ? 1 : -1;
+    Buffer *market = borrow(
+        runner, market_block(model, runner->device, shard->first_scenario, shard->scenarios, bump, sign));
+
+    work.scaled_funds = bump.funds;
+    work.fund_scale = 1 + sign * bump.fund_share;
+    LAUNCH(runner->device, runner->program, "project", grid_of(runner, (size_t)work.chunks * work.width),
+           arg_record(&work, sizeof work), TABLES(runner), arg_buffer(market), arg_u32(leg),
+           arg_buffer(ledger), arg_buffer(values));
+}
+
+static bool sum_ledger(Runner *runner, const Work *work, const Buffer *ledger, Arrays *partial, Error *err)
+{
+    const size_t cells = (size_t)work->ledger_rows * work->width;
+    const size_t cashflow_rows = (size_t)(work->ledger_rows - work->first_cashflow_row);
+    const Arg record = arg_record(work, sizeof *work);
+    Buffer *totals = scratch(runner, cells);
+    Buffer *cashflows = scratch(runner, cashflow_rows);
+
+    LAUNCH(runner->device, runner->program, "sum_chunks", grid_of(runner, cells), record, arg_buffer(ledger),
+           arg_buffer(totals));
+    LAUNCH(runner->device, runner->program, "sum_cashflows",
+           ((Grid){cashflow_rows * runner->team, runner->team}), record, arg_buffer(totals),
+           arg_buffer(cashflows));
+    return read_into(runner, totals, partial, "totals", (size_t)work->first_cashflow_row * work->width,
+                     err) &&
+           read_into(runner, cashflows, partial, "cashflows", cashflow_rows, err);
+}
+
+static bool sum_plans(Runner *runner, const Work *work, const Buffer *values, Arrays *partial, Error *err)
+{
+    const size_t columns = (size_t)KEPT_VALUES * work->width;
+    const size_t cells = columns * work->legs * work->plans;
+    Buffer *by_plan = scratch(runner, cells);
+
+    LAUNCH(runner->device, runner->program, "sum_plans", grid_of(runner, columns),
+           arg_record(work, sizeof *work), table(runner, "policies"), arg_buffer(values),
+           arg_buffer(by_plan));
+    return read_into(runner, by_plan, partial, "by_plan", cells, err);
+}
+
+static bool find_moments(Runner *runner, const Work *work, const Buffer *values, Arrays *partial, Error *err)
+{
+    const size_t count = (size_t)work->policies * VALUES;
+    Buffer *moments = borrow(runner, device_buffer(runner->device, count * sizeof(Moments)));
+
+    LAUNCH(runner->device, runner->program, "policy_moments", ((Grid){work->policies, runner->team}),
+           arg_record(work, sizeof *work), arg_buffer(values), arg_buffer(moments));
+    return device_read(runner->device, moments, 0, ARRAYS_ADD(partial, "moments", Moments, count),
+                       count * sizeof(Moments), err);
+}
+
+static bool run_shard(Runner *runner, uint64_t index, Arrays *partial, Error *err)
+{
+    const Shard shard = shard_at(&runner->model, index);
+    const Work work = work_for(runner, &shard);
+    const Purpose purpose = runner->pass.purpose;
+    const size_t ledger_columns = (size_t)divide_up(work.chunks * work.width, TILE) * TILE;
+    Buffer *ledger = purpose == PASS_VALUATION ? scratch(runner, ledger_columns * work.ledger_rows) : NULL;
+    Buffer *values = scratch(runner, (size_t)work.legs * work.policies * KEPT_VALUES * work.width);
+
+    for (int leg = 0; leg < work.legs; leg++)
+        project_leg(runner, &shard, work, leg, ledger, values);
+
+    ARRAYS_COPY(partial, "work", &work, 1);
+    return sum_plans(runner, &work, values, partial, err) &&
+           (purpose == PASS_FAIR_FEE || find_moments(runner, &work, values, partial, err)) &&
+           (purpose != PASS_VALUATION || sum_ledger(runner, &work, ledger, partial, err));
+}
+
+/* Traces */
+
+static bool read_draws(Runner *runner, const Buffer *draws, size_t rows, int scenario, Arrays *partial,
+                       Error *err)
+{
+    g_autofree double *tile = g_new(double, rows *TILE);
+    double *own = ARRAYS_ADD(partial, "draws", double, rows);
+
+    if (!device_read(runner->device, draws, 0, tile, rows * TILE * sizeof(double), err))
+        return false;
+    for (size_t row = 0; row < rows; row++)
+        own[row] = tile[row * TILE + scenario % TILE];
+    return true;
+}
+
+static bool run_trace(Runner *runner, uint64_t index, Arrays *partial, Error *err)
+{
+    const Model *model = &runner->model;
+    const Trace trace = ARRAYS_GET(model->job, "traces", Trace)[index];
+    const Work work =
+        work_for(runner, &(Shard){.first_policy = trace.policy, .policies = 1, .scenarios = TILE});
+    const size_t cells = (size_t)model->policies[trace.policy].steps * TRACE_COLUMNS;
+    const size_t draw_rows = (size_t)model_periods(model) * market_draw_rows(model);
+    const bool drawn = model->settings->source != SOURCE_FILE;
+    Buffer *draws = drawn ? scratch(runner, draw_rows * TILE) : NULL;
+    Buffer *market = borrow(runner, market_tile(model, runner->device, trace.scenario, draws));
+    Buffer *steps = scratch(runner, cells);
+
+    LAUNCH(runner->device, runner->program, "trace_cohort", ((Grid){1, 1}), arg_record(&work, sizeof work),
+           TABLES(runner), arg_buffer(market), arg_u32(trace.cohort), arg_u32(trace.scenario % TILE),
+           arg_buffer(steps));
+    return read_into(runner, steps, partial, "trace", cells, err) &&
+           (!drawn || read_draws(runner, draws, draw_rows, trace.scenario, partial, err));
+}
+
+/* Two vectors to a work-item hide each other's latency, when there are scenarios to fill them. */
+static int lanes_for(const Model *model, const DeviceInfo *info)
+{
+    const int own = (int)info->lanes;
+
+    return own > 1 && model->scenarios > own ? MIN(2 * own, TILE) : own;
+}
+
+bool pass_run(const Arrays *job, const Round *round, Range shards, Device *device, Sink *out, Error *err)
+{
+    static const char *const files[] = {"kernels/annuity/records.h", "kernels/annuity/recursion.cl",
+                                        "kernels/annuity/policy.cl", "kernels/annuity/project.cl",
+                                        "kernels/annuity/sums.cl",   NULL};
+    g_autoptr(GPtrArray) borrowed = g_ptr_array_new();
+    Runner runner = {
+        .model = model_of(job),
+        .pass = *ARRAYS_GET(round->arguments, "pass", Pass),
+        .device = device,
+        .team = device_info(device)->team,
+        .fees = arg_buffer(device_upload(device, arrays_find(round->arguments, "fees"))),
+        .borrowed = borrowed,
+    };
+
+    runner.lanes = lanes_for(&runner.model, device_info(device));
+    runner.program = device_program(
+        device,
+        &(ProgramSource){.files = files, .single = runner.model.settings->single, .lanes = runner.lanes});
+
+    for (uint64_t index = shards.first; index < shards.first + shards.count; index++) {
+        g_autoptr(Arrays) partial = arrays_new();
+
+        if (!sink_heartbeat(out, err) ||
+            !(runner.pass.purpose == PASS_AUDIT ? run_trace : run_shard)(&runner, index, partial, err))
+            return false;
+        sink_partial(out, index, partial);
+        while (borrowed->len > 0)
+            device_release(device, g_ptr_array_steal_index(borrowed, borrowed->len - 1));
+    }
+    return true;
+}
+
+Estimate pass_estimate(const Model *model)
+{
+    static const char *const tables[] = {"policies",    "holdings",    "cohorts",
+                                         "death_rates", "lapse_rates", "scenario_file"};
+    const uint64_t width = (uint64_t)model->settings->block_width;
+    const uint64_t columns = width * MIN(model->policy_count, divide_up(GPU_ITEMS, (int)width));
+    const uint64_t ledger = MIN(columns * model_ledger_rows(model) * sizeof(double), MAX_LEDGER_BYTES);
+    const uint64_t block = width * model_scenario_bytes(model);
+    const uint64_t pairs = MIN(width * MAX(model->policy_count, model->plan_count), MAX_SHARD_PAIRS);
+    const uint64_t values = 2 * pairs * KEPT_VALUES * sizeof(double);
+
+    /* A Greek has a block for each leg, and sums by policy and by plan; the ledger has its totals. */
+    Estimate estimate = {
+        .device_bytes = 2 * (ledger + block + values),
+        .largest_buffer_bytes = MAX(ledger, MAX(block, values)),
+        .shards = shard_count(model),
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        const Array *array = arrays_find(model->job, tables[i]);
+        const uint64_t bytes = array ? array_bytes(array) : 0;
+
+        estimate.device_bytes += bytes;
+        estimate.largest_buffer_bytes = MAX(estimate.largest_buffer_bytes, bytes);
+    }
+    return estimate;
+}

@@ -1,0 +1,28 @@
+/* A plan's fields by name, for reading the table of plans and for showing a plan in the audit workbook. */
+#pragma once
+
+#include <stddef.h>
+
+#include "kernels/annuity/records.h"
+
+typedef enum FieldType {
+    FIELD_NUMBER, /* a double; the rest are ints */
+    FIELD_WHOLE,
+    FIELD_FLAG,
+    FIELD_CHOICE,
+} FieldType;
+
+typedef struct PlanField {
+    const char *name;
+    size_t offset;
+    FieldType type;
+    double max; /* the least is always 0 */
+    const char *const *choices;
+} PlanField;
+
+enum {
+    PLAN_FIELD_COUNT = 24
+};
+
+extern const PlanField PLAN_FIELDS[PLAN_FIELD_COUNT];
+extern const Plan DEFAULT_PLAN;

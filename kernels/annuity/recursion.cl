@@ -1,0 +1,189 @@
+/* One step of one cohort, in the three parts that docs/annuity.md sets out: the beginning, the middle and the
+ * end of the period. Lanes are scenarios, so every `if` here is on something that they all share. */
+
+typedef struct Contract {
+    real account;
+    real base;
+    real balance;
+    real death_base;
+    real in_force;
+} Contract;
+
+/* A step's lapse rate is level - slope V/A, held between floor and cap. */
+typedef struct Lapse {
+    real1 level;
+    real1 slope;
+    real1 floor;
+    real1 cap;
+} Lapse;
+
+/* What a withdrawing cohort takes in a step, as shares of its benefit base. */
+typedef struct Withdrawal {
+    real1 guaranteed;
+    real1 excess;
+} Withdrawal;
+
+/* All that a step depends on besides the contract and the market. */
+typedef struct Terms {
+    /* For the policy's life. */
+    int rider;
+    bool death_ratchet;
+    real1 base_on_account;
+    real1 rider_on_account;
+    real1 charge;
+    real1 rider_on_guarantee;
+    real1 death_rollup;
+
+    /* For the policy year. */
+    real1 death_rate;
+    Lapse lapse[2]; /* while waiting, and while withdrawing */
+    real1 rollup_rate;
+    real1 rollup_amount;
+    real1 credit;
+
+    /* For the step. The first two are false from the plan's stop age. */
+    bool anniversary;
+    bool ratchets;
+    bool matures;
+} Terms;
+
+/* What a step did to one contract. */
+typedef struct Detail {
+    real in_force;
+    real grown; /* the account before its charge */
+    real charged;
+    real withdrawal;
+    real shortfall;
+    real excess;
+    real guarantee_fee;
+    real lapse_rate;
+} Detail;
+
+/* Sums over a policy's cohorts, weighted by their opening in-force. Rates that the cohorts share are applied
+ * once, to these, by step_flows(). */
+typedef struct Exposure {
+    real account;
+    real shortfall;
+    real guarantee_fee;
+    real at_death;
+    real at_maturity;
+} Exposure;
+
+INLINE real guarantee_of(const Contract *contract, int rider)
+{
+    if (rider == RIDER_GMWB)
+        return contract->balance;
+    return rider == RIDER_NONE ? contract->death_base : contract->base;
+}
+
+INLINE void take_guaranteed(Contract *contract, int rider, real1 share, Detail *detail)
+{
+    const real wanted = share * contract->base;
+    const real taken = rider == RIDER_GMWB ? lesser(wanted, contract->balance) : wanted;
+    const real left = contract->account - taken;
+
+    contract->account = greater(left, 0);
+    contract->balance = greater(contract->balance - taken, 0);
+    contract->death_base = greater(contract->death_base - taken, 0);
+    detail->withdrawal = taken;
+    detail->shortfall = contract->account - left;
+}
+
+/* An excess withdrawal cuts every guarantee in proportion. */
+INLINE void take_excess(Contract *contract, real1 share, Detail *detail)
+{
+    const real taken = lesser(share * contract->base, contract->account);
+    const real kept = choose(taken > 0, 1 - taken / contract->account, 1);
+
+    contract->account *= kept;
+    contract->base *= kept;
+    contract->balance *= kept;
+    contract->death_base *= kept;
+    detail->excess = taken;
+}
+
+INLINE void begin_period(Contract *contract, const Terms *terms, real growth, const Withdrawal *withdrawal,
+                         Detail *detail)
+{
+    detail->grown = contract->account * growth;
+    detail->charged = contract->account = detail->grown - detail->grown * terms->charge;
+    if (!withdrawal)
+        return;
+
+    take_guaranteed(contract, terms->rider, withdrawal->guaranteed, detail);
+    if (withdrawal->excess > 0)
+        take_excess(contract, withdrawal->excess, detail);
+}
+
+INLINE void raise_guarantees(Contract *contract, const Terms *terms, bool withdrawing)
+{
+    real raised = contract->base;
+
+    if (terms->anniversary && !withdrawing)
+        raised = greater(raised + (terms->rollup_rate * raised + terms->rollup_amount), terms->credit);
+    if (terms->ratchets)
+        raised = greater(raised, contract->account);
+    contract->balance += raised - contract->base;
+    contract->base = raised;
+
+    if (terms->anniversary)
+        contract->death_base += terms->death_rollup * contract->death_base;
+    if (terms->anniversary && terms->death_ratchet)
+        contract->death_base = greater(contract->death_base, contract->account);
+}
+
+INLINE void middle_of_period(Contract *contract, const Terms *terms, bool withdrawing, Detail *detail)
+{
+    const real due = terms->rider_on_guarantee * guarantee_of(contract, terms->rider);
+
+    detail->guarantee_fee = lesser(due, contract->account);
+    contract->account -= detail->guarantee_fee;
+    if (terms->anniversary || terms->ratchets)
+        raise_guarantees(contract, terms, withdrawing);
+}
+
+INLINE void end_period(Contract *contract, const Terms *terms, bool withdrawing, Detail *detail,
+                       Exposure *exposure)
+{
+    const Lapse *lapse = &terms->lapse[withdrawing];
+    const real guarantee = guarantee_of(contract, terms->rider);
+    const real in_force = detail->in_force = contract->in_force;
+
+    exposure->account += in_force * detail->grown;
+    exposure->guarantee_fee += in_force * detail->guarantee_fee;
+    exposure->at_death += in_force * greater(contract->death_base - contract->account, 0);
+    if (withdrawing)
+        exposure->shortfall += in_force * detail->shortfall;
+    if (terms->matures)
+        exposure->at_maturity += in_force * greater(guarantee - contract->account, 0);
+
+    const real dynamic = lapse->level - lapse->slope * (guarantee / contract->account);
+    detail->lapse_rate = choose(contract->account > 0, lesser(greater(dynamic, lapse->floor), lapse->cap), 0);
+
+    /* Subtracting the leavers keeps the digits that a float would lose in 1 - q. */
+    const real survivors = in_force - in_force * terms->death_rate;
+    contract->in_force = survivors - survivors * detail->lapse_rate;
+}
+
+/* `withdrawal` is null for a cohort that is still waiting. */
+INLINE Detail take_step(Contract *contract, const Terms *terms, real growth, const Withdrawal *withdrawal,
+                        Exposure *exposure)
+{
+    Detail detail = {0};
+
+    begin_period(contract, terms, growth, withdrawal, &detail);
+    middle_of_period(contract, terms, withdrawal != 0, &detail);
+    end_period(contract, terms, withdrawal != 0, &detail, exposure);
+    return detail;
+}
+
+INLINE void step_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
+{
+    const real1 survival = 1 - terms->death_rate;
+
+    flows[WITHDRAWAL_CLAIMS] = survival * exposure->shortfall;
+    flows[DEATH_CLAIMS] = terms->death_rate * exposure->at_death;
+    flows[MATURITY_CLAIMS] = survival * exposure->at_maturity;
+    flows[RIDER_FEES] = terms->rider_on_account * exposure->account + exposure->guarantee_fee;
+    flows[BASE_FEES] = terms->base_on_account * exposure->account;
+}
