@@ -16,15 +16,29 @@
 #define JOIN_NOW(name, lanes) name##lanes
 #define JOIN(name, lanes) JOIN_NOW(name, lanes)
 
+/* load_lanes() and store_lanes() move neighbouring elements of any type, at any alignment. */
 #if LANES == 1
 #define WIDE(name) name
 #define load_lanes(address) (*(address))
 #define store_lanes(value, address) (*(address) = (value))
-#else
+#elif ON_GPU || !defined(__clang__)
 #define WIDE(name) JOIN(name, LANES)
-/* Neighbouring elements of any type, at any alignment. */
 #define load_lanes(address) WIDE(vload)(0, address)
 #define store_lanes(value, address) WIDE(vstore)(value, 0, address)
+#else
+/* PoCL's vload and vstore move a vector in pieces. */
+#define WIDE(name) JOIN(name, LANES)
+#define load_lanes(address)                                            \
+    ({                                                                 \
+        __typeof__(WIDE(vload)(0, address)) loaded_lanes;              \
+        __builtin_memcpy(&loaded_lanes, address, sizeof loaded_lanes); \
+        loaded_lanes;                                                  \
+    })
+#define store_lanes(value, address)                                       \
+    ({                                                                    \
+        const __typeof__(WIDE(vload)(0, address)) stored_lanes = (value); \
+        __builtin_memcpy(address, &stored_lanes, sizeof stored_lanes);    \
+    })
 #endif
 
 typedef WIDE(int) ints;
@@ -94,6 +108,9 @@ INLINE bool any_lane(mask condition)
 {
 #if LANES == 1
     return condition != 0;
+#elif __clang_major__ >= 14
+    /* PoCL's any() branches on each lane. */
+    return __builtin_reduce_or(condition) < 0;
 #else
     return any(condition);
 #endif
