@@ -114,6 +114,14 @@ static void explain(const Anderson *self, double *correction, double *step)
     }
 }
 
+void anderson_shift(Anderson *anderson, const double *before, const double *after)
+{
+    const size_t n = anderson->unknowns;
+
+    for (size_t i = 0; i < anderson->count * n; i++)
+        anderson->corrections[i] += after[i % n] - before[i % n];
+}
+
 void anderson_step(Anderson *anderson, double *x, const double *correction)
 {
     const size_t n = anderson->unknowns;

@@ -13,5 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Anderson, anderson_free)
 /* Moves x, given the correction found there. */
 void anderson_step(Anderson *anderson, double *x, const double *correction);
 
+/* For a change to a function of nearly the same slopes, whose correction at some point is `after` where
+ * the old one's was `before`. */
+void anderson_shift(Anderson *anderson, const double *before, const double *after);
+
 /* The largest magnitude; NaN if there is one. */
 double largest_of(const double *values, size_t count);

@@ -10,16 +10,18 @@
 static Program *build_kernels(Device *device, const Model *model)
 {
     static const char *const files[] = {
-        "kernels/economy/records.h",     "kernels/economy/tables.cl",
-        "kernels/economy/policy.cl",     "kernels/economy/linear.cl",
-        "kernels/economy/market.cl",     "kernels/economy/agents.cl",
-        "kernels/economy/transition.cl", NULL,
+        "kernels/economy/records.h", "kernels/economy/tables.cl",     "kernels/economy/policy.cl",
+        "kernels/economy/linear.cl", "kernels/economy/market.cl",     "kernels/economy/locate.cl",
+        "kernels/economy/agents.cl", "kernels/economy/transition.cl", NULL,
     };
     const char *defines = model->single && model->agents
-                              ? "#define Place float\n#define to_places to_floats"
-                              : "#define Place double\n#define to_places to_doubles";
+                              ? "#define Wealth float\n#define to_wealth to_floats"
+                              : "#define Wealth double\n#define to_wealth to_doubles";
 
-    return device_program(device, &(ProgramSource){.files = files, .defines = defines});
+    /* Two vectors at a time keep a CPU busy through these kernels' long chains of dependent steps. */
+    const unsigned lanes = device_info(device)->lanes == 8 ? 16 : 0;
+
+    return device_program(device, &(ProgramSource){.files = files, .defines = defines, .lanes = lanes});
 }
 
 static void begin_span(Solver *solver, double progress_to)
@@ -113,7 +115,8 @@ static bool solve_with_shocks(Solution *solution, const Economy *economy, Error 
 {
     g_autoptr(Households) households =
         households_new(solution->solver, economy->model, economy->income_moves);
-    g_autoptr(Simulation) simulation = simulation_new(households, economy->path, solution->start);
+    g_autoptr(Simulation) simulation =
+        simulation_new(households, economy->path, solution->start, economy->model->agents);
     Forecast forecast;
     Solution whole = *solution;
 
@@ -151,7 +154,8 @@ static bool solve_transition(const Solution *solution, const Economy *economy, E
 /* Reporting the policy spoils it, so that comes last. */
 static bool solve_without_shocks(Solution *solution, const Economy *economy, Stationary *start, Error *err)
 {
-    g_autoptr(Simulation) simulation = simulation_new(start->households, economy->path, start);
+    g_autoptr(Simulation) simulation =
+        simulation_new(start->households, economy->path, start, economy->model->agents);
     Solution whole = *solution;
 
     whole.households = start->households;

@@ -1,12 +1,19 @@
 #include "jobs/economy/forecast.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/json.h"
 #include "jobs/economy/anderson.h"
 
 static const double FIRST_SLOPE = 0.9;
 static const double LARGEST_STEP = 0.05;
+
+/* From this many agents a cell, and with this many rounds allowed, a histogram opens the loop. */
+enum {
+    CROWD_PER_CELL = 16,
+    ROUNDS_TO_SPARE = 40
+};
 
 double forecast_log_capital(const Forecast *forecast, unsigned state, double log_capital)
 {
@@ -106,14 +113,72 @@ static void find_correction(const Forecast *forecast, const Simulation *simulati
     }
 }
 
-static bool play_round(Forecast *forecast, Households *households, Simulation *simulation, Error *err)
+/* The loop */
+
+typedef struct Loop {
+    Forecast *forecast;
+    Households *households;
+    size_t unknowns;
+    Anderson *anderson;
+    double correction[MAX_UNKNOWNS];
+} Loop;
+
+static bool play_round(Loop *loop, Simulation *simulation, Error *err)
 {
+    Forecast *forecast = loop->forecast;
+    Households *households = loop->households;
     const unsigned nodes = households->shape.nodes;
 
     for (unsigned table = 0; table < households->tables; table++)
         households->situation_list[table] = situation_at(forecast, simulation, table / nodes, table % nodes);
-    forecast->rounds++;
-    return households_solve(households, err) && simulation_run(simulation, err);
+    if (!households_solve(households, err) || !simulation_run(simulation, err))
+        return false;
+
+    find_correction(forecast, simulation, loop->correction);
+    forecast->residual = largest_of(loop->correction, loop->unknowns);
+    sink_log(households->solver->out, "forecast", ++forecast->rounds, forecast->residual,
+             json_pack("{s:s}", "method", simulation->market.agents ? "agents" : "histogram"));
+    if (!isfinite(forecast->residual))
+        return fail(err, ERROR_FAILED,
+                    "the forecast loop broke down in round %u, where its residual is not finite; lower "
+                    "solver.damping, or give a nearer solver.initial_forecast",
+                    forecast->rounds);
+    return solver_progress(households->solver, forecast->residual, households->model->stops.forecast, err);
+}
+
+/* Goes on from a round that has been played. */
+static bool play_until(Loop *loop, Simulation *simulation, unsigned last_round, Error *err)
+{
+    Forecast *forecast = loop->forecast;
+
+    while (forecast->residual > loop->households->model->stops.forecast && forecast->rounds < last_round) {
+        anderson_step(loop->anderson, forecast->rule, loop->correction);
+        if (!play_round(loop, simulation, err))
+            return false;
+    }
+    return true;
+}
+
+/* A histogram costs far less than many agents, and its forecast differs from theirs only by their noise. So
+ * it plays the first rounds, and the agents begin from its forecast and from what it has learnt of the
+ * slopes. */
+static bool open_with_histogram(Loop *loop, Simulation *agents, const Stationary *start, Error *err)
+{
+    Solver *solver = loop->households->solver;
+    const double progress_to = solver->progress_to;
+    g_autoptr(Simulation) histogram = simulation_new(loop->households, agents->path, start, 0);
+    double before[MAX_UNKNOWNS];
+
+    solver->progress_to = solver->progress_from;
+    if (!play_round(loop, histogram, err) ||
+        !play_until(loop, histogram, loop->households->model->stops.max_rounds / 2, err))
+        return false;
+    solver->progress_to = progress_to;
+    memcpy(before, loop->correction, sizeof before);
+    if (!play_round(loop, agents, err))
+        return false;
+    anderson_shift(loop->anderson, before, loop->correction);
+    return true;
 }
 
 bool forecast_solve(Forecast *forecast, Households *households, Simulation *simulation,
@@ -122,31 +187,18 @@ bool forecast_solve(Forecast *forecast, Households *households, Simulation *simu
     const Model *model = households->model;
     const size_t unknowns = model->macro_states * (model->has_capital ? 2 : 1);
     const size_t bytes = households_table_bytes(households);
-    Solver *solver = households->solver;
+    const bool is_crowded = model->agents >= CROWD_PER_CELL * households->shape.cells &&
+                            model->stops.max_rounds >= ROUNDS_TO_SPARE;
     g_autoptr(Anderson) anderson = anderson_new(unknowns, model->damping, LARGEST_STEP);
-    double correction[MAX_UNKNOWNS];
+    Loop loop = {forecast, households, unknowns, .anderson = anderson};
 
     start_rule(forecast, model, start);
     for (unsigned table = 0; table < households->tables; table++)
-        device_copy(solver->device, households->consumption, table * bytes, start->households->consumption, 0,
-                    bytes);
-
-    for (;; anderson_step(anderson, forecast->rule, correction)) {
-        if (!play_round(forecast, households, simulation, err))
-            return false;
-        find_correction(forecast, simulation, correction);
-        forecast->residual = largest_of(correction, unknowns);
-        sink_log(solver->out, "forecast", forecast->rounds, forecast->residual, NULL);
-        if (!isfinite(forecast->residual))
-            return fail(err, ERROR_FAILED,
-                        "the forecast loop broke down in round %u, where its residual is not finite; lower "
-                        "solver.damping, or give a nearer solver.initial_forecast",
-                        forecast->rounds);
-        if (!solver_progress(solver, forecast->residual, model->stops.forecast, err))
-            return false;
-        if (forecast->residual <= model->stops.forecast || forecast->rounds == model->stops.max_rounds)
-            return true;
-    }
+        device_copy(households->solver->device, households->consumption, table * bytes,
+                    start->households->consumption, 0, bytes);
+    return (is_crowded ? open_with_histogram(&loop, simulation, start, err)
+                       : play_round(&loop, simulation, err)) &&
+           play_until(&loop, simulation, model->stops.max_rounds, err);
 }
 
 /* Reporting */

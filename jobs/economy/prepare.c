@@ -234,13 +234,14 @@ static Estimate estimate_for(const Model *model)
     const uint64_t table = sizeof(double) * model_shape(model).cells;
     const uint64_t policy = table * model->macro_states * model->nodes;
     const uint64_t history = table * (model->transition_periods + NEWS_TILE);
-    const uint64_t places = (uint64_t)model->agents * (model->single ? sizeof(float) : sizeof(double));
+    const uint64_t wealth = (uint64_t)model->agents * (model->single ? sizeof(float) : sizeof(double));
     const uint64_t records = model->periods * (sizeof(Period) + model->tracked * sizeof(Sighting));
     const uint64_t work = table * LINEAR_TABLES;
 
     return (Estimate){
-        .device_bytes = 3 * policy + 2 * history + places + model->agents + records + 3 * work,
-        .largest_buffer_bytes = MAX(MAX(policy, history), MAX(MAX(places, records), work)),
+        .device_bytes =
+            3 * policy + 2 * history + wealth + model->agents * sizeof(uint32_t) + records + 3 * work,
+        .largest_buffer_bytes = MAX(MAX(policy, history), MAX(MAX(wealth, records), work)),
     };
 }
 

@@ -7,8 +7,8 @@ enum {
     SOLO_AGENTS = 8192,
     MAX_GPU_AGENT_TEAMS = 1024,
     MAX_BIN_BYTES = 256 << 20,
-    BIN_BYTES = 16,
-    ROUTE_BYTES = 32
+    BIN_BYTES = 16 * BIN_COPIES,
+    RULE_BYTES = 16
 };
 
 /* A market takes a few passes over the table to clear. */
@@ -16,18 +16,19 @@ enum {
     PERIOD_COST = 5
 };
 
-static Market market_for(const Model *model, const Stationary *start)
+static Market market_for(const Model *model, const Stationary *start, unsigned agents)
 {
     const bool is_stationary = model->macro_states == 1;
     Market market = {
         .clearing = is_stationary        ? CLEAR_NOTHING
                     : model->has_capital ? CLEAR_CAPITAL
                                          : CLEAR_BONDS,
-        .periods = is_stationary && !model->agents ? 1 : model->periods,
-        .agents = model->agents,
+        .periods = is_stationary && !agents ? 1 : model->periods,
+        .agents = agents,
         .tracked = model->tracked,
         .seed = model->seed,
         .tolerance = model->stops.market * model->scale,
+        .curvature = model->curvature,
         .capital_share = model->capital_share,
         .depreciation = model->depreciation,
         .first_node = start->unknown * (model->nodes > 1 ? 1 - model->capital_span : 1),
@@ -113,22 +114,23 @@ static void make_agents(Simulation *self)
     self->thresholds =
         upload_thresholds(device, households->income_moves,
                           shape->macro_states * shape->macro_states * incomes, incomes, incomes);
-    self->agent_states = device_buffer(device, room);
-    self->agent_places = device_buffer(device, room * (model->single ? sizeof(float) : sizeof(double)));
+    self->agent_cells = device_buffer(device, room * sizeof(uint32_t));
+    self->agent_wealth = device_buffer(device, room * (model->single ? sizeof(float) : sizeof(double)));
     self->bins = device_buffer(device, (size_t)BIN_BYTES * shape->cells *
                                            (device_info(device)->team > 1 ? 1 : self->agent_teams));
-    self->routes = device_buffer(device, (size_t)ROUTE_BYTES * shape->cells);
+    self->rules = device_buffer(device, (size_t)RULE_BYTES * shape->cells);
     self->sightings = device_buffer(device, sizeof(Sighting) * model->periods * model->tracked);
 }
 
-Simulation *simulation_new(const Households *households, const uint8_t *path, const Stationary *start)
+Simulation *simulation_new(const Households *households, const uint8_t *path, const Stationary *start,
+                           unsigned agents)
 {
     Simulation *self = g_new(Simulation, 1);
     Device *device = households->solver->device;
     const size_t table_bytes = households_table_bytes(households);
 
-    *self =
-        (Simulation){.households = households, .path = path, .market = market_for(households->model, start)};
+    *self = (Simulation){
+        .households = households, .path = path, .market = market_for(households->model, start, agents)};
     self->first_kept = self->market.periods > 1 ? households->model->burn_in : 0;
     self->periods = g_new0(Period, self->market.periods);
     find_opening(self, start);
@@ -184,13 +186,14 @@ static bool run_agents(Simulation *self, Error *err)
          arg_buffer(households->grid), arg_buffer(households->levels), arg_buffer(self->thresholds),
          arg_buffer(self->states_of_periods), arg_buffer(households->intent), arg_buffer(self->mass),
          arg_buffer(self->places), arg_buffer(self->spare), arg_buffer(self->period_records),
-         arg_buffer(self->agent_states), arg_buffer(self->agent_places), arg_buffer(self->bins),
-         arg_buffer(self->routes), arg_buffer(self->sightings)},
+         arg_buffer(self->agent_wealth), arg_buffer(self->agent_cells), arg_buffer(self->bins),
+         arg_buffer(self->rules), arg_buffer(self->sightings)},
     };
 
     LAUNCH(solver->device, solver->program, "place_agents", solver_grid(solver, self->agent_teams), shape,
-           arg_buffer(self->market_record), arg_buffer(self->cumulative), arg_buffer(self->first_thresholds),
-           arg_buffer(self->agent_states), arg_buffer(self->agent_places), arg_buffer(self->bins));
+           arg_buffer(self->market_record), arg_buffer(households->grid), arg_buffer(self->cumulative),
+           arg_buffer(self->first_thresholds), arg_buffer(self->agent_wealth), arg_buffer(self->agent_cells),
+           arg_buffer(self->bins));
     return solver_run(solver, &machine, 0, 2 * self->market.periods - 1, err);
 }
 

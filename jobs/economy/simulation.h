@@ -23,16 +23,17 @@ typedef struct Simulation {
     Buffer *cumulative;
     Buffer *first_thresholds;
     Buffer *thresholds;
-    Buffer *agent_states;
-    Buffer *agent_places;
+    Buffer *agent_cells;
+    Buffer *agent_wealth;
     Buffer *bins;
-    Buffer *routes;
+    Buffer *rules;
     Buffer *sightings;
 } Simulation;
 
 /* Starts from the assets of `start`, around whose capital the nodes lie. With one macro state prices stay as
- * they are there, and a histogram has one period. */
-Simulation *simulation_new(const Households *households, const uint8_t *path, const Stationary *start);
+ * they are there, and a histogram, which is 0 agents, has one period. */
+Simulation *simulation_new(const Households *households, const uint8_t *path, const Stationary *start,
+                           unsigned agents);
 void simulation_free(Simulation *simulation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Simulation, simulation_free)
 

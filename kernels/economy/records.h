@@ -4,8 +4,8 @@
  * so that whole lanes and a right-hand neighbour can always be read. A spare point repeats the last asset
  * level and holds no mass.
  *
- * A place is a position on the asset grid: 3.25 is a quarter of the way from point 3 to point 4. Savings and
- * agents' assets are kept as places, so that splitting mass between two points needs no search. */
+ * A place is a position on the asset grid: 3.25 is a quarter of the way from point 3 to point 4. Savings are
+ * kept as places, so that splitting mass between two points needs no search. */
 #ifndef __OPENCL_VERSION__
 #pragma once
 #endif
@@ -96,6 +96,7 @@ typedef struct Market {
     unsigned tracked;
     unsigned long seed;
     double tolerance; /* in goods */
+    double curvature; /* of the grid */
     double capital_share;
     double depreciation;
     double first_node;
@@ -121,9 +122,11 @@ typedef struct Sighting {
     unsigned long income_state;
 } Sighting;
 
-/* Agents are drawn for in blocks: four words of a Philox call, by the widest lanes. */
+/* Agents move in blocks of two Philox calls at the widest lanes. Many share one cell, so each of its bins has
+ * copies, and neighbours need not wait for each other's count. */
 enum {
-    AGENT_BLOCK = 64
+    AGENT_BLOCK = 128,
+    BIN_COPIES = 2
 };
 
 /* The Jacobian's products are formed in square tiles of this many dates. */
