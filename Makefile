@@ -45,6 +45,16 @@ $(BUILD)/objects/%.o: %.c
 	@echo "  cc $<"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+# Joe and Kuo's Sobol numbers, which Boost ships as two arrays inside a C++ header.
+SOBOL_HEADER ?= /usr/include/boost/random/detail/sobol_table.hpp
+SOBOL_TABLES = $(BUILD)/sobol_a.inc $(BUILD)/sobol_minit.inc
+
+$(SOBOL_TABLES): $(BUILD)/%.inc: $(SOBOL_HEADER)
+	@mkdir -p $(@D)
+	@sed -n '/ $*\[.*{$$/,/};/{/^[ 0-9,]*$$/p}' $< > $@
+
+$(call objects,jobs/basket/sobol.c): $(SOBOL_TABLES)
+
 # Rewritten only when the list changes, so that a file added or removed is noticed.
 $(BUILD)/embedded.c: always
 	@mkdir -p $(@D)
@@ -96,7 +106,7 @@ bench:
 	@THRONG_BINARY=$(BUILD)/throng $(BUILD)/bench $(BUILD)/bench.json $(ROWS)
 
 # ONLY="jobs/economy kernels/economy" picks folders.
-lint:
+lint: $(SOBOL_TABLES)
 	@tools/lint $(LANGUAGE)
 
 format:
