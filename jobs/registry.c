@@ -1,5 +1,6 @@
 /* The one list of kinds. */
 #include "jobs/annuity/annuity.h"
+#include "jobs/basket/basket.h"
 #include "jobs/kind.h"
 
 #include "jobs/economy/economy.h"
@@ -7,6 +8,7 @@
 static const Kind *const kinds[] = {
     &annuity_kind,
     &economy_kind,
+    &basket_kind,
     NULL,
 };
 

@@ -28,10 +28,10 @@ static json_t *summary_of(const Model *model, const Tally *tally)
     const Settings *settings = model->settings;
     const json_int_t cohort_steps = settings->cohort_steps * model->scenarios;
     g_autofree const char **greeks = arrays_get_texts(model->job, "greek_names");
-    json_auto_t *summary = json_pack(
-        "{s:i, s:I, s:i, s:i, s:I, s:f}", "policies", model->policy_count, "cohorts",
-        (json_int_t)settings->cohorts, "scenarios", model->scenarios, "steps", model->steps, "cohort_steps",
-        cohort_steps, "account_value", settings->account_value);
+    json_auto_t *summary =
+        json_pack("{s:i, s:I, s:i, s:i, s:I, s:f}", "policies", model->policy_count, "cohorts",
+                  (json_int_t)settings->cohorts, "scenarios", model->scenarios, "steps", model->steps,
+                  "cohort_steps", cohort_steps, "account_value", settings->account_value);
     bool finite = true;
 
     for (int value = 0; value < VALUES; value++)

@@ -1,0 +1,135 @@
+/* A job goes through its stages in turn: prices, then adjoints if they need a pass of their own, then gamma
+ * and bumps if they were asked for. */
+#include "jobs/basket/basket.h"
+
+#include "jobs/basket/fold.h"
+#include "jobs/basket/partials.h"
+#include "jobs/basket/prepare.h"
+#include "jobs/basket/result.h"
+
+/* A pass with a sweep back, in passes without one. It only paces the progress. */
+#define SWEEP_EFFORT 2.0
+
+/* 0 for a stage that the job does not have. */
+static uint variants_of(const Model *model, Stage stage)
+{
+    if (stage == STAGE_ADJOINT)
+        return basket_has_two_passes(model->setup);
+    if (stage == STAGE_GAMMA)
+        return model->setup->gamma_size > 0 ? 2 * model->setup->assets : 0;
+    return stage == STAGE_BUMP ? (uint)(2 * model->bumps) : 1;
+}
+
+static Pass next_pass(const State *state)
+{
+    const Setup *setup = state->model->setup;
+    const uint rounds = state->standing->rounds;
+    Stage stage = state->standing->pass.stage;
+
+    if (rounds == 0)
+        return basket_first_pass(setup);
+    if (stage == STAGE_SIMULATE && rounds < basket_round_count(setup) &&
+        basket_book_price(state).error > setup->target_stderr)
+        return (Pass){STAGE_SIMULATE, rounds, rounds + 1, 1};
+
+    do
+        stage++;
+    while (variants_of(state->model, stage) == 0);
+    return (Pass){stage, 0, rounds, variants_of(state->model, stage)};
+}
+
+static double progress_at(const Model *model, Stage stage, double share_of_stage)
+{
+    double done = 0;
+    double all = 0;
+
+    for (Stage other = STAGE_SIMULATE; other < STAGE_DONE; other++) {
+        const bool sweeps = basket_stage_width(model->setup, other) > model->setup->instruments;
+        const double effort = variants_of(model, other) * (sweeps ? SWEEP_EFFORT : 1);
+
+        done += other < stage ? effort : other == stage ? share_of_stage * effort : 0;
+        all += effort;
+    }
+    return done / all;
+}
+
+static void set_round(const State *state, const Pass *pass, Round *round)
+{
+    const Model *model = state->model;
+    const Setup *setup = model->setup;
+    const double paths = pass->stage == STAGE_SIMULATE ? setup->batch_paths : basket_paths_run(state);
+    const size_t seed_count = (size_t)BATCHES * MAX(basket_sweeps(setup), 1) * setup->instruments;
+    double *seeds = ARRAYS_ADD(round->arguments, "seeds", double, seed_count);
+
+    if (basket_stage_width(setup, pass->stage) > setup->instruments)
+        basket_seeds(state, seeds);
+    ARRAYS_COPY(round->arguments, "pass", pass, 1);
+    round->shards = basket_shard_count(setup, pass);
+    round->progress_from =
+        progress_at(model, pass->stage, basket_paths_after(setup, pass->first_round) / paths);
+    round->progress_to = progress_at(model, pass->stage, basket_paths_after(setup, pass->end_round) / paths);
+}
+
+static bool advance(const Arrays *plan, Arrays *arrays, Round *round, Sink *out, Error *err)
+{
+    const Model model = basket_model(plan);
+    const State state = basket_state(&model, arrays);
+    const Pass pass = next_pass(&state);
+
+    state.standing->pass = pass;
+    if (pass.stage == STAGE_DONE)
+        return basket_write_result(&state, out, err);
+    set_round(&state, &pass, round);
+    return true;
+}
+
+static bool play_round(const Model *model, const Round *round, Arrays *state, Device *device, GQueue *kept,
+                       Sink *out, Error *err)
+{
+    for (uint64_t shard = 0; shard < round->shards; shard++) {
+        const double share = (double)(shard + 1) / (double)round->shards;
+        g_autoptr(GPtrArray) partials =
+            basket_make_partials(model, round->arguments, (Range){shard, 1}, device, kept, out, err);
+
+        if (!partials || !basket_fold(model->plan, round, shard, partials->pdata[0], state, out, err) ||
+            !sink_progress(out, round->progress_from + share * (round->progress_to - round->progress_from),
+                           err))
+            return false;
+    }
+    return true;
+}
+
+/* `plain` and `checkpoint` keep their first pass on one device, so its worker plays the scheduler's part. */
+static bool run_alone(const Model *model, Device *device, Sink *out, Error *err)
+{
+    g_autoptr(Arrays) state = arrays_new();
+    g_auto(GQueue) kept = G_QUEUE_INIT;
+
+    for (;;) {
+        g_autoptr(Arrays) arguments = arrays_new();
+        Round round = {.arguments = arguments};
+
+        if (!advance(model->plan, state, &round, out, err))
+            return false;
+        if (round.shards == 0)
+            return true;
+        if (!play_round(model, &round, state, device, &kept, out, err))
+            return false;
+    }
+}
+
+static bool run(const Arrays *plan, const Round *round, Range shards, Device *device, Sink *out, Error *err)
+{
+    const Model model = basket_model(plan);
+
+    if (!arrays_find(round->arguments, "pass"))
+        return run_alone(&model, device, out, err);
+
+    g_autoptr(GPtrArray) partials =
+        basket_make_partials(&model, round->arguments, shards, device, NULL, out, err);
+    for (guint i = 0; partials && i < partials->len; i++)
+        sink_partial(out, shards.first + i, partials->pdata[i]);
+    return partials != NULL;
+}
+
+const Kind basket_kind = {"basket", basket_prepare, advance, run, basket_fold};

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "jobs/kind.h"
+
+/* The kind's `fold`. */
+bool basket_fold(const Arrays *plan, const Round *round, uint64_t number, const Arrays *partial,
+                 Arrays *arrays, Sink *out, Error *err);

@@ -1,0 +1,157 @@
+/* A basket job as its plan holds it. docs/basket.md gives the mathematics.
+ *
+ * Every number that has a Greek lies in one vector of inputs, in the order of the rows of `greeks`. All else
+ * is structure, which no bump changes. So a bumped job is the same model with another vector. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arrays.h"
+#include "kernels/basket/layout.h"
+
+enum {
+    MAX_ASSETS = 64,
+    MAX_INSTRUMENTS = 256,
+    MAX_STEPS = 10000,
+    MAX_AXIS = 128, /* the times, or the spots, of a surface */
+    MAX_VOLATILITY = 5,
+};
+
+/* Times this close are one event. */
+#define SAME_TIME 1e-9
+
+typedef enum InputKind {
+    INPUT_SPOT,
+    INPUT_RATE,
+    INPUT_DIVIDEND,
+    INPUT_CORRELATION,
+    INPUT_STRIKE,
+    INPUT_BARRIER,
+    INPUT_WEIGHT,
+    INPUT_VOLATILITY,
+    INPUT_KINDS
+} InputKind;
+
+typedef enum Objective {
+    OBJECTIVE_PRICE,
+    OBJECTIVE_SQUARE,
+    OBJECTIVE_LEAST_SQUARES
+} Objective;
+
+typedef enum Strategy {
+    ADJOINT_NONE,
+    ADJOINT_EARLY,
+    ADJOINT_PATHWISE,
+    ADJOINT_CHECKPOINT,
+    ADJOINT_PLAIN
+} Strategy;
+
+/* As a spec spells them, each with a final NULL. */
+extern const char *const basket_input_names[];
+extern const char *const basket_strategy_names[];
+
+enum {
+    NO_NAME = -1
+};
+
+/* What an input is. `name` and `other` are places in the model's names; a time or spot may be NaN. */
+typedef struct Label {
+    InputKind kind;
+    int name;
+    int other;
+    double time;
+    double spot;
+} Label;
+
+/* A run of inputs. */
+typedef struct Span {
+    uint first;
+    uint count;
+} Span;
+
+typedef enum VolatilityForm {
+    VOLATILITY_FLAT,
+    VOLATILITY_LOCAL,
+    VOLATILITY_IMPLIED
+} VolatilityForm;
+
+typedef struct Asset {
+    Span dividend;
+    Span nodes; /* of volatility, [time][spot] */
+    uint spots; /* or strikes, at each time */
+    VolatilityForm form;
+} Asset;
+
+/* What an instrument has besides its Contract and its inputs. */
+typedef struct Trade {
+    double maturity;
+    double side;
+    double smoothing;
+    double past_sum;
+    double past_count;
+    double safe_side;
+    double barrier_smoothing;
+    double quantity;
+    double target;
+    double target_weight;
+    uint level; /* its input, if the Contract has dates */
+    bool hit;
+} Trade;
+
+typedef struct Setup {
+    uint64_t seed;
+    uint batch_paths;     /* the most that a batch may run */
+    double target_stderr; /* 0 for none */
+    double gamma_size;    /* 0 for no gamma */
+    double bump_size;
+    Objective objective;
+    Strategy strategy;
+    bool single;
+    bool sobol;
+    bool antithetic;
+    bool instrument_greeks;
+    bool wants_bumps;
+    uint powers; /* the kernel's POWERS */
+    uint cells;  /* of all assets' volatility tables */
+    uint assets;
+    uint instruments;
+    uint steps;
+    uint events;
+    uint periods;
+    uint observations;
+    uint rank;
+    uint inputs;
+    Span kinds[INPUT_KINDS];
+} Setup;
+
+/* Points into a plan, which must outlive it. */
+typedef struct Model {
+    const Arrays *plan;
+    const Setup *setup;
+    const double *inputs;
+    const Label *labels;
+    const Asset *assets;
+    const Trade *trades;
+    const Contract *contracts;
+    const uint *observations;
+    const double *times; /* [step + 1] */
+    const Step *steps;
+    const double *factor;
+    const uint *bumped; /* the inputs to bump, in order */
+    size_t bumps;
+} Model;
+
+Model basket_model(const Arrays *plan);
+
+/* The place of the text among `names`, which has a final NULL; -1 when it is not there. */
+int basket_choice(const char *text, const char *const *names);
+
+/* Sweeps back for each path. Least squares needs a second, seeded by the batch's own means. */
+uint basket_sweeps(const Setup *setup);
+
+/* Whether the adjoints come from a pass of their own, after the prices. */
+bool basket_has_two_passes(const Setup *setup);
+
+/* The figures that are summed over a batch's paths: each instrument's discounted payoff, then each sweep's
+ * gradient by the inputs, then any Greeks per instrument as [instrument][asset][tangent]. */
+size_t basket_figure_count(const Setup *setup, uint sweeps, bool tangents);

@@ -1,0 +1,187 @@
+/* What the host and the basket kernel share. A struct holds only integers or only reals, so that the host
+ * can fill reals as doubles and narrow whole tables for f32. */
+#ifndef __OPENCL_VERSION__
+#pragma once
+
+#include <sys/types.h>
+
+typedef double real1;
+#endif
+
+#define BATCHES 64
+#define MOST_LANES 16
+#define NO_EVENT 0xFFFFFFFFU
+#define EVEN_GRID 0xFFFFFFFFU
+#define SOBOL_DIMENSIONS 3667
+#define SOBOL_BITS 32
+
+/* The last word of a Philox counter. */
+enum {
+    STREAM_NORMALS,
+    STREAM_SOBOL_SHIFTS,
+    STREAM_PAST_SOBOL
+};
+
+/* The read-only tables of a launch, which lie in one buffer. */
+enum {
+    TABLE_STEPS,         /* Step [step] */
+    TABLE_LENGTHS,       /* StepLength [step] */
+    TABLE_MOVES,         /* Move [step][asset] */
+    TABLE_PATCHES,       /* Patch [step][asset] */
+    TABLE_STARTS,        /* Start [asset] */
+    TABLE_FACTOR,        /* real [asset][asset] */
+    TABLE_KNOTS,         /* real */
+    TABLE_CELLS,         /* real [cell][2][power] */
+    TABLE_CELL_TANGENTS, /* real [tangent][cell][2][power] */
+    TABLE_CONTRACTS,     /* Contract [instrument] */
+    TABLE_TERMS,         /* Terms [instrument] */
+    TABLE_WEIGHTS,       /* real [instrument][asset] */
+    TABLE_OBSERVATIONS,  /* the event of each fixing and barrier date */
+    TABLE_BRIDGE,        /* BridgePoint [point] */
+    TABLE_BRIDGE_BLENDS, /* BridgeBlend [point] */
+    TABLE_DIRECTIONS,    /* uint [dimension][bit] */
+    TABLE_SHIFTS,        /* uint [batch][dimension] */
+    TABLE_SEEDS,         /* real [batch][sweep][instrument], with the discount factor in it */
+    TABLE_COUNT
+};
+
+/* Events are the times at which spots are looked at. Event 0 is time 0. */
+typedef struct Step {
+    uint event;  /* the one at the step's end, or NO_EVENT */
+    uint period; /* every forward rate is the same on all steps of a period */
+} Step;
+
+typedef struct StepLength {
+    real1 years;
+    real1 root;
+} StepLength;
+
+/* A path carries x = ln(S / spot). Its place on the volatility grid is (x - origin) scale. */
+typedef struct Move {
+    real1 drift;
+    real1 blend; /* from 0 at the patch's start to 1 at its end */
+    real1 origin;
+    real1 scale;
+} Move;
+
+/* A run of steps over which an asset's volatility is linear in time. Each of its cells is a polynomial in
+ * the distance from the cell's left knot: the coefficients at the patch's start, then their changes. */
+typedef struct Patch {
+    uint first_cell;
+    uint cells;
+    uint first_knot; /* or EVEN_GRID, whose knots are 0, 1, 2, ... and which moves with the forward */
+} Patch;
+
+typedef struct Start {
+    real1 spot;
+    real1 volatility; /* when no asset has a surface */
+    real1 slope;      /* of the volatility in x at step 0, where the spot may lie on a kink */
+} Start;
+
+enum {
+    UNDERLYING_BASKET,
+    UNDERLYING_BEST,
+    UNDERLYING_WORST
+};
+
+typedef struct Contract {
+    uint underlying;
+    uint is_digital;
+    uint knocks_in;
+    uint first_fixing;
+    uint fixings;
+    uint first_date;
+    uint dates;      /* 0 without a barrier */
+    uint members[2]; /* a bit for each asset that a best-of or worst-of looks at */
+} Contract;
+
+/* A - K is `share` times the sum of the fixings to come, plus `offset`. */
+typedef struct Terms {
+    real1 share;
+    real1 offset;
+    real1 side;      /* 1 for a call, -1 for a put */
+    real1 steepness; /* 1 over the smoothing, or 0 for a jump */
+    real1 level;
+    real1 safe_side; /* 1 for a down barrier, -1 for an up one */
+    real1 barrier_steepness;
+    real1 alive; /* the survival so far */
+} Terms;
+
+/* W[middle] = left W[left] + right W[right] + deviation z, by step. */
+typedef struct BridgePoint {
+    uint left;
+    uint middle;
+    uint right;
+} BridgePoint;
+
+typedef struct BridgeBlend {
+    real1 left;
+    real1 right;
+    real1 deviation;
+} BridgeBlend;
+
+/* A run of paths of one batch, which one team sums in a fixed order. `first` is a multiple of MOST_LANES. */
+typedef struct Tile {
+    uint batch;
+    uint first;
+    uint count;
+    uint first_kept; /* how many rounds of the team the launch's earlier tiles take */
+} Tile;
+
+/* The derivatives that each instrument can have of its own, for each asset. */
+enum {
+    TANGENT_DELTA,
+    TANGENT_VEGA,
+    TANGENTS
+};
+
+/* Where each sum over a tile's paths lies. The payoffs come first, then each sweep's adjoints, then each
+ * sweep's cell adjoints. */
+typedef struct Slots {
+    uint tangents; /* [instrument][asset][tangent] */
+    uint first_sweep;
+    uint per_sweep;
+    uint spots;        /* this and the next six count from the sweep's start. [asset], by ln S */
+    uint volatilities; /* [asset], when no asset has a surface */
+    uint shocks;       /* the lower triangle of shock adjoint i times shock j */
+    uint offsets;      /* [instrument] */
+    uint levels;       /* [instrument] */
+    uint weights;      /* [instrument][asset] */
+    uint drifts;       /* [period][asset], by the forward rate */
+    uint first_cell;
+    uint cells_per_sweep;
+    uint count;
+} Slots;
+
+/* Where each part of a work-item's own memory lies, in vectors of lanes. */
+typedef struct Scratch {
+    uint spots;         /* [event][asset] */
+    uint spot_adjoints; /* [event][asset] */
+    uint tangents;      /* [event][asset][tangent] */
+    uint brownian;      /* [step + 1][asset] */
+    uint tape;          /* [step][asset][2]: x after the step, and the step's shock */
+    uint sums;
+    uint cell_sums; /* plain reals, which the item's lanes share */
+    uint count;
+} Scratch;
+
+/* What a first pass leaves on the device for a second. */
+enum {
+    KEEP_NOTHING,
+    KEEP_RECORDS,
+    KEEP_TAPES
+};
+
+typedef struct Launch {
+    uint tiles;
+    uint steps;
+    uint instruments;
+    uint sweeps; /* 0 for prices alone */
+    uint sobol;
+    uint antithetic;
+    uint tangents;
+    uint keep;
+    uint tables[TABLE_COUNT]; /* in bytes */
+    Slots slots;
+    Scratch scratch;
+} Launch;

@@ -1,0 +1,40 @@
+/* A work-item's view of the job. The program is built for
+ *
+ *   ASSETS   the number of assets
+ *   POWERS   the coefficients of a volatility cell: 2 or 4, or 0 when no asset has a surface
+ *   WIDTH    the work-items of a team
+ */
+
+/* The items of a team interleave their memory, so that neighbours touch neighbouring addresses. */
+#define AT(array, index) (array)[(size_t)(index)*WIDTH]
+
+#define TABLE(paths, Type, name) ((global const Type *)((paths)->tables + (paths)->launch.tables[name]))
+
+/* Unrolled, the loops over pairs of assets keep their vectors in registers. */
+#if ASSETS <= 16
+#define UNROLL_ASSETS _Pragma("unroll")
+#else
+#define UNROLL_ASSETS
+#endif
+
+/* The LANES paths that a work-item has in hand. */
+typedef struct Paths {
+    Launch launch;
+    global const char *tables;
+    ulong seed;
+    uint batch;
+    uint first;  /* the index in its batch of lane 0's path */
+    real counts; /* 1, or 0 in lanes past the tile's end */
+    global real *spots;
+    global real *spot_adjoints;
+    global real *tangents;
+    global real *brownian;
+    global real *tape;
+    global real *sums;
+    global real1 *cell_sums;
+} Paths;
+
+INLINE real only_where(mask condition, real value)
+{
+    return choose(condition, value, (real)0);
+}

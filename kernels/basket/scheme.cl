@@ -1,0 +1,181 @@
+/* The log-Euler scheme forwards, and its derivatives along the tape. With s the volatility at x, h the
+ * step's length and w its correlated Brownian shock,
+ *
+ *     x += drift + s (w - s h / 2),   whose derivative by s is w - s h. */
+
+INLINE global real *tape_at(const Paths *paths, uint step, uint asset)
+{
+    return &AT(paths->tape, 2 * (step * ASSETS + asset));
+}
+
+INLINE real taped_start(const Paths *paths, uint step, uint asset)
+{
+    return step == 0 ? (real)0 : AT(tape_at(paths, step - 1, asset), 0);
+}
+
+INLINE void correlate(const Paths *paths, const real *increments, real *shocks)
+{
+    global const real1 *factor = TABLE(paths, real1, TABLE_FACTOR);
+
+    UNROLL_ASSETS
+    for (uint i = 0; i < ASSETS; i++) {
+        real shock = factor[i * ASSETS] * increments[0];
+
+        UNROLL_ASSETS
+        for (uint j = 1; j <= i; j++)
+            shock += factor[i * ASSETS + j] * increments[j];
+        shocks[i] = shock;
+    }
+}
+
+INLINE void note_spot(const Paths *paths, uint event, uint asset, real growth)
+{
+    AT(paths->spots, event * ASSETS + asset) = TABLE(paths, Start, TABLE_STARTS)[asset].spot * growth;
+}
+
+/* Notes the spots at every event. */
+INLINE void sweep_forward(const Paths *paths, bool taping)
+{
+    real normals[DRAWN_STEPS * ASSETS];
+    real x[ASSETS];
+
+    if (paths->launch.sobol)
+        build_bridge(paths);
+    for (uint asset = 0; asset < ASSETS; asset++)
+        x[asset] = 0;
+
+    for (uint step = 0; step < paths->launch.steps; step++) {
+        const real1 half_length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years / 2;
+        const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
+        real increments[ASSETS];
+        real shocks[ASSETS];
+
+        draw_increments(paths, step, normals, increments);
+        correlate(paths, increments, shocks);
+#pragma nounroll
+        for (uint asset = 0; asset < ASSETS; asset++) {
+            const real s = volatility_at(paths, step, asset, x[asset]).value;
+            const real1 drift = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset].drift;
+
+            x[asset] = (x[asset] + drift) + s * (shocks[asset] - s * half_length);
+            if (taping) {
+                AT(tape_at(paths, step, asset), 0) = x[asset];
+                AT(tape_at(paths, step, asset), 1) = shocks[asset];
+            }
+            if (event != NO_EVENT)
+                note_spot(paths, event, asset, real_exp(x[asset]));
+        }
+    }
+}
+
+/* The same from a tape that an earlier pass kept. */
+INLINE void recall_spots(const Paths *paths)
+{
+    for (uint step = 0; step < paths->launch.steps; step++) {
+        const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
+
+#pragma nounroll
+        for (uint asset = 0; event != NO_EVENT && asset < ASSETS; asset++)
+            note_spot(paths, event, asset, real_exp(AT(tape_at(paths, step, asset), 0)));
+    }
+}
+
+/* The adjoint of x that an event adds. Leaves the spot's adjoint clear for the next sweep. */
+INLINE real take_event_adjoint(const Paths *paths, uint event, uint asset)
+{
+    const uint index = event * ASSETS + asset;
+    const real adjoint = AT(paths->spot_adjoints, index) * AT(paths->spots, index);
+
+    AT(paths->spot_adjoints, index) = 0;
+    return adjoint;
+}
+
+/* The host turns these products into the adjoint of the Cholesky factor. */
+INLINE void add_shock_products(const Paths *paths, uint step, const real *shock_adjoints, global real *sums)
+{
+    real shocks[ASSETS];
+
+    UNROLL_ASSETS
+    for (uint i = 0; i < ASSETS; i++) {
+        shocks[i] = AT(tape_at(paths, step, i), 1);
+        UNROLL_ASSETS
+        for (uint j = 0; j <= i; j++)
+            AT(sums, i * (i + 1) / 2 + j) += shock_adjoints[i] * shocks[j];
+    }
+}
+
+/* Carries the spots' adjoints back to time 0.
+ *
+ * `adjoint` is that of x. `carried` is what a move of the whole forward curve sees: the same, unless the
+ * volatility grid moves with the forward, so that the volatility does not respond. */
+INLINE void sweep_back(const Paths *paths, uint sweep, global real *sums)
+{
+    const Slots slots = paths->launch.slots;
+    real adjoint[ASSETS];
+    real carried[ASSETS];
+
+    for (uint asset = 0; asset < ASSETS; asset++)
+        adjoint[asset] = carried[asset] = 0;
+
+    for (uint step = paths->launch.steps; step-- > 0;) {
+        const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
+        const Step place = TABLE(paths, Step, TABLE_STEPS)[step];
+        real shock_adjoints[ASSETS];
+
+        for (uint asset = 0; place.event != NO_EVENT && asset < ASSETS; asset++) {
+            const real added = take_event_adjoint(paths, place.event, asset);
+            adjoint[asset] += added;
+            carried[asset] += added;
+        }
+#pragma nounroll
+        for (uint asset = 0; asset < ASSETS; asset++) {
+            const Volatility s = volatility_at(paths, step, asset, taped_start(paths, step, asset));
+            const real shock = AT(tape_at(paths, step, asset), 1);
+            const real a = adjoint[asset];
+            const real s_adjoint = unless_floored(&s, a * (shock - s.value * length));
+
+            AT(sums, slots.drifts + place.period * ASSETS + asset) +=
+                length * (follows_forward(paths, asset) ? carried[asset] : a);
+            shock_adjoints[asset] = a * s.value;
+            adjoint[asset] = POWERS ? a + s_adjoint * s.slope : a;
+            add_volatility_adjoint(paths, sweep, asset, &s, s_adjoint);
+        }
+        if (ASSETS > 1)
+            add_shock_products(paths, step, shock_adjoints, &AT(sums, slots.shocks));
+    }
+
+    for (uint asset = 0; asset < ASSETS; asset++) {
+        AT(sums, slots.spots + asset) += take_event_adjoint(paths, 0, asset) +
+                                         (follows_forward(paths, asset) ? carried[asset] : adjoint[asset]);
+    }
+}
+
+INLINE void note_tangents(const Paths *paths, uint event, uint asset, real by_spot, real by_volatility)
+{
+    const uint index = event * ASSETS + asset;
+
+    AT(paths->tangents, index * TANGENTS + TANGENT_DELTA) = by_spot * AT(paths->spots, index);
+    AT(paths->tangents, index * TANGENTS + TANGENT_VEGA) = by_volatility * AT(paths->spots, index);
+}
+
+/* Notes how an asset's spot at each event follows ln(spot) and a shift of all its volatilities. No other
+ * asset's inputs reach it, so these two tangents give every instrument its own delta and vega. */
+INLINE void sweep_tangents(const Paths *paths, uint asset)
+{
+    const real1 grid_shift = follows_forward(paths, asset);
+    real by_spot = 1;
+    real by_volatility = 0;
+
+    note_tangents(paths, 0, asset, by_spot, by_volatility);
+    for (uint step = 0; step < paths->launch.steps; step++) {
+        const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
+        const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
+        const Volatility s = volatility_at(paths, step, asset, taped_start(paths, step, asset));
+        const real gain = unless_floored(&s, AT(tape_at(paths, step, asset), 1) - s.value * length);
+
+        by_spot += gain * (s.slope * (by_spot - grid_shift) + volatility_tangent(paths, &s, TANGENT_DELTA));
+        by_volatility += gain * (s.slope * by_volatility + volatility_tangent(paths, &s, TANGENT_VEGA));
+        if (event != NO_EVENT)
+            note_tangents(paths, event, asset, by_spot, by_volatility);
+    }
+}

@@ -1,0 +1,161 @@
+/* The one kernel. Each team takes tile after tile from a queue, so the memory in use follows from the number
+ * of teams and stays in their caches. A work-item adds its paths to sums of its own, and the team adds those
+ * in a fixed order in f64: a tile's totals do not depend on which team took it. */
+
+/* A record is the index of a vector's first path, then its payoffs. */
+INLINE global real *record_at(const Paths *paths, global real *kept, uint round)
+{
+    return &AT(kept, round * (paths->launch.instruments + 1)) + team_member();
+}
+
+/* A payoff is never negative, so a path that paid nothing is at a minimum, and has no adjoint. */
+INLINE bool record_paid(const Paths *paths, global const real *record)
+{
+    real paid = 0;
+
+    for (uint number = 0; number < paths->launch.instruments; number++)
+        paid += AT(record, 1 + number);
+    return any_lane(paid != 0);
+}
+
+/* Adds the payoffs to the sums, and to the record if there is one, and makes each sweep back. */
+INLINE void settle_book(const Paths *paths, global real *record)
+{
+    const Launch launch = paths->launch;
+
+    for (uint sweep = 0; sweep < max(launch.sweeps, 1U); sweep++) {
+        global const real1 *seeds =
+            TABLE(paths, real1, TABLE_SEEDS) + (paths->batch * launch.sweeps + sweep) * launch.instruments;
+        global real *sums =
+            launch.sweeps ? &AT(paths->sums, launch.slots.first_sweep + sweep * launch.slots.per_sweep) : 0;
+        real paid = 0;
+
+        for (uint number = 0; number < launch.instruments; number++) {
+            const real payoff = settle(paths, number, sums ? seeds[number] : 0, sums);
+
+            paid += payoff;
+            if (sweep == 0)
+                AT(paths->sums, number) += payoff;
+            if (record)
+                AT(record, 1 + number) = payoff;
+        }
+        if (sums && any_lane(paid != 0))
+            sweep_back(paths, sweep, sums);
+    }
+}
+
+/* One vector of paths. `round` is its place among what the first pass keeps. */
+INLINE void run_paths(Paths *paths, global real *kept, uint round)
+{
+    const Launch launch = paths->launch;
+    global real *record = launch.keep == KEEP_RECORDS ? record_at(paths, kept, round) : 0;
+
+    if (record && launch.sweeps == 0) {
+        *(global uint *)record = paths->first;
+    } else if (record) {
+        paths->first = *(global uint *)record;
+        if (!record_paid(paths, record))
+            return;
+    }
+
+    if (launch.keep == KEEP_TAPES)
+        paths->tape = &AT(kept, (size_t)round * 2 * launch.steps * ASSETS) + team_member();
+    if (launch.keep == KEEP_TAPES && launch.sweeps > 0)
+        recall_spots(paths);
+    else
+        sweep_forward(paths, launch.sweeps > 0 || launch.keep == KEEP_TAPES);
+
+    for (uint asset = 0; launch.tangents && asset < ASSETS; asset++)
+        sweep_tangents(paths, asset);
+    settle_book(paths, launch.sweeps == 0 ? record : 0);
+}
+
+INLINE global real1 *cell_sums_of(const Launch *launch, global real *team_memory, uint member)
+{
+    const uint each = launch->scratch.count - launch->scratch.cell_sums;
+
+    return (global real1 *)(&AT(team_memory, launch->scratch.cell_sums) + (size_t)member * each);
+}
+
+INLINE double wide_lanes_sum(real value)
+{
+    real1 values[LANES];
+    double sum = 0;
+
+    store_lanes(value, values);
+    for (uint lane = 0; lane < LANES; lane++)
+        sum += values[lane];
+    return sum;
+}
+
+/* Adds up the members' sums, and leaves them clear for the next tile. */
+INLINE void collect(const Launch *launch, global real *team_memory, global double *totals)
+{
+    const Slots slots = launch->slots;
+
+    for (uint slot = team_member(); slot < slots.first_cell; slot += WIDTH) {
+        global real *sums = &AT(team_memory, launch->scratch.sums + slot);
+        double total = 0;
+
+        for (uint member = 0; member < WIDTH; member++) {
+            total += wide_lanes_sum(sums[member]);
+            sums[member] = 0;
+        }
+        totals[slot] = total;
+    }
+    for (uint slot = team_member(); slot < slots.count - slots.first_cell; slot += WIDTH) {
+        double total = 0;
+
+        for (uint member = 0; member < WIDTH; member++) {
+            total += cell_sums_of(launch, team_memory, member)[slot];
+            cell_sums_of(launch, team_memory, member)[slot] = 0;
+        }
+        totals[slots.first_cell + slot] = total;
+    }
+}
+
+INLINE uint take_tile(global uint *queue, local uint *ticket)
+{
+    if (team_member() == 0)
+        *ticket = atomic_inc(queue);
+    team_sync();
+    return *ticket;
+}
+
+/* One work-item is LANES paths at a time. `queue` and `memory` start as zeros; `totals` is [tile][slot]. */
+kernel void simulate(Launch launch, ulong seed, global const char *restrict tables,
+                     global const Tile *restrict tiles, global uint *restrict queue,
+                     global real *restrict memory, global real *restrict kept, global double *restrict totals)
+{
+    local uint ticket;
+    global real *team_memory = &AT(memory, get_group_id(0) * launch.scratch.count);
+    global real *own = team_memory + team_member();
+    Paths paths = {
+        .launch = launch,
+        .tables = tables,
+        .seed = seed,
+        .spots = &AT(own, launch.scratch.spots),
+        .spot_adjoints = &AT(own, launch.scratch.spot_adjoints),
+        .tangents = &AT(own, launch.scratch.tangents),
+        .brownian = &AT(own, launch.scratch.brownian),
+        .tape = &AT(own, launch.scratch.tape),
+        .sums = &AT(own, launch.scratch.sums),
+        .cell_sums = cell_sums_of(&launch, team_memory, team_member()),
+    };
+
+    for (uint asset = 0; asset < ASSETS; asset++)
+        note_spot(&paths, 0, asset, 1);
+
+    for (uint number = take_tile(queue, &ticket); number < launch.tiles; number = take_tile(queue, &ticket)) {
+        const Tile tile = tiles[number];
+
+        paths.batch = tile.batch;
+        for (uint offset = team_member() * LANES; offset < tile.count; offset += WIDTH * LANES) {
+            paths.first = tile.first + offset;
+            paths.counts = only_where(to_mask(offset + lane_numbers() < tile.count), 1);
+            run_paths(&paths, kept, tile.first_kept + offset / (WIDTH * LANES));
+        }
+        team_sync();
+        collect(&launch, team_memory, totals + (size_t)number * launch.slots.count);
+    }
+}
