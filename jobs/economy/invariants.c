@@ -77,6 +77,21 @@ static unsigned iterations_left(const LinearSolve *solve)
     return solve->households->model->stops.max_iterations - solve->iterations;
 }
 
+/* Any multiple of the invariant mass solves its equation, nothing included, and a breakdown can lead there.
+ */
+static bool accept_krylov(LinearSolve *solve, Error *err)
+{
+    const unsigned cells = solve->households->shape.cells;
+    g_autofree double *found = households_read(solve->households, solve->tables, X, err);
+    double total = 0;
+
+    for (unsigned cell = 0; found && cell < cells; cell++)
+        total += found[cell];
+    if (found && (solve->linear.looks_back || fabs(total - 1) < 0.5))
+        memcpy(solve->x, found, cells * sizeof *found);
+    return found != NULL;
+}
+
 /* Leaves x as it was unless the residual has fallen. It takes at most half of the iterations left. */
 static bool improve_by_krylov(LinearSolve *solve, Error *err)
 {
@@ -101,7 +116,7 @@ static bool improve_by_krylov(LinearSolve *solve, Error *err)
         best = fmin(best, residual);
     }
     solve->iterations += done;
-    return !(residual < first) || read_x(solve, err);
+    return !(residual < first) || accept_krylov(solve, err);
 }
 
 static bool step_plainly(LinearSolve *solve, unsigned most, double tolerance, double *change, Error *err)
@@ -119,16 +134,22 @@ static bool step_plainly(LinearSolve *solve, unsigned most, double tolerance, do
     return read_x(solve, err);
 }
 
-static void make_distribution(const Shape *shape, double *mass)
+/* Each income state's share is known exactly, and is what mixes slowest when incomes are persistent. */
+static void make_distribution(const Households *households, double *mass)
 {
-    double total = 0;
+    const Shape *shape = &households->shape;
 
-    for (unsigned cell = 0; cell < shape->cells; cell++) {
-        mass[cell] = mass[cell] > 0 ? mass[cell] : 0;
-        total += mass[cell];
+    for (unsigned e = 0; e < shape->incomes; e++) {
+        double *row = mass + e * shape->stride;
+        double total = 0;
+
+        for (unsigned j = 0; j < shape->points; j++) {
+            row[j] = row[j] > 0 ? row[j] : 0;
+            total += row[j];
+        }
+        for (unsigned j = 0; j < shape->points; j++)
+            row[j] = households->model->income_shares[e] * (total > 0 ? row[j] / total : j == 0);
     }
-    for (unsigned cell = 0; cell < shape->cells; cell++)
-        mass[cell] /= total;
 }
 
 /* Where BiCGSTAB stalls, plain steps get ever longer turns. */
@@ -140,7 +161,7 @@ static bool alternate(LinearSolve *solve, double tolerance, double *change, Erro
         if (!improve_by_krylov(solve, err))
             return false;
         if (!solve->linear.looks_back)
-            make_distribution(&solve->households->shape, solve->x);
+            make_distribution(solve->households, solve->x);
         if (!step_plainly(solve, turn, tolerance, change, err))
             return false;
         turn = MIN(2 * turn, iterations_left(solve));
@@ -181,7 +202,7 @@ bool invariant_mass(const Households *households, double *mass, Miss *miss, Erro
 
     if (!solve_linear(households, linear, NULL, mass, miss, err))
         return false;
-    make_distribution(&households->shape, mass);
+    make_distribution(households, mass);
     return true;
 }
 

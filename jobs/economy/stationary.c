@@ -152,12 +152,16 @@ static bool search_price(Stationary *self, Error *err)
     const Model *model = self->households->model;
     PriceSearch search = {
         .floor = model->discount_factor, .ceiling = price_ceiling(self), .slope = self->slope};
+    g_autofree char *inner = NULL; /* the first miss of an inner loop, which may have misled the search */
 
     for (;; set_price(self, price_search_next(&search))) {
         if (!try_price(self, search.count + 1, err))
             return false;
         price_search_record(&search, (Trial){self->price, self->excess});
         self->slope = search.slope;
+        if (!inner && (self->households->miss || self->miss))
+            inner = g_strconcat("in one trial ", self->households->miss ? self->households->miss : self->miss,
+                                NULL);
 
         const double width = price_search_width(&search);
         if (fabs(self->excess) <=
@@ -167,7 +171,10 @@ static bool search_price(Stationary *self, Error *err)
             return fail_to_bracket(self, err);
         if (width <= NARROWEST_BRACKET * self->price || search.count == MAX_TRIALS) {
             miss_set(&self->miss, "market", fabs(self->excess), model->stops.market,
-                     "saving jumps at this price, so lower solver.policy_tolerance or raise grid.points");
+                     inner
+                         ? inner
+                         : "saving jumps at this price, so lower income.persistence, raise income.states or "
+                           "lower solver.policy_tolerance");
             return true;
         }
     }

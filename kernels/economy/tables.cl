@@ -10,7 +10,7 @@
 #define RUN 128
 #endif
 
-typedef global const double *restrict Table;
+typedef global const double *Table;
 
 INLINE uint runs_in_row(Shape shape)
 {
