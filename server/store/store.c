@@ -21,6 +21,26 @@ static bool lock_folder(Store *store, const char *folder, Error *err)
     return true;
 }
 
+static bool is_migration(const Embedded *file)
+{
+    return g_str_has_prefix(file->path, "schema/migrations/");
+}
+
+/* Comes before anything that would write to the file. */
+static bool check_format(Store *store, Error *err)
+{
+    Db *db = db_begin(&store->writer, DB_READ);
+    const int found = (int)DB_INTEGER(db, "PRAGMA user_version", NO_VALUES);
+    int known = 0;
+
+    for (const Embedded *file = embedded_files; file->path; file++)
+        known += is_migration(file);
+    if (found > known)
+        fail(&db->failure, ERROR_CONFLICT,
+             "the store has format %d, from a newer Throng; this one reads up to format %d", found, known);
+    return db_end(db, err);
+}
+
 /* Migration N takes the store from version N - 1 to N. They all happen, or none does. */
 static bool migrate(Store *store, Error *err)
 {
@@ -29,17 +49,14 @@ static bool migrate(Store *store, Error *err)
     int version = 0;
 
     for (const Embedded *file = embedded_files; file->path; file++) {
-        if (!g_str_has_prefix(file->path, "schema/migrations/") || ++version <= found)
+        if (!is_migration(file) || ++version <= found)
             continue;
 
         g_autofree char *mark = g_strdup_printf("PRAGMA user_version = %d", version);
         db_script(db, file->text);
         db_script(db, mark);
     }
-    if (found > version)
-        fail(&db->failure, ERROR_CONFLICT,
-             "the store has format %d, from a newer Throng; this one reads up to format %d", (int)found,
-             version);
+
     DB_RUN(db, "DELETE FROM blobs WHERE job IS NULL AND role IS NULL", NO_VALUES);
     return db_end(db, err);
 }
@@ -48,7 +65,8 @@ static bool connect_store(Store *store, const char *folder, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, STORE_FILE, NULL);
 
-    if (!db_open(&store->writer, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err))
+    if (!db_open(&store->writer, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) ||
+        !check_format(store, err))
         return false;
     if (!store->durable)
         db_script(&store->writer, "PRAGMA synchronous = OFF");
