@@ -44,6 +44,8 @@ Reply daemon_call(Daemon *daemon, Call call)
     curl_easy_reset(curl);
     curl_easy_setopt(curl, CURLOPT_URL, text_of("%s%s", daemon->url, call.path));
     curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
+    if (g_getenv("CURL_CA_BUNDLE"))
+        curl_easy_setopt(curl, CURLOPT_CAINFO, g_getenv("CURL_CA_BUNDLE"));
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call.method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, sent_headers);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)CALL_SECONDS);

@@ -1,0 +1,196 @@
+/* Who may ask, and how much. */
+#include <signal.h>
+#include <string.h>
+
+#include "server/http/routes.h"
+#include "tests/support/samples.h"
+
+static long status_with(Daemon *daemon, const char *header)
+{
+    return daemon_call(daemon, (Call){"GET", "/v1/jobs", .headers = LIST(header)}).status;
+}
+
+static const char *token_file(const char *content)
+{
+    return write_file(scratch_folder(), "tokens", content);
+}
+
+TEST(a_web_page_cannot_drive_a_local_daemon)
+{
+    Daemon *daemon = shared_daemon();
+
+    assert_int_equal(status_with(daemon, text_of("Origin: %s", daemon->url)), 200);
+    assert_int_equal(status_with(daemon, "Origin: http://other.example"), 403);
+    assert_int_equal(status_with(daemon, "Origin: null"), 403);
+    assert_int_equal(status_with(daemon, "Host: localhost:1"), 200);
+    assert_int_equal(status_with(daemon, "Host: [::1]:1"), 200);
+    assert_int_equal(status_with(daemon, "Host: 127.0.0.1.other.example"), 403);
+}
+
+TEST(tokens_guard_all_but_the_health_checks)
+{
+    const char *path = token_file("\xEF\xBB\xBF"
+                                  "first\r\n\r\n# a comment\r\nsecret  risk\r\n");
+    Daemon *daemon = daemon_start(LIST("--token-file", path), NULL);
+
+    expect(200, GET(daemon, "/healthz"));
+    assert_contains(GET(daemon, "/metrics").headers, "WWW-Authenticate: Bearer");
+    assert_int_equal(status_with(daemon, "Authorization: Bearer firs"), 401);
+    assert_int_equal(status_with(daemon, "Authorization: Bearer first"), 200);
+    daemon->token = "secret";
+    assert_string_equal(text_at(run_job(daemon, quick_job()), "/job/owner"), "risk");
+
+    assert_true(g_file_set_contents(path, "third\n", -1, NULL));
+    kill(daemon->pid, SIGHUP);
+    while (GET(daemon, "/v1/jobs").status != 401)
+        g_usleep(1000);
+    daemon->token = "third";
+    expect(200, GET(daemon, "/v1/jobs"));
+    assert_null(strstr(daemon_journal(daemon), "secret"));
+    daemon_stop(daemon, SIGTERM);
+}
+
+TEST(owners_see_only_their_own)
+{
+    Daemon *daemon = daemon_start(LIST("--token-file", token_file("a ann\nb bob\nc ops admin\n")), NULL);
+    const Call keyed = {"POST", "/v1/jobs", dumped(quick_job()), .headers = LIST("Idempotency-Key: k")};
+
+    daemon->token = "a";
+    const char *id = occupy(daemon);
+    const char *file = text_at(upload(daemon, "x", 1), "/file");
+    expect(201, daemon_call(daemon, keyed));
+
+    daemon->token = "b";
+    assert_int_equal(json_array_size(at(expect(200, GET(daemon, "/v1/jobs")), "/jobs")), 0);
+    expect(404, GET(daemon, "/v1/jobs/%s", id));
+    expect(404, GET(daemon, "/v1/jobs/%s/log", id));
+    expect(404, POST(daemon, "", "/v1/jobs/%s/cancel", id));
+    expect(404, DELETE(daemon, "/v1/files/%s", file));
+    assert_true(json_is_null(at(await_device(daemon, "busy"), "/job")));
+    expect(201, daemon_call(daemon, keyed));
+
+    daemon->token = "c";
+    assert_int_equal(json_array_size(at(expect(200, GET(daemon, "/v1/jobs")), "/jobs")), 3);
+    assert_string_equal(text_at(cancel(daemon, id), "/owner"), "ann");
+    daemon_stop(daemon, SIGTERM);
+}
+
+TEST(limits_are_refused_just_past_their_edges)
+{
+    Daemon *daemon = daemon_start(LIST("--max-spec-bytes=1000", "--max-nesting=3", "--max-queued-jobs=1"),
+                                  LIST("THRONG_MAX_FILE_BYTES=10", "THRONG_MAX_WAIT_SECONDS=1"));
+    const char *spec = dumped(quick_job());
+
+    expect(200, POST(daemon, text_of("%-1000s", spec), "/v1/validate"));
+    assert_contains(text_at(expect(413, POST(daemon, text_of("%-1001s", spec), "/v1/jobs")), "/detail"),
+                    "/v1/files");
+    expect(413, daemon_call(daemon, (Call){"POST", "/v1/jobs", text_of("%-9000s", spec),
+                                           .headers = LIST("Transfer-Encoding: chunked")}));
+    expect(400, POST(daemon, "[[[[]]]]", "/v1/jobs"));
+    expect(201, POST(daemon, "0123456789", "/v1/files"));
+    expect(413, POST(daemon, "0123456789a", "/v1/files"));
+
+    occupy(daemon);
+    const char *waiting = submit(daemon, quick_job());
+    const Reply refused = POST(daemon, spec, "/v1/jobs");
+    expect(429, refused);
+    assert_contains(refused.headers, "Retry-After:");
+    assert_string_equal(text_at(expect(200, GET(daemon, "/v1/jobs/%s?wait=9999", waiting)), "/state"),
+                        "queued");
+    daemon_stop(daemon, SIGTERM);
+}
+
+TEST(https_is_served_with_a_certificate)
+{
+    const char *folder = scratch_folder();
+    const char *key = text_of("%s/key.pem", folder);
+    const char *certificate = text_of("%s/cert.pem", folder);
+    const Ran made = run_program(LIST("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                                      "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=test", "-addext",
+                                      "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate),
+                                 NULL);
+
+    assert_int_equal(made.status, 0);
+    g_setenv("CURL_CA_BUNDLE", certificate, TRUE);
+    Daemon *daemon = daemon_start(LIST("--tls-cert", certificate, "--tls-key", key), NULL);
+    assert_true(g_str_has_prefix(daemon->url, "https://"));
+    run_job(daemon, quick_job());
+    daemon_stop(daemon, SIGTERM);
+}
+
+TEST(a_wrong_route_or_method_says_so)
+{
+    const Reply reply = DELETE(shared_daemon(), "/v1/jobs");
+
+    expect(405, reply);
+    assert_contains(reply.headers, "Allow: POST, GET");
+    expect(404, GET(shared_daemon(), "/v2/jobs"));
+}
+
+TEST(openapi_describes_exactly_the_routes_and_their_options)
+{
+    const json_t *document = expect(200, GET(shared_daemon(), "/v1/openapi.json"));
+    size_t undescribed = 0;
+    const char *path;
+    json_t *methods;
+
+    for (const Route *route = routes; route->path; route++, undescribed++) {
+        const json_t *operation = json_object_get(json_object_get(at(document, "/paths"), route->path),
+                                                  kept(g_ascii_strdown(route->method, -1)));
+        g_autoptr(GString) options = g_string_new(NULL);
+        json_t *parameter;
+        size_t i;
+
+        if (!operation)
+            fail_test("openapi.json lacks %s %s", route->method, route->path);
+        json_array_foreach (json_object_get(operation, "parameters"), i, parameter) {
+            const json_t *whole = json_get_text(parameter, "$ref")
+                                      ? at(document, "%s", text_at(parameter, "/$ref") + 1)
+                                      : parameter;
+            if (json_text_is(whole, "in", "query"))
+                g_string_append_printf(options, "%s%s", options->len ? " " : "", text_at(whole, "/name"));
+        }
+        assert_string_equal(options->str, route->options ? route->options : "");
+    }
+    json_object_foreach (at(document, "/paths"), path, methods)
+        undescribed -= json_object_size(methods);
+    assert_int_equal(undescribed, 0);
+}
+
+TEST(metrics_count_jobs_devices_and_requests)
+{
+    run_job(shared_daemon(), quick_job());
+
+    const char *page = GET(shared_daemon(), "/metrics").body;
+    assert_contains(page, "throng_jobs{state=\"succeeded\"} 1\n");
+    assert_contains(page, "throng_devices{state=\"unhealthy\"} 0\n");
+    assert_contains(page,
+                    "throng_request_seconds_count{method=\"POST\",route=\"/v1/jobs\",status=\"201\"} 1\n");
+}
+
+TEST(the_journal_is_a_json_object_a_line)
+{
+    daemon_stop(shared_daemon(), SIGTERM);
+
+    char **lines = kept(g_strsplit(daemon_journal(shared_daemon()), "\n", 0));
+    assert_true(g_strv_length(lines) > 4);
+    for (; **lines; lines++)
+        assert_non_null(json_get_text(kept_json(json_loads(*lines, 0, NULL)), "event"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_web_page_cannot_drive_a_local_daemon),
+        cmocka_unit_test(tokens_guard_all_but_the_health_checks),
+        cmocka_unit_test(owners_see_only_their_own),
+        cmocka_unit_test(limits_are_refused_just_past_their_edges),
+        cmocka_unit_test(https_is_served_with_a_certificate),
+        cmocka_unit_test(a_wrong_route_or_method_says_so),
+        cmocka_unit_test(openapi_describes_exactly_the_routes_and_their_options),
+        cmocka_unit_test(metrics_count_jobs_devices_and_requests),
+        cmocka_unit_test(the_journal_is_a_json_object_a_line),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,22 @@
+/* Jobs for tests of the service, which care only how long they take. All use one OpenCL program. */
+#pragma once
+
+#include "tests/support/jobs.h"
+
+/* Ends in milliseconds. Its series "distribution" has 32 rows. */
+json_t *quick_job(void);
+
+/* Takes a good part of a second, and logs as it goes. */
+json_t *brief_job(void);
+
+/* Runs until it is cancelled. */
+json_t *endless_job(void);
+
+/* Occupies the daemon's device with an endless job, and gives its id. */
+const char *occupy(Daemon *daemon);
+
+/* Gives the job as the cancel left it. */
+json_t *cancel(Daemon *daemon, const char *id);
+
+/* The first device, once it is in the state. */
+json_t *await_device(Daemon *daemon, const char *state);
