@@ -1,0 +1,76 @@
+#include <math.h>
+
+#include "tests/bench/bench.h"
+#include "tests/models/economy_oracle.h"
+
+static json_t *crowd(int agents)
+{
+    return changed(example("economy/paper"), "/params/simulation",
+                   "{'method': 'agents', 'agents': %d, 'periods': 1200, 'burn_in': 200}", agents);
+}
+
+/* One round, with one income chain, which is what the plain version takes. */
+static json_t *one_round(int agents, int periods)
+{
+    json_t *spec = changed(crowd(agents), "/params/income/transition", "[[0.5, 0.5], [0.04, 0.96]]");
+
+    spec = changed(spec, "/params/simulation",
+                   "{'method': 'agents', 'agents': %d, 'periods': %d, 'burn_in': 0}", agents, periods);
+    return changed(spec, "/params/solver",
+                   "{'initial_forecast': [1.01, 1.03], 'max_rounds': 1, 'allow_unconverged': true}");
+}
+
+BENCH(bond, "economy-bond")
+{
+    const double round = bench_job_seconds(one_round(262144, 1200));
+    const json_t *sample = run_job(shared_daemon(), one_round(262144, 100));
+    const json_t *plain =
+        economy_oracle_agents(at(sample, "/job/spec"), at(sample, "/series/path/macro_state"));
+
+    assert_json_near(at(sample, "/series/path/price"), at(plain, "/price"), 1e-6);
+    bench_report("262,144 agents, 1,200 periods, to equilibrium", bench_job_seconds(crowd(262144)), "s");
+    bench_report("an agent-period of one round", 1e9 * round / (262144.0 * 1200), "ns");
+    bench_report("the same in plain C, on one core", 1e9 * number_at(plain, "/seconds") / (262144.0 * 100),
+                 "ns");
+    bench_report("one round of ten times the agents", bench_job_seconds(one_round(2621440, 1200)) / round,
+                 "times");
+}
+
+static json_t *capital_economy(int states, int points)
+{
+    return json_of("{'kind': 'economy', 'params': {'market': 'capital', 'income': {'std': 0.4, 'states': %d},"
+                   " 'grid': {'points': %d, 'max_assets': 300}}}",
+                   states, points);
+}
+
+/* Reports the job's time beside sequence-jacobian's, and how far their capital differs. */
+static void race_sequence_jacobian(const char *figure, const json_t *spec, const char *series)
+{
+    const json_t *outcome = run_job(shared_daemon(), spec);
+    const json_t *ours = at(outcome, "/series/%s/capital", series);
+    const double seconds = bench_job_seconds(spec);
+    const json_t *peer = bench_python_peer("economy.py", at(outcome, "/job/spec"));
+    double gap = 0;
+
+    bench_report(figure, seconds, "s");
+    if (!peer)
+        return;
+    for (size_t t = 0; t < json_array_size(ours); t++)
+        gap = fmax(gap, fabs(number_at(ours, "/%zu", t) / number_at(peer, "/capital/%zu", t) - 1));
+    bench_report("sequence-jacobian", number_at(peer, "/seconds"), "s");
+    bench_report("largest relative gap in capital", gap, "");
+    assert_true(gap < 1e-5);
+}
+
+BENCH(aiyagari, "economy-aiyagari")
+{
+    race_sequence_jacobian("25 incomes, 4,000 points", capital_economy(25, 4000), "path");
+}
+
+BENCH(transition, "economy-transition")
+{
+    const json_t *spec = changed(capital_economy(7, 500), "/params/transition",
+                                 "{'periods': 300, 'productivity': [0.95, 0.96, 0.97, 0.98, 0.99]}");
+
+    race_sequence_jacobian("7 incomes, 500 points, 300 periods", spec, "transition");
+}
