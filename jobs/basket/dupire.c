@@ -11,8 +11,7 @@
 #include "jobs/basket/smile.h"
 
 enum {
-    GRID_CELLS = 64,
-    GRID_POINTS = GRID_CELLS + 3 /* the knots, and one more at each end for the differences */
+    GRID_POINTS = EVEN_CELLS + 3 /* the knots, and one more at each end for the differences */
 };
 
 /* In standard deviations: how far a grid reaches, and how far out a bound is worth a warning. */
@@ -131,7 +130,7 @@ static void lay_lattice(Builder *builder, double time)
 
     builder->lattice = (Lattice){
         .low = low,
-        .spacing = (reach_of(builder, time, 1) - low) / GRID_CELLS,
+        .spacing = (reach_of(builder, time, 1) - low) / EVEN_CELLS,
         .least_volatility = LEAST_SHARE_OF_VOLATILITY * given_deviation(builder, time, 0) / sqrt(time),
     };
     for (uint e = 0; e < builder->expiries; e++)
@@ -235,17 +234,17 @@ static void fit_step(Builder *builder, uint step, Cubic *pieces)
     const double *times = &builder->market->model->times[step];
     Traced start[GRID_POINTS];
     Traced end[GRID_POINTS];
-    Traced volatilities[GRID_CELLS + 1];
-    double knots[GRID_CELLS + 1];
+    Traced volatilities[EVEN_CELLS + 1];
+    double knots[EVEN_CELLS + 1];
 
     variances_at(builder, times[0], start);
     variances_at(builder, times[1], end);
-    for (int knot = 0; knot <= GRID_CELLS; knot++) {
+    for (int knot = 0; knot <= EVEN_CELLS; knot++) {
         knots[knot] = knot;
         volatilities[knot] = local_volatility(builder, times, moneyness_of(&builder->lattice, knot + 1),
                                               &start[knot], &end[knot]);
     }
-    cubic_fit(&builder->surface->chain, knots, volatilities, GRID_CELLS + 1, false, pieces);
+    cubic_fit(&builder->surface->chain, knots, volatilities, EVEN_CELLS + 1, false, pieces);
 }
 
 /* The local volatility jumps at each expiry, so no patch crosses one. */
@@ -267,20 +266,20 @@ static void add_patch(Builder *builder, uint first, uint last)
 {
     const double *times = builder->market->model->times;
     Surface *surface = builder->surface;
-    Cubic start[GRID_CELLS];
-    Cubic end[GRID_CELLS];
+    Cubic start[EVEN_CELLS];
+    Cubic end[EVEN_CELLS];
 
     lay_lattice(builder, times[last + 1]);
     fit_step(builder, first, start);
     if (last > first)
         fit_step(builder, last, end);
 
-    const uint first_cell = surface_add_cells(surface, start, last > first ? end : start, GRID_CELLS);
+    const uint first_cell = surface_add_cells(surface, start, last > first ? end : start, EVEN_CELLS);
     const double opening = times[first] + times[first + 1];
     for (uint step = first; step <= last; step++) {
         const double elapsed = times[step] + times[step + 1] - opening;
 
-        surface->patches[step] = (Patch){first_cell, GRID_CELLS, EVEN_GRID};
+        surface->patches[step] = (Patch){first_cell, EVEN_CELLS, EVEN_GRID};
         surface->moves[step] = (Move){
             .blend = last > first ? elapsed / (times[last] + times[last + 1] - opening) : 0,
             .origin = basket_carry(builder->market, builder->asset, times[step]) + builder->lattice.low,
@@ -317,8 +316,8 @@ void surface_from_implied(Surface *surface, const Market *market, uint asset)
 double surface_implied_at(const Surface *surface, uint step, double x)
 {
     const Move move = surface->moves[step];
-    const double place = CLAMP((x - move.origin) * move.scale, 0, GRID_CELLS);
-    const uint cell = MIN((uint)place, GRID_CELLS - 1);
+    const double place = CLAMP((x - move.origin) * move.scale, 0, EVEN_CELLS);
+    const uint cell = MIN((uint)place, EVEN_CELLS - 1);
     const uint first = (surface->patches[step].first_cell + cell) * 2 * surface->powers;
     const Traced *start = &g_array_index(surface->coefficients, Traced, first);
     const Traced *change = start + surface->powers;

@@ -45,7 +45,8 @@ static void shape_teams(Engine *engine, size_t tiles)
     const uint64_t room = MIN(info->max_buffer_bytes, info->memory_bytes / 4);
     const uint most_paths = MIN(basket_tile_paths(setup), setup->batch_paths);
 
-    engine->lanes = info->lanes > 1 && setup->single ? MIN(2 * info->lanes, MOST_LANES) : info->lanes;
+    /* A step is one long chain of dependent operations, so a CPU gains from two vectors at a time. */
+    engine->lanes = info->lanes > 1 ? MIN(2 * info->lanes, MOST_LANES) : info->lanes;
     engine->width = MIN(info->team, MOST_WIDTH);
     while (engine->width > 1 &&
            (engine->width >= 2 * most_paths || team_bytes(engine, basket_full_duty(setup)) > room / 4))

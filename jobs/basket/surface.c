@@ -95,6 +95,6 @@ void surface_from_local(Surface *surface, const Model *model, const double *inpu
                 surface_add_cells(surface, &pieces[before * cells], &pieces[after * cells], cells);
         row = before;
         surface->patches[step] = patch;
-        surface->moves[step] = (Move){.blend = CLAMP(blend, 0, 1), .scale = 1};
+        surface->moves[step] = (Move){.blend = CLAMP(blend, 0, 1)};
     }
 }

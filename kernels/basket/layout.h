@@ -12,6 +12,7 @@ typedef double real1;
 #define MOST_LANES 16
 #define NO_EVENT 0xFFFFFFFFU
 #define EVEN_GRID 0xFFFFFFFFU
+#define EVEN_CELLS 64
 #define SOBOL_DIMENSIONS 3667
 #define SOBOL_BITS 32
 
@@ -56,7 +57,7 @@ typedef struct StepLength {
     real1 root;
 } StepLength;
 
-/* A path carries x = ln(S / spot). Its place on the volatility grid is (x - origin) scale. */
+/* A path carries x = ln(S / spot). Its place on an even volatility grid is (x - origin) scale. */
 typedef struct Move {
     real1 drift;
     real1 blend; /* from 0 at the patch's start to 1 at its end */
@@ -69,7 +70,7 @@ typedef struct Move {
 typedef struct Patch {
     uint first_cell;
     uint cells;
-    uint first_knot; /* or EVEN_GRID, whose knots are 0, 1, 2, ... and which moves with the forward */
+    uint first_knot; /* or EVEN_GRID, whose knots are 0 to EVEN_CELLS, and which moves with the forward */
 } Patch;
 
 typedef struct Start {

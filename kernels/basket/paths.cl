@@ -10,11 +10,14 @@
 
 #define TABLE(paths, Type, name) ((global const Type *)((paths)->tables + (paths)->launch.tables[name]))
 
-/* Unrolled, the loops over pairs of assets keep their vectors in registers. */
+/* Unrolled, the loops over pairs of assets keep their vectors in registers. A loop over a row of a lower
+ * triangle unrolls only if its end is a constant. */
 #if ASSETS <= 16
 #define UNROLL_ASSETS _Pragma("unroll")
+#define ROW_END(row) ASSETS
 #else
 #define UNROLL_ASSETS
+#define ROW_END(row) ((row) + 1)
 #endif
 
 /* The LANES paths that a work-item has in hand. */

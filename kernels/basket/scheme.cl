@@ -22,8 +22,10 @@ INLINE void correlate(const Paths *paths, const real *increments, real *shocks)
         real shock = factor[i * ASSETS] * increments[0];
 
         UNROLL_ASSETS
-        for (uint j = 1; j <= i; j++)
-            shock += factor[i * ASSETS + j] * increments[j];
+        for (uint j = 1; j < ROW_END(i); j++) {
+            if (j <= i)
+                shock += factor[i * ASSETS + j] * increments[j];
+        }
         shocks[i] = shock;
     }
 }
@@ -49,12 +51,16 @@ INLINE void sweep_forward(const Paths *paths, bool taping)
         const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
         real increments[ASSETS];
         real shocks[ASSETS];
+        Place places[ASSETS];
 
+#pragma nounroll
+        for (uint asset = 0; asset < ASSETS; asset++)
+            find_place(paths, step, asset, x[asset], &places[asset]);
         draw_increments(paths, step, normals, increments);
         correlate(paths, increments, shocks);
 #pragma nounroll
         for (uint asset = 0; asset < ASSETS; asset++) {
-            const real s = volatility_at(paths, step, asset, x[asset]).value;
+            const real s = volatility_at(paths, step, asset, &places[asset]).value;
             const real1 drift = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset].drift;
 
             x[asset] = (x[asset] + drift) + s * (shocks[asset] - s * half_length);
@@ -97,10 +103,14 @@ INLINE void add_shock_products(const Paths *paths, uint step, const real *shock_
 
     UNROLL_ASSETS
     for (uint i = 0; i < ASSETS; i++) {
+        const real shock_adjoint = shock_adjoints[i];
+
         shocks[i] = AT(tape_at(paths, step, i), 1);
         UNROLL_ASSETS
-        for (uint j = 0; j <= i; j++)
-            AT(sums, i * (i + 1) / 2 + j) += shock_adjoints[i] * shocks[j];
+        for (uint j = 0; j < ROW_END(i); j++) {
+            if (j <= i)
+                AT(sums, i * (i + 1) / 2 + j) += shock_adjoint * shocks[j];
+        }
     }
 }
 
@@ -119,29 +129,34 @@ INLINE void sweep_back(const Paths *paths, uint sweep, global real *sums)
 
     for (uint step = paths->launch.steps; step-- > 0;) {
         const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
-        const Step place = TABLE(paths, Step, TABLE_STEPS)[step];
+        const Step now = TABLE(paths, Step, TABLE_STEPS)[step];
         real shock_adjoints[ASSETS];
+        Place places[ASSETS];
 
-        for (uint asset = 0; place.event != NO_EVENT && asset < ASSETS; asset++) {
-            const real added = take_event_adjoint(paths, place.event, asset);
+#pragma nounroll
+        for (uint asset = 0; asset < ASSETS; asset++)
+            find_place(paths, step, asset, taped_start(paths, step, asset), &places[asset]);
+        for (uint asset = 0; now.event != NO_EVENT && asset < ASSETS; asset++) {
+            const real added = take_event_adjoint(paths, now.event, asset);
             adjoint[asset] += added;
             carried[asset] += added;
         }
 #pragma nounroll
         for (uint asset = 0; asset < ASSETS; asset++) {
-            const Volatility s = volatility_at(paths, step, asset, taped_start(paths, step, asset));
+            const Volatility s = volatility_at(paths, step, asset, &places[asset]);
             const real shock = AT(tape_at(paths, step, asset), 1);
             const real a = adjoint[asset];
             const real s_adjoint = unless_floored(&s, a * (shock - s.value * length));
 
-            AT(sums, slots.drifts + place.period * ASSETS + asset) +=
+            AT(sums, slots.drifts + now.period * ASSETS + asset) +=
                 length * (follows_forward(paths, asset) ? carried[asset] : a);
             shock_adjoints[asset] = a * s.value;
             adjoint[asset] = POWERS ? a + s_adjoint * s.slope : a;
-            add_volatility_adjoint(paths, sweep, asset, &s, s_adjoint);
+            note_volatility_adjoint(paths, sums, asset, &places[asset], s_adjoint);
         }
         if (ASSETS > 1)
             add_shock_products(paths, step, shock_adjoints, &AT(sums, slots.shocks));
+        add_cell_adjoints(paths, sweep, places);
     }
 
     for (uint asset = 0; asset < ASSETS; asset++) {
@@ -170,11 +185,16 @@ INLINE void sweep_tangents(const Paths *paths, uint asset)
     for (uint step = 0; step < paths->launch.steps; step++) {
         const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
         const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
-        const Volatility s = volatility_at(paths, step, asset, taped_start(paths, step, asset));
+        Place place;
+
+        find_place(paths, step, asset, taped_start(paths, step, asset), &place);
+
+        const Volatility s = volatility_at(paths, step, asset, &place);
         const real gain = unless_floored(&s, AT(tape_at(paths, step, asset), 1) - s.value * length);
 
-        by_spot += gain * (s.slope * (by_spot - grid_shift) + volatility_tangent(paths, &s, TANGENT_DELTA));
-        by_volatility += gain * (s.slope * by_volatility + volatility_tangent(paths, &s, TANGENT_VEGA));
+        by_spot +=
+            gain * (s.slope * (by_spot - grid_shift) + volatility_tangent(paths, &place, TANGENT_DELTA));
+        by_volatility += gain * (s.slope * by_volatility + volatility_tangent(paths, &place, TANGENT_VEGA));
         if (event != NO_EVENT)
             note_tangents(paths, event, asset, by_spot, by_volatility);
     }

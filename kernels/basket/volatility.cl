@@ -1,18 +1,20 @@
 /* Looking a volatility up, and adding its adjoint to its cell.
  *
  * A CPU's gathers and scatters cost more than the rest of a step. So each lane moves its cell's coefficients
- * as one short vector, and shuffles turn those into one vector for each power. */
+ * as one short vector, and shuffles turn those into one vector for each power. Finding the cells, reading
+ * them and adding to them are separate loops over the assets: one long loop would wait on its own results. */
 
 typedef struct Volatility {
     real value;
     real slope; /* in x */
-#if POWERS
-    real distance; /* from the cell's left knot */
-    ints cell;
     mask floored;
-    real1 blend;
-#endif
 } Volatility;
+
+/* What is left of a change in the volatility, or of its adjoint, after the spline's floor. */
+INLINE real unless_floored(const Volatility *volatility, real change)
+{
+    return choose(volatility->floored, (real)0, change);
+}
 
 #if POWERS
 
@@ -24,11 +26,27 @@ typedef struct Volatility {
 
 typedef SHORT_VECTOR(POWERS) Polynomial;
 
+/* A polynomial at the patch's start, and its change. */
+#if POWERS == 4
+typedef SHORT_VECTOR(8) Cell;
+#else
+typedef SHORT_VECTOR(4) Cell;
+#endif
+
 /* The same numbers as a polynomial for each lane, or as vectors of lanes. */
 typedef union Polynomials {
     Polynomial of_lane[LANES];
     real vectors[POWERS];
 } Polynomials;
+
+/* Where an asset's paths are on its grid. */
+typedef struct Place {
+    real distance;       /* from the cell's left knot */
+    real stretch;        /* the distance's derivative by x */
+    uint offsets[LANES]; /* of the cell in its table, in bytes */
+    real1 blend;
+    Polynomials adjoints;
+} Place;
 
 /* Deals the elements of `a` and then `b` out to the two in turn. */
 INLINE void deal(real *a, real *b)
@@ -77,50 +95,67 @@ INLINE void sort_by_lane(real *vectors)
     riffle(&vectors[0], &vectors[1]);
 }
 
-/* Sets the cell and the distance. Gives the rate at which the distance follows `place`: 0 off the grid. */
-INLINE real find_cell(const Paths *paths, Patch patch, real place, Volatility *found)
+INLINE ints scan_knots(global const real1 *knots, uint cells, real near, real *left)
 {
-    if (patch.first_knot == EVEN_GRID) {
-        const real near = bounded(place, 0, patch.cells);
-
-        found->cell = to_ints(lesser(near, patch.cells - 1));
-        found->distance = near - to_real(found->cell);
-        return only_where(near == place, 1);
-    }
-
-    global const real1 *knots = TABLE(paths, real1, TABLE_KNOTS) + patch.first_knot;
-    const real near = bounded(place, knots[0], knots[patch.cells]);
-    real left = knots[0];
     mask cell = 0;
 
-    for (uint knot = 1; knot < patch.cells; knot++) {
+    *left = knots[0];
+    for (uint knot = 1; knot < cells; knot++) {
         const mask beyond = near >= knots[knot];
 
-        left = choose(beyond, knots[knot], left);
-        cell = choose_bits(beyond, knot, cell);
+        *left = choose(beyond, knots[knot], *left);
+        cell += ones_where(beyond);
     }
-    found->cell = to_ints(cell);
-    found->distance = near - left;
-    return only_where(near == place, 1);
+    return to_ints(cell);
 }
 
-/* The value and the slope of the lanes' cells in a table laid out as TABLE_CELLS. */
-INLINE real evaluate_cells(global const real1 *table, const Volatility *at, real *slope)
+INLINE void find_place(const Paths *paths, uint step, uint asset, real x, Place *place)
 {
-    global const Polynomial *polynomials = (global const Polynomial *)table;
-    const real d = at->distance;
-    Polynomials blended;
-    uint cells[LANES];
+    const Move move = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset];
+    const Patch patch = TABLE(paths, Patch, TABLE_PATCHES)[step * ASSETS + asset];
+    ints cell;
 
-    store_lanes(to_uints(2 * at->cell), cells);
+    if (patch.first_knot == EVEN_GRID) {
+        const real exact = (x - move.origin) * move.scale;
+        const real near = bounded(exact, 0, EVEN_CELLS);
+
+        cell = to_ints(lesser(near, EVEN_CELLS - 1));
+        place->distance = near - to_real(cell);
+        place->stretch = only_where(near == exact, move.scale);
+    } else {
+        global const real1 *knots = TABLE(paths, real1, TABLE_KNOTS) + patch.first_knot;
+        const real near = bounded(x, knots[0], knots[patch.cells]);
+        real left;
+
+        cell = scan_knots(knots, patch.cells, near, &left);
+        place->distance = near - left;
+        place->stretch = only_where(near == x, 1);
+    }
+    store_lanes((to_uints(cell) + patch.first_cell) * (uint)sizeof(Cell), place->offsets);
+    place->blend = move.blend;
+}
+
+/* The value, and the slope in the distance, from a table laid out as TABLE_CELLS. */
+INLINE real evaluate_cells(global const real1 *table, const Place *place, real *slope)
+{
+    const real d = place->distance;
+    Polynomials starts;
+    Polynomials changes;
+    real c[POWERS];
+
 #pragma unroll
     for (uint lane = 0; lane < LANES; lane++) {
-        global const Polynomial *cell = polynomials + cells[lane];
-        blended.of_lane[lane] = cell[0] + at->blend * cell[1];
-    }
+        global const Polynomial *cell =
+            (global const Polynomial *)((global const char *)table + place->offsets[lane]);
 
-    real *c = blended.vectors;
+        starts.of_lane[lane] = cell[0];
+        changes.of_lane[lane] = cell[1];
+    }
+#pragma unroll
+    for (uint i = 0; i < POWERS; i++)
+        c[i] = starts.vectors[i] + place->blend * changes.vectors[i];
     sort_by_power(c);
+
 #if POWERS == 4
     const real quadratic = c[3] * d + c[2];
     const real linear = quadratic * d + c[1];
@@ -132,16 +167,12 @@ INLINE real evaluate_cells(global const real1 *table, const Volatility *at, real
 #endif
 }
 
-INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, real x)
+INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, const Place *place)
 {
-    const Move move = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset];
-    const Patch patch = TABLE(paths, Patch, TABLE_PATCHES)[step * ASSETS + asset];
-    Volatility found = {.blend = move.blend};
+    Volatility found = {0};
 
-    const real stretch = move.scale * find_cell(paths, patch, (x - move.origin) * move.scale, &found);
-    found.cell += (int)patch.first_cell;
-    found.value = evaluate_cells(TABLE(paths, real1, TABLE_CELLS), &found, &found.slope);
-    found.slope *= stretch;
+    found.value = evaluate_cells(TABLE(paths, real1, TABLE_CELLS), place, &found.slope);
+    found.slope *= place->stretch;
     if (step == 0)
         found.slope = TABLE(paths, Start, TABLE_STARTS)[asset].slope;
 #if POWERS == 4
@@ -151,43 +182,44 @@ INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, real 
     return found;
 }
 
-/* What is left of a change in the cell's value, or of its adjoint, after the spline's floor. */
-INLINE real unless_floored(const Volatility *at, real change)
+INLINE void note_volatility_adjoint(const Paths *paths, global real *sums, uint asset, Place *place,
+                                    real adjoint)
 {
-    return choose(at->floored, (real)0, change);
-}
+    real powers[POWERS] = {adjoint};
 
-INLINE void add_volatility_adjoint(const Paths *paths, uint sweep, uint asset, const Volatility *at,
-                                   real adjoint)
-{
-    global Polynomial *sums =
-        (global Polynomial *)(paths->cell_sums + sweep * paths->launch.slots.cells_per_sweep);
-    Polynomials adjoints;
-    uint cells[LANES];
-
-    adjoints.vectors[0] = adjoint;
 #pragma unroll
     for (uint power = 1; power < POWERS; power++)
-        adjoints.vectors[power] = adjoints.vectors[power - 1] * at->distance;
-    sort_by_lane(adjoints.vectors);
-
-    store_lanes(to_uints(2 * at->cell), cells);
+        powers[power] = powers[power - 1] * place->distance;
+    sort_by_lane(powers);
 #pragma unroll
-    for (uint lane = 0; lane < LANES; lane++) {
-        global Polynomial *cell = sums + cells[lane];
+    for (uint i = 0; i < POWERS; i++)
+        place->adjoints.vectors[i] = powers[i];
+}
 
-        cell[0] += adjoints.of_lane[lane];
-        cell[1] += at->blend * adjoints.of_lane[lane];
+/* Neighbouring lanes often share a cell, so each lane does all its assets before the next. */
+INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const Place *places)
+{
+    global char *sums = (global char *)(paths->cell_sums + sweep * paths->launch.slots.cells_per_sweep);
+
+#pragma nounroll
+    for (uint lane = 0; lane < LANES; lane++) {
+        UNROLL_ASSETS
+        for (uint asset = 0; asset < ASSETS; asset++) {
+            const Polynomial adjoint = places[asset].adjoints.of_lane[lane];
+            const Cell shares = (Cell)((Polynomial)1, (Polynomial)places[asset].blend);
+
+            *(global Cell *)(sums + places[asset].offsets[lane]) += shares * (Cell)(adjoint, adjoint);
+        }
     }
 }
 
 /* The volatility's own derivative along a tangent, with x held. */
-INLINE real volatility_tangent(const Paths *paths, const Volatility *at, uint tangent)
+INLINE real volatility_tangent(const Paths *paths, const Place *place, uint tangent)
 {
+    global const real1 *tangents = TABLE(paths, real1, TABLE_CELL_TANGENTS);
     real slope;
 
-    return evaluate_cells(
-        TABLE(paths, real1, TABLE_CELL_TANGENTS) + tangent * paths->launch.slots.cells_per_sweep, at, &slope);
+    return evaluate_cells(tangents + tangent * paths->launch.slots.cells_per_sweep, place, &slope);
 }
 
 INLINE bool follows_forward(const Paths *paths, uint asset)
@@ -197,26 +229,31 @@ INLINE bool follows_forward(const Paths *paths, uint asset)
 
 #else
 
-INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, real x)
+/* Flat volatilities have no grid. */
+
+typedef char Place;
+
+INLINE void find_place(const Paths *paths, uint step, uint asset, real x, Place *place)
+{
+}
+
+INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, const Place *place)
 {
     const Volatility flat = {.value = TABLE(paths, Start, TABLE_STARTS)[asset].volatility};
     return flat;
 }
 
-INLINE real unless_floored(const Volatility *at, real change)
+INLINE void note_volatility_adjoint(const Paths *paths, global real *sums, uint asset, Place *place,
+                                    real adjoint)
 {
-    return change;
+    AT(sums, paths->launch.slots.volatilities + asset) += adjoint;
 }
 
-INLINE void add_volatility_adjoint(const Paths *paths, uint sweep, uint asset, const Volatility *at,
-                                   real adjoint)
+INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const Place *places)
 {
-    const Slots slots = paths->launch.slots;
-
-    AT(paths->sums, slots.first_sweep + sweep * slots.per_sweep + slots.volatilities + asset) += adjoint;
 }
 
-INLINE real volatility_tangent(const Paths *paths, const Volatility *at, uint tangent)
+INLINE real volatility_tangent(const Paths *paths, const Place *place, uint tangent)
 {
     return tangent == TANGENT_VEGA;
 }
