@@ -49,9 +49,9 @@ $(BUILD)/objects/%.o: %.c
 SOBOL_HEADER ?= /usr/include/boost/random/detail/sobol_table.hpp
 SOBOL_TABLES = $(BUILD)/sobol_a.inc $(BUILD)/sobol_minit.inc
 
-$(SOBOL_TABLES): $(BUILD)/%.inc: $(SOBOL_HEADER)
+$(SOBOL_TABLES): $(BUILD)/%.inc: $(SOBOL_HEADER) Makefile
 	@mkdir -p $(@D)
-	@sed -n '/ $*\[.*{$$/,/};/{/^[ 0-9,]*$$/p}' $< > $@
+	@sed -n '/ $*\[.*{$$/,/};/{s/};//;/^[ 0-9,]*$$/p}' $< > $@
 
 $(call objects,jobs/basket/sobol.c): $(SOBOL_TABLES)
 
