@@ -8,6 +8,7 @@
 
 #include <math.h>
 
+#include "jobs/basket/euler_bias.h"
 #include "jobs/basket/smile.h"
 
 enum {
@@ -15,7 +16,7 @@ enum {
 };
 
 /* In standard deviations: how far a grid reaches, and how far out a bound is worth a warning. */
-#define REACH 4.0
+#define REACH 3.5
 #define LIKELY 2.5
 
 /* A patch ends when its last step is this many times as late as its first. */
@@ -34,7 +35,7 @@ typedef struct Mix {
 typedef struct Lattice {
     double low;
     double spacing;
-    double least_volatility;
+    double volatility; /* implied, at the money */
 } Lattice;
 
 typedef struct Builder {
@@ -119,7 +120,7 @@ static double reach_of(Builder *builder, double time, double direction)
 
     for (int pass = 0; pass < 3; pass++) {
         const double there = given_deviation(builder, time, direction * REACH * deviation);
-        deviation = CLAMP(there, central / 2, 3 * central);
+        deviation = CLAMP(there, central / 2, 2 * central);
     }
     return direction * (REACH * deviation + central * central / 2);
 }
@@ -131,7 +132,7 @@ static void lay_lattice(Builder *builder, double time)
     builder->lattice = (Lattice){
         .low = low,
         .spacing = (reach_of(builder, time, 1) - low) / EVEN_CELLS,
-        .least_volatility = LEAST_SHARE_OF_VOLATILITY * given_deviation(builder, time, 0) / sqrt(time),
+        .volatility = given_deviation(builder, time, 0) / sqrt(time),
     };
     for (uint e = 0; e < builder->expiries; e++)
         builder->on_lattice[e][0].node = 0;
@@ -214,7 +215,8 @@ static Traced local_volatility(Builder *builder, const double *times, double k, 
         below = (Denominator){.value = LEAST_DENOMINATOR};
 
     const double free = sqrt(fmax(gain, 0) / (times[1] - times[0]) / below.value);
-    const double bounded = CLAMP(free, builder->lattice.least_volatility, 2 * MAX_VOLATILITY);
+    const double bounded =
+        CLAMP(free, LEAST_SHARE_OF_VOLATILITY * builder->lattice.volatility, 2 * MAX_VOLATILITY);
     if (too_thin || bounded != free)
         note_stray(builder, times[1], k);
 
@@ -229,22 +231,42 @@ static Traced local_volatility(Builder *builder, const double *times, double k, 
     return chain_node(&builder->surface->chain, bounded, terms, G_N_ELEMENTS(terms));
 }
 
+/* A step sees nothing finer than its own deviation, so the bias is differenced over that. */
+static int knots_in_a_step(const Builder *builder, double length)
+{
+    const double knots = builder->lattice.volatility * sqrt(length) / builder->lattice.spacing;
+
+    return (int)CLAMP(round(knots), 1, EVEN_CELLS);
+}
+
 static void fit_step(Builder *builder, uint step, Cubic *pieces)
 {
-    const double *times = &builder->market->model->times[step];
+    Chain *chain = &builder->surface->chain;
+    const Lattice *lattice = &builder->lattice;
+    const double *times = builder->market->model->times;
+    const int apart = knots_in_a_step(builder, times[step + 1] - times[step]);
+    const EulerStep euler = euler_step(times, step, apart * lattice->spacing);
     Traced start[GRID_POINTS];
     Traced end[GRID_POINTS];
-    Traced volatilities[EVEN_CELLS + 1];
+    Traced exact[EVEN_CELLS + 1];
+    Traced unbiased[EVEN_CELLS + 1];
     double knots[EVEN_CELLS + 1];
 
-    variances_at(builder, times[0], start);
-    variances_at(builder, times[1], end);
+    variances_at(builder, times[step], start);
+    variances_at(builder, times[step + 1], end);
+    for (int knot = 0; knot <= EVEN_CELLS; knot++)
+        exact[knot] = local_volatility(builder, &times[step], moneyness_of(lattice, knot + 1), &start[knot],
+                                       &end[knot]);
+
     for (int knot = 0; knot <= EVEN_CELLS; knot++) {
+        const Traced around[] = {exact[MAX(knot - apart, 0)], exact[knot],
+                                 exact[MIN(knot + apart, EVEN_CELLS)]};
+        const Traced middle = chain_sum(chain, TERMS({0.5, start[knot + 1]}, {0.5, end[knot + 1]}));
+
         knots[knot] = knot;
-        volatilities[knot] = local_volatility(builder, times, moneyness_of(&builder->lattice, knot + 1),
-                                              &start[knot], &end[knot]);
+        unbiased[knot] = euler_unbias(chain, &euler, moneyness_of(lattice, knot + 1), around, middle);
     }
-    cubic_fit(&builder->surface->chain, knots, volatilities, EVEN_CELLS + 1, false, pieces);
+    cubic_fit(chain, knots, unbiased, EVEN_CELLS + 1, false, pieces);
 }
 
 /* The local volatility jumps at each expiry, so no patch crosses one. */
@@ -253,8 +275,7 @@ static uint last_step_of_patch(const Builder *builder, uint first)
     const Model *model = builder->market->model;
     const uint next = expiries_up_to(builder, model->times[first] + SAME_TIME);
     const double expiry = next < builder->expiries ? builder->smiles[next].time : INFINITY;
-    const double earliest_end = fmin(builder->smiles[0].time, model->times[model->setup->steps]) / 3;
-    const double end = fmin(expiry + SAME_TIME, fmax(PATCH_GROWTH * model->times[first + 1], earliest_end));
+    const double end = fmin(expiry + SAME_TIME, PATCH_GROWTH * model->times[first + 1]);
     uint last = first;
 
     while (last + 1 < model->setup->steps && model->times[last + 2] <= end)
