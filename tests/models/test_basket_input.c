@@ -1,0 +1,183 @@
+/* What `basket` takes and what it refuses. */
+#include "tests/models/basket_specs.h"
+
+#define SURFACE "/params/assets/0/local_volatility"
+
+static json_t *pair_job(void)
+{
+    return BASKET_JOB("'assets': [{'name': 'A', 'spot': 100, 'volatility': 0.2}, {'name': 'B', 'spot': 90, "
+                      "'volatility': 0.3}],"
+                      "'correlation': 0.5, 'instruments': [{'strike': 100, 'maturity': 1}], 'paths': 256");
+}
+
+static json_t *with_text(const json_t *spec, const char *pointer, const char *text)
+{
+    json_t *copy = changed(spec, pointer, "{}");
+
+    json_object_set_new(at(copy, "%s", pointer), "text", json_string(text));
+    return copy;
+}
+
+static json_t *surface_job(const char *text)
+{
+    return with_text(
+        BASKET_JOB(
+            "'assets': [{'spot': 100}], 'instruments': [{'strike': 100, 'maturity': 1}], 'paths': 256"),
+        SURFACE, text);
+}
+
+static json_t *numbers_of(const json_t *spec)
+{
+    return basket_numbers(run_job(shared_daemon(), spec));
+}
+
+TEST(surfaces_read_alike_in_every_form)
+{
+    const char *const forms[] = {
+        "Volatility,Spot,Time,Source\n0.22,120.5,1,x\n0.25,80,0.5,x\n0.235,80,1,x\n0.2,120.5,6M,x\n",
+        "\xEF\xBB\xBF,120.5,80\r\n1Y,22%,23.5%\r\n6m,20%,25%\r\n",
+        "Local volatility\n\nLaufzeit;80;120,5\n0,5;0,25;0,2\n1;0,235;0,22\n\n",
+        "80\t120.5\tExpiry \\ Spot\n0.25\t0.2\t0.5\n0.235\t0.22\t12M\n",
+    };
+    const json_t *clean = numbers_of(
+        changed(surface_job(""), SURFACE,
+                "[{'time': 0.5, '80': 0.25, '120.5': 0.2}, {'time': 1, '80': 0.235, '120.5': 0.22}]"));
+
+    assert_json_equal(at(clean, "/series/greeks/time"),
+                      json_of("[null, null, null, null, null, 0.5, 0.5, 1, 1]"));
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        assert_json_near(numbers_of(surface_job(forms[i])), clean, 1e-12);
+}
+
+TEST(faults_in_a_surface_name_their_place)
+{
+    const char *const cases[][2] = {
+        {"time,spot,volatility\n0,80,0.2\n0,120,0.2\n1,80,0.2\n",
+         "row 3: has the spot 120, which is missing at time 1"},
+        {"time,spot,volatility\n0,120,0.2\n1,80,0.2\n1,120,0.2\n",
+         "row 3: has the spot 80, which is missing at time 0"},
+        {"time,spot,volatility\n0,80,0.2\n1,80,0.2\n1,120,0.2\n",
+         "row 4: has the spot 120, which is missing at time 0"},
+        {"t,80,120\n0,0.2,0.2\n1,,0.2\n", "row 3, column \"80\": has no volatility"},
+        {"t,80,120\n1Y,0.2,0.2\n1,0.2,0.2\n", "row 3: repeats the node of row 2"},
+        {"t,80,80.0\n1,0.2,0.2\n", "repeats the spot 80"},
+        {"t,80,120\n1,20,25\n", "write a percentage with its % sign"},
+        {"t,80,120\nsoon,0.2,0.2\n", "\"soon\" is not a time"},
+        {"t,80,12O\n1,0.2,0.2\n", "column \"12O\": is not a spot"},
+        {"t,0.8,1.2\n1,0.2,0.2\n", "outside the surface's spots"},
+        {"spot,1M,1Y\n80,0.2,0.2\n120,0.2,0.2\n", "has its times down a column"},
+        {"time,strike,volatility\n1,100,0.2\n", "there is no column \"spot\""},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_refused(shared_daemon(), surface_job(cases[i][0]), SURFACE, cases[i][1]);
+}
+
+TEST(a_correlation_table_is_matched_by_name)
+{
+    const char *table = "Sector,b,Name,A\nBanks,50%,A,1\nOil,1,B,0.5\n";
+
+    assert_json_equal(numbers_of(with_text(pair_job(), "/params/correlation", table)),
+                      numbers_of(pair_job()));
+}
+
+TEST(what_is_not_a_correlation_is_refused)
+{
+    const char *const cases[][2] = {
+        {"[[1, 0.5], [0.4, 1]]", "symmetric"},
+        {"[[1, 0.5], [0.5, 0.9]]", "B with itself"},
+        {"[[1, 1.5], [1.5, 1]]", "from -1 to 1"},
+        {"[[1, 0.5]]", "must have 2 rows"},
+        {"[{'name': 'A', 'A': 1, 'B': 0.5}]", "no row for asset B"},
+        {"[{'name': 'A', 'A': 1, 'B': 0.5}, {'name': 'C', 'A': 0.5, 'B': 1}]", "no asset named \"C\""},
+    };
+    json_t *three = changed(pair_job(), "/params/correlation", "-0.6");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_refused(shared_daemon(), changed(pair_job(), "/params/correlation", "%s", cases[i][0]),
+                       "/params/correlation", cases[i][1]);
+    }
+    json_array_append(at(three, "/params/assets"), json_of("{'name': 'C', 'spot': 1, 'volatility': 0}"));
+    assert_refused(shared_daemon(), three, "/params/correlation",
+                   "semi-definite: the correlations of asset C");
+    json_object_del(at(three, "/params"), "correlation");
+    assert_refused(shared_daemon(), three, "/params/correlation", "is required");
+}
+
+TEST(a_bad_field_is_refused_at_its_pointer)
+{
+    const char *const cases[][3] = {
+        {"/params/assets/1/name", "'A'", "already the name of asset 0"},
+        {"/params/assets/0/volatility", "[{'time': 1, '100': 0.2}]",
+         "local_volatility or as implied_volatility"},
+        {"/params/assets/0/local_volatility", "[{'time': 1, '100': 0.2}]", "together with volatility"},
+        {"/params/assets/0/strike_basis", "'spot'", "only to implied_volatility"},
+        {"/params/assets/1/dividend", "[{'time': 1, 'rate': 0}, {'time': '1Y', 'rate': 0}]",
+         "repeats the time 1"},
+        {"/params/rate", "[{'time': 0, 'rate': 0.01}]", "above 0"},
+        {"/params/instruments/0/weights", "[1]", "one number for each asset"},
+        {"/params/instruments/0/weights", "[0, 0]", "not all be 0"},
+        {"/params/instruments/0/fixings", "[0.5, 0.25]", "must increase"},
+        {"/params/instruments/0/fixings", "[0.5, 2]", "after the maturity"},
+        {"/params/instruments/0/fixings", "0", "past_fixings"},
+        {"/params/instruments/0/smoothing", "1", "only to digitals"},
+        {"/params/steps_per_year", "10001", "the most is 10000"},
+        {"/params/steps_per_year", "1e300", "the most is 10000"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_refused(shared_daemon(), changed(pair_job(), cases[i][0], "%s", cases[i][1]), cases[i][0],
+                       cases[i][2]);
+}
+
+TEST(settings_that_do_not_go_together_are_refused)
+{
+    const char *const cases[][3] = {
+        {"'objective': 'square', 'adjoint': 'early'", "/params/adjoint", "needs the objective"},
+        {"'adjoint': 'plain', 'paths': 1e6, 'steps_per_year': 34", "/params/adjoint", "the most is 1 GiB"},
+        {"'adjoint': 'checkpoint', 'paths': 1e8", "/params/adjoint", "the most is 1 GiB"},
+        {"'gamma': true, 'objective': 'square'", "/params/gamma", "needs the objective"},
+        {"'gamma': true, 'adjoint': 'none'", "/params/gamma", "needs an adjoint"},
+        {"'instrument_greeks': true, 'adjoint': 'none'", "/params/instrument_greeks", "needs an adjoint"},
+        {"'bump': 'all', 'adjoint': 'none'", "/params/bump", "needs an adjoint"},
+        {"'objective': 'least_squares'", "/params/instruments/0/target", "is required"},
+        {"'instruments': [{'payoff': 'digital_put', 'strike': 0, 'maturity': 1}]",
+         "/params/instruments/0/smoothing", "jumps"},
+        {"'instruments': [{'strike': 1, 'maturity': 1, 'barrier': {'type': 'up_in', 'level': 9, 'dates': 1, "
+         "'smoothing': 0}}]",
+         "/params/instruments/0/barrier/smoothing", "jumps"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        json_t *spec = pair_job();
+
+        json_object_update(at(spec, "/params"), json_of("{%s}", cases[i][0]));
+        assert_refused(shared_daemon(), spec, cases[i][1], cases[i][2]);
+    }
+}
+
+TEST(a_resolved_spec_runs_again_unchanged)
+{
+    for (const char *const *name = LIST("basket/exotics", "basket/desk"); *name; name++) {
+        const json_t *first = run_job(shared_daemon(), changed(example(*name), "/params/paths", "256"));
+        const json_t *second = run_job(shared_daemon(), at(first, "/job/spec"));
+
+        assert_json_equal(at(second, "/job/spec"), at(first, "/job/spec"));
+        assert_json_equal(basket_numbers(second), basket_numbers(first));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(surfaces_read_alike_in_every_form),
+        cmocka_unit_test(faults_in_a_surface_name_their_place),
+        cmocka_unit_test(a_correlation_table_is_matched_by_name),
+        cmocka_unit_test(what_is_not_a_correlation_is_refused),
+        cmocka_unit_test(a_bad_field_is_refused_at_its_pointer),
+        cmocka_unit_test(settings_that_do_not_go_together_are_refused),
+        cmocka_unit_test(a_resolved_spec_runs_again_unchanged),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
