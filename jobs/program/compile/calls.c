@@ -1,0 +1,323 @@
+/* Calls: finds the method, dispatches on the receiver's class, and expands the method's body in place. */
+#include "jobs/program/compile/builtins.h"
+
+/* A call of one of the program's own methods. */
+typedef struct Message {
+    const Node *node;
+    const char *name;
+    const Operand *arguments;
+    size_t count;
+    bool used;
+} Message;
+
+static bool is_running(const Lowering *l, const Method *method, const Class *class)
+{
+    for (const Frame *frame = l->frame; frame; frame = frame->outer) {
+        if (frame->method == method && frame->class == class)
+            return true;
+    }
+    return false;
+}
+
+static bool may_call(Lowering *l, const Method *method, const Class *class, const Message *message)
+{
+    const size_t wanted = method->def ? method->def->count : method->writes;
+    const Node *node = message->node;
+
+    if (message->count != wanted)
+        complain(l, "%s takes %zu argument(s) (line %d), and is given %zu; pass one for each parameter", method->name,
+                 wanted, method->place.line, message->count);
+    else if (node->body || (node->count > 0 && node->items[node->count - 1]->label))
+        complain(l, "blocks and `key:` arguments go to built-in methods only; pass %s plain values", method->name);
+    else if (method->order > l->order)
+        complain(l, "%s is called before its definition at line %d; move the definition up", method->name, method->place.line);
+    else if (is_running(l, method, class))
+        complain(l, "%s calls itself, and recursion is not supported; use a loop", method->name);
+    else
+        return true;
+    return false;
+}
+
+static Operand expand(Lowering *l, const Method *method, Class *class, Operand self, const Message *message)
+{
+    g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
+    Caller *caller = POOL_NEW(l->pool, Caller, 1);
+    Frame *outer = l->frame;
+    Target returns;
+
+    *caller = (Caller){.method = method->name, .place = l->place, .outer = outer->caller};
+    l->frame = &(Frame){
+        .outer = outer,
+        .context = cell_for(l, message->node, class ? -class->id : -MAX_CLASSES - 1),
+        .caller = caller,
+        .method = method,
+        .scope = method->owner,
+        .class = class,
+        .self = self,
+        .locals = locals,
+        .returns = &returns,
+    };
+    l->place = method->place;
+    for (size_t i = 0; i < message->count; i++) {
+        Operand argument = message->arguments[i];
+        argument.is_element = false;
+        bind_parameter(l, method->def->items[i], argument);
+    }
+    target_begin(l, &returns, message->used, pool_text(l->pool, "the value of %s", method->name));
+    lower_arm(l, method->def->body, &returns.result);
+
+    Operand result = target_end(l, &returns);
+    if (result.type.scratch)
+        result = complain(l, "%s gives an array made inside %s, which is scratch and cannot be returned; make it in "
+                             "the caller and pass it in",
+                          method->name, l->parallel->name);
+    l->frame = outer;
+    l->place = caller->place;
+    return result;
+}
+
+static Operand invoke(Lowering *l, const Method *method, Class *class, Operand self, const Message *message)
+{
+    if (!may_call(l, method, class, message))
+        return NEVER;
+    if (class)
+        self.type = object_type(CLASS_BIT(class->id));
+    if (method->def)
+        return expand(l, method, class, self, message);
+    if (!method->writes)
+        return read_field(l, self, class, method->field);
+    write_field(l, self, class, method->field, message->arguments[0]);
+    return message->arguments[0];
+}
+
+static Operand refuse_missing(Lowering *l, const Class *class, const char *name)
+{
+    const bool is_writer = g_str_has_suffix(name, "=") && g_ascii_isalpha(*name);
+
+    if (!g_ascii_isupper(*class->name))
+        return complain(l, "%s has no method %s; it is read-only, with just the readers that it was made with", class->name, name);
+    return complain(l, "%s has no method %s; %s", class->name, name,
+                    is_writer ? "add an attr_accessor for the field" : "define it there or in a parent, or add an attr_reader");
+}
+
+static Operand has_class(Lowering *l, Operand object, ClassSet classes)
+{
+    Statement *test = append(l, DO_IS_A, object, NEVER);
+
+    test->classes = classes;
+    return yielding(l, test, type_of(TYPE_FLAG));
+}
+
+/* Tries the classes in turn. The last needs no test. */
+static void dispatch_among(Lowering *l, ClassSet classes, Operand receiver, const Message *message, Result *result)
+{
+    Class *class = code_class(l->code, __builtin_ctzll(classes));
+    const ClassSet rest = classes & (classes - 1);
+    const Method *method = class_method(class, message->name);
+    Statement *branch = rest ? begin(l, DO_IF, has_class(l, receiver, CLASS_BIT(class->id))) : NULL;
+
+    /* A program that tells classes apart may well call a method that only some of them have. */
+    if (method)
+        result_give(l, result, invoke(l, method, class, receiver, message));
+    else if (l->definitions->tests_classes)
+        fail_here(l, pool_text(l->pool, "%s has no method %s", class->name, message->name));
+    else
+        refuse_missing(l, class, message->name);
+
+    if (rest) {
+        begin_else(l, branch);
+        dispatch_among(l, rest, receiver, message, result);
+        end(l, branch);
+    }
+}
+
+static bool any_has_method(const Lowering *l, ClassSet classes, const char *name)
+{
+    for (; classes; classes &= classes - 1) {
+        if (class_method(code_class(l->code, __builtin_ctzll(classes)), name))
+            return true;
+    }
+    return false;
+}
+
+static Operand dispatch(Lowering *l, Operand receiver, const Message *message)
+{
+    const ClassSet classes = receiver.type.classes & ~NIL_CLASS;
+    const char *on_nil = pool_text(l->pool, "%s is called on nil", message->name);
+
+    if (g_str_equal(message->name, "initialize"))
+        return complain(l, "initialize is private; call new");
+    if (!classes)
+        return fail_here(l, on_nil);
+    if (!any_has_method(l, classes, message->name))
+        return refuse_missing(l, code_class(l->code, __builtin_ctzll(classes)), message->name);
+    if (receiver.type.classes & NIL_CLASS)
+        check(l, operate(l, OP_EQUAL, receiver, nil(l)), on_nil, NEVER, NEVER);
+
+    Result result = result_new(l, message->used, pool_text(l->pool, "the value of %s", message->name));
+    dispatch_among(l, classes, receiver, message, &result);
+    return result_take(l, &result);
+}
+
+static Operand call_builtin(Lowering *l, const Builtin *builtin, Operand receiver, const Message *message)
+{
+    const Call call = {builtin, message->node, receiver, message->arguments, message->count, message->used};
+
+    return builtin_suits(l, builtin, message->node, message->count) ? builtin->lower(l, &call) : NEVER;
+}
+
+static Operand send(Lowering *l, Operand receiver, const Message *message)
+{
+    const Builtin *builtin = builtin_find(ON(receiver.type.kind), message->name);
+
+    if (is_never(receiver))
+        return NEVER;
+    if (builtin)
+        return call_builtin(l, builtin, receiver, message);
+    if (receiver.type.kind == TYPE_OBJECT)
+        return dispatch(l, receiver, message);
+    return complain(l, "%s has no method `%s` in this subset; see the language reference for those it has",
+                    phrase_of(l, receiver), message->name);
+}
+
+Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver, const Operand *arguments,
+                   size_t count)
+{
+    /* An assignment's right side is its node's body, and must not pass for a block. */
+    const Node bare = {.kind = NODE_CALL};
+
+    return send(l, receiver, &(Message){node->kind == NODE_CALL ? node : &bare, name, arguments, count, true});
+}
+
+static Message message_of(Lowering *l, const Node *node, const Builtin *builtin, bool used)
+{
+    const bool reads_nodes = builtin && (builtin->traits & READS_NODES);
+
+    return (Message){node, node->name, reads_nodes ? NULL : lower_items(l, node, 0), node->count, used};
+}
+
+Class *class_named(Lowering *l, const Node *node)
+{
+    if (node->kind != NODE_CONSTANT || constant_find(l->definitions, l->frame->scope, node->name))
+        return NULL;
+
+    Class *class = g_hash_table_lookup(l->definitions->classes, node->name);
+    if (class && class->order > l->order)
+        complain(l, "%s is used before its definition; move the class up", node->name);
+    return class;
+}
+
+static Operand construct(Lowering *l, Class *class, const Node *node)
+{
+    const Method *initialize = class_method(class, "initialize");
+
+    if (!g_str_equal(node->name, "new"))
+        return complain(l, "a class has only the method new; call %s on one of its objects", node->name);
+    if (l->parallel)
+        return complain(l, "objects cannot be made inside %s; make them in sequential code, with Array.new", l->parallel->name);
+
+    const Message message = message_of(l, node, NULL, false);
+    if (!initialize && (node->count > 0 || node->body))
+        return complain(l, "%s has no initialize, so new takes no arguments; define one", class->name);
+
+    Statement *creation = begin(l, DO_NEW, NEVER);
+    const Operand object = yielding(l, creation, object_type(CLASS_BIT(class->id)));
+    creation->class = class;
+    if (initialize)
+        invoke(l, initialize, class, object, &message);
+    end(l, creation);
+    return object;
+}
+
+/* A call with no receiver: a method of self, else of the top level, else a built-in function. */
+static Operand call_function(Lowering *l, const Node *node, bool used)
+{
+    const Frame *frame = l->frame;
+    const Method *method = class_method(frame->class, node->name);
+
+    if (!method)
+        method = g_hash_table_lookup(l->definitions->functions, node->name);
+
+    const Builtin *builtin = method ? NULL : builtin_find(ON_NOTHING | (frame->class ? ON_OBJECT : 0), node->name);
+    const Message message = message_of(l, node, builtin, used);
+    if (method)
+        return invoke(l, method, frame->class, frame->self, &message);
+    if (builtin)
+        return call_builtin(l, builtin, frame->self, &message);
+    return complain(l, "there is no local or method called %s here; set it first, or call it on an object that has it",
+                    node->name);
+}
+
+static Operand call_module(Lowering *l, const Node *node, bool used)
+{
+    const bool is_math = g_str_equal(node->subject->name, "Math");
+    const Builtin *builtin = builtin_find(is_math ? ON_MATH : ON_ARRAY_CLASS, node->name);
+
+    if (!builtin)
+        return complain(l, "%s.%s is not supported; it has %s", node->subject->name, node->name,
+                        is_math ? "sqrt, exp, log, sin, cos, tanh, atan2, erf and erfc" : "new and pnew");
+
+    const Message message = message_of(l, node, builtin, used);
+    return call_builtin(l, builtin, NEVER, &message);
+}
+
+Operand lower_call(Lowering *l, const Node *node, bool used)
+{
+    const Node *subject = node->subject;
+
+    if (!subject)
+        return call_function(l, node, used);
+    if (subject->kind == NODE_CONSTANT && is_one_of(subject->name, "Math Array"))
+        return call_module(l, node, used);
+    if (subject->kind == NODE_ARRAY && subject->count > 0 && is_one_of(node->name, "min max") && !node->count && !node->body)
+        return lower_extreme_of_list(l, node);
+
+    Class *class = class_named(l, subject);
+    if (class)
+        return construct(l, class, node);
+
+    const Builtin *section = builtin_find(ON_SECTION, node->name);
+    if (section)
+        return call_builtin(l, section, NEVER, &(Message){node, node->name, NULL, node->count, used});
+
+    const Operand receiver = held(l, lower(l, subject, true), node);
+    const Message message = message_of(l, node, builtin_find(ON_OBJECT, node->name), used);
+    return send(l, receiver, &message);
+}
+
+Operand lower_super(Lowering *l, const Node *node, bool used)
+{
+    const Frame *frame = l->frame;
+
+    if (!frame->method || !frame->method->owner)
+        return complain(l, "super belongs in a method of a class; remove it");
+
+    const Method *method = class_method(frame->method->owner->parent, frame->method->name);
+    const Message message = message_of(l, node, NULL, used);
+    if (method)
+        return invoke(l, method, frame->class, frame->self, &message);
+    if (g_str_equal(frame->method->name, "initialize") && node->count == 0 && !node->body)
+        return nil(l);
+    return complain(l, "no parent of %s has a method %s that takes this; remove the super", frame->method->owner->name,
+                    frame->method->name);
+}
+
+static Operand lower_is_nil(Lowering *l, const Call *call)
+{
+    return operate(l, OP_EQUAL, call->self, nil(l));
+}
+
+static Operand lower_is_a(Lowering *l, const Call *call)
+{
+    const Class *class = class_named(l, call->node->items[0]);
+
+    if (!class)
+        return complain(l, "is_a? takes a class of the program; write its name");
+    return has_class(l, call->self, class_family(l->code, class));
+}
+
+const Builtin object_builtins[] = {
+    {ON_OBJECT, "nil?", 0, 0, 0, lower_is_nil, 0},
+    {ON_OBJECT, "is_a?", 1, 1, READS_NODES, lower_is_a, 0},
+    {0},
+};

@@ -1,0 +1,19 @@
+/* The compiler's front end: from a program's text to its Code. See docs/compiler.md. */
+#pragma once
+
+#include "jobs/program/code.h"
+
+typedef struct CompileOptions {
+    bool single;    /* Floats have 32 bits */
+    bool fuse_maps; /* a pmap and the map or reduction that it feeds become one section */
+} CompileOptions;
+
+/* NULL, with one fault at /params/source, when the text is not a program of the subset. */
+Code *compile(const char *source, CompileOptions options, Error *err);
+
+/* Refuses a local, a constant or a field that may be read before it is set. Removes every DO_READ, and the
+ * statements that cannot be reached. */
+MUST_CHECK bool check_unset(Code *code, Error *err);
+
+/* Lists the sections, and fills in what each reads, writes and draws. */
+void find_effects(Code *code);

@@ -1,0 +1,118 @@
+/* Checks that every name in the text means something. Inference looks only at what can run. */
+#include "base/spelling.h"
+#include "jobs/program/compile/builtins.h"
+
+static const char builtin_constants[] = "Array Float Integer Math Symbol Math::PI Float::INFINITY";
+
+/* What people reach for from the rest of Ruby, and what serves here. */
+static const struct {
+    const char *names;
+    const char *remedy;
+} remedies[] = {
+    {"length", "write size"},
+    {"first last", "write [0] or [-1]"},
+    {"push append", "write <<"},
+    {"loop", "write `while true`"},
+    {"upto downto step each_index", "use `for i in a..b`, times or while"},
+    {"inject reduce", "use sum, each or preduce"},
+    {"max_by", "use min_by with the key negated"},
+    {"sort", "write sort_by { |x| x }"},
+    {"to_a dup clone collect", "write map { |x| x }"},
+    {"reject filter find_all", "use select"},
+    {"include?", "use any? with a block"},
+    {"sample", "write list[rand(list.size)]"},
+    {"zero? positive? negative?", "compare with 0"},
+    {"p print pp printf", "use puts"},
+    {"require require_relative load", "a program stands alone"},
+};
+
+typedef struct Names {
+    const Definitions *definitions;
+    GHashTable *methods; /* of every class, of the top level and built in */
+    const Class *class;
+    Error *err;
+} Names;
+
+static void add_keys(GHashTable *set, GHashTable *table)
+{
+    GHashTableIter walk;
+    void *key;
+
+    for (g_hash_table_iter_init(&walk, table); g_hash_table_iter_next(&walk, &key, NULL);)
+        g_hash_table_add(set, key);
+}
+
+static const char *remedy_for(Pool *pool, const char *name, GHashTable *known, const char *otherwise)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(remedies); i++) {
+        if (is_one_of(name, remedies[i].names))
+            return remedies[i].remedy;
+    }
+
+    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(known, NULL);
+    const char *nearest = spelling_nearest(name, names);
+    return nearest && spelling_is_slip(name, nearest) ? pool_text(pool, "did you mean %s?", nearest) : otherwise;
+}
+
+static bool check_constant(const Names *names, const Node *node)
+{
+    const Definitions *definitions = names->definitions;
+    Pool *pool = definitions->code->lasting;
+
+    if (is_one_of(node->name, builtin_constants) || g_hash_table_contains(definitions->classes, node->name) ||
+        constant_find(definitions, names->class, node->name))
+        return true;
+
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    add_keys(known, definitions->classes);
+    add_keys(known, definitions->constants);
+    const char *remedy = remedy_for(pool, node->name, known, "define it, or do without it");
+    return source_fault(names->err, ERROR_INVALID, node->place,
+                        pool_text(pool, "%s is neither defined by the program nor part of the subset; %s", node->name, remedy));
+}
+
+static bool check_call(const Names *names, const Node *node)
+{
+    Pool *pool = names->definitions->code->lasting;
+
+    if (g_hash_table_contains(names->methods, node->name))
+        return true;
+    if (node->subject && node->subject->kind == NODE_CONSTANT && !check_constant(names, node->subject))
+        return false;
+
+    const bool may_be_local = !node->subject && node->count == 0 && !node->body;
+    const char *remedy = remedy_for(pool, node->name, names->methods,
+                                    may_be_local ? "set it before this place (a method sees constants but no outer "
+                                                   "locals, and a local first set in a block ends with it)"
+                                                 : "define it, or see the language reference for what is built in");
+    return source_fault(names->err, ERROR_INVALID, node->place,
+                        pool_text(pool, "there is no %s called %s; %s", may_be_local ? "local or method" : "method",
+                                  node->name, remedy));
+}
+
+static bool check_node(const Node *node, void *names)
+{
+    if (node->kind == NODE_CONSTANT)
+        return check_constant(names, node);
+    return node->kind != NODE_CALL || check_call(names, node);
+}
+
+bool check_names(const Definitions *definitions, const Node *program, Error *err)
+{
+    g_autoptr(GHashTable) methods = g_hash_table_new(g_str_hash, g_str_equal);
+    Names names = {.definitions = definitions, .methods = methods, .err = err};
+
+    builtins_list(methods);
+    add_keys(methods, definitions->functions);
+    for (guint id = 1; id < definitions->code->classes->len; id++)
+        add_keys(methods, code_class(definitions->code, (int)id)->methods);
+
+    for (size_t i = 0; i < program->count; i++) {
+        const Node *statement = program->items[i];
+
+        names.class = statement->kind == NODE_CLASS ? g_hash_table_lookup(definitions->classes, statement->name) : NULL;
+        if (!tree_visit(statement, check_node, &names))
+            return false;
+    }
+    return true;
+}
