@@ -192,7 +192,6 @@ struct Section {
     /* Its effects */
     GArray *captured; /* the slots of sequential code that it reads */
     GArray *fields;   /* FieldUse */
-    bool draws;
 };
 
 typedef struct Symbols {

@@ -15,5 +15,5 @@ Code *compile(const char *source, CompileOptions options, Error *err);
  * statements that cannot be reached. */
 MUST_CHECK bool check_unset(Code *code, Error *err);
 
-/* Lists the sections, and fills in what each reads, writes and draws. */
+/* Lists the sections, and fills in what each reads and writes. */
 void find_effects(Code *code);

@@ -1,4 +1,4 @@
-/* What each section reads, writes and draws. Lowering has refused every write that could race. */
+/* What each section reads and writes. Lowering has refused every write that could race. */
 #include "jobs/program/compile/compile.h"
 
 typedef struct Survey {
@@ -37,7 +37,6 @@ static void survey_statement(Statement *statement, void *context)
         note_slot(survey, statement->in[i]);
     if (statement->kind == DO_GET_FIELD || statement->kind == DO_SET_FIELD)
         note_field(survey->section, statement);
-    survey->section->draws |= statement->kind == DO_DRAW;
 }
 
 static void survey_section(Statement *statement, void *context)

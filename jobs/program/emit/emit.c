@@ -1,0 +1,186 @@
+/* The frame of each kernel: its arguments, its loop over elements and ticks, and its cold exit. */
+#include "jobs/program/emit/emitter.h"
+
+enum {
+    MAX_BRACES = 240, /* OpenCL compilers give up at 256 */
+    MAX_SCRATCH_CELLS = 16384
+};
+
+char *undifferentiable_text(const Section *section)
+{
+    return g_strdup_printf("%s reads a Float that depends on the gradient's inputs, and of the parallel sections only "
+                           "pmean is differentiated; use pmean, or sequential code",
+                           section->name);
+}
+
+static void declare_arguments(Emitter *e)
+{
+    const Section *section = e->section;
+    guint cell = 0;
+
+    for (; cell < section->captured->len; cell++) {
+        const Term outer = slot_term(e, g_array_index(section->captured, int, cell));
+        line(e, "const %s %s = %s;", type_text(outer), outer.text,
+             from_cell(e, text_from(e, "heap[launch.arguments + %u]", cell), outer.kind, false).text);
+    }
+    for (guint use = 0; use < section->fields->len; use++, cell += 2) {
+        line(e, "const long column%u = heap[launch.arguments + %u];", use, cell);
+        if (needs_snapshot(section_field(section, use)))
+            line(e, "const long snapshot%u = heap[launch.arguments + %u];", use, cell + 1);
+    }
+}
+
+static void declare_member(Emitter *e, int slot, const char *positions)
+{
+    const Term member = slot_term(e, slot);
+
+    line(e, "const %s %s = %s;", type_text(member), member.text,
+         from_cell(e, text_from(e, "source_items(heap, launch.source, %s, present)", positions), member.kind, true).text);
+}
+
+static void declare_element(Emitter *e)
+{
+    const Section *section = e->section;
+
+    line(e, "positions = positions_of(heap, launch, run);");
+    line(e, "const longs present = positions >= 0;");
+    line(e, "longs live = present;");
+    declare_member(e, section->element, section->kind == SECTION_REDUCE ? "2 * positions" : "positions");
+    if (section->kind == SECTION_REDUCE)
+        declare_member(e, section->second, "2 * positions + 1");
+    if (section->kind == SECTION_EACH && e->options.reordered)
+        line(e, "const long element_class = first_lane(%s) >> 32;", slot_term(e, section->element).text);
+}
+
+/* One element's pass. */
+static void emit_pass(Emitter *e)
+{
+    const Section *section = e->section;
+
+    line(e, "long pass = launch.pass + tick;");
+    line(e, "longs turns = 0;");
+    line(e, "Draws draws = {0};");
+    for (int slot = section->own_slots; slot < section->end_slots; slot++) {
+        if (slot != section->element && slot != section->second && slot_is_used(e->divergence, slot))
+            line(e, "%s %s = 0;", type_text(slot_term(e, slot)), slot_term(e, slot).text);
+    }
+    emit_list(e, section->body);
+}
+
+static void emit_ticks(Emitter *e)
+{
+    load_own_fields(e);
+    open_brace(e, "for (tick = launch.tick; tick < launch.tick + launch.ticks; tick++)");
+    line(e, "const long %s = tick;", slot_term(e, e->section->second).text);
+    emit_pass(e);
+    close_brace(e);
+    store_own_fields(e);
+}
+
+static void emit_value(Emitter *e)
+{
+    emit_pass(e);
+    line(e, "store_cells(heap, launch.results + positions, %s, present);", to_cells(e, slot_term(e, e->section->value)));
+    if (e->sweep)
+        emit_sweep(e);
+}
+
+/* A strand takes the same runs however the launches are cut, so that its sums are always in one order. */
+static void open_runs(Emitter *e)
+{
+    line(e, "const uint runs = (launch.count + LANES - 1) / LANES;");
+    if (!e->sweep) {
+        open_brace(e, "FOR_EACH_ITEM (run, runs)");
+        return;
+    }
+    line(e, "if (get_global_id(0) >= launch.strands) return;");
+    line(e, "adjoints += get_global_id(0) * launch.inputs * LANES;");
+    line(e, "Tape tape = tape_of(tapes, launch);");
+    open_brace(e, "for (uint run = get_global_id(0); run < runs; run += launch.strands)");
+}
+
+static void emit_body(Emitter *e)
+{
+    declare_arguments(e);
+    line(e, "Trouble trouble;");
+    line(e, "longs positions;");
+    line(e, "long tick = 0;");
+    open_runs(e);
+    line(e, "if (has_failed(fault)) return;");
+    declare_element(e);
+    if (e->section->kind == SECTION_EACH)
+        emit_ticks(e);
+    else
+        emit_value(e);
+    close_brace(e);
+    line(e, "return;");
+    g_string_append(e->text, "failed:\n");
+    line(e, "report(fault, trouble, positions, tick);");
+}
+
+/* The kernel's text from its parameters on, or NULL. */
+static char *section_text(const Code *code, const Section *section, EmitOptions options, GArray *checks, Error *err)
+{
+    g_autoptr(Divergence) divergence = divergence_find(code, section, options.reordered && section->kind == SECTION_EACH);
+    g_autoptr(Sweep) sweep = options.gradient && section->kind == SECTION_MEAN ? sweep_new(code, section) : NULL;
+    g_autoptr(GPtrArray) pool = pool_new();
+    g_autoptr(GString) body = g_string_new(NULL);
+    Emitter e = {code, section, options, divergence, pool, body, .indent = 1, .checks = checks, .sweep = sweep};
+
+    emit_body(&e);
+    if (e.deepest > MAX_BRACES || e.scratch_cells > MAX_SCRATCH_CELLS) {
+        site_fault(err, ERROR_INVALID, section->site,
+                   e.deepest > MAX_BRACES ? "with its calls expanded, this section nests more than 240 conditions and "
+                                            "loops; look values up in an array instead"
+                                          : "this section keeps too many scratch arrays; make them outside its loops");
+        return NULL;
+    }
+    return g_strconcat("(global long *heap, global SectionFault *fault, SectionLaunch launch",
+                       options.gradient ? ",\n    global const int *origins, global long *tapes, global double *adjoints" : "",
+                       ")\n{\n", e.scratch_cells > 0 ? text_from(&e, "    longs scratch[%d];\n", e.scratch_cells) : "",
+                       body->str, "}\n", NULL);
+}
+
+Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(Kernels) kernels = g_new0(Kernels, 1);
+
+    kernels->by_section = g_new0(Kernel, code->sections->len);
+    kernels->text = g_string_new(NULL);
+    while (kernels->count < code->sections->len) {
+        const Section *section = g_ptr_array_index(code->sections, kernels->count);
+        Kernel *kernel = &kernels->by_section[kernels->count++];
+
+        kernel->checks = g_array_new(FALSE, FALSE, sizeof(Check));
+        if (section_is_identity(section))
+            continue;
+
+        g_autofree char *text = section_text(code, section, options, kernel->checks, err);
+        if (!text)
+            return NULL;
+
+        const char *twin = g_hash_table_lookup(names, text);
+        kernel->name = twin ? g_strdup(twin) : g_strdup_printf("%s_%d", section->name, section->index + 1);
+        kernel->text = g_strconcat("kernel void ", kernel->name, text, NULL);
+        if (!twin) {
+            g_string_append_printf(kernels->text, "%s\n", kernel->text);
+            g_hash_table_insert(names, g_steal_pointer(&text), kernel->name);
+        }
+    }
+    return g_steal_pointer(&kernels);
+}
+
+void kernels_free(Kernels *kernels)
+{
+    if (!kernels)
+        return;
+    for (size_t i = 0; i < kernels->count; i++) {
+        g_free(kernels->by_section[i].name);
+        g_free(kernels->by_section[i].text);
+        g_array_unref(kernels->by_section[i].checks);
+    }
+    g_string_free(kernels->text, TRUE);
+    g_free(kernels->by_section);
+    g_free(kernels);
+}

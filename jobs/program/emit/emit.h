@@ -1,0 +1,46 @@
+/* The compiler's back end: a kernel of OpenCL C for each section. kernels/program has what they call. */
+#pragma once
+
+#include "jobs/program/code.h"
+
+typedef struct EmitOptions {
+    bool interleaved; /* a class's fields lie row by row, not column by column */
+    bool reordered;   /* the elements that share a work-item in peach are of one class */
+    bool gradient;    /* pmean keeps a tape, and other sections look out for Floats that would need one */
+} EmitOptions;
+
+/* What a kernel's fault number stands for. */
+typedef struct Check {
+    Site site;
+    const char *text;
+    bool shows_values; /* as $a and $b in the text */
+    TypeKind shown[2];
+} Check;
+
+typedef struct Kernel {
+    char *name; /* sections with the same text share a name, and so are built once */
+    char *text;
+    GArray *checks;
+} Kernel;
+
+typedef struct Kernels {
+    Kernel *by_section;
+    size_t count;
+    GString *text; /* of them all */
+} Kernels;
+
+/* NULL, with a fault, when a section is past what a kernel can hold. */
+Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err);
+
+void kernels_free(Kernels *kernels);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernels, kernels_free)
+
+/* Whether the section's values are just the items of its array, so that it needs no kernel. */
+static inline bool section_is_identity(const Section *section)
+{
+    return !section->body && section->value == section->element && !section->over_range && section->passes == 0 &&
+           section->kind != SECTION_REDUCE;
+}
+
+/* What a section other than pmean fails with, in a job that has a gradient. */
+char *undifferentiable_text(const Section *section);

@@ -1,0 +1,69 @@
+/* What the host and a program's kernels tell each other. Both compile this file; `long` has 64 bits in both.
+ *
+ * An address counts 8-byte cells from the start of the heap. */
+#ifndef KERNELS_PROGRAM_LAUNCH_H
+#define KERNELS_PROGRAM_LAUNCH_H
+
+/* The array or range that a section runs over. */
+typedef struct Source {
+    long is_range;
+    long start; /* the range's first member, or the array's address */
+} Source;
+
+/* One launch runs `count` elements, from the `first`, for `ticks` ticks. */
+typedef struct SectionLaunch {
+    Source source;
+    long first;
+    long count;
+    long order;     /* the address of the positions sorted by class, with -1 as padding; 0 for no order */
+    long results;   /* where the value of position 0 goes, were it in this launch */
+    long arguments; /* the captured values, then two addresses for each field: its column and its snapshot */
+    long directory; /* each array's span, by handle */
+    long seed;
+    long pass; /* of tick 0 */
+    long tick;
+    long ticks;
+    long max_turns;
+
+    /* For a gradient. A strand is a work-item with a tape and a copy of the inputs' adjoints. */
+    long strands;
+    long tape_cells;
+    long inputs;
+} SectionLaunch;
+
+enum {
+    NO_FAULT = 0,
+    TAPE_FULL = -1
+};
+
+/* The first fault of a section. */
+typedef struct SectionFault {
+    int number; /* of the kernel's checks, from 1, or one of the above */
+    int position;
+    long tick;
+    long shown[2];
+} SectionFault;
+
+typedef enum Reduction {
+    SUM_INTEGERS,
+    LEAST_INTEGER,
+    GREATEST_INTEGER,
+    SUM_REALS,
+    LEAST_REAL,
+    GREATEST_REAL,
+    MEAN_OF_REALS,
+} Reduction;
+
+/* A counting sort. Each of `runs` work-items takes a run of the keys, and has a row of bins to itself. */
+typedef struct Grouping {
+    Source source;
+    long keys; /* an element with a negative key is left out */
+    long count;
+    long groups;
+    long runs;
+    long bins;
+    long sizes;
+    long starts; /* the address of each group's first member */
+} Grouping;
+
+#endif

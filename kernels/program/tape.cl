@@ -1,0 +1,122 @@
+/* The reverse mode of one path: its tape, and its strand's copy of the inputs' adjoints.
+ *
+ * `origins` has a number for each cell of the heap: that of the input which the cell holds, or 0 for a
+ * constant. The adjoint of input 0 is never read. */
+
+/* More than a kernel pushes between two tests for room. */
+#define TAPE_SLACK (128 * LANES)
+
+/* Lanes are stacked from the bottom, and what all lanes share from the top. */
+typedef struct Tape {
+    global long *cells;
+    long stride;
+    long low;
+    long high;
+} Tape;
+
+/* With one lane, as on a GPU, the tapes are interleaved so that neighbouring work-items stay together. */
+INLINE Tape tape_of(global long *tapes, SectionLaunch launch)
+{
+    const long strand = get_global_id(0);
+    const Tape tape = {tapes + (LANES == 1 ? strand : strand * launch.tape_cells), LANES == 1 ? launch.strands : 1, 0,
+                       launch.tape_cells};
+    return tape;
+}
+
+INLINE bool tape_is_full(const Tape *tape)
+{
+    return tape->high - tape->low < TAPE_SLACK;
+}
+
+INLINE void push_lanes(Tape *tape, longs cells)
+{
+    store_lanes(cells, tape->cells + tape->low * tape->stride);
+    tape->low += LANES;
+}
+
+INLINE longs pop_lanes(Tape *tape)
+{
+    tape->low -= LANES;
+    return load_lanes(tape->cells + tape->low * tape->stride);
+}
+
+INLINE void push_shared(Tape *tape, long cell)
+{
+    tape->cells[--tape->high * tape->stride] = cell;
+}
+
+INLINE long pop_shared(Tape *tape)
+{
+    return tape->cells[tape->high++ * tape->stride];
+}
+
+/* A partial that nothing depends on may be infinite, or be the rubbish of a lane that was not live. */
+INLINE real chained(real adjoint, real partial)
+{
+    return choose(adjoint == 0, 0, adjoint * partial);
+}
+
+/* Takes the adjoint of a value that those lanes overwrote. */
+INLINE real take_adjoint(real *adjoint, longs lanes)
+{
+    const real taken = real_where(lanes, *adjoint, 0);
+
+    *adjoint = real_where(lanes, 0, *adjoint);
+    return taken;
+}
+
+INLINE void credit_shared(global double *adjoints, global const int *origins, long address, real adjoint)
+{
+    global double *lanes = adjoints + (long)origins[address] * LANES;
+
+    store_lanes(load_lanes(lanes) + to_doubles(adjoint), lanes);
+}
+
+INLINE void credit_lanes(global double *adjoints, global const int *origins, longs addresses, real adjoint)
+{
+    long places[LANES];
+    real1 values[LANES];
+
+    store_lanes(addresses, places);
+    store_lanes(adjoint, values);
+    for (int lane = 0; lane < LANES; lane++)
+        adjoints[(long)origins[places[lane]] * LANES + lane] += values[lane];
+}
+
+/* The adjoints of scratch are kept as scratch is. A lane that was not live has the address -1. */
+
+INLINE void credit_scratch(longs *adjoints, longs addresses, real adjoint)
+{
+    const real before = cell_to_real(load_scratch(adjoints, addresses, addresses >= 0));
+
+    store_scratch(adjoints, addresses, real_to_cell(before + adjoint), addresses >= 0);
+}
+
+INLINE real take_scratch(longs *adjoints, longs addresses)
+{
+    const real taken = cell_to_real(load_scratch(adjoints, addresses, addresses >= 0));
+
+    store_scratch(adjoints, addresses, 0, addresses >= 0);
+    return real_where(addresses >= 0, taken, 0);
+}
+
+/* For the sections that cannot be differentiated, which must not read such a cell. */
+INLINE longs depends_on_inputs(global const int *origins, longs addresses, longs live)
+{
+    return live & (to_longs(gather_ints(origins, to_ints(live ? addresses : 0))) != 0);
+}
+
+INLINE real power_slope(real base, real exponent)
+{
+    return choose(exponent == 0, 0, exponent * pow(base, exponent - 1));
+}
+
+INLINE real power_growth(real base, real power)
+{
+    return choose(power == 0, 0, power * real_log(base));
+}
+
+INLINE real erf_slope(real x)
+{
+    return REAL(1.1283791670955126) * real_exp(-x * x);
+}
