@@ -2,6 +2,7 @@
 #include "jobs/annuity/annuity.h"
 #include "jobs/basket/basket.h"
 #include "jobs/kind.h"
+#include "jobs/program/program.h"
 
 #include "jobs/economy/economy.h"
 
@@ -9,6 +10,7 @@ static const Kind *const kinds[] = {
     &annuity_kind,
     &economy_kind,
     &basket_kind,
+    &program_kind,
     NULL,
 };
 

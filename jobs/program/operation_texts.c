@@ -1,4 +1,4 @@
-/* The operations in OpenCL C. kernels/program/arithmetic.cl has the functions that they call. */
+/* The operations in OpenCL C. kernels/program has the functions that they call. */
 #include "jobs/program/operations.h"
 
 const OperationRow operation_rows[OPERATION_COUNT] = {
@@ -46,8 +46,8 @@ const OperationRow operation_rows[OPERATION_COUNT] = {
     [OP_REAL_SUBTRACT] = {TYPE_FLOAT, true, "$a - $b", {"1", "-1"}},
     [OP_REAL_MULTIPLY] = {TYPE_FLOAT, true, "$a * $b", {"$b", "$a"}},
     [OP_REAL_DIVIDE] = {TYPE_FLOAT, true, "$a / $b", {"1 / $b", "-$r / $b"}},
-    [OP_REAL_MODULO] = {TYPE_FLOAT, false, "real_modulo($a, $b)", {"1", "rint(($r - $a) / $b)"}},
-    [OP_REAL_POWER] = {TYPE_FLOAT, false, "pow($a, $b)", {"power_slope($a, $b)", "power_growth($a, $r)"}},
+    [OP_REAL_MODULO] = {TYPE_FLOAT, false, "real_modulo($a, $b)", {"1", "to_real(rounded_off(($r - $a) / $b))"}},
+    [OP_REAL_POWER] = {TYPE_FLOAT, false, "real_power($a, $b)", {"power_slope($a, $b)", "power_growth($a, $r)"}},
     [OP_REAL_NEGATE] = {TYPE_FLOAT, true, "-$a", {"-1"}},
     [OP_REAL_ABS] = {TYPE_FLOAT, true, "fabs($a)", {"choose($a < 0, -1, 1)"}},
     [OP_REAL_SELECT] = {TYPE_FLOAT, false, "real_where($a, $b, $c)",
@@ -59,10 +59,10 @@ const OperationRow operation_rows[OPERATION_COUNT] = {
     [OP_SQRT] = {TYPE_FLOAT, true, "sqrt($a + 0)", {"REAL(0.5) / $r"}},
     [OP_EXP] = {TYPE_FLOAT, false, "real_exp($a)", {"$r"}},
     [OP_LOG] = {TYPE_FLOAT, false, "real_log($a)", {"1 / $a"}},
-    [OP_SIN] = {TYPE_FLOAT, false, "sin($a)", {"cos($a)"}},
-    [OP_COS] = {TYPE_FLOAT, false, "cos($a)", {"-sin($a)"}},
-    [OP_TANH] = {TYPE_FLOAT, false, "tanh($a)", {"1 - $r * $r"}},
-    [OP_ATAN2] = {TYPE_FLOAT, false, "atan2($a, $b)", {"$b / ($a * $a + $b * $b)", "-$a / ($a * $a + $b * $b)"}},
-    [OP_ERF] = {TYPE_FLOAT, false, "erf($a)", {"erf_slope($a)"}},
-    [OP_ERFC] = {TYPE_FLOAT, false, "erfc($a)", {"-erf_slope($a)"}},
+    [OP_SIN] = {TYPE_FLOAT, false, "real_sin($a)", {"real_cos($a)"}},
+    [OP_COS] = {TYPE_FLOAT, false, "real_cos($a)", {"-real_sin($a)"}},
+    [OP_TANH] = {TYPE_FLOAT, false, "real_tanh($a)", {"1 - $r * $r"}},
+    [OP_ATAN2] = {TYPE_FLOAT, false, "real_atan2($a, $b)", {"$b / ($a * $a + $b * $b)", "-$a / ($a * $a + $b * $b)"}},
+    [OP_ERF] = {TYPE_FLOAT, false, "real_erf($a)", {"erf_slope($a)"}},
+    [OP_ERFC] = {TYPE_FLOAT, false, "real_erfc($a)", {"-erf_slope($a)"}},
 };

@@ -303,13 +303,8 @@ static double partial_by_second(Operation operation, double a, double b, double 
     }
 }
 
-void operation_partials(Operation operation, const Value operands[3], double result, double partials[3])
+void operation_partials(Operation operation, double a, double b, double result, double partials[2])
 {
-    const bool selects = operation == OP_REAL_SELECT;
-    const double a = operands[0].real;
-    const double b = operands[1].real;
-
     partials[0] = partial_by_first(operation, a, b, result);
-    partials[1] = selects ? operands[0].integer != 0 : partial_by_second(operation, a, b, result);
-    partials[2] = selects && !operands[0].integer;
+    partials[1] = partial_by_second(operation, a, b, result);
 }

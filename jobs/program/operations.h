@@ -94,8 +94,8 @@ extern const OperationRow operation_rows[OPERATION_COUNT];
 
 Value operation_apply(Operation operation, Value a, Value b, Value c, bool single);
 
-/* The derivatives of a Float result by the three operands. */
-void operation_partials(Operation operation, const Value operands[3], double result, double partials[3]);
+/* The derivatives of a Float result by its one or two Float operands. */
+void operation_partials(Operation operation, double a, double b, double result, double partials[2]);
 
 static inline Value integer_value(int64_t integer)
 {

@@ -129,18 +129,6 @@ INLINE real excess(longs whole, real x)
     return choose(near == x, when_equal, near - x);
 }
 
-INLINE real real_modulo(real a, real b)
-{
-    const real rest = fmod(a, b);
-
-    return choose((rest != 0) & ((rest < 0) != (b < 0)), rest + b, rest);
-}
-
-INLINE longs power_not_real(real base, real exponent)
-{
-    return to_longs((base < 0) & (exponent != trunc(exponent)));
-}
-
 INLINE real uniform_of(longs word)
 {
     return word_to_uniform(to_uints(word));

@@ -20,11 +20,7 @@
 
 INLINE bool any_of(longs flags)
 {
-#if LANES == 1
-    return flags != 0;
-#else
-    return any(flags);
-#endif
+    return any_lane(to_mask(flags));
 }
 
 INLINE longs spread_flag(long flag)

@@ -108,7 +108,7 @@ INLINE longs depends_on_inputs(global const int *origins, longs addresses, longs
 
 INLINE real power_slope(real base, real exponent)
 {
-    return choose(exponent == 0, 0, exponent * pow(base, exponent - 1));
+    return choose(exponent == 0, 0, exponent * real_power(base, exponent - 1));
 }
 
 INLINE real power_growth(real base, real power)

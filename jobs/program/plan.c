@@ -1,0 +1,46 @@
+#include "jobs/program/plan.h"
+
+#include <string.h>
+
+#include "base/json.h"
+#include "jobs/program/compile/compile.h"
+
+ProgramSettings program_settings(const Spec *spec)
+{
+    const json_t *optimize = json_object_get(spec->params, "optimize");
+
+    return (ProgramSettings){
+        .seed = spec->seed,
+        .single = spec->single,
+        .fuse = json_get_flag(optimize, "fuse"),
+        .emit = {.interleaved = json_text_is(optimize, "layout", "aos"), .reordered = json_get_flag(optimize, "reorder")},
+    };
+}
+
+/* A pmap that is fused into a pmean would be differentiated, and `fuse` must not change what a job gives. */
+Code *program_compile(const char *source, const ProgramSettings *settings, Error *err)
+{
+    return compile(source, (CompileOptions){settings->single, settings->fuse && !settings->emit.gradient}, err);
+}
+
+void plan_write(Arrays *plan, const char *source, const ProgramSettings *settings, const json_t *data,
+                const Symbols *symbols)
+{
+    g_autofree char *text = json_to_text(data, JSON_STYLE_COMPACT);
+    ProgramSettings *kept = ARRAYS_ADD(plan, "settings", ProgramSettings, 1);
+
+    /* Field by field, so that the padding stays zero and equal plans have equal hashes. */
+    kept->seed = settings->seed;
+    kept->max_turns = settings->max_turns;
+    kept->single = settings->single;
+    kept->fuse = settings->fuse;
+    kept->emit = settings->emit;
+    ARRAYS_COPY(plan, "source", source, strlen(source) + 1);
+    ARRAYS_COPY(plan, "data", text, strlen(text) + 1);
+    arrays_add_texts(plan, "symbols", (const char *const *)symbols->names->pdata, symbols->names->len);
+}
+
+char *plan_column_name(const Class *rows, const char *column)
+{
+    return g_strdup_printf("table %d %s", rows->id, column);
+}

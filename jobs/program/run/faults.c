@@ -1,0 +1,62 @@
+/* Run-time failures, in the user's terms. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "jobs/program/run/machine.h"
+
+bool fail_at(Machine *m, Site site, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return site_fault(m->err, ERROR_FAILED, site, detail);
+}
+
+bool fail_heap_full(Machine *m, Site site)
+{
+    return fail_at(m, site, "the program needs more than its 4 GiB of heap; use fewer or smaller arrays and objects");
+}
+
+static void append_real(GString *text, double real)
+{
+    const size_t start = text->len;
+
+    if (!isfinite(real)) {
+        g_string_append(text, isnan(real) ? "NaN" : real > 0 ? "Infinity" : "-Infinity");
+        return;
+    }
+    json_write_number(text, real);
+    if (!strpbrk(text->str + start, ".e"))
+        g_string_append(text, ".0");
+}
+
+void append_value(const Machine *m, GString *text, Value value, TypeKind kind)
+{
+    if (kind == TYPE_FLOAT)
+        append_real(text, value.real);
+    else if (kind == TYPE_FLAG)
+        g_string_append(text, value.integer ? "true" : "false");
+    else if (kind == TYPE_SYMBOL)
+        g_string_append(text, symbol_name(&m->code->symbols, value.integer));
+    else
+        g_string_append_printf(text, "%" PRId64, value.integer);
+}
+
+char *check_text(const Machine *m, const Check *check, const Value shown[2])
+{
+    GString *text = g_string_new(NULL);
+
+    for (const char *at = check->text; *at; at++) {
+        if (*at == '$' && check->shows_values) {
+            at++;
+            append_value(m, text, shown[*at - 'a'], check->shown[*at - 'a']);
+        } else {
+            g_string_append_c(text, *at);
+        }
+    }
+    return g_string_free(text, FALSE);
+}

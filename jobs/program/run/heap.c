@@ -1,0 +1,160 @@
+#include "jobs/program/run/heap.h"
+
+enum {
+    LEAST_CAPACITY = 4,
+    MAX_ROWS = 1 << 28
+};
+
+bool heap_open(Heap *heap, const Code *code, EmitOptions options, Device *device, Error *err)
+{
+    *heap = (Heap){
+        .code = code,
+        .interleaved = options.interleaved,
+        .vectors = g_array_new(FALSE, TRUE, sizeof(Vector)),
+        .free_handles = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+    };
+    /* Handle 0 is an empty array, which slots and fields hold until they are set. */
+    g_array_set_size(heap->vectors, 1);
+    for (guint id = 0; id < code->classes->len; id++)
+        heap->herds[id].free_rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    return memory_open(&heap->memory, device, options.gradient, err);
+}
+
+void heap_close(Heap *heap)
+{
+    for (guint id = 0; id < heap->code->classes->len; id++)
+        g_array_unref(heap->herds[id].free_rows);
+    g_array_unref(heap->free_handles);
+    g_array_unref(heap->vectors);
+    memory_close(&heap->memory);
+}
+
+static uint32_t pop(GArray *numbers)
+{
+    const uint32_t last = g_array_index(numbers, uint32_t, numbers->len - 1);
+
+    g_array_set_size(numbers, numbers->len - 1);
+    return last;
+}
+
+static bool grow_directory(Heap *heap)
+{
+    const size_t capacity = MAX(2 * heap->directory_capacity, PAGE_CELLS);
+    const size_t directory = memory_allocate(&heap->memory, capacity);
+
+    if (!directory)
+        return false;
+    memory_set(&heap->memory, directory, span_value(0, 0), 0);
+    memory_copy(&heap->memory, directory, heap->directory, heap->directory_capacity);
+    if (heap->directory)
+        memory_release(&heap->memory, heap->directory, heap->directory_capacity);
+    heap->directory = directory;
+    heap->directory_capacity = capacity;
+    return true;
+}
+
+static void publish(Heap *heap, Value array)
+{
+    const Vector *vector = heap_vector(heap, array);
+
+    memory_set(&heap->memory, heap->directory + array.integer, span_value(vector->address, vector->size), 0);
+}
+
+static Value add_vector(Heap *heap, Vector vector)
+{
+    const bool reuses = heap->free_handles->len > 0;
+    const Value array = integer_value(reuses ? pop(heap->free_handles) : heap->vectors->len);
+
+    /* A vector's own bytes count towards the heap's limit too. */
+    const size_t overhead = (size_t)array.integer * sizeof(Vector) / sizeof(Value);
+    if (!reuses && (heap->memory.in_use + overhead > MAX_HEAP_CELLS ||
+                    ((size_t)array.integer >= heap->directory_capacity && !grow_directory(heap))))
+        return integer_value(0);
+    if (!reuses)
+        g_array_set_size(heap->vectors, heap->vectors->len + 1);
+    *heap_vector(heap, array) = vector;
+    publish(heap, array);
+    heap->made++;
+    return array;
+}
+
+Value heap_new_array(Heap *heap, TypeKind kind, size_t size)
+{
+    const size_t address = size > 0 ? memory_allocate(&heap->memory, size) : 0;
+
+    if (size > 0 && !address)
+        return integer_value(0);
+    return add_vector(heap, (Vector){.address = address, .size = size, .capacity = size > 0 ? memory_block_size(size) : 0, .kind = kind});
+}
+
+Value heap_new_slice(Heap *heap, TypeKind kind, Value owner, size_t first, size_t size)
+{
+    const size_t address = heap_vector(heap, owner)->address + first;
+
+    return add_vector(heap, (Vector){.address = address, .size = size, .owner = owner.integer, .kind = kind});
+}
+
+static bool grow_vector(Heap *heap, Vector *vector)
+{
+    const size_t capacity = memory_block_size(MAX(vector->size + vector->size / 2 + 1, LEAST_CAPACITY));
+    const size_t address = memory_allocate(&heap->memory, capacity);
+
+    if (!address)
+        return false;
+    memory_copy(&heap->memory, address, vector->address, vector->size);
+    if (vector->capacity > 0)
+        memory_release(&heap->memory, vector->address, vector->capacity);
+    *vector = (Vector){.address = address, .size = vector->size, .capacity = capacity, .kind = vector->kind};
+    return true;
+}
+
+bool heap_push(Heap *heap, Value array, Value item, uint32_t origin)
+{
+    Vector *vector = heap_vector(heap, array);
+
+    if (vector->size >= vector->capacity && !grow_vector(heap, vector))
+        return false;
+    memory_set(&heap->memory, vector->address + vector->size++, item, origin);
+    vector->is_checked = false;
+    publish(heap, array);
+    return true;
+}
+
+static bool grow_herd(Heap *heap, Herd *herd, size_t fields)
+{
+    const size_t capacity = MAX(2 * herd->capacity, LEAST_CAPACITY);
+    const size_t block = memory_allocate(&heap->memory, capacity * fields);
+
+    if (!block || capacity > MAX_ROWS)
+        return false;
+    if (heap->interleaved)
+        memory_copy(&heap->memory, block, herd->block, herd->rows * fields);
+    for (size_t field = 0; field < fields && !heap->interleaved; field++)
+        memory_copy(&heap->memory, block + field * capacity, herd->block + field * herd->capacity, herd->rows);
+    if (herd->block)
+        memory_release(&heap->memory, herd->block, herd->capacity * fields);
+    herd->block = block;
+    herd->capacity = capacity;
+    return true;
+}
+
+Value heap_new_object(Heap *heap, const Class *class)
+{
+    Herd *herd = &heap->herds[class->id];
+
+    if (herd->free_rows->len == 0 && herd->rows == herd->capacity && !grow_herd(heap, herd, class->fields->len))
+        return integer_value(0);
+
+    const size_t row = herd->free_rows->len > 0 ? pop(herd->free_rows) : herd->rows++;
+    for (guint i = 0; i < class->fields->len; i++)
+        memory_set(&heap->memory, field_address(heap, class_field_at(class, i), row), integer_value(0), 0);
+    heap->made += 1 + class->fields->len / 4;
+    return object_value(class->id, row);
+}
+
+size_t field_span(const Heap *heap, const Field *field)
+{
+    const size_t rows = heap->herds[field->owner->id].rows;
+
+    return rows > 0 ? (rows - 1) * field_stride(heap, field) + 1 : 0;
+}

@@ -1,0 +1,89 @@
+/* A program's arrays and objects, and the collector that frees those it can no longer reach.
+ *
+ * Functions that give false or 0 have found the heap full. */
+#pragma once
+
+#include "jobs/program/emit/emit.h"
+#include "jobs/program/run/memory.h"
+
+/* An array. Its value is its handle: its place among the vectors, and in the device's directory of spans. */
+typedef struct Vector {
+    uint32_t address;
+    uint32_t size;
+    uint32_t capacity; /* 0 when the cells are not its own */
+    uint32_t owner;    /* of those cells */
+    uint32_t order;    /* the vector of its positions sorted by class, when it has several */
+    uint8_t kind;      /* the TypeKind of its items */
+    bool is_checked;   /* found fit for peach, and unchanged since */
+    bool is_reached;
+    bool is_free;
+} Vector;
+
+/* The objects of one class. */
+typedef struct Herd {
+    size_t block;
+    size_t capacity;
+    size_t rows;
+    GArray *free_rows;
+} Herd;
+
+typedef struct Heap {
+    Memory memory;
+    const Code *code;
+    bool interleaved;
+    GArray *vectors;
+    GArray *free_handles;
+    size_t directory;
+    size_t directory_capacity;
+    Herd herds[MAX_CLASSES + 1];
+
+    size_t made;     /* objects and arrays since the last collection */
+    size_t next_due; /* the pressure at which to collect */
+} Heap;
+
+/* Close it whether or not this succeeds. */
+MUST_CHECK bool heap_open(Heap *heap, const Code *code, EmitOptions options, Device *device, Error *err);
+void heap_close(Heap *heap);
+
+/* Valid until the next array is made. */
+static inline Vector *heap_vector(const Heap *heap, Value array)
+{
+    return &g_array_index(heap->vectors, Vector, array.integer);
+}
+
+static inline Value heap_item(Heap *heap, Value array, size_t index)
+{
+    return memory_get(&heap->memory, heap_vector(heap, array)->address + index);
+}
+
+/* An array whose items are yet to be written. Its handle is 0 if there is no room. */
+Value heap_new_array(Heap *heap, TypeKind kind, size_t size);
+
+/* An array that is a run of the owner's cells. */
+Value heap_new_slice(Heap *heap, TypeKind kind, Value owner, size_t first, size_t size);
+
+MUST_CHECK bool heap_push(Heap *heap, Value array, Value item, uint32_t origin);
+
+/* An object whose fields are all zero, or nil if there is no room. */
+Value heap_new_object(Heap *heap, const Class *class);
+
+static inline size_t field_stride(const Heap *heap, const Field *field)
+{
+    return heap->interleaved ? field->owner->fields->len : 1;
+}
+
+static inline size_t field_address(const Heap *heap, const Field *field, size_t row)
+{
+    const Herd *herd = &heap->herds[field->owner->id];
+
+    return herd->block + field->index * (heap->interleaved ? 1 : herd->capacity) + row * field_stride(heap, field);
+}
+
+/* How many cells lie from the field's first row to its last. */
+size_t field_span(const Heap *heap, const Field *field);
+
+/* collector.c */
+
+/* Collects, if enough has been made since the last time. `slots` are the only roots, so call it between
+ * statements. */
+void heap_tidy(Heap *heap, const Value *slots);

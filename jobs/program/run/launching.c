@@ -1,0 +1,183 @@
+/* Launches a section's kernel, a bounded amount of work at a time. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "jobs/program/run/section.h"
+
+enum {
+    MAX_QUEUED_LAUNCHES = 512,
+    MAX_GROWTH = 16,    /* of the budget, from one wait to the next */
+    TEAMS_PER_UNIT = 8
+};
+static const double SECONDS_PER_WAIT = 0.05;
+
+static Program *generated_kernels(Machine *m)
+{
+    static const char *const files[] = {
+        "kernels/program/launch.h",   "kernels/program/cells.cl", "kernels/program/arithmetic.cl",
+        "kernels/program/functions.cl", "kernels/program/section.cl", "kernels/program/tape.cl",  NULL,
+    };
+
+    if (!m->generated) {
+        m->generated = device_program(m->device, &(ProgramSource){files, m->kernels->text->str, .single = m->settings->single});
+        m->fault = device_buffer(m->device, sizeof(SectionFault));
+    }
+    return m->generated;
+}
+
+size_t reduction_block(const Machine *m)
+{
+    return device_info(m->device)->is_gpu ? 32 : 512;
+}
+
+Program *fixed_kernels(Machine *m)
+{
+    static const char *const files[] = {"kernels/program/launch.h", "kernels/program/collect.cl", NULL};
+
+    if (!m->fixed) {
+        g_autofree char *defines = g_strdup_printf("#define BLOCK %zu", reduction_block(m));
+        m->fixed = device_program(m->device, &(ProgramSource){files, .defines = defines, .single = m->settings->single});
+    }
+    return m->fixed;
+}
+
+/* Under 65,536 work-items, past which PoCL would compile each kernel a second time. */
+Grid grid_for(const Machine *m, size_t items)
+{
+    const DeviceInfo *info = device_info(m->device);
+    const size_t teams = MIN((items + info->team - 1) / info->team, (size_t)info->compute_units * TEAMS_PER_UNIT);
+
+    return (Grid){info->is_gpu ? teams * info->team : MIN(teams, 65535 / info->team) * info->team, info->team};
+}
+
+static void set_argument(Memory *memory, size_t address, Value value, uint32_t origin)
+{
+    if (memory_get(memory, address).integer != value.integer || memory_origin(memory, address) != origin)
+        memory_set(memory, address, value, origin);
+}
+
+bool pass_arguments(SectionRun *run, const size_t *snapshots)
+{
+    Machine *m = run->m;
+    Memory *memory = &m->heap.memory;
+    const Section *section = run->section;
+    const size_t cells = section->captured->len + 2 * section->fields->len;
+
+    if (!run->state->arguments) {
+        run->state->arguments = memory_allocate(memory, cells);
+        if (!run->state->arguments)
+            return fail_heap_full(m, section->site);
+        for (size_t i = 0; i < cells; i++)
+            memory_set(memory, run->state->arguments + i, integer_value(0), 0);
+    }
+
+    size_t address = run->state->arguments;
+    for (guint i = 0; i < section->captured->len; i++) {
+        const int slot = g_array_index(section->captured, int, i);
+        set_argument(memory, address++, m->slots[slot], slot_origin(m, slot));
+    }
+    for (guint i = 0; i < section->fields->len; i++) {
+        set_argument(memory, address++, integer_value((int64_t)field_address(&m->heap, section_field(section, i)->field, 0)), 0);
+        set_argument(memory, address++, integer_value(snapshots ? (int64_t)snapshots[i] : 0), 0);
+    }
+    run->launch.arguments = (long)run->state->arguments;
+    return true;
+}
+
+void share_heap(SectionRun *run)
+{
+    Machine *m = run->m;
+
+    run->heap = memory_share(&m->heap.memory);
+    run->launch.directory = (long)m->heap.directory;
+    if (m->gradient)
+        share_origins(m);
+}
+
+static bool report_fault(SectionRun *run, const SectionFault *fault)
+{
+    const Section *section = run->section;
+    const Check *check = &g_array_index(run->m->kernels->by_section[section->index].checks, Check, fault->number - 1);
+    const Value shown[] = {integer_value(fault->shown[0]), integer_value(fault->shown[1])};
+    g_autofree char *text = check->text ? check_text(run->m, check, shown) : undifferentiable_text(section);
+
+    if (section->kind == SECTION_EACH)
+        return fail_at(run->m, check->site, "%s, at element %d of peach, tick %ld", text, fault->position, fault->tick);
+    return fail_at(run->m, check->site, "%s, at %s %d of %s", text, section->kind == SECTION_REDUCE ? "pair" : "element",
+                   fault->position, section->name);
+}
+
+bool await_elements(SectionRun *run)
+{
+    Machine *m = run->m;
+    SectionState *state = run->state;
+    SectionFault fault;
+
+    if (run->queued_launches == 0)
+        return true;
+    if (!device_read(m->device, m->fault, 0, &fault, sizeof fault, m->err))
+        return false;
+    run->queued_launches = 0;
+    if (fault.number == TAPE_FULL) {
+        device_zero(m->device, m->fault, 0, sizeof fault);
+        run->strands.overflowed = true;
+        return false;
+    }
+    if (fault.number != NO_FAULT)
+        return report_fault(run, &fault);
+
+    const double manageable = run->queued * SECONDS_PER_WAIT / MAX(clock_seconds() - run->queued_since, 1e-6);
+    state->budget = MIN(manageable, MAX(state->budget, MAX_GROWTH * run->queued));
+    return sink_heartbeat(m->out, m->err);
+}
+
+static void launch_piece(SectionRun *run, Range piece)
+{
+    Machine *m = run->m;
+    Program *program = generated_kernels(m);
+    const DeviceInfo *info = device_info(m->device);
+    const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team} : grid_for(m, (piece.count + info->lanes - 1) / info->lanes);
+
+    run->launch.first = (long)piece.first;
+    run->launch.count = (long)piece.count;
+
+    const Arg args[] = {
+        arg_buffer(run->heap),          arg_buffer(m->fault),
+        arg_record(&run->launch, sizeof run->launch), arg_buffer(m->gradient ? m->gradient->origins : NULL),
+        arg_buffer(run->strands.tapes), arg_buffer(run->strands.adjoints),
+    };
+    device_launch(m->device, program, m->kernels->by_section[run->section->index].name, grid, args, m->gradient ? 6 : 3);
+
+    /* The clock starts after the first launch, so that it leaves out the program's build. */
+    if (run->queued_launches++ == 0) {
+        run->queued = 0;
+        run->queued_since = clock_seconds();
+    }
+    run->queued += (double)piece.count * (double)run->launch.ticks;
+    run->state->launches++;
+}
+
+bool queue_elements(SectionRun *run, Range elements)
+{
+    const DeviceInfo *info = device_info(run->m->device);
+    const size_t unit = info->lanes * (run->strands.count ? run->strands.count : (size_t)info->team * info->compute_units);
+
+    while (elements.count > 0) {
+        const size_t affordable = (size_t)MIN(run->state->budget / (double)run->launch.ticks, (double)INT32_MAX);
+        const size_t count = affordable >= elements.count ? elements.count : MIN(MAX(affordable / unit, 1) * unit, elements.count);
+
+        launch_piece(run, (Range){elements.first, count});
+        elements = (Range){elements.first + count, elements.count - count};
+        if ((run->queued >= run->state->budget / 2 || run->queued_launches >= MAX_QUEUED_LAUNCHES) && !await_elements(run))
+            return false;
+    }
+    return true;
+}
+
+bool compute_values(SectionRun *run, Range elements, size_t address)
+{
+    share_heap(run);
+    memory_device_writes(&run->m->heap.memory, address, elements.count);
+    run->launch.results = (long)address - (long)elements.first;
+    return queue_elements(run, elements) && await_elements(run);
+}

@@ -1,0 +1,131 @@
+/* A running program: what the evaluator of sequential code and the parallel sections share.
+ *
+ * A function that gives false has put a fault in machine->err, and the job ends. */
+#pragma once
+
+#include "jobs/program/plan.h"
+#include "jobs/program/run/heap.h"
+#include "jobs/program/run/tape.h"
+#include "jobs/random.h"
+#include "kernels/program/launch.h"
+
+/* What is kept of a section from one run of it to the next. */
+typedef struct SectionState {
+    size_t arguments;
+    double budget; /* how many elements' passes the device is thought to manage between two waits */
+    int64_t launches;
+    size_t tape_cells;
+} SectionState;
+
+/* What a job with a gradient has besides. */
+typedef struct Gradient {
+    const json_t *request;
+    Tape *tape;
+    uint32_t *slot_origins; /* each slot's entry on the tape */
+    json_t *leaves;         /* for each named input, its entries in its shape */
+    uint32_t output;
+
+    /* The Floats in the heap that are on the tape, numbered from 1 for the kernels. */
+    GArray *inputs;
+    Buffer *origins;
+    size_t origin_cells;
+} Gradient;
+
+typedef struct Machine {
+    const Arrays *plan;
+    const ProgramSettings *settings;
+    const json_t *inputs;
+    Code *code;
+    const Kernels *kernels;
+    Sink *out;
+    Error *err;
+
+    Value *slots;
+    Heap heap;
+    uint64_t draws;
+    philox4x32_ctr_t words;
+    uint64_t passes;
+    uint32_t turns;
+
+    json_t *outputs;
+    json_t *output_bytes; /* by name */
+    size_t all_output_bytes;
+    GHashTable *series_rows;
+    int64_t printed;
+
+    Device *device;
+    Program *generated;
+    Program *fixed;
+    Buffer *fault;
+    SectionState *sections;
+
+    Gradient *gradient; /* NULL when the job has none */
+} Machine;
+
+static inline uint32_t slot_origin(const Machine *m, int slot)
+{
+    return m->gradient ? m->gradient->slot_origins[slot] : 0;
+}
+
+static inline void set_slot(Machine *m, int slot, Value value, uint32_t origin)
+{
+    m->slots[slot] = value;
+    if (m->gradient)
+        m->gradient->slot_origins[slot] = origin;
+}
+
+static inline TypeKind slot_kind(const Machine *m, int slot)
+{
+    return code_slot(m->code, slot)->kind;
+}
+
+/* faults.c. Those that give a bool give false. */
+
+bool fail_at(Machine *m, Site site, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool fail_heap_full(Machine *m, Site site);
+
+/* A number, Boolean or Symbol as Ruby prints it. */
+void append_value(const Machine *m, GString *text, Value value, TypeKind kind);
+
+/* The check's text with the two values put in. The caller frees it. */
+char *check_text(const Machine *m, const Check *check, const Value shown[2]);
+
+/* evaluate.c */
+
+MUST_CHECK bool evaluate(Machine *m);
+uint32_t draw_word(Machine *m);
+
+/* arrays.c */
+
+MUST_CHECK bool run_new_array(Machine *m, const Statement *statement);
+void run_shuffle(Machine *m, const Statement *statement);
+void run_sort(Machine *m, const Statement *statement);
+
+/* Orders two keys of that kind, as sort_by and pgroup do. */
+int compare_keys(const Machine *m, TypeKind kind, Value a, Value b);
+
+/* reading.c and reporting.c */
+
+MUST_CHECK bool run_input(Machine *m, const Statement *statement);
+MUST_CHECK bool run_table(Machine *m, const Statement *statement);
+MUST_CHECK bool run_output(Machine *m, const Statement *statement);
+MUST_CHECK bool run_record(Machine *m, const Statement *statement);
+MUST_CHECK bool run_log(Machine *m, const Statement *statement);
+
+/* sections.c */
+
+MUST_CHECK bool run_section(Machine *m, const Statement *statement);
+
+/* gradient.c */
+
+Gradient *gradient_new(const Code *code, const json_t *request);
+void gradient_free(Gradient *gradient);
+
+/* The entry for the statement's result, from those of its operands; 0 if none is on the tape. */
+uint32_t tape_operation(Machine *m, const Statement *statement, Value result);
+
+/* Puts an input that has just been read on the tape, if the gradient names it. */
+void tape_input(Machine *m, const Statement *statement);
+
+/* Adds "gradient" and "gradient_stderr". */
+MUST_CHECK bool gradient_report(Machine *m, json_t *summary);

@@ -1,0 +1,224 @@
+#include "jobs/program/run/memory.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    MAX_PAGES = MAX_HEAP_CELLS / PAGE_CELLS,
+    MAX_FETCH_PAGES = 1024,
+    LEAST_BUFFER_CELLS = 1 << 15
+};
+
+typedef struct Gap {
+    size_t address;
+    size_t cells;
+} Gap;
+
+/* Address space only: a page costs nothing until it is touched, and no block ever moves. */
+static void *reserve(size_t bytes)
+{
+    void *space = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    return space == MAP_FAILED ? NULL : space;
+}
+
+bool memory_open(Memory *memory, Device *device, bool with_origins, Error *err)
+{
+    *memory = (Memory){
+        .cells = reserve(MAX_HEAP_CELLS * sizeof(Value)),
+        .pages = g_new0(uint8_t, MAX_PAGES),
+        .top = PAGE_CELLS, /* The first page is where lanes that are not live read. */
+        .gaps = g_array_new(FALSE, FALSE, sizeof(Gap)),
+        .origins = with_origins ? reserve(MAX_HEAP_CELLS * sizeof(uint32_t)) : NULL,
+        .page_has_origins = with_origins ? g_new0(bool, MAX_PAGES) : NULL,
+        .device = device,
+        .err = err,
+    };
+    for (int size = 0; size < SMALL_SIZES; size++)
+        memory->spare[size] = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    if (!memory->cells || (with_origins && !memory->origins))
+        return fail(err, ERROR_WORKER, "the worker could not reserve address space for the program's heap");
+    return true;
+}
+
+void memory_close(Memory *memory)
+{
+    if (memory->cells)
+        munmap(memory->cells, MAX_HEAP_CELLS * sizeof(Value));
+    if (memory->origins)
+        munmap(memory->origins, MAX_HEAP_CELLS * sizeof(uint32_t));
+    for (int size = 0; size < SMALL_SIZES; size++)
+        g_array_unref(memory->spare[size]);
+    g_array_unref(memory->gaps);
+    g_free(memory->page_has_origins);
+    g_free(memory->pages);
+}
+
+static unsigned small_size(size_t cells)
+{
+    return cells > 1 ? g_bit_storage(cells - 1) : 0;
+}
+
+size_t memory_block_size(size_t cells)
+{
+    return cells > PAGE_CELLS / 2 ? (cells + PAGE_CELLS - 1) / PAGE_CELLS * PAGE_CELLS : (size_t)1 << small_size(cells);
+}
+
+static size_t take_pages(Memory *memory, size_t cells)
+{
+    for (guint i = 0; i < memory->gaps->len; i++) {
+        Gap *gap = &g_array_index(memory->gaps, Gap, i);
+        const size_t address = gap->address;
+
+        if (gap->cells < cells)
+            continue;
+        *gap = (Gap){address + cells, gap->cells - cells};
+        if (gap->cells == 0)
+            g_array_remove_index(memory->gaps, i);
+        return address;
+    }
+    if (cells > MAX_HEAP_CELLS - memory->top)
+        return 0;
+    memory->top += cells;
+    return memory->top - cells;
+}
+
+static size_t take_small(Memory *memory, size_t cells)
+{
+    GArray *spare = memory->spare[small_size(cells)];
+
+    if (spare->len == 0) {
+        const size_t page = take_pages(memory, PAGE_CELLS);
+        if (!page)
+            return 0;
+        for (uint32_t address = page + PAGE_CELLS - cells; address >= page; address -= cells)
+            g_array_append_val(spare, address);
+    }
+
+    const size_t address = g_array_index(spare, uint32_t, spare->len - 1);
+    g_array_set_size(spare, spare->len - 1);
+    return address;
+}
+
+size_t memory_allocate(Memory *memory, size_t cells)
+{
+    if (cells > MAX_HEAP_CELLS)
+        return 0;
+    cells = memory_block_size(cells);
+
+    const size_t address = cells < PAGE_CELLS ? take_small(memory, cells) : take_pages(memory, cells);
+    memory->in_use += address ? cells : 0;
+    return address;
+}
+
+static void add_gap(Memory *memory, Gap gap)
+{
+    GArray *gaps = memory->gaps;
+    guint place = gaps->len;
+
+    while (place > 0 && g_array_index(gaps, Gap, place - 1).address > gap.address)
+        place--;
+    if (place < gaps->len && g_array_index(gaps, Gap, place).address == gap.address + gap.cells) {
+        gap.cells += g_array_index(gaps, Gap, place).cells;
+        g_array_remove_index(gaps, place);
+    }
+
+    const Gap before = place > 0 ? g_array_index(gaps, Gap, place - 1) : (Gap){0};
+    if (before.address + before.cells == gap.address) {
+        gap = (Gap){before.address, before.cells + gap.cells};
+        g_array_remove_index(gaps, --place);
+    }
+    if (gap.address + gap.cells == memory->top)
+        memory->top = gap.address;
+    else
+        g_array_insert_val(gaps, place, gap);
+}
+
+void memory_release(Memory *memory, size_t address, size_t cells)
+{
+    const uint32_t small_address = address;
+
+    cells = memory_block_size(cells);
+    memory->in_use -= cells;
+    for (size_t cell = address; memory->origins && cell < address + cells; cell++) {
+        if (memory->page_has_origins[cell / PAGE_CELLS] && memory->origins[cell])
+            memory_set_origin(memory, cell, 0);
+    }
+    if (cells < PAGE_CELLS) {
+        g_array_append_val(memory->spare[small_size(cells)], small_address);
+        return;
+    }
+    memset(memory->pages + address / PAGE_CELLS, PAGE_SHARED, cells / PAGE_CELLS);
+    add_gap(memory, (Gap){address, cells});
+}
+
+static size_t pages_alike(const Memory *memory, size_t first, size_t most)
+{
+    size_t count = 1;
+
+    while (count < most && first + count < MAX_PAGES && memory->pages[first + count] == memory->pages[first])
+        count++;
+    return count;
+}
+
+void memory_fetch(Memory *memory, size_t page)
+{
+    const size_t count = pages_alike(memory, page, MAX_FETCH_PAGES);
+    const size_t page_bytes = PAGE_CELLS * sizeof(Value);
+    Value *cells = memory->cells + page * PAGE_CELLS;
+
+    if (memory->err->code || !device_read(memory->device, memory->buffer, page * page_bytes, cells, count * page_bytes, memory->err))
+        memset(cells, 0, count * page_bytes);
+    memset(memory->pages + page, PAGE_SHARED, count);
+}
+
+void memory_set_origin(Memory *memory, size_t address, uint32_t origin)
+{
+    memory->origins[address] = origin;
+    memory->page_has_origins[address / PAGE_CELLS] = true;
+    memory->origins_changed = true;
+}
+
+void memory_copy(Memory *memory, size_t to, size_t from, size_t cells)
+{
+    for (size_t i = 0; i < cells; i++)
+        memory_set(memory, to + i, memory_get(memory, from + i), memory_origin(memory, from + i));
+}
+
+static void grow_buffer(Memory *memory)
+{
+    const size_t most = MIN(device_info(memory->device)->max_buffer_bytes / sizeof(Value), MAX_HEAP_CELLS);
+    const size_t wanted = MAX(memory->top + memory->top / 2, LEAST_BUFFER_CELLS);
+    const size_t cells = MAX(MIN(wanted, most), memory->top);
+    Buffer *buffer = device_buffer(memory->device, cells * sizeof(Value));
+
+    if (memory->buffer)
+        device_copy(memory->device, buffer, 0, memory->buffer, 0, memory->buffer_cells * sizeof(Value));
+    device_release(memory->device, memory->buffer);
+    memory->buffer = buffer;
+    memory->buffer_cells = cells;
+}
+
+Buffer *memory_share(Memory *memory)
+{
+    const size_t page_bytes = PAGE_CELLS * sizeof(Value);
+    const uint8_t *end = memory->pages + memory->top / PAGE_CELLS;
+
+    if (memory->buffer_cells < memory->top)
+        grow_buffer(memory);
+    for (uint8_t *at = memory->pages; (at = memchr(at, PAGE_ON_HOST, end - at));) {
+        const size_t page = at - memory->pages;
+        const size_t count = pages_alike(memory, page, end - at);
+
+        device_write(memory->device, memory->buffer, page * page_bytes, memory->cells + page * PAGE_CELLS, count * page_bytes);
+        memset(at, PAGE_SHARED, count);
+    }
+    return memory->buffer;
+}
+
+void memory_device_writes(Memory *memory, size_t address, size_t cells)
+{
+    if (cells > 0)
+        memset(memory->pages + address / PAGE_CELLS, PAGE_ON_DEVICE,
+               (address + cells - 1) / PAGE_CELLS - address / PAGE_CELLS + 1);
+}

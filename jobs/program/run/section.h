@@ -1,0 +1,82 @@
+/* One run of a parallel section: what the files that carry out its kinds share. */
+#pragma once
+
+#include "jobs/program/run/machine.h"
+
+/* What a pmean with a gradient gives its kernel besides. */
+typedef struct Strands {
+    size_t count;
+    Buffer *tapes;
+    Buffer *adjoints;
+    bool overflowed; /* a path outgrew its tape */
+} Strands;
+
+typedef struct SectionRun {
+    Machine *m;
+    const Statement *statement;
+    const Section *section;
+    SectionState *state;
+    Value array;
+    size_t count;     /* of elements */
+    int64_t argument; /* the ticks, or the number of groups */
+
+    SectionLaunch launch;
+    Buffer *heap;
+    Strands strands;
+
+    /* What is queued since the last wait */
+    double queued;
+    int queued_launches;
+    double queued_since;
+} SectionRun;
+
+/* launching.c */
+
+/* Writes the section's arguments into the heap. `snapshots` has an address for each field, or is NULL. */
+MUST_CHECK bool pass_arguments(SectionRun *run, const size_t *snapshots);
+
+/* Brings the device up to date. Call it after the host's writes and allocations, and before launching. */
+void share_heap(SectionRun *run);
+
+/* Queues the section's kernel on those elements, in launches that are short enough to keep the job responsive. */
+MUST_CHECK bool queue_elements(SectionRun *run, Range elements);
+
+/* Waits for what is queued, and reports a kernel's fault. */
+MUST_CHECK bool await_elements(SectionRun *run);
+
+/* Runs the kernel on those elements, and leaves their values at the address. */
+MUST_CHECK bool compute_values(SectionRun *run, Range elements, size_t address);
+
+/* A grid for a kernel that walks its items with FOR_EACH_ITEM. */
+Grid grid_for(const Machine *m, size_t items);
+
+/* The kernels of kernels/program/collect.cl. */
+Program *fixed_kernels(Machine *m);
+
+/* How many values one item of reduce_blocks takes. */
+size_t reduction_block(const Machine *m);
+
+/* each.c, reductions.c and groups.c. Each leaves its result in the statement's slot. */
+
+MUST_CHECK bool run_each(SectionRun *run);
+MUST_CHECK bool run_reduction(SectionRun *run);
+MUST_CHECK bool run_custom_reduction(SectionRun *run);
+MUST_CHECK bool run_grouping(SectionRun *run);
+
+/* paths.c */
+
+/* Gives the device the numbers of the heap's Floats that are on the tape. */
+void share_origins(Machine *m);
+
+/* A pmean's derivatives by those Floats, summed a batch at a time. */
+typedef struct PathSums PathSums;
+
+PathSums *path_sums_new(SectionRun *run);
+void path_sums_free(PathSums *sums);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathSums, path_sums_free)
+
+/* As compute_values(), for the next elements in order, and adds their derivatives to the sums. */
+MUST_CHECK bool compute_paths(PathSums *sums, Range elements, size_t address);
+
+/* Puts the mean on the host's tape, and gives its entry. */
+uint32_t path_sums_entry(const PathSums *sums);

@@ -1,0 +1,94 @@
+/* Begins a parallel section, and hands it to what carries out its kind. */
+#include "jobs/program/run/section.h"
+
+static bool find_source(SectionRun *run)
+{
+    Machine *m = run->m;
+    const int64_t first = m->slots[run->statement->in[0]].integer;
+    const int64_t last = m->slots[run->statement->in[1]].integer;
+
+    if (!run->section->over_range) {
+        run->array = integer_value(first);
+        run->launch.source.start = heap_vector(&m->heap, run->array)->address;
+        run->count = heap_vector(&m->heap, run->array)->size;
+        return true;
+    }
+    if (last >= first && (uint64_t)last - (uint64_t)first >= INT32_MAX)
+        return fail_at(m, run->section->site, "%s may have at most %d elements; split it up", run->section->name, INT32_MAX);
+    run->launch.source = (Source){.is_range = true, .start = first};
+    run->count = last >= first ? last - first + 1 : 0;
+    return true;
+}
+
+/* The kernel watches what it loads itself. This is for what the host hands it. */
+static bool is_given_taped_float(const SectionRun *run)
+{
+    const Machine *m = run->m;
+    const GArray *captured = run->section->captured;
+
+    for (guint i = 0; i < captured->len; i++) {
+        if (slot_origin(m, g_array_index(captured, int, i)))
+            return true;
+    }
+    for (size_t i = 0; !run->launch.source.is_range && i < run->count; i++) {
+        if (memory_origin(&m->heap.memory, run->launch.source.start + i))
+            return true;
+    }
+    return false;
+}
+
+static bool run_map(SectionRun *run)
+{
+    Machine *m = run->m;
+    const Value results = heap_new_array(&m->heap, run->section->item_kind, run->count);
+
+    if (!results.integer)
+        return fail_heap_full(m, run->section->site);
+    m->slots[run->statement->to] = results;
+    return run->count == 0 || compute_values(run, (Range){0, run->count}, heap_vector(&m->heap, results)->address);
+}
+
+static bool run_kind(SectionRun *run)
+{
+    if (run->section->kind == SECTION_EACH)
+        return run_each(run);
+    if (!pass_arguments(run, NULL))
+        return false;
+
+    switch (run->section->kind) {
+    case SECTION_MAP:
+        return run_map(run);
+    case SECTION_REDUCE:
+        return run_custom_reduction(run);
+    case SECTION_SELECT:
+    case SECTION_TALLY:
+    case SECTION_GROUP:
+    case SECTION_GROUP_BY:
+        return run_grouping(run);
+    default:
+        return run_reduction(run);
+    }
+}
+
+bool run_section(Machine *m, const Statement *statement)
+{
+    const Section *section = statement->section;
+    SectionRun run = {
+        .m = m,
+        .statement = statement,
+        .section = section,
+        .state = &m->sections[section->index],
+        .argument = m->slots[statement->in[2]].integer,
+        .launch = {.seed = (long)m->settings->seed, .pass = (long)(m->passes + 1), .ticks = 1, .max_turns = m->settings->max_turns},
+    };
+
+    heap_tidy(&m->heap, m->slots);
+    if (!find_source(&run))
+        return false;
+    if (m->gradient && section->kind != SECTION_MEAN && run.count > 0 && is_given_taped_float(&run)) {
+        g_autofree char *text = undifferentiable_text(section);
+        return fail_at(m, section->site, "%s", text);
+    }
+    m->passes += section->kind == SECTION_EACH ? MAX(run.argument, 0) : section->passes;
+    return run_kind(&run);
+}
