@@ -3,6 +3,7 @@
 #include "jobs/basket/basket.h"
 #include "jobs/kind.h"
 #include "jobs/program/program.h"
+#include "jobs/traffic/traffic.h"
 
 #include "jobs/economy/economy.h"
 
@@ -11,6 +12,7 @@ static const Kind *const kinds[] = {
     &economy_kind,
     &basket_kind,
     &program_kind,
+    &traffic_kind,
     NULL,
 };
 

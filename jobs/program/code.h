@@ -179,7 +179,7 @@ struct Section {
     int index;
     bool over_range;
     TypeKind item_kind; /* of the array that it gives, or of each group */
-    int passes; /* how many pass numbers it takes; for peach, each tick */
+    int passes;         /* how many pass numbers it takes; for peach, each tick */
 
     Statement *body;
     int element;

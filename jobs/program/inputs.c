@@ -12,18 +12,21 @@ static bool suits(const json_t *value, TypeKind kind)
         return json_is_string(value);
     if (kind == TYPE_FLOAT)
         return json_is_number(value);
-    return json_is_integer(value) || (json_is_real(value) && number == trunc(number) && fabs(number) <= 0x1p53);
+    return json_is_integer(value) ||
+           (json_is_real(value) && number == trunc(number) && fabs(number) <= 0x1p53);
 }
 
 static bool check_value(const json_t *value, const Input *input, int depth, const char *pointer, Error *err)
 {
-    const char *wanted = input->kind == TYPE_SYMBOL ? "a string" : input->kind == TYPE_FLOAT ? "a number" : "a whole number";
+    const char *wanted = input->kind == TYPE_SYMBOL  ? "a string"
+                         : input->kind == TYPE_FLOAT ? "a number"
+                                                     : "a whole number";
     const json_t *item;
     size_t index;
 
     if (depth > 0 ? !json_is_array(value) : !suits(value, input->kind))
-        return refuse(err, pointer, "must be %s, as line %d of the source reads it", depth > 0 ? "an array" : wanted,
-                      input->place.line);
+        return refuse(err, pointer, "must be %s, as line %d of the source reads it",
+                      depth > 0 ? "an array" : wanted, input->place.line);
     json_array_foreach (value, index, item) {
         if (depth == 1 && suits(item, input->kind))
             continue;
@@ -43,7 +46,8 @@ static void check_input(const Input *input, const json_t *inputs, GHashTable *re
     if (g_hash_table_contains(refused, input->name) || (!value && input->has_default))
         return;
     if (!value)
-        refuse(err, pointer, "is missing; line %d of the source reads it, with no default", input->place.line);
+        refuse(err, pointer, "is missing; line %d of the source reads it, with no default",
+               input->place.line);
     if (!value || !check_value(value, input, input->depth, pointer, err))
         g_hash_table_add(refused, (char *)input->name);
 }
@@ -60,7 +64,8 @@ bool check_all_named(const Code *code, const json_t *params, const char *group, 
         g_autofree char *pointer = json_pointer_to(parent, name);
 
         if (!g_hash_table_contains(code->named, key))
-            all_named = refuse(err, pointer, "is never named in the source; remove it, or check its spelling");
+            all_named =
+                refuse(err, pointer, "is never named in the source; remove it, or check its spelling");
     }
     return all_named;
 }
@@ -74,11 +79,14 @@ static void check_gradient_input(const Code *code, const char *name, const char 
         if (!g_str_equal(input->name, name))
             continue;
         if (input->kind != TYPE_FLOAT) {
-            refuse(err, pointer, "must be a Float or an array of Floats, and line %d reads %s as another type", input->place.line, name);
+            refuse(err, pointer,
+                   "must be a Float or an array of Floats, and line %d reads %s as another type",
+                   input->place.line, name);
             return;
         }
         if (first && (first->has_default || input->has_default)) {
-            refuse(err, pointer, "line %d reads %s a second time, with a default; read it once, into a constant",
+            refuse(err, pointer,
+                   "line %d reads %s a second time, with a default; read it once, into a constant",
                    input->place.line, name);
             return;
         }

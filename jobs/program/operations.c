@@ -163,7 +163,8 @@ static double inverse_normal(double p)
 {
     const double tail = MIN(p, 1 - p);
     const double t = sqrt(-2 * log(tail));
-    double x = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+    double x =
+        t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
 
     for (int step = 0; step < 2; step++) {
         const double newton = (erfc(x * M_SQRT1_2) / 2 - tail) * sqrt(2 * M_PI) * exp(x * x / 2);

@@ -5,22 +5,29 @@
 #include "base/json.h"
 #include "jobs/program/compile/compile.h"
 
+enum {
+    DEFAULT_MAX_TURNS = 10000000
+};
+
 ProgramSettings program_settings(const Spec *spec)
 {
     const json_t *optimize = json_object_get(spec->params, "optimize");
 
     return (ProgramSettings){
         .seed = spec->seed,
+        .max_turns = DEFAULT_MAX_TURNS,
         .single = spec->single,
         .fuse = json_get_flag(optimize, "fuse"),
-        .emit = {.interleaved = json_text_is(optimize, "layout", "aos"), .reordered = json_get_flag(optimize, "reorder")},
+        .emit = {.interleaved = json_text_is(optimize, "layout", "aos"),
+                 .reordered = json_get_flag(optimize, "reorder")},
     };
 }
 
 /* A pmap that is fused into a pmean would be differentiated, and `fuse` must not change what a job gives. */
 Code *program_compile(const char *source, const ProgramSettings *settings, Error *err)
 {
-    return compile(source, (CompileOptions){settings->single, settings->fuse && !settings->emit.gradient}, err);
+    return compile(source, (CompileOptions){settings->single, settings->fuse && !settings->emit.gradient},
+                   err);
 }
 
 void plan_write(Arrays *plan, const char *source, const ProgramSettings *settings, const json_t *data,
@@ -38,6 +45,13 @@ void plan_write(Arrays *plan, const char *source, const ProgramSettings *setting
     ARRAYS_COPY(plan, "source", source, strlen(source) + 1);
     ARRAYS_COPY(plan, "data", text, strlen(text) + 1);
     arrays_add_texts(plan, "symbols", (const char *const *)symbols->names->pdata, symbols->names->len);
+}
+
+Estimate plan_estimate(const Arrays *plan, size_t heap_bytes)
+{
+    for (size_t i = 0; i < arrays_length(plan); i++)
+        heap_bytes += array_bytes(arrays_at(plan, i));
+    return (Estimate){.device_bytes = heap_bytes, .largest_buffer_bytes = heap_bytes};
 }
 
 char *plan_column_name(const Class *rows, const char *column)

@@ -23,6 +23,9 @@ Code *program_compile(const char *source, const ProgramSettings *settings, Error
 void plan_write(Arrays *plan, const char *source, const ProgramSettings *settings, const json_t *data,
                 const Symbols *symbols);
 
+/* The plan's data and `heap_bytes` more. What else a program will ask for is known only as it runs. */
+Estimate plan_estimate(const Arrays *plan, size_t heap_bytes);
+
 /* The name of the plan's array of Values for a column of that table's rows. The caller frees it. */
 char *plan_column_name(const Class *rows, const char *column);
 

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "jobs/program/plan.h"
+#include "jobs/table/cells.h"
 
 static const char source_pointer[] = "/params/source";
 
@@ -13,9 +14,10 @@ static char *checked_source(const char *text, size_t size, Error *err)
     const size_t skipped = size >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
 
     if (size > MAX_SOURCE_BYTES)
-        source_fault(err, ERROR_INVALID, (Place){1, 1}, "the source is over 256 KiB; move its data into inputs and tables");
+        source_fault(err, ERROR_INVALID, (Place){1, 1},
+                     "the source is over 256 KiB; move its data into inputs and tables");
     else if (size > 0 && memchr(text, '\0', size))
-        source_fault(err, ERROR_INVALID, (Place){1, 1}, "the source is not UTF-8 text, but perhaps UTF-16; save it as UTF-8");
+        source_fault(err, ERROR_INVALID, (Place){1, 1}, "the source is not text; save it as UTF-8");
     else
         return size > 0 ? g_strndup(text + skipped, size - skipped) : g_strdup("");
     return NULL;
@@ -28,7 +30,8 @@ static char *read_source(Spec *spec, Error *err)
     if (json_is_string(value))
         return checked_source(json_string_value(value), json_string_length(value), err);
 
-    g_autoptr(GBytes) bytes = spec_read_file(spec, value, source_pointer, err);
+    g_autoptr(GBytes) file = spec_read_file(spec, value, source_pointer, err);
+    g_autoptr(GBytes) bytes = file ? cells_as_utf8(file, source_pointer, err) : NULL;
     return bytes ? checked_source(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err) : NULL;
 }
 
@@ -50,18 +53,15 @@ static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
     if (!tables_read(spec, code, plan, err) || !has_inputs)
         return false;
 
-    json_auto_t *data = json_pack("{s:O, s:O*}", "inputs", json_object_get(spec->params, "inputs"), "gradient", gradient);
+    json_auto_t *data =
+        json_pack("{s:O, s:O*}", "inputs", json_object_get(spec->params, "inputs"), "gradient", gradient);
     plan_write(plan, source, &settings, data, &code->symbols);
-
-    /* How much more the program will ask for is known only as it runs. */
-    for (size_t i = 0; i < arrays_length(plan); i++)
-        estimate->device_bytes += array_bytes(arrays_at(plan, i));
-    estimate->largest_buffer_bytes = estimate->device_bytes;
+    *estimate = plan_estimate(plan, 0);
     return true;
 }
 
-static bool run(const Arrays *plan, const Round *round G_GNUC_UNUSED, Range shards G_GNUC_UNUSED, Device *device, Sink *out,
-                Error *err)
+static bool run(const Arrays *plan, const Round *round G_GNUC_UNUSED, Range shards G_GNUC_UNUSED,
+                Device *device, Sink *out, Error *err)
 {
     return program_run(plan, device, out, err);
 }

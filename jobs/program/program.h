@@ -1,4 +1,4 @@
-/* The kind `program`: a subset of Ruby, compiled to OpenCL. See docs/language.md and docs/compiler.md. */
+/* The kind `program`: a subset of Ruby, compiled to OpenCL. See docs/program-language.md. */
 #pragma once
 
 #include "jobs/kind.h"

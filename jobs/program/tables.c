@@ -55,7 +55,8 @@ static bool read_table(Spec *spec, Code *code, const TableRead *read, Arrays *pl
     for (guint i = 0; i < rows->fields->len; i++)
         columns[i] = (TableColumn){.name = class_field_at(rows, i)->name, .required = true};
 
-    const TableLayout layout = {.columns = columns, .count = rows->fields->len, .max_rows = MAX_TABLE_ROWS, .may_be_empty = true};
+    const TableLayout layout = {
+        .columns = columns, .count = rows->fields->len, .max_rows = MAX_TABLE_ROWS, .may_be_empty = true};
     g_autoptr(Table) table = table_open(spec, value, pointer, &layout, err);
     return table && read_rows(table, code, rows, plan);
 }

@@ -65,15 +65,17 @@ bool cell_admit(TypeCell *cell, Type type, Place place, bool *changed)
 static const char *name_at_depth(Pool *pool, Type type, int depth)
 {
     static const char *const names[] = {
-        [TYPE_NEVER] = "nothing", [TYPE_INTEGER] = "Integer", [TYPE_FLOAT] = "Float", [TYPE_FLAG] = "Boolean",
-        [TYPE_SYMBOL] = "Symbol", [TYPE_RANGE] = "Range",     [TYPE_ARRAY] = "Array", [TYPE_OBJECT] = "object",
+        [TYPE_NEVER] = "nothing", [TYPE_INTEGER] = "Integer", [TYPE_FLOAT] = "Float",
+        [TYPE_FLAG] = "Boolean",  [TYPE_SYMBOL] = "Symbol",   [TYPE_RANGE] = "Range",
+        [TYPE_ARRAY] = "Array",   [TYPE_OBJECT] = "object",
     };
 
     if (type.kind == TYPE_OBJECT && type.classes == NIL_CLASS)
         return "nil";
     if (type.kind != TYPE_ARRAY || item_type(type).kind == TYPE_NEVER || depth > MAX_ARRAY_DEPTH)
         return names[type.kind];
-    return pool_text(pool, "%sArray of %s", type.scratch ? "scratch " : "", name_at_depth(pool, item_type(type), depth + 1));
+    return pool_text(pool, "%sArray of %s", type.scratch ? "scratch " : "",
+                     name_at_depth(pool, item_type(type), depth + 1));
 }
 
 const char *type_name(Pool *pool, Type type)

@@ -69,7 +69,8 @@ TypeCell *cell_root(TypeCell *cell);
 /* The type of an array's or a range's items. */
 Type item_type(Type type);
 
-/* Widens the cell to admit the type too, and sets *changed if that is news. False when no type admits both. */
+/* Widens the cell to admit the type too, and sets *changed if that is news. False when no type admits both.
+ */
 bool cell_admit(TypeCell *cell, Type type, Place place, bool *changed);
 
 /* Such as "Array of Float". */

@@ -261,13 +261,18 @@ static CellReader *open_text(GBytes *content, const char *pointer, Error *err)
     return reader_new(content, start, find_delimiter(content, start), pointer);
 }
 
-CellReader *cells_open(GBytes *content, const char *pointer, Error *err)
+GBytes *cells_as_utf8(GBytes *content, const char *pointer, Error *err)
 {
     const char *start = g_bytes_get_data(content, NULL);
 
-    if (!start || !(starts_with(content, start, "\xFF\xFE") || starts_with(content, start, "\xFE\xFF")))
-        return open_text(content, pointer, err);
+    if (start && (starts_with(content, start, "\xFF\xFE") || starts_with(content, start, "\xFE\xFF")))
+        return from_utf16(content, pointer, err);
+    return g_bytes_ref(content);
+}
 
-    g_autoptr(GBytes) converted = from_utf16(content, pointer, err);
-    return converted ? open_text(converted, pointer, err) : NULL;
+CellReader *cells_open(GBytes *content, const char *pointer, Error *err)
+{
+    g_autoptr(GBytes) text = cells_as_utf8(content, pointer, err);
+
+    return text ? open_text(text, pointer, err) : NULL;
 }

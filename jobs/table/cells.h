@@ -22,6 +22,9 @@ typedef struct CellRow {
 
 typedef struct CellReader CellReader;
 
+/* The content, converted if it is UTF-16, for a reader of another format. The caller unrefs it. */
+GBytes *cells_as_utf8(GBytes *content, const char *pointer, Error *err);
+
 /* Keeps a reference to the content. Faults are refused at the pointer. */
 CellReader *cells_open(GBytes *content, const char *pointer, Error *err);
 

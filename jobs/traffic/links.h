@@ -1,9 +1,10 @@
 /* What the readers of the two formats share. */
 #pragma once
 
-#include "jobs/traffic/network.h"
+#include "jobs/spec.h"
 
 #define LINKS_POINTER "/params/links"
+#define MAX_LINK_MEASURE 1e12 /* of a length, a speed, a time or a number of lanes */
 
 enum {
     MAX_LINKS = 2000000
@@ -23,8 +24,8 @@ typedef struct Link {
 
 typedef void (*LinkTaker)(const Link *link, void *context);
 
-/* Whether the first visible character is `<`. */
-bool is_tntp(GBytes *file);
+/* Whether the first visible character of the UTF-8 text is `<`. */
+bool is_tntp(GBytes *text);
 
-MUST_CHECK bool tntp_read(GBytes *file, LinkTaker take, void *context, Error *err);
+MUST_CHECK bool tntp_read(GBytes *text, LinkTaker take, void *context, Error *err);
 MUST_CHECK bool gmns_read(Spec *spec, LinkTaker take, void *context, Error *err);

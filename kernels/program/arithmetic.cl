@@ -124,7 +124,8 @@ INLINE longs rounded_off(real x)
 INLINE real excess(longs whole, real x)
 {
     const real near = to_real(whole);
-    const real when_equal = real_where(fits_integer(x), to_real(wrapping_difference(whole, truncated(x))), -1);
+    const real when_equal =
+        real_where(fits_integer(x), to_real(wrapping_difference(whole, truncated(x))), -1);
 
     return choose(near == x, when_equal, near - x);
 }

@@ -71,10 +71,12 @@ INLINE real wave(real x, int quarter)
 #else
     const real rounded = x * M_2_PI + ROUNDER;
     const real count = rounded - ROUNDER;
-    const real rest = x - count * 1.57079632673412561417 - count * 6.07710050630396597660e-11 - count * 2.02226624879595063154e-21;
+    const real rest = x - count * 1.57079632673412561417 - count * 6.07710050630396597660e-11 -
+                      count * 2.02226624879595063154e-21;
     const real turns = rest * (M_1_PI / 2);
     const mask quarters = real_as_bits(rounded) + quarter;
-    const real near = choose((quarters & 1) != 0, turns * turns * cosine_remainder(turns * turns) + 1, turns * sine_ratio(turns * turns));
+    const real near = choose((quarters & 1) != 0, turns * turns * cosine_remainder(turns * turns) + 1,
+                             turns * sine_ratio(turns * turns));
     const real value = choose((quarters & 2) != 0, -near, near);
     const mask is_far = !(fabs(x) < 1e6);
 

@@ -33,7 +33,8 @@ INLINE longs draw_word(Draws *draws, longs positions, long pass, long seed, long
     const longs place = draws->taken & 3;
 
     if (any_of(live & (place == 0)))
-        draws->words = philox(to_uints(draws->taken >> 2), to_uints(positions), (uint)pass, (uint)(pass >> 32), seed);
+        draws->words =
+            philox(to_uints(draws->taken >> 2), to_uints(positions), (uint)pass, (uint)(pass >> 32), seed);
     draws->taken += live & 1;
 
     const longs low = place == 0 ? to_longs(draws->words.word[0]) : to_longs(draws->words.word[1]);
@@ -48,14 +49,15 @@ typedef struct Trouble {
     longs shown[2];
 } Trouble;
 
-#define STOP(check, bad, first, second)                       \
-    {                                                         \
-        trouble = (Trouble){check, bad, {first, second}};     \
-        goto failed;                                          \
+#define STOP(check, bad, first, second)                   \
+    {                                                     \
+        trouble = (Trouble){check, bad, {first, second}}; \
+        goto failed;                                      \
     }
 
 /* The first work-item to get here reports its first bad lane. The others see that, and end early. */
-__attribute__((noinline)) static void report_fault(global SectionFault *fault, int number, const long *cells, long tick)
+__attribute__((noinline)) static void report_fault(global SectionFault *fault, int number, const long *cells,
+                                                   long tick)
 {
     int lane = 0;
 

@@ -18,8 +18,8 @@ typedef struct Tape {
 INLINE Tape tape_of(global long *tapes, SectionLaunch launch)
 {
     const long strand = get_global_id(0);
-    const Tape tape = {tapes + (LANES == 1 ? strand : strand * launch.tape_cells), LANES == 1 ? launch.strands : 1, 0,
-                       launch.tape_cells};
+    const Tape tape = {tapes + (LANES == 1 ? strand : strand * launch.tape_cells),
+                       LANES == 1 ? launch.strands : 1, 0, launch.tape_cells};
     return tape;
 }
 

@@ -29,7 +29,8 @@ Operand lower_range(Lowering *l, const Node *node)
     if (!require_kind(l, bounds[0], TYPE_INTEGER, "the start of a Range") ||
         !require_kind(l, bounds[1], TYPE_INTEGER, "the end of a Range"))
         return NEVER;
-    return range_of(bounds[0], g_str_equal(node->name, "..") ? bounds[1] : checked_subtract(l, bounds[1], integer(l, 1)));
+    return range_of(bounds[0], g_str_equal(node->name, "..") ? bounds[1]
+                                                             : checked_subtract(l, bounds[1], integer(l, 1)));
 }
 
 Operand span_of(Lowering *l, Operand array)
@@ -53,13 +54,15 @@ Operand item_at(Lowering *l, Operand array, Operand span, Operand index)
 {
     const Operand address = operate(l, OP_ADDRESS, span, index);
 
-    return unpacked(l, append(l, array.type.scratch ? DO_LOAD_SCRATCH : DO_LOAD, address, NEVER), item_type(array.type));
+    return unpacked(l, append(l, array.type.scratch ? DO_LOAD_SCRATCH : DO_LOAD, address, NEVER),
+                    item_type(array.type));
 }
 
 static bool admit_item(Lowering *l, TypeCell *items, Operand value)
 {
     if (l->parallel && value.type.kind == TYPE_ARRAY) {
-        complain(l, "an array made inside %s cannot hold arrays; make it in sequential code", l->parallel->name);
+        complain(l, "an array made inside %s cannot hold arrays; make it in sequential code",
+                 l->parallel->name);
         return false;
     }
     return admit(l, items, value.type, an_item) && !is_never(value);
@@ -80,7 +83,8 @@ static Operand filled_scratch(Lowering *l, TypeCell *items, Operand size, Operan
 
     l->parallel->scratch_items += capacity;
     if (l->parallel->scratch_items > MAX_SECTION_SCRATCH)
-        return complain(l, "the arrays made inside %s hold more than %d items in all; make one and pass it on",
+        return complain(l,
+                        "the arrays made inside %s hold more than %d items in all; make one and pass it on",
                         l->parallel->name, MAX_SECTION_SCRATCH);
     check(l, is_less(l, integer(l, MAX_SCRATCH_ITEMS), size),
           "an array made inside a parallel section may have at most 64 items, and this has $a", size, NEVER);
@@ -146,15 +150,18 @@ static Operand lower_new_array(Lowering *l, const Call *call)
     TypeCell *items = cell_for(l, call->node, 0);
 
     if ((call->count == 2) == (call->node->body != NULL))
-        return complain(l, "Array.new takes a value or a block; write Array.new(n, 0) or Array.new(n) { |i| ... }");
+        return complain(
+            l, "Array.new takes a value or a block; write Array.new(n, 0) or Array.new(n) { |i| ... }");
     if (call->node->body && l->parallel)
-        return complain(l, "Array.new with a block belongs in sequential code, and this is inside %s; write "
-                           "Array.new(n, 0) and fill it",
+        return complain(l,
+                        "Array.new with a block belongs in sequential code, and this is inside %s; write "
+                        "Array.new(n, 0) and fill it",
                         l->parallel->name);
     if (!check_size(l, size))
         return NEVER;
     if (call->node->body) {
-        check(l, is_less(l, integer(l, INT32_MAX), size), "an array may have at most 2147483647 items, not $a", size, NEVER);
+        check(l, is_less(l, integer(l, INT32_MAX), size),
+              "an array may have at most 2147483647 items, not $a", size, NEVER);
         return map_over(l, call, range_below(l, size));
     }
     if (!admit_item(l, items, call->arguments[1]))
@@ -188,9 +195,11 @@ static Operand lower_set_item(Lowering *l, const Call *call)
     const Operand value = call->arguments[1];
 
     if (l->parallel && !array.type.scratch)
-        return complain(l, "this write to an array from outside %s is a race; give each element's value from pmap, "
-                           "or keep it in a field of peach's element",
-                        l->parallel->name);
+        return complain(
+            l,
+            "this write to an array from outside %s is a race; give each element's value from pmap, "
+            "or keep it in a field of peach's element",
+            l->parallel->name);
     if (require_kind(l, index, TYPE_INTEGER, "an index") && admit_item(l, array.type.element, value))
         store_item(l, array, checked_span(l, array, index), index, value);
     return value;

@@ -65,10 +65,11 @@ bool admit(Lowering *l, TypeCell *cell, Type type, const char *what)
 
     const TypeCell *root = cell_root(cell);
     if (root->type.kind == TYPE_NEVER)
-        complain(l, "%s would hold itself, or arrays more than %d deep; use objects instead", what, MAX_ARRAY_DEPTH);
+        complain(l, "%s would hold itself, or arrays more than %d deep; use objects instead", what,
+                 MAX_ARRAY_DEPTH);
     else
-        complain(l, "%s is %s (line %d) but is given %s; %s", what, type_name(l->pool, root->type), root->place.line,
-                 type_phrase(l->pool, type), conflict_remedy(root->type, type));
+        complain(l, "%s is %s (line %d) but is given %s; %s", what, type_name(l->pool, root->type),
+                 root->place.line, type_phrase(l->pool, type), conflict_remedy(root->type, type));
     return false;
 }
 
@@ -190,7 +191,8 @@ Operand operate_on(Lowering *l, Operation operation, Operand a)
 
 Operand either_of(Lowering *l, Operand condition, Operand yes, Operand no)
 {
-    return operate_on_three(l, yes.type.kind == TYPE_FLOAT ? OP_REAL_SELECT : OP_SELECT, yes.type, condition, yes, no);
+    return operate_on_three(l, yes.type.kind == TYPE_FLOAT ? OP_REAL_SELECT : OP_SELECT, yes.type, condition,
+                            yes, no);
 }
 
 void check(Lowering *l, Operand bad, const char *text, Operand a, Operand b)

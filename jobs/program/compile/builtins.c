@@ -38,7 +38,9 @@ static const char *objection_to(Lowering *l, const Builtin *builtin, const Node 
     if (count < builtin->least || count > builtin->most) {
         const bool is_exact = builtin->least == builtin->most;
         return pool_text(l->pool, "takes %s%zu argument(s), and is given %zu; see the language reference",
-                         is_exact ? "" : count < builtin->least ? "at least " : "at most ",
+                         is_exact                 ? ""
+                         : count < builtin->least ? "at least "
+                                                  : "at most ",
                          count < builtin->least ? builtin->least : builtin->most, count);
     }
     if (has_keys(node) && builtin->most != ANY_NUMBER)
@@ -63,8 +65,11 @@ bool require_kind(Lowering *l, Operand operand, TypeKind kind, const char *what)
 {
     if (operand.type.kind != kind && !is_never(operand)) {
         const bool is_convertible = is_number(kind) && is_number(operand.type.kind);
-        complain(l, "%s must be %s, and is %s; %s", what, type_phrase(l->pool, type_of(kind)), phrase_of(l, operand),
-                 !is_convertible ? "give one" : kind == TYPE_FLOAT ? "write 0.0 for 0, or use to_f" : "use to_i, floor or round");
+        complain(l, "%s must be %s, and is %s; %s", what, type_phrase(l->pool, type_of(kind)),
+                 phrase_of(l, operand),
+                 !is_convertible      ? "give one"
+                 : kind == TYPE_FLOAT ? "write 0.0 for 0, or use to_f"
+                                      : "use to_i, floor or round");
     }
     return operand.type.kind == kind;
 }

@@ -25,12 +25,14 @@ static bool may_call(Lowering *l, const Method *method, const Class *class, cons
     const Node *node = message->node;
 
     if (message->count != wanted)
-        complain(l, "%s takes %zu argument(s) (line %d), and is given %zu; pass one for each parameter", method->name,
-                 wanted, method->place.line, message->count);
+        complain(l, "%s takes %zu argument(s) (line %d), and is given %zu; pass one for each parameter",
+                 method->name, wanted, method->place.line, message->count);
     else if (node->body || (node->count > 0 && node->items[node->count - 1]->label))
-        complain(l, "blocks and `key:` arguments go to built-in methods only; pass %s plain values", method->name);
+        complain(l, "blocks and `key:` arguments go to built-in methods only; pass %s plain values",
+                 method->name);
     else if (method->order > l->order)
-        complain(l, "%s is called before its definition at line %d; move the definition up", method->name, method->place.line);
+        complain(l, "%s is called before its definition at line %d; move the definition up", method->name,
+                 method->place.line);
     else if (is_running(l, method, class))
         complain(l, "%s calls itself, and recursion is not supported; use a loop", method->name);
     else
@@ -68,9 +70,11 @@ static Operand expand(Lowering *l, const Method *method, Class *class, Operand s
 
     Operand result = target_end(l, &returns);
     if (result.type.scratch)
-        result = complain(l, "%s gives an array made inside %s, which is scratch and cannot be returned; make it in "
-                             "the caller and pass it in",
-                          method->name, l->parallel->name);
+        result =
+            complain(l,
+                     "%s gives an array made inside %s, which is scratch and cannot be returned; make it in "
+                     "the caller and pass it in",
+                     method->name, l->parallel->name);
     l->frame = outer;
     l->place = caller->place;
     return result;
@@ -95,9 +99,12 @@ static Operand refuse_missing(Lowering *l, const Class *class, const char *name)
     const bool is_writer = g_str_has_suffix(name, "=") && g_ascii_isalpha(*name);
 
     if (!g_ascii_isupper(*class->name))
-        return complain(l, "%s has no method %s; it is read-only, with just the readers that it was made with", class->name, name);
+        return complain(l,
+                        "%s has no method %s; it is read-only, with just the readers that it was made with",
+                        class->name, name);
     return complain(l, "%s has no method %s; %s", class->name, name,
-                    is_writer ? "add an attr_accessor for the field" : "define it there or in a parent, or add an attr_reader");
+                    is_writer ? "add an attr_accessor for the field"
+                              : "define it there or in a parent, or add an attr_reader");
 }
 
 static Operand has_class(Lowering *l, Operand object, ClassSet classes)
@@ -109,7 +116,8 @@ static Operand has_class(Lowering *l, Operand object, ClassSet classes)
 }
 
 /* Tries the classes in turn. The last needs no test. */
-static void dispatch_among(Lowering *l, ClassSet classes, Operand receiver, const Message *message, Result *result)
+static void dispatch_among(Lowering *l, ClassSet classes, Operand receiver, const Message *message,
+                           Result *result)
 {
     Class *class = code_class(l->code, __builtin_ctzll(classes));
     const ClassSet rest = classes & (classes - 1);
@@ -180,13 +188,14 @@ static Operand send(Lowering *l, Operand receiver, const Message *message)
                     phrase_of(l, receiver), message->name);
 }
 
-Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver, const Operand *arguments,
-                   size_t count)
+Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver,
+                   const Operand *arguments, size_t count)
 {
     /* An assignment's right side is its node's body, and must not pass for a block. */
     const Node bare = {.kind = NODE_CALL};
 
-    return send(l, receiver, &(Message){node->kind == NODE_CALL ? node : &bare, name, arguments, count, true});
+    return send(l, receiver,
+                &(Message){node->kind == NODE_CALL ? node : &bare, name, arguments, count, true});
 }
 
 static Message message_of(Lowering *l, const Node *node, const Builtin *builtin, bool used)
@@ -214,7 +223,8 @@ static Operand construct(Lowering *l, Class *class, const Node *node)
     if (!g_str_equal(node->name, "new"))
         return complain(l, "a class has only the method new; call %s on one of its objects", node->name);
     if (l->parallel)
-        return complain(l, "objects cannot be made inside %s; make them in sequential code, with Array.new", l->parallel->name);
+        return complain(l, "objects cannot be made inside %s; make them in sequential code, with Array.new",
+                        l->parallel->name);
 
     const Message message = message_of(l, node, NULL, false);
     if (!initialize && (node->count > 0 || node->body))
@@ -238,14 +248,16 @@ static Operand call_function(Lowering *l, const Node *node, bool used)
     if (!method)
         method = g_hash_table_lookup(l->definitions->functions, node->name);
 
-    const Builtin *builtin = method ? NULL : builtin_find(ON_NOTHING | (frame->class ? ON_OBJECT : 0), node->name);
+    const Builtin *builtin =
+        method ? NULL : builtin_find(ON_NOTHING | (frame->class ? ON_OBJECT : 0), node->name);
     const Message message = message_of(l, node, builtin, used);
     if (method)
         return invoke(l, method, frame->class, frame->self, &message);
     if (builtin)
         return call_builtin(l, builtin, frame->self, &message);
-    return complain(l, "there is no local or method called %s here; set it first, or call it on an object that has it",
-                    node->name);
+    return complain(
+        l, "there is no local or method called %s here; set it first, or call it on an object that has it",
+        node->name);
 }
 
 static Operand call_module(Lowering *l, const Node *node, bool used)
@@ -269,7 +281,8 @@ Operand lower_call(Lowering *l, const Node *node, bool used)
         return call_function(l, node, used);
     if (subject->kind == NODE_CONSTANT && is_one_of(subject->name, "Math Array"))
         return call_module(l, node, used);
-    if (subject->kind == NODE_ARRAY && subject->count > 0 && is_one_of(node->name, "min max") && !node->count && !node->body)
+    if (subject->kind == NODE_ARRAY && subject->count > 0 && is_one_of(node->name, "min max") &&
+        !node->count && !node->body)
         return lower_extreme_of_list(l, node);
 
     Class *class = class_named(l, subject);
@@ -298,8 +311,8 @@ Operand lower_super(Lowering *l, const Node *node, bool used)
         return invoke(l, method, frame->class, frame->self, &message);
     if (g_str_equal(frame->method->name, "initialize") && node->count == 0 && !node->body)
         return nil(l);
-    return complain(l, "no parent of %s has a method %s that takes this; remove the super", frame->method->owner->name,
-                    frame->method->name);
+    return complain(l, "no parent of %s has a method %s that takes this; remove the super",
+                    frame->method->owner->name, frame->method->name);
 }
 
 static Operand lower_is_nil(Lowering *l, const Call *call)

@@ -1,4 +1,4 @@
-/* The compiler's front end: from a program's text to its Code. See docs/compiler.md. */
+/* The compiler's front end: from a program's text to its Code. See docs/program-compiler.md. */
 #pragma once
 
 #include "jobs/program/code.h"

@@ -10,9 +10,11 @@ Operand truth_of(Lowering *l, Operand value)
     if (value.type.kind == TYPE_OBJECT)
         return operate_on(l, OP_NOT, operate(l, OP_EQUAL, value, nil(l)));
     if (!is_never(value))
-        complain(l, "a condition must be a Boolean or an object, and this is %s, which Ruby takes as always true; "
-                    "compare it, as in x != 0",
-                 phrase_of(l, value));
+        complain(
+            l,
+            "a condition must be a Boolean or an object, and this is %s, which Ruby takes as always true; "
+            "compare it, as in x != 0",
+            phrase_of(l, value));
     return copy_of(l, flag(l, false));
 }
 
@@ -61,8 +63,9 @@ static Operand lower_boolean(Lowering *l, const Node *logic, const Node *side)
     const Operand value = lower(l, side, true);
 
     if (value.type.kind != TYPE_FLAG && !is_never(value))
-        complain(l, "outside a condition `%s` takes Booleans, and one side is %s; compare it, or write c ? a : b",
-                 logic->name, phrase_of(l, value));
+        complain(
+            l, "outside a condition `%s` takes Booleans, and one side is %s; compare it, or write c ? a : b",
+            logic->name, phrase_of(l, value));
     return truth_of(l, value);
 }
 
@@ -86,7 +89,8 @@ void lower_arm(Lowering *l, const Node *arm, Result *result)
     const Place outer = l->place;
 
     if (arm->kind != NODE_NIL)
-        l->place = arm->kind == NODE_SEQUENCE && arm->count > 0 ? arm->items[arm->count - 1]->place : arm->place;
+        l->place =
+            arm->kind == NODE_SEQUENCE && arm->count > 0 ? arm->items[arm->count - 1]->place : arm->place;
     result_give(l, result, value);
     l->place = outer;
 }
@@ -110,7 +114,8 @@ static Operand matches(Lowering *l, Operand subject, const Node *choice)
 
     l->place = choice->place;
     if (!is_number(value.type.kind) && value.type.kind != TYPE_SYMBOL && !is_never(value))
-        complain(l, "`when` takes numbers and Symbols, and this is %s; use `if` and `elsif`", phrase_of(l, value));
+        complain(l, "`when` takes numbers and Symbols, and this is %s; use `if` and `elsif`",
+                 phrase_of(l, value));
 
     const Operand result = truth_of(l, is_equal(l, value, subject));
     l->place = outer;
@@ -185,20 +190,24 @@ static Operand refuse_jump(Lowering *l, const Node *node)
 Operand lower_jump(Lowering *l, const Node *node)
 {
     const Frame *frame = l->frame;
-    Target *target = node->kind == NODE_RETURN ? frame->returns : node->kind == NODE_BREAK ? frame->breaks : frame->nexts;
+    Target *target = node->kind == NODE_RETURN  ? frame->returns
+                     : node->kind == NODE_BREAK ? frame->breaks
+                                                : frame->nexts;
 
     if (!target)
         return refuse_jump(l, node);
     if (target->wants_truth)
         result_give(l, &target->result, node->subject ? lower_condition(l, node->subject) : flag(l, false));
     else if (node->kind != NODE_BREAK)
-        result_give(l, &target->result, node->subject ? lower(l, node->subject, target->result.used) : nil(l));
+        result_give(l, &target->result,
+                    node->subject ? lower(l, node->subject, target->result.used) : nil(l));
     target->broken |= node->kind == NODE_BREAK;
     target_exit(l, target);
     return NEVER;
 }
 
-Operand lower_block(Lowering *l, const Node *block, const Operand *arguments, size_t count, BlockUse use, Target *breaks)
+Operand lower_block(Lowering *l, const Node *block, const Operand *arguments, size_t count, BlockUse use,
+                    Target *breaks)
 {
     Frame *frame = l->frame;
     Target *outer_breaks = frame->breaks;
@@ -206,9 +215,11 @@ Operand lower_block(Lowering *l, const Node *block, const Operand *arguments, si
     Target turn;
 
     if (block->count > count)
-        return complain(l, "this block is given %zu value(s) but has %zu parameters; remove the rest", count, block->count);
+        return complain(l, "this block is given %zu value(s) but has %zu parameters; remove the rest", count,
+                        block->count);
     if (block->name && count > 1 && !arguments[0].is_element)
-        return complain(l, "&:%s cannot take the two values that this block is given; write the block out", block->name);
+        return complain(l, "&:%s cannot take the two values that this block is given; write the block out",
+                        block->name);
     for (size_t i = 0; i < block->count; i++)
         bind_parameter(l, block->items[i], arguments[i]);
 

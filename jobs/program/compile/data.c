@@ -9,7 +9,8 @@ static const char *literal_name(Lowering *l, const Call *call)
 
     if (first->kind == NODE_SYMBOL && !first->label)
         return first->name;
-    complain(l, "%s begins with a name written out as a symbol; write %s(:name, ...)", call->builtin->name, call->builtin->name);
+    complain(l, "%s begins with a name written out as a symbol; write %s(:name, ...)", call->builtin->name,
+             call->builtin->name);
     return NULL;
 }
 
@@ -20,7 +21,8 @@ static bool has_columns(Lowering *l, const Node *node)
     for (size_t i = 1; i < node->count; i++) {
         const char *label = node->items[i]->label;
         if (!label || !g_hash_table_add(seen, (char *)label)) {
-            complain(l, "each column of %s needs a name of its own; write %s(:name, column: ..., ...)", node->name, node->name);
+            complain(l, "each column of %s needs a name of its own; write %s(:name, column: ..., ...)",
+                     node->name, node->name);
             return false;
         }
     }
@@ -43,7 +45,8 @@ static bool suits_input(Type type, const Input *input)
         type = item_type(type);
     if (type.kind == TYPE_NEVER)
         return true;
-    return depth == input->depth && (type.kind == input->kind || (type.kind == TYPE_INTEGER && input->kind == TYPE_FLOAT));
+    return depth == input->depth &&
+           (type.kind == input->kind || (type.kind == TYPE_INTEGER && input->kind == TYPE_FLOAT));
 }
 
 static Operand lower_input(Lowering *l, const Call *call)
@@ -57,7 +60,8 @@ static Operand lower_input(Lowering *l, const Call *call)
         input->depth++;
     input->kind = named_kind(written);
     if (!input->name || input->kind == TYPE_NEVER || input->depth > MAX_ARRAY_DEPTH)
-        return complain(l, "this is not the type of an input; write Integer, Float, Symbol, or one in brackets, as in [Float]");
+        return complain(l, "this is not the type of an input; write Integer, Float, Symbol, or one in "
+                           "brackets, as in [Float]");
 
     Type type = type_of(input->kind);
     for (int depth = 0; depth < input->depth; depth++) {
@@ -67,8 +71,8 @@ static Operand lower_input(Lowering *l, const Call *call)
 
     const Operand fallback = input->has_default ? lower(l, node->items[2], true) : NEVER;
     if (!suits_input(fallback.type, input))
-        return complain(l, "the input %s is %s, and its default is %s; give a default of that type", input->name,
-                        type_phrase(l->pool, type), phrase_of(l, fallback));
+        return complain(l, "the input %s is %s, and its default is %s; give a default of that type",
+                        input->name, type_phrase(l->pool, type), phrase_of(l, fallback));
 
     Statement *statement = append(l, DO_INPUT, fallback, NEVER);
     statement->input = input;
@@ -88,7 +92,8 @@ static Operand lower_table(Lowering *l, const Call *call)
         const Node *column = node->items[i];
         if (named_kind(column) == TYPE_NEVER)
             return complain(l, "the column %s has no type; write Integer, Float or Symbol", column->label);
-        admit(l, &class_field(l->code, table->rows, column->label)->cell, type_of(named_kind(column)), column->label);
+        admit(l, &class_field(l->code, table->rows, column->label)->cell, type_of(named_kind(column)),
+              column->label);
     }
 
     TypeCell *rows = cell_for(l, node, 0);
@@ -107,7 +112,8 @@ static bool is_reportable(Lowering *l, const Call *call, Operand value, int dept
     for (; type.kind == TYPE_ARRAY && depth > 0; depth--)
         type = item_type(type);
     if (type.kind == TYPE_ARRAY || type.kind == TYPE_RANGE || type.kind == TYPE_OBJECT) {
-        complain(l, "%s takes numbers, Booleans, Symbols and arrays of them, and is given %s; map it to those",
+        complain(l,
+                 "%s takes numbers, Booleans, Symbols and arrays of them, and is given %s; map it to those",
                  call->builtin->name, phrase_of(l, value));
         return false;
     }
@@ -176,7 +182,8 @@ static Operand lower_record(Lowering *l, const Call *call)
         const Operand value = values[item];
 
         if (item == 0 || node->count - 1 != series->count)
-            return complain(l, "the series %s has other columns at line %d; give it the same ones", name, series->place.line);
+            return complain(l, "the series %s has other columns at line %d; give it the same ones", name,
+                            series->place.line);
         if (!is_reportable(l, call, value, 1) ||
             !admit(l, &series->cells[i], value.type.kind == TYPE_ARRAY ? item_type(value.type) : value.type,
                    pool_text(l->pool, "the column %s", series->columns[i])))
@@ -193,7 +200,8 @@ static Operand lower_progress(Lowering *l, const Call *call)
     const Operand *values = lower_items(l, call->node, 1);
     const Operand residual = as_real(l, values[2]);
 
-    if (stage && require_kind(l, values[1], TYPE_INTEGER, "the iteration") && require_kind(l, residual, TYPE_FLOAT, "the residual"))
+    if (stage && require_kind(l, values[1], TYPE_INTEGER, "the iteration") &&
+        require_kind(l, residual, TYPE_FLOAT, "the residual"))
         append(l, DO_PROGRESS, values[1], residual)->text = stage;
     return nil(l);
 }
@@ -207,7 +215,8 @@ static Operand lower_puts(Lowering *l, const Call *call)
         append(l, DO_PRINT, NEVER, NEVER)->text = "";
     for (size_t i = 0; i < node->count; i++) {
         if (node->items[i]->label)
-            return complain(l, "puts takes no `key:` arguments; write puts(\"%s\", value)", node->items[i]->label);
+            return complain(l, "puts takes no `key:` arguments; write puts(\"%s\", value)",
+                            node->items[i]->label);
         if (node->items[i]->kind != NODE_TEXT)
             values[i] = held(l, lower(l, node->items[i], true), node);
     }

@@ -6,16 +6,19 @@
 
 /* Under Ruby a definition of one of these would reopen it, or be an error. */
 static const char ruby_constants[] =
-    "ARGF ARGV ArgumentError Array BasicObject Binding CSV Class Comparable Complex Data Date DateTime Dir ENV "
-    "Encoding Enumerable Enumerator Errno Exception FalseClass Fiber File FileTest Float GC Gem Hash IO Integer "
+    "ARGF ARGV ArgumentError Array BasicObject Binding CSV Class Comparable Complex Data Date DateTime Dir "
+    "ENV "
+    "Encoding Enumerable Enumerator Errno Exception FalseClass Fiber File FileTest Float GC Gem Hash IO "
+    "Integer "
     "Interrupt JSON Kernel Marshal MatchData Math Method Module Monitor Mutex NilClass Numeric Object "
     "ObjectSpace Proc Process Queue Ractor Random Range Rational Regexp RuntimeError STDERR STDIN STDOUT Set "
     "Signal SizedQueue StandardError String StringIO Struct Symbol Thread Throng Time TracePoint TrueClass "
     "Warning";
 
 /* Methods that Ruby or the shim relies on every object to have unchanged. */
-static const char ruby_methods[] = "__id__ __send__ initialize_copy is_a? method_missing new nil? respond_to? "
-                                   "respond_to_missing? to_ary";
+static const char ruby_methods[] =
+    "__id__ __send__ initialize_copy is_a? method_missing new nil? respond_to? "
+    "respond_to_missing? to_ary";
 
 typedef struct Reader {
     Definitions *definitions;
@@ -39,7 +42,8 @@ static Class *add_class(Reader *reader, const char *name, Place place)
     Code *code = reader->definitions->code;
 
     if (code->classes->len > MAX_CLASSES) {
-        refuse_at(reader, place, "a program may have %d classes, counting each table as one; merge some", MAX_CLASSES);
+        refuse_at(reader, place, "a program may have %d classes, counting each table as one; merge some",
+                  MAX_CLASSES);
         return NULL;
     }
 
@@ -55,13 +59,15 @@ static bool add_method(Reader *reader, Class *class, Method method)
 {
     GHashTable *methods = class ? class->methods : reader->definitions->functions;
     const Method *earlier = g_hash_table_lookup(methods, method.name);
-    const bool is_function = !class && (builtin_find(ON_NOTHING, method.name) || g_str_equal(method.name, "initialize"));
+    const bool is_function =
+        !class && (builtin_find(ON_NOTHING, method.name) || g_str_equal(method.name, "initialize"));
 
     if (earlier)
-        return refuse_at(reader, method.place, "%s is defined already, at line %d; rename or remove one", method.name,
-                         earlier->place.line);
+        return refuse_at(reader, method.place, "%s is defined already, at line %d; rename or remove one",
+                         method.name, earlier->place.line);
     if (is_function || is_one_of(method.name, ruby_methods) || builtin_find(ON_SECTION, method.name))
-        return refuse_at(reader, method.place, "%s is built in and cannot be redefined; choose another name", method.name);
+        return refuse_at(reader, method.place, "%s is built in and cannot be redefined; choose another name",
+                         method.name);
 
     method.owner = class;
     method.order = reader->order;
@@ -100,17 +106,20 @@ static bool check_new_constant(Reader *reader, const char *name, Place place)
         return refuse_at(reader, place, "Ruby has its own %s; choose another name", name);
     if (g_hash_table_contains(reader->definitions->classes, name) ||
         g_hash_table_contains(reader->definitions->constants, name))
-        return refuse_at(reader, place, "%s is defined already; define it once, or choose another name", name);
+        return refuse_at(reader, place, "%s is defined already; define it once, or choose another name",
+                         name);
     return true;
 }
 
 static bool read_constant(Reader *reader, const Node *node)
 {
     Pool *pool = reader->definitions->code->lasting;
-    const char *name = reader->class ? pool_text(pool, "%s::%s", reader->class->name, node->name) : node->name;
+    const char *name =
+        reader->class ? pool_text(pool, "%s::%s", reader->class->name, node->name) : node->name;
 
-    if (!check_new_constant(reader, name, node->place) || (reader->class && is_one_of(node->name, ruby_constants) &&
-                                                           !check_new_constant(reader, node->name, node->place)))
+    if (!check_new_constant(reader, name, node->place) ||
+        (reader->class && is_one_of(node->name, ruby_constants) &&
+         !check_new_constant(reader, node->name, node->place)))
         return false;
     g_hash_table_insert(reader->definitions->constants, (char *)name, (Node *)node);
     return true;
@@ -124,8 +133,9 @@ static bool read_class(Reader *reader, const Node *node)
     if (!check_new_constant(reader, node->name, node->place))
         return false;
     if (node->subject && !parent)
-        return refuse_at(reader, node->subject->place, "%s is not a class of this program so far; define it above %s",
-                         node->subject->name, node->name);
+        return refuse_at(reader, node->subject->place,
+                         "%s is not a class of this program so far; define it above %s", node->subject->name,
+                         node->name);
     reader->class = add_class(reader, node->name, node->place);
     if (!reader->class)
         return false;
@@ -137,7 +147,8 @@ static bool read_class(Reader *reader, const Node *node)
 static bool read_table(Reader *reader, const Node *node)
 {
     Definitions *definitions = reader->definitions;
-    Class *rows = add_class(reader, pool_text(definitions->code->lasting, "a row of :%s", node->items[0]->name), node->place);
+    Class *rows = add_class(
+        reader, pool_text(definitions->code->lasting, "a row of :%s", node->items[0]->name), node->place);
 
     if (!rows)
         return false;
@@ -154,7 +165,8 @@ static bool read_estimate(Reader *reader, Place place)
 {
     Class *estimate = reader->definitions->estimate = add_class(reader, "the result of pmean", place);
 
-    return estimate && add_reader(reader, estimate, "mean", place) && add_reader(reader, estimate, "stderr", place);
+    return estimate && add_reader(reader, estimate, "mean", place) &&
+           add_reader(reader, estimate, "stderr", place);
 }
 
 static bool read_call(Reader *reader, const Node *node)
@@ -179,7 +191,8 @@ static bool read_node(const Node *node, void *context)
     case NODE_CLASS:
         return read_class(reader, node);
     case NODE_DEF:
-        return add_method(reader, reader->class, (Method){.name = node->name, .def = node, .place = node->place});
+        return add_method(reader, reader->class,
+                          (Method){.name = node->name, .def = node, .place = node->place});
     case NODE_ATTRIBUTE:
         return read_attribute(reader, node);
     case NODE_ASSIGN:

@@ -37,7 +37,8 @@ static Operand walk_end(Lowering *l, Walk *walk, bool used, Operand result)
     end(l, walk->loop);
     target_end(l, &walk->done);
     if (used && walk->done.broken)
-        return complain(l, "the value of this loop is used, but `break` would make it nil; keep the result in a local");
+        return complain(
+            l, "the value of this loop is used, but `break` would make it nil; keep the result in a local");
     return result;
 }
 
@@ -59,7 +60,8 @@ static void accumulate(Lowering *l, Operand *accumulator, Operand value)
     accumulator->type = value.type;
 }
 
-static Operand each_of(Lowering *l, const Node *block, Operand collection, size_t arguments, bool used, Operand result)
+static Operand each_of(Lowering *l, const Node *block, Operand collection, size_t arguments, bool used,
+                       Operand result)
 {
     Walk walk;
 
@@ -95,7 +97,9 @@ Type sum_type(Lowering *l, Operand term)
     if (is_never(term))
         return type_of(l->settled ? TYPE_INTEGER : TYPE_NEVER);
     if (!is_number(term.type.kind))
-        return complain(l, "a sum needs numbers, and is given %s; give it a block that gives a number", phrase_of(l, term)).type;
+        return complain(l, "a sum needs numbers, and is given %s; give it a block that gives a number",
+                        phrase_of(l, term))
+            .type;
     return term.type;
 }
 
@@ -126,7 +130,9 @@ static Operand lower_sum(Lowering *l, const Call *call)
     total.type = sum_type(l, term);
     code_slot(l->code, total.slot)->kind = total.type.kind;
     if (is_number(term.type.kind))
-        copy(l, &total, term.type.kind == TYPE_FLOAT ? operate(l, OP_REAL_ADD, total, term) : checked_add(l, total, term));
+        copy(l, &total,
+             term.type.kind == TYPE_FLOAT ? operate(l, OP_REAL_ADD, total, term)
+                                          : checked_add(l, total, term));
     return walk_end(l, &walk, call->used, total);
 }
 
@@ -164,7 +170,8 @@ static Operand lower_search(Lowering *l, const Call *call)
 static bool is_orderable(Lowering *l, Operand key, const char *method)
 {
     if (!is_number(key.type.kind) && !is_never(key))
-        complain(l, "%s compares numbers, and is given %s; use min_by with a block that gives a number", method, phrase_of(l, key));
+        complain(l, "%s compares numbers, and is given %s; use min_by with a block that gives a number",
+                 method, phrase_of(l, key));
     return is_number(key.type.kind);
 }
 
@@ -179,7 +186,8 @@ static Operand lower_extreme(Lowering *l, const Call *call)
     const char *method = call->builtin->name;
     Walk walk;
 
-    check(l, is_equal(l, size_of(l, call->self), integer(l, 0)), pool_text(l->pool, "%s of nothing: it is empty", method), NEVER, NEVER);
+    check(l, is_equal(l, size_of(l, call->self), integer(l, 0)),
+          pool_text(l->pool, "%s of nothing: it is empty", method), NEVER, NEVER);
     if (call->self.type.kind == TYPE_RANGE && !call->node->body)
         return copy_of(l, g_str_equal(method, "max") ? range_last(call->self) : range_first(call->self));
 
@@ -192,7 +200,8 @@ static Operand lower_extreme(Lowering *l, const Call *call)
         check_ordered(l, key, key, method);
 
         const Operand is_first = is_equal(l, walk.index, integer(l, 0));
-        Statement *branch = begin(l, DO_IF, operate(l, OP_EITHER, is_first, improves_on(l, method, key, best_key)));
+        Statement *branch =
+            begin(l, DO_IF, operate(l, OP_EITHER, is_first, improves_on(l, method, key, best_key)));
         accumulate(l, &best_key, key);
         accumulate(l, &best, walk.member);
         end(l, branch);
@@ -208,7 +217,8 @@ Operand lower_extreme_of_list(Lowering *l, const Node *node)
 
     for (size_t i = 0; i < list->count; i++) {
         l->place = list->items[i]->place;
-        if (!admit(l, cell_for(l, list, 0), values[i].type, "an item of this array") || !is_orderable(l, values[i], node->name))
+        if (!admit(l, cell_for(l, list, 0), values[i].type, "an item of this array") ||
+            !is_orderable(l, values[i], node->name))
             return NEVER;
         l->place = node->place;
         if (i > 0 || list->count == 1) {
@@ -263,7 +273,8 @@ static Operand lower_sort_by(Lowering *l, const Call *call)
     walk_begin(l, &walk, call->self);
     const Operand key = walk_yield(l, &walk, call->node->body, BLOCK_FOR_VALUE);
     if (!is_number(key.type.kind) && key.type.kind != TYPE_SYMBOL && !is_never(key))
-        complain(l, "sort_by orders numbers and Symbols, and its block gives %s; give one of those", phrase_of(l, key));
+        complain(l, "sort_by orders numbers and Symbols, and its block gives %s; give one of those",
+                 phrase_of(l, key));
     check_ordered(l, key, key, "sort_by");
     push(l, keys, key);
     push(l, results, walk.member);

@@ -120,7 +120,8 @@ static bool within_limits(Lowering *l)
     l->fault = NULL;
     l->gave_up = true;
     if (l->depth > MAX_DEPTH)
-        complain(l, "with its calls expanded, the program nests more than %d deep; call less deeply", MAX_DEPTH);
+        complain(l, "with its calls expanded, the program nests more than %d deep; call less deeply",
+                 MAX_DEPTH);
     else
         complain(l, "with its calls expanded, %s has more than %d nodes; replace repeated calls with a loop",
                  section_is_full ? "this parallel section" : "the program",

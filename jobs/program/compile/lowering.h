@@ -198,7 +198,8 @@ typedef enum BlockUse {
 } BlockUse;
 
 /* Expands a block with those arguments. `breaks` is NULL where it may not break. */
-Operand lower_block(Lowering *l, const Node *block, const Operand *arguments, size_t count, BlockUse use, Target *breaks);
+Operand lower_block(Lowering *l, const Node *block, const Operand *arguments, size_t count, BlockUse use,
+                    Target *breaks);
 
 /* calls.c */
 
@@ -206,8 +207,8 @@ Operand lower_call(Lowering *l, const Node *node, bool used);
 Operand lower_super(Lowering *l, const Node *node, bool used);
 
 /* Calls the method of that name, for an assignment such as `a[i] += 1`. */
-Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver, const Operand *arguments,
-                   size_t count);
+Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver,
+                   const Operand *arguments, size_t count);
 
 /* The class that the node names, once it is defined; else NULL. */
 Class *class_named(Lowering *l, const Node *node);

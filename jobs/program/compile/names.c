@@ -51,7 +51,8 @@ static const char *remedy_for(Pool *pool, const char *name, GHashTable *known, c
 
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(known, NULL);
     const char *nearest = spelling_nearest(name, names);
-    return nearest && spelling_is_slip(name, nearest) ? pool_text(pool, "did you mean %s?", nearest) : otherwise;
+    return nearest && spelling_is_slip(name, nearest) ? pool_text(pool, "did you mean %s?", nearest)
+                                                      : otherwise;
 }
 
 static bool check_constant(const Names *names, const Node *node)
@@ -68,7 +69,8 @@ static bool check_constant(const Names *names, const Node *node)
     add_keys(known, definitions->constants);
     const char *remedy = remedy_for(pool, node->name, known, "define it, or do without it");
     return source_fault(names->err, ERROR_INVALID, node->place,
-                        pool_text(pool, "%s is neither defined by the program nor part of the subset; %s", node->name, remedy));
+                        pool_text(pool, "%s is neither defined by the program nor part of the subset; %s",
+                                  node->name, remedy));
 }
 
 static bool check_call(const Names *names, const Node *node)
@@ -81,13 +83,14 @@ static bool check_call(const Names *names, const Node *node)
         return false;
 
     const bool may_be_local = !node->subject && node->count == 0 && !node->body;
-    const char *remedy = remedy_for(pool, node->name, names->methods,
-                                    may_be_local ? "set it before this place (a method sees constants but no outer "
-                                                   "locals, and a local first set in a block ends with it)"
-                                                 : "define it, or see the language reference for what is built in");
+    const char *remedy =
+        remedy_for(pool, node->name, names->methods,
+                   may_be_local ? "set it before this place (a method sees constants but no outer "
+                                  "locals, and a local first set in a block ends with it)"
+                                : "define it, or see the language reference for what is built in");
     return source_fault(names->err, ERROR_INVALID, node->place,
-                        pool_text(pool, "there is no %s called %s; %s", may_be_local ? "local or method" : "method",
-                                  node->name, remedy));
+                        pool_text(pool, "there is no %s called %s; %s",
+                                  may_be_local ? "local or method" : "method", node->name, remedy));
 }
 
 static bool check_node(const Node *node, void *names)
@@ -110,7 +113,8 @@ bool check_names(const Definitions *definitions, const Node *program, Error *err
     for (size_t i = 0; i < program->count; i++) {
         const Node *statement = program->items[i];
 
-        names.class = statement->kind == NODE_CLASS ? g_hash_table_lookup(definitions->classes, statement->name) : NULL;
+        names.class =
+            statement->kind == NODE_CLASS ? g_hash_table_lookup(definitions->classes, statement->name) : NULL;
         if (!tree_visit(statement, check_node, &names))
             return false;
     }

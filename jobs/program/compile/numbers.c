@@ -18,8 +18,8 @@ static bool has_numbers(Lowering *l, const Call *call)
     for (size_t i = 0; i < call->count; i++) {
         const Operand argument = call->arguments[i];
         if (!is_number(argument.type.kind) && !is_never(argument))
-            complain(l, "`%s` takes a number, and is given %s; give it an Integer or a Float", call->builtin->name,
-                     phrase_of(l, argument));
+            complain(l, "`%s` takes a number, and is given %s; give it an Integer or a Float",
+                     call->builtin->name, phrase_of(l, argument));
         if (!is_number(argument.type.kind))
             return false;
     }
@@ -59,7 +59,8 @@ static Operand checked_divide(Lowering *l, Operand a, Operand b)
     check(l, is_equal(l, b, integer(l, 0)), "division by zero in $a / 0", a, NEVER);
 
     const Operand is_least = is_equal(l, a, integer(l, INT64_MIN));
-    check(l, operate(l, OP_BOTH, is_least, is_equal(l, b, integer(l, -1))), "Integer overflow in $a / $b", a, b);
+    check(l, operate(l, OP_BOTH, is_least, is_equal(l, b, integer(l, -1))), "Integer overflow in $a / $b", a,
+          b);
     return operate(l, OP_DIVIDE, a, b);
 }
 
@@ -170,7 +171,8 @@ Operand is_less(Lowering *l, Operand a, Operand b)
 
 static Operand is_at_most(Lowering *l, Operand a, Operand b)
 {
-    return are_integers(a, b) ? operate_on(l, OP_NOT, is_less(l, b, a)) : compare_as_reals(l, OP_REAL_AT_MOST, a, b);
+    return are_integers(a, b) ? operate_on(l, OP_NOT, is_less(l, b, a))
+                              : compare_as_reals(l, OP_REAL_AT_MOST, a, b);
 }
 
 Operand is_equal(Lowering *l, Operand a, Operand b)
@@ -180,7 +182,8 @@ Operand is_equal(Lowering *l, Operand a, Operand b)
     if (is_number(a.type.kind) && is_number(b.type.kind) && !are_integers(a, b))
         return compare_as_reals(l, OP_REAL_EQUAL, a, b);
     if (a.type.kind != b.type.kind)
-        return complain(l, "%s is never equal to %s; compare values of one type", phrase_of(l, a), phrase_of(l, b));
+        return complain(l, "%s is never equal to %s; compare values of one type", phrase_of(l, a),
+                        phrase_of(l, b));
     return operate(l, OP_EQUAL, a, b);
 }
 
@@ -207,7 +210,8 @@ static Operand lower_comparison(Lowering *l, const Call *call)
 void check_ordered(Lowering *l, Operand a, Operand b, const char *method)
 {
     if (a.type.kind == TYPE_FLOAT)
-        check(l, operate(l, OP_UNORDERED, a, b), pool_text(l->pool, "NaN in %s, which cannot order it", method), NEVER, NEVER);
+        check(l, operate(l, OP_UNORDERED, a, b),
+              pool_text(l->pool, "NaN in %s, which cannot order it", method), NEVER, NEVER);
 }
 
 static Operand lower_clamp(Lowering *l, const Call *call)
@@ -231,8 +235,8 @@ static Operand lower_rounding(Lowering *l, const Call *call)
 {
     if (call->self.type.kind == TYPE_INTEGER)
         return call->self;
-    check(l, operate_on(l, OP_UNROUNDABLE, call->self), "cannot round $a: it is not finite, or is an Integer overflow",
-          call->self, NEVER);
+    check(l, operate_on(l, OP_UNROUNDABLE, call->self),
+          "cannot round $a: it is not finite, or is an Integer overflow", call->self, NEVER);
     return operate_on(l, call->builtin->variant, call->self);
 }
 
@@ -258,7 +262,8 @@ static Operand lower_math(Lowering *l, const Call *call)
 
     const Operand x = as_real(l, call->arguments[0]);
     if (operation == OP_SQRT || operation == OP_LOG)
-        check(l, is_negative(l, x), pool_text(l->pool, "Math.%s of the negative number $a", call->builtin->name), x, NEVER);
+        check(l, is_negative(l, x),
+              pool_text(l->pool, "Math.%s of the negative number $a", call->builtin->name), x, NEVER);
     return operate(l, operation, x, call->count > 1 ? as_real(l, call->arguments[1]) : NEVER);
 }
 
@@ -267,8 +272,9 @@ static Operand lower_draw(Lowering *l, const Call *call)
     const Operand bound = call->count > 0 ? call->arguments[0] : NEVER;
 
     if (l->parallel && !l->parallel->may_draw)
-        return complain(l, "%s takes no random numbers, so that watching a run never changes it; draw in pmap or peach",
-                        l->parallel->name);
+        return complain(
+            l, "%s takes no random numbers, so that watching a run never changes it; draw in pmap or peach",
+            l->parallel->name);
     if (call->count > 0 && !require_kind(l, bound, TYPE_INTEGER, "the bound of rand"))
         return NEVER;
     if (call->count > 0) {

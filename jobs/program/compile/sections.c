@@ -21,12 +21,15 @@ static const Node *fused_feeder(const Lowering *l, const Node *node)
 {
     const Node *feeder = node->subject;
 
-    if (!l->options.fuse_maps || !is_one_of(node->name, "pmap pmean psum pcount pmin pmax") || feeder->kind != NODE_CALL)
+    if (!l->options.fuse_maps || !is_one_of(node->name, "pmap pmean psum pcount pmin pmax") ||
+        feeder->kind != NODE_CALL)
         return NULL;
-    if (!feeder->subject || !feeder->body || !is_one_of(feeder->name, "pmap pnew") || feeder->count != is_pnew(feeder))
+    if (!feeder->subject || !feeder->body || !is_one_of(feeder->name, "pmap pnew") ||
+        feeder->count != is_pnew(feeder))
         return NULL;
 
-    const bool on_array_class = feeder->subject->kind == NODE_CONSTANT && g_str_equal(feeder->subject->name, "Array");
+    const bool on_array_class =
+        feeder->subject->kind == NODE_CONSTANT && g_str_equal(feeder->subject->name, "Array");
     return on_array_class == is_pnew(feeder) && !(feeder->count && feeder->items[0]->label) ? feeder : NULL;
 }
 
@@ -41,8 +44,9 @@ static Operand lower_source(Lowering *l, const Node *node)
 
     const Operand source = held(l, lower(l, node->subject, true), node);
     if (source.type.kind != TYPE_ARRAY && source.type.kind != TYPE_RANGE && !is_never(source))
-        return complain(l, "%s is called on an Array or a Range, and this is %s; for a count write (0...n).%s", node->name,
-                        phrase_of(l, source), node->name);
+        return complain(l,
+                        "%s is called on an Array or a Range, and this is %s; for a count write (0...n).%s",
+                        node->name, phrase_of(l, source), node->name);
     return source;
 }
 
@@ -59,9 +63,11 @@ static void enter_stage(Lowering *l, Section *section, const Node *node)
 static Operand as_mapped(Lowering *l, const Node *node, Operand value)
 {
     if (value.type.kind == TYPE_ARRAY || value.type.kind == TYPE_RANGE)
-        return complain(l, "the block of %s gives %s, and may give only a number, Boolean, Symbol or object; use one "
-                           "call for each value",
-                        node->name, phrase_of(l, value));
+        return complain(
+            l,
+            "the block of %s gives %s, and may give only a number, Boolean, Symbol or object; use one "
+            "call for each value",
+            node->name, phrase_of(l, value));
     return value;
 }
 
@@ -83,7 +89,8 @@ static Operand lower_each_body(Lowering *l, Draft *draft)
     Operand arguments[] = {draft->element, temporary(l, type_of(TYPE_INTEGER))};
 
     if (draft->element.type.kind != TYPE_OBJECT && !is_never(draft->element))
-        return complain(l, "peach updates objects, and an element here is %s; use pmap", phrase_of(l, draft->element));
+        return complain(l, "peach updates objects, and an element here is %s; use pmap",
+                        phrase_of(l, draft->element));
     arguments[0].is_element = true;
     draft->section->second = arguments[1].slot;
     enter_stage(l, draft->section, draft->node);
@@ -122,8 +129,8 @@ static Operand lower_key(Lowering *l, Draft *draft)
         return NEVER;
     if (draft->section->kind != SECTION_GROUP_BY) {
         const Operand is_negative = is_less(l, key, integer(l, 0));
-        check(l, operate(l, OP_EITHER, is_negative, operate(l, OP_OUTSIDE, key, draft->argument)), "key $a outside 0...$b",
-              key, draft->argument);
+        check(l, operate(l, OP_EITHER, is_negative, operate(l, OP_OUTSIDE, key, draft->argument)),
+              "key $a outside 0...$b", key, draft->argument);
     }
     return key;
 }
@@ -143,8 +150,8 @@ static Operand lower_number(Lowering *l, Draft *draft)
     if (kind == SECTION_MEAN)
         return require_kind(l, value, TYPE_FLOAT, "the value of pmean's block") ? value : NEVER;
     if (!is_number(value.type.kind) && !is_never(value))
-        return complain(l, "%s needs numbers, and is given %s; give it a block that gives a number", draft->node->name,
-                        phrase_of(l, value));
+        return complain(l, "%s needs numbers, and is given %s; give it a block that gives a number",
+                        draft->node->name, phrase_of(l, value));
     if (kind != SECTION_SUM)
         check_ordered(l, value, value, draft->node->name);
     return value;

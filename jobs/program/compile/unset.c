@@ -227,11 +227,14 @@ static bool refuse_read(Code *code, const Statement *read, Error *err)
     const char *detail;
 
     if (read->kind == DO_READ)
-        detail = pool_text(code->lasting, "%s may be unset here; give it a value on every path that leads here",
-                           code_slot(code, read->in[0])->name);
+        detail =
+            pool_text(code->lasting, "%s may be unset here; give it a value on every path that leads here",
+                      code_slot(code, read->in[0])->name);
     else
-        detail = pool_text(code->lasting, "@%s of %s may be unset here; set it in initialize, on every path and before it is read",
-                           read->field->name, read->field->owner->name);
+        detail = pool_text(
+            code->lasting,
+            "@%s of %s may be unset here; set it in initialize, on every path and before it is read",
+            read->field->name, read->field->owner->name);
     return site_fault(err, ERROR_INVALID, read->site, detail);
 }
 

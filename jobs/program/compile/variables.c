@@ -41,8 +41,9 @@ static void write_local(Lowering *l, const Local *local, Operand value)
     Operand *variable = variable_in(l, l->frame->locals, local, local->name);
 
     if (parallel && parallel->frame == l->frame && local->blocks < parallel->blocks)
-        complain(l, "%s is a variable from outside %s, so its elements would race to write it; give the value "
-                    "from the block and combine it with psum or pmap, or use a new name",
+        complain(l,
+                 "%s is a variable from outside %s, so its elements would race to write it; give the value "
+                 "from the block and combine it with psum or pmap, or use a new name",
                  local->name, parallel->name);
     else if (admit(l, cell_for(l, local, 0), value.type, local->name))
         copy(l, variable, value);
@@ -54,7 +55,8 @@ void bind_parameter(Lowering *l, const Node *parameter, Operand value)
     if (parameter->local->assigned)
         write_local(l, parameter->local, value);
     else
-        g_hash_table_insert(l->frame->locals, parameter->local, pool_keep(l->pool, g_memdup2(&value, sizeof value)));
+        g_hash_table_insert(l->frame->locals, parameter->local,
+                            pool_keep(l->pool, g_memdup2(&value, sizeof value)));
 }
 
 Operand lower_constant(Lowering *l, const Node *node)
@@ -64,8 +66,9 @@ Operand lower_constant(Lowering *l, const Node *node)
     if (is_one_of(node->name, "Math::PI Float::INFINITY"))
         return real(l, g_str_equal(node->name, "Math::PI") ? M_PI : INFINITY);
     if (!definition)
-        return complain(l, "%s is not a value; a class can be used with new and is_a?, and a type with input and table",
-                        node->name);
+        return complain(
+            l, "%s is not a value; a class can be used with new and is_a?, and a type with input and table",
+            node->name);
 
     Operand *variable = variable_in(l, l->constants, definition, definition->name);
     Operand value = read_variable(l, variable, variable->type);
@@ -96,8 +99,10 @@ Operand packed(Lowering *l, Operand value)
     const Operand last = range_last(value);
     const Operand reach = integer(l, (int64_t)1 << 31);
     check(l, operate(l, OP_EITHER, operate(l, OP_OUTSIDE, first, reach), operate(l, OP_OUTSIDE, last, reach)),
-          "the Range $a..$b is kept in a field or an array, where its bounds must fit in 32 bits", first, last);
-    return operate(l, OP_OR, operate(l, OP_SHIFT_LEFT, first, integer(l, 32)), operate_on(l, OP_SPAN_SIZE, last));
+          "the Range $a..$b is kept in a field or an array, where its bounds must fit in 32 bits", first,
+          last);
+    return operate(l, OP_OR, operate(l, OP_SHIFT_LEFT, first, integer(l, 32)),
+                   operate_on(l, OP_SPAN_SIZE, last));
 }
 
 Operand unpacked(Lowering *l, Statement *load, Type type)
@@ -125,12 +130,15 @@ void write_field(Lowering *l, Operand object, Class *class, const char *name, Op
     Field *field = class_field(l->code, class, name);
 
     if (l->parallel && !object.is_element)
-        complain(l, "this write to @%s inside %s is a race: only peach may write, and only to its own element, reached "
-                    "as the block's parameter or as self; let each element read what it needs and update itself",
+        complain(l,
+                 "this write to @%s inside %s is a race: only peach may write, and only to its own element, "
+                 "reached "
+                 "as the block's parameter or as self; let each element read what it needs and update itself",
                  name, l->parallel->name);
     else if (value.type.scratch)
-        complain(l, "an array made inside %s is scratch, and cannot be stored in @%s; use a field for each number",
-                 l->parallel->name, name);
+        complain(
+            l, "an array made inside %s is scratch, and cannot be stored in @%s; use a field for each number",
+            l->parallel->name, name);
     else if (admit(l, &field->cell, value.type, pool_text(l->pool, "@%s", name)))
         append(l, DO_SET_FIELD, object, is_never(value) ? NEVER : packed(l, value))->field = field;
 }
@@ -168,7 +176,8 @@ static Operand assign_through_call(Lowering *l, const Node *node)
     for (size_t i = 0; i < target->count; i++)
         arguments[i] = held(l, arguments[i], node->body);
 
-    const Operand old = node->name ? call_named(l, target, target->name, receiver, arguments, target->count) : NEVER;
+    const Operand old =
+        node->name ? call_named(l, target, target->name, receiver, arguments, target->count) : NEVER;
     const Operand value = arguments[target->count] = new_value(l, node, old);
     l->place = target->place;
     call_named(l, target, pool_text(l->pool, "%s=", target->name), receiver, arguments, target->count + 1);

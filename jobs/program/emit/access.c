@@ -1,7 +1,8 @@
 /* Reads and writes of fields, arrays and scratch. */
 #include "jobs/program/emit/emitter.h"
 
-/* A gradient must never be a silent zero, so only a section with a tape may read what depends on its inputs. */
+/* A gradient must never be a silent zero, so only a section with a tape may read what depends on its inputs.
+ */
 static void guard_load(Emitter *e, Site site, Term address, const char *lanes)
 {
     const char *depends = text_from(e, "depends_on_inputs(origins, %s, %s)", wide(e, address), lanes);
@@ -34,7 +35,8 @@ static Term field_address(Emitter *e, const char *base, int use, Term object)
     const Class *class = section_field(e->section, use)->field->owner;
     const char *stride = e->options.interleaved ? text_from(e, " * %u", class->fields->len) : "";
 
-    return (Term){text_from(e, "%s%d + (%s & LOW_HALF)%s", base, use, object.text, stride), TYPE_INTEGER, object.varies};
+    return (Term){text_from(e, "%s%d + (%s & LOW_HALF)%s", base, use, object.text, stride), TYPE_INTEGER,
+                  object.varies};
 }
 
 static Term own_field(Emitter *e, int use)
@@ -64,7 +66,8 @@ static void emit_get_field(Emitter *e, const Statement *get)
         /* The element sees its own writes by any reference, and all others as the pass began. */
         const Term own = own_field(e, use);
         const Term other = loaded(e, field_address(e, "snapshot", use, object), own.kind, "live");
-        const char *is_itself = text_from(e, "%s == %s", wide(e, object), slot_term(e, e->section->element).text);
+        const char *is_itself =
+            text_from(e, "%s == %s", wide(e, object), slot_term(e, e->section->element).text);
 
         if (own.kind == TYPE_FLOAT)
             guard_load(e, get->site, field_address(e, "column", use, object), "live");
@@ -108,7 +111,8 @@ void store_own_fields(Emitter *e)
         const FieldUse *facts = section_field(e->section, use);
 
         if (facts->written)
-            line(e, "store_cells(heap, %s, %s, %s);", field_address(e, "column", use, slot_term(e, e->section->element)).text,
+            line(e, "store_cells(heap, %s, %s, %s);",
+                 field_address(e, "column", use, slot_term(e, e->section->element)).text,
                  to_cells(e, own_field(e, use)), lanes_of_class(e, facts->field->owner));
     }
 }
@@ -143,8 +147,8 @@ static void avoid_rivals(Emitter *e, const Statement *creation, Term place, cons
     open_brace(e, "for (int step = 0; step < %u; step++)", rivals->len);
     for (guint i = 0; i < rivals->len; i++) {
         const Term rival = slot_term(e, g_array_index(rivals, int, i));
-        line(e, "%s = %s == %s >> 32 ? %s + %d : %s;", place.text, place.text, rival.text, place.text, creation->capacity,
-             place.text);
+        line(e, "%s = %s == %s >> 32 ? %s + %d : %s;", place.text, place.text, rival.text, place.text,
+             creation->capacity, place.text);
     }
     close_brace(e);
 }
@@ -153,13 +157,16 @@ static void emit_scratch(Emitter *e, const Statement *creation)
 {
     const Layout *layout = layout_of(e->divergence, creation);
     const Term size = slot_term(e, creation->in[0]);
-    const Term place = {text_from(e, "place%d", layout->number), TYPE_INTEGER, layout->rivals->len > 0 && statement_varies(e->divergence, creation)};
+    const Term place = {text_from(e, "place%d", layout->number), TYPE_INTEGER,
+                        layout->rivals->len > 0 && statement_varies(e->divergence, creation)};
 
     line(e, "%s %s = %d;", type_text(place), place.text, e->scratch_cells);
     e->scratch_cells += creation->capacity * ((int)layout->rivals->len + 1);
     if (layout->rivals->len > 0)
         avoid_rivals(e, creation, place, layout->rivals);
-    assign(e, creation->to, (Term){text_from(e, "%s << 32 | %s", place.text, size.text), TYPE_ARRAY, place.varies || size.varies});
+    assign(e, creation->to,
+           (Term){text_from(e, "%s << 32 | %s", place.text, size.text), TYPE_ARRAY,
+                  place.varies || size.varies});
     if (creation->in[1] == NO_SLOT)
         return;
 
@@ -182,7 +189,8 @@ void emit_access(Emitter *e, const Statement *statement)
         emit_set_field(e, statement);
         break;
     case DO_SPAN:
-        emit_load(e, statement, (Term){text_from(e, "launch.directory + %s", first.text), TYPE_INTEGER, first.varies});
+        emit_load(e, statement,
+                  (Term){text_from(e, "launch.directory + %s", first.text), TYPE_INTEGER, first.varies});
         break;
     case DO_LOAD:
         emit_load(e, statement, first);

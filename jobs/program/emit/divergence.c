@@ -62,7 +62,8 @@ static void note_use(Divergence *divergence, int slot)
     SlotFacts *facts = facts_of(divergence, slot);
 
     if (facts)
-        facts->uses = (Extent){facts->uses.end > 0 ? facts->uses.first : divergence->numbered, divergence->numbered + 1};
+        facts->uses = (Extent){facts->uses.end > 0 ? facts->uses.first : divergence->numbered,
+                               divergence->numbered + 1};
 }
 
 static int family_of(const Divergence *divergence, int slot)
@@ -151,11 +152,13 @@ bool statement_varies(const Divergence *divergence, const Statement *statement)
     case DO_IS_A:
         return first_varies && !(divergence->one_class && statement->in[0] == section->element);
     case DO_GET_FIELD:
-        return first_varies || section_field(section, section_field_index(section, statement->field))->written;
+        return first_varies ||
+               section_field(section, section_field_index(section, statement->field))->written;
     case DO_SCRATCH:
         return first_varies || any_rival_varies(divergence, statement);
     default:
-        return first_varies || slot_varies(divergence, statement->in[1]) || slot_varies(divergence, statement->in[2]);
+        return first_varies || slot_varies(divergence, statement->in[1]) ||
+               slot_varies(divergence, statement->in[2]);
     }
 }
 
@@ -169,7 +172,8 @@ static void spread_exit(Divergence *divergence, const Statement *exit, const Enc
 {
     Stretch *target = &layout_at(divergence, exit->target)->body;
 
-    for (; enclosure && enclosure->region->extent.first > target->extent.first; enclosure = enclosure->outer) {
+    for (; enclosure && enclosure->region->extent.first > target->extent.first;
+         enclosure = enclosure->outer) {
         raise_flag(divergence, &enclosure->region->leaks);
         raise_flag(divergence, &target->is_region);
     }
@@ -177,7 +181,8 @@ static void spread_exit(Divergence *divergence, const Statement *exit, const Enc
 
 static void spread_list(Divergence *divergence, const Statement *list, const Enclosure *enclosure);
 
-static void spread_into(Divergence *divergence, const Statement *list, Stretch *stretch, const Enclosure *outer)
+static void spread_into(Divergence *divergence, const Statement *list, Stretch *stretch,
+                        const Enclosure *outer)
 {
     spread_list(divergence, list, stretch->is_region ? &(Enclosure){stretch, outer} : outer);
 }

@@ -8,9 +8,10 @@ enum {
 
 char *undifferentiable_text(const Section *section)
 {
-    return g_strdup_printf("%s reads a Float that depends on the gradient's inputs, and of the parallel sections only "
-                           "pmean is differentiated; use pmean, or sequential code",
-                           section->name);
+    return g_strdup_printf(
+        "%s reads a Float that depends on the gradient's inputs, and of the parallel sections only "
+        "pmean is differentiated; use pmean, or sequential code",
+        section->name);
 }
 
 static void declare_arguments(Emitter *e)
@@ -35,7 +36,9 @@ static void declare_member(Emitter *e, int slot, const char *positions)
     const Term member = slot_term(e, slot);
 
     line(e, "const %s %s = %s;", type_text(member), member.text,
-         from_cell(e, text_from(e, "source_items(heap, launch.source, %s, present)", positions), member.kind, true).text);
+         from_cell(e, text_from(e, "source_items(heap, launch.source, %s, present)", positions), member.kind,
+                   true)
+             .text);
 }
 
 static void declare_element(Emitter *e)
@@ -80,7 +83,8 @@ static void emit_ticks(Emitter *e)
 static void emit_value(Emitter *e)
 {
     emit_pass(e);
-    line(e, "store_cells(heap, launch.results + positions, %s, present);", to_cells(e, slot_term(e, e->section->value)));
+    line(e, "store_cells(heap, launch.results + positions, %s, present);",
+         to_cells(e, slot_term(e, e->section->value)));
     if (e->sweep)
         emit_sweep(e);
 }
@@ -119,26 +123,33 @@ static void emit_body(Emitter *e)
 }
 
 /* The kernel's text from its parameters on, or NULL. */
-static char *section_text(const Code *code, const Section *section, EmitOptions options, GArray *checks, Error *err)
+static char *section_text(const Code *code, const Section *section, EmitOptions options, GArray *checks,
+                          Error *err)
 {
-    g_autoptr(Divergence) divergence = divergence_find(code, section, options.reordered && section->kind == SECTION_EACH);
-    g_autoptr(Sweep) sweep = options.gradient && section->kind == SECTION_MEAN ? sweep_new(code, section) : NULL;
+    g_autoptr(Divergence) divergence =
+        divergence_find(code, section, options.reordered && section->kind == SECTION_EACH);
+    g_autoptr(Sweep) sweep =
+        options.gradient && section->kind == SECTION_MEAN ? sweep_new(code, section) : NULL;
     g_autoptr(GPtrArray) pool = pool_new();
     g_autoptr(GString) body = g_string_new(NULL);
-    Emitter e = {code, section, options, divergence, pool, body, .indent = 1, .checks = checks, .sweep = sweep};
+    Emitter e = {code, section,     options,          divergence,    pool,
+                 body, .indent = 1, .checks = checks, .sweep = sweep};
 
     emit_body(&e);
     if (e.deepest > MAX_BRACES || e.scratch_cells > MAX_SCRATCH_CELLS) {
         site_fault(err, ERROR_INVALID, section->site,
-                   e.deepest > MAX_BRACES ? "with its calls expanded, this section nests more than 240 conditions and "
-                                            "loops; look values up in an array instead"
-                                          : "this section keeps too many scratch arrays; make them outside its loops");
+                   e.deepest > MAX_BRACES
+                       ? "with its calls expanded, this section nests more than 240 conditions and "
+                         "loops; look values up in an array instead"
+                       : "this section keeps too many scratch arrays; make them outside its loops");
         return NULL;
     }
-    return g_strconcat("(global long *heap, global SectionFault *fault, SectionLaunch launch",
-                       options.gradient ? ",\n    global const int *origins, global long *tapes, global double *adjoints" : "",
-                       ")\n{\n", e.scratch_cells > 0 ? text_from(&e, "    longs scratch[%d];\n", e.scratch_cells) : "",
-                       body->str, "}\n", NULL);
+    return g_strconcat(
+        "(global long *heap, global SectionFault *fault, SectionLaunch launch",
+        options.gradient ? ",\n    global const int *origins, global long *tapes, global double *adjoints"
+                         : "",
+        ")\n{\n", e.scratch_cells > 0 ? text_from(&e, "    longs scratch[%d];\n", e.scratch_cells) : "",
+        body->str, "}\n", NULL);
 }
 
 Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)

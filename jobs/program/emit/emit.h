@@ -38,8 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernels, kernels_free)
 /* Whether the section's values are just the items of its array, so that it needs no kernel. */
 static inline bool section_is_identity(const Section *section)
 {
-    return !section->body && section->value == section->element && !section->over_range && section->passes == 0 &&
-           section->kind != SECTION_REDUCE;
+    return !section->body && section->value == section->element && !section->over_range &&
+           section->passes == 0 && section->kind != SECTION_REDUCE;
 }
 
 /* What a section other than pmean fails with, in a job that has a gradient. */

@@ -14,7 +14,8 @@ static void emit_operation(Emitter *e, const Statement *statement)
 {
     const OperationRow *row = &operation_rows[statement->operation];
     const bool varies = statement_varies(e->divergence, statement);
-    Term value = {fill_in(e, row->text, statement, varies || !row->any_width), code_slot(e->code, statement->to)->kind, varies};
+    Term value = {fill_in(e, row->text, statement, varies || !row->any_width),
+                  code_slot(e->code, statement->to)->kind, varies};
 
     if (varies && row->result == TYPE_FLAG)
         value.text = text_from(e, "to_longs(%s)", value.text);
@@ -30,7 +31,8 @@ static void emit_class_test(Emitter *e, const Statement *test)
     const char *class = object.varies && !varies ? "element_class" : text_from(e, "(%s >> 32)", object.text);
 
     assign(e, test->to,
-           (Term){text_from(e, "(((%s)0x%" PRIx64 "UL >> %s) & 1) != 0", varies ? "longs" : "long", test->classes, class),
+           (Term){text_from(e, "(((%s)0x%" PRIx64 "UL >> %s) & 1) != 0", varies ? "longs" : "long",
+                            test->classes, class),
                   TYPE_FLAG, varies});
 }
 
@@ -48,8 +50,8 @@ static void emit_turn(Emitter *e, const Statement *turn)
     static const char text[] = "more than $a loop turns in one pass; end the loop, or raise max_iterations";
 
     line(e, "turns += live & 1;");
-    stop_if(e, (Term){"(turns > launch.max_turns)", TYPE_FLAG, true}, (Check){turn->site, text, true, {TYPE_INTEGER}},
-            "(longs)launch.max_turns", "(longs)0");
+    stop_if(e, (Term){"(turns > launch.max_turns)", TYPE_FLAG, true},
+            (Check){turn->site, text, true, {TYPE_INTEGER}}, "(longs)launch.max_turns", "(longs)0");
 }
 
 /* Whether running the arm with no lane live is harmless, and cheaper than the test that would skip it. */
@@ -204,10 +206,12 @@ static void emit_statement(Emitter *e, const Statement *statement)
         emit_check(e, statement);
         break;
     case DO_FAIL:
-        stop_if(e, (Term){"true", TYPE_FLAG, false}, (Check){.site = statement->site, .text = statement->text}, "(longs)0", "(longs)0");
+        stop_if(e, (Term){"true", TYPE_FLAG, false},
+                (Check){.site = statement->site, .text = statement->text}, "(longs)0", "(longs)0");
         break;
     case DO_DRAW:
-        assign(e, statement->to, (Term){"draw_word(&draws, positions, pass, launch.seed, live)", TYPE_INTEGER, true});
+        assign(e, statement->to,
+               (Term){"draw_word(&draws, positions, pass, launch.seed, live)", TYPE_INTEGER, true});
         break;
     case DO_IS_A:
         emit_class_test(e, statement);

@@ -1,8 +1,8 @@
 /* Reverse mode within one path of a pmean.
  *
- * Going forward, each statement on Floats pushes its partials, and each straight run of statements then pushes
- * its number. Going back, a switch on those numbers runs each run's adjoint statements, which are written here
- * along with the forward ones. So the sweep retraces any control flow without knowing of it. */
+ * Going forward, each statement on Floats pushes its partials, and each straight run of statements then
+ * pushes its number. Going back, a switch on those numbers runs each run's adjoint statements, which are
+ * written here along with the forward ones. So the sweep retraces any control flow without knowing of it. */
 #include <string.h>
 
 #include "jobs/program/emit/emitter.h"
@@ -39,11 +39,12 @@ static bool is_active(const Sweep *sweep, int slot)
 static void spread_activity(Statement *statement, void *context)
 {
     Sweep *sweep = context;
-    bool activates = statement->kind == DO_LOAD || statement->kind == DO_GET_FIELD || statement->kind == DO_LOAD_SCRATCH;
+    bool activates =
+        statement->kind == DO_LOAD || statement->kind == DO_GET_FIELD || statement->kind == DO_LOAD_SCRATCH;
 
     for (size_t i = 0; i < G_N_ELEMENTS(statement->in); i++) {
-        const bool carries = statement->kind == DO_COPY ||
-                             (statement->kind == DO_OPERATION && operation_rows[statement->operation].partials[i]);
+        const bool carries = statement->kind == DO_COPY || (statement->kind == DO_OPERATION &&
+                                                            operation_rows[statement->operation].partials[i]);
         activates |= carries && is_active(sweep, statement->in[i]);
     }
     if (activates && !sweep->is_active[statement->to - sweep->section->own_slots])
@@ -99,7 +100,8 @@ static const char *pushed(Emitter *e, Term term)
         line(e, "push_lanes(&tape, %s);", term.kind == TYPE_FLOAT ? to_cells(e, term) : term.text);
         return term.kind == TYPE_FLOAT ? "cell_to_real(pop_lanes(&tape))" : "pop_lanes(&tape)";
     }
-    line(e, "push_shared(&tape, %s);", term.kind == TYPE_FLOAT ? text_from(e, "as_long((double)%s)", term.text) : term.text);
+    line(e, "push_shared(&tape, %s);",
+         term.kind == TYPE_FLOAT ? text_from(e, "as_long((double)%s)", term.text) : term.text);
     return term.kind == TYPE_FLOAT ? "(real1)as_double(pop_shared(&tape))" : "pop_shared(&tape)";
 }
 
@@ -122,7 +124,8 @@ static void end_statement(Emitter *e, const Statement *statement)
 
     g_array_append_val(e->sweep->assigned, statement->to);
     if (is_masked(e, statement->to))
-        undo_with(e, text_from(e, "seed = take_adjoint(&%s, %s);", adjoint, pushed(e, (Term){"live", TYPE_INTEGER, true})));
+        undo_with(e, text_from(e, "seed = take_adjoint(&%s, %s);", adjoint,
+                               pushed(e, (Term){"live", TYPE_INTEGER, true})));
     else
         undo_with(e, text_from(e, "seed = %s, %s = 0;", adjoint, adjoint));
 }
@@ -144,7 +147,8 @@ void tape_assignment(Emitter *e, const Statement *statement)
         return;
     begin_statement(e, statement);
     for (size_t i = 0; i < G_N_ELEMENTS(statement->in); i++) {
-        const char *partial = statement->kind == DO_COPY ? "1" : operation_rows[statement->operation].partials[i];
+        const char *partial =
+            statement->kind == DO_COPY ? "1" : operation_rows[statement->operation].partials[i];
         if (!partial || !is_active(e->sweep, statement->in[i]))
             continue;
 
@@ -152,14 +156,16 @@ void tape_assignment(Emitter *e, const Statement *statement)
         if (is_one_of(partial, "1 -1"))
             undo_with(e, text_from(e, "%s %c= seed;", adjoint, *partial == '-' ? '-' : '+'));
         else
-            undo_with(e, text_from(e, "%s += chained(seed, %s);", adjoint, kept_partial(e, statement, partial)));
+            undo_with(e,
+                      text_from(e, "%s += chained(seed, %s);", adjoint, kept_partial(e, statement, partial)));
     }
     end_statement(e, statement);
 }
 
 static const char *pushed_address(Emitter *e, Term address, int where_not_live)
 {
-    return pushed(e, (Term){text_from(e, "live ? %s : %d", wide(e, address), where_not_live), TYPE_INTEGER, true});
+    return pushed(
+        e, (Term){text_from(e, "live ? %s : %d", wide(e, address), where_not_live), TYPE_INTEGER, true});
 }
 
 void tape_load(Emitter *e, const Statement *statement, Term address)
@@ -170,7 +176,8 @@ void tape_load(Emitter *e, const Statement *statement, Term address)
     if (statement->kind == DO_LOAD_SCRATCH)
         undo_with(e, text_from(e, "credit_scratch(scratch, %s, seed);", pushed_address(e, address, -1)));
     else if (address.varies)
-        undo_with(e, text_from(e, "credit_lanes(adjoints, origins, %s, seed);", pushed_address(e, address, 0)));
+        undo_with(e,
+                  text_from(e, "credit_lanes(adjoints, origins, %s, seed);", pushed_address(e, address, 0)));
     else
         undo_with(e, text_from(e, "credit_shared(adjoints, origins, %s, seed);", pushed(e, address)));
     end_statement(e, statement);
@@ -196,7 +203,8 @@ static void declare_passing_adjoints(Emitter *e)
 
     for (guint i = 0; i < sweep->assigned->len; i++) {
         const int slot = g_array_index(sweep->assigned, int, i);
-        if (slot_is_confined(e->divergence, slot, sweep->extent) && g_hash_table_add(declared, GINT_TO_POINTER(slot)))
+        if (slot_is_confined(e->divergence, slot, sweep->extent) &&
+            g_hash_table_add(declared, GINT_TO_POINTER(slot)))
             undo_with(e, text_from(e, "real %s = 0;", adjoint_of(e, slot)));
     }
 }
@@ -211,7 +219,8 @@ void tape_close_entry(Emitter *e)
     line(e, "if (tape_is_full(&tape)) STOP(TAPE_FULL, present, (longs)0, (longs)0)");
 
     declare_passing_adjoints(e);
-    g_string_append_printf(sweep->cases, "%12scase %d: {\n%s%16sbreak;\n%12s}\n", "", sweep->entries, sweep->backward->str, "", "");
+    g_string_append_printf(sweep->cases, "%12scase %d: {\n%s%16sbreak;\n%12s}\n", "", sweep->entries,
+                           sweep->backward->str, "", "");
     g_string_truncate(sweep->backward, 0);
     g_array_set_size(sweep->assigned, 0);
     sweep->statements = 0;
@@ -254,5 +263,6 @@ void emit_sweep(Emitter *e)
             line(e, "credit_shared(adjoints, origins, launch.arguments + %u, %s);", i, adjoint_of(e, slot));
     }
     if (is_active(e->sweep, section->element))
-        line(e, "credit_lanes(adjoints, origins, present ? launch.source.start + positions : 0, %s);", adjoint_of(e, section->element));
+        line(e, "credit_lanes(adjoints, origins, present ? launch.source.start + positions : 0, %s);",
+             adjoint_of(e, section->element));
 }

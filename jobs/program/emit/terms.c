@@ -4,7 +4,8 @@
 
 #include "jobs/program/emit/emitter.h"
 
-G_GNUC_PRINTF(2, 0) static void write_line(Emitter *e, const char *format, va_list arguments, const char *ending)
+G_GNUC_PRINTF(2, 0)
+static void write_line(Emitter *e, const char *format, va_list arguments, const char *ending)
 {
     g_string_append_printf(e->text, "%*s", 4 * e->indent, "");
     g_string_append_vprintf(e->text, format, arguments);
@@ -55,7 +56,8 @@ static const char *constant_text(Emitter *e, const Slot *slot)
     if (slot->kind != TYPE_FLOAT && slot->constant.integer == INT64_MIN)
         return "LONG_MIN";
     if (slot->kind != TYPE_FLOAT)
-        return text_from(e, slot->constant.integer < 0 ? "(%" PRId64 "L)" : "%" PRId64 "L", slot->constant.integer);
+        return text_from(e, slot->constant.integer < 0 ? "(%" PRId64 "L)" : "%" PRId64 "L",
+                         slot->constant.integer);
     if (!isfinite(real))
         return isnan(real) ? "REAL(NAN)" : real > 0 ? "REAL(INFINITY)" : "REAL(-INFINITY)";
     return text_from(e, "REAL(%s)", g_ascii_formatd(digits, sizeof digits, "%.16e", real));
@@ -97,7 +99,11 @@ const char *wide(Emitter *e, Term term)
 {
     if (term.varies)
         return term.text;
-    return text_from(e, "%s(%s)", term.kind == TYPE_FLOAT ? "(real)" : term.kind == TYPE_FLAG ? "spread_flag" : "(longs)", term.text);
+    return text_from(e, "%s(%s)",
+                     term.kind == TYPE_FLOAT  ? "(real)"
+                     : term.kind == TYPE_FLAG ? "spread_flag"
+                                              : "(longs)",
+                     term.text);
 }
 
 Term from_cell(Emitter *e, const char *cell, TypeKind kind, bool varies)
@@ -156,6 +162,6 @@ void stop_if(Emitter *e, Term bad, Check check, const char *first, const char *s
     const char *lanes = bad.varies ? text_from(e, "live & %s", bad.text) : "live";
 
     g_array_append_val(e->checks, check);
-    line(e, "if (%s) STOP(%u, %s, %s, %s)", bad.varies ? text_from(e, "any_of(%s)", lanes) : bad.text, e->checks->len,
-         lanes, first, second);
+    line(e, "if (%s) STOP(%u, %s, %s, %s)", bad.varies ? text_from(e, "any_of(%s)", lanes) : bad.text,
+         e->checks->len, lanes, first, second);
 }

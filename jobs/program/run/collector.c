@@ -47,7 +47,8 @@ static void scan_object(Marker *marker, Value object)
     for (guint i = 0; i < class->fields->len; i++) {
         const Field *field = class_field_at(class, i);
         if (field_kind(field) == TYPE_ARRAY || field_kind(field) == TYPE_OBJECT)
-            reach(marker, memory_get(&heap->memory, field_address(heap, field, object_row(object))), field_kind(field));
+            reach(marker, memory_get(&heap->memory, field_address(heap, field, object_row(object))),
+                  field_kind(field));
     }
 }
 

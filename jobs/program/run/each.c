@@ -16,10 +16,13 @@ static bool check_elements(SectionRun *run, size_t counts[MAX_CLASSES + 1])
         bool *was_seen = &seen[starts[object_class(object)] + object_row(object)];
 
         if (!object.integer)
-            return fail_at(run->m, run->section->site, "element %zu of peach is nil; select the others first", i);
+            return fail_at(run->m, run->section->site, "element %zu of peach is nil; select the others first",
+                           i);
         if (*was_seen)
             return fail_at(run->m, run->section->site,
-                           "element %zu of peach is a duplicate: the same object occurs twice, and would race with itself", i);
+                           "element %zu of peach is a duplicate: the same object occurs twice, and would "
+                           "race with itself",
+                           i);
         *was_seen = true;
         counts[object_class(object)]++;
     }
@@ -44,7 +47,8 @@ static Value order_by_class(SectionRun *run, const size_t counts[MAX_CLASSES + 1
     for (size_t i = 0; order.integer && i < size; i++)
         memory_set(&heap->memory, address + i, integer_value(-1), 0);
     for (size_t i = 0; order.integer && i < run->count; i++)
-        memory_set(&heap->memory, address + next[object_class(heap_item(heap, run->array, i))]++, integer_value((int64_t)i), 0);
+        memory_set(&heap->memory, address + next[object_class(heap_item(heap, run->array, i))]++,
+                   integer_value((int64_t)i), 0);
     return order;
 }
 
@@ -59,7 +63,8 @@ static bool arrange_elements(SectionRun *run)
         return true;
     if (!check_elements(run, counts))
         return false;
-    if (run->m->settings->emit.reordered && counts[object_class(heap_item(heap, run->array, 0))] < run->count) {
+    if (run->m->settings->emit.reordered &&
+        counts[object_class(heap_item(heap, run->array, 0))] < run->count) {
         order = order_by_class(run, counts);
         if (!order.integer)
             return fail_heap_full(run->m, run->section->site);
@@ -77,7 +82,8 @@ static void take_snapshots(SectionRun *run, const size_t *snapshots)
         const Field *field = section_field(run->section, i)->field;
         if (snapshots[i])
             device_copy(run->m->device, run->heap, snapshots[i] * sizeof(Value), run->heap,
-                        field_address(heap, field, 0) * sizeof(Value), field_span(heap, field) * sizeof(Value));
+                        field_address(heap, field, 0) * sizeof(Value),
+                        field_span(heap, field) * sizeof(Value));
     }
 }
 
@@ -94,14 +100,16 @@ static bool run_ticks(SectionRun *run, const size_t *snapshots)
         const FieldUse *use = section_field(run->section, i);
         may_fuse &= !needs_snapshot(use);
         if (use->written)
-            memory_device_writes(&heap->memory, field_address(heap, use->field, 0), field_span(heap, use->field));
+            memory_device_writes(&heap->memory, field_address(heap, use->field, 0),
+                                 field_span(heap, use->field));
     }
 
     run->launch.order = order->address;
     for (SectionLaunch *launch = &run->launch; launch->tick < run->argument; launch->tick += launch->ticks) {
         const double affordable = may_fuse ? MAX(run->state->budget / (double)places, 1) : 1;
 
-        launch->ticks = affordable < (double)(run->argument - launch->tick) ? (long)affordable : run->argument - launch->tick;
+        launch->ticks = affordable < (double)(run->argument - launch->tick) ? (long)affordable
+                                                                            : run->argument - launch->tick;
         take_snapshots(run, snapshots);
         if (!queue_elements(run, (Range){0, places}))
             return false;
@@ -121,7 +129,8 @@ bool run_each(SectionRun *run)
         return false;
     for (guint i = 0; i < section->fields->len; i++) {
         const FieldUse *use = section_field(section, i);
-        if (needs_snapshot(use) && !(snapshots[i] = memory_allocate(&heap->memory, field_span(heap, use->field))))
+        if (needs_snapshot(use) &&
+            !(snapshots[i] = memory_allocate(&heap->memory, field_span(heap, use->field))))
             return fail_heap_full(run->m, section->site);
     }
     if (!pass_arguments(run, snapshots) || !run_ticks(run, snapshots))

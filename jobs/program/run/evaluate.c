@@ -20,7 +20,10 @@ uint32_t draw_word(Machine *m)
 static bool fail_check(Machine *m, const Statement *statement)
 {
     const int *in = statement->in;
-    const Check check = {statement->site, statement->text, statement->kind == DO_CHECK, {slot_kind(m, in[1]), slot_kind(m, in[2])}};
+    const Check check = {statement->site,
+                         statement->text,
+                         statement->kind == DO_CHECK,
+                         {slot_kind(m, in[1]), slot_kind(m, in[2])}};
     g_autofree char *text = check_text(m, &check, (Value[]){m->slots[in[1]], m->slots[in[2]]});
 
     return fail_at(m, statement->site, "%s", text);
@@ -32,7 +35,8 @@ static bool run_turn(Machine *m, const Statement *turn)
     if (++m->turns % TURNS_PER_POLL != 0)
         return true;
     if (m->gradient && tape_is_full(m->gradient->tape))
-        return fail_at(m, turn->site, "the gradient's tape for sequential code is over 1 GiB; move the paths into pmean");
+        return fail_at(m, turn->site,
+                       "the gradient's tape for sequential code is over 1 GiB; move the paths into pmean");
     return !m->err->code && sink_heartbeat(m->out, m->err);
 }
 
@@ -113,7 +117,8 @@ static bool run_simple(Machine *m, const Statement *statement)
         heap_vector(heap, m->slots[in[2]])->is_checked = false;
         return true;
     case DO_PUSH:
-        return heap_push(heap, a, m->slots[in[1]], slot_origin(m, in[1])) || fail_heap_full(m, statement->site);
+        return heap_push(heap, a, m->slots[in[1]], slot_origin(m, in[1])) ||
+               fail_heap_full(m, statement->site);
     default:
         return run_service(m, statement) && !m->err->code;
     }
@@ -131,7 +136,8 @@ static const Statement *run_one(Machine *m, const Statement *statement)
         set_slot(m, statement->to, a, slot_origin(m, in[0]));
         return NULL;
     case DO_OPERATION:
-        result = operation_apply(statement->operation, a, m->slots[in[1]], m->slots[in[2]], m->settings->single);
+        result =
+            operation_apply(statement->operation, a, m->slots[in[1]], m->slots[in[2]], m->settings->single);
         set_slot(m, statement->to, result, m->gradient ? tape_operation(m, statement, result) : 0);
         return NULL;
     case DO_CHECK:

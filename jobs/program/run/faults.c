@@ -18,7 +18,8 @@ bool fail_at(Machine *m, Site site, const char *format, ...)
 
 bool fail_heap_full(Machine *m, Site site)
 {
-    return fail_at(m, site, "the program needs more than its 4 GiB of heap; use fewer or smaller arrays and objects");
+    return fail_at(m, site,
+                   "the program needs more than its 4 GiB of heap; use fewer or smaller arrays and objects");
 }
 
 static void append_real(GString *text, double real)

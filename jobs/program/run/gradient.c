@@ -43,7 +43,8 @@ uint32_t tape_operation(Machine *m, const Statement *statement, Value result)
     if (statement->operation == OP_REAL_SELECT)
         return slot_origin(m, m->slots[in[0]].integer ? in[1] : in[2]);
 
-    operation_partials(statement->operation, m->slots[in[0]].real, m->slots[in[1]].real, result.real, partials);
+    operation_partials(statement->operation, m->slots[in[0]].real, m->slots[in[1]].real, result.real,
+                       partials);
     for (int i = 0; i < 2; i++) {
         if (row->partials[i] && slot_origin(m, in[i]))
             tape_add_partial(m->gradient->tape, slot_origin(m, in[i]), partials[i]);
@@ -69,7 +70,8 @@ static void tape_array(Machine *m, Value array, json_t *leaves)
         const bool is_nested = vector->kind == TYPE_ARRAY;
 
         if (i == json_array_size(leaves))
-            json_array_append_new(leaves, is_nested ? json_array() : new_leaf(m, memory_origin(memory, vector->address + i)));
+            json_array_append_new(
+                leaves, is_nested ? json_array() : new_leaf(m, memory_origin(memory, vector->address + i)));
         if (is_nested)
             tape_array(m, heap_item(&m->heap, array, i), json_array_get(leaves, i));
         else
@@ -97,7 +99,8 @@ void tape_input(Machine *m, const Statement *statement)
     if (!is_wanted(m->gradient, input->name))
         return;
     if (!json_object_get(leaves, input->name))
-        json_object_set_new(leaves, input->name, input->depth > 0 ? json_array() : new_leaf(m, slot_origin(m, statement->to)));
+        json_object_set_new(leaves, input->name,
+                            input->depth > 0 ? json_array() : new_leaf(m, slot_origin(m, statement->to)));
     if (input->depth > 0)
         tape_array(m, m->slots[statement->to], json_object_get(leaves, input->name));
     else
@@ -147,13 +150,15 @@ static bool report_numbers(Machine *m, json_t *summary, const char *key, const d
     json_array_foreach (json_object_get(m->gradient->request, "inputs"), index, wanted) {
         const char *name = json_string_value(wanted);
         const json_t *leaves = json_object_get(m->gradient->leaves, name);
-        json_t *shaped = leaves ? in_shape_of(leaves, numbers) : in_shape_of(json_object_get(m->inputs, name), NULL);
+        json_t *shaped =
+            leaves ? in_shape_of(leaves, numbers) : in_shape_of(json_object_get(m->inputs, name), NULL);
 
         if (json_object_set_new(by_input, name, shaped) != 0)
-            return fail(m->err, ERROR_FAILED,
-                        "the derivative by %s is not finite, as that of Math.sqrt(x) is at 0; keep such values away "
-                        "from 0, as in [x, 1e-12].max",
-                        name);
+            return fail(
+                m->err, ERROR_FAILED,
+                "the derivative by %s is not finite, as that of Math.sqrt(x) is at 0; keep such values away "
+                "from 0, as in [x, 1e-12].max",
+                name);
     }
     return true;
 }
@@ -164,9 +169,11 @@ bool gradient_report(Machine *m, json_t *summary)
     const char *output = json_get_text(gradient->request, "of");
 
     if (!json_object_get(m->outputs, output))
-        return fail(m->err, ERROR_FAILED, "the program ended without giving the output %s, so it has no gradient", output);
+        return fail(m->err, ERROR_FAILED,
+                    "the program ended without giving the output %s, so it has no gradient", output);
 
     g_autofree double *slopes = tape_sweep(gradient->tape, gradient->output, ALL_PATHS);
     g_autofree double *errors = standard_errors(gradient, slopes);
-    return report_numbers(m, summary, "gradient", slopes) && report_numbers(m, summary, "gradient_stderr", errors);
+    return report_numbers(m, summary, "gradient", slopes) &&
+           report_numbers(m, summary, "gradient_stderr", errors);
 }

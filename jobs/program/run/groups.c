@@ -29,9 +29,11 @@ static size_t rank_keys(SectionRun *run, size_t keys)
         if (g_hash_table_add(ranks, GSIZE_TO_POINTER(key.integer)))
             g_array_append_val(distinct, key);
     }
-    g_array_sort_with_data(distinct, compare_distinct, &(KeyOrder){run->m, slot_kind(run->m, run->section->value)});
+    g_array_sort_with_data(distinct, compare_distinct,
+                           &(KeyOrder){run->m, slot_kind(run->m, run->section->value)});
     for (guint rank = 0; rank < distinct->len; rank++)
-        g_hash_table_insert(ranks, GSIZE_TO_POINTER(g_array_index(distinct, Value, rank).integer), GSIZE_TO_POINTER(rank));
+        g_hash_table_insert(ranks, GSIZE_TO_POINTER(g_array_index(distinct, Value, rank).integer),
+                            GSIZE_TO_POINTER(rank));
     for (size_t i = 0; i < run->count; i++) {
         const void *rank = g_hash_table_lookup(ranks, GSIZE_TO_POINTER(memory_get(memory, keys + i).integer));
         memory_set(memory, keys + i, integer_value((int64_t)GPOINTER_TO_SIZE(rank)), 0);
@@ -53,7 +55,8 @@ static void launch_by_run(SectionRun *run, const char *kernel, const Grouping *g
     Machine *m = run->m;
     const Grid grid = {grouping->runs, device_info(m->device)->team};
 
-    LAUNCH(m->device, fixed_kernels(m), kernel, grid, arg_buffer(run->heap), arg_record(grouping, sizeof *grouping));
+    LAUNCH(m->device, fixed_kernels(m), kernel, grid, arg_buffer(run->heap),
+           arg_record(grouping, sizeof *grouping));
 }
 
 static void count_keys(SectionRun *run, const Grouping *grouping)
@@ -102,7 +105,8 @@ static Value slice_groups(SectionRun *run, Grouping *grouping, Value tally)
 
     /* The collector follows the slices, which may be written, and not the array that they are cut from. */
     const Value members = place_members(run, grouping, TYPE_INTEGER, sizes);
-    for (size_t group = 0, first = 0; members.integer && group < (size_t)grouping->groups; first += sizes[group++]) {
+    for (size_t group = 0, first = 0; members.integer && group < (size_t)grouping->groups;
+         first += sizes[group++]) {
         const Value slice = heap_new_slice(heap, run->section->item_kind, members, first, sizes[group]);
         if (!slice.integer)
             return slice;
@@ -149,7 +153,9 @@ bool run_grouping(SectionRun *run)
     else if (!compute_values(run, (Range){0, run->count}, keys))
         return false;
 
-    const size_t groups = kind == SECTION_SELECT ? 1 : kind == SECTION_GROUP_BY ? rank_keys(run, keys) : (size_t)run->argument;
+    const size_t groups = kind == SECTION_SELECT     ? 1
+                          : kind == SECTION_GROUP_BY ? rank_keys(run, keys)
+                                                     : (size_t)run->argument;
     m->slots[run->statement->to] = sort_by_keys(run, keys, groups);
     memory_release(&m->heap.memory, keys, run->count);
     return m->slots[run->statement->to].integer != 0 || fail_heap_full(m, run->section->site);

@@ -84,7 +84,10 @@ Value heap_new_array(Heap *heap, TypeKind kind, size_t size)
 
     if (size > 0 && !address)
         return integer_value(0);
-    return add_vector(heap, (Vector){.address = address, .size = size, .capacity = size > 0 ? memory_block_size(size) : 0, .kind = kind});
+    return add_vector(heap, (Vector){.address = address,
+                                     .size = size,
+                                     .capacity = size > 0 ? memory_block_size(size) : 0,
+                                     .kind = kind});
 }
 
 Value heap_new_slice(Heap *heap, TypeKind kind, Value owner, size_t first, size_t size)
@@ -130,7 +133,8 @@ static bool grow_herd(Heap *heap, Herd *herd, size_t fields)
     if (heap->interleaved)
         memory_copy(&heap->memory, block, herd->block, herd->rows * fields);
     for (size_t field = 0; field < fields && !heap->interleaved; field++)
-        memory_copy(&heap->memory, block + field * capacity, herd->block + field * herd->capacity, herd->rows);
+        memory_copy(&heap->memory, block + field * capacity, herd->block + field * herd->capacity,
+                    herd->rows);
     if (herd->block)
         memory_release(&heap->memory, herd->block, herd->capacity * fields);
     herd->block = block;
@@ -142,7 +146,8 @@ Value heap_new_object(Heap *heap, const Class *class)
 {
     Herd *herd = &heap->herds[class->id];
 
-    if (herd->free_rows->len == 0 && herd->rows == herd->capacity && !grow_herd(heap, herd, class->fields->len))
+    if (herd->free_rows->len == 0 && herd->rows == herd->capacity &&
+        !grow_herd(heap, herd, class->fields->len))
         return integer_value(0);
 
     const size_t row = herd->free_rows->len > 0 ? pop(herd->free_rows) : herd->rows++;

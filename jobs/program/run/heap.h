@@ -76,7 +76,8 @@ static inline size_t field_address(const Heap *heap, const Field *field, size_t 
 {
     const Herd *herd = &heap->herds[field->owner->id];
 
-    return herd->block + field->index * (heap->interleaved ? 1 : herd->capacity) + row * field_stride(heap, field);
+    return herd->block + field->index * (heap->interleaved ? 1 : herd->capacity) +
+           row * field_stride(heap, field);
 }
 
 /* How many cells lie from the field's first row to its last. */

@@ -6,7 +6,7 @@
 
 enum {
     MAX_QUEUED_LAUNCHES = 512,
-    MAX_GROWTH = 16,    /* of the budget, from one wait to the next */
+    MAX_GROWTH = 16, /* of the budget, from one wait to the next */
     TEAMS_PER_UNIT = 8
 };
 static const double SECONDS_PER_WAIT = 0.05;
@@ -14,12 +14,18 @@ static const double SECONDS_PER_WAIT = 0.05;
 static Program *generated_kernels(Machine *m)
 {
     static const char *const files[] = {
-        "kernels/program/launch.h",   "kernels/program/cells.cl", "kernels/program/arithmetic.cl",
-        "kernels/program/functions.cl", "kernels/program/section.cl", "kernels/program/tape.cl",  NULL,
+        "kernels/program/launch.h",
+        "kernels/program/cells.cl",
+        "kernels/program/arithmetic.cl",
+        "kernels/program/functions.cl",
+        "kernels/program/section.cl",
+        "kernels/program/tape.cl",
+        NULL,
     };
 
     if (!m->generated) {
-        m->generated = device_program(m->device, &(ProgramSource){files, m->kernels->text->str, .single = m->settings->single});
+        m->generated = device_program(
+            m->device, &(ProgramSource){files, m->kernels->text->str, .single = m->settings->single});
         m->fault = device_buffer(m->device, sizeof(SectionFault));
     }
     return m->generated;
@@ -36,7 +42,8 @@ Program *fixed_kernels(Machine *m)
 
     if (!m->fixed) {
         g_autofree char *defines = g_strdup_printf("#define BLOCK %zu", reduction_block(m));
-        m->fixed = device_program(m->device, &(ProgramSource){files, .defines = defines, .single = m->settings->single});
+        m->fixed = device_program(m->device,
+                                  &(ProgramSource){files, .defines = defines, .single = m->settings->single});
     }
     return m->fixed;
 }
@@ -45,9 +52,11 @@ Program *fixed_kernels(Machine *m)
 Grid grid_for(const Machine *m, size_t items)
 {
     const DeviceInfo *info = device_info(m->device);
-    const size_t teams = MIN((items + info->team - 1) / info->team, (size_t)info->compute_units * TEAMS_PER_UNIT);
+    const size_t teams =
+        MIN((items + info->team - 1) / info->team, (size_t)info->compute_units * TEAMS_PER_UNIT);
 
-    return (Grid){info->is_gpu ? teams * info->team : MIN(teams, 65535 / info->team) * info->team, info->team};
+    return (Grid){info->is_gpu ? teams * info->team : MIN(teams, 65535 / info->team) * info->team,
+                  info->team};
 }
 
 static void set_argument(Memory *memory, size_t address, Value value, uint32_t origin)
@@ -77,7 +86,8 @@ bool pass_arguments(SectionRun *run, const size_t *snapshots)
         set_argument(memory, address++, m->slots[slot], slot_origin(m, slot));
     }
     for (guint i = 0; i < section->fields->len; i++) {
-        set_argument(memory, address++, integer_value((int64_t)field_address(&m->heap, section_field(section, i)->field, 0)), 0);
+        set_argument(memory, address++,
+                     integer_value((int64_t)field_address(&m->heap, section_field(section, i)->field, 0)), 0);
         set_argument(memory, address++, integer_value(snapshots ? (int64_t)snapshots[i] : 0), 0);
     }
     run->launch.arguments = (long)run->state->arguments;
@@ -97,14 +107,16 @@ void share_heap(SectionRun *run)
 static bool report_fault(SectionRun *run, const SectionFault *fault)
 {
     const Section *section = run->section;
-    const Check *check = &g_array_index(run->m->kernels->by_section[section->index].checks, Check, fault->number - 1);
+    const Check *check =
+        &g_array_index(run->m->kernels->by_section[section->index].checks, Check, fault->number - 1);
     const Value shown[] = {integer_value(fault->shown[0]), integer_value(fault->shown[1])};
     g_autofree char *text = check->text ? check_text(run->m, check, shown) : undifferentiable_text(section);
 
     if (section->kind == SECTION_EACH)
-        return fail_at(run->m, check->site, "%s, at element %d of peach, tick %ld", text, fault->position, fault->tick);
-    return fail_at(run->m, check->site, "%s, at %s %d of %s", text, section->kind == SECTION_REDUCE ? "pair" : "element",
-                   fault->position, section->name);
+        return fail_at(run->m, check->site, "%s, at element %d of peach, tick %ld", text, fault->position,
+                       fault->tick);
+    return fail_at(run->m, check->site, "%s, at %s %d of %s", text,
+                   section->kind == SECTION_REDUCE ? "pair" : "element", fault->position, section->name);
 }
 
 bool await_elements(SectionRun *run)
@@ -136,17 +148,22 @@ static void launch_piece(SectionRun *run, Range piece)
     Machine *m = run->m;
     Program *program = generated_kernels(m);
     const DeviceInfo *info = device_info(m->device);
-    const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team} : grid_for(m, (piece.count + info->lanes - 1) / info->lanes);
+    const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team}
+                                         : grid_for(m, (piece.count + info->lanes - 1) / info->lanes);
 
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;
 
     const Arg args[] = {
-        arg_buffer(run->heap),          arg_buffer(m->fault),
-        arg_record(&run->launch, sizeof run->launch), arg_buffer(m->gradient ? m->gradient->origins : NULL),
-        arg_buffer(run->strands.tapes), arg_buffer(run->strands.adjoints),
+        arg_buffer(run->heap),
+        arg_buffer(m->fault),
+        arg_record(&run->launch, sizeof run->launch),
+        arg_buffer(m->gradient ? m->gradient->origins : NULL),
+        arg_buffer(run->strands.tapes),
+        arg_buffer(run->strands.adjoints),
     };
-    device_launch(m->device, program, m->kernels->by_section[run->section->index].name, grid, args, m->gradient ? 6 : 3);
+    device_launch(m->device, program, m->kernels->by_section[run->section->index].name, grid, args,
+                  m->gradient ? 6 : 3);
 
     /* The clock starts after the first launch, so that it leaves out the program's build. */
     if (run->queued_launches++ == 0) {
@@ -160,15 +177,20 @@ static void launch_piece(SectionRun *run, Range piece)
 bool queue_elements(SectionRun *run, Range elements)
 {
     const DeviceInfo *info = device_info(run->m->device);
-    const size_t unit = info->lanes * (run->strands.count ? run->strands.count : (size_t)info->team * info->compute_units);
+    const size_t unit =
+        info->lanes * (run->strands.count ? run->strands.count : (size_t)info->team * info->compute_units);
 
     while (elements.count > 0) {
-        const size_t affordable = (size_t)MIN(run->state->budget / (double)run->launch.ticks, (double)INT32_MAX);
-        const size_t count = affordable >= elements.count ? elements.count : MIN(MAX(affordable / unit, 1) * unit, elements.count);
+        const size_t affordable =
+            (size_t)MIN(run->state->budget / (double)run->launch.ticks, (double)INT32_MAX);
+        const size_t count = affordable >= elements.count
+                                 ? elements.count
+                                 : MIN(MAX(affordable / unit, 1) * unit, elements.count);
 
         launch_piece(run, (Range){elements.first, count});
         elements = (Range){elements.first + count, elements.count - count};
-        if ((run->queued >= run->state->budget / 2 || run->queued_launches >= MAX_QUEUED_LAUNCHES) && !await_elements(run))
+        if ((run->queued >= run->state->budget / 2 || run->queued_launches >= MAX_QUEUED_LAUNCHES) &&
+            !await_elements(run))
             return false;
     }
     return true;

@@ -17,7 +17,8 @@ typedef struct Gap {
 /* Address space only: a page costs nothing until it is touched, and no block ever moves. */
 static void *reserve(size_t bytes)
 {
-    void *space = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *space =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
     return space == MAP_FAILED ? NULL : space;
 }
@@ -61,7 +62,8 @@ static unsigned small_size(size_t cells)
 
 size_t memory_block_size(size_t cells)
 {
-    return cells > PAGE_CELLS / 2 ? (cells + PAGE_CELLS - 1) / PAGE_CELLS * PAGE_CELLS : (size_t)1 << small_size(cells);
+    return cells > PAGE_CELLS / 2 ? (cells + PAGE_CELLS - 1) / PAGE_CELLS * PAGE_CELLS
+                                  : (size_t)1 << small_size(cells);
 }
 
 static size_t take_pages(Memory *memory, size_t cells)
@@ -167,7 +169,8 @@ void memory_fetch(Memory *memory, size_t page)
     const size_t page_bytes = PAGE_CELLS * sizeof(Value);
     Value *cells = memory->cells + page * PAGE_CELLS;
 
-    if (memory->err->code || !device_read(memory->device, memory->buffer, page * page_bytes, cells, count * page_bytes, memory->err))
+    if (memory->err->code || !device_read(memory->device, memory->buffer, page * page_bytes, cells,
+                                          count * page_bytes, memory->err))
         memset(cells, 0, count * page_bytes);
     memset(memory->pages + page, PAGE_SHARED, count);
 }
@@ -210,7 +213,8 @@ Buffer *memory_share(Memory *memory)
         const size_t page = at - memory->pages;
         const size_t count = pages_alike(memory, page, end - at);
 
-        device_write(memory->device, memory->buffer, page * page_bytes, memory->cells + page * PAGE_CELLS, count * page_bytes);
+        device_write(memory->device, memory->buffer, page * page_bytes, memory->cells + page * PAGE_CELLS,
+                     count * page_bytes);
         memset(at, PAGE_SHARED, count);
     }
     return memory->buffer;

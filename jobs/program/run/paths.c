@@ -25,7 +25,8 @@ static void number_page(Machine *m, size_t page, GHashTable *numbers)
     uint32_t numbered[PAGE_CELLS];
 
     for (size_t i = 0; i < PAGE_CELLS; i++) {
-        numbered[i] = origins[i] ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, GUINT_TO_POINTER(origins[i]))) : 0;
+        numbered[i] =
+            origins[i] ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, GUINT_TO_POINTER(origins[i]))) : 0;
         if (origins[i] && !numbered[i]) {
             numbered[i] = inputs->len;
             g_hash_table_insert(numbers, GUINT_TO_POINTER(origins[i]), GUINT_TO_POINTER(inputs->len));
@@ -64,16 +65,19 @@ PathSums *path_sums_new(SectionRun *run)
     const DeviceInfo *info = device_info(m->device);
     SectionState *state = run->state;
 
-    state->tape_cells = MAX(state->tape_cells * (run->strands.overflowed ? TAPE_GROWTH : 1), FIRST_TAPE_ENTRIES * info->lanes);
+    state->tape_cells = MAX(state->tape_cells * (run->strands.overflowed ? TAPE_GROWTH : 1),
+                            FIRST_TAPE_ENTRIES * info->lanes);
     run->strands.overflowed = false;
     if (state->tape_cells > MAX_STRAND_CELLS) {
-        fail_at(m, run->section->site, "a path of pmean is too long to differentiate: its tape is over 256 MiB; take fewer steps");
+        fail_at(m, run->section->site,
+                "a path of pmean is too long to differentiate: its tape is over 256 MiB; take fewer steps");
         return NULL;
     }
     share_heap(run);
 
     const size_t inputs = m->gradient->inputs->len;
-    const size_t useful = MIN(run->count / BATCHES / info->lanes + 1, info->is_gpu ? GPU_STRANDS : CPU_STRANDS);
+    const size_t useful =
+        MIN(run->count / BATCHES / info->lanes + 1, info->is_gpu ? GPU_STRANDS : CPU_STRANDS);
     const size_t strands = CLAMP(MAX_STRAND_CELLS / MAX(state->tape_cells, inputs * info->lanes), 1, useful);
     run->strands = (Strands){
         .count = strands,
@@ -85,7 +89,8 @@ PathSums *path_sums_new(SectionRun *run)
     run->launch.inputs = (long)inputs;
 
     PathSums *sums = g_new(PathSums, 1);
-    *sums = (PathSums){run, inputs, 0, device_buffer(m->device, inputs * sizeof(double)), g_new0(double, BATCHES * inputs)};
+    *sums = (PathSums){run, inputs, 0, device_buffer(m->device, inputs * sizeof(double)),
+                       g_new0(double, BATCHES *inputs)};
     return sums;
 }
 
@@ -112,9 +117,11 @@ static bool end_batch(PathSums *sums)
     Machine *m = sums->run->m;
     const Strands *strands = &sums->run->strands;
 
-    LAUNCH(m->device, fixed_kernels(m), "drain_adjoints", grid_for(m, sums->inputs), arg_buffer(strands->adjoints),
-           arg_u64(strands->count), arg_u64(sums->inputs), arg_buffer(sums->totals));
-    return device_read(m->device, sums->totals, 0, sums->sums + sums->batch++ * sums->inputs, sums->inputs * sizeof(double), m->err);
+    LAUNCH(m->device, fixed_kernels(m), "drain_adjoints", grid_for(m, sums->inputs),
+           arg_buffer(strands->adjoints), arg_u64(strands->count), arg_u64(sums->inputs),
+           arg_buffer(sums->totals));
+    return device_read(m->device, sums->totals, 0, sums->sums + sums->batch++ * sums->inputs,
+                       sums->inputs * sizeof(double), m->err);
 }
 
 bool compute_paths(PathSums *sums, Range elements, size_t address)

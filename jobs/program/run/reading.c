@@ -87,8 +87,10 @@ bool run_table(Machine *m, const Statement *statement)
         const Value *cells = planned_column(m, field)->data;
 
         for (size_t i = 0; i < count; i++) {
-            const Value cell = field_kind(field) == TYPE_FLOAT ? real_value(cells[i].real, m->settings->single) : cells[i];
-            memory_set(&heap->memory, field_address(heap, field, object_row(heap_item(heap, rows, i))), cell, 0);
+            const Value cell =
+                field_kind(field) == TYPE_FLOAT ? real_value(cells[i].real, m->settings->single) : cells[i];
+            memory_set(&heap->memory, field_address(heap, field, object_row(heap_item(heap, rows, i))), cell,
+                       0);
         }
     }
     m->slots[statement->to] = rows;

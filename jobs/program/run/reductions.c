@@ -70,7 +70,8 @@ static void join_last_two(Tree *tree)
 
     if (tree->reduction == MEAN_OF_REALS) {
         const double gap = left->value.real / (double)left->count - right.value.real / (double)right.count;
-        left->squares += right.squares + gap * gap * (double)left->count * (double)right.count / (double)(left->count + right.count);
+        left->squares += right.squares + gap * gap * (double)left->count * (double)right.count /
+                                             (double)(left->count + right.count);
     }
     left->value = combined(tree, left->value, right.value);
     left->count += right.count;
@@ -92,13 +93,14 @@ static void reduce_window(SectionRun *run, Tree *tree, size_t values, size_t cou
 
     share_heap(run);
     memory_device_writes(memory, partials, 2 * blocks);
-    LAUNCH(m->device, fixed_kernels(m), "reduce_blocks", grid_for(m, blocks), arg_buffer(run->heap), arg_u64(values),
-           arg_u64(count), arg_u32(tree->reduction), arg_u64(partials));
+    LAUNCH(m->device, fixed_kernels(m), "reduce_blocks", grid_for(m, blocks), arg_buffer(run->heap),
+           arg_u64(values), arg_u64(count), arg_u32(tree->reduction), arg_u64(partials));
     for (size_t i = 0; i < blocks; i++) {
         const Value extra = memory_get(memory, partials + 2 * i + 1);
 
         tree->overflowed |= tree->reduction == SUM_INTEGERS && extra.integer < 0;
-        tree_add(tree, (Subtree){memory_get(memory, partials + 2 * i), extra.real, MIN(block, count - i * block)});
+        tree_add(tree,
+                 (Subtree){memory_get(memory, partials + 2 * i), extra.real, MIN(block, count - i * block)});
     }
 }
 
@@ -112,7 +114,8 @@ static bool reduce_all(SectionRun *run, Tree *tree, size_t space, PathSums *sums
 
         if (sums ? !compute_paths(sums, window, space) : !is_identity && !compute_values(run, window, space))
             return false;
-        reduce_window(run, tree, is_identity ? run->launch.source.start + first : space, window.count, space + MIN(WINDOW, run->count));
+        reduce_window(run, tree, is_identity ? run->launch.source.start + first : space, window.count,
+                      space + MIN(WINDOW, run->count));
     }
     while (tree->height > 1)
         join_last_two(tree);
@@ -162,7 +165,9 @@ bool run_reduction(SectionRun *run)
         return fail_at(m, section->site, "Integer overflow in %s", section->name);
 
     const Subtree all = tree.waiting[0];
-    set_slot(m, run->statement->to, section->kind == SECTION_MEAN ? real_value(all.value.real / count, tree.single) : all.value, origin);
+    set_slot(m, run->statement->to,
+             section->kind == SECTION_MEAN ? real_value(all.value.real / count, tree.single) : all.value,
+             origin);
     if (section->kind == SECTION_MEAN)
         m->slots[section->error] = real_value(sqrt(all.squares / (count - 1) / count), tree.single);
     return true;

@@ -43,13 +43,15 @@ bool run_output(Machine *m, const Statement *statement)
     json_auto_t *json = to_json(m, m->slots[slot], slot_kind(m, slot), &room);
 
     if (!json && room >= 0)
-        return fail_at(m, statement->site, "the output %s is not finite: it is or holds Infinity or NaN", name);
+        return fail_at(m, statement->site, "the output %s is not finite: it is or holds Infinity or NaN",
+                       name);
 
     g_autofree char *text = json ? json_to_text(json, JSON_STYLE_COMPACT) : NULL;
     const size_t bytes = text ? strlen(text) : MAX_OUTPUT_BYTES + 1;
     m->all_output_bytes += bytes - json_get_integer(m->output_bytes, name);
     if (m->all_output_bytes > MAX_OUTPUT_BYTES)
-        return fail_at(m, statement->site, "with %s the outputs are over 1 MiB; give long arrays to record instead", name);
+        return fail_at(m, statement->site,
+                       "with %s the outputs are over 1 MiB; give long arrays to record instead", name);
 
     json_object_set_new(m->output_bytes, name, json_integer((json_int_t)bytes));
     json_object_set(m->outputs, name, json);
@@ -71,8 +73,10 @@ static bool count_rows(Machine *m, const Statement *statement, size_t *rows)
 
         const size_t size = heap_vector(&m->heap, m->slots[record->slots[i]])->size;
         if (first && size != *rows)
-            return fail_at(m, statement->site, "the column %s has %zu values, and %s has %zu; arrays in one record must be of equal size",
-                           first, *rows, record->series->columns[i], size);
+            return fail_at(
+                m, statement->site,
+                "the column %s has %zu values, and %s has %zu; arrays in one record must be of equal size",
+                first, *rows, record->series->columns[i], size);
         first = record->series->columns[i];
         *rows = size;
     }
@@ -80,19 +84,26 @@ static bool count_rows(Machine *m, const Statement *statement, size_t *rows)
 }
 
 /* Fills a column with those rows. `cells` has 8 bytes for each, which is enough for any type. */
-static bool fill_column(Machine *m, const Statement *statement, size_t index, Range rows, Column *column, void *cells)
+static bool fill_column(Machine *m, const Statement *statement, size_t index, Range rows, Column *column,
+                        void *cells)
 {
     const Series *series = statement->record->series;
     const int slot = statement->record->slots[index];
     const TypeKind kind = series->cells[index].type.kind;
-    const ColumnType type = kind == TYPE_FLOAT ? COLUMN_REAL : kind == TYPE_FLAG ? COLUMN_FLAG : kind == TYPE_SYMBOL ? COLUMN_TEXT : COLUMN_INTEGER;
+    const ColumnType type = kind == TYPE_FLOAT    ? COLUMN_REAL
+                            : kind == TYPE_FLAG   ? COLUMN_FLAG
+                            : kind == TYPE_SYMBOL ? COLUMN_TEXT
+                                                  : COLUMN_INTEGER;
 
     *column = (Column){.name = series->columns[index], .type = type, .values = cells};
     for (size_t i = 0; i < rows.count; i++) {
-        const Value value = slot_kind(m, slot) == TYPE_ARRAY ? heap_item(&m->heap, m->slots[slot], rows.first + i) : m->slots[slot];
+        const Value value = slot_kind(m, slot) == TYPE_ARRAY
+                                ? heap_item(&m->heap, m->slots[slot], rows.first + i)
+                                : m->slots[slot];
 
         if (type == COLUMN_REAL && !isfinite(value.real))
-            return fail_at(m, statement->site, "the column %s of %s is given %g, which is not finite", column->name, series->name, value.real);
+            return fail_at(m, statement->site, "the column %s of %s is given %g, which is not finite",
+                           column->name, series->name, value.real);
         if (type == COLUMN_FLAG)
             ((bool *)cells)[i] = value.integer;
         else if (type == COLUMN_TEXT)
@@ -126,7 +137,8 @@ bool run_record(Machine *m, const Statement *statement)
 
     const size_t total = GPOINTER_TO_SIZE(g_hash_table_lookup(m->series_rows, series)) + rows;
     if (total > MAX_SERIES_ROWS)
-        return fail_at(m, statement->site, "the series %s would have more than %d rows; record less often", series->name, MAX_SERIES_ROWS);
+        return fail_at(m, statement->site, "the series %s would have more than %d rows; record less often",
+                       series->name, MAX_SERIES_ROWS);
     g_hash_table_insert(m->series_rows, (Series *)series, GSIZE_TO_POINTER(total));
 
     /* Even no rows declare the series. */

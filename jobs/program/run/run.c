@@ -6,7 +6,8 @@ static bool report_kernels(const Machine *m)
     for (guint i = 0; i == 0 || i < m->code->sections->len; i++) {
         const bool exists = i < m->code->sections->len;
         const Kernel *kernel = exists && m->kernels->by_section[i].name ? &m->kernels->by_section[i] : NULL;
-        const int64_t line = kernel ? ((const Section *)g_ptr_array_index(m->code->sections, i))->site.place.line : 0;
+        const int64_t line =
+            kernel ? ((const Section *)g_ptr_array_index(m->code->sections, i))->site.place.line : 0;
         const Column columns[] = {
             {"name", COLUMN_TEXT, kernel ? &kernel->name : NULL, NULL},
             {"line", COLUMN_INTEGER, &line, NULL},
@@ -25,8 +26,8 @@ static bool run_machine(Machine *m)
     json_auto_t *summary = json_pack("{s:O}", "outputs", m->outputs);
 
     return heap_open(&m->heap, m->code, m->settings->emit, m->device, m->err) && evaluate(m) &&
-           device_finish(m->device, m->err) && (!m->gradient || gradient_report(m, summary)) && report_kernels(m) &&
-           sink_summary(m->out, json_incref(summary), m->err);
+           device_finish(m->device, m->err) && (!m->gradient || gradient_report(m, summary)) &&
+           report_kernels(m) && sink_summary(m->out, json_incref(summary), m->err);
 }
 
 bool program_run(const Arrays *plan, Device *device, Sink *out, Error *err)

@@ -38,7 +38,8 @@ MUST_CHECK bool pass_arguments(SectionRun *run, const size_t *snapshots);
 /* Brings the device up to date. Call it after the host's writes and allocations, and before launching. */
 void share_heap(SectionRun *run);
 
-/* Queues the section's kernel on those elements, in launches that are short enough to keep the job responsive. */
+/* Queues the section's kernel on those elements, in launches that are short enough to keep the job
+ * responsive. */
 MUST_CHECK bool queue_elements(SectionRun *run, Range elements);
 
 /* Waits for what is queued, and reports a kernel's fault. */

@@ -14,7 +14,8 @@ static bool find_source(SectionRun *run)
         return true;
     }
     if (last >= first && (uint64_t)last - (uint64_t)first >= INT32_MAX)
-        return fail_at(m, run->section->site, "%s may have at most %d elements; split it up", run->section->name, INT32_MAX);
+        return fail_at(m, run->section->site, "%s may have at most %d elements; split it up",
+                       run->section->name, INT32_MAX);
     run->launch.source = (Source){.is_range = true, .start = first};
     run->count = last >= first ? last - first + 1 : 0;
     return true;
@@ -45,7 +46,8 @@ static bool run_map(SectionRun *run)
     if (!results.integer)
         return fail_heap_full(m, run->section->site);
     m->slots[run->statement->to] = results;
-    return run->count == 0 || compute_values(run, (Range){0, run->count}, heap_vector(&m->heap, results)->address);
+    return run->count == 0 ||
+           compute_values(run, (Range){0, run->count}, heap_vector(&m->heap, results)->address);
 }
 
 static bool run_kind(SectionRun *run)
@@ -79,7 +81,10 @@ bool run_section(Machine *m, const Statement *statement)
         .section = section,
         .state = &m->sections[section->index],
         .argument = m->slots[statement->in[2]].integer,
-        .launch = {.seed = (long)m->settings->seed, .pass = (long)(m->passes + 1), .ticks = 1, .max_turns = m->settings->max_turns},
+        .launch = {.seed = (long)m->settings->seed,
+                   .pass = (long)(m->passes + 1),
+                   .ticks = 1,
+                   .max_turns = m->settings->max_turns},
     };
 
     heap_tidy(&m->heap, m->slots);

@@ -75,9 +75,12 @@ double *tape_sweep(const Tape *tape, uint32_t entry, int batch)
         const uint32_t end = g_array_index(tape->ends, uint32_t, entry);
 
         /* A partial that nothing depends on may well be infinite. */
-        for (uint32_t i = g_array_index(tape->ends, uint32_t, entry - 1); i < end && adjoints[entry] != 0; i++) {
+        for (uint32_t i = g_array_index(tape->ends, uint32_t, entry - 1); i < end && adjoints[entry] != 0;
+             i++) {
             const Partial *partial = &g_array_index(tape->partials, Partial, i);
-            const double slope = partial->estimate ? g_array_index(tape->estimates, double, partial->estimate - 1 + batch) : partial->exact;
+            const double slope = partial->estimate
+                                     ? g_array_index(tape->estimates, double, partial->estimate - 1 + batch)
+                                     : partial->exact;
 
             adjoints[partial->by] += slope == 0 ? 0 : adjoints[entry] * slope;
         }

@@ -17,7 +17,8 @@ typedef struct Tape Tape;
 Tape *tape_new(void);
 void tape_free(Tape *tape);
 
-/* Each adds a partial to the entry that is being written. The second has one for each batch, then ALL_PATHS. */
+/* Each adds a partial to the entry that is being written. The second has one for each batch, then ALL_PATHS.
+ */
 void tape_add_partial(Tape *tape, uint32_t by, double partial);
 void tape_add_estimate(Tape *tape, uint32_t by, const double partials[BATCHES + 1]);
 

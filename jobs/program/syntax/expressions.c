@@ -19,8 +19,8 @@ typedef enum Level {
 } Level;
 
 static const char *const operators[] = {
-    [LEVEL_RANGE] = ".. ...",    [LEVEL_OR] = "||",      [LEVEL_AND] = "&&",    [LEVEL_EQUALITY] = "== !=",
-    [LEVEL_ORDER] = "< <= > >=", [LEVEL_BIT_OR] = "| ^", [LEVEL_BIT_AND] = "&", [LEVEL_SHIFT] = "<< >>",
+    [LEVEL_RANGE] = ".. ...",    [LEVEL_OR] = "||",         [LEVEL_AND] = "&&",    [LEVEL_EQUALITY] = "== !=",
+    [LEVEL_ORDER] = "< <= > >=", [LEVEL_BIT_OR] = "| ^",    [LEVEL_BIT_AND] = "&", [LEVEL_SHIFT] = "<< >>",
     [LEVEL_SUM] = "+ -",         [LEVEL_PRODUCT] = "* / %", [LEVEL_POWER] = "**",
 };
 
@@ -136,7 +136,9 @@ static Node *parse_operation(Parser *p, Node *left, Level level)
         node_add(p, node, parse_nested(p, level + 1));
     } else {
         node->subject = left;
-        node_add(p, node, level == LEVEL_POWER ? parse_nested(p, level) : node_as_value(p, parse_binary(p, level + 1)));
+        node_add(p, node,
+                 level == LEVEL_POWER ? parse_nested(p, level)
+                                      : node_as_value(p, parse_binary(p, level + 1)));
     }
     if ((level == LEVEL_RANGE || level == LEVEL_EQUALITY) && next_level(p) == level)
         return parser_refuse(p, p->token->place, "`%s` cannot be chained; add parentheses", p->token->text);
@@ -164,9 +166,11 @@ static Node *parse_conditional(Parser *p, Node *condition)
     node->subject = node_as_value(p, condition);
     node->body = parse_expression(p);
 
-    const bool starts_symbol = !p->token->space_after && (follows_bare_call(p) || p->token[-1].kind == TOKEN_KEYWORD);
+    const bool starts_symbol =
+        !p->token->space_after && (follows_bare_call(p) || p->token[-1].kind == TOKEN_KEYWORD);
     if (p->token->kind == TOKEN_SYMBOL || (parser_sees(p, ":") && starts_symbol))
-        return parser_refuse(p, p->token->place, "this `:` would begin a symbol; put a space on each side of it");
+        return parser_refuse(p, p->token->place,
+                             "this `:` would begin a symbol; put a space on each side of it");
     parser_expect(p, ":");
     parser_skip_newlines(p);
     node->otherwise = parse_expression(p);

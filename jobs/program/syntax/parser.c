@@ -45,7 +45,8 @@ Node *parser_unexpected(Parser *p, const char *wanted)
 
     for (size_t i = 0; i < G_N_ELEMENTS(remedies); i++) {
         if (parser_sees(p, remedies[i].tokens))
-            return parser_refuse(p, token->place, "`%s` is not supported; %s", token->text, remedies[i].remedy);
+            return parser_refuse(p, token->place, "`%s` is not supported; %s", token->text,
+                                 remedies[i].remedy);
     }
     if (token->kind == TOKEN_END || token->kind == TOKEN_NEWLINE)
         return parser_refuse(p, token->place, "the %s ends too soon; write %s here",
@@ -62,7 +63,8 @@ const Token *parser_next(Parser *p)
 
 bool parser_sees(const Parser *p, const char *texts)
 {
-    return (p->token->kind == TOKEN_MARK || p->token->kind == TOKEN_KEYWORD) && is_one_of(p->token->text, texts);
+    return (p->token->kind == TOKEN_MARK || p->token->kind == TOKEN_KEYWORD) &&
+           is_one_of(p->token->text, texts);
 }
 
 bool parser_accept(Parser *p, const char *text)
@@ -85,8 +87,8 @@ void parser_skip_newlines(Parser *p)
 bool parser_descend(Parser *p)
 {
     if (p->nesting > MAX_NESTING) {
-        parser_refuse(p, p->token->place, "nesting is limited to %d levels; move a part into a local or a method",
-                      MAX_NESTING);
+        parser_refuse(p, p->token->place,
+                      "nesting is limited to %d levels; move a part into a local or a method", MAX_NESTING);
         return false;
     }
     p->nesting++;
@@ -131,7 +133,8 @@ Node *node_finish(Parser *p, Node *node)
     for (size_t i = 0; i < node->count; i++)
         inherit(node, node->items[i]);
     if (node->height > MAX_HEIGHT)
-        return parser_refuse(p, node->place, "a chain is limited to %d links; split it into statements", MAX_HEIGHT);
+        return parser_refuse(p, node->place, "a chain is limited to %d links; split it into statements",
+                             MAX_HEIGHT);
     return node;
 }
 

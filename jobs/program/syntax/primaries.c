@@ -29,7 +29,8 @@ void refuse_ambiguous_operator(Parser *p)
     const bool is_lopsided = mark->space_before || is_mark(mark, "?");
 
     if (is_lopsided && !mark->space_after && parser_sees(p, "+ - * / % & ** << ?") && follows_bare_call(p))
-        parser_refuse(p, mark->place, "Ruby would read this `%s` as the start of an argument to %s; put a space after it",
+        parser_refuse(p, mark->place,
+                      "Ruby would read this `%s` as the start of an argument to %s; put a space after it",
                       mark->text, mark[-1].text);
 }
 
@@ -87,8 +88,8 @@ static bool sees_label(const Parser *p)
 {
     const TokenKind kind = p->token->kind;
 
-    return (kind == TOKEN_NAME || kind == TOKEN_CONSTANT || kind == TOKEN_KEYWORD) && is_mark(p->token + 1, ":") &&
-           !p->token[1].space_before;
+    return (kind == TOKEN_NAME || kind == TOKEN_CONSTANT || kind == TOKEN_KEYWORD) &&
+           is_mark(p->token + 1, ":") && !p->token[1].space_before;
 }
 
 /* argument: [NAME ":"] value */
@@ -138,7 +139,8 @@ static Node *parse_call(Parser *p, NodeKind kind, Node *receiver)
     node->name = parser_next(p)->text;
     node->subject = receiver;
     if (parser_sees(p, "( [") && p->token->space_before)
-        return parser_refuse(p, p->token->place, "arguments go in parentheses with no space before them; write %s(...)",
+        return parser_refuse(p, p->token->place,
+                             "arguments go in parentheses with no space before them; write %s(...)",
                              node->name);
     if (parser_accept(p, "("))
         parse_items(p, node, ")");
@@ -158,7 +160,8 @@ Node *parse_postfix(Parser *p, Node *subject)
 
         subject = node_as_value(p, subject);
         if (is_ambiguous)
-            return parser_refuse(p, mark->place, "Ruby would read this `[` as an argument; remove the space before it");
+            return parser_refuse(p, mark->place,
+                                 "Ruby would read this `[` as an argument; remove the space before it");
         if (is_mark(mark, "[")) {
             Node *node = node_new(p, NODE_CALL, mark->place);
             node->name = "[]";
@@ -168,7 +171,8 @@ Node *parse_postfix(Parser *p, Node *subject)
             continue;
         }
         parser_skip_newlines(p);
-        if (p->token->kind != TOKEN_NAME && p->token->kind != TOKEN_KEYWORD && p->token->kind != TOKEN_CONSTANT)
+        if (p->token->kind != TOKEN_NAME && p->token->kind != TOKEN_KEYWORD &&
+            p->token->kind != TOKEN_CONSTANT)
             return parser_unexpected(p, "a method's name");
         subject = parse_call(p, NODE_CALL, subject);
     }
@@ -189,7 +193,8 @@ Node *parse_number(Parser *p, bool negative)
     errno = 0;
     node->integer = g_ascii_strtoll(text, NULL, 10);
     if (errno)
-        return parser_refuse(p, node->place, "this Integer does not fit in 64 bits; write a Float, such as 1e20");
+        return parser_refuse(p, node->place,
+                             "this Integer does not fit in 64 bits; write a Float, such as 1e20");
     return node;
 }
 
@@ -211,7 +216,8 @@ static Node *parse_constant(Parser *p)
         node->name = pool_text(p->pool, "%s::%s", node->name, parser_next(p)->text);
     }
     if (parser_sees(p, "("))
-        return parser_refuse(p, node->place, "%s(...) is not supported; convert with to_i or to_f", node->name);
+        return parser_refuse(p, node->place, "%s(...) is not supported; convert with to_i or to_f",
+                             node->name);
     return node;
 }
 
@@ -261,7 +267,8 @@ static Node *parse_keyword(Parser *p)
     if (parser_sees(p, "super"))
         return parse_call(p, NODE_SUPER, NULL);
     if (parser_sees(p, "def class"))
-        return parser_refuse(p, p->token->place, "`%s` cannot stand inside other code; move it out, or add a missing `end` above",
+        return parser_refuse(p, p->token->place,
+                             "`%s` cannot stand inside other code; move it out, or add a missing `end` above",
                              p->token->text);
     return parser_unexpected(p, "a value");
 }

@@ -198,7 +198,8 @@ void parse_parameters(Parser *p, Node *owner, const char *closer)
         node_add(p, owner, scope_declare(p, is_repeated ? "" : name->text, name->place));
     } while (parser_accept(p, ","));
     if (parser_sees(p, "= :"))
-        parser_refuse(p, p->token->place, "a parameter cannot have a default or a key; pass the value in order");
+        parser_refuse(p, p->token->place,
+                      "a parameter cannot have a default or a key; pass the value in order");
     if (owner->kind == NODE_DEF)
         parser_skip_newlines(p);
     parser_expect(p, closer);
@@ -216,9 +217,10 @@ static Node *parse_def(Parser *p)
         return parser_unexpected(p, "a name in lower case for the method");
     node->name = parser_next(p)->text;
     if (parser_sees(p, ". ="))
-        return parser_refuse(p, node->place,
-                             "only `def name(parameters) ... end` is supported; for a setter use attr_accessor, "
-                             "and for a class method a method at the top level");
+        return parser_refuse(
+            p, node->place,
+            "only `def name(parameters) ... end` is supported; for a setter use attr_accessor, "
+            "and for a class method a method at the top level");
 
     scope_enter(p, &scope, false);
     if (parser_accept(p, "("))
@@ -323,7 +325,8 @@ Node *parse_jump(Parser *p, bool may_have_value)
     if (sees_separator(p) || sees_closer(p) || parser_sees(p, "if unless while until :"))
         return node;
     if (is_break || !may_have_value)
-        return parser_refuse(p, word->place, "`%s` cannot take a value here; keep the value in a local", word->text);
+        return parser_refuse(p, word->place, "`%s` cannot take a value here; keep the value in a local",
+                             word->text);
     node->subject = parse_value(p);
     return node_finish(p, node);
 }

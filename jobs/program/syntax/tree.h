@@ -69,7 +69,8 @@ struct Node {
     bool assigns; /* whether a local is set anywhere below */
 };
 
-/* The program as a NODE_SEQUENCE that lives in the pool, or NULL. Locals are resolved; other names are not. */
+/* The program as a NODE_SEQUENCE that lives in the pool, or NULL. Locals are resolved; other names are not.
+ */
 Node *parse_program(const char *source, Pool *pool, Error *err);
 
 /* Calls `visit` on the node and all below it, in the order of the text, until it returns false. */

@@ -1,0 +1,125 @@
+#include "jobs/traffic/report.h"
+
+#include <string.h>
+
+#include "base/json.h"
+#include "jobs/program/plan.h"
+
+static const char *const id_names[] = {"link_id", "from_node_id", "to_node_id"};
+
+enum {
+    IDS = G_N_ELEMENTS(id_names)
+};
+
+typedef struct Sizes {
+    json_int_t streets;
+    json_int_t nodes;
+    json_int_t cars;
+    json_int_t pedestrians;
+    json_int_t ticks;
+    double hours;
+} Sizes;
+
+/* Stands between the program and the job's own sink. */
+typedef struct Report {
+    Sink sink;
+    Sink *out;
+    const Sizes *sizes;
+    const char **ids[IDS];
+    size_t streets_given;
+    double progress;
+} Report;
+
+void report_plan(Arrays *plan, const Network *network, const json_t *params)
+{
+    const size_t count = network->streets->len;
+    g_autofree const char **ids = g_new(const char *, IDS *count);
+
+    for (size_t i = 0; i < count; i++) {
+        const Street *street = &g_array_index(network->streets, Street, i);
+
+        ids[i] = street->link_id;
+        ids[count + i] = g_ptr_array_index(network->node_ids, street->from);
+        ids[2 * count + i] = g_ptr_array_index(network->node_ids, street->to);
+    }
+    for (size_t i = 0; i < IDS; i++)
+        arrays_add_texts(plan, id_names[i], ids + i * count, count);
+
+    *ARRAYS_ADD(plan, "sizes", Sizes, 1) = (Sizes){
+        .streets = (json_int_t)count,
+        .nodes = network->node_ids->len,
+        .cars = json_get_integer(params, "cars"),
+        .pedestrians = json_get_integer(params, "pedestrians"),
+        .ticks = json_get_integer(params, "ticks"),
+        .hours = json_get_number(params, "ticks") * json_get_number(params, "tick_seconds") / 3600,
+    };
+}
+
+static void pass_log(Sink *sink, json_t *entry)
+{
+    Report *report = (Report *)sink;
+
+    report->progress = 1 - json_get_number(entry, "residual");
+    report->out->log(report->out, entry);
+}
+
+static bool pass_progress(Sink *sink, double fraction G_GNUC_UNUSED, Error *err)
+{
+    const Report *report = (Report *)sink;
+
+    return sink_progress(report->out, report->progress, err);
+}
+
+static json_t *mean_mph(double miles, json_int_t agents, const Sizes *sizes)
+{
+    return agents > 0 ? json_real_or_null(miles / ((double)agents * sizes->hours)) : json_null();
+}
+
+static void pass_summary(Sink *sink, const json_t *of_program)
+{
+    const Report *report = (Report *)sink;
+    const Sizes *sizes = report->sizes;
+    json_t *outputs = json_object_get(of_program, "outputs");
+    json_auto_t *summary = json_pack("{s:I, s:I, s:I}", "streets", sizes->streets, "nodes", sizes->nodes,
+                                     "agent_steps", (sizes->cars + sizes->pedestrians) * sizes->ticks);
+
+    json_object_update(summary, outputs);
+    json_object_set_new(summary, "car_mean_mph",
+                        mean_mph(json_get_number(outputs, "car_miles"), sizes->cars, sizes));
+    json_object_set_new(summary, "pedestrian_mean_mph",
+                        mean_mph(json_get_number(outputs, "pedestrian_miles"), sizes->pedestrians, sizes));
+    report->out->summary(report->out, summary);
+}
+
+static bool pass_rows(Sink *sink, const char *series, const Column *columns, size_t count, size_t rows,
+                      Error *err)
+{
+    Report *report = (Report *)sink;
+
+    if (!g_str_equal(series, "streets"))
+        return sink_series(report->out, series, columns, count, rows, err);
+
+    g_autofree Column *with_ids = g_new(Column, IDS + count);
+    for (size_t i = 0; i < IDS; i++)
+        with_ids[i] = (Column){id_names[i], COLUMN_TEXT, report->ids[i] + report->streets_given, NULL};
+    memcpy(with_ids + IDS, columns, count * sizeof *columns);
+    report->streets_given += rows;
+    return sink_series(report->out, series, with_ids, IDS + count, rows, err);
+}
+
+bool report_run(const Arrays *plan, Device *device, Sink *out, Error *err)
+{
+    Report report = {
+        .sink = {.log = pass_log, .progress = pass_progress, .summary = pass_summary, .rows = pass_rows},
+        .out = out,
+        .sizes = ARRAYS_GET(plan, "sizes", Sizes),
+    };
+
+    for (size_t i = 0; i < IDS; i++)
+        report.ids[i] = arrays_get_texts(plan, id_names[i]);
+
+    const bool succeeded = program_run(plan, device, &report.sink, err);
+    for (size_t i = 0; i < IDS; i++)
+        g_free(report.ids[i]);
+    return succeeded;
+}
