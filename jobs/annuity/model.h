@@ -8,7 +8,8 @@
 #include "kernels/annuity/records.h"
 
 enum {
-    SEXES = 2
+    SEXES = 2,
+    BUNDLE_SIZE = 8
 };
 
 typedef enum ScenarioSource {
@@ -29,6 +30,7 @@ typedef struct Settings {
     Generator generator; /* of all the scenarios, with no shift */
     Digest market_key;   /* of all that the scenarios depend on */
     int block_width;     /* scenarios in a shard; whole tiles */
+    int bundles;         /* runs of up to BUNDLE_SIZE policies that are alike */
     int64_t cohorts;
     int64_t cohort_steps; /* in one scenario */
     double account_value;

@@ -16,6 +16,7 @@ typedef struct Runner {
     Device *device;
     Program *program;
     int lanes;
+    bool across_policies; /* see kernels/annuity/bundle.cl */
     size_t team;
     Arg fees;
     GPtrArray *borrowed; /* buffers to give back after the shard */
@@ -55,12 +56,18 @@ static Grid grid_of(const Runner *runner, size_t columns)
     return (Grid){columns / runner->lanes, runner->team};
 }
 
+static int items_per_chunk(const Runner *runner, int scenarios)
+{
+    return runner->across_policies ? scenarios : divide_up(scenarios, runner->lanes);
+}
+
 static Work work_for(const Runner *runner, const Shard *shard)
 {
     const Model *model = &runner->model;
     const int width = divide_up(shard->scenarios, runner->lanes) * runner->lanes;
     const int rows = model_ledger_rows(model);
-    const int wanted = divide_up(runner->team > 1 ? GPU_ITEMS : CPU_ITEMS, width / runner->lanes);
+    const int wanted =
+        divide_up(runner->team > 1 ? GPU_ITEMS : CPU_ITEMS, items_per_chunk(runner, shard->scenarios));
     const int fitting = (int)(MAX_LEDGER_BYTES / (sizeof(double) * rows * width));
 
     return (Work){
@@ -92,10 +99,11 @@ static void project_leg(Runner *runner, const Shard *shard, Work work, int leg, 
     const int sign = leg == 0 ? 1 : -1;
     Buffer *market = borrow(
         runner, market_block(model, runner->device, shard->first_scenario, shard->scenarios, bump, sign));
+    const size_t items = (size_t)work.chunks * items_per_chunk(runner, work.scenarios);
 
     work.scaled_funds = bump.funds;
     work.fund_scale = 1 + sign * bump.fund_share;
-    LAUNCH(runner->device, runner->program, "project", grid_of(runner, (size_t)work.chunks * work.width),
+    LAUNCH(runner->device, runner->program, "project", ((Grid){items, runner->team}),
            arg_record(&work, sizeof work), TABLES(runner), arg_buffer(market), arg_u32(leg),
            arg_buffer(ledger), arg_buffer(values));
 }
@@ -194,33 +202,47 @@ static bool run_trace(Runner *runner, uint64_t index, Arrays *partial, Error *er
            (!drawn || read_draws(runner, draws, draw_rows, trace.scenario, partial, err));
 }
 
-/* Two vectors to a work-item hide each other's latency, when there are scenarios to fill them. */
-static int lanes_for(const Model *model, const DeviceInfo *info)
+/* Lanes run across policies when that takes clearly fewer vectors than lanes across scenarios do. */
+static bool suits_bundles(const Model *model, int lanes)
 {
-    const int own = (int)info->lanes;
+    const double bundles = MAX(model->settings->bundles, divide_up(model->policy_count, lanes));
 
-    return own > 1 && model->scenarios > own ? MIN(2 * own, TILE) : own;
+    return bundles * model->scenarios < 0.75 * model->policy_count * divide_up(model->scenarios, lanes);
+}
+
+static Program *program_for(const Runner *runner)
+{
+    static const char *const files[] = {"kernels/annuity/records.h",
+                                        "kernels/annuity/bundle.cl",
+                                        "kernels/annuity/recursion.cl",
+                                        "kernels/annuity/policy.cl",
+                                        "kernels/annuity/project.cl",
+                                        "kernels/annuity/sums.cl",
+                                        NULL};
+    const ProgramSource source = {
+        .files = files,
+        .defines = runner->across_policies ? "#define ACROSS_POLICIES 1" : "#define ACROSS_POLICIES 0",
+        .single = runner->model.settings->single,
+    };
+
+    return device_program(runner->device, &source);
 }
 
 bool pass_run(const Arrays *job, const Round *round, Range shards, Device *device, Sink *out, Error *err)
 {
-    static const char *const files[] = {"kernels/annuity/records.h", "kernels/annuity/recursion.cl",
-                                        "kernels/annuity/policy.cl", "kernels/annuity/project.cl",
-                                        "kernels/annuity/sums.cl",   NULL};
     g_autoptr(GPtrArray) borrowed = g_ptr_array_new();
     Runner runner = {
         .model = model_of(job),
         .pass = *ARRAYS_GET(round->arguments, "pass", Pass),
         .device = device,
+        .lanes = (int)device_info(device)->lanes,
         .team = device_info(device)->team,
         .fees = arg_buffer(device_upload(device, arrays_find(round->arguments, "fees"))),
         .borrowed = borrowed,
     };
 
-    runner.lanes = lanes_for(&runner.model, device_info(device));
-    runner.program = device_program(
-        device,
-        &(ProgramSource){.files = files, .single = runner.model.settings->single, .lanes = runner.lanes});
+    runner.across_policies = runner.pass.purpose != PASS_AUDIT && suits_bundles(&runner.model, runner.lanes);
+    runner.program = program_for(&runner);
 
     for (uint64_t index = shards.first; index < shards.first + shards.count; index++) {
         g_autoptr(Arrays) partial = arrays_new();

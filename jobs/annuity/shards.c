@@ -20,6 +20,8 @@ static int by_likeness(const void *a, const void *b, void *context)
         left->qualified - right->qualified,
         left->female - right->female,
         left->elapsed - right->elapsed,
+        left->first_cohort - right->first_cohort,
+        left->term_years - right->term_years,
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(differences); i++) {
@@ -50,13 +52,30 @@ static int block_width(const Model *model)
     return divide_up(divide_up(model->scenarios, blocks), TILE) * TILE;
 }
 
+static int count_bundles(const Model *model)
+{
+    int bundles = 0;
+
+    for (int i = 0, first = 0; i < model->policy_count; i++) {
+        if (i == 0 || i - first == BUNDLE_SIZE ||
+            !policies_alike(model->policies[first], model->policies[i])) {
+            first = i;
+            bundles++;
+        }
+    }
+    return bundles;
+}
+
 void shards_cut(Arrays *job)
 {
+    Settings *settings = ARRAYS_GET(job, "settings", Settings);
     const Model model = model_of(job);
-    const int width = ARRAYS_GET(job, "settings", Settings)->block_width = block_width(&model);
+    const int width = block_width(&model);
     const int most = MIN(MAX_SHARD_PAIRS / width, MAX_SHARD_POLICIES);
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int));
 
+    settings->block_width = width;
+    settings->bundles = count_bundles(&model);
     for (int next = 0; next < model.policy_count;) {
         const int end = MIN(next + most, model.policy_count);
 

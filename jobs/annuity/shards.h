@@ -17,7 +17,7 @@ typedef struct Shard {
 /* Puts like policies together, by plan, issue age, first withdrawal, tax status, sex and duration. */
 void policies_sort(Arrays *job);
 
-/* Sets the block width, and adds "range_starts" to the job. */
+/* Sets the block width, counts the bundles, and adds "range_starts" to the job. */
 void shards_cut(Arrays *job);
 
 uint64_t shard_count(const Model *model);

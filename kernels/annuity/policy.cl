@@ -1,7 +1,8 @@
 /* A policy on its way through a scenario: its calendar, its fund mix and its cohorts.
  *
- * The cohorts move in step with each other, so that they share the growth, the terms and the discounting.
- * Those that have not begun to withdraw are all on one path, and are carried as one contract. */
+ * Time passes in spans: runs of steps with the same terms, and with events in the last step only. The cohorts
+ * share a span's growth and terms, and each goes through it in registers. Those that have not begun to
+ * withdraw are all on one path, and are carried as one contract. */
 
 enum {
     BATCH = 8 /* cohorts that move together; a policy with more takes several turns */
@@ -27,46 +28,47 @@ typedef struct Mix {
     bool fixed;
 } Mix;
 
-INLINE double holding(const Work *work, global const double *holdings, int fund)
+/* Returns the account. An empty one counts as all in the first fund. */
+INLINE real open_mix(Mix *mix, Bundle bundle, const Work *work, global const double *holdings, bool rebalance)
 {
-    return holdings[fund] * (work->scaled_funds >> fund & 1 ? work->fund_scale : 1);
-}
+    real account = 0;
 
-/* Returns the account. */
-INLINE double open_mix(Mix *mix, const Work *work, global const double *holdings, bool rebalance)
-{
-    double account = 0;
-
+    for (int fund = 0; fund < work->funds; fund++) {
+        mix->held[fund] = to_real(bundle_holding(bundle, work, holdings, fund));
+        account += mix->held[fund];
+    }
     for (int fund = 0; fund < work->funds; fund++)
-        account += holding(work, holdings, fund);
-    for (int fund = 0; fund < work->funds; fund++)
-        mix->held[fund] = (real1)(account > 0 ? holding(work, holdings, fund) / account : fund == 0);
+        mix->held[fund] = choose(account > 0, mix->held[fund] / account, fund == 0 ? 1 : 0);
     mix->total = 1;
     mix->fixed = rebalance || work->funds == 1;
     return account;
 }
 
-/* The account's growth over a step whose row of the market this is. */
-INLINE real grow_mix(Mix *mix, int funds, global const real1 *market)
+/* Writes the account's growth in each step of a span, whose first row of the market this is. */
+INLINE void grow_mix(Mix *mix, int funds, global const real1 *market, int steps, real *growth)
 {
-    real total = 0;
-
-    if (mix->fixed) {
-        for (int fund = 0; fund < funds; fund++)
-            total += mix->held[fund] * load_lanes(market + fund * TILE);
-        return total;
-    }
+    for (int step = 0; step < steps; step++)
+        growth[step] = 0;
     for (int fund = 0; fund < funds; fund++) {
-        mix->held[fund] *= load_lanes(market + fund * TILE);
-        total += mix->held[fund];
-    }
+        real held = mix->held[fund];
 
-    const real growth = total / mix->total;
-    mix->total = total;
-    return growth;
+        for (int step = 0; step < steps; step++) {
+            const real grown = held * load_market(market + (step * (funds + 1) + fund) * TILE);
+
+            growth[step] += grown;
+            held = mix->fixed ? held : grown;
+        }
+        mix->held[fund] = held;
+    }
+    for (int step = 0; !mix->fixed && step < steps; step++) {
+        const real total = growth[step];
+
+        growth[step] = total / mix->total;
+        mix->total = total;
+    }
 }
 
-/* Once a year is often enough to keep a float in range, and keeps a division out of the chain of steps. */
+/* Once a year is often enough to keep a float in range. */
 INLINE void rescale_mix(Mix *mix, int funds)
 {
     if (mix->fixed)
@@ -80,49 +82,67 @@ INLINE void rescale_mix(Mix *mix, int funds)
 
 /* Calendar */
 
+/* Times are in steps since issue. */
 typedef struct Calendar {
-    int year;     /* of the policy, from 0 */
-    int month;    /* since issue, at the end of the latest step */
-    int year_end; /* these three are months too */
+    int now;
+    int year; /* of the policy, from 0 */
+    int year_end;
     int next_ratchet;
     int maturity;
-    int step_months;
+    int steps_per_year;
     bool guarantees_rise; /* the holder is below the stop age */
 } Calendar;
 
-INLINE int ratchet_after(int month, int every)
+typedef struct Span {
+    int steps;
+    Events events;
+    real *growth;                 /* by step */
+    global const real1 *discount; /* of the first step; the next is `stride` further on */
+    int stride;
+    Exposure cash;
+    Exposure present;
+} Span;
+
+/* The first step from now that holds a multiple of ratchet_months. */
+INLINE int next_ratchet(const Calendar *calendar, global const Plan *plan)
 {
-    return every > 0 ? (month / every + 1) * every : INT_MAX;
+    if (plan->ratchet_months == 0)
+        return INT_MAX;
+
+    const int step_months = 12 / calendar->steps_per_year;
+    const int month = (calendar->now * step_months / plan->ratchet_months + 1) * plan->ratchet_months;
+    return (month + step_months - 1) / step_months;
 }
 
 INLINE Calendar open_calendar(global const Policy *policy, global const Plan *plan, int steps_per_year)
 {
-    const int step_months = 12 / steps_per_year;
-    const int month = policy->elapsed * step_months;
+    const int years_done = policy->elapsed / steps_per_year;
     const bool pays_at_maturity = plan->rider == RIDER_GMWB || plan->rider == RIDER_GMAB;
 
-    /* Set at the end of the year before, so that the first step begins a year like any other. */
-    const Calendar calendar = {
-        .year = month / 12 - 1,
-        .month = month,
-        .year_end = month / 12 * 12,
-        .next_ratchet = ratchet_after(month, plan->ratchet_months),
-        .maturity = pays_at_maturity ? 12 * policy->term_years : INT_MAX,
-        .step_months = step_months,
+    /* Still in the year before, so that the first span begins a year like any other. */
+    Calendar calendar = {
+        .now = policy->elapsed,
+        .year = years_done - 1,
+        .year_end = years_done * steps_per_year,
+        .maturity = pays_at_maturity ? policy->term_years * steps_per_year : INT_MAX,
+        .steps_per_year = steps_per_year,
     };
+    calendar.next_ratchet = next_ratchet(&calendar, plan);
     return calendar;
 }
 
-INLINE Terms lifelong_terms(global const Plan *plan, global const Fees *fees)
+INLINE Terms lifelong_terms(global const Plan *plan, global const Fees *fees, real premium, bool audited)
 {
     const Terms terms = {
         .rider = plan->rider,
+        .audited = audited,
         .death_ratchet = plan->death_benefit && plan->death_ratchet,
         .base_on_account = fees->base_on_account,
         .rider_on_account = fees->rider_on_account,
         .charge = fees->base_on_account + fees->rider_on_account,
         .rider_on_guarantee = fees->rider_on_guarantee,
         .death_rollup = plan->death_rollup_rate,
+        .premium = premium,
     };
     return terms;
 }
@@ -145,26 +165,28 @@ INLINE void begin_year(Calendar *calendar, Terms *terms, global const Policy *po
     const int year = ++calendar->year;
     const double rollup = year < plan->rollup_years ? plan->rollup_rate : 0;
 
-    calendar->year_end += 12;
+    calendar->year_end += calendar->steps_per_year;
     calendar->guarantees_rise = policy->issue_age + year < plan->stop_age;
+    if (!calendar->guarantees_rise)
+        calendar->next_ratchet = INT_MAX;
     terms->death_rate = death_rates[year];
     terms->lapse[0] = lapse_terms(plan, lapse_rates[year]);
     terms->lapse[1] = lapse_terms(plan, lapse_rates[year] * plan->withdrawal_lapse_factor);
     terms->rollup_rate = plan->simple_rollup ? 0 : rollup;
-    terms->rollup_amount = plan->simple_rollup ? rollup * policy->premium : 0;
-    terms->credit = year + 1 == plan->credit_year ? plan->credit_multiple * policy->premium : 0;
+    terms->simple_rollup_rate = plan->simple_rollup ? rollup : 0;
+    terms->credit_multiple = year + 1 == plan->credit_year ? plan->credit_multiple : 0;
 }
 
-INLINE void begin_step(Calendar *calendar, Terms *terms, global const Plan *plan)
+/* Moves to the next event, or by `most` steps if that is less. */
+INLINE void measure_span(Calendar *calendar, global const Plan *plan, int most, Span *span)
 {
-    calendar->month += calendar->step_months;
-
-    const bool ratchet_due = calendar->month >= calendar->next_ratchet;
-    while (calendar->month >= calendar->next_ratchet)
-        calendar->next_ratchet += plan->ratchet_months;
-    terms->ratchets = ratchet_due && calendar->guarantees_rise;
-    terms->anniversary = calendar->month == calendar->year_end && calendar->guarantees_rise;
-    terms->matures = calendar->month == calendar->maturity;
+    span->steps = min(most, min(calendar->year_end, calendar->next_ratchet) - calendar->now);
+    calendar->now += span->steps;
+    span->events.anniversary = calendar->now == calendar->year_end && calendar->guarantees_rise;
+    span->events.ratchets = calendar->now == calendar->next_ratchet;
+    span->events.matures = calendar->now == calendar->maturity;
+    if (span->events.ratchets)
+        calendar->next_ratchet = next_ratchet(calendar, plan);
 }
 
 /* The policy's death rates, by policy year. */
@@ -193,13 +215,13 @@ INLINE double waiting_weight(const Family *family)
     return weight;
 }
 
-INLINE void open_family(Family *family, global const Policy *policy, double account)
+INLINE void open_family(Family *family, const Amounts *amounts, real account)
 {
-    family->waiting.account = (real1)account;
-    family->waiting.base = (real1)policy->benefit_base;
-    family->waiting.balance = (real1)policy->balance;
-    family->waiting.death_base = (real1)policy->death_base;
-    family->waiting.in_force = (real1)(policy->count * waiting_weight(family));
+    family->waiting.account = account;
+    family->waiting.base = to_real(amounts->benefit_base);
+    family->waiting.balance = to_real(amounts->balance);
+    family->waiting.death_base = to_real(amounts->death_base);
+    family->waiting.in_force = to_real(amounts->count * waiting_weight(family));
 }
 
 /* Gives each cohort whose time has come a contract of its own. */
@@ -236,14 +258,86 @@ INLINE real family_in_force(const Family *family)
     return sum;
 }
 
-/* Returns the detail of the last cohort, which is all that an audit has. */
-INLINE Detail step_family(Family *family, const Terms *terms, real growth, Exposure *exposure)
+INLINE Detail take_span_step(Contract *contract, const Terms *terms, const Withdrawal *withdrawal, Span *span,
+                             int step, Events events)
+{
+    const Detail detail = take_step(contract, terms, events, span->growth[step], withdrawal);
+    const real discount = load_market(span->discount + step * span->stride);
+
+    expose(&span->cash, &detail, events, withdrawal != 0, detail.in_force);
+    expose(&span->present, &detail, events, withdrawal != 0, detail.in_force * discount);
+    return detail;
+}
+
+INLINE void take_plain_steps(Contract *contract, const Terms *terms, const Withdrawal *withdrawal, Span *span,
+                             int steps)
+{
+    const Events none = {false, false, false};
+
+    for (int step = 0; step < steps; step++)
+        take_span_step(contract, terms, withdrawal, span, step, none);
+}
+
+INLINE void take_empty_steps(Contract *contract, const Terms *terms, const Withdrawal *withdrawal, Span *span,
+                             int steps)
+{
+    for (int step = 0; step < steps; step++) {
+        const Detail detail = take_empty_step(contract, terms, withdrawal);
+        const real discounted = detail.in_force * load_market(span->discount + step * span->stride);
+
+        span->cash.shortfall += detail.in_force * detail.shortfall;
+        span->cash.at_death += detail.in_force * detail.at_death;
+        span->present.shortfall += discounted * detail.shortfall;
+        span->present.at_death += discounted * detail.at_death;
+    }
+}
+
+/* Returns the detail of the last step. */
+INLINE Detail cross_span(Contract *stored, const Terms *terms, const Withdrawal *withdrawal, Span *span)
+{
+    const int last = span->steps - 1;
+    const Withdrawal no_excess = {withdrawal ? withdrawal->guaranteed : 0, 0};
+    Contract contract = *stored;
+
+    /* A constant excess of 0 lets the compiler see that the benefit base stands still. */
+    if (withdrawal && !ON_GPU && !any_lane(contract.account > 0))
+        take_empty_steps(&contract, terms, withdrawal, span, last);
+    else if (withdrawal && withdrawal->excess == 0)
+        take_plain_steps(&contract, terms, &no_excess, span, last);
+    else
+        take_plain_steps(&contract, terms, withdrawal, span, last);
+
+    const Detail detail = take_span_step(&contract, terms, withdrawal, span, last, span->events);
+
+    /* Only a gmwb pays by its balance. Dropping it here removes all its arithmetic from the other riders. */
+    if (terms->rider != RIDER_GMWB && !terms->audited)
+        contract.balance = 0;
+    *stored = contract;
+    return detail;
+}
+
+/* Returns the detail of the last cohort, which in an audit is the only one. */
+INLINE Detail cross_span_as(int rider, Family *family, Terms terms, Span *span)
 {
     Detail detail = {0};
 
-    for (int i = 0; i < family->started; i++)
-        detail = take_step(&family->withdrawing[i], terms, growth, &family->withdrawals[i], exposure);
+    terms.rider = rider;
+    for (int i = 0; rider != RIDER_NONE && i < family->started; i++) {
+        const Withdrawal withdrawal = family->withdrawals[i];
+        detail = cross_span(&family->withdrawing[i], &terms, &withdrawal, span);
+    }
     if (family->started < family->count)
-        detail = take_step(&family->waiting, terms, growth, 0, exposure);
+        detail = cross_span(&family->waiting, &terms, 0, span);
     return detail;
+}
+
+/* Naming the rider as a constant gives each guarantee loops of its own, with no choice in them. A gmab's
+ * guarantee is the benefit base, as a gmwbl's is. */
+INLINE Detail family_cross_span(Family *family, const Terms *terms, Span *span)
+{
+    if (terms->rider == RIDER_GMWB)
+        return cross_span_as(RIDER_GMWB, family, *terms, span);
+    if (terms->rider == RIDER_NONE)
+        return cross_span_as(RIDER_NONE, family, *terms, span);
+    return cross_span_as(RIDER_GMWBL, family, *terms, span);
 }

@@ -9,44 +9,42 @@ typedef struct Books {
     int traced_lane;
 } Books;
 
-INLINE void post(Books *books, int row, doubles amount)
+INLINE void post(Books *books, int row, real amount)
 {
     if (books->ledger)
-        store_lanes(load_lanes(books->ledger + row * TILE) + amount, books->ledger + row * TILE);
+        add_by_scenario(books->ledger + row * TILE, amount);
 }
 
 INLINE void close_period(Books *books, int first_row, real cash[FLOWS])
 {
 #pragma unroll
     for (int flow = 0; flow < FLOWS; flow++) {
-        post(books, first_row + flow, to_doubles(cash[flow]));
+        post(books, first_row + flow, cash[flow]);
         cash[flow] = 0;
     }
 }
 
 INLINE void close_year(Books *books, int year, real present[FLOWS])
 {
-    const doubles claims =
-        to_doubles(present[WITHDRAWAL_CLAIMS] + present[DEATH_CLAIMS] + present[MATURITY_CLAIMS]);
-    const doubles fees = to_doubles(present[RIDER_FEES]);
+    const real claims = present[WITHDRAWAL_CLAIMS] + present[DEATH_CLAIMS] + present[MATURITY_CLAIMS];
 
-    books->claims += claims;
-    books->fees += fees;
-    post(books, FLOWS + year, claims - fees);
+    books->claims += to_doubles(claims);
+    books->fees += to_doubles(present[RIDER_FEES]);
+    post(books, FLOWS + year, claims - present[RIDER_FEES]);
 #pragma unroll
     for (int flow = 0; flow < FLOWS; flow++) {
-        post(books, flow, to_doubles(present[flow]));
+        post(books, flow, present[flow]);
         present[flow] = 0;
     }
 }
 
-INLINE void trace_step(Books *books, int step, const Family *family, const Terms *terms, const Detail *detail,
-                       real growth, const real flows[FLOWS], real discount)
+INLINE void trace_step(Books *books, int step, const Family *family, const Terms *terms, const Span *span,
+                       const Detail *detail)
 {
     const Contract closing = family->started ? family->withdrawing[0] : family->waiting;
     real row[TRACE_COLUMNS] = {
         [TRACE_IN_FORCE] = detail->in_force,
-        [TRACE_GROWTH] = growth,
+        [TRACE_GROWTH] = span->growth[0],
         [TRACE_ACCOUNT_BOP] = detail->charged,
         [TRACE_BASE_FEE] = terms->base_on_account * detail->grown,
         [TRACE_WITHDRAWAL] = detail->withdrawal,
@@ -59,20 +57,20 @@ INLINE void trace_step(Books *books, int step, const Family *family, const Terms
         [TRACE_DEATH_BASE] = closing.death_base,
         [TRACE_DEATH_RATE] = terms->death_rate,
         [TRACE_LAPSE_RATE] = detail->lapse_rate,
-        [TRACE_DISCOUNT] = discount,
+        [TRACE_DISCOUNT] = load_lanes(span->discount),
     };
 
-    for (int flow = 0; flow < FLOWS; flow++)
-        row[TRACE_FLOWS + flow] = flows[flow];
+    add_flows(&span->cash, terms, row + TRACE_FLOWS);
     for (int column = 0; column < TRACE_COLUMNS; column++)
         books->trace[step * TRACE_COLUMNS + column] = lane_of(row[column], books->traced_lane);
 }
 
 /* Takes up to BATCH of the policy's cohorts from valuation to its last step. */
-INLINE void project_cohorts(const Work *work, const Tables *tables, global const Policy *policy,
-                            int first_cohort, int count, global const real1 *market, bool traced,
-                            Books *books)
+INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundle, int first_cohort,
+                            int count, global const real1 *market, bool traced, Books *books)
 {
+    global const Policy *policy = bundle.first;
+    const Amounts amounts = bundle_amounts(bundle);
     global const Plan *plan = &tables->plans[policy->plan];
     global const double *lapse_rates = tables->lapse_rates + policy->plan * AGES;
     global const double *death_rates = death_rates_of(tables, policy, policy->elapsed / work->steps_per_year);
@@ -80,46 +78,43 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, global const
 
     /* Arrays that are indexed by a variable stand apart, so that the structs can live in registers. */
     real held[MAX_FUNDS];
+    real growth[12];
     Contract withdrawing[BATCH];
     Withdrawal withdrawals[BATCH];
     Mix mix = {.held = held};
     Family family = {tables->cohorts + first_cohort, count, .withdrawing = withdrawing,
                      .withdrawals = withdrawals};
     Calendar calendar = open_calendar(policy, plan, work->steps_per_year);
-    Terms terms = lifelong_terms(plan, &tables->fees[policy->plan]);
+    Terms terms = lifelong_terms(plan, &tables->fees[policy->plan], to_real(amounts.premium), traced);
     real cash[FLOWS] = {0};
     real present[FLOWS] = {0};
 
-    open_family(
-        &family, policy,
-        open_mix(&mix, work, tables->holdings + (size_t)policy->place * work->funds, plan->rebalance));
+    open_family(&family, &amounts, open_mix(&mix, bundle, work, tables->holdings, plan->rebalance));
 
     for (int step = 0, year = 0, cash_row = work->first_cashflow_row; step < policy->steps;) {
         const int period_end = min(step + work->steps_per_period, policy->steps);
 
-        post(books, cash_row + IN_FORCE, to_doubles(family_in_force(&family)));
-        for (; step < period_end; step++, market += (work->funds + 1) * TILE) {
-            if (calendar.month >= calendar.year_end) {
+        post(books, cash_row + IN_FORCE, family_in_force(&family));
+        while (step < period_end) {
+            if (calendar.now >= calendar.year_end) {
                 begin_year(&calendar, &terms, policy, plan, death_rates, lapse_rates);
                 start_cohorts(&family, calendar.year);
                 set_withdrawals(&family, policy->issue_age + calendar.year >= plan->income_age, step_years);
             }
-            begin_step(&calendar, &terms, plan);
 
-            const real growth = grow_mix(&mix, work->funds, market);
-            const real discount = load_lanes(market + work->funds * TILE);
-            Exposure exposure = {0};
-            const Detail detail = step_family(&family, &terms, growth, &exposure);
-            real flows[FLOWS];
+            Span span = {.growth = growth,
+                         .discount = market + work->funds * TILE,
+                         .stride = (work->funds + 1) * TILE};
+            measure_span(&calendar, plan, traced ? 1 : period_end - step, &span);
+            grow_mix(&mix, work->funds, market, span.steps, growth);
 
-            step_flows(&exposure, &terms, flows);
-#pragma unroll
-            for (int flow = 0; flow < FLOWS; flow++) {
-                cash[flow] += flows[flow];
-                present[flow] += discount * flows[flow];
-            }
+            const Detail detail = family_cross_span(&family, &terms, &span);
+            add_flows(&span.cash, &terms, cash);
+            add_flows(&span.present, &terms, present);
             if (traced)
-                trace_step(books, step, &family, &terms, &detail, growth, flows, discount);
+                trace_step(books, step, &family, &terms, &span, &detail);
+            step += span.steps;
+            market += span.steps * span.stride;
         }
 
         close_period(books, cash_row, cash);
@@ -137,33 +132,41 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, global const
         global const Fees *restrict fees, global const double *restrict death_rates, \
         global const double *restrict lapse_rates
 
-/* One work-item takes every `chunks`-th policy through LANES scenarios.
+/* One work-item takes a chunk of the policies through LANES scenarios, or through one if ACROSS_POLICIES. Its
+ * chunk is every `chunks`-th run of the sort, so that chunks cost about the same.
  *
  * It has ledger columns to itself, at chunk x width + scenario, so nothing is shared and the order of every
  * sum is fixed. `values` is [leg][policy][KEPT_VALUES][width]. */
 kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict market, uint leg,
                     global double *restrict ledger, global double *restrict values)
 {
-    const size_t column = get_global_id(0) * LANES;
-    const int chunk = column / work.width;
-    const int scenario = column % work.width;
+    const int items_per_chunk = ACROSS_POLICIES ? work.scenarios : work.width / LANES;
+    const int chunk = get_global_id(0) / items_per_chunk;
+    const int scenario = get_global_id(0) % items_per_chunk * (ACROSS_POLICIES ? 1 : LANES);
     if (chunk >= work.chunks)
         return;
 
     const Tables tables = {policies, holdings, cohorts, plans, fees, death_rates, lapse_rates};
+    const int run = ACROSS_POLICIES ? 32 * LANES : 1;
+    const size_t stride = KEPT_VALUES * work.width;
+
     market += tiled(scenario, work.steps * (work.funds + 1));
+    ledger = ledger ? ledger + tiled(chunk * work.width + scenario, work.ledger_rows) : 0;
+    values += leg * work.policies * stride + scenario;
 
-    for (int i = chunk; i < work.policies; i += work.chunks) {
-        global const Policy *policy = &policies[work.first_policy + i];
-        global double *out = values + ((size_t)leg * work.policies + i) * KEPT_VALUES * work.width + scenario;
-        const int count = fees[policy->plan].idle ? 0 : policy->cohort_count;
-        Books books = {.ledger = ledger ? ledger + tiled(column, work.ledger_rows) : 0};
+    for (int start = chunk * run; start < work.policies; start += work.chunks * run) {
+        for (int i = start, end = min(start + run, work.policies); i < end;) {
+            const Bundle bundle = bundle_at(&policies[work.first_policy + i], end - i);
+            const int count = fees[bundle.first->plan].idle ? 0 : bundle.first->cohort_count;
+            Books books = {.ledger = ledger};
 
-        for (int done = 0; done < count; done += BATCH)
-            project_cohorts(&work, &tables, policy, policy->first_cohort + done,
-                            min(count - done, (int)BATCH), market, false, &books);
-        store_lanes(books.claims, out + VALUE_CLAIMS * work.width);
-        store_lanes(books.fees, out + VALUE_FEES * work.width);
+            for (int done = 0; done < count; done += BATCH)
+                project_cohorts(&work, &tables, bundle, bundle.first->first_cohort + done,
+                                min(count - done, (int)BATCH), market, false, &books);
+            store_by_policy(bundle, books.claims, values + i * stride + VALUE_CLAIMS * work.width, stride);
+            store_by_policy(bundle, books.fees, values + i * stride + VALUE_FEES * work.width, stride);
+            i += bundle.size;
+        }
     }
 }
 
@@ -174,6 +177,6 @@ kernel void trace_cohort(Work work, TABLE_ARGUMENTS, global const real1 *restric
     const Tables tables = {policies, holdings, cohorts, plans, fees, death_rates, lapse_rates};
     Books books = {.trace = trace, .traced_lane = scenario % LANES};
 
-    project_cohorts(&work, &tables, &policies[work.first_policy], cohort, 1,
+    project_cohorts(&work, &tables, bundle_at(&policies[work.first_policy], 1), cohort, 1,
                     market + scenario / LANES * LANES, true, &books);
 }

@@ -82,6 +82,13 @@ typedef struct Policy {
     int cohort_count;
 } Policy;
 
+/* Whether the two can differ only in their amounts. Policies that share cohorts share their plan and age. */
+static inline int policies_alike(Policy a, Policy b)
+{
+    return a.first_cohort == b.first_cohort && a.elapsed == b.elapsed && a.female == b.female &&
+           a.term_years == b.term_years;
+}
+
 /* By regime. */
 typedef struct Fund {
     double fee;

@@ -1,5 +1,5 @@
 /* One step of one cohort, in the three parts that docs/annuity.md sets out: the beginning, the middle and the
- * end of the period. Lanes are scenarios, so every `if` here is on something that they all share. */
+ * end of the period. Every `if` here is on something that all lanes share. */
 
 typedef struct Contract {
     real account;
@@ -23,29 +23,33 @@ typedef struct Withdrawal {
     real1 excess;
 } Withdrawal;
 
-/* All that a step depends on besides the contract and the market. */
+/* What a step depends on besides the contract, the market and its events. */
 typedef struct Terms {
     /* For the policy's life. */
     int rider;
+    bool audited;
     bool death_ratchet;
     real1 base_on_account;
     real1 rider_on_account;
     real1 charge;
     real1 rider_on_guarantee;
     real1 death_rollup;
+    real premium;
 
     /* For the policy year. */
     real1 death_rate;
     Lapse lapse[2]; /* while waiting, and while withdrawing */
     real1 rollup_rate;
-    real1 rollup_amount;
-    real1 credit;
+    real1 simple_rollup_rate; /* these two are of the premium */
+    real1 credit_multiple;
+} Terms;
 
-    /* For the step. The first two are false from the plan's stop age. */
+/* What happens in some steps only. The first two are false from the plan's stop age. */
+typedef struct Events {
     bool anniversary;
     bool ratchets;
     bool matures;
-} Terms;
+} Events;
 
 /* What a step did to one contract. */
 typedef struct Detail {
@@ -56,11 +60,13 @@ typedef struct Detail {
     real shortfall;
     real excess;
     real guarantee_fee;
+    real at_death; /* what the guarantees would pay beyond the account */
+    real at_maturity;
     real lapse_rate;
 } Detail;
 
-/* Sums over a policy's cohorts, weighted by their opening in-force. Rates that the cohorts share are applied
- * once, to these, by step_flows(). */
+/* Sums over cohorts and over steps of one policy year, weighted by in-force. The rates that they share are
+ * applied once, to these, by add_flows(). */
 typedef struct Exposure {
     real account;
     real shortfall;
@@ -115,47 +121,44 @@ INLINE void begin_period(Contract *contract, const Terms *terms, real growth, co
         take_excess(contract, withdrawal->excess, detail);
 }
 
-INLINE void raise_guarantees(Contract *contract, const Terms *terms, bool withdrawing)
+INLINE void raise_guarantees(Contract *contract, const Terms *terms, Events events, bool withdrawing)
 {
     real raised = contract->base;
 
-    if (terms->anniversary && !withdrawing)
-        raised = greater(raised + (terms->rollup_rate * raised + terms->rollup_amount), terms->credit);
-    if (terms->ratchets)
+    if (events.anniversary && !withdrawing) {
+        raised += terms->rollup_rate * raised + terms->simple_rollup_rate * terms->premium;
+        raised = greater(raised, terms->credit_multiple * terms->premium);
+    }
+    if (events.ratchets)
         raised = greater(raised, contract->account);
     contract->balance += raised - contract->base;
     contract->base = raised;
 
-    if (terms->anniversary)
+    if (events.anniversary)
         contract->death_base += terms->death_rollup * contract->death_base;
-    if (terms->anniversary && terms->death_ratchet)
+    if (events.anniversary && terms->death_ratchet)
         contract->death_base = greater(contract->death_base, contract->account);
 }
 
-INLINE void middle_of_period(Contract *contract, const Terms *terms, bool withdrawing, Detail *detail)
+INLINE void middle_of_period(Contract *contract, const Terms *terms, Events events, bool withdrawing,
+                             Detail *detail)
 {
     const real due = terms->rider_on_guarantee * guarantee_of(contract, terms->rider);
 
     detail->guarantee_fee = lesser(due, contract->account);
     contract->account -= detail->guarantee_fee;
-    if (terms->anniversary || terms->ratchets)
-        raise_guarantees(contract, terms, withdrawing);
+    if (events.anniversary || events.ratchets)
+        raise_guarantees(contract, terms, events, withdrawing);
 }
 
-INLINE void end_period(Contract *contract, const Terms *terms, bool withdrawing, Detail *detail,
-                       Exposure *exposure)
+INLINE void end_period(Contract *contract, const Terms *terms, bool withdrawing, Detail *detail)
 {
     const Lapse *lapse = &terms->lapse[withdrawing];
     const real guarantee = guarantee_of(contract, terms->rider);
     const real in_force = detail->in_force = contract->in_force;
 
-    exposure->account += in_force * detail->grown;
-    exposure->guarantee_fee += in_force * detail->guarantee_fee;
-    exposure->at_death += in_force * greater(contract->death_base - contract->account, 0);
-    if (withdrawing)
-        exposure->shortfall += in_force * detail->shortfall;
-    if (terms->matures)
-        exposure->at_maturity += in_force * greater(guarantee - contract->account, 0);
+    detail->at_death = greater(contract->death_base - contract->account, 0);
+    detail->at_maturity = greater(guarantee - contract->account, 0);
 
     const real dynamic = lapse->level - lapse->slope * (guarantee / contract->account);
     detail->lapse_rate = choose(contract->account > 0, lesser(greater(dynamic, lapse->floor), lapse->cap), 0);
@@ -166,24 +169,49 @@ INLINE void end_period(Contract *contract, const Terms *terms, bool withdrawing,
 }
 
 /* `withdrawal` is null for a cohort that is still waiting. */
-INLINE Detail take_step(Contract *contract, const Terms *terms, real growth, const Withdrawal *withdrawal,
-                        Exposure *exposure)
+INLINE Detail take_step(Contract *contract, const Terms *terms, Events events, real growth,
+                        const Withdrawal *withdrawal)
 {
     Detail detail = {0};
 
     begin_period(contract, terms, growth, withdrawal, &detail);
-    middle_of_period(contract, terms, withdrawal != 0, &detail);
-    end_period(contract, terms, withdrawal != 0, &detail, exposure);
+    middle_of_period(contract, terms, events, withdrawal != 0, &detail);
+    end_period(contract, terms, withdrawal != 0, &detail);
     return detail;
 }
 
-INLINE void step_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
+/* What take_step() comes to when there are no events and the account is empty, as it is late in most
+ * scenarios: no fee is paid, nobody lapses, and the insurer pays the whole withdrawal. */
+INLINE Detail take_empty_step(Contract *contract, const Terms *terms, const Withdrawal *withdrawal)
+{
+    Detail detail = {.in_force = contract->in_force};
+
+    take_guaranteed(contract, terms->rider, withdrawal->guaranteed, &detail);
+    contract->account = 0;
+    contract->in_force -= contract->in_force * terms->death_rate;
+    detail.shortfall = detail.withdrawal;
+    detail.at_death = contract->death_base;
+    return detail;
+}
+
+INLINE void expose(Exposure *exposure, const Detail *detail, Events events, bool withdrawing, real weight)
+{
+    exposure->account += weight * detail->grown;
+    exposure->guarantee_fee += weight * detail->guarantee_fee;
+    exposure->at_death += weight * detail->at_death;
+    if (withdrawing)
+        exposure->shortfall += weight * detail->shortfall;
+    if (events.matures)
+        exposure->at_maturity += weight * detail->at_maturity;
+}
+
+INLINE void add_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
 {
     const real1 survival = 1 - terms->death_rate;
 
-    flows[WITHDRAWAL_CLAIMS] = survival * exposure->shortfall;
-    flows[DEATH_CLAIMS] = terms->death_rate * exposure->at_death;
-    flows[MATURITY_CLAIMS] = survival * exposure->at_maturity;
-    flows[RIDER_FEES] = terms->rider_on_account * exposure->account + exposure->guarantee_fee;
-    flows[BASE_FEES] = terms->base_on_account * exposure->account;
+    flows[WITHDRAWAL_CLAIMS] += survival * exposure->shortfall;
+    flows[DEATH_CLAIMS] += terms->death_rate * exposure->at_death;
+    flows[MATURITY_CLAIMS] += survival * exposure->at_maturity;
+    flows[RIDER_FEES] += terms->rider_on_account * exposure->account + exposure->guarantee_fee;
+    flows[BASE_FEES] += terms->base_on_account * exposure->account;
 }
