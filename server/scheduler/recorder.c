@@ -66,12 +66,21 @@ static bool write_held(Recorder *recorder, Error *err)
     return true;
 }
 
-bool recorder_tick(Recorder *recorder, Error *err)
+static bool write_if_due(Recorder *recorder, Error *err)
 {
-    pthread_mutex_lock(&recorder->lock);
     const bool is_due =
         recorder->held_bytes > MAX_HELD_BYTES || clock_seconds() - recorder->last_write > WRITE_SECONDS;
-    const bool written = !is_due || write_held(recorder, err);
+
+    return !is_due || write_held(recorder, err);
+}
+
+/* A link ticks while it waits for a frame's bytes, so the lock may be this very thread's. */
+bool recorder_tick(Recorder *recorder, Error *err)
+{
+    if (pthread_mutex_trylock(&recorder->lock) != 0)
+        return true;
+
+    const bool written = write_if_due(recorder, err);
     pthread_mutex_unlock(&recorder->lock);
     return written;
 }
@@ -168,7 +177,7 @@ bool recorder_take_frame(Recorder *recorder, Link *link, const json_t *frame, Er
         if (!json_text_is(frame, "op", takers[i].op))
             continue;
         pthread_mutex_lock(&recorder->lock);
-        const bool taken = takers[i].take(recorder, link, frame, err);
+        const bool taken = takers[i].take(recorder, link, frame, err) && write_if_due(recorder, err);
         pthread_mutex_unlock(&recorder->lock);
         return taken;
     }
