@@ -1,4 +1,4 @@
-/* What the service adds to a job that does next to nothing: an economy of 32 cells. */
+/* What the service adds to a job that does next to nothing. */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -44,7 +44,7 @@ static double call_seconds(Call call, long status)
 
 static Call run_trivial(void)
 {
-    return (Call){"POST", "/v1/jobs?wait=300", .body = dumped(quick_job())};
+    return (Call){"POST", "/v1/jobs?wait=300", .body = dumped(trivial_job())};
 }
 
 BENCH(latency, "service-latency")

@@ -1,5 +1,11 @@
 #include "tests/support/samples.h"
 
+json_t *trivial_job(void)
+{
+    return json_of("{'kind': 'basket', 'params': {'assets': [{'spot': 100, 'volatility': 0.25}], 'paths': 64,"
+                   " 'instruments': [{'strike': 105, 'maturity': 1}], 'steps_per_year': 1}}");
+}
+
 json_t *quick_job(void)
 {
     return json_of("{'kind': 'economy', 'params': {'discount_factor': 0.5, 'borrowing_limit': 0.1,"

@@ -1,7 +1,10 @@
-/* Jobs for tests of the service, which care only how long they take. All use one OpenCL program. */
+/* Jobs for tests of the service, which care only how long they take. */
 #pragma once
 
 #include "tests/support/jobs.h"
+
+/* The least that runs a kernel: one option over 64 paths of one step. */
+json_t *trivial_job(void);
 
 /* Ends in milliseconds. Its series "distribution" has 32 rows. */
 json_t *quick_job(void);
