@@ -8,6 +8,7 @@
 #include "jobs/paths.h"
 
 static json_t *job_schema;
+static json_t *sweep_schema;
 static json_t *kind_schemas;
 static json_t *examples;
 
@@ -36,6 +37,7 @@ static void load_schemas(void)
         json_object_set_new(kind_schemas, name, schema);
         json_array_append_new(names, json_string(name));
     }
+    sweep_schema = embedded_json("schema/sweep.json");
     job_schema = embedded_json("schema/job.json");
     json_object_set_new(json_object_get(json_object_get(job_schema, "properties"), "kind"), "enum", names);
 }
@@ -52,6 +54,12 @@ const json_t *catalog_job_schema(void)
 {
     catalog_kind_schemas();
     return job_schema;
+}
+
+const json_t *catalog_sweep_schema(void)
+{
+    catalog_kind_schemas();
+    return sweep_schema;
 }
 
 const json_t *catalog_kind_schema(const char *kind)

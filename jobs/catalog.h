@@ -7,6 +7,8 @@
 /* The envelope's schema, whose `kind` lists every kind. */
 const json_t *catalog_job_schema(void);
 
+const json_t *catalog_sweep_schema(void);
+
 /* Each kind's name and its schema, with the definitions of schema/definitions.json added. */
 const json_t *catalog_kind_schemas(void);
 

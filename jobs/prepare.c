@@ -54,7 +54,7 @@ json_t *spec_parse(const char *text, size_t size, unsigned max_depth, Error *err
     return json_incref(spec);
 }
 
-static Digest fingerprint_of(const json_t *spec)
+Digest spec_fingerprint(const json_t *spec)
 {
     g_autofree char *text = json_to_text(spec, JSON_STYLE_CANONICAL);
     return digest_of(text, strlen(text));
@@ -81,7 +81,7 @@ static bool conform(json_t *spec, Error *err)
 bool spec_prepare(json_t *spec, Files *files, Prepared *prepared, Error *err)
 {
     *prepared = (Prepared){.spec = json_incref(spec), .tables = json_array(), .plan = arrays_new()};
-    prepared->fingerprint = fingerprint_of(spec);
+    prepared->fingerprint = spec_fingerprint(spec);
     if (!conform(spec, err))
         return false;
 

@@ -17,6 +17,7 @@ typedef struct Settings {
     gint64 max_nesting;
     gint64 max_file_bytes;
     gint64 max_queued_jobs;
+    gint64 max_sweep_jobs;
     gint64 max_wait_seconds;
     gint64 max_connections;
     gint64 idle_seconds;
@@ -30,6 +31,7 @@ static const Settings default_settings = {
     .max_nesting = 64,
     .max_file_bytes = 2LL << 30,
     .max_queued_jobs = 100000,
+    .max_sweep_jobs = 10000,
     .max_wait_seconds = 300,
     .max_connections = 2048,
     .idle_seconds = 30,

@@ -1,6 +1,6 @@
 #include "server/cli/commands.h"
 
-#include <stdio.h>
+#include "server/cli/terminal.h"
 
 bool parse_arguments(const Usage *usage, int *argc, char ***argv, Error *err)
 {
@@ -10,8 +10,8 @@ bool parse_arguments(const Usage *usage, int *argc, char ***argv, Error *err)
 
     g_set_prgname(name);
     g_option_context_set_summary(context, usage->summary);
-    if (usage->options)
-        g_option_context_add_main_entries(context, usage->options, NULL);
+    for (size_t i = 0; i < MAX_OPTION_LISTS && usage->options[i]; i++)
+        g_option_context_add_main_entries(context, usage->options[i], NULL);
     if (!g_option_context_parse(context, argc, argv, &cause))
         return fail(err, ERROR_SYNTAX, "%s. `%s --help` gives the options.", cause->message, name);
     if (*argc - 1 < usage->least || *argc - 1 > usage->most)
@@ -24,7 +24,9 @@ int report_error(const Error *err)
 {
     for (size_t i = 0; i < error_count(err); i++) {
         g_autofree char *text = fault_text(json_array_get(err->faults, i));
-        fprintf(stderr, "throng: %s\n", text);
+        fputs("throng: ", stderr);
+        print_text(stderr, text);
+        fputc('\n', stderr);
     }
 
     const bool is_usage = err->code == ERROR_SYNTAX || err->code == ERROR_INVALID ||

@@ -11,11 +11,20 @@ enum {
 
 int command_serve(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_submit(int argc, char **argv);
+int command_jobs(int argc, char **argv);
+int command_logs(int argc, char **argv);
+int command_result(int argc, char **argv);
+int command_cancel(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_example(int argc, char **argv);
 int command_devices(int argc, char **argv);
 int command_backup(int argc, char **argv);
 int command_worker(int argc, char **argv);
+
+enum {
+    MAX_OPTION_LISTS = 4
+};
 
 /* How a command is called. */
 typedef struct Usage {
@@ -23,7 +32,7 @@ typedef struct Usage {
     const char *summary;
     int least; /* operands */
     int most;
-    const GOptionEntry *options; /* may be NULL */
+    const GOptionEntry *options[MAX_OPTION_LISTS];
 } Usage;
 
 /* Takes the options out of the arguments, leaving the operands from argv[1]. Answers --help and exits. */

@@ -1,27 +1,17 @@
 #include "server/cli/display.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/json.h"
+#include "server/cli/terminal.h"
 
 enum {
     BAR_CELLS = 20,
     NAME_WIDTH = 30,
+    TABLE_WIDTH = 110,
     MAX_ITEMS = 12,
     MAX_INLINE_ITEMS = 6
 };
-
-/* Users' text may hold control characters, which a terminal would obey. */
-static void print_text(FILE *out, const char *text)
-{
-    for (; *text; text = g_utf8_next_char(text)) {
-        if (g_unichar_iscntrl(g_utf8_get_char(text)))
-            fputc(' ', out);
-        else
-            fwrite(text, 1, (size_t)(g_utf8_next_char(text) - text), out);
-    }
-}
 
 static void print_names(FILE *out, const char *label, const json_t *names)
 {
@@ -61,35 +51,6 @@ static bool fits_on_a_line(const json_t *value, const json_t *error)
                                  : json_array_size(value) <= (error ? 1 : MAX_INLINE_ITEMS);
 }
 
-static void print_number(FILE *out, double value, int digits)
-{
-    if (fabs(value) >= pow(10, digits) && fabs(value) < 1e15)
-        fprintf(out, "%.0f", value);
-    else
-        fprintf(out, "%.*g", digits, value);
-}
-
-static void print_inline(FILE *out, const json_t *value, const json_t *error)
-{
-    if (json_is_number(value)) {
-        print_number(out, json_number_value(value), 7);
-    } else if (json_is_string(value)) {
-        print_text(out, json_string_value(value));
-    } else if (json_is_boolean(value)) {
-        fputs(json_is_true(value) ? "yes" : "no", out);
-    } else if (json_array_size(value) == 0) {
-        fputs("none", out);
-    }
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        fputs(i ? ", " : "", out);
-        print_inline(out, json_array_get(value, i), json_array_get(error, i));
-    }
-    if (json_is_number(error)) {
-        fputs(" ± ", out);
-        print_number(out, json_number_value(error), 2);
-    }
-}
-
 static void print_members(FILE *out, const json_t *value, const json_t *error, int indent);
 
 static void print_member(FILE *out, const char *name, const json_t *value, const json_t *error, int indent)
@@ -98,7 +59,7 @@ static void print_member(FILE *out, const char *name, const json_t *value, const
     print_text(out, name);
     if (fits_on_a_line(value, error)) {
         fprintf(out, " %*s", MAX(NAME_WIDTH - indent - (int)g_utf8_strlen(name, -1), 0), "");
-        print_inline(out, value, error);
+        print_value(out, value, error);
         fputc('\n', out);
     } else {
         fputc('\n', out);
@@ -146,6 +107,62 @@ void display_result(FILE *out, const json_t *result)
     print_names(out, "\nArtifacts: ", artifacts);
     if (json_array_size(series) + json_array_size(artifacts) > 0)
         fputc('\n', out);
+}
+
+/* Lists */
+
+void display_sweep(FILE *out, const json_t *columns, bool show_all)
+{
+    json_auto_t *shown = json_copy((json_t *)columns);
+
+    json_object_del(shown, "job");
+    json_object_del(shown, "error");
+
+    const size_t left = print_columns(out, shown, show_all ? 0 : TABLE_WIDTH);
+    if (left > 0)
+        fprintf(out, "... and %zu more columns: --columns picks some, and --csv prints all.\n", left);
+}
+
+void display_jobs(FILE *out, const json_t *jobs)
+{
+    static const char *const fields[] = {"id", "kind", "state", "progress", "created_at", "owner", "name"};
+    json_auto_t *columns = json_object();
+    json_t *job;
+    size_t row;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        json_t *column = json_array();
+
+        json_array_foreach (jobs, row, job) {
+            json_t *value = json_object_get(job, fields[i]);
+
+            json_array_append_new(column, json_is_number(value)
+                                              ? json_sprintf("%.0f%%", 100 * json_number_value(value))
+                                              : json_incref(value));
+        }
+        json_object_set_new(columns, fields[i], column);
+    }
+    print_columns(out, columns, 0);
+}
+
+void display_log_entry(FILE *out, const json_t *entry)
+{
+    static const char *const common[] = {"seq", "time", "attempt", "stage", "iteration", NULL};
+    const char *name;
+    json_t *value;
+
+    fprintf(out, "%s  ", json_get_text(entry, "time"));
+    print_text(out, json_get_text(entry, "stage"));
+    fprintf(out, " %" G_GINT64_FORMAT, json_get_integer(entry, "iteration"));
+    json_object_foreach ((json_t *)entry, name, value) {
+        if (g_strv_contains(common, name) || json_is_null(value))
+            continue;
+        fputs("  ", out);
+        print_text(out, name);
+        fputc('=', out);
+        print_value(out, value, NULL);
+    }
+    fputc('\n', out);
 }
 
 /* Progress */

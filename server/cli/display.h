@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 /* Each table's rows, and the columns that were ignored or defaulted. */
@@ -10,6 +11,12 @@ void display_tables(FILE *out, const json_t *tables);
 /* The summary as an indented list, with each number's standard error beside it, then the series and
  * artifacts. */
 void display_result(FILE *out, const json_t *result);
+
+/* A sweep's table: all of it, or the columns that fit. */
+void display_sweep(FILE *out, const json_t *columns, bool show_all);
+
+void display_jobs(FILE *out, const json_t *jobs);
+void display_log_entry(FILE *out, const json_t *entry);
 
 /* Redraws one line: a bar, and the latest log entry, which may be NULL. */
 void display_progress(FILE *out, double progress, double seconds, const json_t *entry);

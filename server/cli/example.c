@@ -86,7 +86,7 @@ static bool write_example(const char *name, Error *err)
 int command_example(int argc, char **argv)
 {
     static const Usage usage = {
-        "[NAME]", "Lists the built-in examples, or prints one that runs as it stands.", 0, 1, flags};
+        "[NAME]", "Lists the built-in examples, or prints one that runs as it stands.", 0, 1, {flags}};
     g_auto(Error) err = {0};
 
     if (!parse_arguments(&usage, &argc, &argv, &err))

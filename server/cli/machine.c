@@ -35,7 +35,9 @@ int command_backup(int argc, char **argv)
     const Usage usage = {"FILE",
                          "Copies a data folder, uploads included, to a new file. The daemon may be running.\n"
                          "To restore it, put the file in an empty folder as throng.db.",
-                         1, 1, flags};
+                         1,
+                         1,
+                         {flags}};
     g_auto(Error) err = {0};
 
     if (!parse_arguments(&usage, &argc, &argv, &err))
@@ -57,7 +59,7 @@ int command_worker(int argc, char **argv)
         {"list", 0, 0, G_OPTION_ARG_NONE, &list, "Describe the devices", NULL},
         {0},
     };
-    const Usage usage = {.summary = "A worker process. The daemon starts these itself.", .options = flags};
+    const Usage usage = {.summary = "A worker process. The daemon starts these itself.", .options = {flags}};
     g_auto(Error) err = {0};
 
     if (!parse_arguments(&usage, &argc, &argv, &err))

@@ -13,9 +13,14 @@ static const struct {
     const char *summary; /* NULL for one that only the daemon calls */
 } commands[] = {
     {"serve", command_serve, "run the daemon"},
-    {"run", command_run, "run one job, with no daemon"},
+    {"run", command_run, "run a job or a sweep, with no daemon"},
     {"check", command_check, "check a spec without running it"},
     {"example", command_example, "list the built-in examples, or print one"},
+    {"submit", command_submit, "queue a job or a sweep on a daemon"},
+    {"jobs", command_jobs, "list a daemon's jobs"},
+    {"logs", command_logs, "print or follow a job's log"},
+    {"result", command_result, "show or save a job's result, or a sweep's table"},
+    {"cancel", command_cancel, "cancel jobs or sweeps"},
     {"devices", command_devices, "list this machine's OpenCL devices"},
     {"backup", command_backup, "copy a data folder to one file, while the daemon runs"},
     {"worker", command_worker, NULL},

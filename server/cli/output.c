@@ -1,66 +1,38 @@
 #include "server/cli/output.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/json.h"
-#include "server/export/stream.h"
-#include "server/store/results.h"
-
-/* Takes the stream, and fails if it is NULL. */
-static bool drain(Stream *stream, FILE *out, Error *err)
-{
-    g_autoptr(Stream) owned = stream;
-    g_autoptr(GString) piece = g_string_new(NULL);
-
-    while (owned && owned->next(owned, g_string_truncate(piece, 0), err)) {
-        if (piece->len == 0)
-            return true;
-        if (fwrite(piece->str, 1, piece->len, out) != piece->len)
-            return fail(err, ERROR_FAILED, "cannot write the result: %s", g_strerror(errno));
-    }
-    return false;
-}
 
 /* A program names its own series, so a name may hold anything. */
-static char *path_in(const char *folder, const char *name, const char *suffix)
+static FILE *create_in(const char *folder, const char *name, const char *suffix, Error *err)
 {
     g_autofree char *file = g_strdelimit(g_strconcat(name, suffix, NULL), "/", '_');
-
-    return g_build_filename(folder, file, NULL);
-}
-
-static bool write_file(Stream *stream, const char *path, Error *err)
-{
+    g_autofree char *path = g_build_filename(folder, file, NULL);
     FILE *out = fopen(path, "wbe");
 
-    if (!out) {
-        stream_free(stream);
-        return fail(err, ERROR_FAILED, "cannot write %s: %s", path, g_strerror(errno));
-    }
-
-    const bool written = drain(stream, out, err);
-    if (fclose(out) != 0 && written)
-        return fail(err, ERROR_FAILED, "cannot write %s: %s", path, g_strerror(errno));
-    return written;
+    if (!out)
+        fail(err, ERROR_FAILED, "cannot write %s: %s", path, g_strerror(errno));
+    return out;
 }
 
-static Stream *whole_series(const Finished *job, const char *name, SeriesFormat format, Error *err)
+static bool close_file(FILE *out, bool written, Error *err)
 {
-    const SeriesQuery query = {.format = format, .limit = INT64_MAX};
-
-    return series_stream(job->store, job->caller, job->id, name, &query, err);
+    if (fclose(out) != 0 && written)
+        return fail(err, ERROR_FAILED, "cannot write the result: %s", g_strerror(errno));
+    return written;
 }
 
 static bool write_summary(const Finished *job, const char *folder, Error *err)
 {
-    g_autofree char *path = path_in(folder, "summary", ".json");
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GError) cause = NULL;
+    g_autofree char *text = json_to_text(json_object_get(job->result, "summary"), JSON_STYLE_READABLE);
+    FILE *out = create_in(folder, "summary", ".json", err);
 
-    json_write(text, json_object_get(job->result, "summary"), JSON_STYLE_READABLE);
-    g_string_append_c(text, '\n');
-    return g_file_set_contents(path, text->str, -1, &cause) || fail(err, ERROR_FAILED, "%s", cause->message);
+    if (out)
+        fprintf(out, "%s\n", text);
+    return out && close_file(out, true, err);
 }
 
 bool output_make_folder(const char *folder, Error *err)
@@ -72,21 +44,22 @@ bool output_make_folder(const char *folder, Error *err)
 
 bool output_write_folder(const Finished *job, const char *folder, Error *err)
 {
+    Source *source = job->source;
     json_t *item;
     size_t i;
 
     json_array_foreach (json_object_get(job->result, "series"), i, item) {
-        g_autofree char *path = path_in(folder, json_get_text(item, "name"), ".csv");
+        const char *name = json_get_text(item, "name");
+        FILE *out = create_in(folder, name, ".csv", err);
 
-        if (!write_file(whole_series(job, json_get_text(item, "name"), SERIES_CSV, err), path, err))
+        if (!out || !close_file(out, source->copy_series(source, job->id, name, true, out, err), err))
             return false;
     }
     json_array_foreach (json_object_get(job->result, "artifacts"), i, item) {
-        g_autofree char *path = path_in(folder, json_string_value(item), "");
-        Blob blob;
+        const char *name = json_string_value(item);
+        FILE *out = create_in(folder, name, "", err);
 
-        if (!store_find_artifact(job->store, job->caller, job->id, json_string_value(item), &blob, err) ||
-            !write_file(blob_stream(job->store, &blob), path, err))
+        if (!out || !close_file(out, source->copy_artifact(source, job->id, name, out, err), err))
             return false;
     }
     return write_summary(job, folder, err);
@@ -103,9 +76,39 @@ bool output_write_json(const Finished *job, FILE *out, Error *err)
         g_autofree char *name = json_to_text(json_object_get(item, "name"), JSON_STYLE_COMPACT);
 
         fprintf(out, "%s%s:", i ? "," : "", name);
-        if (!drain(whole_series(job, json_get_text(item, "name"), SERIES_JSON_COLUMNS, err), out, err))
+        if (!job->source->copy_series(job->source, job->id, json_get_text(item, "name"), false, out, err))
             return false;
     }
     fputs("}}\n", out);
-    return fflush(out) == 0 || fail(err, ERROR_FAILED, "cannot write the result: %s", g_strerror(errno));
+    return true;
+}
+
+static bool write_job(Source *source, const char *id, const char *folder, Error *err)
+{
+    json_auto_t *result = source->result(source, id, err);
+
+    return result && output_make_folder(folder, err) &&
+           output_write_folder(&(Finished){source, id, result}, folder, err);
+}
+
+bool output_write_sweep(Source *source, const json_t *table, const SweepQuery *query, const char *folder,
+                        Error *err)
+{
+    const json_t *columns = json_object_get(table, "columns");
+    const SweepQuery as_csv = {true, query->columns, query->offset, query->limit};
+    FILE *out = create_in(folder, "sweep", ".csv", err);
+    json_t *state;
+    size_t row;
+
+    if (!out ||
+        !close_file(out, source->copy_table(source, json_get_text(table, "id"), &as_csv, out, err), err))
+        return false;
+    json_array_foreach (json_object_get(columns, "state"), row, state) {
+        const char *id = json_string_value(json_array_get(json_object_get(columns, "job"), row));
+        g_autofree char *own_folder = g_strdup_printf("%s/%zu", folder, row + 1);
+
+        if (strcmp(json_string_value(state), "succeeded") == 0 && !write_job(source, id, own_folder, err))
+            return false;
+    }
+    return true;
 }

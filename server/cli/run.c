@@ -1,39 +1,20 @@
-/* `throng run`: one job on the daemon's own scheduler and workers, over a store that is thrown away. */
+/* `throng run`: a job or a sweep on the daemon's own scheduler and workers, over a store that is thrown away.
+ */
 #include <signal.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/clock.h"
 #include "base/json.h"
+#include "jobs/sweep.h"
 #include "server/cli/commands.h"
 #include "server/cli/display.h"
-#include "server/cli/output.h"
+#include "server/cli/present.h"
 #include "server/cli/spec_file.h"
 #include "server/service.h"
-#include "server/store/results.h"
-
-enum {
-    POLL_MS = 20,
-    LOG_PAGE = 1000
-};
 
 static const Caller user = {"default", true};
-static atomic_bool interrupted;
-
-static struct {
-    char *out;
-    gboolean json;
-    char **changes;
-    char *devices;
-} options;
+static char *devices;
 
 static const GOptionEntry flags[] = {
-    {"out", 0, 0, G_OPTION_ARG_FILENAME, &options.out, "Write summary.json, a CSV a series and the artifacts",
-     "DIR"},
-    {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print the summary and every series as JSON", NULL},
-    {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.changes, "Change the spec; may be repeated",
-     "POINTER=VALUE"},
-    {"devices", 0, 0, G_OPTION_ARG_STRING, &options.devices, "The devices to use, as for `serve`", "LIST"},
+    {"devices", 0, 0, G_OPTION_ARG_STRING, &devices, "The devices to use, as for `serve`", "LIST"},
     {0},
 };
 
@@ -52,91 +33,31 @@ static bool upload(const char *id G_GNUC_UNUSED, GBytes *content, void *store, E
 
 static bool submit(const Service *service, SpecFile *file, JobId *id, Error *err)
 {
-    g_auto(Preparation) preparation = {.caller = user, .with_plan = true, .stopping = &interrupted};
+    g_auto(Preparation) preparation = {
+        .caller = user,
+        .purpose = is_sweep(file->spec) ? PREPARE_SWEEP : PREPARE_JOB,
+        .stopping = &interrupted,
+    };
     g_autoptr(Link) host = NULL;
     bool is_new;
 
     if (!spec_file_upload(file, upload, service->store, err))
         return false;
-
-    char *text = json_to_text(file->spec, JSON_STYLE_COMPACT);
-    preparation.text = g_bytes_new_take(text, strlen(text));
+    preparation.text = spec_file_text(file);
     if (!preparation_run(&preparation, &host, service->store, service->settings, err))
         return false;
-    display_tables(options.json ? stderr : stdout, json_object_get(preparation.facts, "tables"));
+    display_tables(present_aside(), json_object_get(preparation.facts, "tables"));
     return scheduler_submit(service->scheduler, &preparation, NULL, id, &is_new, err);
 }
 
-/* Moves `latest` on to the last entry of the log. */
-static void catch_up(Store *store, const char *id, json_t **latest)
+static bool run(const Service *service, SpecFile *file, Error *err)
 {
-    g_auto(Error) err = {0};
-    json_auto_t *page = store_log(store, &user, id, json_get_integer(*latest, "seq"), LOG_PAGE, &err);
-    const json_t *entries = json_object_get(page, "entries");
-
-    if (json_array_size(entries) > 0) {
-        json_decref(*latest);
-        *latest = json_incref(json_array_get(entries, json_array_size(entries) - 1));
-    }
-}
-
-static json_t *await_job(Store *store, const char *id, Error *err)
-{
-    const bool on_terminal = isatty(STDERR_FILENO);
-    const double start = clock_seconds();
-    json_auto_t *latest = NULL;
-    json_t *job = store_job(store, &user, id, err);
-
-    while (job && !job_has_ended(job) && !interrupted) {
-        if (on_terminal) {
-            catch_up(store, id, &latest);
-            display_progress(stderr, json_get_number(job, "progress"), clock_seconds() - start, latest);
-        }
-        g_usleep(POLL_MS * 1000UL);
-        json_decref(job);
-        job = store_job(store, &user, id, err);
-    }
-    if (on_terminal)
-        display_clear_progress(stderr);
-    return job;
-}
-
-static bool present(Store *store, const json_t *job, Error *err)
-{
-    const char *id = json_get_text(job, "id");
-    json_auto_t *result = store_result(store, &user, id, err);
-    const Finished finished = {store, &user, id, result};
-
-    if (!result || (options.out && !output_write_folder(&finished, options.out, err)))
-        return false;
-    if (options.json)
-        return output_write_json(&finished, stdout, err);
-
-    display_result(stdout, result);
-    printf("Ran in %.2f s on %s.", json_get_number(json_object_get(job, "stats"), "run_seconds"),
-           json_get_text(json_object_get(job, "provenance"), "device"));
-    if (options.out)
-        printf(" The result is in %s.\n", options.out);
-    else
-        puts(" --out DIR saves the series.");
-    return true;
-}
-
-static bool run_job(const Service *service, SpecFile *file, Error *err)
-{
+    Source source = source_of_store(service->store);
     JobId id;
 
     scheduler_start(service->scheduler);
-    json_auto_t *job = submit(service, file, &id, err) ? await_job(service->store, id.text, err) : NULL;
-    if (!job)
-        return false;
-    if (json_text_is(job, "state", "succeeded"))
-        return present(service->store, job, err);
-    if (interrupted)
-        return fail(err, ERROR_STOPPED, "interrupted");
-
-    g_autofree char *why = fault_text(json_object_get(job, "error"));
-    return fail(err, ERROR_FAILED, "the job failed: %s", why);
+    return submit(service, file, &id, err) && await_end(&source, id.text, is_sweep(file->spec), err) &&
+           present(&source, id.text, is_sweep(file->spec), err);
 }
 
 static bool run_in_temporary_store(SpecFile *file, Error *err)
@@ -149,9 +70,9 @@ static bool run_in_temporary_store(SpecFile *file, Error *err)
     if (!folder)
         return fail(err, ERROR_INTERNAL, "%s", cause->message);
     settings.data = folder;
-    settings.devices = options.devices;
+    settings.devices = devices;
 
-    const bool ran = service_open(&service, &settings, false, err) && run_job(&service, file, err);
+    const bool ran = service_open(&service, &settings, false, err) && run(&service, file, err);
     service_close(&service);
     store_remove(folder);
     return ran;
@@ -160,13 +81,16 @@ static bool run_in_temporary_store(SpecFile *file, Error *err)
 int command_run(int argc, char **argv)
 {
     static const Usage usage = {
-        "SPEC", "Runs one job, with no daemon. SPEC is a file, or - for standard input.", 1, 1, flags};
+        "SPEC",
+        "Runs a job or a sweep, with no daemon. SPEC is a file, or - for standard input.",
+        1,
+        1,
+        {spec_file_flags, present_flags, flags}};
     g_auto(SpecFile) file = {0};
     g_auto(Error) err = {0};
 
-    if (!parse_arguments(&usage, &argc, &argv, &err) ||
-        !spec_file_load(&file, argv[1], options.changes, &err) ||
-        (options.out && !output_make_folder(options.out, &err)))
+    if (!parse_arguments(&usage, &argc, &argv, &err) || !spec_file_load(&file, argv[1], &err) ||
+        !present_check_flags(is_sweep(file.spec), &err))
         return report_error(&err);
 
     signal(SIGINT, on_interrupt);

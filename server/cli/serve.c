@@ -33,6 +33,7 @@ static const GOptionEntry flags[] = {
     LIMIT_FLAG("max-nesting", max_nesting, "How deep a spec may nest (64)"),
     LIMIT_FLAG("max-file-bytes", max_file_bytes, "The largest upload (2147483648)"),
     LIMIT_FLAG("max-queued-jobs", max_queued_jobs, "The most jobs that may wait (100000)"),
+    LIMIT_FLAG("max-sweep-jobs", max_sweep_jobs, "The most jobs in a sweep (10000)"),
     LIMIT_FLAG("max-wait-seconds", max_wait_seconds, "The longest that a request may wait (300)"),
     LIMIT_FLAG("max-connections", max_connections, "The most open connections (2048)"),
     LIMIT_FLAG("idle-seconds", idle_seconds, "When an idle connection is closed (30)"),
@@ -79,7 +80,7 @@ static bool read_settings(int argc, char **argv, Error *err)
     static const Usage usage = {
         .summary =
             "Runs the daemon. Each option can also be a variable: --max-nesting is THRONG_MAX_NESTING.",
-        .options = flags,
+        .options = {flags},
     };
     g_autoptr(GPtrArray) arguments = with_environment(argc, argv);
     g_autofree char **list = g_memdup2(arguments->pdata, arguments->len * sizeof(char *));

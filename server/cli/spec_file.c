@@ -7,12 +7,25 @@
 #include "base/json.h"
 #include "base/pointer.h"
 #include "jobs/paths.h"
-#include "jobs/prepare.h"
+#include "jobs/sweep.h"
 #include "server/settings.h"
 
 /* A spec on the command line crosses no network, so it may be larger than a daemon allows. */
 enum {
     MAX_SPEC_BYTES = 64 << 20
+};
+
+static struct {
+    char **changes;
+    char **variations;
+} options;
+
+const GOptionEntry spec_file_flags[] = {
+    {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.changes, "Change the spec; may be repeated",
+     "POINTER=VALUE"},
+    {"vary", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.variations, "Sweep over these values; may be repeated",
+     "POINTER=A,B,C"},
+    {0},
 };
 
 static GString *read_stream(FILE *stream, const char *path, Error *err)
@@ -47,30 +60,87 @@ static GString *read_spec(const char *path, Error *err)
 }
 
 /* A value that is not JSON is a string, so that --set /precision=f32 needs no quotes. */
-static bool apply_change(json_t *spec, const char *change, Error *err)
+static json_t *parse_value(const char *text)
 {
-    const char *equals = strchr(change, '=');
+    json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
 
-    if (!equals || change[0] != '/')
-        return fail(err, ERROR_SYNTAX, "--set takes POINTER=VALUE, such as /params/paths=1e6; got \"%s\"",
-                    change);
-
-    g_autofree char *pointer = g_strndup(change, (size_t)(equals - change));
-    json_t *value = json_loads(equals + 1, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
-    return pointer_set(spec, pointer, value ? value : json_valid_string(equals + 1), err);
+    return value ? value : json_valid_string(text);
 }
 
-bool spec_file_load(SpecFile *file, const char *path, char **changes, Error *err)
+/* A JSON array, with or without its brackets, or else values between commas. */
+static json_t *parse_values(const char *text)
+{
+    g_autofree char *bracketed = g_strconcat("[", text, "]", NULL);
+    json_auto_t *values = parse_value(bracketed);
+    json_t *first = json_array_get(values, 0);
+
+    if (json_is_array(values))
+        return json_incref(json_array_size(values) == 1 && json_is_array(first) ? first : values);
+
+    g_auto(GStrv) items = g_strsplit(text, ",", 0);
+    json_t *list = json_array();
+    for (char **item = items; *item; item++)
+        json_array_append_new(list, parse_value(g_strstrip(*item)));
+    return list;
+}
+
+/* The pointer before the "=", which the caller frees; NULL when the text is not of that form. */
+static char *pointer_of(const char *assignment)
+{
+    const char *equals = strchr(assignment, '=');
+
+    return equals && assignment[0] == '/' ? g_strndup(assignment, (size_t)(equals - assignment)) : NULL;
+}
+
+static bool apply_change(SpecFile *file, const char *change, Error *err)
+{
+    g_autofree char *pointer = pointer_of(change);
+    json_t *job = is_sweep(file->spec) ? json_object_get(file->spec, "job") : file->spec;
+
+    if (!pointer)
+        return fail(err, ERROR_SYNTAX, "--set takes POINTER=VALUE, such as /params/paths=1e6; got \"%s\"",
+                    change);
+    return pointer_set(job, pointer, parse_value(change + strlen(pointer) + 1), err);
+}
+
+static bool apply_variation(SpecFile *file, const char *variation, Error *err)
+{
+    g_autofree char *pointer = pointer_of(variation);
+
+    if (!pointer)
+        return fail(err, ERROR_SYNTAX, "--vary takes POINTER=A,B,C, such as /seed=1,2,3; got \"%s\"",
+                    variation);
+    if (!is_sweep(file->spec))
+        file->spec = json_pack("{s:o}", "job", file->spec);
+
+    g_autofree char *place = json_pointer_to("/vary", pointer);
+    return pointer_set(file->spec, place, parse_values(variation + strlen(pointer) + 1), err);
+}
+
+bool spec_file_load(SpecFile *file, const char *path, Error *err)
 {
     g_autoptr(GString) text = read_spec(path, err);
 
     file->folder = g_path_get_dirname(path);
     file->spec = text ? spec_parse(text->str, text->len, (unsigned)default_settings.max_nesting, err) : NULL;
-    for (char **change = changes; file->spec && change && *change; change++) {
-        if (!apply_change(file->spec, *change, err))
+    if (!file->spec)
+        return false;
+    for (char **change = options.changes; change && *change; change++) {
+        if (!apply_change(file, *change, err))
             return false;
     }
-    return file->spec != NULL;
+    for (char **variation = options.variations; variation && *variation; variation++) {
+        if (!apply_variation(file, *variation, err))
+            return false;
+    }
+    return true;
+}
+
+GBytes *spec_file_text(const SpecFile *file)
+{
+    char *text = json_to_text(file->spec, JSON_STYLE_COMPACT);
+
+    return g_bytes_new_take(text, strlen(text));
 }
 
 void spec_file_clear(SpecFile *file)

@@ -4,12 +4,17 @@
 #include "base/error.h"
 
 typedef struct SpecFile {
-    json_t *spec;
+    json_t *spec; /* a job's, or a sweep's */
     char *folder; /* that {"path": NAME} is relative to */
 } SpecFile;
 
-/* "-" is standard input. `changes` is POINTER=VALUE texts with a final NULL, or NULL. */
-MUST_CHECK bool spec_file_load(SpecFile *file, const char *path, char **changes, Error *err);
+/* --set and --vary, which spec_file_load() applies. */
+extern const GOptionEntry spec_file_flags[];
+
+/* "-" is standard input. */
+MUST_CHECK bool spec_file_load(SpecFile *file, const char *path, Error *err);
+
+GBytes *spec_file_text(const SpecFile *file);
 
 void spec_file_clear(SpecFile *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SpecFile, spec_file_clear)

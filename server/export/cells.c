@@ -68,3 +68,15 @@ void csv_write_json(GString *out, const json_t *value)
         json_write(out, value, JSON_STYLE_CANONICAL);
     }
 }
+
+void csv_write_row(GString *out, const json_t *names, const json_t *record)
+{
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const json_t *name = json_array_get(names, i);
+
+        if (i > 0)
+            g_string_append_c(out, ',');
+        csv_write_json(out, record ? json_object_get(record, json_string_value(name)) : name);
+    }
+    g_string_append_c(out, '\n');
+}

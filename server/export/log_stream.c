@@ -18,19 +18,6 @@ typedef struct LogStream {
     int64_t left;
 } LogStream;
 
-/* With no entry, writes the header. */
-static void write_row(GString *out, const json_t *fields, const json_t *entry)
-{
-    for (size_t i = 0; i < json_array_size(fields); i++) {
-        const json_t *field = json_array_get(fields, i);
-
-        if (i > 0)
-            g_string_append_c(out, ',');
-        csv_write_json(out, entry ? json_object_get(entry, json_string_value(field)) : field);
-    }
-    g_string_append_c(out, '\n');
-}
-
 static bool next_page(Stream *stream, GString *out, Error *err)
 {
     LogStream *self = (LogStream *)stream;
@@ -40,10 +27,10 @@ static bool next_page(Stream *stream, GString *out, Error *err)
     const json_t *entries = json_object_get(page, "entries");
 
     if (!self->has_header)
-        write_row(out, self->fields, NULL);
+        csv_write_row(out, self->fields, NULL);
     self->has_header = true;
     for (size_t i = 0; i < json_array_size(entries); i++)
-        write_row(out, self->fields, json_array_get(entries, i));
+        csv_write_row(out, self->fields, json_array_get(entries, i));
     self->after = json_get_integer(page, "next");
     self->left -= (int64_t)json_array_size(entries);
     return page != NULL;

@@ -1,7 +1,7 @@
 /* Bytes made a little at a time, so that an answer of any size takes little memory. */
 #pragma once
 
-#include "server/store/blobs.h"
+#include "server/export/sweep_table.h"
 
 enum {
     STREAM_STEP_BYTES = 64 << 10
@@ -40,3 +40,6 @@ typedef struct SeriesQuery {
 
 Stream *series_stream(Store *store, const Caller *caller, const char *id, const char *name,
                       const SeriesQuery *query, Error *err);
+
+/* The sweep as store_sweep() gives it, with its table under "columns"; or the table as CSV. */
+Stream *sweep_stream(Store *store, const Caller *caller, const char *id, const SweepQuery *query, Error *err);

@@ -3,11 +3,6 @@
 #include "jobs/catalog.h"
 #include "server/http/routes.h"
 
-enum {
-    DEFAULT_PAGE = 100,
-    MAX_PAGE = 1000
-};
-
 /* A spec is passed on as the text it is stored as: parsed, a large one would take a hundred times the room.
  */
 bool reply_with_spec(Request *request, unsigned status, const json_t *object, const char *spec)
@@ -54,10 +49,9 @@ static bool check_filter(const JobFilter *filter, Error *err)
 bool get_jobs(Request *request, Error *err)
 {
     JobFilter filter = {request_option(request, "state"), request_option(request, "kind"),
-                        .limit = DEFAULT_PAGE};
+                        .sweep = request_option(request, "sweep")};
 
-    return check_filter(&filter, err) && request_integer(request, "limit", 1, MAX_PAGE, &filter.limit, err) &&
-           request_integer(request, "cursor", 1, INT64_MAX, &filter.cursor, err) &&
+    return check_filter(&filter, err) && request_page(request, &filter.cursor, &filter.limit, err) &&
            reply_json(request, MHD_HTTP_OK, store_list_jobs(request->store, &request->caller, &filter, err));
 }
 

@@ -141,3 +141,12 @@ bool reply_stream(Request *request, const char *type, uint64_t size, Stream *str
     return reply(request, MHD_HTTP_OK, type,
                  MHD_create_response_from_callback(size, STREAM_STEP_BYTES, pour, outflow, outflow_free));
 }
+
+bool reply_table(Request *request, bool as_csv, const char *name, Stream *stream)
+{
+    if (!reply_stream(request, as_csv ? CSV_TYPE : "application/json", MHD_SIZE_UNKNOWN, stream))
+        return false;
+    if (as_csv)
+        reply_name_download(request, name, ".csv");
+    return true;
+}

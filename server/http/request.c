@@ -6,6 +6,11 @@
 
 #include "base/clock.h"
 
+enum {
+    DEFAULT_PAGE = 100,
+    MAX_PAGE = 1000
+};
+
 const char *request_part(const Request *request, guint index)
 {
     return g_ptr_array_index(request->parts, index);
@@ -69,6 +74,14 @@ bool request_integer(const Request *request, const char *name, int64_t least, in
                     (int)least, text);
     return fail(err, ERROR_SYNTAX, "%s must be a whole number from %d to %d, got \"%.100s\"", name,
                 (int)least, (int)most, text);
+}
+
+bool request_page(const Request *request, int64_t *cursor, int64_t *limit, Error *err)
+{
+    *cursor = 0;
+    *limit = DEFAULT_PAGE;
+    return request_integer(request, "cursor", 1, INT64_MAX, cursor, err) &&
+           request_integer(request, "limit", 1, MAX_PAGE, limit, err);
 }
 
 bool request_wants_csv(const Request *request, bool *wants_csv, Error *err)

@@ -11,6 +11,8 @@
 #include "server/http/server.h"
 #include "server/http/waits.h"
 
+#define CSV_TYPE "text/csv; charset=utf-8"
+
 struct Server {
     Service *service;
     Access *access;
@@ -76,6 +78,9 @@ MUST_CHECK bool request_check_options(const Request *request, Error *err);
 MUST_CHECK bool request_integer(const Request *request, const char *name, int64_t least, int64_t most,
                                 int64_t *value, Error *err);
 
+/* The `cursor` and `limit` of a list, or their defaults. */
+MUST_CHECK bool request_page(const Request *request, int64_t *cursor, int64_t *limit, Error *err);
+
 /* From `format`, or else from Accept. */
 MUST_CHECK bool request_wants_csv(const Request *request, bool *wants_csv, Error *err);
 
@@ -94,6 +99,9 @@ bool reply_json(Request *request, unsigned status, json_t *value);
 
 /* Takes the stream, and likewise returns false on NULL. The size may be MHD_SIZE_UNKNOWN. */
 bool reply_stream(Request *request, const char *type, uint64_t size, Stream *stream);
+
+/* A stream of JSON, or of CSV to be saved under the name. */
+bool reply_table(Request *request, bool as_csv, const char *name, Stream *stream);
 
 /* An RFC 9457 problem. With status 0, the error's code decides it. */
 bool reply_problem(Request *request, unsigned status, const Error *err);

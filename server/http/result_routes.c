@@ -8,8 +8,6 @@ enum {
     MAX_POINTS = 1000000
 };
 
-static const char CSV_TYPE[] = "text/csv; charset=utf-8";
-
 static const struct {
     const char *suffix;
     const char *type;
@@ -21,14 +19,6 @@ static const struct {
     {".cl", "text/plain; charset=utf-8"},
     {"", "application/octet-stream"},
 };
-
-static bool reply_csv(Request *request, const char *name, Stream *stream)
-{
-    if (!reply_stream(request, CSV_TYPE, MHD_SIZE_UNKNOWN, stream))
-        return false;
-    reply_name_download(request, name, ".csv");
-    return true;
-}
 
 bool get_log(Request *request, Error *err)
 {
@@ -52,7 +42,8 @@ bool get_log(Request *request, Error *err)
     if (!has_news && waits_suspend(request->server->waits, &request->waiter))
         return true;
     if (as_csv)
-        return reply_csv(request, "log", log_stream(request->store, &request->caller, id, after, limit, err));
+        return reply_table(request, true, "log",
+                           log_stream(request->store, &request->caller, id, after, limit, err));
     return reply_json(request, MHD_HTTP_OK, json_incref(page));
 }
 
@@ -77,8 +68,7 @@ bool get_series(Request *request, Error *err)
     query.format = as_csv ? SERIES_CSV : SERIES_JSON;
     Stream *stream =
         series_stream(request->store, &request->caller, request_part(request, 0), name, &query, err);
-    return as_csv ? reply_csv(request, name, stream)
-                  : reply_stream(request, "application/json", MHD_SIZE_UNKNOWN, stream);
+    return reply_table(request, as_csv, name, stream);
 }
 
 bool get_artifact(Request *request, Error *err)

@@ -12,6 +12,7 @@ const Route *route_find(const char *method, const char *path, GPtrArray *parts, 
 
 /* submit_routes.c */
 bool post_job(Request *request, Error *err);
+bool post_sweep(Request *request, Error *err);
 bool post_validate(Request *request, Error *err);
 
 /* job_routes.c */
@@ -31,6 +32,15 @@ bool get_log(Request *request, Error *err);
 bool get_result(Request *request, Error *err);
 bool get_series(Request *request, Error *err);
 bool get_artifact(Request *request, Error *err);
+
+/* sweep_routes.c */
+bool get_sweeps(Request *request, Error *err);
+bool get_sweep(Request *request, Error *err);
+bool post_sweep_cancel(Request *request, Error *err);
+bool delete_sweep(Request *request, Error *err);
+
+/* Replies with the sweep and its jobs' ids, once it is done or the request's wait is. */
+bool reply_sweep(Request *request, unsigned status, const char *id, Error *err);
 
 /* file_routes.c */
 bool post_file(Request *request, Error *err);

@@ -49,6 +49,7 @@ bool get_openapi(Request *request, Error *err G_GNUC_UNUSED)
 
     json_object_set_new(json_object_get(document, "info"), "version", json_string(THRONG_VERSION));
     json_object_set(schemas, "Spec", (json_t *)catalog_job_schema());
+    json_object_set(schemas, "SweepSpec", (json_t *)catalog_sweep_schema());
     return reply_json(request, MHD_HTTP_OK, document);
 }
 

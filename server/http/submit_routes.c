@@ -34,7 +34,7 @@ static void on_prepared(void *context, Error *err)
     Preparation *preparation = &submitting->preparation;
     Scheduler *scheduler = submitting->request->server->service->scheduler;
 
-    if (!err->code && preparation->with_plan) {
+    if (!err->code && preparation->purpose != PREPARE_CHECK) {
         if (scheduler_submit(scheduler, preparation, submitting->key, &submitting->id, &submitting->is_new,
                              err))
             preparation_clear(preparation);
@@ -45,7 +45,7 @@ static void on_prepared(void *context, Error *err)
     MHD_resume_connection(submitting->request->connection);
 }
 
-static bool begin_preparing(Request *request, bool with_plan, const char *key)
+static bool begin_preparing(Request *request, Purpose purpose, const char *key)
 {
     Submitting *submitting = g_new0(Submitting, 1);
 
@@ -54,7 +54,7 @@ static bool begin_preparing(Request *request, bool with_plan, const char *key)
     submitting->preparation = (Preparation){
         .text = g_byte_array_free_to_bytes(g_steal_pointer(&request->text)),
         .caller = request->caller,
-        .with_plan = with_plan,
+        .purpose = purpose,
     };
     request->work = submitting;
     request->free_work = submitting_free;
@@ -63,7 +63,7 @@ static bool begin_preparing(Request *request, bool with_plan, const char *key)
     return true;
 }
 
-bool post_job(Request *request, Error *err)
+static bool submit(Request *request, Purpose purpose, Error *err)
 {
     Submitting *submitting = request->work;
     const char *key = request_header(request, "Idempotency-Key");
@@ -71,17 +71,30 @@ bool post_job(Request *request, Error *err)
     if (key && (!*key || strlen(key) > MAX_KEY_BYTES))
         return fail(err, ERROR_SYNTAX, "an Idempotency-Key must have 1 to %d bytes", MAX_KEY_BYTES);
     if (!submitting)
-        return request_read_wait(request, err) && begin_preparing(request, true, key);
+        return request_read_wait(request, err) && begin_preparing(request, purpose, key);
     if (submitting->failure.code)
         return error_move(err, &submitting->failure);
-    if (!reply_job(request, submitting->is_new ? MHD_HTTP_CREATED : MHD_HTTP_OK, submitting->id.text, err))
-        return false;
 
+    const unsigned status = submitting->is_new ? MHD_HTTP_CREATED : MHD_HTTP_OK;
+    const char *id = submitting->id.text;
+    if (purpose == PREPARE_SWEEP ? !reply_sweep(request, status, id, err)
+                                 : !reply_job(request, status, id, err))
+        return false;
     if (request->response) {
-        g_autofree char *location = g_strconcat("/v1/jobs/", submitting->id.text, NULL);
+        g_autofree char *location = g_strconcat(request->route->path, "/", id, NULL);
         reply_add_header(request, MHD_HTTP_HEADER_LOCATION, location);
     }
     return true;
+}
+
+bool post_job(Request *request, Error *err)
+{
+    return submit(request, PREPARE_JOB, err);
+}
+
+bool post_sweep(Request *request, Error *err)
+{
+    return submit(request, PREPARE_SWEEP, err);
 }
 
 bool post_validate(Request *request, Error *err)
@@ -89,7 +102,7 @@ bool post_validate(Request *request, Error *err)
     Submitting *submitting = request->work;
 
     if (!submitting)
-        return begin_preparing(request, false, NULL);
+        return begin_preparing(request, PREPARE_CHECK, NULL);
     if (submitting->failure.code)
         return error_move(err, &submitting->failure);
 

@@ -23,14 +23,15 @@ bool attempt_carry_on(void *context, Error *err)
     return recorder_tick(&attempt->recorder, err);
 }
 
-/* A plan is read only by the build that wrote it, so after an upgrade it is made again from the spec. */
+/* A plan is read only by the build that wrote it, so after an upgrade it is made again from the spec. A
+ * sweep's job has none until it starts. */
 static bool renew_plan(Attempt *attempt, Error *err)
 {
     Scheduler *scheduler = attempt->scheduler;
     Job *job = &attempt->recorder.job;
     g_auto(Preparation) preparation = {
         .caller = {attempt->ticket.owner, .is_admin = true},
-        .with_plan = true,
+        .purpose = PREPARE_JOB,
         .stopping = &scheduler->stopping,
     };
 

@@ -4,12 +4,19 @@
 #include <stdatomic.h>
 
 #include "server/scheduler/link.h"
+#include "server/scheduler/roster.h"
+
+typedef enum Purpose {
+    PREPARE_CHECK, /* makes no plan */
+    PREPARE_JOB,
+    PREPARE_SWEEP, /* the text is a sweep's; makes a roster, and facts of the whole */
+} Purpose;
 
 typedef struct Preparation {
     /* Given. */
     GBytes *text;
     Caller caller;
-    bool with_plan;
+    Purpose purpose;
     uint64_t max_file_bytes;     /* 0 for any; a larger upload sets `deferred` and fails the try */
     const atomic_bool *stopping; /* abandons the work when set */
 
@@ -18,6 +25,7 @@ typedef struct Preparation {
     json_t *facts; /* kind, name, priority, device, timeout_seconds, fingerprint, tables and estimate */
     BlobWriter *plan;
     GArray *files; /* the ids of the blobs that it read */
+    Roster *roster;
     char *build;
     bool deferred;
 } Preparation;

@@ -133,7 +133,7 @@ void preparer_add(Preparer *preparer, Preparation *preparation, PreparationDone 
     Order *order = g_new(Order, 1);
 
     *order = (Order){preparation, done, context};
-    enqueue(preparer, &preparer->light, order);
+    enqueue(preparer, preparation->purpose == PREPARE_SWEEP ? &preparer->heavy : &preparer->light, order);
 }
 
 void preparer_stop(Preparer *preparer)

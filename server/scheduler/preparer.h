@@ -1,6 +1,6 @@
 /* The few warm host workers that prepare specs while their requests wait.
  *
- * A spec that names a large upload moves to a lane of its own, so that it holds up no small one. */
+ * A sweep, or a spec that names a large upload, has a lane of its own, and holds up no small spec. */
 #pragma once
 
 #include "server/scheduler/preparation.h"

@@ -59,6 +59,13 @@ size_t queue_length(const Queue *queue)
     return g_hash_table_size(queue->places);
 }
 
+size_t queue_length_for(const Queue *queue, const char *owner)
+{
+    GSequence *line = g_hash_table_lookup(queue->lines, owner);
+
+    return line ? (size_t)g_sequence_get_length(line) : 0;
+}
+
 void queue_offer(const Queue *queue, bool (*accept)(const Ticket *ticket, void *context), void *context)
 {
     GHashTableIter lines;

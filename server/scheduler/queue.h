@@ -15,6 +15,7 @@ void queue_add(Queue *queue, const Ticket *ticket);
 void queue_remove(Queue *queue, int64_t number);
 
 size_t queue_length(const Queue *queue);
+size_t queue_length_for(const Queue *queue, const char *owner);
 
 /* Offers each owner's tickets, most urgent first, until `accept` takes one of that owner's. */
 void queue_offer(const Queue *queue, bool (*accept)(const Ticket *ticket, void *context), void *context);

@@ -19,13 +19,15 @@ void scheduler_free(Scheduler *scheduler);
 /* Refuses a prepared spec that no device of the pool could run. */
 MUST_CHECK bool scheduler_check_fit(Scheduler *scheduler, const Preparation *preparation, Error *err);
 
-/* Stores and queues a prepared spec. With a key that the owner has used, gives that job instead, and
- * *is_new is false. The key may be NULL. */
+/* Stores and queues a prepared job or sweep. With a key that the owner has used, gives what that made
+ * instead, and *is_new is false. The key may be NULL. */
 MUST_CHECK bool scheduler_submit(Scheduler *scheduler, const Preparation *preparation, const char *key,
                                  JobId *id, bool *is_new, Error *err);
 
 /* Ends the job at once; its devices follow. */
 MUST_CHECK bool scheduler_cancel(Scheduler *scheduler, const Caller *caller, const char *id, Error *err);
+MUST_CHECK bool scheduler_cancel_sweep(Scheduler *scheduler, const Caller *caller, const char *id,
+                                       Error *err);
 
 /* The devices as the API shows them. Another owner's job is not named. */
 json_t *scheduler_devices(Scheduler *scheduler, const Caller *caller);

@@ -283,5 +283,5 @@ bool store_settle(Store *store, const Job *job, const Output *output, const char
     write_tally(db, job);
     if (is_running(db, job))
         move_to_state(db, job, output, state, failure);
-    return store_end_change(store, job->id.text, err);
+    return store_end_job(store, job->id.text, err);
 }

@@ -1,9 +1,8 @@
 /* What the files of this folder share. */
 #pragma once
 
-#include "server/store/blobs.h"
 #include "server/store/db.h"
-#include "server/store/store.h"
+#include "server/store/jobs.h"
 
 struct Store {
     Db writer;
@@ -17,8 +16,29 @@ struct Store {
 Db *store_read(Store *store);
 Db *store_write(Store *store, DbAccess access);
 
-/* Ends a transaction that changed the job, and tells the listener. */
+/* Tells the listener that the job or sweep has changed. */
+void store_announce(Store *store, const char *id);
+
+/* Ends a transaction that changed it, and announces that. */
 MUST_CHECK bool store_end_change(Store *store, const char *id, Error *err);
+
+/* The same for a change that may have ended a job, and with it its sweep. */
+MUST_CHECK bool store_end_job(Store *store, const char *id, Error *err);
+
+JobId job_id_new(void);
+
+/* Fills the ticket's number and id. */
+void db_insert_job(Db *db, const Submission *submission, Ticket *ticket);
+
+/* Whether there is a row, with the id and fingerprint of what a key made before. Another fingerprint than
+ * the facts' fails the transaction. */
+bool db_recall_submission(Db *db, Rows *rows, const char *what, const json_t *facts, JobId *id);
+
+/* {NAME: [items], "next"} from rows that have a number. */
+json_t *db_page(Db *db, Rows *rows, const char *name, int64_t limit, json_t *(*item_of)(Db *db, Rows *row));
+
+/* Every state and its number of jobs, from rows of state and jobs. */
+json_t *db_count_states(Db *db, Rows *rows);
 
 /* The owner whose things alone the caller sees; NULL for an admin. */
 const char *caller_filter(const Caller *caller);

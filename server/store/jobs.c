@@ -20,7 +20,7 @@ int64_t db_find_job(Db *db, const Caller *caller, const char *id)
 
 /* Submitting */
 
-static JobId new_job_id(void)
+JobId job_id_new(void)
 {
     JobId id = {0};
     uint8_t random[(sizeof id.text - 1) / 2];
@@ -31,39 +31,23 @@ static JobId new_job_id(void)
     return id;
 }
 
+bool db_recall_submission(Db *db, Rows *rows, const char *what, const json_t *facts, JobId *id)
+{
+    if (!db_next(db, rows))
+        return false;
+    g_strlcpy(id->text, row_text(rows, "id"), sizeof id->text);
+    if (!json_text_is(facts, "fingerprint", row_text(rows, "fingerprint")))
+        fail(&db->failure, ERROR_CONFLICT, "this Idempotency-Key was used for %s %s, whose spec differs",
+             what, id->text);
+    return true;
+}
+
 static bool find_by_key(Db *db, const Submission *submission, Ticket *ticket)
 {
     Rows *rows = DB_QUERY(db, "SELECT id, fingerprint FROM jobs WHERE owner = ?1 AND idempotency_key = ?2",
                           TEXT(ticket->owner), TEXT(submission->idempotency_key));
 
-    if (!db_next(db, rows))
-        return false;
-    g_strlcpy(ticket->id.text, row_text(rows, "id"), sizeof ticket->id.text);
-    if (!json_text_is(submission->facts, "fingerprint", row_text(rows, "fingerprint")))
-        fail(&db->failure, ERROR_CONFLICT, "this Idempotency-Key was used for job %s, whose spec differs",
-             ticket->id.text);
-    return true;
-}
-
-static void insert_job(Db *db, const Submission *submission, Ticket *ticket)
-{
-    const json_t *facts = submission->facts;
-    const Estimate *estimate = &ticket->estimate;
-    g_autofree char *tables = json_to_text(json_object_get(facts, "tables"), JSON_STYLE_COMPACT);
-
-    ticket->id = new_job_id();
-    ticket->number = DB_INTEGER(
-        db,
-        "INSERT INTO jobs (id, owner, kind, name, created_at, tables, idempotency_key, fingerprint, priority,"
-        " device, timeout_seconds, device_bytes, largest_buffer_bytes, first_round_shards, plan_build)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15) RETURNING number",
-        TEXT(ticket->id.text), TEXT(ticket->owner), TEXT(json_get_text(facts, "kind")),
-        TEXT(json_get_text(facts, "name")), INT(clock_unix_ms()), TEXT(tables),
-        TEXT(submission->idempotency_key), TEXT(json_get_text(facts, "fingerprint")), INT(ticket->priority),
-        TEXT(ticket->device), REAL(json_get_number(facts, "timeout_seconds")), INT(estimate->device_bytes),
-        INT(estimate->largest_buffer_bytes), INT(estimate->shards), TEXT(submission->build));
-    DB_RUN(db, "INSERT INTO specs (job, spec) VALUES (?1, ?2)", INT(ticket->number), TEXT(submission->spec));
-    db_keep_blob(db, submission->plan, (BlobRole){.role = "plan", .job = ticket->number});
+    return db_recall_submission(db, rows, "job", submission->facts, &ticket->id);
 }
 
 static void hold_files(Db *db, int64_t job, const GArray *files)
@@ -76,18 +60,43 @@ static void hold_files(Db *db, int64_t job, const GArray *files)
     }
 }
 
+void db_insert_job(Db *db, const Submission *submission, Ticket *ticket)
+{
+    const json_t *facts = submission->facts;
+    const Estimate *estimate = &ticket->estimate;
+    g_autofree char *tables = json_to_text(json_object_get(facts, "tables"), JSON_STYLE_COMPACT);
+    g_autofree char *point =
+        submission->sweep ? json_to_text(json_object_get(facts, "point"), JSON_STYLE_COMPACT) : NULL;
+
+    ticket->id = job_id_new();
+    ticket->number = DB_INTEGER(
+        db,
+        "INSERT INTO jobs (id, owner, kind, name, created_at, tables, idempotency_key, fingerprint, priority,"
+        " device, timeout_seconds, device_bytes, largest_buffer_bytes, first_round_shards, plan_build, sweep,"
+        " point) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)"
+        " RETURNING number",
+        TEXT(ticket->id.text), TEXT(ticket->owner), TEXT(json_get_text(facts, "kind")),
+        TEXT(json_get_text(facts, "name")), INT(clock_unix_ms()), TEXT(tables),
+        TEXT(submission->idempotency_key), TEXT(json_get_text(facts, "fingerprint")), INT(ticket->priority),
+        TEXT(ticket->device), REAL(json_get_number(facts, "timeout_seconds")), INT(estimate->device_bytes),
+        INT(estimate->largest_buffer_bytes), INT(estimate->shards), TEXT(submission->build),
+        TEXT(submission->sweep), TEXT(point));
+    DB_RUN(db, "INSERT INTO specs (job, spec) VALUES (?1, ?2)", INT(ticket->number), TEXT(submission->spec));
+    if (submission->plan)
+        db_keep_blob(db, submission->plan, (BlobRole){.role = "plan", .job = ticket->number});
+    hold_files(db, ticket->number, submission->files);
+}
+
 bool store_submit(Store *store, const Submission *submission, bool has_room, Ticket *ticket, bool *is_new,
                   Error *err)
 {
     Db *db = store_write(store, DB_DURABLE);
 
     *is_new = !submission->idempotency_key || !find_by_key(db, submission, ticket);
-    if (*is_new && !has_room) {
+    if (*is_new && !has_room)
         fail(&db->failure, ERROR_BUSY, "the queue is full; try again when some jobs have ended");
-    } else if (*is_new) {
-        insert_job(db, submission, ticket);
-        hold_files(db, ticket->number, submission->files);
-    }
+    else if (*is_new)
+        db_insert_job(db, submission, ticket);
     return db_end(db, err);
 }
 
@@ -105,14 +114,15 @@ static json_t *stats_of(Rows *row)
     return stats;
 }
 
-static json_t *job_of(Rows *row)
+static json_t *job_of(Db *db G_GNUC_UNUSED, Rows *row)
 {
     static const char *const times[] = {"created_at", "started_at", "finished_at"};
     static const char *const documents[] = {"devices", "provenance", "tables", "error"};
-    json_t *job = json_pack("{s:s, s:s, s:s?, s:s, s:f, s:s, s:I}", "id", row_text(row, "id"), "kind",
-                            row_text(row, "kind"), "name", row_text(row, "name"), "state",
-                            row_text(row, "state"), "progress", row_real(row, "progress"), "owner",
-                            row_text(row, "owner"), "priority", (json_int_t)row_integer(row, "priority"));
+    json_t *job =
+        json_pack("{s:s, s:s, s:s?, s:s, s:f, s:s, s:I, s:s?}", "id", row_text(row, "id"), "kind",
+                  row_text(row, "kind"), "name", row_text(row, "name"), "state", row_text(row, "state"),
+                  "progress", row_real(row, "progress"), "owner", row_text(row, "owner"), "priority",
+                  (json_int_t)row_integer(row, "priority"), "sweep", row_text(row, "sweep"));
 
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
         json_object_set_new(job, times[i], row_time(row, times[i]));
@@ -126,7 +136,7 @@ json_t *store_job(Store *store, const Caller *caller, const char *id, Error *err
 {
     Db *db = store_read(store);
     Rows *rows = DB_QUERY(db, "SELECT * FROM jobs WHERE number = ?1", INT(db_find_job(db, caller, id)));
-    json_auto_t *job = db_next(db, rows) ? job_of(rows) : NULL;
+    json_auto_t *job = db_next(db, rows) ? job_of(db, rows) : NULL;
 
     return db_end(db, err) ? json_incref(job) : NULL;
 }
@@ -146,52 +156,68 @@ char *store_spec(Store *store, const Caller *caller, const char *id, Error *err)
 }
 
 /* A condition that may be switched off uses no index, so each one that has an index has its own text. */
-static const char *list_statement(const char *owner, const char *state)
+static const char *list_statement(const char *owner, const JobFilter *filter)
 {
-#define LIST_JOBS(condition)                                                                \
-    "SELECT * FROM jobs WHERE " condition " AND number < ?1 AND (?2 IS NULL OR owner = ?2)" \
-    " AND (?3 IS NULL OR state = ?3) AND (?4 IS NULL OR kind = ?4) ORDER BY number DESC LIMIT ?5"
+#define LIST_JOBS(condition)                                                                       \
+    "SELECT * FROM jobs WHERE " condition " AND number < ?1 AND (?2 IS NULL OR owner = ?2)"        \
+    " AND (?3 IS NULL OR state = ?3) AND (?4 IS NULL OR kind = ?4) AND (?5 IS NULL OR sweep = ?5)" \
+    " ORDER BY number DESC"
 
-    if (state)
+    if (filter->sweep)
+        return LIST_JOBS("sweep = ?5");
+    if (filter->state)
         return LIST_JOBS("state = ?3");
     return owner ? LIST_JOBS("owner = ?2") : LIST_JOBS("true");
+}
+
+json_t *db_page(Db *db, Rows *rows, const char *name, int64_t limit, json_t *(*item_of)(Db *db, Rows *row))
+{
+    json_t *page = json_pack("{s:[], s:n}", name, "next");
+    json_t *items = json_object_get(page, name);
+    int64_t last = 0;
+
+    while (db_next(db, rows)) {
+        if ((int64_t)json_array_size(items) == limit) {
+            json_object_set_new(page, "next", json_sprintf("%" G_GINT64_FORMAT, last));
+            break;
+        }
+        json_array_append_new(items, item_of(db, rows));
+        last = row_integer(rows, "number");
+    }
+    return page;
 }
 
 json_t *store_list_jobs(Store *store, const Caller *caller, const JobFilter *filter, Error *err)
 {
     const char *owner = caller_filter(caller);
-    json_auto_t *page = json_pack("{s:[], s:n}", "jobs", "next");
-    json_t *jobs = json_object_get(page, "jobs");
-    int64_t last = 0;
-
     Db *db = store_read(store);
-    Rows *rows =
-        DB_QUERY(db, list_statement(owner, filter->state), INT(filter->cursor ? filter->cursor : INT64_MAX),
-                 TEXT(owner), TEXT(filter->state), TEXT(filter->kind), INT(filter->limit + 1));
-    while (db_next(db, rows)) {
-        if ((int64_t)json_array_size(jobs) == filter->limit) {
-            json_object_set_new(page, "next", json_sprintf("%" G_GINT64_FORMAT, last));
-            break;
-        }
-        json_array_append_new(jobs, job_of(rows));
-        last = row_integer(rows, "number");
-    }
+    Rows *rows = DB_QUERY(db, list_statement(owner, filter), INT(filter->cursor ? filter->cursor : INT64_MAX),
+                          TEXT(owner), TEXT(filter->state), TEXT(filter->kind), TEXT(filter->sweep));
+    json_auto_t *page = db_page(db, rows, "jobs", filter->limit, job_of);
+
     return db_end(db, err) ? json_incref(page) : NULL;
+}
+
+json_t *db_count_states(Db *db, Rows *rows)
+{
+    json_t *counts = json_pack("{s:i, s:i, s:i, s:i, s:i}", "queued", 0, "running", 0, "succeeded", 0,
+                               "failed", 0, "cancelled", 0);
+
+    while (db_next(db, rows))
+        json_object_set_new(counts, row_text(rows, "state"), json_integer(row_integer(rows, "jobs")));
+    return counts;
 }
 
 json_t *store_count_jobs(Store *store, const Caller *caller, Error *err)
 {
-    json_auto_t *counts = json_pack("{s:i, s:i, s:i, s:i, s:i}", "queued", 0, "running", 0, "succeeded", 0,
-                                    "failed", 0, "cancelled", 0);
     Db *db = store_read(store);
     Rows *rows =
         caller->is_admin
             ? DB_QUERY(db, "SELECT state, count(*) AS jobs FROM jobs GROUP BY state", NO_VALUES)
             : DB_QUERY(db, "SELECT state, count(*) AS jobs FROM jobs WHERE owner = ?1 GROUP BY state",
                        TEXT(caller->owner));
+    json_auto_t *counts = db_count_states(db, rows);
 
-    while (db_next(db, rows))
-        json_object_set_new(counts, row_text(rows, "state"), json_integer(row_integer(rows, "jobs")));
     return db_end(db, err) ? json_incref(counts) : NULL;
 }
 
@@ -214,7 +240,7 @@ bool store_cancel(Store *store, const Caller *caller, const char *id, int64_t *n
             "UPDATE jobs SET state = 'cancelled', finished_at = ?2 WHERE number = ?1 AND finished_at IS NULL",
             INT(*number), INT(clock_unix_ms())))
         db_tidy_job(db, *number, false);
-    return store_end_change(store, id, err);
+    return store_end_job(store, id, err);
 }
 
 bool store_delete_job(Store *store, const Caller *caller, const char *id, Error *err)

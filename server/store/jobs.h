@@ -4,6 +4,7 @@
 #include "jobs/kind.h"
 #include "server/store/blobs.h"
 
+/* A sweep's id has this form too. */
 typedef struct JobId {
     char text[sizeof "0123456789abcdef0123"];
 } JobId;
@@ -23,9 +24,10 @@ typedef struct Ticket {
 typedef struct Submission {
     const char *idempotency_key; /* may be NULL */
     const char *spec;
-    const json_t *facts; /* kind, name, timeout_seconds, fingerprint and tables */
+    const char *sweep;   /* its id, or NULL */
+    const json_t *facts; /* kind, name, timeout_seconds, fingerprint, tables and, in a sweep, point */
     const char *build;
-    BlobWriter *plan;
+    BlobWriter *plan;    /* may be NULL */
     const GArray *files; /* the ids, as int64_t, of the blobs that it names */
 } Submission;
 
@@ -44,6 +46,7 @@ char *store_spec(Store *store, const Caller *caller, const char *id, Error *err)
 typedef struct JobFilter {
     const char *state; /* NULL for any */
     const char *kind;
+    const char *sweep;
     int64_t cursor; /* 0 for the newest */
     int64_t limit;
 } JobFilter;

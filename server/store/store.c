@@ -122,12 +122,17 @@ Db *store_write(Store *store, DbAccess access)
     return db_begin(&store->writer, store->durable ? access : DB_WRITE);
 }
 
+void store_announce(Store *store, const char *id)
+{
+    if (store->listener)
+        store->listener(store->listener_context, id);
+}
+
 bool store_end_change(Store *store, const char *id, Error *err)
 {
     if (!db_end(&store->writer, err))
         return false;
-    if (store->listener)
-        store->listener(store->listener_context, id);
+    store_announce(store, id);
     return true;
 }
 

@@ -23,7 +23,8 @@ void store_close(Store *store);
 /* Deletes the folder of a closed store. */
 void store_remove(const char *folder);
 
-/* Called with a job's id after each change to its state or log, on the thread that made the change. */
+/* Called with a job's id after each change to its state or log, and with a sweep's when it is done, on the
+ * thread that made the change. */
 typedef void (*StoreListener)(void *context, const char *id);
 void store_listen(Store *store, StoreListener listener, void *context);
 

@@ -3,26 +3,6 @@
 
 #include "tests/support/samples.h"
 
-static const char *spec_file(const json_t *spec)
-{
-    return write_file(scratch_folder(), "spec.json", dumped(spec));
-}
-
-static const char *content_of(const char *folder, const char *name)
-{
-    char *text = NULL;
-
-    assert_true(g_file_get_contents(text_of("%s/%s", folder, name), &text, NULL, NULL));
-    return kept(text);
-}
-
-static Ran expect_exit(int status, Ran ran)
-{
-    if (ran.status != status)
-        fail_test("the exit status is %d, not %d: %s%s", ran.status, status, ran.out, ran.err);
-    return ran;
-}
-
 TEST(run_gives_what_the_daemon_gives)
 {
     const char *folder = text_of("%s/new/out", scratch_folder());

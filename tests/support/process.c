@@ -33,3 +33,23 @@ Ran run_program(const char *const *arguments, const char *const *variables)
         fail_test("%s", cause->message);
     return (Ran){WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), kept(out), kept(err)};
 }
+
+Ran expect_exit(int status, Ran ran)
+{
+    if (ran.status != status)
+        fail_test("the exit status is %d, not %d: %s%s", ran.status, status, ran.out, ran.err);
+    return ran;
+}
+
+const char *spec_file(const json_t *spec)
+{
+    return write_file(scratch_folder(), "spec.json", dumped(spec));
+}
+
+const char *content_of(const char *folder, const char *name)
+{
+    char *text = NULL;
+
+    assert_true(g_file_get_contents(text_of("%s/%s", folder, name), &text, NULL, NULL));
+    return kept(text);
+}

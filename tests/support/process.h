@@ -20,3 +20,11 @@ char **environment_with(const char *const *variables);
 
 Ran run_program(const char *const *arguments, const char *const *variables);
 #define RUN_THRONG(...) run_program(LIST(throng_binary(), __VA_ARGS__), NULL)
+
+/* Fails the test, showing the output, unless the program ended with the status. */
+Ran expect_exit(int status, Ran ran);
+
+/* The path of a new file that holds the spec. */
+const char *spec_file(const json_t *spec);
+
+const char *content_of(const char *folder, const char *name);

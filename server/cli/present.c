@@ -1,0 +1,186 @@
+#include "server/cli/present.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "server/cli/display.h"
+#include "server/cli/output.h"
+
+atomic_bool interrupted;
+
+static struct {
+    char *out;
+    gboolean json;
+    gboolean csv;
+    char *columns;
+} options;
+
+const GOptionEntry present_flags[] = {
+    {"out", 0, 0, G_OPTION_ARG_FILENAME, &options.out, "Write summary.json, a CSV a series and the artifacts",
+     "DIR"},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print the whole result as JSON", NULL},
+    {"csv", 0, 0, G_OPTION_ARG_NONE, &options.csv, "Print a sweep's table as CSV", NULL},
+    {"columns", 0, 0, G_OPTION_ARG_STRING, &options.columns, "The summary's fields for a sweep's table",
+     "LIST"},
+    {0},
+};
+
+bool present_check_flags(bool is_sweep, Error *err)
+{
+    if (!is_sweep && (options.csv || options.columns))
+        return fail(err, ERROR_SYNTAX, "--csv and --columns are for sweeps; --out DIR saves a job's series");
+    if (options.csv && options.json)
+        return fail(err, ERROR_SYNTAX, "give --csv or --json, not both");
+    return !options.out || output_make_folder(options.out, err);
+}
+
+bool present_is_asked_for(void)
+{
+    return options.out || options.json || options.csv || options.columns;
+}
+
+FILE *present_aside(void)
+{
+    return options.json || options.csv ? stderr : stdout;
+}
+
+/* Waiting */
+
+/* Moves `latest` on to the last entry of the log. */
+static void catch_up(Source *source, const char *id, json_t **latest)
+{
+    g_auto(Error) err = {0};
+    json_auto_t *page = source->log(source, id, json_get_integer(*latest, "seq"), &err);
+    const json_t *entries = json_object_get(page, "entries");
+
+    if (json_array_size(entries) > 0) {
+        json_decref(*latest);
+        *latest = json_incref(json_array_get(entries, json_array_size(entries) - 1));
+    }
+}
+
+static double share_ended(const json_t *sweep)
+{
+    const json_t *states = json_object_get(sweep, "states");
+    const double left = json_get_number(states, "queued") + json_get_number(states, "running");
+
+    return 1 - left / json_get_number(sweep, "size");
+}
+
+bool await_end(Source *source, const char *id, bool is_sweep, Error *err)
+{
+    const bool on_terminal = isatty(STDERR_FILENO);
+    const double start = clock_seconds();
+    json_auto_t *latest = NULL;
+
+    while (!interrupted) {
+        json_auto_t *status = is_sweep ? source->sweep(source, id, err) : source->job(source, id, err);
+
+        if (!status || job_has_ended(status) || json_get_flag(status, "done"))
+            break;
+        if (on_terminal && !is_sweep)
+            catch_up(source, id, &latest);
+        if (on_terminal)
+            display_progress(stderr, is_sweep ? share_ended(status) : json_get_number(status, "progress"),
+                             clock_seconds() - start, latest);
+        g_usleep((gulong)(source->poll_seconds * G_USEC_PER_SEC));
+    }
+    if (on_terminal)
+        display_clear_progress(stderr);
+    return interrupted ? fail(err, ERROR_STOPPED, "interrupted") : !err->code;
+}
+
+/* A job */
+
+bool require_success(const json_t *job, Error *err)
+{
+    if (json_text_is(job, "state", "succeeded"))
+        return true;
+    if (!job_has_ended(job))
+        return fail(err, ERROR_FAILED, "the job is still %s; --wait waits for it",
+                    json_get_text(job, "state"));
+    if (json_text_is(job, "state", "cancelled"))
+        return fail(err, ERROR_FAILED, "the job was cancelled");
+
+    g_autofree char *why = fault_text(json_object_get(job, "error"));
+    return fail(err, ERROR_FAILED, "the job failed: %s", why);
+}
+
+static bool present_job(Source *source, const char *id, Error *err)
+{
+    json_auto_t *job = source->job(source, id, err);
+    json_auto_t *result = job && require_success(job, err) ? source->result(source, id, err) : NULL;
+    const Finished finished = {source, id, result};
+
+    if (!result || (options.out && !output_write_folder(&finished, options.out, err)))
+        return false;
+    if (options.json)
+        return output_write_json(&finished, stdout, err);
+
+    display_result(stdout, result);
+    printf("Ran in %.2f s on %s.", json_get_number(json_object_get(job, "stats"), "run_seconds"),
+           json_get_text(json_object_get(job, "provenance"), "device"));
+    if (options.out)
+        printf(" The result is in %s.\n", options.out);
+    else
+        puts(" --out DIR saves the series.");
+    return true;
+}
+
+/* A sweep */
+
+static json_t *read_table(Source *source, const char *id, const SweepQuery *query, Error *err)
+{
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&text, &size);
+    const bool copied = source->copy_table(source, id, query, memory, err);
+
+    fclose(memory);
+    return copied ? json_loadb(text, size, 0, NULL) : NULL;
+}
+
+static bool require_all_succeeded(const json_t *table, Error *err)
+{
+    const json_t *columns = json_object_get(table, "columns");
+    json_t *state;
+    size_t row;
+
+    if (!json_get_flag(table, "done"))
+        return fail(err, ERROR_FAILED, "the sweep is not done; --wait waits for it");
+    json_array_foreach (json_object_get(columns, "state"), row, state) {
+        const char *why = json_string_value(json_array_get(json_object_get(columns, "error"), row));
+
+        if (strcmp(json_string_value(state), "succeeded") != 0)
+            fail(err, ERROR_FAILED, "row %zu %s%s", row + 1, why ? "failed: " : "was cancelled",
+                 why ? why : "");
+    }
+    return !err->code;
+}
+
+static bool present_sweep(Source *source, const char *id, Error *err)
+{
+    SweepQuery query = {.columns = options.columns, .limit = INT64_MAX};
+    json_auto_t *table = read_table(source, id, &query, err);
+
+    if (!table || (options.out && !output_write_sweep(source, table, &query, options.out, err)))
+        return false;
+    query.as_csv = options.csv;
+    if (!options.json && !options.csv)
+        display_sweep(stdout, json_object_get(table, "columns"), options.columns != NULL);
+    else if (!source->copy_table(source, id, &query, stdout, err))
+        return false;
+    return require_all_succeeded(table, err);
+}
+
+bool present(Source *source, const char *id, bool is_sweep, Error *err)
+{
+    const bool shown = is_sweep ? present_sweep(source, id, err) : present_job(source, id, err);
+
+    if (fflush(stdout) != 0)
+        return fail(err, ERROR_FAILED, "cannot write the result: %s", g_strerror(errno));
+    return shown;
+}
