@@ -1,0 +1,27 @@
+/* A plain scalar reading of docs/annuity.md, sharing no code with the kind: one cohort, one scenario and one
+ * step at a time, with a balance for each fund.
+ *
+ * It takes a spec whose tables are inline, with ages and durations as numbers, and with built-in scenarios.
+ */
+#pragma once
+
+#include "tests/support/testing.h"
+
+/* What a Greek moves. */
+typedef struct AnnuityShift {
+    double funds; /* as a share of each */
+    double rate;
+    double volatility;
+} AnnuityShift;
+
+/* Gives {"summary": the pv_ fields, "series": {"policies", "plans", "scenarios", "cashflows"}}, with the
+ * columns that are computed. Every plan must be in use. */
+json_t *annuity_oracle(const json_t *spec, AnnuityShift shift);
+
+/* A scenario's growth before fees, [period][fund]. The caller frees it. */
+double *annuity_oracle_growth(const json_t *spec, int scenario, int periods, AnnuityShift shift);
+
+/* The integral of the rate from 0. */
+double annuity_oracle_interest(const json_t *params, double time);
+
+double annuity_number(const json_t *object, const char *key, double fallback);

@@ -1,0 +1,18 @@
+/* Annuity jobs for the tests. */
+#pragma once
+
+#include "tests/models/annuity_oracle.h"
+#include "tests/support/jobs.h"
+
+/* A portfolio with every feature drawn at random, in the form that the oracle takes. The seed also picks the
+ * steps, the funds and the model of scenarios. */
+json_t *annuity_random_spec(unsigned seed, int policies, int scenarios);
+
+/* Adds `copies` of each policy that differ from it only in their amounts. */
+json_t *annuity_with_lookalikes(const json_t *spec, int copies);
+
+/* A job of these params, written as for json_of(). */
+json_t *annuity_spec(const char *params);
+
+/* The outcome must have all that the oracle's result has. */
+void assert_annuity_matches(const json_t *outcome, const json_t *oracle, double tolerance);
