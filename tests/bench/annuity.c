@@ -1,0 +1,132 @@
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "tests/bench/bench.h"
+#include "tests/models/annuity_specs.h"
+
+static void append_policy(GString *file, GRand *random, int number)
+{
+    static const char *const plans[] = {"Lifetime",       "Lifetime", "Lifetime Select",
+                                        "Principal Back", "Fifteen",  "Heritage"};
+    const int premium = 1000 * g_rand_int_range(random, 20, 300);
+
+    g_string_append_printf(file, "VA%d,%s,%d", number, plans[number % G_N_ELEMENTS(plans)], premium);
+    g_string_append(file, g_rand_boolean(random) ? ",F" : ",M");
+    g_string_append(file, g_rand_boolean(random) ? ",Y" : ",N");
+    g_string_append_printf(file, ",%d", g_rand_int_range(random, 50, 76));
+    g_string_append_printf(file, ",%d", g_rand_int_range(random, 0, 120));
+    for (int fund = 0; fund < 3; fund++)
+        g_string_append_printf(file, ",%.2f", premium * g_rand_double_range(random, 0.1, 0.6));
+    g_string_append_c(file, '\n');
+}
+
+/* The example's plans and basis, with an in-force file of any size. */
+static json_t *portfolio(Daemon *daemon, int policies, int scenarios)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) file = g_string_new(
+        "Policy No,plan,premium,sex,qualified,issue_age,duration_months,fund_equity,fund_global,fund_bond\n");
+    json_t *spec = changed(example("annuity/portfolio"), "/params/scenarios/count", "%d", scenarios);
+
+    for (int i = 0; i < policies; i++)
+        append_policy(file, random, i);
+    json_object_set(at(spec, "/params"), "policies", upload(daemon, file->str, file->len));
+    json_object_del(at(spec, "/params"), "greeks");
+    json_object_del(at(spec, "/params"), "audit");
+    return spec;
+}
+
+static double cohort_steps(const json_t *spec)
+{
+    return number_at(run_job(shared_daemon(), spec), "/summary/cohort_steps");
+}
+
+/* On a random portfolio of monthly steps and three funds, which is a form that the oracle takes. */
+static double plain_nanoseconds(void)
+{
+    const json_t *spec = annuity_random_spec(32, 600, 100);
+    const json_t *outcome = run_job(shared_daemon(), spec);
+    const double start = clock_seconds();
+    const json_t *plain = annuity_oracle(spec, (AnnuityShift){0});
+    const double seconds = clock_seconds() - start;
+
+    assert_annuity_matches(outcome, plain, 1e-9);
+    return 1e9 * seconds / number_at(outcome, "/summary/cohort_steps");
+}
+
+BENCH(valuation, "annuity-valuation")
+{
+    const json_t *spec = portfolio(shared_daemon(), 2000, 1000);
+    const double seconds = bench_job_seconds(spec);
+
+    bench_report("2,000 policies, 1,000 scenarios, monthly", seconds, "s");
+    bench_report("a cohort-step", 1e9 * seconds / cohort_steps(spec), "ns");
+    bench_report("a cohort-step in plain C, on one core", plain_nanoseconds(), "ns");
+    bench_report("the job in f32", bench_job_seconds(changed(spec, "/precision", "'f32'")), "s");
+}
+
+BENCH(scaling, "annuity-scaling")
+{
+    const double seconds = bench_job_seconds(portfolio(shared_daemon(), 500, 1000));
+
+    bench_report("500 policies, 1,000 scenarios", seconds, "s");
+    bench_report("ten times the policies",
+                 bench_job_seconds(portfolio(shared_daemon(), 5000, 1000)) / seconds, "times");
+    bench_report("ten times the scenarios",
+                 bench_job_seconds(portfolio(shared_daemon(), 500, 10000)) / seconds, "times");
+}
+
+static void report_sort(const char *shape, int policies, int scenarios)
+{
+    const json_t *spec = portfolio(shared_daemon(), policies, scenarios);
+    const double sorted = bench_job_seconds(spec);
+
+    bench_report(text_of("%s, sorted", shape), sorted, "s");
+    bench_report(text_of("%s, in file order", shape),
+                 bench_job_seconds(changed(spec, "/params/sort", "false")) / sorted, "times");
+}
+
+BENCH(sort, "annuity-sort")
+{
+    report_sort("1,000 policies, 1,000 scenarios", 1000, 1000);
+    report_sort("300,000 policies, 1 scenario", 300000, 1);
+}
+
+static const char *process_file(const char *path)
+{
+    char *text = NULL;
+
+    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    return kept(text);
+}
+
+/* The peaks of a process and all below it, added up. They need not have come at once, so this is a bound. */
+static double peak_mebibytes(int pid)
+{
+    const char *peak = strstr(process_file(text_of("/proc/%d/status", pid)), "VmHWM:");
+    g_autoptr(GDir) threads = g_dir_open(text_of("/proc/%d/task", pid), 0, NULL);
+    double sum = peak ? strtod(peak + strlen("VmHWM:"), NULL) / 1024 : 0;
+
+    for (const char *thread; (thread = g_dir_read_name(threads));) {
+        g_auto(GStrv) children =
+            g_strsplit(process_file(text_of("/proc/%d/task/%s/children", pid, thread)), " ", 0);
+
+        for (char **child = children; *child && **child; child++)
+            sum += peak_mebibytes((int)strtol(*child, NULL, 10));
+    }
+    return sum;
+}
+
+BENCH(million, "annuity-million")
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+    const json_t *spec = portfolio(daemon, 1000000, 32);
+    const double start = clock_seconds();
+
+    assert_string_equal(text_at(await_end(daemon, submit(daemon, spec)), "/state"), "succeeded");
+    bench_report("1,000,000 policies, 32 scenarios, once", clock_seconds() - start, "s");
+    bench_report("peak memory of the daemon and its workers", peak_mebibytes(daemon->pid), "MiB");
+    daemon_stop(daemon, SIGTERM);
+}
