@@ -245,7 +245,7 @@ static void fit_step(Builder *builder, uint step, Cubic *pieces)
     const Lattice *lattice = &builder->lattice;
     const double *times = builder->market->model->times;
     const int apart = knots_in_a_step(builder, times[step + 1] - times[step]);
-    const EulerStep euler = euler_step(times, step, apart * lattice->spacing);
+    const EulerStep euler = euler_step(times, step, lattice->spacing, apart);
     Traced start[GRID_POINTS];
     Traced end[GRID_POINTS];
     Traced exact[EVEN_CELLS + 1];

@@ -6,7 +6,8 @@
  *
  *     s' k (s / implied) h / 2t  -  (2 s s'^2 + s^2 s'') h / 4
  *
- * at forward moneyness k, for a step of length h from time t. */
+ * at forward moneyness k, for a step of length h from time t. The kernel joins knots d apart with chords,
+ * which lie above the curve by s'' d^2 / 12 on average, so that is taken off too. */
 #pragma once
 
 #include "jobs/basket/chain.h"
@@ -16,11 +17,12 @@ typedef struct EulerStep {
     double length;
     double middle;
     double missed_skew; /* h / 2t */
-    double spacing;
+    double spacing;     /* of the differences */
+    double cell;        /* d */
 } EulerStep;
 
 /* `times` are those of all steps. */
-EulerStep euler_step(const double *times, unsigned step, double spacing);
+EulerStep euler_step(const double *times, unsigned step, double cell, int cells_apart);
 
 /* `around` is the volatility at k - spacing, k and k + spacing; `variance` is the total implied variance at
  * k, in the middle of the step. The change is smoothly kept within half the volatility. */
