@@ -41,3 +41,22 @@ INLINE real only_where(mask condition, real value)
 {
     return choose(condition, value, (real)0);
 }
+
+/* Some of a vector's lanes, in order. */
+typedef struct LaneList {
+    uint count;
+    uint numbers[LANES];
+} LaneList;
+
+INLINE LaneList lanes_where(mask condition)
+{
+    LaneList list = {0};
+    mask1 holds[LANES];
+
+    store_lanes(condition, holds);
+    for (uint lane = 0; lane < LANES; lane++) {
+        list.numbers[list.count] = lane;
+        list.count += holds[lane] != 0;
+    }
+    return list;
+}

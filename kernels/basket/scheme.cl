@@ -114,13 +114,14 @@ INLINE void add_shock_products(const Paths *paths, uint step, const real *shock_
     }
 }
 
-/* Carries the spots' adjoints back to time 0.
+/* Carries the spots' adjoints back to time 0. Only the lanes that `paid` have any.
  *
  * `adjoint` is that of x. `carried` is what a move of the whole forward curve sees: the same, unless the
  * volatility grid moves with the forward, so that the volatility does not respond. */
-INLINE void sweep_back(const Paths *paths, uint sweep, global real *sums)
+INLINE void sweep_back(const Paths *paths, uint sweep, mask paid, global real *sums)
 {
     const Slots slots = paths->launch.slots;
+    const LaneList paying = lanes_where(paid);
     real adjoint[ASSETS];
     real carried[ASSETS];
 
@@ -131,11 +132,15 @@ INLINE void sweep_back(const Paths *paths, uint sweep, global real *sums)
         const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
         const Step now = TABLE(paths, Step, TABLE_STEPS)[step];
         real shock_adjoints[ASSETS];
+        Volatility volatilities[ASSETS];
         Place places[ASSETS];
 
 #pragma nounroll
         for (uint asset = 0; asset < ASSETS; asset++)
             find_place(paths, step, asset, taped_start(paths, step, asset), &places[asset]);
+#pragma nounroll
+        for (uint asset = 0; asset < ASSETS; asset++)
+            volatilities[asset] = volatility_at(paths, step, asset, &places[asset]);
         for (uint asset = 0; now.event != NO_EVENT && asset < ASSETS; asset++) {
             const real added = take_event_adjoint(paths, now.event, asset);
             adjoint[asset] += added;
@@ -143,7 +148,7 @@ INLINE void sweep_back(const Paths *paths, uint sweep, global real *sums)
         }
 #pragma nounroll
         for (uint asset = 0; asset < ASSETS; asset++) {
-            const Volatility s = volatility_at(paths, step, asset, &places[asset]);
+            const Volatility s = volatilities[asset];
             const real shock = AT(tape_at(paths, step, asset), 1);
             const real a = adjoint[asset];
             const real s_adjoint = unless_floored(&s, a * (shock - s.value * length));
@@ -156,7 +161,7 @@ INLINE void sweep_back(const Paths *paths, uint sweep, global real *sums)
         }
         if (ASSETS > 1)
             add_shock_products(paths, step, shock_adjoints, &AT(sums, slots.shocks));
-        add_cell_adjoints(paths, sweep, places);
+        add_cell_adjoints(paths, sweep, &paying, places);
     }
 
     for (uint asset = 0; asset < ASSETS; asset++) {

@@ -40,7 +40,7 @@ INLINE void settle_book(const Paths *paths, global real *record)
                 AT(record, 1 + number) = payoff;
         }
         if (sums && any_lane(paid != 0))
-            sweep_back(paths, sweep, sums);
+            sweep_back(paths, sweep, paid != 0, sums);
     }
 }
 

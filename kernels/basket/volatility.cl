@@ -197,12 +197,14 @@ INLINE void note_volatility_adjoint(const Paths *paths, global real *sums, uint 
 }
 
 /* Neighbouring lanes often share a cell, so each lane does all its assets before the next. */
-INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const Place *places)
+INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const LaneList *lanes, const Place *places)
 {
     global char *sums = (global char *)(paths->cell_sums + sweep * paths->launch.slots.cells_per_sweep);
 
 #pragma nounroll
-    for (uint lane = 0; lane < LANES; lane++) {
+    for (uint listed = 0; listed < lanes->count; listed++) {
+        const uint lane = lanes->numbers[listed];
+
         UNROLL_ASSETS
         for (uint asset = 0; asset < ASSETS; asset++) {
             const Polynomial adjoint = places[asset].adjoints.of_lane[lane];
@@ -249,7 +251,7 @@ INLINE void note_volatility_adjoint(const Paths *paths, global real *sums, uint 
     AT(sums, paths->launch.slots.volatilities + asset) += adjoint;
 }
 
-INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const Place *places)
+INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const LaneList *lanes, const Place *places)
 {
 }
 
