@@ -7,7 +7,8 @@
 #include "jobs/basket/dupire.h"
 
 enum {
-    SHOWN_SPOTS = 65
+    SHOWN_SPOTS = 65,
+    FEWEST_STEPS = 10 /* that can build up a steep skew */
 };
 
 /* The spots are this much denser at the money than their mean, since early paths are all there. */
@@ -80,6 +81,24 @@ static json_t *warning_of(const char *name, const Strays *strays)
         name, strays->first_time, strays->last_time, strays->low_spot, strays->high_spot);
 }
 
+/* The usual 250 steps a year are too few for an option of under two weeks. */
+static void warn_of_few_steps(const Model *model, json_t *warnings)
+{
+    double soonest = INFINITY;
+    uint steps = 0;
+
+    for (uint m = 0; m < model->setup->instruments; m++)
+        soonest = fmin(soonest, model->trades[m].maturity);
+    while (model->times[steps] < soonest - SAME_TIME)
+        steps++;
+    if (steps < FEWEST_STEPS && soonest < FEWEST_STEPS / 250.0) {
+        json_array_append_new(warnings,
+                              json_sprintf("the maturity %.3g is reached in too few steps to reprice a steep "
+                                           "skew; set steps_per_year to %.0f or more",
+                                           soonest, ceil(FEWEST_STEPS / soonest)));
+    }
+}
+
 bool basket_report_implied(const Model *model, const char *const *names, json_t *warnings, Sink *out,
                            Error *err)
 {
@@ -95,5 +114,7 @@ bool basket_report_implied(const Model *model, const char *const *names, json_t 
         if (!write_surface(market, asset, names[asset], out, err))
             return false;
     }
+    if (market)
+        warn_of_few_steps(model, warnings);
     return true;
 }

@@ -88,7 +88,28 @@ static bool add_spot_column(const Reader *reader, Matrix *matrix, size_t column,
     return true;
 }
 
-/* A second header that is not a number may be a mistyped spot, so it is not ignored. */
+static bool names_times(const char *header)
+{
+    g_autofree char *key = table_name_key(header);
+
+    return g_regex_match_simple("^(time|expir|maturit|tenor|term)", key, 0, 0);
+}
+
+/* Beside a column that says that it has the times, one such as "Remarks" is ignored. A header with a digit
+ * may be a mistyped spot, and "ATM" or none at all a spot left out, so those never are. */
+static bool is_aside(const Reader *reader, size_t column)
+{
+    const char *header = table_header(reader->table, column);
+
+    if (names_times(header) || g_regex_match_simple("\\p{N}|^(atmf?|nan|inf|n/a|#.*|)$", header, G_REGEX_CASELESS, 0))
+        return false;
+    for (size_t other = 0; other < table_width(reader->table); other++) {
+        if (names_times(table_header(reader->table, other)))
+            return true;
+    }
+    return false;
+}
+
 static bool set_time_column(const Reader *reader, Matrix *matrix, size_t column)
 {
     const char *header = table_header(reader->table, column);
@@ -115,7 +136,7 @@ static bool bind_matrix(const Reader *reader, Matrix *matrix)
         double spot;
         const bool bound = table_header_number(reader->table, column, &spot)
                                ? add_spot_column(reader, matrix, column, spot)
-                               : set_time_column(reader, matrix, column);
+                               : is_aside(reader, column) || set_time_column(reader, matrix, column);
         if (!bound)
             return false;
     }

@@ -262,6 +262,14 @@ TEST(interpolation_that_strays_is_bounded_with_a_warning)
     assert_true(number_at(outcome, "/summary/bump_error") < 1e-4);
 }
 
+TEST(an_option_of_a_week_asks_for_more_steps)
+{
+    const json_t *job = changed(job_in_units(50), "/params/instruments/0/maturity", "0.02");
+
+    assert_contains(text_at(run(job), "/summary/warnings/0"), "steps_per_year to 500");
+    assert_json_equal(at(run(changed(job, "/params/steps_per_year", "500")), "/summary/warnings"), json_of("[]"));
+}
+
 TEST(live_trades_have_their_closed_forms)
 {
     const json_t *outcome =
@@ -298,6 +306,7 @@ int main(void)
         cmocka_unit_test(relative_strikes_become_absolute_once),
         cmocka_unit_test(arbitrage_is_refused_naming_the_quotes),
         cmocka_unit_test(interpolation_that_strays_is_bounded_with_a_warning),
+        cmocka_unit_test(an_option_of_a_week_asks_for_more_steps),
         cmocka_unit_test(live_trades_have_their_closed_forms),
     };
 

@@ -37,6 +37,7 @@ TEST(surfaces_read_alike_in_every_form)
         "Volatility,Spot,Time,Source\n0.22,120.5,1,x\n0.25,80,0.5,x\n0.235,80,1,x\n0.2,120.5,6M,x\n",
         "\xEF\xBB\xBF,120.5,80\r\n1Y,22%,23.5%\r\n6m,20%,25%\r\n",
         "Local volatility\n\nLaufzeit;80;120,5\n0,5;0,25;0,2\n1;0,235;0,22\n\n",
+        "Expiry,Forward,80,120.5,Remarks\n6M,101,0.25,0.2,\n1Y,102,0.235,0.22,checked\n",
         "80\t120.5\tExpiry \\ Spot\n0.25\t0.2\t0.5\n0.235\t0.22\t12M\n",
     };
     const json_t *clean = numbers_of(
@@ -64,6 +65,8 @@ TEST(faults_in_a_surface_name_their_place)
         {"t,80,120\n1,20,25\n", "write a percentage with its % sign"},
         {"t,80,120\nsoon,0.2,0.2\n", "\"soon\" is not a time"},
         {"t,80,12O\n1,0.2,0.2\n", "column \"12O\": is not a spot"},
+        {"time,80,12O\n1,0.2,0.2\n", "column \"12O\": is not a spot"},
+        {"time,80,ATM,120\n1,0.2,0.2,0.2\n", "column \"ATM\": is not a spot"},
         {"t,0.8,1.2\n1,0.2,0.2\n", "outside the surface's spots"},
         {"spot,1M,1Y\n80,0.2,0.2\n120,0.2,0.2\n", "has its times down a column"},
         {"time,strike,volatility\n1,100,0.2\n", "there is no column \"spot\""},
