@@ -95,16 +95,28 @@ INLINE void sort_by_lane(real *vectors)
     riffle(&vectors[0], &vectors[1]);
 }
 
-INLINE ints scan_knots(global const real1 *knots, uint cells, real near, real *left)
+/* A comparison with a knot that all lanes share is far cheaper than a gather. So up to SCANNED_KNOTS evenly
+ * picked knots are scanned, and only the gaps between those are bisected. */
+#define SCANNED_KNOTS 16
+
+INLINE ints search_knots(global const real1 *knots, uint cells, real near, real *left)
 {
+    const uint gap = 1 << (32 - clz((cells - 1) / SCANNED_KNOTS));
     mask cell = 0;
 
     *left = knots[0];
-    for (uint knot = 1; knot < cells; knot++) {
+    for (uint knot = gap; knot < cells; knot += gap) {
         const mask beyond = near >= knots[knot];
 
         *left = choose(beyond, knots[knot], *left);
-        cell += ones_where(beyond);
+        cell = choose_bits(beyond, knot, cell);
+    }
+    for (uint stride = gap / 2; stride > 0; stride /= 2) {
+        const mask ahead = min(cell + (mask1)stride, (mask1)(cells - 1));
+        const real knot = gather(knots, to_ints(ahead));
+
+        *left = choose(near >= knot, knot, *left);
+        cell = choose_bits(near >= knot, ahead, cell);
     }
     return to_ints(cell);
 }
@@ -127,7 +139,7 @@ INLINE void find_place(const Paths *paths, uint step, uint asset, real x, Place 
         const real near = bounded(x, knots[0], knots[patch.cells]);
         real left;
 
-        cell = scan_knots(knots, patch.cells, near, &left);
+        cell = search_knots(knots, patch.cells, near, &left);
         place->distance = near - left;
         place->stretch = only_where(near == x, 1);
     }

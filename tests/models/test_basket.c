@@ -134,6 +134,22 @@ TEST(random_books_match_the_plain_implementation_and_every_greek_its_bump)
     }
 }
 
+/* Past 17 spots the kernel bisects. */
+TEST(wide_surfaces_match_too)
+{
+    for (int spots = 17; spots <= 61; spots += 11) {
+        json_t *row = json_of("{'time': 0}");
+
+        for (int k = 0; k < spots; k++)
+            json_object_set_new(row, text_of("%d", 55 + 90 * k / spots), json_real(0.25 + 0.03 * sin(k)));
+
+        const json_t *outcome =
+            run(changed(basket_random_job(5), "/params/assets/0/local_volatility", "[%s]", dumped(row)));
+        assert_json_near(at(outcome, "/series/instruments/price"),
+                         basket_oracle_prices(at(outcome, "/job/spec")), 1e-10);
+    }
+}
+
 /* Past 16 assets the kernel's loops are not unrolled, and past 32 a best-of needs a second word. */
 TEST(many_assets_match_too)
 {
@@ -313,6 +329,7 @@ int main(void)
         cmocka_unit_test(a_bump_past_a_valid_correlation_is_null),
         cmocka_unit_test(sobol_points_beat_random_ones_even_past_the_last_dimension),
         cmocka_unit_test(random_books_match_the_plain_implementation_and_every_greek_its_bump),
+        cmocka_unit_test(wide_surfaces_match_too),
         cmocka_unit_test(many_assets_match_too),
         cmocka_unit_test(the_four_strategies_agree),
         cmocka_unit_test(memory_grows_with_the_paths_only_where_the_strategy_says),
