@@ -101,7 +101,8 @@ static bool is_aside(const Reader *reader, size_t column)
 {
     const char *header = table_header(reader->table, column);
 
-    if (names_times(header) || g_regex_match_simple("\\p{N}|^(atmf?|nan|inf|n/a|#.*|)$", header, G_REGEX_CASELESS, 0))
+    if (names_times(header) ||
+        g_regex_match_simple("\\p{N}|^(atmf?|nan|inf|n/a|#.*|)$", header, G_REGEX_CASELESS, 0))
         return false;
     for (size_t other = 0; other < table_width(reader->table); other++) {
         if (names_times(table_header(reader->table, other)))

@@ -112,6 +112,12 @@ TEST(random_smiles_are_repriced_with_black_scholes_greeks)
         assert_reprices(random_smile(seed));
 }
 
+/* Straight lines between the local surface's knots would overprice it. */
+TEST(a_strongly_curved_smile_is_repriced)
+{
+    assert_reprices((Ssvi){0.35, 0, 1.3});
+}
+
 TEST(an_option_has_its_vega_at_its_own_quote)
 {
     enum {
@@ -267,7 +273,8 @@ TEST(an_option_of_a_week_asks_for_more_steps)
     const json_t *job = changed(job_in_units(50), "/params/instruments/0/maturity", "0.02");
 
     assert_contains(text_at(run(job), "/summary/warnings/0"), "steps_per_year to 500");
-    assert_json_equal(at(run(changed(job, "/params/steps_per_year", "500")), "/summary/warnings"), json_of("[]"));
+    assert_json_equal(at(run(changed(job, "/params/steps_per_year", "500")), "/summary/warnings"),
+                      json_of("[]"));
 }
 
 TEST(live_trades_have_their_closed_forms)
@@ -298,6 +305,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_smiles_are_repriced_with_black_scholes_greeks),
+        cmocka_unit_test(a_strongly_curved_smile_is_repriced),
         cmocka_unit_test(an_option_has_its_vega_at_its_own_quote),
         cmocka_unit_test(every_greek_through_the_quotes_equals_its_bump),
         cmocka_unit_test(an_instruments_greeks_are_those_of_a_book_of_it_alone),
