@@ -19,7 +19,9 @@ def evaluate(volatilities: list[float]) -> tuple[float, list[float]]:
     """The objective, and its derivative by each node."""
     for (row, spot), volatility in zip(NODES, volatilities, strict=True):
         row[spot] = volatility
-    run = subprocess.run([THRONG, "run", "-", "--json"], input=json.dumps(SPEC), text=True, capture_output=True)
+    run = subprocess.run(
+        [THRONG, "run", "-", "--json"], input=json.dumps(SPEC), text=True, capture_output=True
+    )
     if run.returncode != 0:
         sys.exit(run.stderr)
     result = json.loads(run.stdout)

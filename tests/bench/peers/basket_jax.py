@@ -31,7 +31,9 @@ def read_inputs(params):
         "correlation": params["correlation"] + (1 - params["correlation"]) * np.eye(len(assets)),
         "strike": float(call["strike"]),
         "weights": np.array(call["weights"]),
-        "nodes": np.array([[[row[key] for key in row if key != "time"] for row in rows] for rows in surfaces]),
+        "nodes": np.array(
+            [[[row[key] for key in row if key != "time"] for row in rows] for rows in surfaces]
+        ),
     }
 
 

@@ -23,7 +23,9 @@ def process_of(asset, rate):
     rows = asset["local_volatility"]
     spots = [key for key in rows[0] if key != "time"]
     nodes = ql.Matrix([[row[spot] for row in rows] for spot in spots])
-    surface = ql.FixedLocalVolSurface(TODAY, [row["time"] for row in rows], [float(s) for s in spots], nodes, DAYS)
+    surface = ql.FixedLocalVolSurface(
+        TODAY, [row["time"] for row in rows], [float(s) for s in spots], nodes, DAYS
+    )
     surface.enableExtrapolation()
     unused = ql.BlackConstantVol(TODAY, ql.NullCalendar(), 0, DAYS)
     return ql.GeneralizedBlackScholesProcess(
@@ -41,7 +43,9 @@ def main():
     ql.Settings.instance().evaluationDate = TODAY
 
     correlation = [[1 if i == j else params["correlation"] for j in range(n)] for i in range(n)]
-    processes = ql.StochasticProcessArray([process_of(a, params["rate"]) for a in params["assets"]], correlation)
+    processes = ql.StochasticProcessArray(
+        [process_of(a, params["rate"]) for a in params["assets"]], correlation
+    )
     payoff = ql.AverageBasketPayoff(ql.PlainVanillaPayoff(ql.Option.Call, call["strike"]), call["weights"])
     option = ql.BasketOption(payoff, ql.EuropeanExercise(TODAY + round(365 * call["maturity"])))
     steps = round(params["steps_per_year"] * call["maturity"])
