@@ -3,5 +3,5 @@
 #include "jobs/kind.h"
 
 /* The kind's `fold`. */
-bool basket_fold(const Arrays *plan, const Round *round, uint64_t number, const Arrays *partial,
+bool basket_fold(const Arrays *plan, const Round *round, uint64_t shard, const Arrays *partial,
                  Arrays *arrays, Sink *out, Error *err);

@@ -63,39 +63,48 @@ static Market *market_if_sound(const Model *model, const double *inputs)
 /* Neighbouring shards of one variant, which run as one order. */
 typedef struct Group {
     uint variant;
-    GArray *shards;
+    GArray *sizes; /* of each shard, in pieces */
     GArray *pieces;
 } Group;
 
 static void group_clear(Group *group)
 {
-    g_array_unref(group->shards);
+    g_array_unref(group->sizes);
     g_array_unref(group->pieces);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Group, group_clear)
 
+static void add_shard(const Group *group, const Setup *setup, const Pass *pass, Range parts)
+{
+    const guint before = group->pieces->len;
+
+    for (uint64_t number = parts.first; number < parts.first + parts.count; number++) {
+        const Part part = basket_part(setup, pass, number);
+
+        for (Piece piece = part.piece; piece.batch < part.piece.batch + part.batches; piece.batch++)
+            g_array_append_val(group->pieces, piece);
+    }
+
+    const guint added = group->pieces->len - before;
+    g_array_append_val(group->sizes, added);
+}
+
 static Group take_group(const Setup *setup, const Pass *pass, uint64_t first, uint64_t end)
 {
-    const Group group = {basket_shard(setup, pass, first).variant, g_array_new(FALSE, FALSE, sizeof(Shard)),
+    const uint64_t each = basket_shard_count(setup, pass) / pass->variants;
+    const Group group = {(uint)(first / each), g_array_new(FALSE, FALSE, sizeof(guint)),
                          g_array_new(FALSE, FALSE, sizeof(Piece))};
 
-    for (uint64_t number = first; number < end; number++) {
-        const Shard shard = basket_shard(setup, pass, number);
-
-        if (shard.variant != group.variant)
-            break;
-        g_array_append_val(group.shards, shard);
-        for (Piece piece = shard.piece; piece.batch < shard.piece.batch + shard.batches; piece.batch++)
-            g_array_append_val(group.pieces, piece);
-    }
+    for (uint64_t shard = first; shard < end && shard / each == group.variant; shard++)
+        add_shard(&group, setup, pass, basket_parts_of(setup, pass, shard));
     return group;
 }
 
 /* The first shard bears the whole group's cost. */
 static void share_out(const Group *group, const double *figures, size_t width, Cost cost, GPtrArray *partials)
 {
-    for (guint i = 0; i < group->shards->len; i++) {
-        const size_t count = g_array_index(group->shards, Shard, i).batches * width;
+    for (guint i = 0; i < group->sizes->len; i++) {
+        const size_t count = g_array_index(group->sizes, guint, i) * width;
         Arrays *partial = arrays_new();
 
         ARRAYS_COPY(partial, "figures", figures, count);

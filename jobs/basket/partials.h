@@ -11,7 +11,7 @@ uint basket_moved_input(const Model *model, Stage stage, uint variant);
 double basket_move_size(const Model *model, Stage stage, uint variant);
 
 /* Gives an Arrays for each shard of the range, which the caller unrefs, or NULL on failure. Each has its
- * "figures" as [batch][width], which are NaN if the variant has no meaning, and a "cost". `arguments` holds
+ * "figures" as [piece][width], which are NaN if the variant has no meaning, and a "cost". `arguments` holds
  * the "pass" and its "seeds"; `kept` is as in an Order. */
 GPtrArray *basket_make_partials(const Model *model, const Arrays *arguments, Range shards, Device *device,
                                 GQueue *kept, Sink *out, Error *err);

@@ -99,6 +99,7 @@ static void summarise_run(const Writer *writer)
     const Setup *setup = writer->setup;
     const Standing *standing = writer->state->standing;
     const bool converged = basket_book_price(writer->state).error <= setup->target_stderr;
+    const uint64_t tape_bytes = standing->tape_bytes + standing->kept_bytes;
 
     json_object_update_new(
         writer->summary,
@@ -106,7 +107,7 @@ static void summarise_run(const Writer *writer)
                   (json_int_t)basket_paths_run(writer->state) * BATCHES, "steps", setup->steps, "converged",
                   setup->target_stderr > 0 ? json_boolean(converged) : json_null(), "correlation_rank",
                   setup->rank, "inputs", setup->inputs, "adjoint", basket_strategy_names[setup->strategy],
-                  "tape_bytes", (json_int_t)(standing->tape_bytes + standing->kept_bytes), "seconds",
+                  "tape_bytes", (json_int_t)tape_bytes, "seconds",
                   standing->price_seconds + standing->adjoint_seconds, "price_seconds",
                   setup->strategy == ADJOINT_EARLY ? json_null() : json_real(standing->price_seconds)));
 }

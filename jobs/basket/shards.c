@@ -1,7 +1,5 @@
 #include "jobs/basket/shards.h"
 
-#include "jobs/kind.h"
-
 enum {
     FIRST_ROUND_PATHS = 128,
     MOST_TILE_PATHS = 4096, /* keeps sums in f32 accurate */
@@ -51,36 +49,67 @@ Pass basket_first_pass(const Setup *setup)
     return (Pass){STAGE_SIMULATE, 0, setup->target_stderr > 0 ? 1 : basket_round_count(setup), 1};
 }
 
+static uint64_t most_shard_paths(const Setup *setup)
+{
+    return power_of_two_up_to(SHARD_WORK / basket_path_work(setup));
+}
+
+/* Each piece has figures of its own in the partial. */
+static uint64_t most_shard_pieces(const Setup *setup)
+{
+    const size_t figures = basket_figure_count(setup, basket_sweeps(setup), setup->instrument_greeks);
+
+    return MAX_PARTIAL_BYTES / 2 / (figures * sizeof(double));
+}
+
 /* How one round is cut. */
 typedef struct Cut {
     uint first;
     uint end;
     uint piece_paths;
-    uint batches; /* in a shard */
-    uint64_t shards;
+    uint batches; /* in a part */
+    uint64_t parts;
 } Cut;
 
 static Cut cut_round(const Setup *setup, uint round)
 {
-    const uint64_t shard_paths = power_of_two_up_to(SHARD_WORK / basket_path_work(setup));
-    const size_t figures = basket_figure_count(setup, basket_sweeps(setup), setup->instrument_greeks);
+    const uint64_t shard_paths = most_shard_paths(setup);
     Cut cut = {basket_paths_after(setup, round), basket_paths_after(setup, round + 1),
                .piece_paths = (uint)MAX(basket_tile_paths(setup), shard_paths / BATCHES)};
 
-    const uint64_t by_work = shard_paths / MIN(cut.piece_paths, cut.end - cut.first);
-    const uint64_t by_bytes = MAX_PARTIAL_BYTES / 2 / (figures * sizeof(double));
-    cut.batches = (uint)power_of_two_up_to(MIN(BATCHES, MIN(by_work, by_bytes)));
-    cut.shards = (uint64_t)((cut.end - cut.first - 1) / cut.piece_paths + 1) * (BATCHES / cut.batches);
+    const uint longest_piece = MIN(cut.piece_paths, cut.end - cut.first);
+    const uint64_t by_work = shard_paths / MAX(longest_piece, 1);
+    cut.batches = (uint)power_of_two_up_to(MIN(BATCHES, MIN(by_work, most_shard_pieces(setup))));
+    cut.parts = (uint64_t)((cut.end - cut.first - 1) / cut.piece_paths + 1) * (BATCHES / cut.batches);
     return cut;
+}
+
+static uint64_t parts_of_variant(const Setup *setup, const Pass *pass)
+{
+    uint64_t parts = cut_round(setup, pass->first_round).parts;
+
+    for (uint round = pass->first_round + 1; round < pass->end_round; round++)
+        parts += cut_round(setup, round).parts;
+    return parts;
+}
+
+/* Rounds that fit in one shard together are one part each. */
+static uint parts_in_first_shard(const Setup *setup, const Pass *pass)
+{
+    uint parts = 1;
+
+    for (uint end = pass->first_round + 2; end <= pass->end_round; end++) {
+        if ((uint64_t)basket_paths_after(setup, end) * BATCHES > most_shard_paths(setup) ||
+            (uint64_t)(parts + 1) * BATCHES > most_shard_pieces(setup))
+            break;
+        parts++;
+    }
+    return parts;
 }
 
 static uint64_t shards_of_variant(const Setup *setup, const Pass *pass)
 {
-    uint64_t shards = cut_round(setup, pass->first_round).shards;
-
-    for (uint round = pass->first_round + 1; round < pass->end_round; round++)
-        shards += cut_round(setup, round).shards;
-    return shards;
+    return parts_of_variant(setup, pass) - parts_in_first_shard(setup, pass) + 1;
 }
 
 uint64_t basket_shard_count(const Setup *setup, const Pass *pass)
@@ -88,20 +117,29 @@ uint64_t basket_shard_count(const Setup *setup, const Pass *pass)
     return pass->variants * shards_of_variant(setup, pass);
 }
 
-Shard basket_shard(const Setup *setup, const Pass *pass, uint64_t number)
+Range basket_parts_of(const Setup *setup, const Pass *pass, uint64_t shard)
 {
     const uint64_t each = shards_of_variant(setup, pass);
-    Shard shard = {.variant = (uint)(number / each), .round = pass->first_round};
-    Cut cut = cut_round(setup, shard.round);
+    const uint64_t start = shard / each * parts_of_variant(setup, pass);
+    const uint leading = parts_in_first_shard(setup, pass);
 
-    for (number %= each; number >= cut.shards; cut = cut_round(setup, ++shard.round))
-        number -= cut.shards;
+    return shard % each == 0 ? (Range){start, leading} : (Range){start + leading + shard % each - 1, 1};
+}
+
+Part basket_part(const Setup *setup, const Pass *pass, uint64_t number)
+{
+    const uint64_t each = parts_of_variant(setup, pass);
+    Part part = {.variant = (uint)(number / each), .round = pass->first_round};
+    Cut cut = cut_round(setup, part.round);
+
+    for (number %= each; number >= cut.parts; cut = cut_round(setup, ++part.round))
+        number -= cut.parts;
 
     const uint groups = BATCHES / cut.batches;
-    shard.piece.batch = (uint)(number % groups) * cut.batches;
-    shard.piece.first = cut.first + (uint)(number / groups) * cut.piece_paths;
-    shard.piece.count = MIN(cut.piece_paths, cut.end - shard.piece.first);
-    shard.batches = cut.batches;
-    shard.ends_round = number == cut.shards - 1;
-    return shard;
+    part.piece.batch = (uint)(number % groups) * cut.batches;
+    part.piece.first = cut.first + (uint)(number / groups) * cut.piece_paths;
+    part.piece.count = MIN(cut.piece_paths, cut.end - part.piece.first);
+    part.batches = cut.batches;
+    part.ends_round = number == cut.parts - 1;
+    return part;
 }

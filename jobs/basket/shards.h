@@ -2,10 +2,13 @@
  * for, so a job that stops at its target has the same bits as one that asked for that many.
  *
  * A round takes each batch to 128, 256, 512, ... paths. A piece is a run of one batch's paths within a round,
- * a shard is the same run of several batches, and a tile is the part of a piece that one team sums. */
+ * a part is the same run of several batches, and a tile is as much of a piece as one team sums. A shard is
+ * one part, except that the first takes all the small rounds: the scheduler paces by shards, so they must be
+ * alike. */
 #pragma once
 
 #include "jobs/basket/model.h"
+#include "jobs/kind.h"
 
 typedef enum Stage {
     STAGE_SIMULATE,
@@ -30,13 +33,13 @@ typedef struct Piece {
     uint count;
 } Piece;
 
-typedef struct Shard {
+typedef struct Part {
     uint variant;
     uint round;
     Piece piece; /* of its first batch */
     uint batches;
     bool ends_round;
-} Shard;
+} Part;
 
 /* Roughly the nanoseconds that a CPU core takes to price one path. */
 uint64_t basket_path_work(const Setup *setup);
@@ -52,4 +55,7 @@ uint basket_paths_after(const Setup *setup, uint rounds);
 Pass basket_first_pass(const Setup *setup);
 
 uint64_t basket_shard_count(const Setup *setup, const Pass *pass);
-Shard basket_shard(const Setup *setup, const Pass *pass, uint64_t number);
+
+/* The numbers of a shard's parts, which are all of one variant. */
+Range basket_parts_of(const Setup *setup, const Pass *pass, uint64_t shard);
+Part basket_part(const Setup *setup, const Pass *pass, uint64_t number);

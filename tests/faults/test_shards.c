@@ -8,7 +8,7 @@ static json_t *long_job(void)
 {
     const json_t *job = changed(basket_random_job(2), "/params/objective", "'square'");
 
-    return changed(changed(job, "/params/steps_per_year", "100"), "/params/paths", "600000");
+    return changed(changed(job, "/params/steps_per_year", "100"), "/params/paths", "1000000");
 }
 
 static const json_t *undisturbed(void)
@@ -98,7 +98,7 @@ TEST(an_urgent_job_overtakes_a_long_one)
     Daemon *daemon = slow_daemon();
     const char *id = submit(daemon, long_job());
 
-    await_progress(daemon, id, 0.05);
+    await_progress(daemon, id, -1);
 
     const json_t *urgent = run_job(daemon, changed(basket_random_job(3), "/priority", "10"));
     const json_t *outcome = outcome_of(daemon, id);
@@ -108,6 +108,15 @@ TEST(an_urgent_job_overtakes_a_long_one)
     daemon_stop(daemon, SIGTERM);
 }
 
+/* Tiny shards would lead the scheduler to hand out many full ones at once, ahead of an urgent job. */
+TEST(the_small_rounds_are_one_shard)
+{
+    const json_t *outcome = run_job(shared_daemon(), changed(basket_random_job(2), "/params/paths", "65536"));
+
+    assert_int_equal(json_array_size(at(outcome, "/log")), 4);
+    assert_int_equal(shards_of(outcome), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -115,6 +124,7 @@ int main(void)
         cmocka_unit_test(a_killed_worker_costs_only_its_shards),
         cmocka_unit_test(a_stopped_and_then_killed_daemon_resumes),
         cmocka_unit_test(an_urgent_job_overtakes_a_long_one),
+        cmocka_unit_test(the_small_rounds_are_one_shard),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
