@@ -1,0 +1,53 @@
+module Throng
+  # The functions that a program calls without a receiver.
+  module Functions
+    private
+
+    def rand(bound = nil) = bound ? Throng.job.draws.below(bound) : Throng.job.draws.uniform
+
+    def randn = Throng.job.draws.normal
+
+    def input(name, type, default = nil) = Throng.job.input(name, type, default)
+
+    def table(name, **columns) = Throng.job.table(name, columns)
+
+    def output(name, value)
+      Throng.job.output(name, value)
+      nil
+    end
+
+    def record(name, **columns)
+      Throng.job.record(name, columns)
+      nil
+    end
+
+    def progress(stage, iteration, residual)
+      Throng.job.progress(stage, iteration, residual)
+      nil
+    end
+
+    def puts(*values)
+      (values.empty? ? [""] : values.flatten).each { |value| Throng.job.print_line(value.to_s) }
+      nil
+    end
+  end
+
+  # Ruby's own shuffle has another generator, and its sort_by is not stable.
+  module Orders
+    def shuffle
+      items = to_a.dup
+      (items.size - 1).downto(1) do |last|
+        other = Throng.job.draws.below(last + 1)
+        items[last], items[other] = items[other], items[last]
+      end
+      items
+    end
+
+    def sort_by
+      each_with_index.sort_by { |item, position| [yield(item), position] }.map(&:first)
+    end
+  end
+end
+
+Object.include(Throng::Functions)
+[Array, Range].each { |collection| collection.prepend(Throng::Orders) }
