@@ -50,8 +50,13 @@ INLINE real degree_seven(constant real1 *terms, real x)
     return sum;
 }
 
-/* The inverse of the normal distribution function, to 1e-14 in double. Lanes share one division. */
-INLINE real inverse_normal(real p)
+INLINE real tail_distance(real p)
+{
+    return sqrt(-log_of_normal(lesser(p, 1 - p)));
+}
+
+/* The second half of inverse_normal(), given r = tail_distance(p). Lanes share one division. */
+INLINE real quantile_at(real p, real r)
 {
     const real q = p - REAL(0.5);
     const real central = REAL(0.180625) - q * q;
@@ -59,8 +64,9 @@ INLINE real inverse_normal(real p)
     real above = q * degree_seven(quantile_centre[0], central);
     real below = degree_seven(quantile_centre[1], central);
 
-    if (any_lane(in_tail)) {
-        const real r = sqrt(-log_of_normal(lesser(p, 1 - p)));
+    /* Of eight lanes one is usually in a tail, and a branch that is guessed wrong costs more than it saves.
+     */
+    if (LANES >= 8 || any_lane(in_tail)) {
         real tail_above = degree_seven(quantile_tail[0], r - REAL(1.6));
         real tail_below = degree_seven(quantile_tail[1], r - REAL(1.6));
 
@@ -72,4 +78,10 @@ INLINE real inverse_normal(real p)
         below = choose(in_tail, tail_below, below);
     }
     return above / below;
+}
+
+/* The inverse of the normal distribution function, to 1e-14 in double. */
+INLINE real inverse_normal(real p)
+{
+    return quantile_at(p, tail_distance(p));
 }

@@ -7,6 +7,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define LOW_HALF 0xFFFFFFFFL
+#define ALL_LANES ((longs)1 != 0)
 
 #define as_longs WIDE(as_long)
 #define as_ulongs WIDE(as_ulong)
@@ -18,9 +19,14 @@
 #define first_lane(value) (value).s0
 #endif
 
+/* Given a comparison, and not a sign, LLVM tests a mask register in one instruction. */
 INLINE bool any_of(longs flags)
 {
+#if LANES > 1 && __clang_major__ >= 14
+    return __builtin_reduce_or(flags != 0) != 0;
+#else
     return any_lane(to_mask(flags));
+#endif
 }
 
 INLINE longs spread_flag(long flag)
@@ -43,19 +49,36 @@ INLINE longs real_to_cell(real value)
     return as_longs(to_doubles(value));
 }
 
-/* The cells at the live lanes' addresses. Neighbours, the usual case, are one load. */
-INLINE longs load_cells(global const long *heap, longs addresses, longs live)
+/* The cells at the live lanes' addresses. */
+INLINE longs gather_cells(global const long *heap, longs addresses, longs live)
 {
     const longs safe = live ? addresses : 0;
+#if LANES > 1 && defined(__clang__)
+    /* Going through an array would stall, on a wide load of narrow stores. */
+    longs cells;
+
+#pragma unroll
+    for (int lane = 0; lane < LANES; lane++)
+        cells[lane] = heap[safe[lane]];
+    return cells;
+#else
     long cells[LANES];
 
-    if (!any_of(safe != first_lane(safe) + to_longs(lane_numbers())))
-        return load_lanes(heap + first_lane(safe));
     store_lanes(safe, cells);
-#pragma unroll
     for (int lane = 0; lane < LANES; lane++)
         cells[lane] = heap[cells[lane]];
     return load_lanes(cells);
+#endif
+}
+
+/* The same, where the addresses are likely to be neighbours, which are one load. */
+INLINE longs load_cells(global const long *heap, longs addresses, longs live)
+{
+    const longs safe = live ? addresses : 0;
+
+    if (!any_of(safe != first_lane(safe) + to_longs(lane_numbers())))
+        return load_lanes(heap + first_lane(safe));
+    return gather_cells(heap, addresses, live);
 }
 
 INLINE void store_cells(global long *heap, longs addresses, longs values, longs live)

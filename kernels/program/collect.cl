@@ -131,14 +131,15 @@ kernel void place_members(global long *heap, Grouping grouping)
 }
 
 /* One item is an input. Sums its adjoints, which are [strand][input][lane], and clears them. */
-kernel void drain_adjoints(global double *adjoints, long strands, long inputs, global double *totals)
+kernel void drain_adjoints(global double *adjoints, long strands, long inputs, int width,
+                           global double *totals)
 {
     FOR_EACH_ITEM (input, (uint)inputs) {
         double total = 0;
 
         for (long strand = 0; strand < strands; strand++) {
-            global double *lanes = adjoints + (strand * inputs + input) * LANES;
-            for (int lane = 0; lane < LANES; lane++) {
+            global double *lanes = adjoints + (strand * inputs + input) * width;
+            for (int lane = 0; lane < width; lane++) {
                 total += lanes[lane];
                 lanes[lane] = 0;
             }

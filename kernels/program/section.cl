@@ -21,27 +21,6 @@ INLINE longs source_items(global const long *heap, Source source, longs position
     return source.is_range ? places : load_cells(heap, places, live);
 }
 
-/* The random words of each lane's element in one pass. */
-typedef struct Draws {
-    Words words;
-    longs taken;
-} Draws;
-
-/* A call of Philox gives four words, and is made only when a live lane needs its first. */
-INLINE longs draw_word(Draws *draws, longs positions, long pass, long seed, longs live)
-{
-    const longs place = draws->taken & 3;
-
-    if (any_of(live & (place == 0)))
-        draws->words =
-            philox(to_uints(draws->taken >> 2), to_uints(positions), (uint)pass, (uint)(pass >> 32), seed);
-    draws->taken += live & 1;
-
-    const longs low = place == 0 ? to_longs(draws->words.word[0]) : to_longs(draws->words.word[1]);
-    const longs high = place == 2 ? to_longs(draws->words.word[2]) : to_longs(draws->words.word[3]);
-    return place < 2 ? low : high;
-}
-
 /* A fault on its way to the kernel's one cold exit. */
 typedef struct Trouble {
     int number;

@@ -11,9 +11,11 @@ static void guard_load(Emitter *e, Site site, Term address, const char *lanes)
         stop_if(e, (Term){depends, TYPE_FLAG, true}, (Check){.site = site}, "(longs)0", "(longs)0");
 }
 
+/* Where lanes have parted, their addresses are seldom neighbours. */
 static Term loaded(Emitter *e, Term address, TypeKind kind, const char *lanes)
 {
-    const char *cell = address.varies ? text_from(e, "load_cells(heap, %s, %s)", address.text, lanes)
+    const char *load = e->region ? "gather_cells" : "load_cells";
+    const char *cell = address.varies ? text_from(e, "%s(heap, %s, %s)", load, address.text, lanes)
                                       : text_from(e, "heap[%s]", address.text);
 
     return from_cell(e, cell, kind, address.varies);
@@ -84,37 +86,66 @@ static void emit_set_field(Emitter *e, const Statement *set)
         line(e, "%s = %s;", own.text, e->region ? where(e, "live", value, own) : wide(e, value));
 }
 
-static const char *lanes_of_class(Emitter *e, const Class *class)
+typedef void (*OwnFieldMover)(Emitter *e, int use, const char *lanes);
+
+static bool has_own_fields(const Section *section, const Class *class)
 {
-    return text_from(e, "present & (%s >> 32 == %d)", slot_term(e, e->section->element).text, class->id);
+    for (guint use = 0; use < section->fields->len; use++) {
+        if (section_field(section, use)->own && section_field(section, use)->field->owner == class)
+            return true;
+    }
+    return false;
+}
+
+/* A class at a time, skipping those of which the work-item has no element. */
+static void move_own_fields(Emitter *e, OwnFieldMover move)
+{
+    for (guint id = 1; id < e->code->classes->len; id++) {
+        const Class *class = code_class(e->code, (int)id);
+        if (!has_own_fields(e->section, class))
+            continue;
+
+        const char *lanes =
+            text_from(e, "present & (%s >> 32 == %u)", slot_term(e, e->section->element).text, id);
+        open_brace(e, "if (any_of(%s))", lanes);
+        for (int use = 0; use < (int)e->section->fields->len; use++) {
+            if (section_field(e->section, use)->own && section_field(e->section, use)->field->owner == class)
+                move(e, use, lanes);
+        }
+        close_brace(e);
+    }
+}
+
+static void load_own_field(Emitter *e, int use, const char *lanes)
+{
+    const Term own = own_field(e, use);
+    const Term address = field_address(e, "column", use, slot_term(e, e->section->element));
+
+    line(e, "%s = %s;", own.text, loaded(e, address, own.kind, lanes).text);
+    if (own.kind == TYPE_FLOAT)
+        guard_load(e, e->section->site, address, lanes);
+}
+
+static void store_own_field(Emitter *e, int use, const char *lanes)
+{
+    const Term address = field_address(e, "column", use, slot_term(e, e->section->element));
+
+    if (section_field(e->section, use)->written)
+        line(e, "store_cells(heap, %s, %s, %s);", address.text, to_cells(e, own_field(e, use)), lanes);
 }
 
 void load_own_fields(Emitter *e)
 {
     for (int use = 0; use < (int)e->section->fields->len; use++) {
-        const FieldUse *facts = section_field(e->section, use);
-        if (!facts->own)
-            continue;
-
-        const Term own = own_field(e, use);
-        const Term address = field_address(e, "column", use, slot_term(e, e->section->element));
-        const char *lanes = lanes_of_class(e, facts->field->owner);
-        line(e, "%s %s = %s;", type_text(own), own.text, loaded(e, address, own.kind, lanes).text);
-        if (own.kind == TYPE_FLOAT)
-            guard_load(e, e->section->site, address, lanes);
+        if (section_field(e->section, use)->own)
+            line(e, "%s %s = 0;", type_text(own_field(e, use)), own_field(e, use).text);
     }
+    move_own_fields(e, load_own_field);
 }
 
 void store_own_fields(Emitter *e)
 {
-    for (int use = 0; use < (int)e->section->fields->len; use++) {
-        const FieldUse *facts = section_field(e->section, use);
-
-        if (facts->written)
-            line(e, "store_cells(heap, %s, %s, %s);",
-                 field_address(e, "column", use, slot_term(e, e->section->element)).text,
-                 to_cells(e, own_field(e, use)), lanes_of_class(e, facts->field->owner));
-    }
+    move_own_fields(e, store_own_field);
 }
 
 static void store_in_scratch(Emitter *e, const Statement *store, Term address)

@@ -123,9 +123,10 @@ static void emit_body(Emitter *e)
 }
 
 /* The kernel's text from its parameters on, or NULL. */
-static char *section_text(const Code *code, const Section *section, EmitOptions options, GArray *checks,
+static char *section_text(const Code *code, const Section *section, EmitOptions options, Kernels *kernels,
                           Error *err)
 {
+    GArray *checks = kernels->by_section[section->index].checks;
     g_autoptr(Divergence) divergence =
         divergence_find(code, section, options.reordered && section->kind == SECTION_EACH);
     g_autoptr(Sweep) sweep =
@@ -135,6 +136,9 @@ static char *section_text(const Code *code, const Section *section, EmitOptions 
     Emitter e = {code, section,     options,          divergence,    pool,
                  body, .indent = 1, .checks = checks, .sweep = sweep};
 
+    e.makes_normals_ahead = should_make_normals_ahead(section, divergence);
+    /* Not for peach, where it may turn on `reorder`: the width fixes the order of a gradient's sums. */
+    kernels->prefers_wide |= e.makes_normals_ahead && section->kind != SECTION_EACH;
     emit_body(&e);
     if (e.deepest > MAX_BRACES || e.scratch_cells > MAX_SCRATCH_CELLS) {
         site_fault(err, ERROR_INVALID, section->site,
@@ -167,7 +171,7 @@ Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
         if (section_is_identity(section))
             continue;
 
-        g_autofree char *text = section_text(code, section, options, kernel->checks, err);
+        g_autofree char *text = section_text(code, section, options, kernels, err);
         if (!text)
             return NULL;
 

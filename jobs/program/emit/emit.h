@@ -26,7 +26,8 @@ typedef struct Kernel {
 typedef struct Kernels {
     Kernel *by_section;
     size_t count;
-    GString *text; /* of them all */
+    GString *text;     /* of them all */
+    bool prefers_wide; /* a section has long chains of arithmetic, which twice the lanes would overlap */
 } Kernels;
 
 /* NULL, with a fault, when a section is past what a kernel can hold. */

@@ -19,6 +19,7 @@ typedef struct Emitter {
     const Stretch *region; /* the innermost; NULL where all the lanes are live */
     GArray *checks;
     int scratch_cells;
+    bool makes_normals_ahead;
     Sweep *sweep; /* NULL unless the section keeps a tape */
 } Emitter;
 
@@ -63,6 +64,12 @@ void stop_if(Emitter *e, Term bad, Check check, const char *first, const char *s
 /* flow.c */
 
 void emit_list(Emitter *e, const Statement *list);
+
+/* draws.c */
+
+/* It changes no value, only the time. */
+bool should_make_normals_ahead(const Section *section, const Divergence *divergence);
+void emit_draw(Emitter *e, const Statement *draw);
 
 /* access.c */
 

@@ -17,7 +17,9 @@ static void emit_operation(Emitter *e, const Statement *statement)
     Term value = {fill_in(e, row->text, statement, varies || !row->any_width),
                   code_slot(e->code, statement->to)->kind, varies};
 
-    if (varies && row->result == TYPE_FLAG)
+    if (statement->operation == OP_NORMAL && e->makes_normals_ahead)
+        value.text = "latest_normal(&draws)";
+    else if (varies && row->result == TYPE_FLAG)
         value.text = text_from(e, "to_longs(%s)", value.text);
     else if (!varies && !row->any_width)
         value.text = text_from(e, "first_lane(%s)%s", value.text, row->result == TYPE_FLAG ? " != 0" : "");
@@ -210,8 +212,7 @@ static void emit_statement(Emitter *e, const Statement *statement)
                 (Check){.site = statement->site, .text = statement->text}, "(longs)0", "(longs)0");
         break;
     case DO_DRAW:
-        assign(e, statement->to,
-               (Term){"draw_word(&draws, positions, pass, launch.seed, live)", TYPE_INTEGER, true});
+        emit_draw(e, statement);
         break;
     case DO_IS_A:
         emit_class_test(e, statement);

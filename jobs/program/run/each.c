@@ -33,7 +33,7 @@ static bool check_elements(SectionRun *run, size_t counts[MAX_CLASSES + 1])
 static Value order_by_class(SectionRun *run, const size_t counts[MAX_CLASSES + 1])
 {
     Heap *heap = &run->m->heap;
-    const size_t lanes = device_info(run->m->device)->lanes;
+    const size_t lanes = run->m->lanes;
     size_t next[MAX_CLASSES + 1];
     size_t size = 0;
 

@@ -14,18 +14,16 @@ static const double SECONDS_PER_WAIT = 0.05;
 static Program *generated_kernels(Machine *m)
 {
     static const char *const files[] = {
-        "kernels/program/launch.h",
-        "kernels/program/cells.cl",
-        "kernels/program/arithmetic.cl",
-        "kernels/program/functions.cl",
-        "kernels/program/section.cl",
-        "kernels/program/tape.cl",
-        NULL,
+        "kernels/program/launch.h",      "kernels/program/cells.cl",
+        "kernels/program/arithmetic.cl", "kernels/program/functions.cl",
+        "kernels/program/section.cl",    "kernels/program/draws.cl",
+        "kernels/program/tape.cl",       NULL,
     };
 
     if (!m->generated) {
-        m->generated = device_program(
-            m->device, &(ProgramSource){files, m->kernels->text->str, .single = m->settings->single});
+        m->generated =
+            device_program(m->device, &(ProgramSource){files, m->kernels->text->str,
+                                                       .single = m->settings->single, .lanes = m->lanes});
         m->fault = device_buffer(m->device, sizeof(SectionFault));
     }
     return m->generated;
@@ -149,7 +147,7 @@ static void launch_piece(SectionRun *run, Range piece)
     Program *program = generated_kernels(m);
     const DeviceInfo *info = device_info(m->device);
     const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team}
-                                         : grid_for(m, (piece.count + info->lanes - 1) / info->lanes);
+                                         : grid_for(m, (piece.count + m->lanes - 1) / m->lanes);
 
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;
@@ -178,7 +176,7 @@ bool queue_elements(SectionRun *run, Range elements)
 {
     const DeviceInfo *info = device_info(run->m->device);
     const size_t unit =
-        info->lanes * (run->strands.count ? run->strands.count : (size_t)info->team * info->compute_units);
+        run->m->lanes * (run->strands.count ? run->strands.count : (size_t)info->team * info->compute_units);
 
     while (elements.count > 0) {
         const size_t affordable =

@@ -54,6 +54,7 @@ typedef struct Machine {
     int64_t printed;
 
     Device *device;
+    unsigned lanes; /* of the generated kernels */
     Program *generated;
     Program *fixed;
     Buffer *fault;

@@ -65,8 +65,8 @@ PathSums *path_sums_new(SectionRun *run)
     const DeviceInfo *info = device_info(m->device);
     SectionState *state = run->state;
 
-    state->tape_cells = MAX(state->tape_cells * (run->strands.overflowed ? TAPE_GROWTH : 1),
-                            FIRST_TAPE_ENTRIES * info->lanes);
+    state->tape_cells =
+        MAX(state->tape_cells * (run->strands.overflowed ? TAPE_GROWTH : 1), FIRST_TAPE_ENTRIES * m->lanes);
     run->strands.overflowed = false;
     if (state->tape_cells > MAX_STRAND_CELLS) {
         fail_at(m, run->section->site,
@@ -76,13 +76,12 @@ PathSums *path_sums_new(SectionRun *run)
     share_heap(run);
 
     const size_t inputs = m->gradient->inputs->len;
-    const size_t useful =
-        MIN(run->count / BATCHES / info->lanes + 1, info->is_gpu ? GPU_STRANDS : CPU_STRANDS);
-    const size_t strands = CLAMP(MAX_STRAND_CELLS / MAX(state->tape_cells, inputs * info->lanes), 1, useful);
+    const size_t useful = MIN(run->count / BATCHES / m->lanes + 1, info->is_gpu ? GPU_STRANDS : CPU_STRANDS);
+    const size_t strands = CLAMP(MAX_STRAND_CELLS / MAX(state->tape_cells, inputs * m->lanes), 1, useful);
     run->strands = (Strands){
         .count = strands,
         .tapes = device_buffer(m->device, strands * state->tape_cells * sizeof(Value)),
-        .adjoints = device_buffer(m->device, strands * inputs * info->lanes * sizeof(double)),
+        .adjoints = device_buffer(m->device, strands * inputs * m->lanes * sizeof(double)),
     };
     run->launch.strands = (long)strands;
     run->launch.tape_cells = (long)state->tape_cells;
@@ -118,7 +117,7 @@ static bool end_batch(PathSums *sums)
     const Strands *strands = &sums->run->strands;
 
     LAUNCH(m->device, fixed_kernels(m), "drain_adjoints", grid_for(m, sums->inputs),
-           arg_buffer(strands->adjoints), arg_u64(strands->count), arg_u64(sums->inputs),
+           arg_buffer(strands->adjoints), arg_u64(strands->count), arg_u64(sums->inputs), arg_u32(m->lanes),
            arg_buffer(sums->totals));
     return device_read(m->device, sums->totals, 0, sums->sums + sums->batch++ * sums->inputs,
                        sums->inputs * sizeof(double), m->err);

@@ -21,6 +21,13 @@ static bool report_kernels(const Machine *m)
     return true;
 }
 
+static unsigned lanes_for(const Device *device, const Kernels *kernels)
+{
+    const unsigned lanes = device_info(device)->lanes;
+
+    return kernels->prefers_wide && lanes == 8 ? 16 : lanes;
+}
+
 static bool run_machine(Machine *m)
 {
     json_auto_t *summary = json_pack("{s:O}", "outputs", m->outputs);
@@ -62,6 +69,7 @@ bool program_run(const Arrays *plan, Device *device, Sink *out, Error *err)
         .output_bytes = output_bytes,
         .series_rows = series_rows,
         .device = device,
+        .lanes = lanes_for(device, kernels),
         .sections = sections,
         .gradient = settings->emit.gradient ? gradient_new(code, json_object_get(data, "gradient")) : NULL,
     };
