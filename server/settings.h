@@ -6,7 +6,9 @@
 typedef struct Settings {
     char *listen;
     char *data;
-    char *devices; /* NULL for the default pool */
+    char *devices;          /* NULL for the default pool */
+    char **worker_commands; /* NULL for none */
+    gint64 workers;         /* for each of them */
     char *token_file;
     gboolean no_auth;
     char *tls_cert;
@@ -24,9 +26,18 @@ typedef struct Settings {
     gint64 prepare_seconds;
     gint64 hang_seconds;
     gint64 host_memory_bytes;
+    gint64 launch_seconds;
+    gint64 turn_seconds;
+    gint64 grace_seconds;
+
+    /* 0 for no limit. */
+    gint64 max_run_seconds;
+    gint64 keep_days;
+    gint64 keep_bytes;
 } Settings;
 
 static const Settings default_settings = {
+    .workers = 1,
     .max_spec_bytes = 2 << 20,
     .max_nesting = 64,
     .max_file_bytes = 2LL << 30,
@@ -38,4 +49,7 @@ static const Settings default_settings = {
     .prepare_seconds = 120,
     .hang_seconds = 60,
     .host_memory_bytes = 8LL << 30,
+    .launch_seconds = 600,
+    .turn_seconds = 60,
+    .grace_seconds = 3600,
 };

@@ -40,6 +40,7 @@ typedef struct DeviceStats {
 /* Every usable device, as DeviceInfo. Fails, saying what to install, when there is none. */
 GArray *device_list(Error *err);
 
+/* With NULL, the first GPU or else the first CPU. */
 Device *device_open(const char *id, Error *err);
 void device_close(Device *device);
 const DeviceInfo *device_info(const Device *device);

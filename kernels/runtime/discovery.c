@@ -115,10 +115,21 @@ GArray *device_list(Error *err)
     return infos;
 }
 
+static bool has_gpu(const GArray *found)
+{
+    for (guint i = 0; i < found->len; i++) {
+        if (g_array_index(found, Found, i).info.is_gpu)
+            return true;
+    }
+    return false;
+}
+
 bool device_find(const char *id, cl_device_id *handle, DeviceInfo *info, Error *err)
 {
     g_autoptr(GArray) found = find_all();
 
+    if (!id)
+        id = has_gpu(found) ? "gpu0" : "cpu0";
     for (guint i = 0; i < found->len; i++) {
         const Found *device = &g_array_index(found, Found, i);
         if (strcmp(device->info.id, id) == 0) {

@@ -53,23 +53,21 @@ int command_worker(int argc, char **argv)
     gboolean list = FALSE;
     gint64 host_memory = 0;
     const GOptionEntry flags[] = {
-        {"device", 0, 0, G_OPTION_ARG_STRING, &device, "Run shards on this device", "ID"},
+        {"device", 0, 0, G_OPTION_ARG_STRING, &device, "Run shards on this device (gpu0, or else cpu0)",
+         "ID"},
         {"host", 0, 0, G_OPTION_ARG_INT64, &host_memory, "Prepare, advance and fold, in this much memory",
          "BYTES"},
         {"list", 0, 0, G_OPTION_ARG_NONE, &list, "Describe the devices", NULL},
         {0},
     };
-    const Usage usage = {.summary = "A worker process. The daemon starts these itself.", .options = {flags}};
+    const Usage usage = {.summary =
+                             "A worker process, which the daemon starts by itself or by --worker-command.",
+                         .options = {flags}};
     g_auto(Error) err = {0};
 
     if (!parse_arguments(&usage, &argc, &argv, &err))
         return report_error(&err);
     if (list)
         return worker_list_devices();
-    if (device)
-        return worker_serve_device(device);
-    if (host_memory > 0)
-        return worker_serve_host((uint64_t)host_memory);
-    fail(&err, ERROR_SYNTAX, "a worker needs --device, --host or --list");
-    return report_error(&err);
+    return host_memory > 0 ? worker_serve_host((uint64_t)host_memory) : worker_serve_device(device);
 }

@@ -7,6 +7,7 @@
 #include "server/cli/commands.h"
 #include "server/http/server.h"
 #include "server/journal.h"
+#include "server/retention.h"
 
 static Settings settings;
 
@@ -23,6 +24,9 @@ static const GOptionEntry flags[] = {
     TEXT_FLAG("listen", listen, "HOST:PORT", "Where to listen (127.0.0.1:8080)"),
     TEXT_FLAG("data", data, "DIR", "The data folder (throng-data)"),
     TEXT_FLAG("devices", devices, "LIST", "Ids or types, between commas (every GPU, or else cpu0)"),
+    {"worker-command", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings.worker_commands,
+     "A launcher of workers, such as 'srun --unbuffered -n1'; may be repeated", "COMMAND"},
+    LIMIT_FLAG("workers", workers, "The workers to keep through each launcher (1)"),
     TEXT_FLAG("token-file", token_file, "FILE", "Lines of TOKEN [NAME [admin]]; SIGHUP rereads it"),
     {"no-auth", 0, 0, G_OPTION_ARG_NONE, &settings.no_auth, "Listen beyond this machine without tokens",
      NULL},
@@ -40,6 +44,12 @@ static const GOptionEntry flags[] = {
     LIMIT_FLAG("prepare-seconds", prepare_seconds, "The longest that checking a spec may take (120)"),
     LIMIT_FLAG("hang-seconds", hang_seconds, "The silence after which a device's worker is replaced (60)"),
     LIMIT_FLAG("host-memory-bytes", host_memory_bytes, "The memory of each host worker (8589934592)"),
+    LIMIT_FLAG("launch-seconds", launch_seconds, "The longest wait for a launched worker to answer (600)"),
+    LIMIT_FLAG("turn-seconds", turn_seconds, "The wait after which an owner goes first (60)"),
+    LIMIT_FLAG("max-run-seconds", max_run_seconds, "The longest that any job may run (no limit)"),
+    LIMIT_FLAG("keep-days", keep_days, "Remove ended jobs and unused uploads older than this (never)"),
+    LIMIT_FLAG("keep-bytes", keep_bytes, "Remove the oldest while the store is larger than this (never)"),
+    LIMIT_FLAG("grace-seconds", grace_seconds, "What --keep-bytes spares for being this young (3600)"),
     {0},
 };
 
@@ -66,12 +76,25 @@ static GPtrArray *with_environment(int argc, char **argv)
     return arguments;
 }
 
+static int least_for(const gint64 *limit)
+{
+    const bool may_be_off =
+        limit == &settings.max_run_seconds || limit == &settings.keep_days || limit == &settings.keep_bytes;
+
+    return may_be_off ? 0 : 1;
+}
+
 static bool check_limits(Error *err)
 {
     for (const GOptionEntry *flag = flags; flag->long_name; flag++) {
-        if (flag->arg == G_OPTION_ARG_INT64 && *(gint64 *)flag->arg_data < 1)
-            return fail(err, ERROR_INVALID, "--%s must be at least 1", flag->long_name);
+        const gint64 *limit = flag->arg_data;
+
+        if (flag->arg == G_OPTION_ARG_INT64 && *limit < least_for(limit))
+            return fail(err, ERROR_INVALID, "--%s must be at least %d", flag->long_name, least_for(limit));
     }
+    if (settings.workers > 1 && !settings.worker_commands)
+        return fail(err, ERROR_INVALID,
+                    "--workers needs --worker-command; this machine's are set by --devices");
     return true;
 }
 
@@ -136,7 +159,10 @@ int command_serve(int argc, char **argv)
         return report_error(&err);
     }
     scheduler_start(service.scheduler);
+
+    Ticker *retention = retention_start(&service);
     serve_until_told(server, &signals);
+    ticker_free(retention);
     server_stop(server);
     service_close(&service);
     server_free(server);

@@ -119,10 +119,13 @@ static bool take_body(Request *request, const char *data, size_t size)
     if (request->response)
         return request->received <= MAX_DROPPED_BYTES;
 
-    if (!check_size(request, request->received, &err) ||
+    const uint64_t in_memory = request->upload ? MIN(request->received, PIECE_BYTES) : request->received;
+    if (!check_size(request, request->received, &err) || !request_hold(request, in_memory, &err) ||
         (request->upload && !blob_write(request->upload, data, size, &err))) {
         reply_problem(request, 0, &err);
         g_clear_pointer(&request->upload, blob_writer_free);
+        g_clear_pointer(&request->text, g_byte_array_unref);
+        request_release(request);
         request->received = 0;
     } else if (request->text) {
         g_byte_array_append(request->text, (const uint8_t *)data, (guint)size);
@@ -139,6 +142,7 @@ enum MHD_Result intake_request(void *server, struct MHD_Connection *connection, 
 
     if (!request) {
         *state = request = request_new(server, connection);
+        pace_expect_body(request->server->pace, connection);
         examine_headers(request, method, path);
 
         const bool is_unsent = request_header(request, MHD_HTTP_HEADER_EXPECT) != NULL;
@@ -147,21 +151,26 @@ enum MHD_Result intake_request(void *server, struct MHD_Connection *connection, 
     }
     if (*size > 0) {
         const bool may_go_on = take_body(request, data, *size);
+
+        pace_credit(request->server->pace, connection, *size);
         *size = 0;
         return may_go_on ? MHD_YES : MHD_NO;
     }
+    pace_expect_nothing(request->server->pace, connection);
     if (!request->response && !request->route->handle(request, &err))
         reply_problem(request, 0, &err);
     return request->response ? send_response(request, method, path) : MHD_YES;
 }
 
-void intake_finished(void *server G_GNUC_UNUSED, struct MHD_Connection *connection G_GNUC_UNUSED,
-                     void **state, enum MHD_RequestTerminationCode why G_GNUC_UNUSED)
+void intake_finished(void *server G_GNUC_UNUSED, struct MHD_Connection *connection, void **state,
+                     enum MHD_RequestTerminationCode why G_GNUC_UNUSED)
 {
     Request *request = g_steal_pointer(state);
 
     if (!request)
         return;
+    pace_expect_request(request->server->pace, connection);
+    request_release(request);
     if (request->work)
         request->free_work(request->work);
     g_clear_pointer(&request->response, MHD_destroy_response);

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/version.h"
+#include "server/store/room.h"
 
 typedef struct Totals {
     uint64_t requests;
@@ -96,18 +97,28 @@ static void write_device_field(GString *page, const json_t *devices, const char 
     }
 }
 
+static void write_room(GString *page, const StoreRoom *room)
+{
+    declare(page, "throng_store_bytes", "gauge", "The size of what is stored.");
+    g_string_append_printf(page, "throng_store_bytes %" G_GINT64_FORMAT "\n", room->used_bytes);
+    declare(page, "throng_disk_free_bytes", "gauge", "Room left on the disk of the data folder.");
+    g_string_append_printf(page, "throng_disk_free_bytes %" G_GINT64_FORMAT "\n", room->free_bytes);
+}
+
 GString *metrics_page(Metrics *metrics, const Service *service, const Caller *caller, Error *err)
 {
     json_auto_t *counts = store_count_jobs(service->store, caller, err);
     json_auto_t *devices = scheduler_devices(service->scheduler, caller);
+    StoreRoom room;
 
-    if (!counts)
+    if (!counts || !store_measure(service->store, &room, err))
         return NULL;
 
     GString *page = g_string_new(NULL);
     declare(page, "throng_build_info", "gauge", "The version that is running.");
     g_string_append(page, "throng_build_info{version=\"" THRONG_VERSION "\"} 1\n");
     write_jobs(page, counts);
+    write_room(page, &room);
     write_device_states(page, devices);
     declare(page, "throng_device_resident_bytes", "gauge", "Memory that a device keeps between jobs.");
     write_device_field(page, devices, "throng_device_resident_bytes", "resident_bytes");

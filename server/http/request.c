@@ -11,6 +11,12 @@ enum {
     MAX_PAGE = 1000
 };
 
+/* The most of all bodies in memory at once. A small one is always let in. */
+enum {
+    HELD_BYTES = 48 << 20,
+    SMALL_BODY_BYTES = 16 << 10
+};
+
 const char *request_part(const Request *request, guint index)
 {
     return g_ptr_array_index(request->parts, index);
@@ -110,4 +116,21 @@ bool request_read_wait(Request *request, Error *err)
     request->waiter.deadline =
         clock_seconds() + MIN(seconds, (double)request->server->service->settings->max_wait_seconds);
     return true;
+}
+
+bool request_hold(Request *request, uint64_t bytes, Error *err)
+{
+    Server *server = request->server;
+    const uint64_t budget = MAX(HELD_BYTES, 2 * (uint64_t)server->service->settings->max_spec_bytes);
+    const uint64_t in_all = server->held_bytes += bytes - request->held_bytes;
+
+    request->held_bytes = bytes;
+    return bytes <= SMALL_BODY_BYTES || in_all <= budget ||
+           fail(err, ERROR_UNAVAILABLE, "too many large requests are arriving at once; try again shortly");
+}
+
+void request_release(Request *request)
+{
+    request->server->held_bytes -= request->held_bytes;
+    request->held_bytes = 0;
 }

@@ -8,6 +8,7 @@
 #include "server/export/stream.h"
 #include "server/http/access.h"
 #include "server/http/metrics.h"
+#include "server/http/pace.h"
 #include "server/http/server.h"
 #include "server/http/waits.h"
 
@@ -18,6 +19,8 @@ struct Server {
     Access *access;
     Waits *waits;
     Metrics *metrics;
+    Pace *pace;
+    _Atomic uint64_t held_bytes; /* of requests' bodies */
     struct MHD_Daemon *daemon;
     char *url;
     char *tls_cert;
@@ -52,8 +55,9 @@ struct Request {
     Caller caller;
 
     uint64_t received;
-    GByteArray *text;   /* of a BODY_SPEC */
-    BlobWriter *upload; /* of a BODY_FILE */
+    uint64_t held_bytes; /* its part of the server's */
+    GByteArray *text;    /* of a BODY_SPEC */
+    BlobWriter *upload;  /* of a BODY_FILE */
 
     Waiter waiter;
     void *work; /* what a handler keeps across a wait */
@@ -86,6 +90,11 @@ MUST_CHECK bool request_wants_csv(const Request *request, bool *wants_csv, Error
 
 /* Reads `wait`, and starts its clock. */
 MUST_CHECK bool request_read_wait(Request *request, Error *err);
+
+/* Counts that much of its body as in memory, in place of what was counted before. Fails when the server
+ * holds too much already. */
+MUST_CHECK bool request_hold(Request *request, uint64_t bytes, Error *err);
+void request_release(Request *request);
 
 /* Replying. Each returns true. */
 

@@ -98,7 +98,8 @@ static bool start_daemon(Server *server, int listener, Error *err)
     allow_all_descriptors();
     server->daemon =
         MHD_start_daemon(flags, 0, NULL, NULL, intake_request, server, MHD_OPTION_NOTIFY_COMPLETED,
-                         intake_finished, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+                         intake_finished, server, MHD_OPTION_NOTIFY_CONNECTION, pace_note_connection,
+                         server->pace, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (server->daemon)
         return true;
     if (server->tls_cert)
@@ -135,6 +136,7 @@ Server *server_start(Service *service, Error *err)
     Server *server = g_new(Server, 1);
 
     *server = (Server){.service = service, .waits = waits_new(), .metrics = metrics_new()};
+    server->pace = pace_new((double)service->settings->idle_seconds);
     store_listen(service->store, waits_announce, server->waits);
     if (start_listening(server, err))
         return server;
@@ -166,6 +168,7 @@ void server_stop(Server *server)
 void server_free(Server *server)
 {
     waits_free(server->waits);
+    pace_free(server->pace);
     metrics_free(server->metrics);
     access_free(server->access);
     g_free(server->tls_cert);

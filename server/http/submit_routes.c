@@ -41,6 +41,7 @@ static void on_prepared(void *context, Error *err)
     } else if (!err->code) {
         G_GNUC_UNUSED const bool fits = scheduler_check_fit(scheduler, preparation, err);
     }
+    request_release(submitting->request);
     error_move(&submitting->failure, err);
     MHD_resume_connection(submitting->request->connection);
 }

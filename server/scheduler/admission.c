@@ -41,6 +41,14 @@ static bool refuse_size(const DeviceInfo *largest, const Estimate *estimate, Err
         (double)largest->memory_bytes / 0x1p20, (double)largest->max_buffer_bytes / 0x1p20);
 }
 
+/* Until a launched slot's first worker answers, it may have any device. */
+static bool may_come_to_suit(const Slot *slot, const Ticket *ticket)
+{
+    const char *const names[] = {"any", "gpu", "cpu", slot->info.id, NULL};
+
+    return !slot->pin && g_strv_contains(names, ticket->device);
+}
+
 static bool find_fit(const Scheduler *scheduler, const Ticket *ticket, Error *err)
 {
     Ticket tiny = *ticket;
@@ -50,7 +58,7 @@ static bool find_fit(const Scheduler *scheduler, const Ticket *ticket, Error *er
     for (size_t i = 0; i < scheduler->slot_count; i++) {
         const DeviceInfo *info = &scheduler->slots[i].info;
 
-        if (device_suits(info, ticket))
+        if (device_suits(info, ticket) || may_come_to_suit(&scheduler->slots[i], ticket))
             return true;
         if (device_suits(info, &tiny) && (!largest || info->memory_bytes > largest->memory_bytes))
             largest = info;

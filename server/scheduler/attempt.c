@@ -15,11 +15,15 @@ bool attempt_carry_on(void *context, Error *err)
 {
     Attempt *attempt = context;
     const double timeout = attempt->recorder.job.timeout_seconds;
+    const double limit = (double)attempt->scheduler->settings->max_run_seconds;
 
     if (attempt->cancelled || attempt->halting || attempt->scheduler->stopping)
         return fail(err, ERROR_STOPPED, "the attempt was stopped");
     if (timeout > 0 && recorder_seconds(&attempt->recorder) > timeout)
         return fail(err, ERROR_FAILED, "the job timed out: it ran past its timeout_seconds of %g", timeout);
+    if (limit > 0 && recorder_seconds(&attempt->recorder) > limit)
+        return fail(err, ERROR_FAILED,
+                    "the job timed out: this daemon runs none past %g s (--max-run-seconds)", limit);
     return recorder_tick(&attempt->recorder, err);
 }
 
@@ -172,6 +176,7 @@ void attempt_lead(Attempt *attempt)
         attempt->ticket.pin = attempt->leader->pin;
     if (waits && !attempt->cancelled)
         queue_add(scheduler->queue, &attempt->ticket);
+    queue_note_served(scheduler->queue, attempt->ticket.owner);
     attempt->leader->attempt = NULL;
     pool_unlock_changed(scheduler);
 }

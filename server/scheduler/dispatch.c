@@ -1,7 +1,11 @@
 /* Which device does what: the highest priority, then the owner with the fewest busy devices, then the
- * oldest job. None of it changes a result, since a shard's bounds follow from the spec. */
+ * owner who has waited longest, then the oldest job. An owner who has had no device for a whole turn comes
+ * before them all, so that no priority can starve one.
+ *
+ * None of it changes a result, since a shard's bounds follow from the spec. */
 #include <string.h>
 
+#include "base/clock.h"
 #include "server/scheduler/pool.h"
 
 /* How far dispatch may run ahead of the fold. */
@@ -15,6 +19,9 @@ static const double RANGE_SECONDS = 0.5;
 enum {
     MAX_GROWTH = 16
 };
+
+/* The share of a turn for which an overdue owner keeps the device that it gets. */
+static const double SHELTERED_SHARE = 0.25;
 
 bool device_suits(const DeviceInfo *info, const Ticket *ticket)
 {
@@ -51,9 +58,24 @@ static size_t others_busy_for(const Slot *slot, const char *owner)
     return busy;
 }
 
-/* Positive when `a` has the better claim to the slot by priority and share; 0 when only age parts them. */
+static bool is_overdue(const Slot *slot, const char *owner)
+{
+    const Scheduler *scheduler = slot->scheduler;
+    const double waited = clock_seconds() - queue_waiting_since(scheduler->queue, owner);
+    const bool has_this_slot = slot->attempt && slot->attempt->ticket.owner == owner;
+
+    return waited > (double)scheduler->settings->turn_seconds && !has_this_slot &&
+           others_busy_for(slot, owner) == 0;
+}
+
+/* Positive when `a` has the better claim to the slot; 0 when only waiting parts them. */
 static int compare_claims(const Slot *slot, const Ticket *a, const Ticket *b)
 {
+    const bool a_is_overdue = is_overdue(slot, a->owner);
+    const bool b_is_overdue = is_overdue(slot, b->owner);
+
+    if (a_is_overdue || b_is_overdue)
+        return a_is_overdue - b_is_overdue;
     if (a->priority != b->priority)
         return a->priority - b->priority;
     return (int)others_busy_for(slot, b->owner) - (int)others_busy_for(slot, a->owner);
@@ -61,9 +83,14 @@ static int compare_claims(const Slot *slot, const Ticket *a, const Ticket *b)
 
 static bool outranks(const Slot *slot, const Ticket *a, const Ticket *b)
 {
+    const Queue *queue = slot->scheduler->queue;
     const int order = b ? compare_claims(slot, a, b) : 1;
 
-    return order > 0 || (order == 0 && a->number < b->number);
+    if (order != 0)
+        return order > 0;
+
+    const double lead = queue_waiting_since(queue, b->owner) - queue_waiting_since(queue, a->owner);
+    return lead > 0 || (lead == 0 && a->number < b->number);
 }
 
 typedef struct Search {
@@ -122,12 +149,23 @@ Work dispatch_choose(Slot *slot)
     return work;
 }
 
+void dispatch_begin(Attempt *attempt)
+{
+    const Scheduler *scheduler = attempt->scheduler;
+
+    if (is_overdue(attempt->leader, attempt->ticket.owner))
+        attempt->sheltered_until =
+            clock_seconds() + SHELTERED_SHARE * (double)scheduler->settings->turn_seconds;
+    queue_remove(scheduler->queue, attempt->ticket.number);
+}
+
 bool dispatch_should_yield(const Attempt *attempt)
 {
     const Scheduler *scheduler = attempt->scheduler;
     const Ticket *rival = best_waiting(attempt->leader);
 
-    if (!rival || compare_claims(attempt->leader, rival, &attempt->ticket) <= 0)
+    if (!rival || clock_seconds() < attempt->sheltered_until ||
+        compare_claims(attempt->leader, rival, &attempt->ticket) <= 0)
         return false;
     for (const Slot *other = scheduler->slots; other < scheduler->slots + scheduler->slot_count; other++) {
         const bool chooses_soon =

@@ -1,12 +1,7 @@
 #include "server/scheduler/link.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/json.h"
@@ -17,7 +12,7 @@ enum {
 static const double GRACE_SECONDS = 1;
 
 struct Link {
-    pid_t pid; /* 0 once it is reaped */
+    Process process;
     Channel *channel;
     json_t *greeting;
     json_t *reply;
@@ -32,75 +27,26 @@ struct Link {
 
 /* The process */
 
-/* A group of its own keeps a terminal's Ctrl-C from the worker, and lets one signal end all it started. */
-static int spawn(pid_t *pid, const char *option, int input, int output)
+/* A pipe closes a moment before its process has exited. One that lives on has broken the protocol. */
+static bool report_loss(Link *link, Error *err)
 {
-    char *const arguments[] = {"throng", "worker", (char *)option, NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t none;
+    const bool has_exited = process_exits_within(&link->process, GRACE_SECONDS);
+    const int status = process_end(&link->process);
+    const char *who = link->process.is_launcher ? "the worker's launcher" : "the worker";
 
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-
-    const int status = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return status;
-}
-
-static bool be_patient(void *context, Error *err);
-
-static bool connect_worker(Link *link, const char *option, Error *err)
-{
-    int down[2] = {-1, -1};
-    int up[2] = {-1, -1};
-    const bool piped = pipe2(down, O_CLOEXEC) == 0 && pipe2(up, O_CLOEXEC) == 0;
-    const int status = piped ? spawn(&link->pid, option, down[0], up[1]) : errno;
-
-    close(down[0]);
-    close(up[1]);
-    fcntl(down[1], F_SETPIPE_SZ, PIECE_BYTES);
-    fcntl(up[0], F_SETPIPE_SZ, PIECE_BYTES);
-    link->channel = channel_new(up[0], down[1], be_patient, link);
-    return status == 0 || fail(err, ERROR_WORKER, "cannot start a worker: %s", g_strerror(status));
-}
-
-/* Gives the status with which the worker ended, which is SIGKILL's unless it had ended already. */
-static int end_worker(Link *link)
-{
-    int status = 0;
-
-    if (link->pid > 0) {
-        kill(-link->pid, SIGKILL);
-        while (waitpid(link->pid, &status, 0) < 0 && errno == EINTR)
-            continue;
-    }
-    link->pid = 0;
-    return status;
-}
-
-static bool report_death(Link *link, Error *err)
-{
-    const int status = end_worker(link);
-
+    if (!has_exited && !channel_flush(link->channel, err))
+        return false;
     if (WIFSIGNALED(status))
-        return fail(err, ERROR_WORKER, "the worker was ended by signal %d (%s)", WTERMSIG(status),
+        return fail(err, ERROR_WORKER, "%s was ended by signal %d (%s)", who, WTERMSIG(status),
                     g_strsignal(WTERMSIG(status)));
-    return fail(err, ERROR_WORKER, "the worker exited with status %d", WEXITSTATUS(status));
+    return fail(err, ERROR_WORKER, "%s exited with status %d", who, WEXITSTATUS(status));
 }
 
 void link_free(Link *link)
 {
     if (!link)
         return;
-    end_worker(link);
+    process_end(&link->process);
     channel_free(link->channel);
     json_decref(link->greeting);
     json_decref(link->reply);
@@ -110,12 +56,12 @@ void link_free(Link *link)
 /* An idle worker says nothing, so anything to read is the end of its pipe. */
 bool link_is_sound(Link *link)
 {
-    return link && link->pid > 0 && !channel_has_input(link->channel, 0);
+    return link && link->process.pid > 0 && !channel_has_input(link->channel, 0);
 }
 
 pid_t link_pid(const Link *link)
 {
-    return link->pid;
+    return link->process.pid;
 }
 
 const json_t *link_greeting(const Link *link)
@@ -200,9 +146,9 @@ static bool conclude(Link *link, Error *err)
     if (is_done && !link->frames_lost)
         return true;
     if (!link->reply && !reason.code)
-        return report_death(link, err);
+        return report_loss(link, err);
     if (!link->reply || json_get_integer(link->reply, "code") == ERROR_WORKER)
-        end_worker(link);
+        process_end(&link->process);
     return reason.code ? error_move(err, &reason) : error_from_json(err, link->reply);
 }
 
@@ -226,18 +172,26 @@ bool link_call(Link *link, const char *op, json_t *fields, GBytes *payload, cons
     return conclude(link, err);
 }
 
-Link *link_start(const char *option, const Exchange *exchange, Error *err)
+Link *link_start(char *const *command, const Exchange *exchange, Error *err)
 {
     g_autoptr(Link) link = g_new0(Link, 1);
+    int to;
+    int from;
 
-    if (!connect_worker(link, option, err))
+    if (!process_start(&link->process, command, &to, &from, err))
         return NULL;
+    link->channel = channel_new(from, to, be_patient, link);
     begin_call(link, exchange);
     await_reply(link);
     if (!conclude(link, err))
         return NULL;
     link->greeting = g_steal_pointer(&link->reply);
     return g_steal_pointer(&link);
+}
+
+Link *link_start_own(const char *option, const Exchange *exchange, Error *err)
+{
+    return link_start((char *[]){OWN_PROGRAM, "worker", (char *)option, NULL}, exchange, err);
 }
 
 bool link_ensure_host(Link **link, const Settings *settings, Error *err)
@@ -247,7 +201,7 @@ bool link_ensure_host(Link **link, const Settings *settings, Error *err)
 
     g_autofree char *option = g_strdup_printf("--host=%" G_GINT64_FORMAT, settings->host_memory_bytes);
     link_free(*link);
-    *link = link_start(option, &(Exchange){.silence_seconds = (double)settings->hang_seconds}, err);
+    *link = link_start_own(option, &(Exchange){.silence_seconds = (double)settings->hang_seconds}, err);
     return *link != NULL;
 }
 
@@ -261,7 +215,7 @@ bool link_answer_blob(Link *link, Store *store, const Blob *blob, Error *err)
 
         /* Half a frame cannot be taken back. */
         if (!piece) {
-            end_worker(link);
+            process_end(&link->process);
             return false;
         }
         channel_write(link->channel, g_bytes_get_data(piece, NULL), g_bytes_get_size(piece));

@@ -4,8 +4,7 @@
  * and the call fails with ERROR_WORKER unless it was stopping for another reason. */
 #pragma once
 
-#include <sys/types.h>
-
+#include "server/scheduler/process.h"
 #include "server/settings.h"
 #include "server/store/blobs.h"
 #include "server/worker/channel.h"
@@ -23,8 +22,11 @@ typedef struct Exchange {
     double silence_seconds; /* after which the worker counts as hung */
 } Exchange;
 
-/* Starts `throng worker OPTION` and waits for its greeting. */
-Link *link_start(const char *option, const Exchange *exchange, Error *err);
+/* Starts a command that runs a worker, and waits for its greeting. */
+Link *link_start(char *const *command, const Exchange *exchange, Error *err);
+
+/* The same for this program's `worker OPTION`. */
+Link *link_start_own(const char *option, const Exchange *exchange, Error *err);
 
 /* Leaves a sound link as it is, and replaces any other, or NULL, with a new host worker. */
 MUST_CHECK bool link_ensure_host(Link **link, const Settings *settings, Error *err);

@@ -21,17 +21,24 @@ typedef struct Attempt Attempt;
 
 typedef struct Slot {
     Scheduler *scheduler;
-    DeviceInfo info;
-    const char *pin; /* interned: the model, driver and build, which together fix a result's bits */
+    char **command;   /* which starts its worker */
+    bool is_launched; /* by the operator's command, perhaps on another machine */
     pthread_t thread;
 
     /* Its own thread's. */
     Link *worker;
     Link *host;
-    unsigned failures; /* different jobs, or starts, that lost a worker since one last did well */
+    unsigned failed_starts; /* in a row */
+    unsigned failed_jobs;   /* different ones that lost a worker since one last did well */
     int64_t last_failed_job;
 
-    /* Under the scheduler's lock. */
+    /* Under the scheduler's lock, and written by its own thread alone. A launched slot's device is unknown,
+     * and its pin NULL, until its first worker has answered. */
+    DeviceInfo info;
+    const char *pin;       /* interned: the model, driver and build, which together fix a result's bits */
+    const char *host_name; /* interned */
+    char *trouble;         /* why it has no worker */
+    int64_t retry_at;      /* in milliseconds since 1970, while it pauses */
     SlotState state;
     pid_t worker_pid;
     uint64_t resident_bytes;
@@ -57,6 +64,7 @@ struct Attempt {
     Scheduler *scheduler;
     Slot *leader;
     Ticket ticket;
+    double sheltered_until; /* it does not yield before then */
     Recorder recorder;
     atomic_bool cancelled;
     atomic_bool halting; /* helpers are to leave */
@@ -93,6 +101,22 @@ void pool_unlock_changed(Scheduler *scheduler);
 /* With the lock held. */
 void pool_wait(Scheduler *scheduler, double seconds);
 
+/* devices.c */
+
+/* Makes the slots, and learns the build. */
+MUST_CHECK bool pool_fill(Scheduler *scheduler, Error *err);
+
+/* Takes on a device as a worker describes it, keeping the slot's id. With the lock held. */
+void slot_adopt_device(Slot *slot, const json_t *device);
+
+/* supervision.c */
+
+/* Drops the slot's worker, pauses if it has been failing, and tries once to start another. */
+void slot_replace_worker(Slot *slot);
+
+/* Takes note of how a call to the slot's worker ended. */
+void slot_judge_health(Slot *slot, const Ticket *ticket, const Error *outcome);
+
 /* slot.c */
 
 void *slot_run(void *slot);
@@ -112,6 +136,9 @@ typedef struct Work {
 } Work;
 
 Work dispatch_choose(Slot *slot);
+
+/* Takes a new attempt's ticket from the queue. */
+void dispatch_begin(Attempt *attempt);
 
 /* Whether the leader should give up its device to a job that no other will soon take. */
 bool dispatch_should_yield(const Attempt *attempt);

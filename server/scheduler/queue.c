@@ -1,15 +1,28 @@
 #include "server/scheduler/queue.h"
 
+#include "base/clock.h"
+
+typedef struct Line {
+    GSequence *tickets;
+    double waiting_since;
+} Line;
+
 struct Queue {
-    GHashTable *lines;  /* an owner, to a GSequence of its tickets */
+    GHashTable *lines;  /* an owner, to its Line */
     GHashTable *places; /* a job's number, to its GSequenceIter */
 };
+
+static void line_free(void *line)
+{
+    g_sequence_free(((Line *)line)->tickets);
+    g_free(line);
+}
 
 Queue *queue_new(void)
 {
     Queue *queue = g_new(Queue, 1);
 
-    queue->lines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_sequence_free);
+    queue->lines = g_hash_table_new_full(NULL, NULL, NULL, line_free);
     queue->places = g_hash_table_new(g_int64_hash, g_int64_equal);
     return queue;
 }
@@ -33,15 +46,18 @@ static int most_urgent_first(const void *a, const void *b, void *unused G_GNUC_U
 
 void queue_add(Queue *queue, const Ticket *ticket)
 {
-    GSequence *line = g_hash_table_lookup(queue->lines, ticket->owner);
+    Line *line = g_hash_table_lookup(queue->lines, ticket->owner);
     Ticket *kept = g_memdup2(ticket, sizeof *ticket);
 
     if (!line) {
-        line = g_sequence_new(g_free);
+        line = g_new(Line, 1);
+        line->tickets = g_sequence_new(g_free);
         g_hash_table_insert(queue->lines, (char *)ticket->owner, line);
     }
+    if (g_sequence_is_empty(line->tickets))
+        line->waiting_since = clock_seconds();
     g_hash_table_insert(queue->places, &kept->number,
-                        g_sequence_insert_sorted(line, kept, most_urgent_first, NULL));
+                        g_sequence_insert_sorted(line->tickets, kept, most_urgent_first, NULL));
 }
 
 void queue_remove(Queue *queue, int64_t number)
@@ -61,9 +77,23 @@ size_t queue_length(const Queue *queue)
 
 size_t queue_length_for(const Queue *queue, const char *owner)
 {
-    GSequence *line = g_hash_table_lookup(queue->lines, owner);
+    const Line *line = g_hash_table_lookup(queue->lines, owner);
 
-    return line ? (size_t)g_sequence_get_length(line) : 0;
+    return line ? (size_t)g_sequence_get_length(line->tickets) : 0;
+}
+
+void queue_note_served(Queue *queue, const char *owner)
+{
+    Line *line = g_hash_table_lookup(queue->lines, owner);
+
+    line->waiting_since = clock_seconds();
+}
+
+double queue_waiting_since(const Queue *queue, const char *owner)
+{
+    const Line *line = g_hash_table_lookup(queue->lines, owner);
+
+    return line->waiting_since;
 }
 
 void queue_offer(const Queue *queue, bool (*accept)(const Ticket *ticket, void *context), void *context)
@@ -73,7 +103,7 @@ void queue_offer(const Queue *queue, bool (*accept)(const Ticket *ticket, void *
 
     g_hash_table_iter_init(&lines, queue->lines);
     while (g_hash_table_iter_next(&lines, NULL, &line)) {
-        GSequenceIter *place = g_sequence_get_begin_iter(line);
+        GSequenceIter *place = g_sequence_get_begin_iter(((Line *)line)->tickets);
 
         while (!g_sequence_iter_is_end(place) && !accept(g_sequence_get(place), context))
             place = g_sequence_iter_next(place);

@@ -17,5 +17,10 @@ void queue_remove(Queue *queue, int64_t number);
 size_t queue_length(const Queue *queue);
 size_t queue_length_for(const Queue *queue, const char *owner);
 
+/* An owner has waited since a device last left its work, or since it had no job waiting, whichever is
+ * later. Both are for owners who have had a ticket here. */
+void queue_note_served(Queue *queue, const char *owner);
+double queue_waiting_since(const Queue *queue, const char *owner);
+
 /* Offers each owner's tickets, most urgent first, until `accept` takes one of that owner's. */
 void queue_offer(const Queue *queue, bool (*accept)(const Ticket *ticket, void *context), void *context);

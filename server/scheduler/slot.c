@@ -1,82 +1,9 @@
 /* A device's thread: it keeps a worker alive, and gives it the work that dispatch chooses. */
-#include "base/clock.h"
 #include "base/json.h"
-#include "server/journal.h"
 #include "server/scheduler/pool.h"
 #include "server/worker/wire.h"
 
-enum {
-    FAILURES_TO_UNHEALTHY = 3
-};
-static const double RESTART_PAUSE_SECONDS = 0.2;
-static const double UNHEALTHY_SECONDS = 60; /* then it is given one more job */
 static const double IDLE_CHECK_SECONDS = 0.25;
-
-static void set_state(Slot *slot, SlotState state)
-{
-    pool_lock(slot->scheduler);
-    slot->state = state;
-    slot->worker_pid = slot->worker ? link_pid(slot->worker) : 0;
-    slot->resident_bytes = 0;
-    pool_unlock_changed(slot->scheduler);
-}
-
-static void rest(Scheduler *scheduler, double seconds)
-{
-    const double deadline = clock_seconds() + seconds;
-
-    pool_lock(scheduler);
-    while (!scheduler->stopping && clock_seconds() < deadline)
-        pool_wait(scheduler, deadline - clock_seconds());
-    pool_unlock(scheduler);
-}
-
-static bool unless_stopping(void *scheduler, Error *err)
-{
-    return !((Scheduler *)scheduler)->stopping || fail(err, ERROR_STOPPED, "the daemon is stopping");
-}
-
-static void replace_worker(Slot *slot)
-{
-    Scheduler *scheduler = slot->scheduler;
-    const Exchange exchange = {NULL, unless_stopping, scheduler, (double)scheduler->settings->hang_seconds};
-    g_autofree char *option = g_strconcat("--device=", slot->info.id, NULL);
-    g_auto(Error) err = {0};
-
-    pool_lock(scheduler);
-    slot->workers_lost += slot->worker != NULL;
-    pool_unlock(scheduler);
-    g_clear_pointer(&slot->worker, link_free);
-
-    if (slot->failures >= FAILURES_TO_UNHEALTHY) {
-        journal(JOURNAL_ERROR, "device_unhealthy", "{s:s}", "device", slot->info.id);
-        set_state(slot, SLOT_UNHEALTHY);
-        rest(scheduler, UNHEALTHY_SECONDS);
-    }
-    set_state(slot, SLOT_STARTING);
-    slot->worker = scheduler->stopping ? NULL : link_start(option, &exchange, &err);
-    if (slot->worker) {
-        journal(JOURNAL_INFO, "device_ready", "{s:s, s:i}", "device", slot->info.id, "worker_pid",
-                link_pid(slot->worker));
-        set_state(slot, SLOT_IDLE);
-    } else if (!scheduler->stopping) {
-        journal(JOURNAL_WARNING, "device_not_started", "{s:s, s:s}", "device", slot->info.id, "detail",
-                error_detail(&err));
-        slot->failures++;
-        rest(scheduler, RESTART_PAUSE_SECONDS);
-    }
-}
-
-/* One job that keeps killing workers is that job's fault, so it counts against the device once. */
-static void judge_health(Slot *slot, const Attempt *attempt, const Error *err)
-{
-    if (!err->code) {
-        slot->failures = 0;
-    } else if (err->code == ERROR_WORKER) {
-        slot->failures += slot->last_failed_job != attempt->ticket.number;
-        slot->last_failed_job = attempt->ticket.number;
-    }
-}
 
 static bool take_frame(void *context, Link *link, const json_t *frame, Error *err)
 {
@@ -101,7 +28,7 @@ bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *arguments
     const DeviceStats costs = wire_to_device_stats(json_object_get(link_reply(slot->worker), "stats"));
 
     recorder_note_costs(&attempt->recorder, &costs);
-    judge_health(slot, attempt, err);
+    slot_judge_health(slot, &attempt->ticket, err);
     pool_lock(slot->scheduler);
     slot->resident_bytes = costs.resident_bytes;
     pool_unlock(slot->scheduler);
@@ -114,7 +41,7 @@ static void lead(Slot *slot, const Ticket *ticket)
 {
     Attempt attempt = {.scheduler = slot->scheduler, .leader = slot, .ticket = *ticket};
 
-    queue_remove(slot->scheduler->queue, attempt.ticket.number);
+    dispatch_begin(&attempt);
     slot->attempt = &attempt;
     pool_unlock(slot->scheduler);
     attempt_lead(&attempt);
@@ -135,6 +62,7 @@ static void help(Slot *slot, Attempt *attempt)
     if (!ran && !attempt->helper_failure.code)
         error_move(&attempt->helper_failure, &err);
     attempt->helpers--;
+    queue_note_served(slot->scheduler->queue, attempt->ticket.owner);
     slot->attempt = NULL;
     pool_unlock_changed(slot->scheduler);
 }
@@ -166,7 +94,7 @@ void *slot_run(void *context)
         if (link_is_sound(slot->worker))
             work_or_wait(slot);
         else
-            replace_worker(slot);
+            slot_replace_worker(slot);
     }
     link_free(slot->worker);
     link_free(slot->host);

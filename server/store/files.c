@@ -1,4 +1,5 @@
 /* Uploads. Each owner has its own copy, so that none can learn what another has stored. */
+#include "base/clock.h"
 #include "server/store/internal.h"
 
 /* An admin gets its own copy before another's. */
@@ -29,6 +30,8 @@ bool store_add_file(Store *store, const Caller *caller, BlobWriter *writer, Erro
 
     if (!find_file(db, &alone, written.digest.hex).id)
         db_keep_blob(db, writer, (BlobRole){.role = "file", .owner = caller->owner});
+    DB_RUN(db, "UPDATE blobs SET uploaded_at = ?3 WHERE role = 'file' AND digest = ?1 AND owner = ?2",
+           TEXT(written.digest.hex), TEXT(caller->owner), INT(clock_unix_ms()));
     return db_end(db, err);
 }
 

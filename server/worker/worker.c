@@ -135,7 +135,10 @@ static json_t *greeting(void)
     g_autoptr(GMappedFile) program = g_mapped_file_new("/proc/self/exe", FALSE, NULL);
     const Digest build = digest_of(g_mapped_file_get_contents(program), g_mapped_file_get_length(program));
 
-    return json_pack("{s:s#}", "build", build.hex, 16);
+    const char *node = getenv("SLURMD_NODENAME");
+
+    return json_pack("{s:s#, s:o}", "build", build.hex, 16, "host",
+                     json_valid_string(node ? node : g_get_host_name()));
 }
 
 int worker_list_devices(void)

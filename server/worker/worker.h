@@ -9,7 +9,7 @@
 /* Says which devices there are. */
 int worker_list_devices(void);
 
-/* Runs shards on one device. */
+/* Runs shards on one device; with NULL, the first GPU or else the first CPU. */
 int worker_serve_device(const char *id);
 
 /* Prepares, advances and folds, in at most this much memory. */

@@ -1,6 +1,5 @@
 /* Jobs of one shard, through the death of the daemon or of a worker. */
 #include <signal.h>
-#include <sqlite3.h>
 #include <sys/resource.h>
 
 #include "tests/support/samples.h"
@@ -20,22 +19,6 @@ static pid_t busy_worker(Daemon *daemon)
     return (pid_t)number_at(await_device(daemon, "busy"), "/worker_pid");
 }
 
-/* Runs SQL on a stopped daemon's store, and gives the first value. */
-static const char *query(const Daemon *daemon, const char *sql)
-{
-    sqlite3 *db;
-    sqlite3_stmt *statement;
-
-    assert_int_equal(sqlite3_open(text_of("%s/throng.db", daemon->data), &db), SQLITE_OK);
-    assert_int_equal(sqlite3_prepare_v2(db, sql, -1, &statement, NULL), SQLITE_OK);
-
-    const char *value =
-        sqlite3_step(statement) == SQLITE_ROW ? text_of("%s", sqlite3_column_text(statement, 0)) : "";
-    sqlite3_finalize(statement);
-    sqlite3_close(db);
-    return value;
-}
-
 TEST(a_killed_daemon_loses_no_job)
 {
     Daemon *daemon = daemon_start(NULL, NULL);
@@ -50,7 +33,7 @@ TEST(a_killed_daemon_loses_no_job)
         daemon_stop(daemon, SIGKILL);
         while (g_file_test(text_of("/proc/%d/fd/0", worker), G_FILE_TEST_EXISTS))
             g_usleep(1000);
-        assert_string_equal(query(daemon, "PRAGMA integrity_check"), "ok");
+        assert_string_equal(daemon_query(daemon, "PRAGMA integrity_check"), "ok");
         daemon_resume(daemon);
     }
     for (int i = 0; i < 3; i++) {
@@ -69,9 +52,9 @@ TEST(a_stopped_daemon_resumes_under_another_build)
 
     await_progress(daemon, id, -1);
     daemon_stop(daemon, SIGTERM);
-    assert_string_equal(query(daemon, "SELECT state FROM jobs"), "queued");
-    query(daemon, "UPDATE jobs SET plan_build = 'older', pin = 'gone'");
-    query(daemon, "UPDATE pieces SET data = zeroblob(length(data))");
+    assert_string_equal(daemon_query(daemon, "SELECT state FROM jobs"), "queued");
+    daemon_query(daemon, "UPDATE jobs SET plan_build = 'older', pin = 'gone'");
+    daemon_query(daemon, "UPDATE pieces SET data = zeroblob(length(data))");
     daemon_resume(daemon);
     assert_json_equal(result_in(outcome_of(daemon, id)), undisturbed(1));
     daemon_stop(daemon, SIGTERM);
@@ -168,7 +151,7 @@ TEST(a_full_disk_is_a_clear_error_and_leaves_the_store_whole)
     assert_json_equal(outcome_of(daemon, text_at(before, "/job/id")), before);
     run_job(daemon, quick_job());
     daemon_stop(daemon, SIGTERM);
-    assert_string_equal(query(daemon, "PRAGMA integrity_check"), "ok");
+    assert_string_equal(daemon_query(daemon, "PRAGMA integrity_check"), "ok");
 }
 
 TEST(a_store_from_a_newer_version_is_refused_untouched)
@@ -177,7 +160,7 @@ TEST(a_store_from_a_newer_version_is_refused_untouched)
     const char *const *digest = LIST("sha256sum", text_of("%s/throng.db", daemon->data));
 
     daemon_stop(daemon, SIGTERM);
-    query(daemon, "PRAGMA user_version = 999");
+    daemon_query(daemon, "PRAGMA user_version = 999");
 
     const char *before = run_program(digest, NULL).out;
     assert_contains(RUN_THRONG("serve", "--data", daemon->data).err, "newer");

@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -160,4 +161,19 @@ int daemon_stop(Daemon *daemon, int signal_number)
     if (signal_number == SIGTERM && status != 0)
         fail_test("the daemon stopped with status %d: %s", status, daemon_journal(daemon));
     return status;
+}
+
+const char *daemon_query(const Daemon *daemon, const char *sql)
+{
+    sqlite3 *db;
+    sqlite3_stmt *statement;
+
+    assert_int_equal(sqlite3_open(text_of("%s/throng.db", daemon->data), &db), SQLITE_OK);
+    assert_int_equal(sqlite3_prepare_v2(db, sql, -1, &statement, NULL), SQLITE_OK);
+
+    const char *value =
+        sqlite3_step(statement) == SQLITE_ROW ? text_of("%s", sqlite3_column_text(statement, 0)) : "";
+    sqlite3_finalize(statement);
+    sqlite3_close(db);
+    return value;
 }

@@ -32,6 +32,9 @@ void daemon_resume(Daemon *daemon);
 
 const char *daemon_journal(const Daemon *daemon);
 
+/* Runs one SQL statement on a stopped daemon's store, and gives the first value. */
+const char *daemon_query(const Daemon *daemon, const char *sql);
+
 typedef struct Reply {
     long status; /* 0 when the call itself failed */
     const char *headers;
