@@ -1,7 +1,7 @@
 # make            build/throng
 # make demo       solve an economy through the daemon
 # make test       every test; TESTS="unit/schema api/jobs" picks some
-# make sanitize   the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make sanitize   the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint, make format, make docs, make bench, make dist, make install PREFIX=...
 
 PREFIX ?= /usr/local
@@ -32,7 +32,8 @@ EMBEDDED := $(sort $(call files,kernels jobs,*.cl) $(call files,jobs,*.rb) \
 TEST_SOURCES := $(call files,tests,test_*.c)
 BENCH_SOURCES := $(call files,tests/bench,*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES) $(BENCH_SOURCES) tests/fuzz/%,$(call files,tests,*.c))
-TESTS ?= $(subst /test_,/,$(TEST_SOURCES:tests/%.c=%))
+SCRIPT_TESTS := $(call files,tests,test_*.py)
+TESTS ?= $(subst /test_,/,$(SCRIPT_TESTS:tests/%.py=%) $(TEST_SOURCES:tests/%.c=%))
 TEST_PROGRAMS = $(foreach test,$(TESTS),$(BUILD)/tests/$(dir $(test))test_$(notdir $(test)))
 
 .PHONY: all demo test run-tests sanitize lint format docs bench dist install clean always
@@ -82,6 +83,19 @@ LINK_TEST = mkdir -p $(@D) && \
 $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libthrong.a
 	@$(LINK_TEST)
 
+# The linters, and what the tests of the dashboard and the Python client need.
+VENV = build/python
+
+$(VENV)/installed: tools/requirements.txt
+	@python3 -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
+
+$(SCRIPT_TESTS:%.py=$(BUILD)/%): $(BUILD)/%: %.py $(VENV)/installed
+	@mkdir -p $(@D)
+	@printf '#!/bin/sh\nexec %s -m pytest %s "$$@"\n' $(VENV)/bin/python $< > $@
+	@chmod +x $@
+
 $(BUILD)/bench: $(call objects,$(BENCH_SOURCES)) $(BUILD)/libsupport.a $(BUILD)/libthrong.a
 	@$(LINK_TEST)
 
@@ -98,7 +112,7 @@ run-tests: $(BUILD)/throng $(TEST_PROGRAMS)
 	@THRONG_BINARY=$(BUILD)/throng tests/run $(TEST_PROGRAMS)
 
 sanitize:
-	@$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS="-O1 -g $(SANITIZERS)"
+	@$(MAKE) test BUILD=$(BUILD)/sanitize SCRIPT_TESTS= CFLAGS="-O1 -g $(SANITIZERS)"
 
 bench:
 	@deploy/install-packages build test
@@ -106,7 +120,7 @@ bench:
 	@THRONG_BINARY=$(BUILD)/throng $(BUILD)/bench $(BUILD)/bench.json $(ROWS)
 
 # ONLY="jobs/economy kernels/economy" picks folders.
-lint: $(SOBOL_TABLES)
+lint: $(SOBOL_TABLES) $(VENV)/installed
 	@tools/lint $(LANGUAGE)
 
 format:

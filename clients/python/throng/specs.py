@@ -1,0 +1,105 @@
+"""From a spec file, or a dict with DataFrames and paths, to the JSON that a daemon takes."""
+
+import datetime
+import json
+import math
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .errors import Fault, SpecError
+
+FilePath = str | os.PathLike[str]
+Spec = Mapping[str, Any] | FilePath
+Uploader = Callable[[Path | pd.DataFrame], Mapping[str, str]]
+
+
+def load(path: FilePath) -> dict[str, Any]:
+    """Reads a spec file. Each {"path": NAME} in it becomes a Path, taken from the file's folder."""
+    file = Path(path).expanduser().absolute()
+
+    def make_object(members: list[tuple[str, Any]]) -> Any:
+        whole: dict[str, Any] = {}
+        for key, value in members:
+            if key in whole:
+                raise SpecError(f'{path} has the key "{key}" twice in one object')
+            whole[key] = value
+        return file.parent / whole["path"] if names_a_path(whole) else whole
+
+    try:
+        spec = json.loads(file.read_bytes(), object_pairs_hook=make_object)
+    except json.JSONDecodeError as error:
+        detail = f"{path}, line {error.lineno}, column {error.colno}: {error.msg}"
+        fault = Fault(detail, line=error.lineno, column=error.colno)
+        raise SpecError([fault]) from None
+    except (OSError, UnicodeDecodeError) as error:
+        raise SpecError(f"cannot read {path}: {error}") from None
+    if not isinstance(spec, dict):
+        raise SpecError(f'{path} must hold one object, such as {{"kind": "economy"}}')
+    return spec
+
+
+def as_mapping(spec: Spec) -> Mapping[str, Any]:
+    return spec if isinstance(spec, Mapping) else load(spec)
+
+
+def names_a_path(value: Mapping[str, Any]) -> bool:
+    return len(value) == 1 and isinstance(value.get("path"), str | os.PathLike)
+
+
+def frame_to_csv(frame: pd.DataFrame) -> bytes:
+    """Labels that say something are written, and those that pandas made up are not."""
+
+    def is_counting(labels: "pd.Index[Any]") -> bool:
+        return labels.name is None and labels.equals(pd.RangeIndex(len(labels)))
+
+    has_header = not is_counting(frame.columns)
+    if any(frame.index.names):
+        return frame.to_csv(header=has_header).encode()
+
+    # Whole numbers down the side are left over from a filter, unless numbers run across too, as in a surface.
+    is_grid = has_header and pd.api.types.is_numeric_dtype(frame.columns)
+    is_leftover = pd.api.types.is_integer_dtype(frame.index) and not is_grid
+    has_index = not is_leftover and not is_counting(frame.index)
+    return frame.to_csv(header=has_header, index=has_index, index_label="label").encode()
+
+
+def to_plain(value: Any, upload: Uploader, pointer: str = "") -> Any:
+    """A copy that JSON can hold, with every path and DataFrame uploaded."""
+    if isinstance(value, Mapping) and names_a_path(value):
+        value = Path(value["path"])
+    if isinstance(value, os.PathLike):
+        return upload(existing_file(value, pointer))
+    if isinstance(value, pd.DataFrame):
+        return upload(value)
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars, and pandas' Series
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): to_plain(item, upload, pointer_to(pointer, key)) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [to_plain(item, upload, pointer_to(pointer, index)) for index, item in enumerate(value)]
+    return plain_scalar(value, pointer)
+
+
+def pointer_to(parent: str, key: object) -> str:
+    return f"{parent}/{str(key).replace('~', '~0').replace('/', '~1')}"
+
+
+def existing_file(path: FilePath, pointer: str) -> Path:
+    file = Path(path).expanduser().absolute()
+    if not file.is_file():
+        raise SpecError([Fault(f"there is no file {file}", pointer)])
+    return file
+
+
+def plain_scalar(value: Any, pointer: str) -> Any:
+    if isinstance(value, datetime.date):
+        return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise SpecError([Fault(f"must be a finite number, got {value}; None is a blank cell", pointer)])
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise SpecError([Fault(f"a spec cannot hold a {type(value).__name__}", pointer)])

@@ -1,0 +1,53 @@
+"""A sweep on a daemon: one job for each combination of some values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from .connection import Connection, route
+from .job import Job, list_jobs
+from .result import joined
+from .waiting import Standing, wait_for
+
+
+class Sweep:
+    """`info` is the sweep as the daemon last described it."""
+
+    def __init__(self, connection: Connection, info: dict[str, Any]) -> None:
+        self._connection = connection
+        self.info = info
+        self.id: str = info["id"]
+
+    def __repr__(self) -> str:
+        return f"<Sweep {self.id} {self.info['kind']}: {self._count_states()}>"
+
+    def wait(self, *, timeout: float | None = None, progress: bool | None = None) -> "Sweep":
+        """Returns when every job has ended, in any way."""
+        wait_for(self._look, self.info["name"] or self.info["kind"], timeout, progress)
+        return self
+
+    def table(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """A row for each job, as it stands: its varied values, `state`, `error` and summary."""
+        answer = self._connection.get(route("sweeps", self.id), {"columns": joined(columns)})
+        return pd.DataFrame(answer["columns"]).set_index("job")
+
+    def jobs(self) -> list[Job]:
+        """In the table's order."""
+        return list(list_jobs(self._connection, {"sweep": self.id}))[::-1]
+
+    def cancel(self) -> "Sweep":
+        self.info = self._connection.post(route("sweeps", self.id, "cancel"))
+        return self
+
+    def delete(self) -> None:
+        """Removes a sweep that is done, with its jobs."""
+        self._connection.delete(route("sweeps", self.id))
+
+    def _count_states(self) -> str:
+        return ", ".join(f"{count} {state}" for state, count in self.info["states"].items() if count)
+
+    def _look(self, seconds: float) -> Standing:
+        self.info = self._connection.get(route("sweeps", self.id), {"wait": seconds, "limit": 0})
+        left = self.info["states"]["queued"] + self.info["states"]["running"]
+        return Standing(self.info["done"], 1 - left / self.info["size"], self._count_states())

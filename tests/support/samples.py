@@ -1,0 +1,26 @@
+"""Specs for tests of the clients, which care little what a job computes."""
+
+
+def quick_job(name=None, **params):
+    """Ends in milliseconds."""
+    small = {
+        "discount_factor": 0.5,
+        "borrowing_limit": 0.1,
+        "income": {"states": 2, "persistence": 0},
+        "grid": {"points": 16, "max_assets": 2},
+    }
+    return {"kind": "economy", "params": small | params} | ({"name": name} if name else {})
+
+
+def endless_job(name=None):
+    """Logs its first stages, then runs until it is cancelled."""
+    return quick_job(name, simulation={"method": "agents", "agents": 1e6, "periods": 1e6})
+
+
+def option_job(**params):
+    call = {"assets": [{"spot": 100, "volatility": 0.2}], "instruments": [{"strike": 100, "maturity": 1}]}
+    return {"kind": "basket", "params": call | {"paths": 4096} | params}
+
+
+def program_job(source, **params):
+    return {"kind": "program", "params": {"source": source, **params}}
