@@ -1,19 +1,13 @@
 /* The one list of kinds. */
 #include "jobs/annuity/annuity.h"
 #include "jobs/basket/basket.h"
+#include "jobs/economy/economy.h"
 #include "jobs/kind.h"
 #include "jobs/program/program.h"
 #include "jobs/traffic/traffic.h"
 
-#include "jobs/economy/economy.h"
-
 static const Kind *const kinds[] = {
-    &annuity_kind,
-    &economy_kind,
-    &basket_kind,
-    &program_kind,
-    &traffic_kind,
-    NULL,
+    &annuity_kind, &basket_kind, &economy_kind, &program_kind, &traffic_kind, NULL,
 };
 
 const Kind *kind_find(const char *name)

@@ -28,8 +28,9 @@ static bool load(Cursor *cursor, int64_t row, Error *err)
 bool cursor_read(Cursor *cursor, int64_t row, Cell *cell, Error *err)
 {
     const Chunk *chunk = &cursor->chunk;
+    const bool is_loaded = cursor->cells && row >= chunk->first_row && row < chunk->first_row + chunk->rows;
 
-    if ((row < chunk->first_row || row >= chunk->first_row + chunk->rows) && !load(cursor, row, err))
+    if (!is_loaded && !load(cursor, row, err))
         return false;
     *cell = cursor->cells[row - chunk->first_row];
     return true;

@@ -122,7 +122,8 @@ bool request_hold(Request *request, uint64_t bytes, Error *err)
 {
     Server *server = request->server;
     const uint64_t budget = MAX(HELD_BYTES, 2 * (uint64_t)server->service->settings->max_spec_bytes);
-    const uint64_t in_all = server->held_bytes += bytes - request->held_bytes;
+    const uint64_t more = bytes - request->held_bytes;
+    const uint64_t in_all = atomic_fetch_add(&server->held_bytes, more) + more;
 
     request->held_bytes = bytes;
     return bytes <= SMALL_BODY_BYTES || in_all <= budget ||

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <microhttpd.h>
+#include <stdatomic.h>
 
 #include "server/export/stream.h"
 #include "server/http/access.h"

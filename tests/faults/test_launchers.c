@@ -1,4 +1,4 @@
-/* Workers started through an operator's command. deploy/slurm/try does the same on a real Slurm. */
+/* Workers started through an operator's command. tests/deploy/slurm does the same on a real Slurm. */
 #include <signal.h>
 
 #include "tests/support/samples.h"

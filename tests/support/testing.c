@@ -12,10 +12,10 @@ static GSList *keepsakes;
 static GSList *folders;
 
 /* Declares `name` as the text that the function's format and values make. */
-#define FORMATTED(name)                                  \
-    va_list values;                                      \
-    va_start(values, format);                            \
-    char *name = kept(g_strdup_vprintf(format, values)); \
+#define FORMATTED(name)                                    \
+    va_list values;                                        \
+    va_start(values, format);                              \
+    char *(name) = kept(g_strdup_vprintf(format, values)); \
     va_end(values)
 
 void fail_test(const char *format, ...)
