@@ -1,0 +1,72 @@
+/* The agent models under examples/program show what theory says, and run under Ruby too. */
+#include <math.h>
+
+#include "tests/program/programs.h"
+
+/* With no vaccine the share z that is ever infected solves z = 1 - exp(-R z). */
+TEST(the_epidemic_reaches_its_final_size)
+{
+    const json_t *spec = changed(example("program/epidemic"), "/params/inputs/vaccinated_share", "0");
+    const double reproduction = 8 * 0.05 * 6;
+    double size = 1;
+
+    for (int i = 0; i < 100; i++)
+        size = 1 - exp(-reproduction * size);
+    assert_near(number_at(outputs_of(spec), "/attack_rate"), size, 0.01);
+}
+
+TEST(a_mixed_town_segregates)
+{
+    const json_t *answers = answers_of(changed(example("program/schelling"), "/params/inputs/side", "60"));
+
+    assert_near(number_at(answers, "/series/rounds/share_alike/0"), 0.5, 0.02);
+    assert_true(number_at(answers, "/summary/outputs/share_alike") > 0.7);
+    assert_near(number_at(answers, "/summary/outputs/unhappy"), 0, 0);
+}
+
+static json_t *flock(int birds, int ticks, double noise)
+{
+    return changed(example("program/flocking"), "/params/inputs",
+                   "{'birds': %d, 'side': 6, 'speed': 0.5, 'noise': %.17g, 'ticks': %d}", birds, noise,
+                   ticks);
+}
+
+TEST(birds_flock_unless_noise_drowns_them)
+{
+    assert_true(number_at(outputs_of(flock(400, 100, 0.2)), "/order") > 0.95);
+    assert_true(number_at(outputs_of(flock(400, 100, 2 * M_PI)), "/order") < 0.15);
+    assert_json_near(answers_of(flock(40, 3, 1)), answers_under_ruby(flock(40, 3, 1)), 1e-12);
+}
+
+TEST(exchange_keeps_the_total_and_makes_wealth_exponential)
+{
+    const json_t *answers = answers_of(changed(example("program/wealth"), "/params/inputs/people", "4000"));
+
+    assert_near(number_at(answers, "/summary/outputs/total"), 4000 * 100, 0);
+    assert_near(number_at(answers, "/summary/outputs/gini"), 0.5, 0.03);
+    assert_near(number_at(answers, "/series/percentiles/wealth/49"), 100 * log(2), 8);
+}
+
+TEST(the_query_groups_its_table)
+{
+    const json_t *answers = answers_of(example("program/query"));
+
+    assert_json_equal(at(answers, "/series/states"),
+                      json_of("{'state': ['Maine', 'New Mexico', 'Oregon'], 'staff': [2, 3, 3],"
+                              " 'mean_salary': [76000, 80000, %.17g], 'oldest': [45, 62, 51]}",
+                              223000.0 / 3));
+    assert_json_equal(answers, answers_under_ruby(example("program/query")));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_epidemic_reaches_its_final_size),
+        cmocka_unit_test(a_mixed_town_segregates),
+        cmocka_unit_test(birds_flock_unless_noise_drowns_them),
+        cmocka_unit_test(exchange_keeps_the_total_and_makes_wealth_exponential),
+        cmocka_unit_test(the_query_groups_its_table),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,191 @@
+/* Text outside the subset is refused at submission, with its line, its column, the cause and a remedy. */
+#include <string.h>
+
+#include "jobs/program/syntax/tree.h"
+#include "tests/program/programs.h"
+
+/* A backquote in the source marks the place that must be blamed. */
+typedef struct Refusal {
+    const char *source;
+    const char *cause;
+    const char *remedy;
+} Refusal;
+
+#define BOX \
+    "class Box\n  attr_accessor :n, :other\n  def initialize\n    @n = 0\n    @other = self\n  end\nend\n"
+
+static const Refusal syntax_refusals[] = {
+    {"x = `0x1F", "not a decimal number", "such as 12"},
+    {"x = `99999999999999999999", "does not fit in 64 bits", "write a Float"},
+    {"# é\nputs(\"é\"); x = 1 `− 2", "U+2212", "plain ASCII"},
+    {"puts(`\"open)", "no closing quote", "add one"},
+    {"x = 1\nputs(\"x is `#{x}\")", "cannot have values put into it", "puts(\"total\", total)"},
+    {"x = `{ a: 1 }", "no hashes", "an array or a class"},
+    {"x = true `and false", "`and` is not supported", "write &&"},
+    {"x = 1\nx `||= 2", "`||=` is not supported", "write it out"},
+    {"`if true\n  x = 1\n", "never closed", "add its `end`"},
+    {"3.times `{\n", "never closed", "add its `}`"},
+    {"x = 1\n`end", "nothing to belong to", "remove it"},
+    {"puts `1", "cannot stand here", "arguments in parentheses"},
+    {"x = [1].size `-1", "start of an argument", "a space after it"},
+    {"def f(a `= 1)\nend", "cannot have a default", "pass the value"},
+    {"a = 1\nb = 2\na`, b = b, a", "one value", "a statement for each"},
+    {"def f\n  `LIMIT = 1\nend", "set only once", "use a local"},
+    {"`begin\nrescue\nend", "not supported", "test with `if`"},
+};
+
+static const Refusal name_refusals[] = {
+    {"[1].`length", "no method called length", "write size"},
+    {"`system(\"true\")", "no method called system", "define it"},
+    {"`File.read(\"x\")", "neither defined by the program nor part of the subset", "do without it"},
+    {"def speed\n  1\nend\n`spede", "no local or method called spede", "did you mean speed?"},
+    {"x = 1\ndef f\n  `x\nend", "no local or method called x", "no outer locals"},
+    {"1.times { y = 1 }\n`y", "no local or method called y", "ends with it"},
+    {"def f\nend\ndef `f\nend", "defined already, at line 1", "rename"},
+    {"def `rand\nend", "built in", "another name"},
+    {"class `Time\nend", "Ruby has its own Time", "another name"},
+    {"`f\ndef f\nend", "before its definition at line 2", "move the definition up"},
+    {"def f(n)\n  `f(n - 1)\nend\nf(1)", "recursion is not supported", "use a loop"},
+    {"def f(n)\nend\n`f(1, 2)", "takes 1 argument(s) (line 1), and is given 2", "one for each"},
+    {"`record(:kernels, x: 1)", "Throng's own", "another name"},
+};
+
+static const Refusal type_refusals[] = {
+    {"total = 0\n`total += 0.5", "total is Integer (line 1) but is given a Float", "write 0.0"},
+    {"x = [1, `2.0]", "is Integer (line 1) but is given a Float", "write 0.0"},
+    {"x = rand < 0.5 `? 1 : nil", "this conditional is Integer", "only an object may be nil"},
+    {"x = 1 if `rand(2)", "always true", "x != 0"},
+    {"[1]`[0.0]", "an index must be an Integer", "use to_i"},
+    {"1.5.`clamp(0, 1)", "must be a Float", "write 0.0"},
+    {"x = :a `== 1", "never equal", "one type"},
+    {"x = 1 if rand < 0.5\nputs(`x)", "x may be unset", "on every path"},
+    {"class A\n  def f\n    `@x\n  end\nend\nA.new.f", "@x of A may be unset", "set it in initialize"},
+    {BOX "`output(:x, Box.new)", "is given an object", "map it"},
+    {"a = []\na `<< a", "would hold itself", "use objects"},
+    {"def half(x)\n  x `& 1\nend\ndef f\n  half(1.0)\nend\nf", "a Float has no method `&`",
+     "(in half, called at line 5; in f, called at line 7)"},
+};
+
+static const Refusal section_refusals[] = {
+    {"sum = 0\n(1..9).pmap { |i| `sum += i }", "would race to write it", "psum"},
+    {"a = [0]\n(1..9).pmap { |i| a`[0] = i }", "is a race", "from pmap"},
+    {BOX "[Box.new].peach { |b| b.other.`n = 1 }", "write to @n inside peach is a race", "update itself"},
+    {BOX "[Box.new].peach { |b| b = b.other; b.`n = 1 }", "is a race", "update itself"},
+    {BOX "[Box.new].pmap { |b| b.`n = 1 }", "only peach may write", "update itself"},
+    {BOX "(1..9).pmap { Box.`new }", "cannot be made inside pmap", "in sequential code"},
+    {BOX "[Box.new].peach { |b| b.`n = [1] }", "cannot be stored in @n", "a field for each"},
+    {"(1..9).pmap { (1..9).`psum }", "belongs in sequential code", "before or after"},
+    {"(1..9).pmap { |i| `puts(i) }", "belongs in sequential code", "before or after"},
+    {"(1..9).psum { `rand }", "takes no random numbers", "draw in pmap"},
+    {"(1..9).pmap { `break }", "cannot leave pmap", "write `next`"},
+    {"(1..9).`pmap { |i| [i] }", "may give only a number", "one call for each"},
+    {"(1..9).`peach { }", "peach updates objects", "use pmap"},
+    {"(1..9).`pmean { |i| i }", "must be a Float", "to_f"},
+};
+
+static void assert_refusal(const Refusal *refusal)
+{
+    g_auto(GStrv) halves = g_strsplit(refusal->source, "`", 2);
+    g_auto(GStrv) lines = g_strsplit(text_of("%s^", halves[0]), "\n", 0);
+    const guint line = g_strv_length(lines);
+    const json_t *fault = assert_refused(shared_daemon(), program_job(text_of("%s%s", halves[0], halves[1])),
+                                         "/params/source", refusal->cause);
+
+    if (number_at(fault, "/line") != line ||
+        number_at(fault, "/column") != g_utf8_strlen(lines[line - 1], -1))
+        fail_test("%s is blamed at the wrong place: %s", refusal->source, dumped(fault));
+    assert_contains(text_at(fault, "/detail"), refusal->remedy);
+}
+
+#define ASSERT_REFUSALS(refusals)                       \
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) \
+    assert_refusal(&(refusals)[i])
+
+TEST(syntax_outside_the_subset_is_refused)
+{
+    ASSERT_REFUSALS(syntax_refusals);
+}
+
+TEST(unknown_and_misused_names_are_refused)
+{
+    ASSERT_REFUSALS(name_refusals);
+}
+
+TEST(mixed_types_and_unset_values_are_refused)
+{
+    ASSERT_REFUSALS(type_refusals);
+}
+
+TEST(races_and_what_a_device_cannot_do_are_refused)
+{
+    ASSERT_REFUSALS(section_refusals);
+}
+
+static void assert_source_refused(const char *source, const char *words)
+{
+    assert_refused(shared_daemon(), program_job(source), "/params/source", words);
+}
+
+TEST(text_past_a_limit_is_refused)
+{
+    g_autoptr(GString) doubling = g_string_new("def f0(x)\n  x + 1\nend\n");
+
+    for (int i = 1; i <= 40; i++)
+        g_string_append_printf(doubling, "def f%d(x)\n  f%d(f%d(x))\nend\n", i, i - 1, i - 1);
+    assert_source_refused(text_of("%s(1..9).pmap { |i| f40(i) }", doubling->str), "more than 200000 nodes");
+    assert_source_refused(text_of("%sf40(1)", doubling->str), "more than 500000 nodes");
+    assert_source_refused(kept(g_strnfill(100000, '(')), "limited to 100 levels");
+    assert_source_refused(kept(g_strnfill((256 << 10) + 1, ' ')), "over 256 KiB");
+}
+
+/* Drops, repeats or moves a few pieces of a short run of the lines. */
+static char *mutated(char **lines, GRand *random)
+{
+    const int first = g_rand_int_range(random, 0, (int)g_strv_length(lines) - 1);
+    g_auto(GStrv) pieces =
+        g_regex_split_simple("(\\W)", text_of("%s\n%s", lines[first], lines[first + 1]), 0, 0);
+    const int count = (int)g_strv_length(pieces);
+
+    for (int changes = g_rand_int_range(random, 1, 4); changes > 0 && count > 0; changes--) {
+        char **piece = &pieces[g_rand_int_range(random, 0, count)];
+        char *other = g_strdup(pieces[g_rand_int_range(random, 0, count)]);
+
+        g_free(*piece);
+        *piece = other;
+    }
+    return g_strjoinv("", pieces);
+}
+
+TEST(ruby_parses_whatever_the_parser_accepts)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_auto(GStrv) lines = g_strsplit(text_of("%s%s", content_of("tests/program/sources", "tour.rb"),
+                                             text_at(random_program("parallel", 1), "/params/source")),
+                                     "\n", 0);
+    json_t *accepted = kept_json(json_array());
+
+    for (int i = 0; i < 5000 * seed_count(4); i++) {
+        g_autofree char *source = mutated(lines, random);
+        g_autoptr(GPtrArray) pool = pool_new();
+        g_auto(Error) err = {0};
+
+        if (parse_program(source, pool, &err))
+            json_array_append_new(accepted, json_string(source));
+    }
+    assert_true(json_array_size(accepted) > 1000);
+    expect_exit(0, run_program(LIST("ruby", "-W0", "tests/program/parse_all.rb", spec_file(accepted)), NULL));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(syntax_outside_the_subset_is_refused),
+        cmocka_unit_test(unknown_and_misused_names_are_refused),
+        cmocka_unit_test(mixed_types_and_unset_values_are_refused),
+        cmocka_unit_test(races_and_what_a_device_cannot_do_are_refused),
+        cmocka_unit_test(text_past_a_limit_is_refused),
+        cmocka_unit_test(ruby_parses_whatever_the_parser_accepts),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
