@@ -1,0 +1,187 @@
+/* Traffic against a plain version and closed forms, and its network files. */
+#include <string.h>
+
+#include "tests/models/traffic_oracle.h"
+#include "tests/program/programs.h"
+
+static void assert_as_plain(const json_t *outcome)
+{
+    assert_json_near(answers_in(outcome), traffic_oracle(at(outcome, "/job/spec")), 1e-11);
+}
+
+/* Few links among the nodes, so that there are dead ends, loops, and streets of no length or speed. */
+static json_t *random_town(int seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    const int cars = seed % 5 == 0 ? 0 : g_rand_int_range(random, 1, 200);
+    const int pedestrians = seed % 5 == 1 ? 0 : g_rand_int_range(random, 1, 200);
+    json_t *spec =
+        json_of("{'kind': 'traffic', 'seed': %d, 'params': {'links': [], 'cars': %d, 'pedestrians': %d,"
+                " 'ticks': %d, 'tick_seconds': %d, 'weather': %g, 'record_every': %d}}",
+                seed, cars, pedestrians, 20 + 7 * seed, 1 + seed % 4 * 30, 1.0 / (1 + seed % 3), seed);
+
+    for (int i = 0; i <= 2 * (seed - 1); i++) {
+        json_t *link = json_of("{'directed': %s}", g_rand_int_range(random, 0, 4) ? "true" : "false");
+
+        json_object_set(link, "from_node_id", json_of("'n%d'", g_rand_int_range(random, 0, seed)));
+        json_object_set(link, "to_node_id", json_of("'n%d'", g_rand_int_range(random, 0, seed)));
+        json_object_set(link, "length", json_of("%g", g_rand_int_range(random, 0, 9) / 20.0));
+        json_object_set(link, "free_speed", json_of("%d", g_rand_int_range(random, 0, 5) * 20));
+        json_object_set(link, "lanes", json_of("%d", g_rand_int_range(random, 0, 4)));
+        json_array_append(at(spec, "/params/links"), link);
+    }
+    return seed % 2 ? spec : changed(spec, "/params/congestion", "{'jam_cars_per_lane_mile': %d}", 20 * seed);
+}
+
+TEST(random_towns_run_as_the_plain_version_does)
+{
+    for (int seed = 1; seed <= seed_count(20); seed++)
+        assert_as_plain(run_job(shared_daemon(), random_town(seed)));
+}
+
+TEST(no_switch_changes_a_bit)
+{
+    const json_t *spec = changed(traffic_on_grid(4), "/params/ticks", "300");
+    const json_t *outcome = run_job(shared_daemon(), spec);
+
+    assert_as_plain(outcome);
+    assert_json_equal(answers_of(with_switches(spec, NO_FUSE)), answers_in(outcome));
+    assert_json_equal(answers_of(with_switches(spec, ALL_OFF)), answers_in(outcome));
+}
+
+TEST(oclgrind_finds_no_race)
+{
+    const json_t *spec = changed(changed(random_town(4), "/params/cars", "9"), "/params/pedestrians", "12");
+
+    assert_as_plain(
+        run_under_oclgrind(changed(changed(spec, "/params/ticks", "3"), "/params/tick_seconds", "90")));
+}
+
+static json_t *ring(const char *params)
+{
+    json_t *spec = json_of("{'kind': 'traffic', 'params': {'cars': 101, 'pedestrians': 10, 'ticks': 360,"
+                           " 'tick_seconds': 10, 'pedestrian_speed_mph': [3, 3], 'links':"
+                           " [{'from_node_id': 1, 'to_node_id': 1, 'length': 0.5, 'lanes': 2}]}}");
+
+    json_object_update(at(spec, "/params"), json_of("%s", params));
+    return at(run_job(shared_daemon(), spec), "/summary");
+}
+
+TEST(speeds_on_a_ring_follow_the_weather_and_the_density)
+{
+    const json_t *snow = ring("{'weather': 'snow'}");
+
+    assert_near(number_at(snow, "/car_mean_mph"), 30 * 0.6, 1e-10);
+    assert_near(number_at(snow, "/pedestrian_mean_mph"), 3 * 0.6, 1e-10);
+    assert_near(number_at(ring("{'weather': 'rain'}"), "/car_mean_mph"), 30 * 0.8, 1e-10);
+    assert_near(number_at(ring("{'pedestrians': 0}"), "/crossings"), 101 * 60, 0);
+    assert_near(number_at(ring("{'congestion': {}}"), "/car_mean_mph"), 30 * (1 - 100.0 / 200), 1e-10);
+    assert_near(number_at(ring("{'congestion': {}, 'cars': 300}"), "/car_mean_mph"), 30 * 0.1, 1e-10);
+}
+
+TEST(samples_are_logged_with_the_share_of_ticks_left)
+{
+    const json_t *spec = changed(changed(random_town(3), "/params/ticks", "10"), "/params/record_every", "4");
+    const json_t *outcome = run_job(shared_daemon(), spec);
+
+    assert_json_equal(at(outcome, "/series/ticks/tick"), json_of("[4, 8, 10]"));
+    assert_string_equal(text_at(outcome, "/log/0/stage"), "ticks");
+    assert_near(number_at(outcome, "/log/0/residual"), 0.6, 1e-15);
+    assert_near(number_at(outcome, "/log/2/residual"), 0, 0);
+}
+
+static json_t *on_file(const char *content)
+{
+    return json_of(
+        "{'kind': 'traffic', 'params': {'cars': 30, 'pedestrians': 30, 'ticks': 200, 'links': %s}}",
+        dumped(upload(shared_daemon(), content, strlen(content))));
+}
+
+TEST(every_form_of_one_network_gives_one_result)
+{
+    const json_t *clean = answers_of(on_file("from_node_id,to_node_id,length,free_speed\n"
+                                             "1,2,0.5,30\n2,1,0.25,60\n2,3,1,\n"));
+    const json_t *metric =
+        on_file("\xEF\xBB\xBFRoads\r\nTo Node ID;From Node ID;Length;Free Speed;Name\r\n"
+                "2;1;804,672;48,28032;a\r\n;;;;\r\n1;2;402,336;96,56064;b\r\n3;2;1609,344;0;c\r\n");
+    const json_t *feet = on_file("from_node_id\tto_node_id\tlength\tfree_speed\n"
+                                 "1\t2\t2640\t30\n2\t1\t1320\t60\n2\t3\t5280\t30\n");
+    const json_t *tntp =
+        on_file("\xEF\xBB\xBF\r\n <NUMBER OF LINKS> 3\r\n<END OF METADATA>\r\n\r\n~ from to ;\r\n"
+                "\t1\t2\t900\t0.5\t1\t0.15\t;\r\n 2 1 900 .25 2.5e-1;\r\n2 3 900 1 0 ;");
+
+    assert_json_equal(at(clean, "/series/streets/link_id"), json_of("['1', '2', '3']"));
+    assert_json_near(
+        answers_of(changed(changed(metric, "/params/length_unit", "'m'"), "/params/speed_unit", "'kph'")),
+        clean, 1e-12);
+    assert_json_near(answers_of(changed(feet, "/params/length_unit", "'ft'")), clean, 1e-12);
+    assert_json_near(answers_of(tntp), clean, 1e-12);
+}
+
+TEST(a_two_way_link_is_two_streets_and_ids_stay_text)
+{
+    const json_t *streets = at(answers_of(on_file("link_id,from_node_id,to_node_id,length,directed\n"
+                                                  "007,01,1,1,FALSE\n,1,Ré,1,\n")),
+                               "/series/streets");
+
+    assert_json_equal(at(streets, "/link_id"), json_of("['007', '007', '2']"));
+    assert_json_equal(at(streets, "/from_node_id"), json_of("['01', '1', '1']"));
+    assert_json_equal(at(streets, "/to_node_id"), json_of("['1', '01', 'Ré']"));
+}
+
+static void assert_file_refused(const char *content, const char *words, int row)
+{
+    const json_t *fault = assert_refused(shared_daemon(), on_file(content), "/params/links", words);
+
+    assert_int_equal(json_get_integer(fault, "row"), row);
+}
+
+TEST(a_bad_network_is_refused_with_its_row)
+{
+    assert_file_refused("from_node_id,to_node_id,length\n1,2,1\n2,1,-1\n", "length", 3);
+    assert_file_refused("from_node_id,to_node_id,length\n1,,1\n", "to_node_id", 2);
+    assert_file_refused("from_node_id,to_node_id,length,directed\n1,2,1,both\n", "directed", 2);
+    assert_file_refused("<END OF METADATA>\n1 2 900 1 ;\n", "has no free-flow time", 2);
+    assert_file_refused("<END OF METADATA>\n\n1 2 900 1,5 1 ;\n", "with a point for decimals", 3);
+    assert_file_refused("<END OF METADATA>\n~ nothing\n", "it has no links", 0);
+}
+
+TEST(impossible_settings_are_refused)
+{
+    Daemon *daemon = shared_daemon();
+    const json_t *spec = random_town(1);
+
+    assert_refused(daemon, changed(spec, "/params/cars", "0"), "/params/cars", "1 to 10000000");
+    assert_refused(daemon, changed(spec, "/params/car_speed_mph", "[80, 40]"), "/params/car_speed_mph",
+                   "lower");
+    assert_refused(daemon, changed(spec, "/params/ticks", "2e6"), "/params/record_every", "1000000 samples");
+}
+
+TEST(the_examples_run_and_the_printed_source_is_ruby)
+{
+    const json_t *town = answers_of(changed(example("traffic/town"), "/params/ticks", "60"));
+    const json_t *valley = answers_of(changed(example("traffic/valley"), "/params/ticks", "60"));
+    const json_t *source = changed(example("program/traffic"), "/params/inputs/ticks", "5");
+
+    assert_near(number_at(town, "/summary/nodes"), 20, 0);
+    assert_near(number_at(valley, "/summary/streets"), 9, 0);
+    assert_json_near(answers_of(source), answers_under_ruby(source), 1e-14);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_towns_run_as_the_plain_version_does),
+        cmocka_unit_test(no_switch_changes_a_bit),
+        cmocka_unit_test(oclgrind_finds_no_race),
+        cmocka_unit_test(speeds_on_a_ring_follow_the_weather_and_the_density),
+        cmocka_unit_test(samples_are_logged_with_the_share_of_ticks_left),
+        cmocka_unit_test(every_form_of_one_network_gives_one_result),
+        cmocka_unit_test(a_two_way_link_is_two_streets_and_ids_stay_text),
+        cmocka_unit_test(a_bad_network_is_refused_with_its_row),
+        cmocka_unit_test(impossible_settings_are_refused),
+        cmocka_unit_test(the_examples_run_and_the_printed_source_is_ruby),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
