@@ -2,6 +2,7 @@
 # make demo       solve an economy through the daemon
 # make test       every test; TESTS="unit/schema api/jobs" picks some
 # make sanitize   the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
+# make fuzz       each program of tests/fuzz for FUZZ_SECONDS; FUZZERS=program picks some
 # make lint, make format, make docs, make bench, make dist, make install PREFIX=...
 
 PREFIX ?= /usr/local
@@ -34,9 +35,11 @@ BENCH_SOURCES := $(call files,tests/bench,*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES) $(BENCH_SOURCES) tests/fuzz/%,$(call files,tests,*.c))
 SCRIPT_TESTS := $(call files,tests,test_*.py)
 TESTS ?= $(subst /test_,/,$(SCRIPT_TESTS:tests/%.py=%) $(TEST_SOURCES:tests/%.c=%))
+FUZZERS ?= $(basename $(notdir $(call files,tests/fuzz,*.c)))
+FUZZ_SECONDS ?= 60
 TEST_PROGRAMS = $(foreach test,$(TESTS),$(BUILD)/tests/$(dir $(test))test_$(notdir $(test)))
 
-.PHONY: all demo test run-tests sanitize lint format docs bench dist install clean always
+.PHONY: all demo test run-tests sanitize fuzz run-fuzzers lint format docs bench dist install clean always
 .SECONDARY:
 
 all: $(BUILD)/throng
@@ -99,6 +102,10 @@ $(SCRIPT_TESTS:%.py=$(BUILD)/%): $(BUILD)/%: %.py $(VENV)/installed
 $(BUILD)/bench: $(call objects,$(BENCH_SOURCES)) $(BUILD)/libsupport.a $(BUILD)/libthrong.a
 	@$(LINK_TEST)
 
+$(BUILD)/fuzzers/%: $(BUILD)/objects/tests/fuzz/%.o $(BUILD)/libthrong.a
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LDLIBS) -o $@
+
 demo:
 	@deploy/install-packages build
 	@$(MAKE) -j$$(nproc) all
@@ -113,6 +120,18 @@ run-tests: $(BUILD)/throng $(TEST_PROGRAMS)
 
 sanitize:
 	@$(MAKE) test BUILD=$(BUILD)/sanitize SCRIPT_TESTS= CFLAGS="-O1 -g $(SANITIZERS)"
+
+fuzz:
+	@deploy/install-packages build fuzz
+	@$(MAKE) run-fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS="-O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link"
+
+# The seeds are the examples and any folder tests/fuzz/NAME; NAME.dict, if there is one, lists tokens.
+# The corpus and any failing input are kept beside the fuzzer.
+run-fuzzers: $(FUZZERS:%=$(BUILD)/fuzzers/%)
+	@$(foreach name,$(FUZZERS),mkdir -p $(BUILD)/fuzzers/$(name).corpus && \
+	    $(BUILD)/fuzzers/$(name) -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=60 \
+	        -artifact_prefix=$(BUILD)/fuzzers/$(name). $(addprefix -dict=,$(wildcard tests/fuzz/$(name).dict)) \
+	        $(BUILD)/fuzzers/$(name).corpus examples $(wildcard tests/fuzz/$(name)/) &&) true
 
 bench:
 	@deploy/install-packages build test
