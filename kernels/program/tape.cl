@@ -50,10 +50,11 @@ INLINE long pop_shared(Tape *tape)
     return tape->cells[tape->high++ * tape->stride];
 }
 
-/* A partial that nothing depends on may be infinite, or be the rubbish of a lane that was not live. */
+/* A partial that nothing depends on may be infinite, or be the rubbish of a lane that was not live. And the
+ * side of a `max` that was not taken gets nothing, even of the infinite slope in sqrt([x, 0.0].max). */
 INLINE real chained(real adjoint, real partial)
 {
-    return choose(adjoint == 0, 0, adjoint * partial);
+    return choose((adjoint == 0) | (partial == 0), 0, adjoint * partial);
 }
 
 /* Takes the adjoint of a value that those lanes overwrote. */
