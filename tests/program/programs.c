@@ -1,5 +1,7 @@
 #include "tests/program/programs.h"
 
+#include "base/clock.h"
+
 json_t *program_job(const char *source)
 {
     return kept_json(json_pack("{s:s, s:{s:s}}", "kind", "program", "params", "source", source));
@@ -52,6 +54,14 @@ json_t *answers_under_ruby(const json_t *spec)
     const Ran ran = expect_exit(0, run_program(LIST("clients/ruby/run", spec_file(spec)), NULL));
 
     return result_in(kept_json(json_loads(ran.out, 0, NULL)));
+}
+
+double seconds_under_ruby(const json_t *spec)
+{
+    const double start = clock_seconds();
+
+    answers_under_ruby(spec);
+    return clock_seconds() - start;
 }
 
 json_t *with_switches(const json_t *spec, int off)

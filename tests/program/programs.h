@@ -25,6 +25,7 @@ json_t *answers_of(const json_t *spec);
 
 /* The same from clients/ruby. */
 json_t *answers_under_ruby(const json_t *spec);
+double seconds_under_ruby(const json_t *spec);
 
 /* The spec with params.optimize set from three bits: 1 for `aos`, 2 for no `reorder`, 4 for no `fuse`. */
 json_t *with_switches(const json_t *spec, int off);

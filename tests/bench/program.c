@@ -1,0 +1,96 @@
+#include "base/clock.h"
+#include "tests/bench/bench.h"
+#include "tests/program/programs.h"
+
+enum {
+    FIXINGS = 64,
+    PATHS = 1 << 21,
+    NEW_PROGRAMS = 3
+};
+
+static json_t *asian(int paths, int fixings)
+{
+    json_t *spec =
+        changed(program_from_file("asian.rb"), "/params/inputs",
+                "{'spot': 100, 'strike': 98, 'rate': 0.03, 'paths': %d, 'volatilities': []}", paths);
+
+    for (int i = 0; i < fixings; i++)
+        json_array_append_new(at(spec, "/params/inputs/volatilities"), json_real(0.2));
+    return spec;
+}
+
+BENCH(asian_option, "program-asian")
+{
+    const json_t *basket =
+        json_of("{'kind': 'basket', 'params': {'assets': [{'spot': 100, 'volatility': 0.2}],"
+                " 'rate': 0.03, 'paths': %d, 'adjoint': 'none',"
+                " 'instruments': [{'strike': 98, 'maturity': 1, 'fixings': %d}]}}",
+                PATHS, FIXINGS);
+    const json_t *built_in = at(run_job(shared_daemon(), basket), "/summary");
+    const double seconds = bench_job_seconds(asian(PATHS, FIXINGS));
+
+    assert_near(number_at(outputs_of(asian(PATHS, FIXINGS)), "/price"), number_at(built_in, "/price"),
+                6 * number_at(built_in, "/price_stderr"));
+    bench_report("2,097,152 paths of 64 steps", seconds, "s");
+    bench_report("over the same job as a basket", seconds / bench_job_seconds(basket), "times");
+    bench_report("a path-step", 1e9 * seconds / PATHS / FIXINGS, "ns");
+    bench_report("the same under Ruby, on one core",
+                 1e9 * seconds_under_ruby(asian(5000, FIXINGS)) / 5000 / FIXINGS, "ns");
+    bench_report("ten times the paths", bench_job_seconds(asian(10 * PATHS, FIXINGS)) / seconds, "times");
+}
+
+static void report_gradient(const char *figure, const json_t *spec)
+{
+    json_t *plain = kept_json(json_deep_copy(spec));
+
+    json_object_del(at(plain, "/params"), "gradient");
+
+    const double seconds = bench_job_seconds(plain);
+    bench_report(text_of("%s, plain", figure), seconds, "s");
+    bench_report(text_of("%s, with its gradient", figure), bench_job_seconds(spec) / seconds, "times");
+}
+
+BENCH(gradients, "gradient")
+{
+    static const char request[] = "{'of': 'price', 'inputs': ['spot', 'strike', 'rate', 'volatilities']}";
+
+    report_gradient("Asian, 67 inputs", changed(asian(PATHS, FIXINGS), "/params/gradient", request));
+    report_gradient("Asian, 1,027 inputs",
+                    changed(asian(PATHS / 16, 16 * FIXINGS), "/params/gradient", request));
+    report_gradient("Heston, 9 inputs", example("program/heston"));
+    report_gradient("autocallable, 9 inputs",
+                    changed(example("program/autocallable"), "/params/inputs/paths", "4e6"));
+}
+
+/* The example with a number in a section that no run has had before, so that no cache holds its kernels. */
+static void report_first_run(const char *name, const char *text, const char *input, int size)
+{
+    json_t *spec =
+        changed(example(text_of("program/%s", name)), text_of("/params/inputs/%s", input), "%d", size);
+    const char *source = text_at(spec, "/params/source/text");
+    double seconds[NEW_PROGRAMS];
+
+    run_job(shared_daemon(), spec);
+    for (int run = 0; run < NEW_PROGRAMS; run++) {
+        g_autoptr(GString) novel = g_string_new(source);
+
+        assert_int_equal(
+            g_string_replace(novel, text, text_of("%.17g * %s", 1 + g_random_double() / 1e6, text), 1), 1);
+        json_object_set_new(at(spec, "/params"), "source", json_string(novel->str));
+
+        const double start = clock_seconds();
+        assert_string_equal(text_at(await_end(shared_daemon(), submit(shared_daemon(), spec)), "/state"),
+                            "succeeded");
+        seconds[run] = clock_seconds() - start;
+    }
+    bench_report(text_of("a new %s, from POST to result", name), median_of(seconds, NEW_PROGRAMS), "s");
+    bench_report(text_of("the same %s again", name), bench_job_seconds(spec), "s");
+}
+
+BENCH(compile_time, "program-compile")
+{
+    report_first_run("heston", "apart * randn", "paths", 100);
+    report_first_run("epidemic", "rand < RECOVERY", "people", 100);
+    report_first_run("flocking", "NOISE * (", "birds", 10);
+    report_first_run("traffic", "speed(crowds) * HOURS", "ticks", 1);
+}
