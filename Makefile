@@ -3,6 +3,8 @@
 # make test       every test; TESTS="unit/schema api/jobs" picks some
 # make sanitize   the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 # make fuzz       each program of tests/fuzz for FUZZ_SECONDS; FUZZERS=program picks some
+# make races      the scheduler's tests under ThreadSanitizer
+# make soak       the long tests: random kills, crowds and leaks
 # make lint, make format, make docs, make bench, make dist, make install PREFIX=...
 
 PREFIX ?= /usr/local
@@ -30,16 +32,18 @@ SOURCES := $(filter-out $(MAIN),$(call files,base kernels jobs server,*.c))
 EMBEDDED := $(sort $(call files,kernels jobs,*.cl) $(call files,jobs,*.rb) \
                    $(filter-out kernels/runtime/%,$(call files,kernels,*.h)) \
                    $(call files,schema examples clients/web,*))
-TEST_SOURCES := $(call files,tests,test_*.c)
+SOAK_SOURCES := $(call files,tests/soak,test_*.c)
+TEST_SOURCES := $(filter-out $(SOAK_SOURCES),$(call files,tests,test_*.c))
 BENCH_SOURCES := $(call files,tests/bench,*.c)
-SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES) $(BENCH_SOURCES) tests/fuzz/%,$(call files,tests,*.c))
+SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES) $(SOAK_SOURCES) $(BENCH_SOURCES) tests/fuzz/% tests/trap/%, \
+                                $(call files,tests,*.c))
 SCRIPT_TESTS := $(call files,tests,test_*.py)
 TESTS ?= $(subst /test_,/,$(SCRIPT_TESTS:tests/%.py=%) $(TEST_SOURCES:tests/%.c=%))
 FUZZERS ?= $(basename $(notdir $(call files,tests/fuzz,*.c)))
 FUZZ_SECONDS ?= 60
 TEST_PROGRAMS = $(foreach test,$(TESTS),$(BUILD)/tests/$(dir $(test))test_$(notdir $(test)))
 
-.PHONY: all demo test run-tests sanitize fuzz run-fuzzers lint format docs bench dist install clean always
+.PHONY: all demo test run-tests sanitize races soak fuzz run-fuzzers lint format docs bench dist install clean always
 .SECONDARY:
 
 all: $(BUILD)/throng
@@ -86,6 +90,10 @@ LINK_TEST = mkdir -p $(@D) && \
 $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/libsupport.a $(BUILD)/libthrong.a
 	@$(LINK_TEST)
 
+# The fault tests preload this into the daemon and its workers.
+$(BUILD)/trap.so: tests/trap/trap.c tests/trap/trap.h
+	@$(CC) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC $< -o $@
+
 # The linters, and what the tests of the dashboard and the Python client need.
 VENV = build/python
 
@@ -115,7 +123,7 @@ test:
 	@deploy/install-packages build test
 	@$(MAKE) -j$$(nproc) run-tests
 
-run-tests: $(BUILD)/throng $(TEST_PROGRAMS)
+run-tests: $(BUILD)/throng $(BUILD)/trap.so $(TEST_PROGRAMS)
 	@THRONG_BINARY=$(BUILD)/throng tests/run $(TEST_PROGRAMS)
 
 sanitize:
@@ -132,6 +140,14 @@ run-fuzzers: $(FUZZERS:%=$(BUILD)/fuzzers/%)
 	    $(BUILD)/fuzzers/$(name) -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=60 \
 	        -artifact_prefix=$(BUILD)/fuzzers/$(name). $(addprefix -dict=,$(wildcard tests/fuzz/$(name).dict)) \
 	        $(BUILD)/fuzzers/$(name).corpus examples $(wildcard tests/fuzz/$(name)/) &&) true
+
+races:
+	@TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1" G_SLICE=always-malloc \
+	    $(MAKE) test BUILD=$(BUILD)/races CFLAGS="-O1 -g -fsanitize=thread" \
+	    TESTS="api/jobs api/sweeps api/fair_share api/retention faults/races faults/shards"
+
+soak:
+	@$(MAKE) test TESTS="$(subst /test_,/,$(SOAK_SOURCES:tests/%.c=%))"
 
 bench:
 	@deploy/install-packages build test

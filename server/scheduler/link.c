@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "server/worker/worker.h"
 
 enum {
     TICK_MS = 50
@@ -36,6 +37,8 @@ static bool report_loss(Link *link, Error *err)
 
     if (!has_exited && !channel_flush(link->channel, err))
         return false;
+    if (!link->process.is_launcher && WIFEXITED(status) && WEXITSTATUS(status) == WORKER_OUT_OF_MEMORY)
+        return fail(err, ERROR_TOO_LARGE, "the job needs more memory than --host-memory-bytes allows");
     if (WIFSIGNALED(status))
         return fail(err, ERROR_WORKER, "%s was ended by signal %d (%s)", who, WTERMSIG(status),
                     g_strsignal(WTERMSIG(status)));

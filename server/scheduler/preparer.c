@@ -81,6 +81,19 @@ static void explain_lost_worker(const Settings *settings, Error *err)
          cause, (int)(settings->host_memory_bytes >> 20));
 }
 
+/* A worker may be lost through no fault of the spec's, so it gets a second. */
+static bool prepare(Lane *lane, Preparation *preparation, Error *err)
+{
+    const Preparer *preparer = lane->preparer;
+
+    if (preparation_run(preparation, &lane->link, preparer->store, preparer->settings, err))
+        return true;
+    if (err->code != ERROR_WORKER)
+        return false;
+    error_clear(err);
+    return preparation_run(preparation, &lane->link, preparer->store, preparer->settings, err);
+}
+
 static void fill_order(Lane *lane, Order *order)
 {
     Preparer *preparer = lane->preparer;
@@ -91,8 +104,7 @@ static void fill_order(Lane *lane, Order *order)
     preparation->max_file_bytes = lane->orders == &preparer->light ? LIGHT_FILE_BYTES : 0;
     if (preparer->stopping) {
         fail(&err, ERROR_STOPPED, "the daemon is stopping");
-    } else if (!preparation_run(preparation, &lane->link, preparer->store, preparer->settings, &err) &&
-               preparation->deferred) {
+    } else if (!prepare(lane, preparation, &err) && preparation->deferred) {
         enqueue(preparer, &preparer->heavy, order);
         return;
     }

@@ -169,12 +169,22 @@ int worker_serve_device(const char *id)
     return serve(&worker);
 }
 
+/* GLib's one fatal error is a failed allocation. jansson is given its allocator, so as to end the same way.
+ */
+static void exit_for_memory(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
+                            const char *message G_GNUC_UNUSED, void *unused G_GNUC_UNUSED)
+{
+    _exit(WORKER_OUT_OF_MEMORY);
+}
+
 int worker_serve_host(uint64_t memory_bytes G_GNUC_UNUSED)
 {
     Worker worker = {.channel = connect_to_daemon()};
     const Error none = {0};
 
-#ifndef __SANITIZE_ADDRESS__ /* whose shadow memory would count */
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_for_memory, NULL);
+    json_set_alloc_funcs(g_malloc, g_free);
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* whose shadow memory would count */
     const struct rlimit limit = {memory_bytes, memory_bytes};
     setrlimit(RLIMIT_DATA, &limit);
 #endif

@@ -6,6 +6,11 @@
 
 #include <stdint.h>
 
+/* The exit status of a host worker that has reached its limit. */
+enum {
+    WORKER_OUT_OF_MEMORY = 71
+};
+
 /* Says which devices there are. */
 int worker_list_devices(void);
 

@@ -1,0 +1,170 @@
+/* A fault at the first step of a job, then at the second, and so on until the job has no more steps. */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/models/basket_specs.h"
+#include "tests/support/samples.h"
+#include "tests/trap/trap.h"
+
+typedef struct Trial {
+    Daemon *daemon;
+    Trap *trap;
+    const json_t *expected;
+    int jobs; /* that were accepted */
+    int faults;
+    int retries;
+} Trial;
+
+static Trial trial_start(const char *flag)
+{
+    const char *path = write_file(scratch_folder(), "trap", "");
+    const char *build = kept(g_path_get_dirname(throng_binary()));
+    const int file = open(path, O_RDWR);
+    Trial trial = {.jobs = 1};
+
+    assert_int_equal(ftruncate(file, sizeof(Trap)), 0);
+    trial.trap = mmap(NULL, sizeof(Trap), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    trial.daemon = daemon_start(LIST(flag),
+                                LIST(text_of("LD_PRELOAD=%s/trap.so", build), text_of("THRONG_TRAP=%s", path),
+                                     "ASAN_OPTIONS=verify_asan_link_order=0"));
+    trial.expected = basket_numbers(run_job(trial.daemon, trivial_job()));
+    return trial;
+}
+
+static void trial_finish(Trial *trial)
+{
+    daemon_stop(trial->daemon, SIGTERM);
+    assert_string_equal(daemon_query(trial->daemon, "PRAGMA integrity_check"), "ok");
+    assert_string_equal(daemon_query(trial->daemon, "SELECT count(*) FROM jobs"), text_of("%d", trial->jobs));
+    assert_string_equal(daemon_query(trial->daemon, "SELECT count(*) FROM blobs"), "0");
+}
+
+/* The same key each time, as a client would send again a request that got no answer. */
+static Reply post_job(const Trial *trial)
+{
+    const char *key = text_of("Idempotency-Key: %d", trial->jobs);
+
+    return daemon_call(trial->daemon,
+                       (Call){"POST", "/v1/jobs?wait=300", dumped(trivial_job()), .headers = LIST(key)});
+}
+
+static void assert_undisturbed(Trial *trial, Reply reply)
+{
+    if (reply.status != 200)
+        expect(201, reply);
+    assert_json_equal(basket_numbers(outcome_of(trial->daemon, text_at(reply.json, "/id"))), trial->expected);
+    trial->jobs++;
+}
+
+/* `recover` gets the reply to each job that was hit. Fails unless the job had `least` steps. */
+static void spring_at_each_step(Trial *trial, Trap trap, int least,
+                                void (*recover)(Trial *trial, Reply reply))
+{
+    for (int step = 1;; step++) {
+        *trial->trap = trap;
+        trial->trap->steps_left = step;
+
+        const Reply reply = post_job(trial);
+        if (atomic_exchange(&trial->trap->steps_left, 0) > 0) {
+            assert_undisturbed(trial, reply);
+            assert_true(step > least);
+            return;
+        }
+        trial->faults++;
+        recover(trial, reply);
+    }
+}
+
+/* A worker killed as one job ends may cost the next its retry, so they are counted together. */
+static void expect_one_retry_at_most(Trial *trial, Reply reply)
+{
+    assert_undisturbed(trial, reply);
+    trial->retries += (int)number_at(reply.json, "/stats/retries");
+    assert_true(trial->retries <= trial->faults);
+}
+
+static void restart_and_ask_again(Trial *trial, Reply reply G_GNUC_UNUSED)
+{
+    assert_int_equal(WTERMSIG(daemon_stop(trial->daemon, 0)), SIGKILL);
+    daemon_resume(trial->daemon);
+    assert_undisturbed(trial, post_job(trial));
+}
+
+static void expect_a_result_or_word_of_the_disk(Trial *trial, Reply reply)
+{
+    if (reply.status == 507) {
+        assert_undisturbed(trial, post_job(trial));
+    } else if (json_text_is(reply.json, "state", "failed")) {
+        assert_contains(text_at(reply.json, "/error/detail"), "disk");
+        trial->jobs++;
+    } else {
+        assert_undisturbed(trial, reply);
+    }
+}
+
+TEST(the_daemon_is_killed_at_each_frame_and_each_sync)
+{
+    Trial trial = trial_start(NULL);
+
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_FRAME, FAULT_KILL, 0}, 10, restart_and_ask_again);
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_SYNC, FAULT_KILL, 0}, 4, restart_and_ask_again);
+    trial_finish(&trial);
+}
+
+TEST(each_worker_is_killed_at_each_frame)
+{
+    Trial trial = trial_start(NULL);
+
+    spring_at_each_step(&trial, (Trap){HOST_WORKER, STEP_FRAME, FAULT_KILL, 0}, 8, expect_one_retry_at_most);
+    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_FRAME, FAULT_KILL, 0}, 2,
+                        expect_one_retry_at_most);
+    trial_finish(&trial);
+}
+
+TEST(each_opencl_call_fails)
+{
+    Trial trial = trial_start(NULL);
+
+    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_ERROR, 0}, 4,
+                        expect_one_retry_at_most);
+    trial_finish(&trial);
+}
+
+TEST(the_disk_is_full_at_each_write)
+{
+    Trial trial = trial_start(NULL);
+
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_DISK, FAULT_ERROR, 0}, 20,
+                        expect_a_result_or_word_of_the_disk);
+    trial_finish(&trial);
+}
+
+TEST(a_driver_hangs_in_a_call)
+{
+    Trial trial = trial_start("--hang-seconds=3");
+
+    *trial.trap = (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_HANG, 2};
+
+    const Reply reply = post_job(&trial);
+    assert_undisturbed(&trial, reply);
+    assert_true(number_at(reply.json, "/stats/retries") >= 1);
+    assert_contains(daemon_journal(trial.daemon), "hung");
+    trial_finish(&trial);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_daemon_is_killed_at_each_frame_and_each_sync),
+        cmocka_unit_test(each_worker_is_killed_at_each_frame),
+        cmocka_unit_test(each_opencl_call_fails),
+        cmocka_unit_test(the_disk_is_full_at_each_write),
+        cmocka_unit_test(a_driver_hangs_in_a_call),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
