@@ -13,7 +13,7 @@ enum {
     MAX_ASSETS = 64,
     MAX_INSTRUMENTS = 256,
     MAX_STEPS = 10000,
-    MAX_AXIS = 128, /* the times, or the spots, of a surface */
+    MAX_AXIS = MOST_CELLS, /* the times, or the spots, of a surface */
     MAX_VOLATILITY = 5,
 };
 

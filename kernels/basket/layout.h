@@ -13,6 +13,7 @@ typedef double real1;
 #define NO_EVENT 0xFFFFFFFFU
 #define EVEN_GRID 0xFFFFFFFFU
 #define EVEN_CELLS 64
+#define MOST_CELLS 128 /* of a patch; a power of two */
 #define SOBOL_DIMENSIONS 3667
 #define SOBOL_BITS 32
 
@@ -160,7 +161,7 @@ typedef struct Scratch {
     uint spot_adjoints; /* [event][asset] */
     uint tangents;      /* [event][asset][tangent] */
     uint brownian;      /* [step + 1][asset] */
-    uint tape;          /* [step][asset][2]: x after the step, and the step's shock */
+    uint tape;          /* [step][asset][2]: the mark of the step's start, and its shock */
     uint sums;
     uint cell_sums; /* plain reals, which the item's lanes share */
     uint count;

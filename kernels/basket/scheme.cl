@@ -3,14 +3,14 @@
  *
  *     x += drift + s (w - s h / 2),   whose derivative by s is w - s h. */
 
-INLINE global real *tape_at(const Paths *paths, uint step, uint asset)
+INLINE global real *taped_mark(const Paths *paths, uint step, uint asset)
 {
     return &AT(paths->tape, 2 * (step * ASSETS + asset));
 }
 
-INLINE real taped_start(const Paths *paths, uint step, uint asset)
+INLINE global real *taped_shock(const Paths *paths, uint step, uint asset)
 {
-    return step == 0 ? (real)0 : AT(tape_at(paths, step - 1, asset), 0);
+    return &AT(taped_mark(paths, step, asset), 1);
 }
 
 INLINE void correlate(const Paths *paths, const real *increments, real *shocks)
@@ -35,6 +35,20 @@ INLINE void note_spot(const Paths *paths, uint event, uint asset, real growth)
     AT(paths->spots, event * ASSETS + asset) = TABLE(paths, Start, TABLE_STARTS)[asset].spot * growth;
 }
 
+/* Gives x after a step, and notes the spot if the step ends at an event. */
+INLINE real advance(const Paths *paths, uint step, uint asset, real x, const Place *place, real shock)
+{
+    const real1 half_length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years / 2;
+    const real1 drift = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset].drift;
+    const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
+    const real s = volatility_at(paths, step, asset, place).value;
+    const real next = (x + drift) + s * (shock - s * half_length);
+
+    if (event != NO_EVENT)
+        note_spot(paths, event, asset, real_exp(next));
+    return next;
+}
+
 /* Notes the spots at every event. */
 INLINE void sweep_forward(const Paths *paths, bool taping)
 {
@@ -47,29 +61,27 @@ INLINE void sweep_forward(const Paths *paths, bool taping)
         x[asset] = 0;
 
     for (uint step = 0; step < paths->launch.steps; step++) {
-        const real1 half_length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years / 2;
-        const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
         real increments[ASSETS];
         real shocks[ASSETS];
         Place places[ASSETS];
 
 #pragma nounroll
-        for (uint asset = 0; asset < ASSETS; asset++)
-            find_place(paths, step, asset, x[asset], &places[asset]);
+        for (uint asset = 0; asset < ASSETS; asset++) {
+            const real mark = find_place(paths, step, asset, x[asset], &places[asset]);
+
+            if (taping) {
+                fetch_early(taped_mark(paths, step + 1, asset));
+                fetch_early(taped_shock(paths, step + 1, asset));
+                *taped_mark(paths, step, asset) = mark;
+            }
+        }
         draw_increments(paths, step, normals, increments);
         correlate(paths, increments, shocks);
 #pragma nounroll
         for (uint asset = 0; asset < ASSETS; asset++) {
-            const real s = volatility_at(paths, step, asset, &places[asset]).value;
-            const real1 drift = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset].drift;
-
-            x[asset] = (x[asset] + drift) + s * (shocks[asset] - s * half_length);
-            if (taping) {
-                AT(tape_at(paths, step, asset), 0) = x[asset];
-                AT(tape_at(paths, step, asset), 1) = shocks[asset];
-            }
-            if (event != NO_EVENT)
-                note_spot(paths, event, asset, real_exp(x[asset]));
+            x[asset] = advance(paths, step, asset, x[asset], &places[asset], shocks[asset]);
+            if (taping)
+                *taped_shock(paths, step, asset) = shocks[asset];
         }
     }
 }
@@ -77,12 +89,19 @@ INLINE void sweep_forward(const Paths *paths, bool taping)
 /* The same from a tape that an earlier pass kept. */
 INLINE void recall_spots(const Paths *paths)
 {
-    for (uint step = 0; step < paths->launch.steps; step++) {
-        const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
+    real x[ASSETS];
 
+    for (uint asset = 0; asset < ASSETS; asset++)
+        x[asset] = 0;
+
+    for (uint step = 0; step < paths->launch.steps; step++) {
 #pragma nounroll
-        for (uint asset = 0; event != NO_EVENT && asset < ASSETS; asset++)
-            note_spot(paths, event, asset, real_exp(AT(tape_at(paths, step, asset), 0)));
+        for (uint asset = 0; asset < ASSETS; asset++) {
+            Place place;
+
+            recall_place(paths, step, asset, *taped_mark(paths, step, asset), &place);
+            x[asset] = advance(paths, step, asset, x[asset], &place, *taped_shock(paths, step, asset));
+        }
     }
 }
 
@@ -105,7 +124,7 @@ INLINE void add_shock_products(const Paths *paths, uint step, const real *shock_
     for (uint i = 0; i < ASSETS; i++) {
         const real shock_adjoint = shock_adjoints[i];
 
-        shocks[i] = AT(tape_at(paths, step, i), 1);
+        shocks[i] = *taped_shock(paths, step, i);
         UNROLL_ASSETS
         for (uint j = 0; j < ROW_END(i); j++) {
             if (j <= i)
@@ -136,8 +155,11 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask paid, global real *s
         Place places[ASSETS];
 
 #pragma nounroll
-        for (uint asset = 0; asset < ASSETS; asset++)
-            find_place(paths, step, asset, taped_start(paths, step, asset), &places[asset]);
+        for (uint asset = 0; asset < ASSETS; asset++) {
+            fetch_early(taped_mark(paths, step - min(step, 1U), asset));
+            fetch_early(taped_shock(paths, step - min(step, 1U), asset));
+            recall_place(paths, step, asset, *taped_mark(paths, step, asset), &places[asset]);
+        }
 #pragma nounroll
         for (uint asset = 0; asset < ASSETS; asset++)
             volatilities[asset] = volatility_at(paths, step, asset, &places[asset]);
@@ -149,7 +171,7 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask paid, global real *s
 #pragma nounroll
         for (uint asset = 0; asset < ASSETS; asset++) {
             const Volatility s = volatilities[asset];
-            const real shock = AT(tape_at(paths, step, asset), 1);
+            const real shock = *taped_shock(paths, step, asset);
             const real a = adjoint[asset];
             const real s_adjoint = unless_floored(&s, a * (shock - s.value * length));
 
@@ -192,10 +214,10 @@ INLINE void sweep_tangents(const Paths *paths, uint asset)
         const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
         Place place;
 
-        find_place(paths, step, asset, taped_start(paths, step, asset), &place);
+        recall_place(paths, step, asset, *taped_mark(paths, step, asset), &place);
 
         const Volatility s = volatility_at(paths, step, asset, &place);
-        const real gain = unless_floored(&s, AT(tape_at(paths, step, asset), 1) - s.value * length);
+        const real gain = unless_floored(&s, *taped_shock(paths, step, asset) - s.value * length);
 
         by_spot +=
             gain * (s.slope * (by_spot - grid_shift) + volatility_tangent(paths, &place, TANGENT_DELTA));

@@ -99,7 +99,7 @@ INLINE void sort_by_lane(real *vectors)
  * picked knots are scanned, and only the gaps between those are bisected. */
 #define SCANNED_KNOTS 16
 
-INLINE ints search_knots(global const real1 *knots, uint cells, real near, real *left)
+INLINE mask search_knots(global const real1 *knots, uint cells, real near, real *left)
 {
     const uint gap = 1 << (32 - clz((cells - 1) / SCANNED_KNOTS));
     mask cell = 0;
@@ -118,22 +118,43 @@ INLINE ints search_knots(global const real1 *knots, uint cells, real near, real 
         *left = choose(near >= knot, knot, *left);
         cell = choose_bits(near >= knot, ahead, cell);
     }
-    return to_ints(cell);
+    return cell;
 }
 
-INLINE void find_place(const Paths *paths, uint step, uint asset, real x, Place *place)
+/* A mark is a place in one real, for the tape, so that the sweep back searches for nothing. It is the
+ * distance, with the cell in its lowest bits, and negative off the grid. */
+#define CELL_BITS ((mask1)(MOST_CELLS - 1))
+#define SIGN_BIT real_as_bits((real)REAL(-0.0))
+
+INLINE real mark_of(mask cell, real distance, mask on_grid)
+{
+    return bits_as_real((real_as_bits(distance) & ~CELL_BITS) | cell | choose_bits(on_grid, 0, SIGN_BIT));
+}
+
+INLINE void enter_cells(const Paths *paths, uint step, uint asset, mask cell, Place *place)
+{
+    const uint first_cell = TABLE(paths, Patch, TABLE_PATCHES)[step * ASSETS + asset].first_cell;
+
+    store_lanes((to_uints(cell) + first_cell) * (uint)sizeof(Cell), place->offsets);
+    place->blend = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset].blend;
+}
+
+/* Gives the place's mark. Only a recalled place has a stretch, since the sweep forward needs no slope. */
+INLINE real find_place(const Paths *paths, uint step, uint asset, real x, Place *place)
 {
     const Move move = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset];
     const Patch patch = TABLE(paths, Patch, TABLE_PATCHES)[step * ASSETS + asset];
-    ints cell;
+    mask cell;
+    mask on_grid;
 
     if (patch.first_knot == EVEN_GRID) {
         const real exact = (x - move.origin) * move.scale;
         const real near = bounded(exact, 0, EVEN_CELLS);
+        const ints whole = to_ints(lesser(near, EVEN_CELLS - 1));
 
-        cell = to_ints(lesser(near, EVEN_CELLS - 1));
-        place->distance = near - to_real(cell);
-        place->stretch = only_where(near == exact, move.scale);
+        cell = to_mask(whole);
+        place->distance = near - to_real(whole);
+        on_grid = near == exact;
     } else {
         global const real1 *knots = TABLE(paths, real1, TABLE_KNOTS) + patch.first_knot;
         const real near = bounded(x, knots[0], knots[patch.cells]);
@@ -141,10 +162,22 @@ INLINE void find_place(const Paths *paths, uint step, uint asset, real x, Place 
 
         cell = search_knots(knots, patch.cells, near, &left);
         place->distance = near - left;
-        place->stretch = only_where(near == x, 1);
+        on_grid = near == x;
     }
-    store_lanes((to_uints(cell) + patch.first_cell) * (uint)sizeof(Cell), place->offsets);
-    place->blend = move.blend;
+    enter_cells(paths, step, asset, cell, place);
+    place->stretch = 0;
+    return mark_of(cell, place->distance, on_grid);
+}
+
+INLINE void recall_place(const Paths *paths, uint step, uint asset, real mark, Place *place)
+{
+    const bool is_even = TABLE(paths, Patch, TABLE_PATCHES)[step * ASSETS + asset].first_knot == EVEN_GRID;
+    const real1 scale = is_even ? TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset].scale : 1;
+    const mask bits = real_as_bits(mark);
+
+    place->distance = bits_as_real(bits & ~(CELL_BITS | SIGN_BIT));
+    place->stretch = only_where(bits >= 0, scale);
+    enter_cells(paths, step, asset, bits & CELL_BITS, place);
 }
 
 /* The value, and the slope in the distance, from a table laid out as TABLE_CELLS. */
@@ -247,7 +280,12 @@ INLINE bool follows_forward(const Paths *paths, uint asset)
 
 typedef char Place;
 
-INLINE void find_place(const Paths *paths, uint step, uint asset, real x, Place *place)
+INLINE real find_place(const Paths *paths, uint step, uint asset, real x, Place *place)
+{
+    return 0;
+}
+
+INLINE void recall_place(const Paths *paths, uint step, uint asset, real mark, Place *place)
 {
 }
 

@@ -134,17 +134,20 @@ TEST(random_books_match_the_plain_implementation_and_every_greek_its_bump)
     }
 }
 
-/* Past 17 spots the kernel bisects. */
+/* Past 17 spots the kernel bisects, and 128 are the most that the tape has bits for. */
 TEST(wide_surfaces_match_too)
 {
-    for (int spots = 17; spots <= 61; spots += 11) {
+    for (int spots = 17; spots <= 128; spots += 37) {
         json_t *row = json_of("{'time': 0}");
 
         for (int k = 0; k < spots; k++)
-            json_object_set_new(row, text_of("%d", 55 + 90 * k / spots), json_real(0.25 + 0.03 * sin(k)));
+            json_object_set_new(row, text_of("%g", 55 + 90.0 * k / spots),
+                                json_real(0.25 + 0.03 * sin(30.0 * k / spots)));
 
-        const json_t *outcome =
-            run(changed(basket_random_job(5), "/params/assets/0/local_volatility", "[%s]", dumped(row)));
+        const json_t *job =
+            changed(basket_random_job(5), "/params/assets/0/local_volatility", "[%s]", dumped(row));
+        const json_t *outcome = run(changed(job, "/params/bump", "['spot']"));
+        assert_true(number_at(outcome, "/summary/bump_error") < 1e-3);
         assert_json_near(at(outcome, "/series/instruments/price"),
                          basket_oracle_prices(at(outcome, "/job/spec")), 1e-10);
     }
