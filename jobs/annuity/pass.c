@@ -6,8 +6,9 @@
 
 enum {
     CPU_ITEMS = 128, /* that a launch aims for */
-    GPU_ITEMS = 65536,
-    MAX_LEDGER_BYTES = 2 * MAX_BLOCK_BYTES,
+    GPU_ITEMS = 131072,
+    FEW_FUNDS = 4,
+    LEDGER_BYTES = 2 * MAX_BLOCK_BYTES, /* that any device must have; a large one gives more */
 };
 
 typedef struct Runner {
@@ -68,7 +69,8 @@ static Work work_for(const Runner *runner, const Shard *shard)
     const int rows = model_ledger_rows(model);
     const int wanted =
         divide_up(runner->team > 1 ? GPU_ITEMS : CPU_ITEMS, items_per_chunk(runner, shard->scenarios));
-    const int fitting = (int)(MAX_LEDGER_BYTES / (sizeof(double) * rows * width));
+    const uint64_t room = MAX(LEDGER_BYTES, device_info(runner->device)->max_buffer_bytes / 8);
+    const int fitting = (int)MIN(room / (sizeof(double) * rows * width), GPU_ITEMS);
 
     return (Work){
         .fund_scale = 1,
@@ -108,16 +110,33 @@ static void project_leg(Runner *runner, const Shard *shard, Work work, int leg, 
            arg_buffer(ledger), arg_buffer(values));
 }
 
+/* For a sum of so many terms in each cell: see kernels/annuity/sums.cl. */
+static uint32_t slices_for(const Runner *runner, size_t cells, int terms)
+{
+    const size_t wanted = runner->team > 1 ? GPU_ITEMS / cells : 1;
+
+    return (uint32_t)MAX(1, MIN(wanted, MIN(runner->team, (size_t)terms)));
+}
+
+static void sum_slices(Runner *runner, const Buffer *sums, size_t cells, uint32_t slices)
+{
+    if (slices > 1)
+        LAUNCH(runner->device, runner->program, "sum_slices", grid_of(runner, cells), arg_u64(cells),
+               arg_u32(slices), arg_buffer(sums));
+}
+
 static bool sum_ledger(Runner *runner, const Work *work, const Buffer *ledger, Arrays *partial, Error *err)
 {
     const size_t cells = (size_t)work->ledger_rows * work->width;
     const size_t cashflow_rows = (size_t)(work->ledger_rows - work->first_cashflow_row);
     const Arg record = arg_record(work, sizeof *work);
-    Buffer *totals = scratch(runner, cells);
+    const uint32_t slices = slices_for(runner, cells, work->chunks);
+    Buffer *totals = scratch(runner, slices * cells);
     Buffer *cashflows = scratch(runner, cashflow_rows);
 
-    LAUNCH(runner->device, runner->program, "sum_chunks", grid_of(runner, cells), record, arg_buffer(ledger),
-           arg_buffer(totals));
+    LAUNCH(runner->device, runner->program, "sum_chunks", grid_of(runner, slices * cells), record,
+           arg_u32(slices), arg_buffer(ledger), arg_buffer(totals));
+    sum_slices(runner, totals, cells, slices);
     LAUNCH(runner->device, runner->program, "sum_cashflows",
            ((Grid){cashflow_rows * runner->team, runner->team}), record, arg_buffer(totals),
            arg_buffer(cashflows));
@@ -130,11 +149,13 @@ static bool sum_plans(Runner *runner, const Work *work, const Buffer *values, Ar
 {
     const size_t columns = (size_t)KEPT_VALUES * work->width;
     const size_t cells = columns * work->legs * work->plans;
-    Buffer *by_plan = scratch(runner, cells);
+    const uint32_t slices = slices_for(runner, cells, work->policies);
+    Buffer *by_plan = scratch(runner, slices * cells);
 
-    LAUNCH(runner->device, runner->program, "sum_plans", grid_of(runner, columns),
-           arg_record(work, sizeof *work), table(runner, "policies"), arg_buffer(values),
+    LAUNCH(runner->device, runner->program, "sum_plans", grid_of(runner, slices * columns),
+           arg_record(work, sizeof *work), arg_u32(slices), table(runner, "policies"), arg_buffer(values),
            arg_buffer(by_plan));
+    sum_slices(runner, by_plan, cells, slices);
     return read_into(runner, by_plan, partial, "by_plan", cells, err);
 }
 
@@ -143,8 +164,9 @@ static bool find_moments(Runner *runner, const Work *work, const Buffer *values,
     const size_t count = (size_t)work->policies * VALUES;
     Buffer *moments = borrow(runner, device_buffer(runner->device, count * sizeof(Moments)));
 
-    LAUNCH(runner->device, runner->program, "policy_moments", ((Grid){work->policies, runner->team}),
-           arg_record(work, sizeof *work), arg_buffer(values), arg_buffer(moments));
+    LAUNCH(runner->device, runner->program, "policy_moments",
+           ((Grid){work->policies * runner->team, runner->team}), arg_record(work, sizeof *work),
+           arg_buffer(values), arg_buffer(moments));
     return device_read(runner->device, moments, 0, ARRAYS_ADD(partial, "moments", Moments, count),
                        count * sizeof(Moments), err);
 }
@@ -219,11 +241,11 @@ static Program *program_for(const Runner *runner)
                                         "kernels/annuity/project.cl",
                                         "kernels/annuity/sums.cl",
                                         NULL};
+    const int fund_slots = runner->model.fund_count <= FEW_FUNDS ? FEW_FUNDS : MAX_FUNDS;
+    g_autofree char *defines = g_strdup_printf("#define ACROSS_POLICIES %d\n#define FUND_SLOTS %d",
+                                               runner->across_policies, fund_slots);
     const ProgramSource source = {
-        .files = files,
-        .defines = runner->across_policies ? "#define ACROSS_POLICIES 1" : "#define ACROSS_POLICIES 0",
-        .single = runner->model.settings->single,
-    };
+        .files = files, .defines = defines, .single = runner->model.settings->single};
 
     return device_program(runner->device, &source);
 }
@@ -263,7 +285,7 @@ Estimate pass_estimate(const Model *model)
                                          "death_rates", "lapse_rates", "scenario_file"};
     const uint64_t width = (uint64_t)model->settings->block_width;
     const uint64_t columns = width * MIN(model->policy_count, divide_up(GPU_ITEMS, (int)width));
-    const uint64_t ledger = MIN(columns * model_ledger_rows(model) * sizeof(double), MAX_LEDGER_BYTES);
+    const uint64_t ledger = MIN(columns * model_ledger_rows(model) * sizeof(double), LEDGER_BYTES);
     const uint64_t block = width * model_scenario_bytes(model);
     const uint64_t pairs = MIN(width * MAX(model->policy_count, model->plan_count), MAX_SHARD_PAIRS);
     const uint64_t values = 2 * pairs * KEPT_VALUES * sizeof(double);

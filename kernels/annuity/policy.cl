@@ -22,6 +22,16 @@ typedef struct Tables {
 
 /* Fund mix */
 
+/* FUND_SLOTS is at least the number of funds. Loops over a few slots unroll, and keep the mix in registers.
+ */
+#if FUND_SLOTS <= 4
+#define UNROLL_FUNDS _Pragma("unroll")
+#define FUNDS_END(funds) FUND_SLOTS
+#else
+#define UNROLL_FUNDS
+#define FUNDS_END(funds) (funds)
+#endif
+
 typedef struct Mix {
     real *held; /* by fund, in proportion to its value */
     real total;
@@ -33,37 +43,53 @@ INLINE real open_mix(Mix *mix, Bundle bundle, const Work *work, global const dou
 {
     real account = 0;
 
-    for (int fund = 0; fund < work->funds; fund++) {
-        mix->held[fund] = to_real(bundle_holding(bundle, work, holdings, fund));
+    UNROLL_FUNDS
+    for (int fund = 0; fund < FUNDS_END(work->funds); fund++) {
+        mix->held[fund] = fund < work->funds ? to_real(bundle_holding(bundle, work, holdings, fund)) : 0;
         account += mix->held[fund];
     }
-    for (int fund = 0; fund < work->funds; fund++)
+    UNROLL_FUNDS
+    for (int fund = 0; fund < FUNDS_END(work->funds); fund++)
         mix->held[fund] = choose(account > 0, mix->held[fund] / account, fund == 0 ? 1 : 0);
     mix->total = 1;
     mix->fixed = rebalance || work->funds == 1;
     return account;
 }
 
-/* Writes the account's growth in each step of a span, whose first row of the market this is. */
-INLINE void grow_mix(Mix *mix, int funds, global const real1 *market, int steps, real *growth)
+/* Gives the mix's value after the step whose row of the market this is. */
+INLINE real step_mix(Mix *mix, int funds, global const real1 *market, bool fixed)
 {
-    for (int step = 0; step < steps; step++)
-        growth[step] = 0;
-    for (int fund = 0; fund < funds; fund++) {
-        real held = mix->held[fund];
+    real total = 0;
 
-        for (int step = 0; step < steps; step++) {
-            const real grown = held * load_market(market + (step * (funds + 1) + fund) * TILE);
+    UNROLL_FUNDS
+    for (int fund = 0; fund < FUNDS_END(funds); fund++) {
+        if (fund > 0 && fund >= funds)
+            continue;
 
-            growth[step] += grown;
-            held = mix->fixed ? held : grown;
-        }
-        mix->held[fund] = held;
+        const real grown = mix->held[fund] * load_market(market + fund * TILE);
+
+        total = fund == 0 ? grown : total + grown;
+        if (!fixed)
+            mix->held[fund] = grown;
+    }
+    return total;
+}
+
+/* Writes the account's growth after its charge in each step of a span, whose first row of the market this is.
+ */
+INLINE void grow_mix(Mix *mix, int funds, global const real1 *market, int steps, real1 charge, real *growth)
+{
+    const int stride = (funds + 1) * TILE;
+
+    for (int step = 0; mix->fixed && step < steps; step++) {
+        const real gross = step_mix(mix, funds, market + step * stride, true);
+
+        growth[step] = gross - gross * charge;
     }
     for (int step = 0; !mix->fixed && step < steps; step++) {
-        const real total = growth[step];
+        const real total = step_mix(mix, funds, market + step * stride, false);
 
-        growth[step] = total / mix->total;
+        growth[step] = (total - total * charge) / mix->total;
         mix->total = total;
     }
 }
@@ -75,7 +101,8 @@ INLINE void rescale_mix(Mix *mix, int funds)
         return;
 
     const real scale = 1 / mix->total;
-    for (int fund = 0; fund < funds; fund++)
+    UNROLL_FUNDS
+    for (int fund = 0; fund < FUNDS_END(funds); fund++)
         mix->held[fund] *= scale;
     mix->total *= scale;
 }
@@ -133,13 +160,14 @@ INLINE Calendar open_calendar(global const Policy *policy, global const Plan *pl
 
 INLINE Terms lifelong_terms(global const Plan *plan, global const Fees *fees, real premium, bool audited)
 {
+    const double charge = fees->base_on_account + fees->rider_on_account;
     const Terms terms = {
         .rider = plan->rider,
         .audited = audited,
         .death_ratchet = plan->death_benefit && plan->death_ratchet,
-        .base_on_account = fees->base_on_account,
-        .rider_on_account = fees->rider_on_account,
-        .charge = fees->base_on_account + fees->rider_on_account,
+        .charge = charge,
+        .base_on_account = fees->base_on_account / (1 - charge),
+        .rider_on_account = fees->rider_on_account / (1 - charge),
         .rider_on_guarantee = fees->rider_on_guarantee,
         .death_rollup = plan->death_rollup_rate,
         .premium = premium,

@@ -44,13 +44,13 @@ INLINE void trace_step(Books *books, int step, const Family *family, const Terms
     const Contract closing = family->started ? family->withdrawing[0] : family->waiting;
     real row[TRACE_COLUMNS] = {
         [TRACE_IN_FORCE] = detail->in_force,
-        [TRACE_GROWTH] = span->growth[0],
+        [TRACE_GROWTH] = span->growth[0] / (1 - terms->charge),
         [TRACE_ACCOUNT_BOP] = detail->charged,
-        [TRACE_BASE_FEE] = terms->base_on_account * detail->grown,
+        [TRACE_BASE_FEE] = terms->base_on_account * detail->charged,
         [TRACE_WITHDRAWAL] = detail->withdrawal,
         [TRACE_SHORTFALL] = detail->shortfall,
         [TRACE_EXCESS] = detail->excess,
-        [TRACE_RIDER_FEE] = terms->rider_on_account * detail->grown + detail->guarantee_fee,
+        [TRACE_RIDER_FEE] = terms->rider_on_account * detail->charged + detail->guarantee_fee,
         [TRACE_ACCOUNT] = closing.account,
         [TRACE_BENEFIT_BASE] = closing.base,
         [TRACE_BALANCE] = closing.balance,
@@ -77,7 +77,7 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     const double step_years = 1.0 / work->steps_per_year;
 
     /* Arrays that are indexed by a variable stand apart, so that the structs can live in registers. */
-    real held[MAX_FUNDS];
+    real held[FUND_SLOTS];
     real growth[12];
     Contract withdrawing[BATCH];
     Withdrawal withdrawals[BATCH];
@@ -106,7 +106,7 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
                          .discount = market + work->funds * TILE,
                          .stride = (work->funds + 1) * TILE};
             measure_span(&calendar, plan, traced ? 1 : period_end - step, &span);
-            grow_mix(&mix, work->funds, market, span.steps, growth);
+            grow_mix(&mix, work->funds, market, span.steps, terms.charge, growth);
 
             const Detail detail = family_cross_span(&family, &terms, &span);
             add_flows(&span.cash, &terms, cash);

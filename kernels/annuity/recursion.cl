@@ -1,5 +1,5 @@
-/* One step of one cohort, in the three parts that docs/annuity.md sets out: the beginning, the middle and the
- * end of the period. Every `if` here is on something that all lanes share. */
+/* One step of one cohort, in the three parts that docs/annuity-audit.md sets out: the beginning, the middle
+ * and the end of the period. Every `if` here is on something that all lanes share. */
 
 typedef struct Contract {
     real account;
@@ -29,9 +29,9 @@ typedef struct Terms {
     int rider;
     bool audited;
     bool death_ratchet;
-    real1 base_on_account;
+    real1 charge;          /* the share of the account that its two fees take */
+    real1 base_on_account; /* these two are shares of what the charge leaves */
     real1 rider_on_account;
-    real1 charge;
     real1 rider_on_guarantee;
     real1 death_rollup;
     real premium;
@@ -54,8 +54,7 @@ typedef struct Events {
 /* What a step did to one contract. */
 typedef struct Detail {
     real in_force;
-    real grown; /* the account before its charge */
-    real charged;
+    real charged; /* the account, grown and after its charge */
     real withdrawal;
     real shortfall;
     real excess;
@@ -108,11 +107,11 @@ INLINE void take_excess(Contract *contract, real1 share, Detail *detail)
     detail->excess = taken;
 }
 
+/* `growth` is after the charge, which the cohorts have in common. */
 INLINE void begin_period(Contract *contract, const Terms *terms, real growth, const Withdrawal *withdrawal,
                          Detail *detail)
 {
-    detail->grown = contract->account * growth;
-    detail->charged = contract->account = detail->grown - detail->grown * terms->charge;
+    detail->charged = contract->account *= growth;
     if (!withdrawal)
         return;
 
@@ -196,7 +195,7 @@ INLINE Detail take_empty_step(Contract *contract, const Terms *terms, const With
 
 INLINE void expose(Exposure *exposure, const Detail *detail, Events events, bool withdrawing, real weight)
 {
-    exposure->account += weight * detail->grown;
+    exposure->account += weight * detail->charged;
     exposure->guarantee_fee += weight * detail->guarantee_fee;
     exposure->at_death += weight * detail->at_death;
     if (withdrawing)

@@ -1,18 +1,37 @@
 /* Sums what `project` left, in a fixed order, so that little has to leave the device. */
 
-/* One work-item adds up the chunks of one ledger row for LANES scenarios. `totals` is [row][width]. */
-kernel void sum_chunks(Work work, global const double *restrict ledger, global double *restrict totals)
+/* With few scenarios, a GPU would leave a long sum to a handful of items. So such a sum is dealt among
+ * `slices` items, whose results a second launch adds. A CPU has one slice. */
+
+/* One work-item adds up one slice of the chunks, for one ledger row and LANES scenarios. `totals` is
+ * [slice][row][width]. */
+kernel void sum_chunks(Work work, uint slices, global const double *restrict ledger,
+                       global double *restrict totals)
 {
-    const size_t item = get_global_id(0);
-    const int scenario = item * LANES % work.width;
-    const int row = item * LANES / work.width;
-    if (row >= work.ledger_rows)
+    const size_t cell = get_global_id(0) * LANES;
+    const int scenario = cell % work.width;
+    const int row = cell / work.width % work.ledger_rows;
+    const size_t slice = cell / work.width / work.ledger_rows;
+    if (slice >= slices)
         return;
 
     doubles sum = 0;
-    for (size_t chunk = 0; chunk < work.chunks; chunk++)
+    for (size_t chunk = slice; chunk < work.chunks; chunk += slices)
         sum += load_lanes(ledger + tiled(chunk * work.width + scenario, work.ledger_rows) + row * TILE);
-    store_lanes(sum, totals + (size_t)row * work.width + scenario);
+    store_lanes(sum, totals + cell);
+}
+
+/* One work-item adds LANES cells of every slice to the first slice's. `sums` is [slice][cell]. */
+kernel void sum_slices(ulong cells, uint slices, global double *restrict sums)
+{
+    const size_t cell = get_global_id(0) * LANES;
+    if (cell >= cells)
+        return;
+
+    doubles sum = 0;
+    for (size_t slice = 0; slice < slices; slice++)
+        sum += load_lanes(sums + slice * cells + cell);
+    store_lanes(sum, sums + cell);
 }
 
 /* One team adds up the scenarios of one cash flow row of `totals`. */
@@ -29,18 +48,20 @@ kernel void sum_cashflows(Work work, global const double *restrict totals, globa
         cashflows[get_group_id(0)] = sum;
 }
 
-/* One work-item adds each policy's values to its plan's, for LANES scenarios. `by_plan` is
- * [leg][plan][KEPT_VALUES][width], and starts at zero. */
-kernel void sum_plans(Work work, global const Policy *restrict policies, global const double *restrict values,
-                      global double *restrict by_plan)
+/* One work-item adds the values of one slice of the policies to their plans', for LANES scenarios. `by_plan`
+ * is [slice][leg][plan][KEPT_VALUES][width], and starts at zero. */
+kernel void sum_plans(Work work, uint slices, global const Policy *restrict policies,
+                      global const double *restrict values, global double *restrict by_plan)
 {
     const size_t stride = KEPT_VALUES * work.width;
-    const size_t column = get_global_id(0) * LANES;
-    if (column >= stride)
+    const size_t column = get_global_id(0) * LANES % stride;
+    const size_t slice = get_global_id(0) * LANES / stride;
+    if (slice >= slices)
         return;
 
+    by_plan += slice * work.legs * work.plans * stride;
     for (int leg = 0; leg < work.legs; leg++) {
-        for (int i = 0; i < work.policies; i++) {
+        for (int i = slice; i < work.policies; i += slices) {
             global double *sum =
                 by_plan + (leg * work.plans + policies[work.first_policy + i].plan) * stride + column;
             store_lanes(load_lanes(sum) + load_lanes(values + (leg * work.policies + i) * stride + column),
@@ -58,15 +79,14 @@ INLINE double value_in(const Work *work, global const double *values, int which,
     return work->legs == 1 ? values[place] : (values[place] - values[leg + place]) / 2;
 }
 
-/* One work-item finds one policy's moments over the scenarios. `moments` is [policy][VALUES].
+/* One team finds one policy's moments over the scenarios. `moments` is [policy][VALUES].
  *
  * Distances are taken from the first scenario, so a value that hardly varies loses nothing to cancellation.
  */
 kernel void policy_moments(Work work, global const double *restrict values, global Moments *restrict moments)
 {
-    const size_t policy = get_global_id(0);
-    if (policy >= work.policies)
-        return;
+    local double scratch[TEAM];
+    const size_t policy = get_group_id(0);
 
     values += policy * KEPT_VALUES * work.width;
     const double claims = value_in(&work, values, VALUE_CLAIMS, 0);
@@ -75,7 +95,7 @@ kernel void policy_moments(Work work, global const double *restrict values, glob
     double sums[VALUES] = {0};
     double squares[VALUES] = {0};
 
-    for (int scenario = 1; scenario < work.scenarios; scenario++) {
+    for (int scenario = team_member(); scenario < work.scenarios; scenario += TEAM) {
         const double more_claims = value_in(&work, values, VALUE_CLAIMS, scenario) - claims;
         const double more_fees = value_in(&work, values, VALUE_FEES, scenario) - fees;
         const double distances[VALUES] = {more_claims, more_fees, more_claims - more_fees};
@@ -87,9 +107,12 @@ kernel void policy_moments(Work work, global const double *restrict values, glob
         }
     }
     for (int which = 0; which < VALUES; which++) {
-        const double shift = sums[which] / work.scenarios;
+        const double sum = team_sum(sums[which], scratch);
+        const double square = team_sum(squares[which], scratch);
+        const double shift = sum / work.scenarios;
 
-        moments[policy * VALUES + which].mean = first[which] + shift;
-        moments[policy * VALUES + which].squares = fmax(squares[which] - shift * sums[which], 0.0);
+        if (team_member() == 0)
+            moments[policy * VALUES + which] =
+                (Moments){first[which] + shift, fmax(square - shift * sum, 0.0)};
     }
 }

@@ -245,7 +245,7 @@ TEST(single_precision_agrees_with_double)
 
 TEST(a_gpu_would_compute_the_same)
 {
-    json_t *spec = changed(annuity_random_spec(9, 6, 3), "/params/years", "3");
+    json_t *spec = changed(annuity_random_spec(7, 6, 3), "/params/years", "3");
 
     spec = changed(changed(spec, "/params/greeks", "['vega']"), "/params/audit",
                    "[{'policy': 'P2', 'scenario': 2}]");
