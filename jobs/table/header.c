@@ -36,16 +36,23 @@ typedef struct Shape {
     bool remark;    /* "# Exported" or "Source:" */
 } Shape;
 
+/* A formula that failed, such as #N/A or #DIV/0!, stands where a number should. */
+static bool is_spreadsheet_error(const char *cell)
+{
+    return cell[0] == '#' && g_regex_match_simple("^#(N/A|NV|\\S+[!?])$", cell, G_REGEX_RAW, 0);
+}
+
 static Shape shape_of(const CellRow *row, GHashTable *wanted)
 {
     Shape shape = {.number = row->number, .width = row->width};
+    const char *first = row->cells[0];
 
-    shape.remark = row->cells[0][0] == '#' || g_str_has_suffix(row->cells[0], ":");
+    shape.remark = (first[0] == '#' && !is_spreadsheet_error(first)) || g_str_has_suffix(first, ":");
     for (size_t i = 0; i < row->width; i++) {
         const Readings readings = number_readings(row->cells[i]);
 
         shape.filled += *row->cells[i] != '\0';
-        shape.numbers += readings_exist(&readings);
+        shape.numbers += readings_exist(&readings) || is_spreadsheet_error(row->cells[i]);
         if (!readings_exist(&readings)) {
             g_autofree char *key = table_name_key(row->cells[i]);
             shape.matches += g_hash_table_contains(wanted, key);

@@ -215,6 +215,8 @@ TEST(scenarios_that_cannot_be_used_are_refused)
         {"'table': {'text': 'scenario,period,equity\\n1,1,0.1'}", "table", "set `years` to 1"},
         {"'tables': {'equity': {'text': '0.1,-1'}}", "tables/equity", "no growth above 0"},
         {"'tables': {'equity': {'text': '1,2,3\\n0.1,0.1,0.1'}}", "tables/equity", "no header"},
+        {"'tables': {'equity': {'text': '#DIV/0!,0.1\\n0.1,0.1'}}", "tables/equity", "row 1, column"},
+        {"'tables': {'equity': {'text': '#N/A,#N/A\\n0.1,0.1'}}", "tables/equity", "row 1, column"},
         {"'count': 2, 'tables': {'equity': {'text': '0.1,0.1'}}", "count", "the file has 1"},
     };
 
