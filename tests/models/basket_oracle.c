@@ -5,7 +5,7 @@
 #include "jobs/random.h"
 
 enum {
-    MOST = 64 /* assets, and nodes along a surface's axis */
+    MOST = 128 /* assets, and nodes along a surface's axis */
 };
 
 static double normal_cdf(double z)

@@ -146,8 +146,9 @@ TEST(wide_surfaces_match_too)
 
         const json_t *job =
             changed(basket_random_job(5), "/params/assets/0/local_volatility", "[%s]", dumped(row));
-        const json_t *outcome = run(changed(job, "/params/bump", "['spot']"));
-        assert_true(number_at(outcome, "/summary/bump_error") < 1e-3);
+        const json_t *outcome =
+            run(changed(changed(job, "/params/bump", "['spot']"), "/params/bump_size", "1e-8"));
+        assert_true(number_at(outcome, "/summary/bump_error") < 1e-4);
         assert_json_near(at(outcome, "/series/instruments/price"),
                          basket_oracle_prices(at(outcome, "/job/spec")), 1e-10);
     }
