@@ -12,30 +12,29 @@ INLINE ulongs philox_product(ulongs word, uint multiplier)
     return (word & 0xFFFFFFFFUL) * multiplier;
 }
 
+#define PHILOX_ROUNDS 10
+
 /* The key is the seed's low word, then its high word. */
+INLINE void philox_round(ulongs x[4], ulong seed, uint round)
+{
+    const ulongs first = philox_product(x[0], 0xD2511F53U);
+    const ulongs second = philox_product(x[2], 0xCD9E8D57U);
+
+    x[0] = (second >> 32) ^ x[1] ^ (ulong)((uint)seed + round * 0x9E3779B9U);
+    x[2] = (first >> 32) ^ x[3] ^ (ulong)((uint)(seed >> 32) + round * 0xBB67AE85U);
+    x[1] = second;
+    x[3] = first;
+}
+
 INLINE Words philox(uints counter0, uints counter1, uints counter2, uints counter3, ulong seed)
 {
-    ulongs x0 = to_ulongs(counter0);
-    ulongs x1 = to_ulongs(counter1);
-    ulongs x2 = to_ulongs(counter2);
-    ulongs x3 = to_ulongs(counter3);
-    uint key0 = (uint)seed;
-    uint key1 = (uint)(seed >> 32);
+    ulongs x[4] = {to_ulongs(counter0), to_ulongs(counter1), to_ulongs(counter2), to_ulongs(counter3)};
 
 #pragma unroll
-    for (int round = 0; round < 10; round++) {
-        const ulongs first = philox_product(x0, 0xD2511F53U);
-        const ulongs second = philox_product(x2, 0xCD9E8D57U);
+    for (uint round = 0; round < PHILOX_ROUNDS; round++)
+        philox_round(x, seed, round);
 
-        x0 = (second >> 32) ^ x1 ^ (ulong)key0;
-        x2 = (first >> 32) ^ x3 ^ (ulong)key1;
-        x1 = second;
-        x3 = first;
-        key0 += 0x9E3779B9U;
-        key1 += 0xBB67AE85U;
-    }
-
-    const Words words = {{to_uints(x0), to_uints(x1), to_uints(x2), to_uints(x3)}};
+    const Words words = {{to_uints(x[0]), to_uints(x[1]), to_uints(x[2]), to_uints(x[3])}};
     return words;
 }
 

@@ -51,3 +51,45 @@ INLINE real latest_normal(const Draws *draws)
 
     return real_where(draws->place < 2, low, high);
 }
+
+/* Philox is a long chain too, so the first calls of several ticks are made side by side. */
+#define TICKS_AHEAD (LANES == 1 ? 1 : 4)
+
+typedef struct Openings {
+    long first_pass;
+    long end_pass;
+    ulongs words[TICKS_AHEAD][4]; /* each in the low half of its lane */
+} Openings;
+
+INLINE void make_openings(Openings *openings, longs positions, long pass, long seed, const int ticks)
+{
+#pragma unroll
+    for (int t = 0; t < TICKS_AHEAD && t < ticks; t++) {
+        openings->words[t][0] = 0;
+        openings->words[t][1] = as_ulongs(positions);
+        openings->words[t][2] = pass + t;
+        openings->words[t][3] = (pass + t) >> 32;
+    }
+#pragma unroll
+    for (int step = 0; step < PHILOX_ROUNDS * TICKS_AHEAD; step++) {
+        if (step % TICKS_AHEAD < ticks)
+            philox_round(openings->words[step % TICKS_AHEAD], seed, step / TICKS_AHEAD);
+    }
+    openings->first_pass = pass;
+    openings->end_pass = pass + ticks;
+}
+
+/* As draw_word(), for the first draw of a tick of peach when all the lanes take it. */
+INLINE longs draw_opening(Draws *draws, Openings *openings, longs positions, long pass, long seed,
+                          long ticks_left)
+{
+    if (pass >= openings->end_pass && ticks_left >= TICKS_AHEAD)
+        make_openings(openings, positions, pass, seed, TICKS_AHEAD);
+    else if (pass >= openings->end_pass)
+        make_openings(openings, positions, pass, seed, 1);
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        draws->words[i] = as_longs(openings->words[pass - openings->first_pass][i]) & LOW_HALF;
+    draws->taken = 1;
+    return draws->words[0];
+}

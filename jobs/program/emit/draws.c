@@ -1,4 +1,4 @@
-/* Random draws, and whether to make a section's normals four at a time. */
+/* Random draws, and which of them to make ahead, several at a time. */
 #include "jobs/program/emit/emitter.h"
 
 /* Of the draws inside loops. */
@@ -31,11 +31,51 @@ bool should_make_normals_ahead(const Section *section, const Divergence *diverge
     return !census.out_of_step && 2 * census.normals > census.draws;
 }
 
+static void note_draw(Statement *statement, void *draws)
+{
+    *(bool *)draws |= statement->kind == DO_DRAW;
+}
+
+/* Follows only what all lanes do together. Gives whether the list may draw, after which nothing is first. */
+static bool find_openings(const Divergence *divergence, Statement *list, GHashTable *openings)
+{
+    bool draws = false;
+
+    for (Statement *statement = list; statement && !draws; statement = statement->next) {
+        if (statement->kind == DO_DRAW) {
+            g_hash_table_add(openings, statement);
+            draws = true;
+        } else if (statement->kind == DO_LOOP || layout_of(divergence, statement)->body.is_region) {
+            statements_visit(statement->body, note_draw, &draws);
+            statements_visit(statement->otherwise, note_draw, &draws);
+        } else {
+            draws |= find_openings(divergence, statement->body, openings);
+            draws |= find_openings(divergence, statement->otherwise, openings);
+        }
+    }
+    return draws;
+}
+
+GHashTable *opening_draws(const Emitter *e)
+{
+    GHashTable *openings = g_hash_table_new(NULL, NULL);
+
+    if (e->section->kind == SECTION_EACH && !e->makes_normals_ahead)
+        find_openings(e->divergence, e->section->body, openings);
+    return openings;
+}
+
 /* Outside a region only padding is not live. It draws too, so that the count can fold to a constant. */
+static const char *word_of(Emitter *e, const Statement *draw)
+{
+    if (g_hash_table_contains(e->openings, draw))
+        return "draw_opening(&draws, &openings, positions, pass, launch.seed, launch.tick + launch.ticks - "
+               "tick)";
+    return text_from(e, "draw_word(&draws, positions, pass, launch.seed, %s, %s)",
+                     e->region ? "live" : "ALL_LANES", e->makes_normals_ahead ? "true" : "false");
+}
+
 void emit_draw(Emitter *e, const Statement *draw)
 {
-    const char *word = text_from(e, "draw_word(&draws, positions, pass, launch.seed, %s, %s)",
-                                 e->region ? "live" : "ALL_LANES", e->makes_normals_ahead ? "true" : "false");
-
-    assign(e, draw->to, (Term){word, TYPE_INTEGER, true});
+    assign(e, draw->to, (Term){word_of(e, draw), TYPE_INTEGER, true});
 }

@@ -73,6 +73,10 @@ static void emit_pass(Emitter *e)
 static void emit_ticks(Emitter *e)
 {
     load_own_fields(e);
+    if (g_hash_table_size(e->openings) > 0) {
+        line(e, "Openings openings;");
+        line(e, "openings.end_pass = 0;");
+    }
     open_brace(e, "for (tick = launch.tick; tick < launch.tick + launch.ticks; tick++)");
     line(e, "const long %s = tick;", slot_term(e, e->section->second).text);
     emit_pass(e);
@@ -139,6 +143,8 @@ static char *section_text(const Code *code, const Section *section, EmitOptions 
     e.makes_normals_ahead = should_make_normals_ahead(section, divergence);
     /* Not for peach, where it may turn on `reorder`: the width fixes the order of a gradient's sums. */
     kernels->prefers_wide |= e.makes_normals_ahead && section->kind != SECTION_EACH;
+
+    g_autoptr(GHashTable) openings = e.openings = opening_draws(&e);
     emit_body(&e);
     if (e.deepest > MAX_BRACES || e.scratch_cells > MAX_SCRATCH_CELLS) {
         site_fault(err, ERROR_INVALID, section->site,

@@ -20,6 +20,7 @@ typedef struct Emitter {
     GArray *checks;
     int scratch_cells;
     bool makes_normals_ahead;
+    GHashTable *openings;
     Sweep *sweep; /* NULL unless the section keeps a tape */
 } Emitter;
 
@@ -69,6 +70,10 @@ void emit_list(Emitter *e, const Statement *list);
 
 /* It changes no value, only the time. */
 bool should_make_normals_ahead(const Section *section, const Divergence *divergence);
+
+/* The draws that are the first of a tick of peach for all the lanes. The caller frees the set. */
+GHashTable *opening_draws(const Emitter *e);
+
 void emit_draw(Emitter *e, const Statement *draw);
 
 /* access.c */
