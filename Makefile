@@ -34,6 +34,7 @@ EMBEDDED := $(sort $(call files,kernels jobs,*.cl) $(call files,jobs,*.rb) \
                    $(call files,schema examples clients/web,*))
 SOAK_SOURCES := $(call files,tests/soak,test_*.c)
 TEST_SOURCES := $(filter-out $(SOAK_SOURCES),$(call files,tests,test_*.c))
+CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
 BENCH_SOURCES := $(call files,tests/bench,*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES) $(SOAK_SOURCES) $(BENCH_SOURCES) tests/fuzz/% tests/trap/%, \
                                 $(call files,tests,*.c))
@@ -66,10 +67,10 @@ $(call objects,jobs/basket/sobol.c): $(SOBOL_TABLES)
 # Rewritten only when the list changes, so that a file added or removed is noticed.
 $(BUILD)/embedded.c: always
 	@mkdir -p $(@D)
-	@tools/embed $(EMBEDDED) > $@.new
+	@tools/embed $(sort $(EMBEDDED) clients/web/vendor/chart.js=$(CHART_JS)) > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-$(BUILD)/embedded.o: $(BUILD)/embedded.c $(EMBEDDED)
+$(BUILD)/embedded.o: $(BUILD)/embedded.c $(EMBEDDED) $(CHART_JS)
 	@$(CC) $(LANGUAGE) -c $< -o $@
 
 $(BUILD)/libthrong.a: $(call objects,$(SOURCES)) $(BUILD)/embedded.o

@@ -20,8 +20,10 @@ MUST_CHECK bool cursor_read(Cursor *cursor, int64_t row, Cell *cell, Error *err)
 /* Lets go of the chunk. The cursor may be used again. */
 void cursor_rest(Cursor *cursor);
 
-/* The rows, as ascending int64_t, to plot of `count` from `first`: the first, the last, and the lowest and
- * highest of each numeric column in each of some equal stretches. They number at most `points`, unless the
- * extremes of the whole are more than that. */
-GArray *cursors_thin(Cursor *cursors, size_t columns, int64_t first, int64_t count, int64_t points,
-                     Error *err);
+bool cursor_is_numeric(const Cursor *cursor);
+
+/* Of a numeric cell that is not missing. */
+double cell_number(Cell cell);
+
+/* An array of Cursor that rests them when it is freed. */
+GArray *cursors_new(void);

@@ -1,31 +1,39 @@
 /* A stored series as JSON, column by column, or as CSV, row by row. */
 #include "base/json.h"
 #include "server/export/cells.h"
-#include "server/export/cursor.h"
 #include "server/export/stream.h"
+#include "server/export/thinning.h"
 
 typedef struct SeriesStream {
     Stream stream;
-    char *name;
     SeriesFormat format;
-    Series series;
+    Selection selection;
     GArray *cursors;
     int64_t first;
     int64_t rows;
-    GArray *thinned; /* the rows to give; NULL for all from `first` */
+    GArray *thinned; /* the rows to give; NULL for all that are picked from `first` */
 
     bool has_begun;
     bool has_ended;
     guint column;
-    int64_t row;
+    int64_t row;        /* counting those given */
+    int64_t stored_row; /* the same row, as the series numbers it */
 } SeriesStream;
+
+/* Called once for each row given, in order. */
+static bool locate_row(SeriesStream *self, Error *err)
+{
+    if (self->thinned) {
+        self->stored_row = g_array_index(self->thinned, int64_t, self->row);
+        return true;
+    }
+    self->stored_row = self->row == 0 ? self->first : self->stored_row + 1;
+    return selection_seek(&self->selection, &self->stored_row, err);
+}
 
 static bool read_cell(SeriesStream *self, guint column, Cell *cell, Error *err)
 {
-    const int64_t row =
-        self->thinned ? g_array_index(self->thinned, int64_t, self->row) : self->first + self->row;
-
-    return cursor_read(&g_array_index(self->cursors, Cursor, column), row, cell, err);
+    return cursor_read(&g_array_index(self->cursors, Cursor, column), self->stored_row, cell, err);
 }
 
 /* CSV */
@@ -46,6 +54,8 @@ static bool next_csv(Stream *stream, GString *out, Error *err)
         write_header(self, out);
     self->has_begun = true;
     for (; self->row < self->rows && out->len < STREAM_STEP_BYTES; self->row++) {
+        if (!locate_row(self, err))
+            return false;
         for (guint column = 0; column < self->cursors->len; column++) {
             Cell cell;
 
@@ -64,11 +74,11 @@ static void write_opening(const SeriesStream *self, GString *out)
 {
     if (self->format == SERIES_JSON) {
         g_string_append(out, "{\"name\":");
-        json_write_string(out, self->name);
+        json_write_string(out, self->selection.name);
         g_string_append_printf(
             out,
             ",\"rows\":%" G_GINT64_FORMAT ",\"total_rows\":%" G_GINT64_FORMAT ",\"columns\":", self->rows,
-            self->series.rows);
+            self->selection.series.rows);
     }
     g_string_append_c(out, '{');
 }
@@ -86,7 +96,7 @@ static bool write_column(SeriesStream *self, GString *out, Error *err)
     while (self->row < self->rows) {
         Cell cell;
 
-        if (!read_cell(self, self->column, &cell, err))
+        if (!locate_row(self, err) || !read_cell(self, self->column, &cell, err))
             return false;
         if (self->row++ > 0)
             g_string_append_c(out, ',');
@@ -121,50 +131,48 @@ static bool next_json(Stream *stream, GString *out, Error *err)
 
 /* Choosing */
 
-static void add_cursor(SeriesStream *self, Store *store, size_t place)
+static void add_cursor(SeriesStream *self, Cursor cursor)
 {
-    const json_t *column = json_array_get(self->series.columns, place);
-    Cursor cursor = {
-        .store = store, .series = self->series.id, .place = place, .name = json_get_text(column, "name")};
-
     for (guint i = 0; i < self->cursors->len; i++) {
-        if (g_array_index(self->cursors, Cursor, i).place == place)
+        if (g_array_index(self->cursors, Cursor, i).place == cursor.place)
             return;
     }
-    column_type_parse(json_get_text(column, "type"), &cursor.type);
     g_array_append_val(self->cursors, cursor);
 }
 
-static bool choose_columns(SeriesStream *self, Store *store, const char *list, Error *err)
+static bool choose_columns(SeriesStream *self, const char *list, Error *err)
 {
-    const size_t count = json_array_size(self->series.columns);
     g_auto(GStrv) names = g_strsplit(list ? list : "", ",", 0);
 
-    for (size_t place = 0; !*names && place < count; place++)
-        add_cursor(self, store, place);
+    for (size_t place = 0; !*names && place < json_array_size(self->selection.series.columns); place++)
+        add_cursor(self, selection_cursor(&self->selection, place));
     for (char **name = names; *name; name++) {
-        size_t place = 0;
+        Cursor cursor;
 
-        while (place < count && !json_text_is(json_array_get(self->series.columns, place), "name", *name))
-            place++;
-        if (place == count)
-            return fail(err, ERROR_SYNTAX,
-                        "series %s has no column \"%s\"; the job's result lists those it has", self->name,
-                        *name);
-        add_cursor(self, store, place);
+        if (!selection_find(&self->selection, *name, &cursor, err))
+            return false;
+        add_cursor(self, cursor);
     }
     return true;
 }
 
 static bool choose_rows(SeriesStream *self, const SeriesQuery *query, Error *err)
 {
-    self->first = MIN(query->offset, self->series.rows);
-    self->rows = MIN(query->limit, self->series.rows - self->first);
-    if (query->points == 0 || query->points >= self->rows)
+    const int64_t most = query->sample ? query->sample : query->points;
+    const size_t watched_columns = query->sample ? 0 : self->cursors->len;
+    Window window;
+
+    if (query->sample && query->points)
+        return fail(err, ERROR_SYNTAX, "give points or sample, not both");
+    if (!selection_window(&self->selection, query->offset, query->limit, &window, err))
+        return false;
+    self->first = window.first;
+    self->rows = window.count;
+    if (most == 0 || most >= self->rows)
         return true;
 
-    self->thinned = cursors_thin((Cursor *)self->cursors->data, self->cursors->len, self->first, self->rows,
-                                 query->points, err);
+    self->thinned =
+        thin_rows(&self->selection, window, (Cursor *)self->cursors->data, watched_columns, most, err);
     self->rows = self->thinned ? self->thinned->len : 0;
     return self->thinned != NULL;
 }
@@ -175,8 +183,7 @@ static void clear(Stream *stream)
 
     g_array_unref(self->cursors);
     g_clear_pointer(&self->thinned, g_array_unref);
-    json_decref(self->series.columns);
-    g_free(self->name);
+    selection_clear(&self->selection);
 }
 
 Stream *series_stream(Store *store, const Caller *caller, const char *id, const char *name,
@@ -187,13 +194,11 @@ Stream *series_stream(Store *store, const Caller *caller, const char *id, const 
 
     *self = (SeriesStream){
         .stream = {query->format == SERIES_CSV ? next_csv : next_json, clear},
-        .name = g_strdup(name),
         .format = query->format,
-        .cursors = g_array_new(FALSE, FALSE, sizeof(Cursor)),
+        .cursors = cursors_new(),
     };
-    g_array_set_clear_func(self->cursors, (GDestroyNotify)cursor_rest);
-    if (!store_find_series(store, caller, id, name, &self->series, err) ||
-        !choose_columns(self, store, query->columns, err) || !choose_rows(self, query, err))
+    if (!selection_open(&self->selection, store, caller, id, name, query->where, err) ||
+        !choose_columns(self, query->columns, err) || !choose_rows(self, query, err))
         return NULL;
     return g_steal_pointer(&stream);
 }

@@ -33,9 +33,11 @@ typedef enum SeriesFormat {
 typedef struct SeriesQuery {
     SeriesFormat format;
     const char *columns; /* names between commas; NULL for all */
+    const char *where;   /* as for selection_open() */
     int64_t offset;
     int64_t limit;
-    int64_t points; /* 0 for every row */
+    int64_t points; /* thins, keeping the extremes; 0 for every row */
+    int64_t sample; /* thins evenly; 0 for every row */
 } SeriesQuery;
 
 Stream *series_stream(Store *store, const Caller *caller, const char *id, const char *name,

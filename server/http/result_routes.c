@@ -1,5 +1,6 @@
 /* Routes that give what a job has made: its log, summary, series and artifacts. */
 #include "base/json.h"
+#include "server/export/tally.h"
 #include "server/http/routes.h"
 #include "server/store/results.h"
 
@@ -56,12 +57,15 @@ bool get_result(Request *request, Error *err)
 bool get_series(Request *request, Error *err)
 {
     const char *name = request_part(request, 1);
-    SeriesQuery query = {.columns = request_option(request, "columns"), .limit = INT64_MAX};
+    SeriesQuery query = {.columns = request_option(request, "columns"),
+                         .where = request_option(request, "where"),
+                         .limit = INT64_MAX};
     bool as_csv;
 
     if (!request_integer(request, "offset", 0, INT64_MAX, &query.offset, err) ||
         !request_integer(request, "limit", 0, INT64_MAX, &query.limit, err) ||
         !request_integer(request, "points", 2, MAX_POINTS, &query.points, err) ||
+        !request_integer(request, "sample", 2, MAX_POINTS, &query.sample, err) ||
         !request_wants_csv(request, &as_csv, err))
         return false;
 
@@ -69,6 +73,17 @@ bool get_series(Request *request, Error *err)
     Stream *stream =
         series_stream(request->store, &request->caller, request_part(request, 0), name, &query, err);
     return reply_table(request, as_csv, name, stream);
+}
+
+bool get_tally(Request *request, Error *err)
+{
+    TallyQuery query = {.by = request_option(request, "by"), .weight = request_option(request, "weight")};
+    g_auto(Selection) selection = {0};
+
+    return request_integer(request, "bins", 1, MAX_TALLY_VALUES, &query.bins, err) &&
+           selection_open(&selection, request->store, &request->caller, request_part(request, 0),
+                          request_part(request, 1), request_option(request, "where"), err) &&
+           reply_json(request, MHD_HTTP_OK, tally_rows(&selection, &query, err));
 }
 
 bool get_artifact(Request *request, Error *err)

@@ -31,6 +31,7 @@ bool reply_with_spec(Request *request, unsigned status, const json_t *object, co
 bool get_log(Request *request, Error *err);
 bool get_result(Request *request, Error *err);
 bool get_series(Request *request, Error *err);
+bool get_tally(Request *request, Error *err);
 bool get_artifact(Request *request, Error *err);
 
 /* sweep_routes.c */
@@ -48,9 +49,14 @@ bool get_file(Request *request, Error *err);
 bool delete_file(Request *request, Error *err);
 
 /* service_routes.c */
+bool get_status(Request *request, Error *err);
 bool get_devices(Request *request, Error *err);
 bool get_kinds(Request *request, Error *err);
 bool get_openapi(Request *request, Error *err);
 bool get_health(Request *request, Error *err);
 bool get_readiness(Request *request, Error *err);
 bool get_metrics(Request *request, Error *err);
+
+/* page_routes.c */
+bool get_dashboard(Request *request, Error *err);
+bool get_asset(Request *request, Error *err);

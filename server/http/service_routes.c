@@ -7,6 +7,16 @@
 #include "jobs/catalog.h"
 #include "server/http/routes.h"
 
+bool get_status(Request *request, Error *err)
+{
+    json_t *counts = store_count_jobs(request->store, &request->caller, err);
+
+    return counts && reply_json(request, MHD_HTTP_OK,
+                                json_pack("{s:s, s:o, s:b, s:o}", "version", THRONG_VERSION, "owner",
+                                          json_valid_string(request->caller.owner), "admin",
+                                          request->caller.is_admin, "states", counts));
+}
+
 bool get_devices(Request *request, Error *err G_GNUC_UNUSED)
 {
     json_t *devices = scheduler_devices(request->server->service->scheduler, &request->caller);
@@ -27,6 +37,14 @@ static json_t *examples_of(const char *kind)
     return examples;
 }
 
+/* A kind need not declare any. */
+static json_t *plots_of(const char *kind)
+{
+    g_autofree char *path = g_strdup_printf("schema/plots/%s.json", kind);
+
+    return embedded_find(path) ? embedded_json(path) : json_object();
+}
+
 bool get_kinds(Request *request, Error *err G_GNUC_UNUSED)
 {
     json_t *kinds = json_array();
@@ -34,9 +52,9 @@ bool get_kinds(Request *request, Error *err G_GNUC_UNUSED)
     json_t *schema;
 
     json_object_foreach ((json_t *)catalog_kind_schemas(), name, schema) {
-        json_array_append_new(kinds, json_pack("{s:s, s:s, s:O, s:o}", "name", name, "description",
+        json_array_append_new(kinds, json_pack("{s:s, s:s, s:O, s:o, s:o}", "name", name, "description",
                                                json_get_text(schema, "description"), "schema", schema,
-                                               "examples", examples_of(name)));
+                                               "examples", examples_of(name), "plots", plots_of(name)));
     }
     return reply_json(request, MHD_HTTP_OK, json_pack("{s:o}", "kinds", kinds));
 }

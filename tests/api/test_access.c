@@ -34,11 +34,16 @@ TEST(tokens_guard_all_but_the_health_checks)
     Daemon *daemon = daemon_start(LIST("--token-file", path), NULL);
 
     expect(200, GET(daemon, "/healthz"));
+    assert_contains(GET(daemon, "/").headers, "Content-Security-Policy: default-src 'none'");
+    assert_contains(GET(daemon, "/assets/vendor/chart.js").headers, "text/javascript");
+    expect(404, GET(daemon, "/assets/vendor/absent.js"));
     assert_contains(GET(daemon, "/metrics").headers, "WWW-Authenticate: Bearer");
     assert_int_equal(status_with(daemon, "Authorization: Bearer firs"), 401);
     assert_int_equal(status_with(daemon, "Authorization: Bearer first"), 200);
     daemon->token = "secret";
     assert_string_equal(text_at(run_job(daemon, quick_job()), "/job/owner"), "risk");
+    assert_string_equal(text_at(expect(200, GET(daemon, "/v1/status")), "/owner"), "risk");
+    assert_near(number_at(expect(200, GET(daemon, "/v1/status")), "/states/succeeded"), 1, 0);
 
     assert_true(g_file_set_contents(path, "third\n", -1, NULL));
     kill(daemon->pid, SIGHUP);

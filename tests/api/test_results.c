@@ -84,6 +84,77 @@ TEST(thinning_keeps_the_ends_and_the_extremes)
     assert_near(extreme(at(thin, "/columns/consumption"), -1), extreme(whole, -1), 0);
 }
 
+static Reply get_panel(const char *suffix, const char *where, const char *query)
+{
+    const char *escaped =
+        kept(g_uri_escape_string(g_strdelimit(kept(g_strdup(where)), "'", '"'), NULL, FALSE));
+    static const char *id;
+
+    if (!id) {
+        const json_t *spec = json_of("{'kind': 'program', 'params': {'source': 'for i in 0...30000\\n"
+                                     " record(:panel, row: i, lane: i %% 3, even: i.even?, side: i < 10 ? "
+                                     ":near : :far, half: i / 2.0)\\nend'}}");
+        id = submit(shared_daemon(), spec);
+        await_end(shared_daemon(), id);
+    }
+    return GET(shared_daemon(), "/v1/jobs/%s/series/panel%s?where=%s&%s", id, suffix, escaped, query);
+}
+
+static void assert_rows(const char *where, const char *query, const char *rows)
+{
+    assert_json_equal(at(expect(200, get_panel("", where, query)), "/columns/row"), json_of("%s", rows));
+}
+
+TEST(where_picks_rows_before_they_are_windowed_or_thinned)
+{
+    assert_rows("{'side': 'near', 'even': false}", "", "[1, 3, 5, 7, 9]");
+    assert_rows("{'lane': 1, 'even': true}", "offset=1364&limit=3", "[8188, 8194, 8200]");
+    assert_rows("{'half': 7}", "", "[14]");
+    assert_rows("{'lane': null}", "points=5", "[]");
+    assert_rows("{'lane': 2}", "offset=10000", "[]");
+    assert_rows("{'lane': 2}", "sample=5", "[2, 7502, 15002, 22502, 29999]");
+    assert_rows("{'lane': 0}", "columns=row&points=6", "[0, 14997, 15000, 29997]");
+    assert_string_equal(get_panel("", "{'half': 0.5}", "format=csv&columns=row,side").body,
+                        "row,side\n1,near\n");
+
+    assert_contains(text_at(expect(400, get_panel("", "{'lane': '1'}", "")), "/detail"), "integer");
+    assert_contains(text_at(expect(400, get_panel("", "{'lame': 1}", "")), "/detail"), "lame");
+    expect(400, get_panel("", "lane=1", ""));
+    expect(400, get_panel("", "{}", "points=5&sample=5"));
+}
+
+static void assert_tally(const char *where, const char *query, const char *tally)
+{
+    assert_json_equal(expect(200, get_panel("/tally", where, query)), json_of("%s", tally));
+}
+
+TEST(a_tally_counts_values_or_bins)
+{
+    assert_tally("{}", "by=side", "{'values': ['near', 'far'], 'totals': [10, 29990], 'width': null}");
+    assert_tally("{'side': 'near'}", "by=even&weight=row",
+                 "{'values': [true, false], 'totals': [20, 25], 'width': null}");
+    assert_tally("{'side': 'near'}", "by=half&bins=3",
+                 "{'values': [0, 1.5, 3], 'totals': [3, 3, 4], 'width': 1.5}");
+    assert_tally("{'lane': 1}", "by=lane&bins=3", "{'values': [1], 'totals': [10000], 'width': 0}");
+    assert_tally("{'lane': 3}", "by=lane&bins=3", "{'values': [], 'totals': [], 'width': 0}");
+
+    expect(400, get_panel("/tally", "{}", ""));
+    expect(400, get_panel("/tally", "{}", "by=side&bins=2"));
+    expect(400, get_panel("/tally", "{}", "by=row&weight=side"));
+}
+
+TEST(a_tally_of_too_many_values_is_refused)
+{
+    const char *id =
+        submit(shared_daemon(), changed(quick_job(), "/params/simulation",
+                                        "{'method': 'agents', 'agents': 100, 'periods': 65537}"));
+
+    await_end(shared_daemon(), id);
+    assert_contains(
+        text_at(expect(422, GET(shared_daemon(), "/v1/jobs/%s/series/path/tally?by=period", id)), "/detail"),
+        "bins");
+}
+
 TEST(what_is_not_there_is_named)
 {
     const char *id = text_at(long_outcome(), "/job/id");
@@ -159,6 +230,9 @@ int main(void)
         cmocka_unit_test(accept_asks_for_csv),
         cmocka_unit_test(a_window_may_cross_chunks_and_the_end),
         cmocka_unit_test(thinning_keeps_the_ends_and_the_extremes),
+        cmocka_unit_test(where_picks_rows_before_they_are_windowed_or_thinned),
+        cmocka_unit_test(a_tally_counts_values_or_bins),
+        cmocka_unit_test(a_tally_of_too_many_values_is_refused),
         cmocka_unit_test(what_is_not_there_is_named),
         cmocka_unit_test(a_log_can_be_followed_to_its_end),
         cmocka_unit_test(a_log_is_readable_while_its_job_runs),
