@@ -1,0 +1,89 @@
+// One sweep: a plot across its jobs, and a row for each.
+
+import { apiUrl, get, poll } from "../core/api.js";
+import { getPlots } from "../core/catalog.js";
+import { h, update } from "../core/dom.js";
+import { NOTHING, capitalized, titleOf } from "../core/format.js";
+import { Picks, cancelButton, deleteButton } from "../parts/actions.js";
+import { fallsUnder, showValue } from "../parts/summary.js";
+import { OffsetPages, table, valueColumn } from "../parts/table.js";
+import { age, badge, card, downloadButton, heading, pageUrl } from "../parts/widgets.js";
+import { Plot } from "../plots/plot.js";
+import { drawSweep, isVaried, variedName } from "../plots/sweep.js";
+import { sweepCounts, sweepProgress, sweepState } from "./sweeps.js";
+
+const PAGE_ROWS = 25;
+const MOST_FIELDS = 6;
+
+function sweepHeading(sweep) {
+  const facts = [
+    badge(sweepState(sweep)),
+    h("span", capitalized(sweep.kind)),
+    h("span", sweepCounts(sweep)),
+    h("span", "Submitted ", age(sweep.created_at)),
+  ];
+  const actions = [
+    downloadButton("CSV", apiUrl(["sweeps", sweep.id], { format: "csv" }), "sweep.csv", ""),
+    sweep.done ? deleteButton("sweep", sweep) : cancelButton("sweep", sweep),
+  ];
+  return heading(titleOf(sweep), { back: ["Sweeps", pageUrl("sweeps")], facts, actions });
+}
+
+/** The summaries' numbers, with the kind's headline figures first. */
+function numericFields(columns, plots) {
+  const isField = (name) => !isVaried(name) && !name.includes("_stderr");
+  const fields = Object.keys(columns).filter((name) => isField(name) && columns[name].some(Number.isFinite));
+  const headline = plots.figures.flatMap((picked) => fields.filter((name) => fallsUnder(name, picked)));
+  return [...new Set([...headline, ...fields])];
+}
+
+function sweepTable(columns, plots, picks) {
+  const fieldColumn = (name) => ({
+    title: h("span", { title: name }, name),
+    style: "number",
+    cell: (row) => showValue({ keys: name.split("."), value: columns[name][row], error: columns[`${name}_stderr`]?.[row] }, plots),
+  });
+  const link = (id) => h("a", { href: pageUrl(`jobs/${id}`) }, h("code", id.slice(0, 8)));
+  const shown = [
+    picks.column((row) => columns.job[row]),
+    { title: "Job", cell: (row) => link(columns.job[row]) },
+    ...Object.keys(columns).filter(isVaried).map((name) => valueColumn(variedName(name), columns[name])),
+    { title: "State", cell: (row) => badge(columns.state[row]) },
+    ...numericFields(columns, plots).slice(0, MOST_FIELDS).map(fieldColumn),
+  ];
+
+  if (columns.error.some(Boolean)) shown.push({ title: "Error", style: "prose", cell: (row) => columns.error[row] ?? NOTHING });
+  return table(shown, [...columns.job.keys()], (row) => columns.job[row]);
+}
+
+export async function showSweep(root, { id }) {
+  const first = await get(["sweeps", id], { limit: 0 });
+  const plots = await getPlots(first.kind);
+  const [head, rows] = [h("div.stack"), h("div")];
+  const picks = new Picks();
+  const pages = new OffsetPages(PAGE_ROWS, first.size, refresh);
+  const subject = { id, plots, names: [], fields: [] };
+  const plot = new Plot("Across the sweep", () => drawSweep(plot, subject));
+  let plottedCount = 0;
+
+  async function refresh() {
+    const sweep = await get(["sweeps", id], pages.query);
+
+    update(head, sweepHeading(sweep), !sweep.done && h("div.card.running", sweepProgress(sweep)));
+    update(rows, sweepTable(sweep.columns, plots, picks), pages.footer());
+    if (subject.fields.length === 0) {
+      subject.names = Object.keys(sweep.columns);
+      subject.fields = numericFields(sweep.columns, plots);
+    }
+    plot.element.hidden = subject.fields.length === 0 || !subject.names.some(isVaried);
+    if (!plot.element.hidden && sweep.states.succeeded !== plottedCount) {
+      plottedCount = sweep.states.succeeded;
+      await plot.redraw();
+    }
+    return !sweep.done;
+  }
+
+  plot.element.hidden = true;
+  root.append(head, plot.element, card("Jobs", picks.button, rows));
+  await poll(refresh);
+}

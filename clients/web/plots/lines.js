@@ -1,0 +1,61 @@
+// Lines: several columns, or one column for each of some groups of rows.
+
+import { formatNumber, formatValue, humanize } from "../core/format.js";
+import { valueAt } from "../core/json.js";
+import { axis, line, pointsOf, rampColor, seriesColor, xAxis } from "./figure.js";
+
+export const MOST_POINTS = 2000;
+const MOST_GROUPS = 8;
+
+export function thinningNote(shown, series) {
+  const isThinned = shown < series.rows && series.rows > MOST_POINTS;
+  return isThinned ? `${formatNumber(shown)} of ${formatNumber(series.rows)} rows, with the extremes kept` : "";
+}
+
+/** At most `most` of the values, evenly from the first to the last. */
+function spread(values, most) {
+  if (values.length <= most) return values;
+  return Array.from({ length: most }, (_, index) => values[Math.round((index * (values.length - 1)) / (most - 1))]);
+}
+
+async function readColumns(series, x, ys, where) {
+  const columns = await series.read([x, ...ys], where, { points: MOST_POINTS });
+  const lines = ys.map((y) => ({ label: humanize(y), data: pointsOf(columns[x], columns[y]) }));
+  return { lines, note: Object.keys(where).length ? "" : thinningNote(columns[x].length, series) };
+}
+
+async function readGroups(series, x, y, where, group) {
+  const values = await series.distinct(group, where);
+  const readOne = async (value) => {
+    const columns = await series.read([x, y], { ...where, [group]: value }, { points: MOST_POINTS });
+    return { label: formatValue(value), data: pointsOf(columns[x], columns[y]) };
+  };
+  const lines = await Promise.all(spread(values, MOST_GROUPS).map(readOne));
+  const count = lines.length < values.length ? `, ${lines.length} of ${values.length}` : "";
+  return { lines, note: `A line for each ${humanize(group).toLowerCase()}${count}` };
+}
+
+/** Up to the first point past the end, so that the line reaches the edge and the rest stretches no axis. */
+function cutAt(points, end) {
+  const past = points.findIndex((point) => point.x >= end);
+  return past < 1 ? points : points.slice(0, past + 1);
+}
+
+export async function drawLines(plot, { chart, series, summary, plots }) {
+  const ys = chart.pick ? [plot.pickColumn(series.having(chart.pick))] : series.having(chart.y);
+  const where = await plot.narrow(chart, series);
+  const end = chart.until ? valueAt(summary, chart.until.split(".")) : Infinity;
+  const percent = plots.percentages.includes(ys[0]);
+  const { lines, note } = chart.group
+    ? await readGroups(series, chart.x, ys[0], where, chart.group)
+    : await readColumns(series, chart.x, ys, where);
+  const strokeOf = (index) => (chart.group ? rampColor(index, lines.length) : seriesColor(index));
+
+  plot.figure.show(`${ys.map(humanize).join(", ")} by ${humanize(chart.x)}`, () => ({
+    type: "line",
+    datasets: lines.map(({ label, data }, index) => line(label, cutAt(data, end), strokeOf(index), { percent })),
+    x: xAxis(humanize(chart.x)),
+    y: axis(ys.length === 1 && humanize(ys[0]), { percent }),
+  }));
+  return note;
+}
