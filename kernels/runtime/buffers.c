@@ -44,8 +44,7 @@ static bool evict_one(Device *device)
     }
     if (!oldest)
         return false;
-    device->stats.resident_bytes -= oldest->capacity;
-    g_ptr_array_remove_fast(device->buffers, oldest);
+    device_discard(device, oldest);
     return true;
 }
 
@@ -170,6 +169,12 @@ void device_release(Device *device, Buffer *buffer)
         return;
     buffer->in_use = false;
     buffer->last_used = device->task;
+}
+
+void device_discard(Device *device, Buffer *buffer)
+{
+    device->stats.resident_bytes -= buffer->capacity;
+    g_ptr_array_remove_fast(device->buffers, buffer);
 }
 
 void buffers_end_task(Device *device, bool succeeded)

@@ -80,6 +80,9 @@ Buffer *device_resident(Device *device, const Digest *key, size_t bytes, bool *f
 /* Gives a buffer back before the task ends. Work already queued on it is safe. Accepts NULL. */
 void device_release(Device *device, Buffer *buffer);
 
+/* Frees a buffer instead of keeping it in the pool. Work already queued on it is safe. */
+void device_discard(Device *device, Buffer *buffer);
+
 /* Offsets and sizes are in bytes. The data may be reused as soon as device_write() returns. */
 void device_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes);
 void device_zero(Device *device, Buffer *buffer, size_t offset, size_t bytes);

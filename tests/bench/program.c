@@ -67,7 +67,7 @@ static void report_first_run(const char *name, const char *text, const char *inp
 {
     json_t *spec =
         changed(example(text_of("program/%s", name)), text_of("/params/inputs/%s", input), "%d", size);
-    const char *source = text_at(spec, "/params/source/text");
+    const char *source = text_of("%s", text_at(spec, "/params/source/text"));
     double seconds[NEW_PROGRAMS];
 
     run_job(shared_daemon(), spec);

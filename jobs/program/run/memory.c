@@ -6,7 +6,8 @@
 enum {
     MAX_PAGES = MAX_HEAP_CELLS / PAGE_CELLS,
     MAX_FETCH_PAGES = 1024,
-    LEAST_BUFFER_CELLS = 1 << 15
+    LEAST_BUFFER_CELLS = 1 << 15,
+    MAX_POOLED_CELLS = 1 << 20
 };
 
 typedef struct Gap {
@@ -197,7 +198,11 @@ static void grow_buffer(Memory *memory)
 
     if (memory->buffer)
         device_copy(memory->device, buffer, 0, memory->buffer, 0, memory->buffer_cells * sizeof(Value));
-    device_release(memory->device, memory->buffer);
+    /* All the outgrown buffers of a large heap would together be twice its size. */
+    if (memory->buffer && memory->buffer_cells > MAX_POOLED_CELLS)
+        device_discard(memory->device, memory->buffer);
+    else
+        device_release(memory->device, memory->buffer);
     memory->buffer = buffer;
     memory->buffer_cells = cells;
 }
