@@ -23,6 +23,9 @@ static const double NARROW_BRACKET = 1e-10;
 static const double NEARLY_CLEAR = 1e-6;
 static const double NARROWEST_BRACKET = 1e-14;
 
+/* The longest step along the trends, as a share of the price's gap above the discount factor. */
+static const double TRUSTED_STEP = 0.1;
+
 void stationary_free(Stationary *stationary)
 {
     if (!stationary)
@@ -31,6 +34,8 @@ void stationary_free(Stationary *stationary)
     g_free(stationary->mass);
     g_free(stationary->value);
     g_free(stationary->miss);
+    trend_clear(&stationary->consumption_trend);
+    trend_clear(&stationary->mass_trend);
     g_free(stationary);
 }
 
@@ -66,29 +71,38 @@ static void start_cold(Stationary *self)
 }
 
 /* The two grids follow one curve, so a place on one is a multiple of the place on the other. */
-static bool start_near(Stationary *self, const Stationary *near, Error *err)
+static void regrid(const Shape *other, const double *from, const Shape *shape, bool is_mass, double *to)
+{
+    const double ratio = (double)(other->points - 1) / (shape->points - 1);
+
+    for (unsigned cell = 0; cell < shape->cells; cell++) {
+        const unsigned point = cell % shape->stride;
+        const double place = MIN(point * ratio, other->points - 1);
+
+        to[cell] = row_at(from + cell / shape->stride * other->stride, place);
+        if (is_mass)
+            to[cell] *= point < shape->points ? ratio : 0;
+    }
+}
+
+static void write_consumption(const Stationary *self, const double *consumption)
+{
+    device_write(self->households->solver->device, self->households->consumption, 0, consumption,
+                 households_table_bytes(self->households));
+}
+
+static void start_near(Stationary *self, const Stationary *near)
 {
     const Shape *shape = &self->households->shape;
     const Shape *other = &near->households->shape;
-    const double ratio = (double)(other->points - 1) / (shape->points - 1);
-    g_autofree double *known = households_read(near->households, near->households->consumption, 0, err);
-    g_autofree double *consumption = g_new(double, shape->cells);
 
-    if (!known)
-        return false;
-    for (unsigned cell = 0; cell < shape->cells; cell++) {
-        const unsigned point = cell % shape->stride;
-        const size_t row = cell / shape->stride * other->stride;
-        const double place = fmin(point * ratio, other->points - 1);
-
-        consumption[cell] = row_at(known + row, place);
-        self->mass[cell] = point < shape->points ? row_at(near->mass + row, place) * ratio : 0;
-    }
-    device_write(self->households->solver->device, self->households->consumption, 0, consumption,
-                 households_table_bytes(self->households));
+    regrid(other, near->consumption_trend.last, shape, false, self->consumption_trend.last);
+    regrid(other, near->consumption_trend.slopes, shape, false, self->consumption_trend.slopes);
+    regrid(other, near->mass, shape, true, self->mass);
+    regrid(other, near->mass_trend.slopes, shape, true, self->mass_trend.slopes);
+    write_consumption(self, self->consumption_trend.last);
     set_price(self, near->price);
     self->slope = near->slope;
-    return true;
 }
 
 /* Searching */
@@ -105,6 +119,32 @@ static double mean_assets(const Stationary *self)
     return sum;
 }
 
+/* Far from the last price the tables curve, and the last ones are the safer start. */
+static void move_to_price(Stationary *self, double price)
+{
+    const double gap = self->price - self->households->model->discount_factor;
+
+    if (fabs(price - self->price) < TRUSTED_STEP * gap) {
+        g_autofree double *consumption = g_new(double, self->households->shape.cells);
+
+        trend_predict(&self->consumption_trend, price, consumption);
+        trend_predict(&self->mass_trend, price, self->mass);
+        write_consumption(self, consumption);
+    }
+    set_price(self, price);
+}
+
+static bool record_trends(Stationary *self, Error *err)
+{
+    g_autofree double *consumption = households_read(self->households, self->households->consumption, 0, err);
+
+    if (!consumption)
+        return false;
+    trend_record(&self->consumption_trend, self->price, consumption);
+    trend_record(&self->mass_trend, self->price, self->mass);
+    return true;
+}
+
 /* The mass is invariant, so its mean assets are its mean savings. */
 static bool try_price(Stationary *self, unsigned trial, Error *err)
 {
@@ -112,7 +152,8 @@ static bool try_price(Stationary *self, unsigned trial, Error *err)
     const Model *model = households->model;
 
     g_clear_pointer(&self->miss, g_free);
-    if (!households_solve(households, err) || !invariant_mass(households, self->mass, &self->miss, err))
+    if (!households_solve(households, err) || !invariant_mass(households, self->mass, &self->miss, err) ||
+        !record_trends(self, err))
         return false;
 
     const double wanted = self->government.debt + (model->has_capital ? self->unknown : 0);
@@ -154,7 +195,7 @@ static bool search_price(Stationary *self, Error *err)
         .floor = model->discount_factor, .ceiling = price_ceiling(self), .slope = self->slope};
     g_autofree char *inner = NULL; /* the first miss of an inner loop, which may have misled the search */
 
-    for (;; set_price(self, price_search_next(&search))) {
+    for (;; move_to_price(self, price_search_next(&search))) {
         if (!try_price(self, search.count + 1, err))
             return false;
         price_search_record(&search, (Trial){self->price, self->excess});
@@ -188,10 +229,12 @@ static Stationary *solve_from(Solver *solver, const Model *model, const double *
     self->households = households_new(solver, model, income_moves);
     self->government = *government;
     self->mass = g_new0(double, self->households->shape.cells);
+    self->consumption_trend = trend_new(self->households->shape.cells);
+    self->mass_trend = trend_new(self->households->shape.cells);
     if (!near || near->price >= price_ceiling(self))
         start_cold(self);
-    else if (!start_near(self, near, err))
-        return NULL;
+    else
+        start_near(self, near);
     return search_price(self, err) ? g_steal_pointer(&self) : NULL;
 }
 

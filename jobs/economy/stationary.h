@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jobs/economy/households.h"
+#include "jobs/economy/trend.h"
 
 typedef struct Stationary {
     Households *households; /* with the equilibrium's policy */
@@ -13,6 +14,8 @@ typedef struct Stationary {
     double *mass;
     double *value; /* NULL until stationary_find_value() */
     Miss miss;
+    Trend consumption_trend;
+    Trend mass_trend;
 } Stationary;
 
 /* `near`, which may be NULL, is an equilibrium of the same households to start from, on any grid. */
