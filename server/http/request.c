@@ -13,7 +13,7 @@ enum {
 
 /* The most of all bodies in memory at once. A small one is always let in. */
 enum {
-    HELD_BYTES = 48 << 20,
+    HELD_BYTES = 32 << 20,
     SMALL_BODY_BYTES = 16 << 10
 };
 

@@ -40,7 +40,7 @@ static void await_status(Daemon *daemon, const char *spec, long status)
 TEST(unfinished_bodies_share_a_budget_that_spares_small_requests)
 {
     enum {
-        SENDERS = 48,
+        SENDERS = 32,
         BYTES = 1 << 20
     };
     Daemon *daemon = daemon_start(NULL, NULL);
