@@ -34,7 +34,7 @@ BENCH(asian_option, "program-asian")
     bench_report("2,097,152 paths of 64 steps", seconds, "s");
     bench_report("over the same job as a basket", seconds / bench_job_seconds(basket), "times");
     bench_report("a path-step", 1e9 * seconds / PATHS / FIXINGS, "ns");
-    bench_report("the same under Ruby, on one core",
+    bench_report("the same under Ruby and the shim, one core",
                  1e9 * seconds_under_ruby(asian(5000, FIXINGS)) / 5000 / FIXINGS, "ns");
     bench_report("ten times the paths", bench_job_seconds(asian(10 * PATHS, FIXINGS)) / seconds, "times");
 }
