@@ -64,6 +64,10 @@ for tick in 1..input(:ticks, Integer)
   order = Math.sqrt(birds.psum(&:east)**2 + birds.psum(&:north)**2) / birds.size
   record(:order, tick: tick, order: order)
   output(:order, order)
-end
 
-record(:birds, x: birds.map(&:x), y: birds.map(&:y), east: birds.map(&:east), north: birds.map(&:north))
+  # The dashboard plots a series with x and y as a scatter, with a slider over its ticks.
+  if tick % 25 == 0 || tick == input(:ticks, Integer)
+    record(:birds, tick: tick, x: birds.map(&:x), y: birds.map(&:y),
+           east: birds.map(&:east), north: birds.map(&:north))
+  end
+end

@@ -30,22 +30,36 @@ static bool observe(Extremes *extremes, int64_t row, Error *err)
     return true;
 }
 
-/* Keeps the extremes of `length` picked rows from *row, and leaves *row just past the last of them. */
-static bool thin_stretch(Selection *selection, GArray *numeric, int64_t *row, int64_t length, GArray *kept,
+typedef struct Stretch {
+    int64_t length;  /* in picked rows */
+    int64_t sampled; /* which of them is kept when no column is numeric */
+} Stretch;
+
+/* Steps of the golden ratio never fall in with a series' own period, as a fixed stride would on a lattice. */
+static Stretch stretch_of(int64_t index, int64_t stretches, int64_t rows)
+{
+    const double golden_ratio = (sqrt(5) - 1) / 2;
+    const int64_t length = rows * (index + 1) / stretches - rows * index / stretches;
+
+    return (Stretch){length, (int64_t)(fmod((double)index * golden_ratio, 1) * (double)length)};
+}
+
+/* Keeps some of the stretch that starts at *row, and leaves *row just past its end. */
+static bool thin_stretch(Selection *selection, GArray *numeric, int64_t *row, Stretch stretch, GArray *kept,
                          Error *err)
 {
     Extremes *columns = (Extremes *)numeric->data;
 
     if (!selection_seek(selection, row, err))
         return false;
-    if (numeric->len == 0)
-        g_array_append_val(kept, *row);
     for (guint i = 0; i < numeric->len; i++)
         columns[i] = (Extremes){columns[i].cursor, INFINITY, -INFINITY, {*row, *row}};
 
-    for (int64_t seen = 0; seen < length; seen++, ++*row) {
+    for (int64_t seen = 0; seen < stretch.length; seen++, ++*row) {
         if (!selection_seek(selection, row, err))
             return false;
+        if (numeric->len == 0 && seen == stretch.sampled)
+            g_array_append_val(kept, *row);
         for (guint i = 0; i < numeric->len; i++) {
             if (!observe(&columns[i], *row, err))
                 return false;
@@ -92,10 +106,8 @@ GArray *thin_rows(Selection *selection, Window window, Cursor *cursors, size_t c
     }
 
     const int64_t stretches = numeric->len ? MAX((points - 2) / (2 * (int64_t)numeric->len), 1) : points - 1;
-    for (int64_t stretch = 0; stretch < stretches; stretch++) {
-        const int64_t length = window.count * (stretch + 1) / stretches - window.count * stretch / stretches;
-
-        if (!thin_stretch(selection, numeric, &row, length, kept, err))
+    for (int64_t index = 0; index < stretches; index++) {
+        if (!thin_stretch(selection, numeric, &row, stretch_of(index, stretches, window.count), kept, err))
             return NULL;
     }
 

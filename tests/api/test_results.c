@@ -112,7 +112,6 @@ TEST(where_picks_rows_before_they_are_windowed_or_thinned)
     assert_rows("{'half': 7}", "", "[14]");
     assert_rows("{'lane': null}", "points=5", "[]");
     assert_rows("{'lane': 2}", "offset=10000", "[]");
-    assert_rows("{'lane': 2}", "sample=5", "[2, 7502, 15002, 22502, 29999]");
     assert_rows("{'lane': 0}", "columns=row&points=6", "[0, 14997, 15000, 29997]");
     assert_string_equal(get_panel("", "{'half': 0.5}", "format=csv&columns=row,side").body,
                         "row,side\n1,near\n");
@@ -121,6 +120,19 @@ TEST(where_picks_rows_before_they_are_windowed_or_thinned)
     assert_contains(text_at(expect(400, get_panel("", "{'lame': 1}", "")), "/detail"), "lame");
     expect(400, get_panel("", "lane=1", ""));
     expect(400, get_panel("", "{}", "points=5&sample=5"));
+}
+
+TEST(a_sample_covers_the_series_without_falling_in_with_its_period)
+{
+    const json_t *sample = at(expect(200, get_panel("", "{}", "sample=1001")), "/columns");
+    size_t lanes[3] = {0};
+
+    for (int i = 0; i < 1000; i++) {
+        assert_in_range(number_at(sample, "/row/%d", i), 30 * i, 30 * i + 29);
+        lanes[(int)number_at(sample, "/lane/%d", i)]++;
+    }
+    for (int lane = 0; lane < 3; lane++)
+        assert_in_range(lanes[lane], 300, 366);
 }
 
 static void assert_tally(const char *where, const char *query, const char *tally)
@@ -231,6 +243,7 @@ int main(void)
         cmocka_unit_test(a_window_may_cross_chunks_and_the_end),
         cmocka_unit_test(thinning_keeps_the_ends_and_the_extremes),
         cmocka_unit_test(where_picks_rows_before_they_are_windowed_or_thinned),
+        cmocka_unit_test(a_sample_covers_the_series_without_falling_in_with_its_period),
         cmocka_unit_test(a_tally_counts_values_or_bins),
         cmocka_unit_test(a_tally_of_too_many_values_is_refused),
         cmocka_unit_test(what_is_not_there_is_named),
