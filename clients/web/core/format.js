@@ -56,7 +56,9 @@ export function formatDuration(seconds) {
 }
 
 export function formatTime(time) {
-  return time ? new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }) : NOTHING;
+  return time
+    ? new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" })
+    : NOTHING;
 }
 
 export function formatAge(time) {

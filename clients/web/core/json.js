@@ -6,7 +6,7 @@ export const isObject = (value) => value?.constructor === Object;
 
 /** An integer too large for a double stays its text, which JSON.stringify() writes back as it was. */
 export function parseExactly(text) {
-  return JSON.parse(text, (key, value, context) => {
+  return JSON.parse(text, (_key, value, context) => {
     const isRounded = !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source);
     return isRounded ? JSON.rawJSON(context.source) : value;
   });
@@ -46,7 +46,8 @@ export function pretty(value, indent = "") {
   return `${line[0]}\n${deeper}${lines}\n${indent}${line.at(-1)}`;
 }
 
-export const pointerTo = (parent, key) => `${parent}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
+export const pointerTo = (parent, key) =>
+  `${parent}/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`;
 
 /** Every plain value in a document, as [keys, value]. */
 export function* leaves(value, keys = []) {

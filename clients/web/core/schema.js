@@ -21,9 +21,15 @@ export const typesOf = (schema, root) => alternatives(schema, root).flatMap((opt
 /** "0 to 1", "above 0" and the like; empty when there is no bound. */
 export function rangeOf(schema) {
   const { minimum, maximum, exclusiveMinimum, exclusiveMaximum } = schema;
-  if (minimum !== undefined && maximum !== undefined) return `${formatNumber(minimum)} to ${formatNumber(maximum)}`;
+  if (minimum !== undefined && maximum !== undefined)
+    return `${formatNumber(minimum)} to ${formatNumber(maximum)}`;
 
-  const bounds = { "at least": minimum, above: exclusiveMinimum, "at most": maximum, below: exclusiveMaximum };
+  const bounds = {
+    "at least": minimum,
+    above: exclusiveMinimum,
+    "at most": maximum,
+    below: exclusiveMaximum,
+  };
   return Object.entries(bounds)
     .filter(([, bound]) => bound !== undefined)
     .map(([words, bound]) => `${words} ${formatNumber(bound)}`)

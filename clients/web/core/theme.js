@@ -28,7 +28,13 @@ export function color(name, opacity = 1) {
   if (!colors.has(name)) {
     const probe = document.body.appendChild(document.createElement("span"));
     probe.style.color = `var(--${name})`;
-    colors.set(name, getComputedStyle(probe).color.match(/[\d.]+/g).slice(0, 3).map(Number));
+    colors.set(
+      name,
+      getComputedStyle(probe)
+        .color.match(/[\d.]+/g)
+        .slice(0, 3)
+        .map(Number),
+    );
     probe.remove();
   }
   return `rgba(${colors.get(name).join(", ")}, ${opacity})`;

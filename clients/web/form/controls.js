@@ -28,9 +28,14 @@ export function textArea(text, attributes, onInput) {
 function choiceControl(slot, schema, id) {
   const usual = schema.default === undefined ? "Not set" : `Default (${typedForm(schema.default)})`;
   const values = [...new Set([undefined, ...schema.enum, slot.get()])];
-  const option = (value) => h("option", { selected: value === slot.get() }, value === undefined ? usual : typedForm(value));
+  const option = (value) =>
+    h("option", { selected: value === slot.get() }, value === undefined ? usual : typedForm(value));
 
-  return h("select", { id, onchange: (event) => slot.set(values[event.target.selectedIndex]) }, values.map(option));
+  return h(
+    "select",
+    { id, onchange: (event) => slot.set(values[event.target.selectedIndex]) },
+    values.map(option),
+  );
 }
 
 function flagControl(slot, schema, id) {
@@ -51,5 +56,13 @@ export function valueControl(slot, schema, id) {
     return textArea(pretty(slot.get()), { id, placeholder }, (text) => slot.set(read(text)));
   }
   const oninput = (event) => slot.set(read(event.target.value));
-  return h("input", { id, type: "text", value: typedForm(slot.get()), placeholder, autocomplete: "off", spellcheck: "false", oninput });
+  return h("input", {
+    id,
+    type: "text",
+    value: typedForm(slot.get()),
+    placeholder,
+    autocomplete: "off",
+    spellcheck: "false",
+    oninput,
+  });
 }

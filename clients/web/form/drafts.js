@@ -5,7 +5,8 @@ const MOST_CHARACTERS = 4e6;
 
 export const drafts = {
   /** Null unless the draft was made at this address. */
-  load: (address) => (sessionStorage.getItem("draft-address") === address ? sessionStorage.getItem("draft") : null),
+  load: (address) =>
+    sessionStorage.getItem("draft-address") === address ? sessionStorage.getItem("draft") : null,
 
   save(address, text) {
     if (text.length > MOST_CHARACTERS) return;

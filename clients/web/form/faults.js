@@ -15,7 +15,9 @@ export function clearFaults(form, messages) {
 /** The innermost field or group that holds the pointer. In a sweep, the spec lies under /job. */
 function placeOf(form, fault) {
   const pointer = fault.pointer?.replace(/^\/job(?=\/)/, "") ?? "";
-  const holders = [...form.querySelectorAll("[data-pointer]")].filter((place) => `${pointer}/`.startsWith(`${place.dataset.pointer}/`));
+  const holders = [...form.querySelectorAll("[data-pointer]")].filter((place) =>
+    `${pointer}/`.startsWith(`${place.dataset.pointer}/`),
+  );
   return holders.at(-1);
 }
 
@@ -42,7 +44,8 @@ function attach(place, fault) {
   control.ariaInvalid = "true";
   control.setAttribute("aria-errormessage", message.id);
   if (fault.line && control.matches("textarea")) selectLine(control, fault.line);
-  for (let group = place.closest("details"); group; group = group.parentElement.closest("details")) group.open = true;
+  for (let group = place.closest("details"); group; group = group.parentElement.closest("details"))
+    group.open = true;
 }
 
 /** Faults that have no field are listed in `messages`. The focus goes to the first. */
@@ -54,7 +57,14 @@ export function showFaults(form, messages, faults) {
     if (place) attach(place, fault);
     else unplaced.push(fault);
   }
-  fill(messages, unplaced.length > 0 && notice("error", unplaced.map((fault) => h("div", wordsOf(fault)))));
+  fill(
+    messages,
+    unplaced.length > 0 &&
+      notice(
+        "error",
+        unplaced.map((fault) => h("div", wordsOf(fault))),
+      ),
+  );
 
   const json = form.querySelector(".json-view textarea");
   const syntaxFault = unplaced.find((fault) => fault.line && !fault.pointer);

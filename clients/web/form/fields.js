@@ -14,7 +14,12 @@ const takesFile = (schema, root) => alternatives(schema, root).some((option) => 
 
 function hint(schema, id) {
   const range = rangeOf(schema);
-  return h("p.hint", { id }, described(schema.description), range && h("span.range", ` ${capitalized(range)}.`));
+  return h(
+    "p.hint",
+    { id },
+    described(schema.description),
+    range && h("span.range", capitalized(range)),
+  );
 }
 
 function valueField(slot, schema, title, isRequired) {
@@ -26,7 +31,12 @@ function valueField(slot, schema, title, isRequired) {
   const parts = schema.type === "boolean" ? h("div.tick", control, label) : [label, control];
 
   control.setAttribute("aria-describedby", hintId);
-  return h(isWide ? "div.field.wide" : "div.field", { "data-pointer": slot.pointer }, parts, hint(schema, hintId));
+  return h(
+    isWide ? "div.field.wide" : "div.field",
+    { "data-pointer": slot.pointer },
+    parts,
+    hint(schema, hintId),
+  );
 }
 
 /** Drawn when it is made and whenever `content` calls for it. Drawing again keeps the focus in the group. */
@@ -50,11 +60,21 @@ const hasContent = (value) => Object.keys(value ?? {}).length > 0;
 function objectGroup(slot, schema, title, isRequired) {
   const isOptional = !isRequired && schema.default === undefined;
 
-  return group(slot, schema, title, isOptional ? slot.get() !== undefined : hasContent(slot.get()), (changed) => {
-    if (!isOptional) return objectFields(slot, schema);
-    if (slot.get() === undefined) return button(`Add ${title.toLowerCase()}`, () => changed({}), { style: "small", icon: "add" });
-    return [objectFields(slot, schema), button(`Remove ${title.toLowerCase()}`, () => changed(undefined), { style: "small", icon: "cancel" })];
-  });
+  return group(
+    slot,
+    schema,
+    title,
+    isOptional ? slot.get() !== undefined : hasContent(slot.get()),
+    (changed) => {
+      if (!isOptional) return objectFields(slot, schema);
+      if (slot.get() === undefined)
+        return button(`Add ${title.toLowerCase()}`, () => changed({}), { style: "small", icon: "add" });
+      return [
+        objectFields(slot, schema),
+        button(`Remove ${title.toLowerCase()}`, () => changed(undefined), { style: "small", icon: "cancel" }),
+      ];
+    },
+  );
 }
 
 function listGroup(slot, schema, title, isRequired) {
@@ -64,9 +84,17 @@ function listGroup(slot, schema, title, isRequired) {
   function item(index, changed) {
     const place = slot.child(index);
     const name = String(place.get()?.name ?? `number ${index + 1}`);
-    const remove = button(`Remove ${name}`, () => changed(undefined, place), { style: "small", icon: "cancel" });
+    const remove = button(`Remove ${name}`, () => changed(undefined, place), {
+      style: "small",
+      icon: "cancel",
+    });
     const attributes = { "data-pointer": place.pointer, open: index === items().length - 1 };
-    return h("details.group", attributes, h("summary", h("span.group-title", name)), h("div.group-body", objectFields(place, itemSchema), remove));
+    return h(
+      "details.group",
+      attributes,
+      h("summary", h("span.group-title", name)),
+      h("div.group-body", objectFields(place, itemSchema), remove),
+    );
   }
 
   return group(slot, schema, title, isRequired || items().length > 0, (changed) => [
@@ -82,7 +110,11 @@ function mapGroup(slot, schema, title) {
 
   return group(slot, schema, title, hasContent(slot.get()), (changed) => {
     const names = new Set([...Object.keys(isObject(slot.get()) ? slot.get() : {}), ...added]);
-    const input = h("input", { type: "text", "aria-label": `A new name in ${title}`, placeholder: "A new name" });
+    const input = h("input", {
+      type: "text",
+      "aria-label": `A new name in ${title}`,
+      placeholder: "A new name",
+    });
     const add = (event) => {
       event.preventDefault();
       if (input.value.trim()) added.add(input.value.trim());
@@ -91,7 +123,11 @@ function mapGroup(slot, schema, title) {
 
     input.addEventListener("keydown", (event) => event.key === "Enter" && add(event));
     return [
-      names.size > 0 && h("div.fields", [...names].map((name) => valueField(slot.child(name), memberSchema, name))),
+      names.size > 0 &&
+        h(
+          "div.fields",
+          [...names].map((name) => valueField(slot.child(name), memberSchema, name)),
+        ),
       h("div.adder", input, button("Add", add, { icon: "add" })),
     ];
   });

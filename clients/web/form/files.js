@@ -46,7 +46,9 @@ function attachment(slot, id, redraw) {
     slot.set(undefined);
     redraw();
   };
-  const name = file ? (fileNames.get(file) ?? `Upload ${file.slice(0, 12)}`) : `Attach ${path} here: a page cannot open it by name`;
+  const name = file
+    ? (fileNames.get(file) ?? `Upload ${file.slice(0, 12)}`)
+    : `Attach ${path} here: a page cannot open it by name`;
 
   return h(
     "output.attachment",
@@ -80,5 +82,9 @@ export function fileControl(slot, schema, id) {
   }
 
   redraw();
-  return h("div.file-control", content, fileButton("Attach", (file) => slot.form.uploads.push(upload(file)), ""));
+  return h(
+    "div.file-control",
+    content,
+    fileButton("Attach", (file) => slot.form.uploads.push(upload(file)), ""),
+  );
 }

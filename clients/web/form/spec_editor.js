@@ -8,7 +8,9 @@ import { objectFields } from "./fields.js";
 import { Slot } from "./slot.js";
 
 function only(schema, isWanted) {
-  return { properties: Object.fromEntries(Object.entries(schema.properties).filter(([name]) => isWanted(name))) };
+  return {
+    properties: Object.fromEntries(Object.entries(schema.properties).filter(([name]) => isWanted(name))),
+  };
 }
 
 export class SpecEditor {
@@ -26,7 +28,12 @@ export class SpecEditor {
     this.#onChange = onChange;
     this.#typed = text;
     this.element = h("div.stack");
-    this.modeSwitch = h("div.switch", { role: "group", "aria-label": "View" }, mode("Form", () => this.#switchToForm()), mode("JSON", () => this.#showJson()));
+    this.modeSwitch = h(
+      "div.switch",
+      { role: "group", "aria-label": "View" },
+      mode("Form", () => this.#switchToForm()),
+      mode("JSON", () => this.#showJson()),
+    );
     if (!this.#showForm()) this.#showJson();
   }
 
@@ -57,15 +64,34 @@ export class SpecEditor {
 
     const { envelope } = this.#catalog;
     const form = { root: this.kind.schema, onChange: this.#onChange, uploads: this.#uploads };
-    const slot = new Slot(form, "", () => this.#spec, (value) => (this.#spec = value));
+    const slot = new Slot(
+      form,
+      "",
+      () => this.#spec,
+      (value) => (this.#spec = value),
+    );
     const isSetting = (name) => !["kind", "name", "params"].includes(name);
 
     this.#spec = spec;
     this.#typed = null;
     fill(
       this.element,
-      h("div.card.card-body.naming", objectFields(slot, only(envelope, (name) => name === "name"))),
-      card("Model", null, h("div.card-body.group-body", h("p.muted", described(this.kind.description)), objectFields(slot.child("params"), this.kind.schema))),
+      h(
+        "div.card.card-body.naming",
+        objectFields(
+          slot,
+          only(envelope, (name) => name === "name"),
+        ),
+      ),
+      card(
+        "Model",
+        null,
+        h(
+          "div.card-body.group-body",
+          h("p.muted", described(this.kind.description)),
+          objectFields(slot.child("params"), this.kind.schema),
+        ),
+      ),
       card("How it runs", null, h("div.card-body", objectFields(slot, only(envelope, isSetting)))),
     );
     this.#mark("Form");

@@ -18,7 +18,10 @@ const MOST_CHARACTERS = 120;
 
 function sideCard(side, job, recent, query) {
   const listed = !job || recent.some(({ id }) => id === job.id) ? recent : [job, ...recent];
-  const options = [[undefined, "Choose a job"], ...listed.map((each) => [each.id, `${titleOf(each)} (${each.id.slice(0, 8)})`])];
+  const options = [
+    [undefined, "Choose a job"],
+    ...listed.map((each) => [each.id, `${titleOf(each)} (${each.id.slice(0, 8)})`]),
+  ];
   const choose = (id) => (location.hash = pageUrl("compare", { ...query, [side]: id }));
   const facts = job && [
     badge(job.state),
@@ -26,13 +29,20 @@ function sideCard(side, job, recent, query) {
     age(job.created_at),
     h("a", { href: pageUrl(`jobs/${job.id}`) }, "Open"),
   ];
-  return h("div.card.side", select(`Job ${side.toUpperCase()}`, options, job?.id, choose), facts && h("div.facts", facts));
+  return h(
+    "div.card.side",
+    select(`Job ${side.toUpperCase()}`, options, job?.id, choose),
+    facts && h("div.facts", facts),
+  );
 }
 
 function pairedTable(columns, names) {
   const rest = names.length - MOST_ROWS;
   return [
-    table([{ title: "Field", style: "field-name", cell: (name) => h("code", name) }, ...columns], names.slice(0, MOST_ROWS)),
+    table(
+      [{ title: "Field", style: "field-name", cell: (name) => h("code", name) }, ...columns],
+      names.slice(0, MOST_ROWS),
+    ),
     rest > 0 && h("p.footnote", `and ${formatNumber(rest)} more`),
   ];
 }
@@ -40,19 +50,27 @@ function pairedTable(columns, names) {
 const namesIn = (maps) => [...new Set(maps.flatMap((map) => [...map.keys()]))];
 
 function specCard(jobs) {
-  const specs = jobs.map(({ spec }) => new Map([...leaves(spec)].map(([keys, value]) => [keys.join("."), typedForm(value)])));
-  const differing = namesIn(specs).filter((name) => name !== "name" && specs[0].get(name) !== specs[1].get(name));
+  const specs = jobs.map(
+    ({ spec }) => new Map([...leaves(spec)].map(([keys, value]) => [keys.join("."), typedForm(value)])),
+  );
+  const differing = namesIn(specs).filter(
+    (name) => name !== "name" && specs[0].get(name) !== specs[1].get(name),
+  );
   const columns = specs.map((spec, side) => ({
     title: SIDES[side].toUpperCase(),
     style: "spec-value",
     cell: (name) => spec.get(name)?.slice(0, MOST_CHARACTERS) ?? NOTHING,
   }));
-  const content = differing.length ? pairedTable(columns, differing) : h("p.card-body.muted", "The specs are the same.");
+  const content = differing.length
+    ? pairedTable(columns, differing)
+    : h("p.card-body.muted", "The specs are the same.");
   return card("Where the specs differ", null, content);
 }
 
 function summaryCard(sides) {
-  const rows = sides.map(({ result }) => new Map(summaryRows(result?.summary ?? {}).map((row) => [row.name, row])));
+  const rows = sides.map(
+    ({ result }) => new Map(summaryRows(result?.summary ?? {}).map((row) => [row.name, row])),
+  );
   const valueColumn = (side) => ({
     title: SIDES[side].toUpperCase(),
     style: "number",
@@ -61,7 +79,10 @@ function summaryCard(sides) {
   const change = (name) => {
     const [a, b] = rows.map((side) => side.get(name));
     if (!Number.isFinite(a?.value) || !Number.isFinite(b?.value) || a.value === b.value) return "";
-    return [b.value > a.value && "+", showValue({ keys: a.keys, value: b.value - a.value }, sides[0].plots, 4)];
+    return [
+      b.value > a.value && "+",
+      showValue({ keys: a.keys, value: b.value - a.value }, sides[0].plots, 4),
+    ];
   };
   const columns = [valueColumn(0), valueColumn(1), { title: "B − A", style: "number", cell: change }];
   return namesIn(rows).length > 0 && card("Summaries", null, pairedTable(columns, namesIn(rows)));
@@ -79,7 +100,8 @@ async function plotColumn({ job, plots, result }) {
 }
 
 async function comparison(jobs) {
-  if (!jobs.every(Boolean)) return emptyState("Choose two jobs", "Pick them above, or tick two in the queue or in a sweep.");
+  if (!jobs.every(Boolean))
+    return emptyState("Choose two jobs", "Pick them above, or tick two in the queue or in a sweep.");
 
   const sides = await Promise.all(jobs.map(readSide));
   return [specCard(jobs), h("div.pair", await Promise.all(sides.map(plotColumn))), summaryCard(sides)];
@@ -94,7 +116,10 @@ export async function showCompare(root, { query }) {
     const states = jobs.map((job) => job?.state).join();
 
     if (states !== shownStates) {
-      const pickers = h("div.pair", SIDES.map((side, index) => sideCard(side, jobs[index], recent, query)));
+      const pickers = h(
+        "div.pair",
+        SIDES.map((side, index) => sideCard(side, jobs[index], recent, query)),
+      );
       fill(root, heading("Compare"), pickers, await comparison(jobs));
     }
     shownStates = states;

@@ -23,7 +23,10 @@ function restoredNotice() {
     drafts.clear();
     dispatchEvent(new HashChangeEvent("hashchange"));
   }
-  return notice("info", h("div.spread", "Your unsent changes are back.", button("Start over", startOver, { style: "small" })));
+  return notice(
+    "info",
+    h("div.spread", "Your unsent changes are back.", button("Start over", startOver, { style: "small" })),
+  );
 }
 
 function verdict({ estimate }) {
@@ -59,7 +62,15 @@ class EditorPage {
     const bar = h("footer.action-bar", this.#status, check, h("button.button.primary", "Submit"));
 
     this.editor = editor;
-    this.form = h("form.stack", { onsubmit, novalidate: true }, this.#messages, editor.element, this.#variations.element, this.#reports, bar);
+    this.form = h(
+      "form.stack",
+      { onsubmit, novalidate: true },
+      this.#messages,
+      editor.element,
+      this.#variations.element,
+      this.#reports,
+      bar,
+    );
   }
 
   async #attempt(activity, action) {
@@ -104,7 +115,9 @@ export async function showEditor(root, { query }) {
   const [kinds, api] = await Promise.all([getKinds(), getOpenApi()]);
   const draft = drafts.load(address);
   const text = draft ?? JSON.stringify(await startingSpec(query, kinds));
-  const editor = new SpecEditor(text, { kinds, envelope: api.components.schemas.Spec }, () => drafts.save(address, editor.text()));
+  const editor = new SpecEditor(text, { kinds, envelope: api.components.schemas.Spec }, () =>
+    drafts.save(address, editor.text()),
+  );
   const facts = query.file && h("span", `From ${query.file}`);
   const title = editor.kind ? `New ${editor.kind.name} job` : "New job";
 

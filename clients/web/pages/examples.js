@@ -28,7 +28,9 @@ function kindSection({ name, description, examples }) {
 }
 
 function recentCard(jobs) {
-  const starters = jobs.map((job) => starter({ from: job.id }, titleOf(job), h("span.row-facts", ` · ${job.kind} · `, age(job.created_at))));
+  const starters = jobs.map((job) =>
+    starter({ from: job.id }, titleOf(job), h("span.row-facts", ` · ${job.kind} · `, age(job.created_at))),
+  );
   return jobs.length > 0 && card("Copy a recent job", null, h("ul.starters", starters));
 }
 

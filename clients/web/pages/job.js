@@ -6,7 +6,16 @@ import { fill, h, update } from "../core/dom.js";
 import { capitalized, formatDuration, titleOf } from "../core/format.js";
 import { cancelButton, deleteButton } from "../parts/actions.js";
 import { figures, summaryCard, warnings } from "../parts/summary.js";
-import { age, badge, downloadButton, heading, linkButton, notice, pageUrl, progressBar } from "../parts/widgets.js";
+import {
+  age,
+  badge,
+  downloadButton,
+  heading,
+  linkButton,
+  notice,
+  pageUrl,
+  progressBar,
+} from "../parts/widgets.js";
 import { chartCards } from "../plots/charts.js";
 import { Convergence } from "../plots/convergence.js";
 import { showData } from "./job_data.js";
@@ -49,7 +58,13 @@ function tabs(job, current) {
 function ignoredColumns(job) {
   const lines = job.tables
     .filter((report) => report.ignored_columns.length > 0)
-    .map((report) => h("div", h("code", report.pointer), ` has columns that were ignored: ${report.ignored_columns.join(", ")}`));
+    .map((report) =>
+      h(
+        "div",
+        h("code", report.pointer),
+        ` has columns that were ignored: ${report.ignored_columns.join(", ")}`,
+      ),
+    );
   return lines.length > 0 && notice("info", lines);
 }
 
@@ -58,7 +73,12 @@ async function showResult(top, bottom, job, plots) {
   const download = downloadButton("JSON", apiUrl(["jobs", job.id, "result"]), "result.json");
   const cards = await chartCards(job.id, result, plots);
 
-  fill(top, warnings(result.summary, plots), figures(result.summary, plots), cards.length > 0 && h("div.plots", cards));
+  fill(
+    top,
+    warnings(result.summary, plots),
+    figures(result.summary, plots),
+    cards.length > 0 && h("div.plots", cards),
+  );
   fill(bottom, summaryCard(result.summary, plots, download));
 }
 

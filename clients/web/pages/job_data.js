@@ -24,10 +24,19 @@ function rowsCard(series) {
 
 function seriesList(allSeries, onChoose) {
   function entry(series, index) {
-    const radio = h("input.unseen", { type: "radio", name: "series", checked: index === 0, onchange: () => onChoose(series) });
+    const radio = h("input.unseen", {
+      type: "radio",
+      name: "series",
+      checked: index === 0,
+      onchange: () => onChoose(series),
+    });
     return h("label", radio, h("span", series.name), h("span.muted", counted(series.rows, "row")));
   }
-  return card("Series", null, h("div.options", { role: "radiogroup", "aria-label": "Series" }, allSeries.map(entry)));
+  return card(
+    "Series",
+    null,
+    h("div.options", { role: "radiogroup", "aria-label": "Series" }, allSeries.map(entry)),
+  );
 }
 
 function filesCard(job, artifacts) {

@@ -35,7 +35,11 @@ function runFacts(job) {
 
 export async function showDetails(panel, job, ending) {
   const facts = h("div.card-body", runFacts(job));
-  const command = card("The same job with curl", null, h("div.card-body.tall", codeBlock(curlCommand(job.spec))));
+  const command = card(
+    "The same job with curl",
+    null,
+    h("div.card-body.tall", codeBlock(curlCommand(job.spec))),
+  );
 
   fill(panel, h("div.with-facts", command, card("Run", null, facts)), tableReports(job.tables));
   fill(facts, runFacts(await ending));

@@ -7,13 +7,26 @@ import { NOTHING, capitalized, formatDuration, formatNumber, titleOf } from "../
 import { Picks, cancelButton } from "../parts/actions.js";
 import { devicesCard } from "../parts/devices.js";
 import { CursorPages, table } from "../parts/table.js";
-import { age, badge, card, emptyState, heading, linkButton, pageUrl, progressBar, select } from "../parts/widgets.js";
+import {
+  age,
+  badge,
+  card,
+  emptyState,
+  heading,
+  linkButton,
+  pageUrl,
+  progressBar,
+  select,
+} from "../parts/widgets.js";
 
 const PAGE_JOBS = 25;
 
 function nameCell(job, showsOwner) {
   const facts = [job.id.slice(0, 8), job.sweep && "in a sweep", showsOwner && job.owner].filter(Boolean);
-  return [h("a.row-title", { href: pageUrl(`jobs/${job.id}`) }, titleOf(job)), h("div.row-facts", facts.join(" · "))];
+  return [
+    h("a.row-title", { href: pageUrl(`jobs/${job.id}`) }, titleOf(job)),
+    h("div.row-facts", facts.join(" · ")),
+  ];
 }
 
 function timeCell(job) {
@@ -42,16 +55,32 @@ const totalOf = (states) => Object.values(states).reduce((sum, count) => sum + c
 
 function stateFilters(states, query) {
   const filter = (state, count) => {
-    const attributes = { href: pageUrl("jobs", { ...query, state }), "data-state": state, "aria-current": state === query.state && "true" };
-    return h("a.tile", attributes, h("span.tile-name", capitalized(state ?? "all jobs")), h("span.tile-value", formatNumber(count)));
+    const attributes = {
+      href: pageUrl("jobs", { ...query, state }),
+      "data-state": state,
+      "aria-current": state === query.state && "true",
+    };
+    return h(
+      "a.tile",
+      attributes,
+      h("span.tile-name", capitalized(state ?? "all jobs")),
+      h("span.tile-value", formatNumber(count)),
+    );
   };
-  return [filter(undefined, totalOf(states)), Object.entries(states).map(([state, count]) => filter(state, count))];
+  return [
+    filter(undefined, totalOf(states)),
+    Object.entries(states).map(([state, count]) => filter(state, count)),
+  ];
 }
 
 function nothingHere(query) {
   if (query.state || query.kind) return emptyState("No jobs match", "Try another state or kind.");
   const start = linkButton("Start from an example", pageUrl("new"), { style: "primary" });
-  return emptyState("No jobs yet", "Jobs from this page, the command line and the clients all appear here.", start);
+  return emptyState(
+    "No jobs yet",
+    "Jobs from this page, the command line and the clients all appear here.",
+    start,
+  );
 }
 
 function kindFilter(kinds, query) {
@@ -78,11 +107,21 @@ export async function showJobs(root, { query }) {
     update(filters, stateFilters(status.states, query));
     update(devices, devicesCard(pool.devices));
     if (page.jobs.length === 0 && !place.cursor) update(list, nothingHere(query));
-    else update(list, jobTable(page.jobs, picks, status.owner), pages.footer(page.jobs.length, page.next, total));
+    else
+      update(
+        list,
+        jobTable(page.jobs, picks, status.owner),
+        pages.footer(page.jobs.length, page.next, total),
+      );
   }
 
   const tools = [kindFilter(await getKinds(), query), picks.button];
   await refresh();
-  root.append(heading("Jobs"), filters, devices, card(`${capitalized(query.state ?? "all")} jobs`, tools, list));
+  root.append(
+    heading("Jobs"),
+    filters,
+    devices,
+    card(`${capitalized(query.state ?? "all")} jobs`, tools, list),
+  );
   await poll(refresh);
 }

@@ -36,7 +36,11 @@ function meaningOf({ description, ...schema }) {
 
 function fieldTable(title, fields, root) {
   const columns = [
-    { title, style: "field-name", cell: (field) => [h("code", field.name), field.isRequired && h("span.required", "required")] },
+    {
+      title,
+      style: "field-name",
+      cell: (field) => [h("code", field.name), field.isRequired && h("span.required", "required")],
+    },
     { title: "Type", style: "type", cell: (field) => typeName(field.schema, root) },
     { title: "Meaning", cell: (field) => meaningOf(field.schema) },
   ];
@@ -45,7 +49,11 @@ function fieldTable(title, fields, root) {
 
 function parameterField(reference, api) {
   const { name, in: place, schema, description, required } = resolve(reference, api);
-  return { name: `${name} (${place})`, schema: { ...resolve(schema, api), description }, isRequired: required };
+  return {
+    name: `${name} (${place})`,
+    schema: { ...resolve(schema, api), description },
+    isRequired: required,
+  };
 }
 
 function bodyFields(body, api) {
@@ -54,38 +62,73 @@ function bodyFields(body, api) {
 }
 
 function operationEntry({ path, method, operation }, api) {
-  const answers = Object.entries(operation.responses).map(([status, answer]) => ({ status, ...resolve(answer, api) }));
+  const answers = Object.entries(operation.responses).map(([status, answer]) => ({
+    status,
+    ...resolve(answer, api),
+  }));
   const answerColumns = [
-    { title: "Status", style: "field-name", cell: ({ status }) => h("code", status === "default" ? "other" : status) },
+    {
+      title: "Status",
+      style: "field-name",
+      cell: ({ status }) => h("code", status === "default" ? "other" : status),
+    },
     { title: "Meaning", cell: ({ description }) => described(description) },
   ];
 
   return h(
     "details.entry",
-    h("summary", h("span.method", { "data-method": method }, method.toUpperCase()), h("code", path), h("span.muted", operation.summary)),
+    h(
+      "summary",
+      h("span.method", { "data-method": method }, method.toUpperCase()),
+      h("code", path),
+      h("span.muted", operation.summary),
+    ),
     operation.description && h("p", described(operation.description)),
-    fieldTable("Parameter", (operation.parameters ?? []).map((each) => parameterField(each, api)), api),
+    fieldTable(
+      "Parameter",
+      (operation.parameters ?? []).map((each) => parameterField(each, api)),
+      api,
+    ),
     fieldTable("Request field", bodyFields(operation.requestBody, api), api),
     table(answerColumns, answers),
-    fieldTable("Answer field", bodyFields(answers[0], api), api),
+    fieldTable(
+      "Answer field",
+      bodyFields(answers[0], api).map(({ name, schema }) => ({ name, schema })),
+      api,
+    ),
   );
 }
 
 /** A collection with several routes has its own card, and the other routes share one. */
 function routeCards(api) {
   const routes = Object.entries(api.paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({ path, method, operation, collection: path.split("/")[2] })),
+    Object.entries(methods).map(([method, operation]) => ({
+      path,
+      method,
+      operation,
+      collection: path.split("/")[2],
+    })),
   );
   const isLarge = (name) => name && routes.filter((route) => route.collection === name).length > 1;
   const groups = Map.groupBy(routes, ({ collection }) => (isLarge(collection) ? collection : "service"));
 
   return [...groups]
     .sort(([a], [b]) => (a === "service") - (b === "service"))
-    .map(([name, members]) => card(capitalized(name), null, members.map((route) => operationEntry(route, api))));
+    .map(([name, members]) =>
+      card(
+        capitalized(name),
+        null,
+        members.map((route) => operationEntry(route, api)),
+      ),
+    );
 }
 
 function kindEntry({ name, description, schema }) {
-  return h("details.entry", h("summary", h("code", name), h("span.muted", description)), fieldTable("Field", fieldsOf(schema, schema), schema));
+  return h(
+    "details.entry",
+    h("summary", h("code", name), h("span.muted", description)),
+    fieldTable("Field", fieldsOf(schema, schema), schema),
+  );
 }
 
 export async function showReference(root) {
@@ -93,5 +136,9 @@ export async function showReference(root) {
   const facts = [h("span", `Version ${api.info.version}`), h("span", api.info.description)];
   const actions = downloadButton("openapi.json", apiUrl(["openapi.json"]), "openapi.json", "");
 
-  root.append(heading("API reference", { facts, actions }), ...routeCards(api), card("Each kind's params", null, kinds.map(kindEntry)));
+  root.append(
+    heading("API reference", { facts, actions }),
+    ...routeCards(api),
+    card("Each kind's params", null, kinds.map(kindEntry)),
+  );
 }

@@ -15,7 +15,12 @@ async function signIn(candidate, remember) {
 }
 
 export function showSignIn(root, { query }) {
-  const input = h("input", { id: "token", type: "password", autocomplete: "current-password", required: true });
+  const input = h("input", {
+    id: "token",
+    type: "password",
+    autocomplete: "current-password",
+    required: true,
+  });
   const remember = h("input", { type: "checkbox" });
   const complaint = h("div", { role: "alert" });
 
@@ -39,7 +44,11 @@ export function showSignIn(root, { query }) {
       "form.card.sign-in",
       { onsubmit },
       h("img", { src: "assets/styles/logo.svg", alt: "", width: 44, height: 44 }),
-      h("div", h("h1", "Sign in"), h("p.muted", "This daemon needs a token. Whoever runs it can give you one.")),
+      h(
+        "div",
+        h("h1", "Sign in"),
+        h("p.muted", "This daemon needs a token. Whoever runs it can give you one."),
+      ),
       h("div.field", h("label", { for: "token" }, "Token"), input),
       h("label.tick", remember, "Stay signed in on this device"),
       complaint,

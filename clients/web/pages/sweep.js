@@ -41,18 +41,25 @@ function sweepTable(columns, plots, picks) {
   const fieldColumn = (name) => ({
     title: h("span", { title: name }, name),
     style: "number",
-    cell: (row) => showValue({ keys: name.split("."), value: columns[name][row], error: columns[`${name}_stderr`]?.[row] }, plots),
+    cell: (row) =>
+      showValue(
+        { keys: name.split("."), value: columns[name][row], error: columns[`${name}_stderr`]?.[row] },
+        plots,
+      ),
   });
   const link = (id) => h("a", { href: pageUrl(`jobs/${id}`) }, h("code", id.slice(0, 8)));
   const shown = [
     picks.column((row) => columns.job[row]),
     { title: "Job", cell: (row) => link(columns.job[row]) },
-    ...Object.keys(columns).filter(isVaried).map((name) => valueColumn(variedName(name), columns[name])),
+    ...Object.keys(columns)
+      .filter(isVaried)
+      .map((name) => valueColumn(variedName(name), columns[name])),
     { title: "State", cell: (row) => badge(columns.state[row]) },
     ...numericFields(columns, plots).slice(0, MOST_FIELDS).map(fieldColumn),
   ];
 
-  if (columns.error.some(Boolean)) shown.push({ title: "Error", style: "prose", cell: (row) => columns.error[row] ?? NOTHING });
+  if (columns.error.some(Boolean))
+    shown.push({ title: "Error", style: "prose", cell: (row) => columns.error[row] ?? NOTHING });
   return table(shown, [...columns.job.keys()], (row) => columns.job[row]);
 }
 

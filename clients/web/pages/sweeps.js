@@ -37,8 +37,13 @@ const COLUMNS = [
 ];
 
 function nothingHere() {
-  const text = "A sweep runs one job for every combination of some values. Add those at the foot of a new job's form.";
-  return emptyState("No sweeps yet", text, linkButton("Start from an example", pageUrl("new"), { style: "primary" }));
+  const text =
+    "A sweep runs one job for every combination of some values. Add those at the foot of a new job's form.";
+  return emptyState(
+    "No sweeps yet",
+    text,
+    linkButton("Start from an example", pageUrl("new"), { style: "primary" }),
+  );
 }
 
 export async function showSweeps(root) {
@@ -51,7 +56,12 @@ export async function showSweeps(root) {
 
     if (place.cursor !== pages.query.cursor) return;
     if (sweeps.length === 0 && !place.cursor) update(list, nothingHere());
-    else update(list, table(COLUMNS, sweeps, (sweep) => sweep.id), pages.footer(sweeps.length, next));
+    else
+      update(
+        list,
+        table(COLUMNS, sweeps, (sweep) => sweep.id),
+        pages.footer(sweeps.length, next),
+      );
   }
 
   await refresh();

@@ -7,7 +7,13 @@ import { button, confirmed, pageUrl } from "./widgets.js";
 
 export function cancelButton(noun, work, style) {
   async function cancel() {
-    if (await confirmed(`Cancel this ${noun}?`, `“${titleOf(work)}” stops, and cannot be resumed.`, `Cancel ${noun}`)) {
+    if (
+      await confirmed(
+        `Cancel this ${noun}?`,
+        `“${titleOf(work)}” stops, and cannot be resumed.`,
+        `Cancel ${noun}`,
+      )
+    ) {
       await send("POST", [`${noun}s`, work.id, "cancel"]);
     }
   }
@@ -16,7 +22,9 @@ export function cancelButton(noun, work, style) {
 
 export function deleteButton(noun, work) {
   async function remove() {
-    if (await confirmed(`Delete this ${noun}?`, `“${titleOf(work)}” goes, with its results.`, `Delete ${noun}`)) {
+    if (
+      await confirmed(`Delete this ${noun}?`, `“${titleOf(work)}” goes, with its results.`, `Delete ${noun}`)
+    ) {
       await send("DELETE", [`${noun}s`, work.id]);
       location.hash = pageUrl(`${noun}s`);
     }
@@ -29,14 +37,23 @@ export class Picks {
   #ids = new Set();
 
   constructor() {
-    this.button = button("Compare", () => this.#compare(), { style: "small", icon: "compare", disabled: true });
+    this.button = button("Compare", () => this.#compare(), {
+      style: "small",
+      icon: "compare",
+      disabled: true,
+    });
     this.button.title = "Tick two jobs";
   }
 
   column(idOf) {
     const box = (id) => {
       const onchange = (event) => this.#set(id, event.target.checked);
-      return h("input", { type: "checkbox", "aria-label": `Compare job ${id}`, checked: this.#ids.has(id), onchange });
+      return h("input", {
+        type: "checkbox",
+        "aria-label": `Compare job ${id}`,
+        checked: this.#ids.has(id),
+        onchange,
+      });
     };
     return { title: h("span.unseen", "Compare"), style: "tight", cell: (row) => box(idOf(row)) };
   }

@@ -50,19 +50,24 @@ function labelOf(keys) {
 export function figures(summary, plots) {
   const rows = summaryRows(summary).filter((row) => row.value !== null);
   const chosen = plots.figures.flatMap((picked) => rows.filter((row) => fallsUnder(row.name, picked)));
-  const tile = (row) => h("div.tile", h("dt", { title: row.name }, labelOf(row.keys)), h("dd", showValue(row, plots, 5)));
+  const tile = (row) =>
+    h("div.tile", h("dt", { title: row.name }, labelOf(row.keys)), h("dd", showValue(row, plots, 5)));
 
   return chosen.length > 0 && h("dl.tiles", chosen.slice(0, MOST_FIGURES).map(tile));
 }
 
 export function warnings(summary, plots) {
   const unconverged = summary.converged === false ? ["The job stopped before it reached its tolerance."] : [];
-  const texts = [...unconverged, ...(summary.warnings ?? []).map((warning) => plots.warnings[warning] ?? warning)];
+  const texts = [
+    ...unconverged,
+    ...(summary.warnings ?? []).map((warning) => plots.warnings[warning] ?? warning),
+  ];
   return texts.map((text) => notice("warning", text));
 }
 
 function group(name, rows, plots) {
-  const line = (row) => h("div", h("dt", row.keys.slice(name ? 1 : 0).join(".")), h("dd", showValue(row, plots)));
+  const line = (row) =>
+    h("div", h("dt", row.keys.slice(name ? 1 : 0).join(".")), h("dd", showValue(row, plots)));
   const hidden = rows.length - MOST_GROUP_ROWS;
 
   return h(

@@ -68,7 +68,11 @@ export function confirmed(question, consequence, verb) {
   const dialog = h("dialog", { "aria-label": question }, h("h2", question), h("p.muted", consequence));
 
   dialog.append(
-    h("div.actions", button("Keep it", () => dialog.close()), button(verb, () => dialog.close("yes"), { style: "danger" })),
+    h(
+      "div.actions",
+      button("Keep it", () => dialog.close()),
+      button(verb, () => dialog.close("yes"), { style: "danger" }),
+    ),
   );
   document.body.appendChild(dialog).showModal();
   return new Promise((resolve) => {
@@ -84,7 +88,11 @@ export const badge = (state) => h("span.badge", { "data-state": state }, capital
 export const age = (time) => h("time", { datetime: time, title: formatTime(time) }, formatAge(time));
 
 export function progressBar(fraction, label) {
-  return h("span.progress", h("progress", { value: fraction, "aria-label": label }), `${Math.floor(100 * fraction)}%`);
+  return h(
+    "span.progress",
+    h("progress", { value: fraction, "aria-label": label }),
+    `${Math.floor(100 * fraction)}%`,
+  );
 }
 
 /** The head of a page, whose title it also sets. `back` is [label, href]. */
@@ -92,13 +100,23 @@ export function heading(title, { back, facts, actions } = {}) {
   document.title = `${title} · Throng`;
   return h(
     "header.heading",
-    h("div", back && h("a.back", { href: back[1] }, icon("newer"), back[0]), h("h1", title), facts && h("div.facts", facts)),
+    h(
+      "div",
+      back && h("a.back", { href: back[1] }, icon("newer"), back[0]),
+      h("h1", title),
+      facts && h("div.facts", facts),
+    ),
     h("div.actions", actions),
   );
 }
 
 export function card(title, tools, ...content) {
-  return h("section.card", { "aria-label": title }, h("header", h("h2", title), h("div.tools", tools)), content);
+  return h(
+    "section.card",
+    { "aria-label": title },
+    h("header", h("h2", title), h("div.tools", tools)),
+    content,
+  );
 }
 
 /** `tone` is "error", "warning" or "info". */
@@ -110,7 +128,10 @@ export const emptyState = (title, text, action) => h("div.empty", h("h2", title)
 
 /** `facts` are [name, value]. */
 export function factList(facts) {
-  return h("dl.fact-list", facts.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.fact-list",
+    facts.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 export function codeBlock(text) {

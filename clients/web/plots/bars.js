@@ -19,13 +19,26 @@ export async function drawBars(plot, { chart, series, plots }) {
   const data = labels.map((_, row) => ({ x: row, y: columns[y][row], error: columns[error]?.[row] }));
   plot.figure.show(`${label} by ${humanize(chart.x)}`, () => ({
     type: "bar",
-    datasets: [{ label, data, percent, parsing: false, backgroundColor: seriesColor(0, 0.8), borderRadius: 3, maxBarThickness: 56 }],
+    datasets: [
+      {
+        label,
+        data,
+        percent,
+        parsing: false,
+        backgroundColor: seriesColor(0, 0.8),
+        borderRadius: 3,
+        maxBarThickness: 56,
+      },
+    ],
     x: categoryAxis(null, labels),
     y: axis(label, { percent, beginAtZero: true, ...errorBarRange(data) }),
     plugins: [errorBars],
     tooltip: { title: ([item]) => labels[item.dataIndex] },
   }));
 
-  const notes = [error && `Whiskers span ±${ERROR_BAR_SPAN} standard errors`, data.length === MOST_BARS && `The first ${MOST_BARS} rows`];
+  const notes = [
+    error && `Whiskers span ±${ERROR_BAR_SPAN} standard errors`,
+    data.length === MOST_BARS && `The first ${MOST_BARS} rows`,
+  ];
   return notes.filter(Boolean).join(". ");
 }

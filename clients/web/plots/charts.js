@@ -57,7 +57,9 @@ export async function chartCards(jobId, result, plots) {
   for (const chart of plots.charts) {
     const isWild = chart.series === "*";
 
-    for (const series of allSeries.filter(({ name }) => (isWild ? !taken.has(name) : name === chart.series))) {
+    for (const series of allSeries.filter(({ name }) =>
+      isWild ? !taken.has(name) : name === chart.series,
+    )) {
       if (isWild && cards.length >= MOST_CARDS) break;
 
       const element = await chartCard({ chart, series, allSeries, summary: result.summary, plots });

@@ -18,12 +18,16 @@ function logAxis(points) {
   const step = Math.ceil((high - low) / 5);
   const ticks = [];
 
-  for (let exponent = low; exponent < high + step; exponent += step) ticks.push({ value: Number(`1e${exponent}`) });
+  for (let exponent = low; exponent < high + step; exponent += step)
+    ticks.push({ value: Number(`1e${exponent}`) });
   return axis(null, {
     type: "logarithmic",
     min: ticks[0].value,
     max: ticks.at(-1).value,
-    ticks: { callback: (value) => (value < 0.01 ? `1e${formatNumber(Math.round(Math.log10(value)))}` : formatShort(value)) },
+    ticks: {
+      callback: (value) =>
+        value < 0.01 ? `1e${formatNumber(Math.round(Math.log10(value)))}` : formatShort(value),
+    },
     afterBuildTicks: (scale) => (scale.ticks = ticks),
   });
 }
@@ -113,7 +117,7 @@ export class Convergence {
     }
     this.card.hidden = this.#stages.size === 0;
     this.outputCard.hidden = !this.#printed.hasChildNodes();
-    changed.forEach((stage) => stage.draw());
+    for (const stage of changed) stage.draw();
   }
 
   #stageNamed(name) {

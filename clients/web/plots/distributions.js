@@ -15,12 +15,14 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 async function cumulative(series, x, weight) {
   const { values, totals } = await series.tally(x, { weight });
   const whole = sum(totals);
+  const steps = values.map((value, index) => ({ value, share: totals[index] / whole }));
   let below = 0;
 
-  return values
-    .map((value, index) => ({ value, share: totals[index] / whole }))
-    .sort((a, b) => a.value - b.value)
-    .map((step) => ({ ...step, below: (below += step.share) }));
+  for (const step of steps.sort((a, b) => a.value - b.value)) {
+    below += step.share;
+    step.below = below;
+  }
+  return steps;
 }
 
 function shareBelow(steps, value) {
@@ -61,20 +63,34 @@ async function readMarks({ marks }, allSeries, x) {
 
 export async function drawHistogram(plot, { chart, series, allSeries }) {
   const x = plot.pickColumn(series.having(chart.pick));
-  const { edges, width, shares } = await (chart.weight ? weightedBins(series, x, chart.weight) : countedBins(series, x));
+  const { edges, width, shares } = await (chart.weight
+    ? weightedBins(series, x, chart.weight)
+    : countedBins(series, x));
   const marks = await readMarks(chart, allSeries, x);
   const data = edges.map((edge, bin) => ({ x: edge + width / 2, y: shares[bin] }));
-  const title = ([{ dataIndex: bin }]) => `${formatNumber(edges[bin], 4)} to ${formatNumber(edges[bin] + width, 4)}`;
+  const title = ([{ dataIndex: bin }]) =>
+    `${formatNumber(edges[bin], 4)} to ${formatNumber(edges[bin] + width, 4)}`;
 
   plot.figure.show(`Distribution of ${humanize(x)}`, () => ({
     type: "bar",
-    datasets: [{ label: "Share", data, percent: true, backgroundColor: seriesColor(0, 0.8), categoryPercentage: 1, barPercentage: 0.88 }],
+    datasets: [
+      {
+        label: "Share",
+        data,
+        percent: true,
+        backgroundColor: seriesColor(0, 0.8),
+        categoryPercentage: 1,
+        barPercentage: 0.88,
+      },
+    ],
     x: xAxis(humanize(x), { offset: !width, ...(width && { min: edges[0], max: edges.at(-1) + width }) }),
     y: axis("Share", { percent: true, beginAtZero: true }),
     plugins: [uprights(marks)],
     tooltip: { title },
   }));
-  return chart.weight ? `The top ${formatPercent(1 - SHOWN_SHARE)} is left out` : `${formatNumber(series.rows)} rows`;
+  return chart.weight
+    ? `The top ${formatPercent(1 - SHOWN_SHARE)} is left out`
+    : `${formatNumber(series.rows)} rows`;
 }
 
 function lorenzPoints(steps) {
@@ -98,8 +114,17 @@ export async function drawLorenz(plot, { chart, series }) {
   plot.figure.show(`${held} by share of the population`, () => ({
     type: "line",
     datasets: [
-      line(held, points, seriesColor(0), { percent: true, pointRadius: 0, fill: { target: 1, above: "transparent", below: seriesColor(0, 0.1) } }),
-      line("Equality", equality, color("muted"), { percent: true, pointRadius: 0, borderWidth: 1, borderDash: [4, 4] }),
+      line(held, points, seriesColor(0), {
+        percent: true,
+        pointRadius: 0,
+        fill: { target: 1, above: "transparent", below: seriesColor(0, 0.1) },
+      }),
+      line("Equality", equality, color("muted"), {
+        percent: true,
+        pointRadius: 0,
+        borderWidth: 1,
+        borderDash: [4, 4],
+      }),
     ],
     x: xAxis("Share of the population", shares),
     y: axis(held, shares),

@@ -12,7 +12,9 @@ export const seriesColor = (index, opacity) => color(`series-${index % PALETTE_S
 
 /** For groups that have an order, such as income states. */
 export function rampColor(index, count) {
-  return count <= 2 ? seriesColor(index) : color(`ramp-${Math.round((index * (PALETTE_SIZE - 1)) / (count - 1))}`);
+  return count <= 2
+    ? seriesColor(index)
+    : color(`ramp-${Math.round((index * (PALETTE_SIZE - 1)) / (count - 1))}`);
 }
 
 export function axis(title, { percent = false, ticks, ...rest } = {}) {
@@ -36,18 +38,31 @@ function placeRoundTicks(scale) {
   const first = Math.ceil(scale.min / step);
   const length = Math.floor(scale.max / step + 1e-9) - first + 1;
 
-  if (length > 0 && length < 100) scale.ticks = Array.from({ length }, (_, index) => ({ value: (first + index) * step }));
+  if (length > 0 && length < 100)
+    scale.ticks = Array.from({ length }, (_, index) => ({ value: (first + index) * step }));
 }
 
 /** An axis along the bottom, which ends where its data do. */
 export function xAxis(title, options = {}) {
-  const plain = axis(title, { bounds: "data", afterBuildTicks: placeRoundTicks, ...options, ticks: { maxTicksLimit: 100, ...options.ticks } });
+  const plain = axis(title, {
+    bounds: "data",
+    afterBuildTicks: placeRoundTicks,
+    ...options,
+    ticks: { maxTicksLimit: 100, ...options.ticks },
+  });
   return { ...plain, grid: { display: false, borderColor: color("line") } };
 }
 
 export function categoryAxis(title, labels, options = {}) {
   const ticks = { callback: (index) => labels[index].slice(0, 18), autoSkipPadding: 10, maxTicksLimit: 24 };
-  return xAxis(title, { type: "category", labels, offset: true, afterBuildTicks: undefined, ticks, ...options });
+  return xAxis(title, {
+    type: "category",
+    labels,
+    offset: true,
+    afterBuildTicks: undefined,
+    ticks,
+    ...options,
+  });
 }
 
 function describePoint({ dataset, raw }) {
@@ -119,16 +134,27 @@ export class Figure {
 
 /** Chart.js holds on to every chart until it is destroyed. */
 export function closeFigures() {
-  figures.forEach((figure) => figure.clear());
+  for (const figure of figures) figure.clear();
   figures.clear();
 }
 
-theme.addEventListener("change", () => figures.forEach((figure) => figure.redraw()));
+theme.addEventListener("change", () => {
+  for (const figure of figures) figure.redraw();
+});
 
 export const pointsOf = (xs, ys) => xs.map((x, row) => ({ x, y: ys[row] }));
 
 export function line(label, data, stroke, options = {}) {
   const pointRadius = data.length <= 30 ? 2.5 : 0;
   const borderWidth = data.length > 600 ? 1.25 : 2;
-  return { label, data, borderColor: stroke, backgroundColor: stroke, borderWidth, pointRadius, borderJoinStyle: "round", ...options };
+  return {
+    label,
+    data,
+    borderColor: stroke,
+    backgroundColor: stroke,
+    borderWidth,
+    pointRadius,
+    borderJoinStyle: "round",
+    ...options,
+  };
 }

@@ -15,7 +15,8 @@ function shadeOf(values) {
   const high = values.reduce((a, b) => Math.max(a, b));
   const zero = low > 0 ? low : Math.min(high, 0);
   const reach = Math.max(high - zero, zero - low) || 1;
-  const shade = (value) => seriesColor(value < zero ? 1 : 0, 0.04 + 0.96 * (Math.abs(value - zero) / reach) ** 0.75);
+  const shade = (value) =>
+    seriesColor(value < zero ? 1 : 0, 0.04 + 0.96 * (Math.abs(value - zero) / reach) ** 0.75);
 
   return { low, high, shade };
 }

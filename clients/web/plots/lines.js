@@ -9,13 +9,18 @@ const MOST_GROUPS = 8;
 
 export function thinningNote(shown, series) {
   const isThinned = shown < series.rows && series.rows > MOST_POINTS;
-  return isThinned ? `${formatNumber(shown)} of ${formatNumber(series.rows)} rows, with the extremes kept` : "";
+  return isThinned
+    ? `${formatNumber(shown)} of ${formatNumber(series.rows)} rows, with the extremes kept`
+    : "";
 }
 
 /** At most `most` of the values, evenly from the first to the last. */
 function spread(values, most) {
   if (values.length <= most) return values;
-  return Array.from({ length: most }, (_, index) => values[Math.round((index * (values.length - 1)) / (most - 1))]);
+  return Array.from(
+    { length: most },
+    (_, index) => values[Math.round((index * (values.length - 1)) / (most - 1))],
+  );
 }
 
 async function readColumns(series, x, ys, where) {
@@ -53,7 +58,9 @@ export async function drawLines(plot, { chart, series, summary, plots }) {
 
   plot.figure.show(`${ys.map(humanize).join(", ")} by ${humanize(chart.x)}`, () => ({
     type: "line",
-    datasets: lines.map(({ label, data }, index) => line(label, cutAt(data, end), strokeOf(index), { percent })),
+    datasets: lines.map(({ label, data }, index) =>
+      line(label, cutAt(data, end), strokeOf(index), { percent }),
+    ),
     x: xAxis(humanize(chart.x)),
     y: axis(ys.length === 1 && humanize(ys[0]), { percent }),
   }));

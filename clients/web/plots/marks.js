@@ -35,7 +35,9 @@ export const errorBars = {
     context.strokeStyle = color("text");
     context.lineWidth = 1.25;
     data.datasets[index].data.forEach(({ y, error }, row) => {
-      const [top, bottom] = [1, -1].map((sign) => scales.y.getPixelForValue(y + sign * ERROR_BAR_SPAN * error));
+      const [top, bottom] = [1, -1].map((sign) =>
+        scales.y.getPixelForValue(y + sign * ERROR_BAR_SPAN * error),
+      );
       if (error) drawErrorBar(context, meta.data[row].x, top, bottom);
     });
     context.restore();

@@ -65,7 +65,8 @@ export class Plot {
     const chosen = this.#chosen(label, values, usual);
     const options = values.map((value) => [value, name(value)]);
 
-    if (values.length > 1) this.#controls.push(select(label, options, chosen, (value) => this.#set(label, value)));
+    if (values.length > 1)
+      this.#controls.push(select(label, options, chosen, (value) => this.#set(label, value)));
     return chosen;
   }
 
@@ -77,7 +78,12 @@ export class Plot {
   slide(label, values) {
     const chosen = this.#chosen(label, values, values[0]);
     const oninput = (event) => this.#set(label, values[event.target.valueAsNumber]);
-    const slider = h("input", { type: "range", max: values.length - 1, value: values.indexOf(chosen), oninput });
+    const slider = h("input", {
+      type: "range",
+      max: values.length - 1,
+      value: values.indexOf(chosen),
+      oninput,
+    });
 
     this.#controls.push(h("label.choice", h("span", label), slider, h("output", formatValue(chosen))));
     return chosen;

@@ -13,7 +13,8 @@ function dots(label, data, index) {
   return { label, data, pointRadius, borderWidth: 0, backgroundColor: seriesColor(index, 0.7) };
 }
 
-const samplingNote = (shown) => (shown === MOST_DOTS ? `An even sample of ${formatNumber(MOST_DOTS)} rows` : "");
+const samplingNote = (shown) =>
+  shown === MOST_DOTS ? `An even sample of ${formatNumber(MOST_DOTS)} rows` : "";
 
 /** Of the whole series, so that the axes stand still from one moment to the next. */
 async function extent(series, column) {
@@ -33,11 +34,17 @@ export async function drawScatter(plot, { chart, series }) {
   const where = frame && { [frame]: plot.slide(humanize(frame), await series.distinct(frame)) };
   const colors = await coloring(chart, series);
   const [across, up] = await Promise.all([extent(series, chart.x), extent(series, chart.y)]);
-  const columns = await series.read(series.having([chart.x, chart.y, colors.column]), where, { sample: MOST_DOTS });
+  const columns = await series.read(series.having([chart.x, chart.y, colors.column]), where, {
+    sample: MOST_DOTS,
+  });
   const points = pointsOf(columns[chart.x], columns[chart.y]);
   const dotsOf = (value, index) => {
     const label = colors.column ? formatValue(value) : humanize(chart.y);
-    return dots(label, points.filter((_, row) => columns[colors.column]?.[row] === value), index);
+    return dots(
+      label,
+      points.filter((_, row) => columns[colors.column]?.[row] === value),
+      index,
+    );
   };
 
   plot.figure.show(`${humanize(chart.y)} against ${humanize(chart.x)}`, () => ({
@@ -49,7 +56,8 @@ export async function drawScatter(plot, { chart, series }) {
   return samplingNote(points.length);
 }
 
-export const isExplorable = async ({ series }) => series.rows > 1 && (await series.numericColumns()).length > 1;
+export const isExplorable = async ({ series }) =>
+  series.rows > 1 && (await series.numericColumns()).length > 1;
 
 const isRising = (values) => values.every((value, row) => row === 0 || value > values[row - 1]);
 
@@ -59,7 +67,9 @@ export async function drawAnyColumns(plot, { series }) {
   const x = plot.pickColumn(numeric, "Across");
   const others = numeric.filter((column) => column !== x);
   const choices = others.length > 1 && others.length <= MOST_COLORS ? [ALL, ...others] : others;
-  const y = plot.choose("Show", choices, { name: (column) => (column === ALL ? "All columns" : humanize(column)) });
+  const y = plot.choose("Show", choices, {
+    name: (column) => (column === ALL ? "All columns" : humanize(column)),
+  });
   const ys = y === ALL ? others : [y];
 
   const thinned = await series.read([x, ...ys], null, { points: MOST_POINTS });
@@ -67,7 +77,9 @@ export async function drawAnyColumns(plot, { series }) {
   const columns = isLine ? thinned : await series.read([x, ...ys], null, { sample: MOST_DOTS });
   const datasetOf = (column, index) => {
     const points = pointsOf(columns[x], columns[column]);
-    return isLine ? line(humanize(column), points, seriesColor(index)) : dots(humanize(column), points, index);
+    return isLine
+      ? line(humanize(column), points, seriesColor(index))
+      : dots(humanize(column), points, index);
   };
 
   plot.figure.show(`${ys.map(humanize).join(", ")} by ${humanize(x)}`, () => ({

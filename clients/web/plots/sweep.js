@@ -14,7 +14,8 @@ export const variedName = (column) => column.replace(/^\/(params\/)?/, "").repla
 /** The rows of each combination of the other varied values, by its label. */
 function groupRows(columns, x) {
   const others = Object.keys(columns).filter((name) => isVaried(name) && name !== x);
-  const part = (name, row) => `${name === "case" ? "" : `${variedName(name)} `}${formatValue(columns[name][row])}`;
+  const part = (name, row) =>
+    `${name === "case" ? "" : `${variedName(name)} `}${formatValue(columns[name][row])}`;
   return [...Map.groupBy(columns.job.keys(), (row) => others.map((name) => part(name, row)).join(", "))];
 }
 
@@ -34,13 +35,19 @@ export async function drawSweep(plot, { id, names, fields, plots }) {
     error: columns[error]?.[row],
   });
   const groups = groupRows(columns, x);
-  const lines = groups.slice(0, MOST_LINES).map(([label, rows]) => ({ label: label || y, points: rows.map(pointOf) }));
+  const lines = groups
+    .slice(0, MOST_LINES)
+    .map(([label, rows]) => ({ label: label || y, points: rows.map(pointOf) }));
   const percent = plots.percentages.includes(y.split(".").at(-1));
 
-  if (isNumeric) lines.forEach(({ points }) => points.sort((a, b) => a.x - b.x));
+  if (isNumeric) {
+    for (const { points } of lines) points.sort((a, b) => a.x - b.x);
+  }
   plot.figure.show(`${y} by ${variedName(x)}`, () => ({
     type: "line",
-    datasets: lines.map(({ label, points }, index) => line(label, points, seriesColor(index), { percent, showLine: isNumeric })),
+    datasets: lines.map(({ label, points }, index) =>
+      line(label, points, seriesColor(index), { percent, showLine: isNumeric }),
+    ),
     x: isNumeric ? xAxis(variedName(x)) : categoryAxis(variedName(x), labels),
     y: axis(y, { percent, ...errorBarRange(lines.flatMap(({ points }) => points)) }),
     plugins: [errorBars],

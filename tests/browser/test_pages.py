@@ -1,0 +1,182 @@
+"""The dashboard as a whole: live jobs, users' text, restarts, signing in, size and the keyboard."""
+
+import signal
+import subprocess
+
+import httpx
+from playwright.sync_api import expect
+
+import throng
+from support.daemon import Daemon
+from support.samples import endless_job, program_job, quick_job
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+# Logs a falling residual for as long as it is left to run.
+ENDLESS_SEARCH = """
+turn = 0
+while true
+  turn += 1
+  progress(:search, turn / 200_000, 1.0 / turn) if turn % 200_000 == 0
+end
+"""
+
+
+def tab_to(page, target):
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if target.evaluate("element => element === document.activeElement"):
+            return
+    raise AssertionError("the keyboard does not reach it")
+
+
+def test_a_running_job_is_plotted_as_it_goes_and_cancelled(dashboard, client):
+    job = client.submit(program_job(ENDLESS_SEARCH))
+    dashboard.open(f"jobs/{job.id}")
+    canvas = dashboard.card("Convergence").get_by_role("img")
+
+    expect(canvas).not_to_have_attribute("aria-label", canvas.get_attribute("aria-label"))
+    dashboard.await_state("Running")
+    dashboard.press("Cancel")
+    dashboard.press("Keep it")
+    assert job.refresh().state == "running"
+    dashboard.press("Cancel")
+    dashboard.press("Cancel job")
+    dashboard.await_state("Cancelled")
+
+    dashboard.press("Delete")
+    dashboard.press("Delete job")
+    expect(dashboard.page.get_by_role("heading", level=1)).to_have_text("Jobs")
+    assert job.id not in [listed.id for listed in client.jobs()]
+
+
+def test_the_queue_is_filtered_and_worked_by_keyboard(dashboard, client):
+    running = client.submit(endless_job("the long one"))
+    page = dashboard.open("jobs")
+    cancel = page.get_by_role("row", name="the long one").get_by_role("button", name="Cancel")
+    expect(dashboard.card("Devices")).to_contain_text("Busy")
+    tab_to(page, cancel)
+
+    # The focus stays where it is while the list changes around it.
+    client.submit(program_job("output(:a, 1)") | {"name": "the next one"})
+    expect(page.get_by_role("row", name="the next one")).to_contain_text("Queued")
+    page.keyboard.press("Enter")
+    tab_to(page, page.get_by_role("button", name="Cancel job"))
+    page.keyboard.press("Enter")
+    assert running.wait().state == "cancelled"
+
+    dashboard.follow("Cancelled")
+    expect(page.locator(".row-title")).to_have_text(["the long one"])
+    page.get_by_label("Kind").select_option("Program")
+    expect(page.get_by_text("No jobs match")).to_be_visible()
+
+
+def test_users_text_stays_text(dashboard, client):
+    job = client.submit(program_job(f'puts("{MARKUP}")\nraise "{MARKUP}"') | {"name": MARKUP}).wait()
+    sweep = client.submit_sweep(quick_job(MARKUP), cases={MARKUP: {}}).wait()
+    other = sweep.jobs()[0]
+    mentions = {
+        f"jobs/{job.id}": 3,
+        f"jobs/{job.id}?tab=details": 3,
+        "jobs": 2,
+        f"sweeps/{sweep.id}": 2,
+        "sweeps": 1,
+        "new": 2,
+        f"compare?a={job.id}&b={other.id}": 5,
+    }
+    for path, count in mentions.items():
+        page = dashboard.open(path)
+        expect(page.locator("main").get_by_text(MARKUP)).to_have_count(count)
+        expect(page.locator("main img")).to_have_count(0)
+
+
+def test_the_curl_command_submits_the_same_job(dashboard, client):
+    job = client.submit(quick_job("it's `true` $HOME \\\nSPEC\n"))
+    command = dashboard.open(f"jobs/{job.id}?tab=details").locator("pre").text_content()
+    subprocess.run(["sh", "-c", command], check=True, capture_output=True)
+    again = next(client.jobs())
+
+    assert again.id != job.id
+    assert again.spec == job.spec
+
+
+def test_a_warning_is_shown_in_words(dashboard, client):
+    job = client.submit(quick_job(grid={"points": 16, "max_assets": 0.1}))
+    expect(dashboard.open(f"jobs/{job.id}").locator(".notice")).to_contain_text("Raise grid.max_assets")
+
+
+def test_the_page_survives_a_restart(dashboard, daemon, client):
+    dashboard.foresee("net::ERR_")
+    blocker = client.submit(endless_job())
+    page = dashboard.open(f"jobs/{client.submit(quick_job()).id}")
+    dashboard.await_state("Queued")
+
+    daemon.stop(signal.SIGKILL)
+    expect(page.get_by_text("The daemon is not answering")).to_be_visible()
+    daemon.start()
+    blocker.cancel()
+
+    assert dashboard.points("Policy functions")
+    expect(page.get_by_text("The daemon is not answering")).to_be_hidden()
+
+
+def test_signing_in_and_out(dashboard, tmp_path):
+    dashboard.foresee("401")
+    (tmp_path / "tokens").write_text("secret risk\n")
+    with Daemon(tmp_path, "--token-file", tmp_path / "tokens") as guarded:
+        dashboard.url = guarded.url
+        job = throng.Client(guarded.url, "secret").submit(quick_job("private"))
+        page = dashboard.open(f"jobs/{job.id}?tab=data")
+
+        page.get_by_label("Token").fill("wrong")
+        dashboard.press("Sign in")
+        expect(page.get_by_text("not one of this daemon's tokens")).to_be_visible()
+        page.keyboard.type(" secret \n")
+        expect(page.get_by_role("heading", level=1)).to_have_text("private")
+        expect(page.get_by_role("banner")).to_contain_text("risk")
+        assert dashboard.download("log.csv").startswith("seq,time")
+
+        dashboard.press("Sign out")
+        expect(page.get_by_label("Token")).to_be_visible()
+        dashboard.open("sign-in?token=secret")
+        expect(page.get_by_role("link", name="private")).to_be_visible()
+        assert "secret" not in page.url
+        page.close()
+
+
+def test_the_reference_has_every_route(dashboard, daemon):
+    paths = httpx.get(f"{daemon.url}/v1/openapi.json", trust_env=False).json()["paths"]
+    page = dashboard.open("api")
+
+    expect(page.locator(".method")).to_have_count(sum(len(methods) for methods in paths.values()))
+    page.get_by_text("Read a series").click()
+    expect(page.get_by_role("row", name="points (query)")).to_contain_text("2 to 1,000,000")
+
+
+def test_a_wrong_address_says_so(dashboard):
+    dashboard.foresee("404")
+    expect(dashboard.open("jobs/absent").locator("main")).to_contain_text("There is no job absent")
+    expect(dashboard.open("nowhere").locator("main")).to_contain_text("There is no such page")
+
+
+def test_a_tablet_in_the_dark_needs_no_sideways_scrolling(dashboard, client):
+    job = client.submit(quick_job("W" * 200)).wait()
+    page = dashboard.page
+    page.set_viewport_size({"width": 768, "height": 1024})
+    page.emulate_media(color_scheme="dark")
+    last_cards = {
+        f"jobs/{job.id}": "Summary",
+        f"jobs/{job.id}?tab=data": "Files",
+        f"compare?a={job.id}&b={job.id}": "Summaries",
+        f"edit?from={job.id}": "Sweep",
+        "jobs": "Devices",
+    }
+    for path, title in last_cards.items():
+        dashboard.open(path)
+        expect(dashboard.card(title)).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 768, path
+
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    dashboard.press("Switch between light and dark")
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "light")

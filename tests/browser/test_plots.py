@@ -1,0 +1,140 @@
+"""Each kind, from its example to its plots, and what those plots show."""
+
+import io
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from support.daemon import ROOT
+from support.samples import program_job
+
+# Between them, a kind's examples here call for every chart that it declares.
+EXAMPLES = {
+    "economy": ["tax-reform", "paper"],
+    "basket": ["desk"],
+    "annuity": ["tail"],
+    "traffic": ["town"],
+    "program": ["traffic"],
+}
+
+
+@pytest.fixture
+def result_of(client, dashboard):
+    """Opens the job of an example, which is run unless an earlier test has run it."""
+
+    def opened(example):
+        path = ROOT / f"examples/{example}.json"
+        name = json.loads(path.read_text())["name"]
+        job = next((job for job in client.jobs() if job.info["name"] == name), None) or client.submit(path)
+        dashboard.open(f"jobs/{job.id}")
+        return job.result()
+
+    return opened
+
+
+def submit_example(dashboard, example):
+    dashboard.follow("New job")
+    dashboard.follow(json.loads((ROOT / f"examples/{example}.json").read_text())["name"])
+    dashboard.press("Submit")
+    dashboard.await_state("Succeeded")
+    expect(dashboard.card("Summary")).to_be_visible()
+
+
+def drawn_titles(dashboard):
+    cards = dashboard.page.locator(".plots > .card").all()
+    for card in cards:
+        expect(card.locator("canvas[aria-label], pre")).to_be_visible()
+        if card.locator("pre").count():
+            expect(card).to_contain_text("kernel void")
+        else:
+            assert all(dataset["data"] for dataset in dashboard.chart(card)["datasets"])
+    return {card.get_attribute("aria-label") for card in cards}
+
+
+@pytest.mark.parametrize("kind", EXAMPLES)
+def test_a_kind_is_submitted_converges_is_plotted_and_downloads(dashboard, client, kind):
+    drawn = set()
+    dashboard.open("")
+    for example in EXAMPLES[kind]:
+        submit_example(dashboard, f"{kind}/{example}")
+        drawn |= drawn_titles(dashboard)
+    job = client.job(dashboard.shown_id())
+    first_stage = job.log().query("residual > 0 and stage == stage.iloc[0]")
+    convergence = dashboard.chart(dashboard.card("Convergence"))
+
+    assert drawn >= {chart["title"] for chart in client.kinds()[kind]["plots"]["charts"] if "title" in chart}
+    assert convergence["scale"] == "logarithmic"
+    assert [point["y"] for point in convergence["datasets"][0]["data"]] == first_stage["residual"].tolist()
+
+    dashboard.follow("Data")
+    saved = pd.read_csv(io.StringIO(dashboard.download("CSV")))
+    pd.testing.assert_frame_equal(saved, job.result().series(job.result().series_names[0]), check_dtype=False)
+
+
+def test_every_kind_is_tested_and_the_page_names_none(client):
+    sources = "\n".join(path.read_text() for path in (ROOT / "clients/web").rglob("*.js"))
+
+    assert set(EXAMPLES) == set(client.kinds())
+    assert re.findall("|".join(rf"\b{kind}\b" for kind in EXAMPLES), sources) == []
+
+
+def columns(points, *names):
+    return [np.array([point[name] for point in points]) for name in names]
+
+
+def test_the_distribution_plots_agree_with_the_summary(dashboard, result_of):
+    distribution = result_of("economy/tax-reform").summary["distribution"]
+    people, wealth = columns(dashboard.points("Lorenz curve"), "x", "y")
+    middles, shares = columns(dashboard.points("Wealth distribution"), "x", "y")
+
+    assert 1 - 2 * np.trapezoid(wealth, people) == pytest.approx(distribution["asset_gini"], abs=1e-4)
+    assert shares.sum() == pytest.approx(0.999, abs=1e-3)
+    assert middles @ shares == pytest.approx(distribution["asset_mean"], rel=0.02)
+
+
+def test_a_policy_follows_its_controls(dashboard, result_of):
+    wanted = result_of("economy/paper").series("policy").query("macro_state == 1 and income_state == 0")
+    card = dashboard.card("Policy functions")
+    card.get_by_label("Macro state").select_option("1")
+    card.get_by_label("Show").select_option("Savings")
+
+    expect(card.get_by_role("img", name="Savings by Assets")).to_be_visible()
+    drawn = [point["y"] for point in dashboard.points("Policy functions")]
+    assert len(drawn) > 100
+    assert drawn == wanted["savings"].tolist()[: len(drawn)]
+
+
+def test_greeks_are_drawn_with_their_errors(dashboard, result_of):
+    summary = result_of("basket/desk").summary
+    deltas, errors = columns(dashboard.points("Deltas"), "y", "error")
+    (vegas,) = columns(dashboard.points("Vega by node"), "value")
+
+    assert (deltas.tolist(), errors.tolist()) == (summary["delta"], summary["delta_stderr"])
+    assert vegas.sum() == pytest.approx(summary["vega"][0])
+    expect(dashboard.card("Summary")).to_contain_text(
+        f"{summary['price']:.1f} ± {summary['price_stderr']:.1f}"
+    )
+
+
+def test_scenarios_are_binned_as_numpy_bins_them(dashboard, result_of):
+    values = result_of("annuity/tail").series("scenarios")["pv_net"]
+    (shares,) = columns(dashboard.points("Scenario distribution"), "y")
+    assert shares == pytest.approx(np.histogram(values, len(shares))[0] / len(values))
+
+
+def test_agents_are_scattered_one_moment_at_a_time(dashboard, client):
+    source = "(1..3).each { |t| record(:ants, tick: t, x: [1, 2], y: [10 * t, 0], state: [:busy, :idle]) }"
+    dashboard.open(f"jobs/{client.submit(program_job(source)).id}")
+    card = dashboard.card("Ants")
+
+    assert dashboard.points("Ants") == [{"x": 1, "y": 10}]
+    card.get_by_role("slider").press("End")
+    expect(card.locator("output")).to_have_text("3")
+    assert dashboard.chart(card)["datasets"] == [
+        {"label": "busy", "data": [{"x": 1, "y": 30}]},
+        {"label": "idle", "data": [{"x": 2, "y": 0}]},
+    ]
