@@ -142,9 +142,10 @@ static bool bind_matrix(const Reader *reader, Matrix *matrix)
             return false;
     }
     if (matrix->times == TABLE_WHOLE_ROW || matrix->count == 0)
-        return table_refuse_at(
-            reader->table, 0, TABLE_WHOLE_ROW,
-            "needs a column of times, whose header is not a number, and a column for each %s", reader->axis);
+        return table_refuse_at(reader->table, 0, TABLE_WHOLE_ROW,
+                               "needs the columns time, %s and volatility; or, as a matrix, a column of "
+                               "times and a column for each %s",
+                               reader->axis, reader->axis);
     return true;
 }
 
