@@ -18,6 +18,7 @@ static const Refusal syntax_refusals[] = {
     {"x = `0x1F", "not a decimal number", "such as 12"},
     {"x = `99999999999999999999", "does not fit in 64 bits", "write a Float"},
     {"# é\nputs(\"é\"); x = 1 `− 2", "U+2212", "plain ASCII"},
+    {"# one`\routput(:x, 1)", "a bare CR", "LF or CRLF"},
     {"puts(`\"open)", "no closing quote", "add one"},
     {"x = 1\nputs(\"x is `#{x}\")", "cannot have values put into it", "puts(\"total\", total)"},
     {"x = `{ a: 1 }", "no hashes", "an array or a class"},

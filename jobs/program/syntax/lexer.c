@@ -223,18 +223,33 @@ static bool lex_token(Lexer *lexer, Token *token)
     return lex_mark(lexer, token);
 }
 
+static bool check_text(Lexer lexer)
+{
+    const char *at;
+
+    if (!g_utf8_validate(lexer.source, -1, &at)) {
+        advance(&lexer, at - lexer.source);
+        return refuse_here(&lexer, "the source is not UTF-8 text here; save it as UTF-8");
+    }
+    /* Ruby ends no line there, so a comment would swallow the rest of the program. */
+    for (at = lexer.source; (at = strchr(at, '\r')); at++) {
+        if (at[1] != '\n') {
+            advance(&lexer, at - lexer.source);
+            return refuse_here(&lexer,
+                               "this line ends in a bare CR; save the source with LF or CRLF line ends");
+        }
+    }
+    return true;
+}
+
 GArray *lex(const char *source, Pool *pool, Error *err)
 {
     g_autoptr(GArray) tokens = g_array_new(FALSE, FALSE, sizeof(Token));
     Lexer lexer = {.source = source, .at = source, .place = {1, 1}, .pool = pool, .err = err};
     Token token = {.kind = TOKEN_NEWLINE};
-    const char *invalid;
 
-    if (!g_utf8_validate(source, -1, &invalid)) {
-        advance(&lexer, invalid - source);
-        refuse_here(&lexer, "the source is not UTF-8 text here; save it as UTF-8");
+    if (!check_text(lexer))
         return NULL;
-    }
     while (token.kind != TOKEN_END) {
         const char *start = lexer.at;
 
