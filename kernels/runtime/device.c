@@ -34,6 +34,7 @@ Device *device_open(const char *id, Error *err)
 
     device->programs = g_ptr_array_new_with_free_func(program_free);
     device->buffers = g_ptr_array_new_with_free_func(buffer_free);
+    device->staged = g_ptr_array_new_with_free_func(g_free);
     device->launches = g_array_new(FALSE, FALSE, sizeof(Launch));
     if (getenv("THRONG_PROFILE"))
         device->profile = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -52,6 +53,7 @@ void device_close(Device *device)
     g_ptr_array_unref(device->programs);
     g_ptr_array_unref(device->buffers);
     g_array_unref(device->launches);
+    g_ptr_array_unref(device->staged);
     g_clear_pointer(&device->profile, g_hash_table_unref);
     if (device->queue)
         clReleaseCommandQueue(device->queue);
@@ -69,6 +71,7 @@ const DeviceInfo *device_info(const Device *device)
 bool device_finish(Device *device, Error *err)
 {
     device_check(device, clFinish(device->queue), "finish its work");
+    g_ptr_array_set_size(device->staged, 0);
     launches_account(device);
     if (device_failed(device))
         return fail(err, device->failure.code, "%s", error_detail(&device->failure));

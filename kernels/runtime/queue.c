@@ -9,6 +9,11 @@ enum {
     MAX_UNTIMED_LAUNCHES = 8192
 };
 
+enum {
+    MAX_STAGED_WRITES = 256,
+    MAX_STAGED_BYTES = 1 << 15
+};
+
 typedef struct KernelTotals {
     uint64_t launches;
     double seconds;
@@ -18,9 +23,16 @@ void device_write(Device *device, Buffer *buffer, size_t offset, const void *dat
 {
     if (device_failed(device) || bytes == 0)
         return;
+
+    /* Copying a little costs less than waiting for the queue. */
+    const bool must_wait = bytes > MAX_STAGED_BYTES || device->staged->len == MAX_STAGED_WRITES;
+    if (!must_wait) {
+        data = g_memdup2(data, bytes);
+        g_ptr_array_add(device->staged, (void *)data);
+    }
     device_check(
         device,
-        clEnqueueWriteBuffer(device->queue, buffer->memory, CL_TRUE, offset, bytes, data, 0, NULL, NULL),
+        clEnqueueWriteBuffer(device->queue, buffer->memory, must_wait, offset, bytes, data, 0, NULL, NULL),
         "write a buffer");
     device->stats.bytes_uploaded += bytes;
 }
