@@ -38,7 +38,8 @@ BENCH(steps, "traffic-steps")
 
     report_steps("an agent-step", town(10000));
     report_steps("a congested agent-step", congested_town(2000));
-    bench_report("an agent-step under Ruby and the shim, one core", 1e9 * seconds_under_ruby(for_ruby) / 2000 / 100, "ns");
+    bench_report("an agent-step under Ruby and the shim, one core",
+                 1e9 * seconds_under_ruby(for_ruby) / 2000 / 100, "ns");
     bench_report("ten times the ticks", bench_job_seconds(town(20000)) / bench_job_seconds(town(2000)),
                  "times");
 }
