@@ -9,8 +9,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import throng
 from numpy.typing import NDArray
+
+import throng
 
 Vector = NDArray[np.float64]
 
