@@ -14,8 +14,8 @@ PATIENCE_MILLISECONDS = 120_000
 
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    assert program, "the browser tests need chromium on the PATH, or named in CHROMIUM"
+    program = shutil.which(os.environ.get("CHROMIUM", "chromium-headless-shell"))
+    assert program, "the browser tests need chromium-headless-shell on the PATH, or a browser in CHROMIUM"
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
