@@ -14,12 +14,7 @@ const takesFile = (schema, root) => alternatives(schema, root).some((option) => 
 
 function hint(schema, id) {
   const range = rangeOf(schema);
-  return h(
-    "p.hint",
-    { id },
-    described(schema.description),
-    range && h("span.range", capitalized(range)),
-  );
+  return h("p.hint", { id }, described(schema.description), range && h("span.range", capitalized(range)));
 }
 
 function valueField(slot, schema, title, isRequired) {

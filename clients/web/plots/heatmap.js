@@ -3,6 +3,7 @@
 import { formatNumber, humanize } from "../core/format.js";
 import { color } from "../core/theme.js";
 import { categoryAxis, seriesColor } from "./figure.js";
+import { samplingNote } from "./series.js";
 
 const MOST_CELLS = 32768;
 const KEY = { room: 78, width: 10, gap: 14, steps: 48 };
@@ -88,5 +89,5 @@ export async function drawHeatmap(plot, { chart, series }) {
       label: ({ raw }) => ` ${label}: ${formatNumber(raw.value)}`,
     },
   }));
-  return cells.length === MOST_CELLS ? `An even sample of ${formatNumber(MOST_CELLS)} cells` : "";
+  return samplingNote(cells.length, MOST_CELLS);
 }

@@ -1,18 +1,11 @@
 // Lines: several columns, or one column for each of some groups of rows.
 
-import { formatNumber, formatValue, humanize } from "../core/format.js";
+import { formatValue, humanize } from "../core/format.js";
 import { valueAt } from "../core/json.js";
 import { axis, line, pointsOf, rampColor, seriesColor, xAxis } from "./figure.js";
+import { MOST_POINTS, thinningNote } from "./series.js";
 
-export const MOST_POINTS = 2000;
 const MOST_GROUPS = 8;
-
-export function thinningNote(shown, series) {
-  const isThinned = shown < series.rows && series.rows > MOST_POINTS;
-  return isThinned
-    ? `${formatNumber(shown)} of ${formatNumber(series.rows)} rows, with the extremes kept`
-    : "";
-}
 
 /** At most `most` of the values, evenly from the first to the last. */
 function spread(values, most) {

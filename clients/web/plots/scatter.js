@@ -1,20 +1,18 @@
 // Points in a plane, perhaps one moment at a time; and a plot of any two columns of a series.
 
-import { formatNumber, formatValue, humanize } from "../core/format.js";
+import { formatValue, humanize } from "../core/format.js";
 import { axis, line, pointsOf, seriesColor, xAxis } from "./figure.js";
-import { MOST_POINTS, thinningNote } from "./lines.js";
+import { MOST_POINTS, samplingNote, thinningNote } from "./series.js";
 
 const MOST_DOTS = 4000;
 const MOST_COLORS = 8;
 const ALL = Symbol("all columns");
 
-function dots(label, data, index) {
-  const pointRadius = data.length > 500 ? 2 : 3.5;
+/** `crowd` counts the dots of all the colours. */
+function dots(label, data, index, crowd = data.length) {
+  const pointRadius = crowd > 500 ? 2 : 3.5;
   return { label, data, pointRadius, borderWidth: 0, backgroundColor: seriesColor(index, 0.7) };
 }
-
-const samplingNote = (shown) =>
-  shown === MOST_DOTS ? `An even sample of ${formatNumber(MOST_DOTS)} rows` : "";
 
 /** Of the whole series, so that the axes stand still from one moment to the next. */
 async function extent(series, column) {
@@ -40,11 +38,8 @@ export async function drawScatter(plot, { chart, series }) {
   const points = pointsOf(columns[chart.x], columns[chart.y]);
   const dotsOf = (value, index) => {
     const label = colors.column ? formatValue(value) : humanize(chart.y);
-    return dots(
-      label,
-      points.filter((_, row) => columns[colors.column]?.[row] === value),
-      index,
-    );
+    const own = points.filter((_, row) => columns[colors.column]?.[row] === value);
+    return dots(label, own, index, points.length);
   };
 
   plot.figure.show(`${humanize(chart.y)} against ${humanize(chart.x)}`, () => ({
@@ -53,7 +48,7 @@ export async function drawScatter(plot, { chart, series }) {
     x: xAxis(humanize(chart.x), { bounds: "ticks", ...across }),
     y: axis(humanize(chart.y), up),
   }));
-  return samplingNote(points.length);
+  return samplingNote(points.length, MOST_DOTS);
 }
 
 export const isExplorable = async ({ series }) =>
@@ -88,5 +83,5 @@ export async function drawAnyColumns(plot, { series }) {
     x: xAxis(humanize(x), { bounds: isLine ? "data" : "ticks" }),
     y: axis(y !== ALL && humanize(y)),
   }));
-  return isLine ? thinningNote(columns[x].length, series) : samplingNote(columns[x].length);
+  return isLine ? thinningNote(columns[x].length, series) : samplingNote(columns[x].length, MOST_DOTS);
 }

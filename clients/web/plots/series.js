@@ -1,6 +1,20 @@
 // A series on the daemon. Every read is of a bounded part of it.
 
 import { apiUrl, get } from "../core/api.js";
+import { formatNumber } from "../core/format.js";
+
+export const MOST_POINTS = 2000;
+
+export function thinningNote(shown, series) {
+  const isThinned = shown < series.rows && series.rows > MOST_POINTS;
+  return isThinned
+    ? `${formatNumber(shown)} of ${formatNumber(series.rows)} rows, with the extremes kept`
+    : "";
+}
+
+/** A sample may be one short of what was asked for, since its last stretch can give the last row. */
+export const samplingNote = (shown, most) =>
+  shown >= most - 1 ? `A sample of ${formatNumber(shown)} rows` : "";
 
 const whereText = (where) => (where && Object.keys(where).length > 0 ? JSON.stringify(where) : null);
 
