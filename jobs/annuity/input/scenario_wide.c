@@ -59,6 +59,7 @@ static bool read_sheet(const ScenarioFile *file, const json_t *tables, int chann
     const json_t *value = json_object_get(tables, name);
     g_autofree char *pointer = json_pointer_to(POINTER, name);
 
+    sheet->values = g_array_new(FALSE, FALSE, sizeof(double));
     if (!value)
         return refuse(file->draft->err, pointer, "is required: each fund needs a file");
 
@@ -70,7 +71,6 @@ static bool read_sheet(const ScenarioFile *file, const json_t *tables, int chann
     const int last_period = settings->years * settings->generator.periods_per_year;
     sheet->first_period = file->form == VALUES_INDEX && channel < file->funds ? 0 : 1;
     sheet->columns = MIN((int)table_width(table), last_period + 1 - sheet->first_period);
-    sheet->values = g_array_new(FALSE, FALSE, sizeof(double));
     return scenario_file_check_length(file, pointer, sheet->first_period + sheet->columns - 1) &&
            read_rows(file, table, channel, sheet);
 }
