@@ -44,6 +44,10 @@ static bool read_array(Channel *channel, Arrays *arrays, Error *err)
     if (!channel_read(channel, &header, sizeof header, err))
         return false;
 
+    const uint64_t left = channel_unread(channel);
+    if (header.name_bytes > left || header.count > left / MAX(header.element_size, 1))
+        return fail(err, ERROR_WORKER, "an array is larger than its frame");
+
     g_autofree char *name = g_malloc0(header.name_bytes + 1);
     if (!channel_read(channel, name, header.name_bytes, err))
         return false;
