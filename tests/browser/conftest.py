@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -15,7 +17,9 @@ PATIENCE_MILLISECONDS = 120_000
 @pytest.fixture(scope="module")
 def browser():
     program = shutil.which(os.environ.get("CHROMIUM", "chromium-headless-shell"))
-    assert program, "the browser tests need chromium-headless-shell on the PATH, or a browser in CHROMIUM"
+    if not program:  # Ubuntu has Chromium only as a snap
+        install = ["playwright", "install", "--with-deps", "--only-shell", "chromium"]
+        subprocess.run([sys.executable, "-m", *install], check=True)
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)

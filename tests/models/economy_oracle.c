@@ -12,7 +12,8 @@ enum {
     POINTS = 1000
 };
 
-typedef double Table[STATES][POINTS];
+typedef double Row[POINTS];
+typedef Row Table[STATES];
 
 typedef struct Oracle {
     const json_t *params;
@@ -83,7 +84,7 @@ static double cash_of(const Oracle *o, int z, int e, int j)
     return o->gross_return * o->grid[j] + o->wage[z] * o->levels[e];
 }
 
-static void save(const Oracle *o, int z, double price, Table savings)
+static void save(const Oracle *o, int z, double price, Row *savings)
 {
     double cash[POINTS];
 
@@ -134,7 +135,7 @@ static void solve_policy(Oracle *o)
     }
 }
 
-static double mean_of(const Oracle *o, Table mass, Table values)
+static double mean_of(const Oracle *o, Row *mass, Row *values)
 {
     double sum = 0;
 
@@ -143,7 +144,7 @@ static double mean_of(const Oracle *o, Table mass, Table values)
     return sum;
 }
 
-static void settle_mass(Oracle *o, Table savings)
+static void settle_mass(Oracle *o, Row *savings)
 {
     for (double change = 1; change > 1e-13;) {
         Table next = {0};
@@ -200,7 +201,7 @@ static double set_prices(Oracle *o, double productivity, double price)
     return per_worker * labor;
 }
 
-static double solve_stationary(Oracle *o, double productivity, Table savings)
+static double solve_stationary(Oracle *o, double productivity, Row *savings)
 {
     const bool has_capital = json_text_is(o->params, "market", "capital");
     double low = o->beta;
@@ -276,7 +277,7 @@ static void place_agents(const Oracle *o, Agent *agents, int count, uint64_t see
     }
 }
 
-static double clear_market(Oracle *o, int z, const Agent *agents, int count, Table savings)
+static double clear_market(Oracle *o, int z, const Agent *agents, int count, Row *savings)
 {
     double low = 0.5;
     double high = 8;
