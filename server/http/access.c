@@ -14,14 +14,26 @@ struct Access {
     GHashTable *callers; /* by the hash of their token, so that a lookup's time says nothing of a token */
 };
 
+/* A comment begins a word, since a token may have a "#" within it. */
+static char *without_comment(char *line)
+{
+    for (char *mark = strchr(line, '#'); mark; mark = strchr(mark + 1, '#')) {
+        if (mark == line || g_ascii_isspace(mark[-1])) {
+            *mark = '\0';
+            break;
+        }
+    }
+    return line;
+}
+
 static bool add_token(GHashTable *callers, char *line, const char *path, int number, Error *err)
 {
     char *rest = NULL;
-    const char *token = strtok_r(line, " \t\r", &rest);
+    const char *token = strtok_r(without_comment(line), " \t\r", &rest);
     const char *name = strtok_r(NULL, " \t\r", &rest);
     const char *role = strtok_r(NULL, " \t\r", &rest);
 
-    if (!token || *token == '#')
+    if (!token)
         return true;
     if ((role && strcmp(role, "admin") != 0) || strtok_r(NULL, " \t\r", &rest))
         return fail(err, ERROR_INVALID, "%s, line %d: expected TOKEN [NAME [admin]]", path, number);

@@ -30,7 +30,7 @@ TEST(a_web_page_cannot_drive_a_local_daemon)
 TEST(tokens_guard_all_but_the_health_checks)
 {
     const char *path = token_file("\xEF\xBB\xBF"
-                                  "first\r\n\r\n# a comment\r\nsecret  risk\r\n");
+                                  "first # admin\r\n\r\n# a comment\r\nsecret#2  risk # desk\r\n");
     Daemon *daemon = daemon_start(LIST("--token-file", path), NULL);
 
     expect(200, GET(daemon, "/healthz"));
@@ -40,7 +40,9 @@ TEST(tokens_guard_all_but_the_health_checks)
     assert_contains(GET(daemon, "/metrics").headers, "WWW-Authenticate: Bearer");
     assert_int_equal(status_with(daemon, "Authorization: Bearer firs"), 401);
     assert_int_equal(status_with(daemon, "Authorization: Bearer first"), 200);
-    daemon->token = "secret";
+    daemon->token = "first";
+    assert_true(json_is_false(at(expect(200, GET(daemon, "/v1/status")), "/admin")));
+    daemon->token = "secret#2";
     assert_string_equal(text_at(run_job(daemon, quick_job()), "/job/owner"), "risk");
     assert_string_equal(text_at(expect(200, GET(daemon, "/v1/status")), "/owner"), "risk");
     assert_near(number_at(expect(200, GET(daemon, "/v1/status")), "/states/succeeded"), 1, 0);
