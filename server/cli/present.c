@@ -161,16 +161,28 @@ static bool require_all_succeeded(const json_t *table, Error *err)
     return !err->code;
 }
 
+/* A misspelt column shows only once the jobs have run, and must not cost their results. So the whole table
+ * stands in for the one asked for, and the refusal is left in `err`. */
+static json_t *read_picked_table(Source *source, const char *id, SweepQuery *query, Error *err)
+{
+    json_t *table = read_table(source, id, query, err);
+
+    if (table || !query->columns || (err->code != ERROR_SYNTAX && err->code != ERROR_INVALID))
+        return table;
+    query->columns = NULL;
+    return read_table(source, id, query, err);
+}
+
 static bool present_sweep(Source *source, const char *id, Error *err)
 {
     SweepQuery query = {.columns = options.columns, .limit = INT64_MAX};
-    json_auto_t *table = read_table(source, id, &query, err);
+    json_auto_t *table = read_picked_table(source, id, &query, err);
 
     if (!table || (options.out && !output_write_sweep(source, table, &query, options.out, err)))
         return false;
     query.as_csv = options.csv;
     if (!options.json && !options.csv)
-        display_sweep(stdout, json_object_get(table, "columns"), options.columns != NULL);
+        display_sweep(stdout, json_object_get(table, "columns"), query.columns != NULL);
     else if (!source->copy_table(source, id, &query, stdout, err))
         return false;
     return require_all_succeeded(table, err);

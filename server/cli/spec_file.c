@@ -59,11 +59,14 @@ static GString *read_spec(const char *path, Error *err)
     return text;
 }
 
-/* A value that is not JSON is a string, so that --set /precision=f32 needs no quotes. */
+/* JSON, or a fraction typed as ".5". Anything else is a string, so that --set /precision=f32 needs no quotes.
+ */
 static json_t *parse_value(const char *text)
 {
-    json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
+    if (g_regex_match_simple("^-?\\.[0-9]+$", text, 0, 0))
+        return json_real(g_ascii_strtod(text, NULL));
 
+    json_t *value = json_loads(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, NULL);
     return value ? value : json_valid_string(text);
 }
 
@@ -103,7 +106,9 @@ static bool apply_change(SpecFile *file, const char *change, Error *err)
     return pointer_set(job, pointer, parse_value(change + strlen(pointer) + 1), err);
 }
 
-static bool apply_variation(SpecFile *file, const char *variation, Error *err)
+/* It may replace the values that a sweep's file gives, but not those of an earlier flag, which `varied`
+ * holds. */
+static bool apply_variation(SpecFile *file, const char *variation, json_t *varied, Error *err)
 {
     g_autofree char *pointer = pointer_of(variation);
 
@@ -113,6 +118,10 @@ static bool apply_variation(SpecFile *file, const char *variation, Error *err)
     if (!is_sweep(file->spec))
         file->spec = json_pack("{s:o}", "job", file->spec);
 
+    if (json_object_get(varied, pointer))
+        return fail(err, ERROR_SYNTAX, "%s is varied twice; give all its values to one --vary", pointer);
+    json_object_set_new(varied, pointer, json_true());
+
     g_autofree char *place = json_pointer_to("/vary", pointer);
     return pointer_set(file->spec, place, parse_values(variation + strlen(pointer) + 1), err);
 }
@@ -120,6 +129,7 @@ static bool apply_variation(SpecFile *file, const char *variation, Error *err)
 bool spec_file_load(SpecFile *file, const char *path, Error *err)
 {
     g_autoptr(GString) text = read_spec(path, err);
+    json_auto_t *varied = json_object();
 
     file->folder = g_path_get_dirname(path);
     file->spec = text ? spec_parse(text->str, text->len, (unsigned)default_settings.max_nesting, err) : NULL;
@@ -130,7 +140,7 @@ bool spec_file_load(SpecFile *file, const char *path, Error *err)
             return false;
     }
     for (char **variation = options.variations; variation && *variation; variation++) {
-        if (!apply_variation(file, *variation, err))
+        if (!apply_variation(file, *variation, varied, err))
             return false;
     }
     return true;

@@ -42,6 +42,11 @@ static void flatten(const SweepTable *table, json_t *cells, const char *name, js
     }
     if (!json_is_object(value) && !json_is_array(value) && is_picked(table, name))
         json_object_set(cells, name, value);
+
+    /* An empty list, as `warnings` mostly is, has a blank column when it is asked for by name. */
+    const bool is_empty_list = json_is_array(value) && json_array_size(value) == 0;
+    if (is_empty_list && table->picked && g_strv_contains((const char *const *)table->picked, name))
+        json_object_set_new(cells, name, json_null());
 }
 
 json_t *sweep_table_row(const SweepTable *table, size_t row, Error *err)
@@ -113,11 +118,20 @@ static bool check_picked(const SweepTable *table, Error *err)
     return true;
 }
 
+static char **split_names(const char *list)
+{
+    char **names = g_strsplit(list, ",", 0);
+
+    for (char **name = names; *name; name++)
+        g_strstrip(*name);
+    return names;
+}
+
 bool sweep_table_open(SweepTable *table, Store *store, const Caller *caller, const char *id,
                       const SweepQuery *query, Error *err)
 {
     *table = (SweepTable){store, store_sweep_jobs(store, caller, id, err),
-                          query->columns ? g_strsplit(query->columns, ",", 0) : NULL, json_array()};
+                          query->columns ? split_names(query->columns) : NULL, json_array()};
     if (!table->jobs)
         return false;
     g_array_remove_range(table->jobs, 0, (guint)MIN(query->offset, table->jobs->len));

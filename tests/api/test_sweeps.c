@@ -192,6 +192,25 @@ TEST(run_gives_the_daemons_table)
     assert_contains(expect_exit(2, RUN_THRONG("run", spec, "--vary", "/seed=1,-1")).err, "/vary/~1seed/1");
 }
 
+TEST(run_takes_lists_as_typed_and_loses_nothing_to_a_misspelt_column)
+{
+    const char *spec = spec_file(quick_job());
+    const char *folder = scratch_folder();
+    const char *factors = "/params/discount_factor=.5, .6";
+    const Ran picked =
+        expect_exit(0, RUN_THRONG("run", spec, "--vary", factors, "--csv", "--columns", "price, warnings"));
+    const Ran misspelt =
+        expect_exit(2, RUN_THRONG("run", spec, "--vary", factors, "--columns", "prise", "--out", folder));
+
+    assert_contains(picked.out, "job,/params/discount_factor,state,error,warnings,price\n");
+    assert_contains(picked.out, ",0.6,succeeded,");
+    assert_contains(misspelt.err, "no column \"prise\"");
+    assert_contains(misspelt.out, "price");
+    assert_contains(content_of(folder, "2/summary.json"), "price");
+    assert_contains(expect_exit(2, RUN_THRONG("check", spec, "--vary", "/seed=1", "--vary", "/seed=2")).err,
+                    "varied twice");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,6 +221,7 @@ int main(void)
         cmocka_unit_test(limits_keys_and_cancel_hold_for_the_whole),
         cmocka_unit_test(a_sweep_and_its_files_outlive_the_daemon_and_belong_to_their_owner),
         cmocka_unit_test(run_gives_the_daemons_table),
+        cmocka_unit_test(run_takes_lists_as_typed_and_loses_nothing_to_a_misspelt_column),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
