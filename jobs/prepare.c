@@ -37,6 +37,10 @@ json_t *spec_parse(const char *text, size_t size, unsigned max_depth, Error *err
         fail(err, ERROR_SYNTAX, "the spec is empty; send a JSON object such as {\"kind\": ...}");
         return NULL;
     }
+    if (size >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0)) {
+        fail(err, ERROR_SYNTAX, "the spec is UTF-16 text; save it as UTF-8");
+        return NULL;
+    }
 
     json_auto_t *spec =
         json_loadb(text + skip, size - skip, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);

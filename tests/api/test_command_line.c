@@ -42,6 +42,9 @@ TEST(the_exit_status_tells_a_failed_job_from_a_bad_spec)
                     "/params/grid/points: must be");
     assert_contains(expect_exit(2, RUN_THRONG("check", path, "--set", "/parms=1")).err, "params");
     assert_contains(expect_exit(0, RUN_THRONG("check", path)).out, "valid");
+    assert_contains(
+        expect_exit(2, RUN_THRONG("check", write_file(scratch_folder(), "wide", "\xFF\xFE{"))).err,
+        "save it as UTF-8");
     expect_exit(2, RUN_THRONG("run", "no-such-file.json"));
     expect_exit(2, RUN_THRONG("run"));
     expect_exit(2, RUN_THRONG("rnu"));
