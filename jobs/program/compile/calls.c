@@ -201,8 +201,9 @@ Operand call_named(Lowering *l, const Node *node, const char *name, Operand rece
 static Message message_of(Lowering *l, const Node *node, const Builtin *builtin, bool used)
 {
     const bool reads_nodes = builtin && (builtin->traits & READS_NODES);
+    const Operand *arguments = lower_items(l, node, reads_nodes ? node->count : 0);
 
-    return (Message){node, node->name, reads_nodes ? NULL : lower_items(l, node, 0), node->count, used};
+    return (Message){node, node->name, arguments, node->count, used};
 }
 
 Class *class_named(Lowering *l, const Node *node)

@@ -94,11 +94,12 @@ static bool follow_paths(Prover *prover, Statement *statement)
 
 static void follow_exit(Prover *prover, const Statement *exit)
 {
-    Meeting *meeting = prover->blocks;
-
-    while (meeting->block != exit->target)
-        meeting = meeting->outer;
-    arrive(prover, meeting);
+    for (Meeting *meeting = prover->blocks; meeting; meeting = meeting->outer) {
+        if (meeting->block == exit->target) {
+            arrive(prover, meeting);
+            return;
+        }
+    }
 }
 
 /* An object that escapes late in one turn has escaped at the start of the next. */

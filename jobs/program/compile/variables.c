@@ -132,10 +132,10 @@ void write_field(Lowering *l, Operand object, Class *class, const char *name, Op
     if (l->parallel && !object.is_element)
         complain(l,
                  "this write to @%s inside %s is a race: only peach may write, and only to its own element, "
-                 "reached "
-                 "as the block's parameter or as self; let each element read what it needs and update itself",
+                 "reached as the block's parameter or as self; let each element read what it needs and "
+                 "update itself",
                  name, l->parallel->name);
-    else if (value.type.scratch)
+    else if (l->parallel && value.type.scratch)
         complain(
             l, "an array made inside %s is scratch, and cannot be stored in @%s; use a field for each number",
             l->parallel->name, name);

@@ -97,12 +97,13 @@ static void collect(Heap *heap, const Value *slots)
 {
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Reference));
     Marker marker = {.heap = heap, .pending = pending};
+    const guint classes = heap->code->classes->len;
 
-    for (guint id = 1; id < heap->code->classes->len; id++)
+    for (guint id = 1; id < classes; id++)
         marker.reached_rows[id] = g_new0(bool, heap->herds[id].rows);
     mark(&marker, slots);
     sweep_vectors(heap);
-    for (guint id = 1; id < heap->code->classes->len; id++) {
+    for (guint id = 1; id < classes; id++) {
         sweep_herd(&heap->herds[id], marker.reached_rows[id]);
         g_free(marker.reached_rows[id]);
     }

@@ -98,7 +98,7 @@ static Value place_members(SectionRun *run, Grouping *grouping, TypeKind kind, s
 static Value slice_groups(SectionRun *run, Grouping *grouping, Value tally)
 {
     Heap *heap = &run->m->heap;
-    g_autofree size_t *sizes = g_new(size_t, grouping->groups + 1);
+    g_autofree size_t *sizes = g_new0(size_t, grouping->groups + 1);
 
     if (run->section->kind == SECTION_SELECT)
         return place_members(run, grouping, run->section->item_kind, sizes);
