@@ -13,12 +13,18 @@ enum {
 };
 static const double LEAST_BOND_LIMIT = 1e-6;
 
+/* This near to 1, as a range's 0.9999999999999999 is, c^(1-γ) / (1-γ) is nearly all a constant, whose
+ * rounding would swamp a gain in welfare. */
+static const double NEARLY_LOG = 1e-6;
+
 static void read_household(json_t *params, Model *model, Error *err)
 {
     model->has_capital = json_text_is(params, "market", "capital");
     json_set_default(params, "borrowing_limit", json_integer(model->has_capital ? 0 : 1));
     model->discount_factor = json_get_number(params, "discount_factor");
     model->risk_aversion = json_get_number(params, "risk_aversion");
+    if (fabs(model->risk_aversion - 1) < NEARLY_LOG)
+        model->risk_aversion = 1;
     model->borrowing_limit = json_get_number(params, "borrowing_limit");
     model->period_years = json_get_number(params, "period_years");
     if (!model->has_capital && model->borrowing_limit < LEAST_BOND_LIMIT)

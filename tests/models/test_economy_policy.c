@@ -76,6 +76,14 @@ TEST(a_windfall_has_its_closed_form_path_and_worth)
     assert_near(number_at(outcome, "/summary/transition/winners_share"), 1, 1e-9);
 }
 
+TEST(risk_aversion_a_rounding_away_from_one_gives_the_gains_of_log_utility)
+{
+    const json_t *exact = solve(changed(reform(), "/params/risk_aversion", "1"));
+    const json_t *rounded = solve(changed(reform(), "/params/risk_aversion", "0.9999999999999999"));
+
+    assert_json_near(at(rounded, "/summary/transition"), at(exact, "/summary/transition"), 1e-9);
+}
+
 TEST(a_transition_leaves_the_initial_equilibrium_as_it_is)
 {
     json_t *passing = changed(reform(), "/params/transition", "{'periods': 10, 'productivity': [0.9]}");
@@ -171,6 +179,7 @@ int main(void)
         cmocka_unit_test(a_bond_transition_consumes_what_the_government_leaves),
         cmocka_unit_test(a_transition_with_no_change_stays_put),
         cmocka_unit_test(a_windfall_has_its_closed_form_path_and_worth),
+        cmocka_unit_test(risk_aversion_a_rounding_away_from_one_gives_the_gains_of_log_utility),
         cmocka_unit_test(a_transition_leaves_the_initial_equilibrium_as_it_is),
         cmocka_unit_test(the_rich_gain_from_a_cut_in_the_capital_tax_and_the_poor_lose),
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),
