@@ -135,6 +135,9 @@ static bool prepare_text(Worker *worker, GBytes *text, const json_t *request, Er
         return false;
     if (json_get_flag(request, "is_sweep"))
         return prepare_sweep(&uploads, document, max_jobs, err);
+    if (is_sweep(document))
+        return refuse(err, "/job",
+                      "makes this a sweep's spec, which is submitted as a sweep: POST /v1/sweeps");
     return prepare_job(&uploads, document, json_get_flag(request, "with_plan"), err);
 }
 

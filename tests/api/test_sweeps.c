@@ -73,6 +73,13 @@ TEST(the_table_is_cut_by_rows_and_columns_and_keeps_text_as_text)
     assert_string_equal(text_at(expect(200, GET(daemon, "/v1/sweeps?limit=1")), "/sweeps/0/id"), id);
 }
 
+TEST(a_sweep_sent_as_a_job_is_told_where_to_go)
+{
+    const json_t *sweep = json_of("{'job': {'kind': 'economy'}, 'vary': {'/seed': [1, 2]}}");
+
+    assert_contains(dumped(expect(422, POST(shared_daemon(), dumped(sweep), "/v1/jobs"))), "POST /v1/sweeps");
+}
+
 TEST(a_failed_job_has_its_error_and_no_figures)
 {
     Daemon *daemon = shared_daemon();
@@ -216,6 +223,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row_is_the_job_run_alone),
         cmocka_unit_test(the_table_is_cut_by_rows_and_columns_and_keeps_text_as_text),
+        cmocka_unit_test(a_sweep_sent_as_a_job_is_told_where_to_go),
         cmocka_unit_test(a_failed_job_has_its_error_and_no_figures),
         cmocka_unit_test(one_bad_job_queues_none_and_is_traced_to_its_value),
         cmocka_unit_test(limits_keys_and_cancel_hold_for_the_whole),
