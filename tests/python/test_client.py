@@ -143,7 +143,7 @@ def test_a_bad_cell_carries_its_row_and_column(client):
     assert str(fault).count("row 3") == 1
 
 
-@pytest.mark.parametrize("value", [math.nan, {"path": "absent.csv"}, object()])
+@pytest.mark.parametrize("value", [math.nan, {"path": "absent.csv"}, object(), {0.01}])
 def test_what_cannot_be_sent_is_refused_at_its_pointer(client, value):
     with pytest.raises(throng.SpecError) as refused:
         client.submit(option_job(rate=value))
@@ -193,6 +193,16 @@ def test_a_sweep_gives_one_table(client):
     assert sweep.jobs()[0].spec["params"]["instruments"][0]["strike"] == 80
     sweep.delete()
     assert list(client.sweeps()) == []
+
+
+def test_values_may_come_from_any_ordered_iterable(client):
+    sweep = client.submit_sweep(quick_job(), {"/seed": (2**power for power in range(3))})
+    assert sweep.table()["/seed"].tolist() == [1, 2, 4]
+
+
+def test_a_missing_date_is_not_sent_as_text(client):
+    with pytest.raises(throng.SpecError, match="NaT"):
+        client.validate(quick_job() | {"name": pd.NaT})
 
 
 def test_cases_may_hold_frames(client):

@@ -51,9 +51,10 @@ def test_a_lost_answer_queues_one_job(client, lossy_url):
 
 
 def test_a_key_names_one_spec(client):
-    assert client.submit(quick_job(), key="night run").id == client.submit(quick_job(), key="night run").id
+    key = "Zoë's night run "
+    assert client.submit(quick_job(), key=key).id == client.submit(quick_job(), key=key).id
     with pytest.raises(throng.ApiError) as refused:
-        client.submit(quick_job("another"), key="night run")
+        client.submit(quick_job("another"), key=key)
     assert refused.value.status == 409
 
 

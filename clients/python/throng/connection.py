@@ -4,6 +4,7 @@ Every request is safe to repeat: an upload is named by its hash, and a submissio
 """
 
 import os
+import string
 import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -63,7 +64,7 @@ class Connection:
                 return
 
     def post(self, path: str, body: bytes = b"", key: str | None = None) -> Any:
-        headers = {"Idempotency-Key": key} if key is not None else {}
+        headers = {"Idempotency-Key": quote(key, safe=string.punctuation)} if key is not None else {}
         return self._persist(lambda: self._send("POST", path, content=body, headers=headers).json())
 
     def post_file(self, path: str, source: Path) -> Any:

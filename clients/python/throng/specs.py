@@ -4,7 +4,7 @@ import datetime
 import json
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +79,8 @@ def to_plain(value: Any, upload: Uploader, pointer: str = "") -> Any:
         value = value.tolist()
     if isinstance(value, Mapping):
         return {str(key): to_plain(item, upload, pointer_to(pointer, key)) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
+    # A set has no order, and so would not give the same job twice.
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset):
         return [to_plain(item, upload, pointer_to(pointer, index)) for index, item in enumerate(value)]
     return plain_scalar(value, pointer)
 
@@ -96,6 +97,8 @@ def existing_file(path: FilePath, pointer: str) -> Path:
 
 
 def plain_scalar(value: Any, pointer: str) -> Any:
+    if value is pd.NaT:
+        raise SpecError([Fault("must be a date, got NaT; None is a blank cell", pointer)])
     if isinstance(value, datetime.date):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, float) and not math.isfinite(value):
