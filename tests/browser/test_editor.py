@@ -110,6 +110,23 @@ def test_a_spec_file_asks_for_the_tables_that_it_names(dashboard, tmp_path):
     expect(dashboard.field("/params/rate")).to_contain_text("Attach rates.csv")
 
 
+def test_a_spec_file_that_repeats_a_key_is_refused(dashboard, tmp_path):
+    dashboard.foresee("400")
+    (tmp_path / "spec.json").write_text('{"kind": "economy", "seed": 1, "name": "a\\": b", "seed": 2}')
+    dashboard.open("new").locator("input[type=file]").set_input_files(tmp_path / "spec.json")
+    dashboard.press("Submit")
+    expect(dashboard.page.locator(".notice")).to_contain_text("duplicate")
+
+
+def test_a_spec_file_may_be_a_sweep(dashboard, client, tmp_path):
+    (tmp_path / "spec.json").write_text(
+        json.dumps({"job": quick_job("two seeds"), "vary": {"/seed": [4, 5]}})
+    )
+    dashboard.open("new").locator("input[type=file]").set_input_files(tmp_path / "spec.json")
+    dashboard.press("Submit")
+    assert client.sweep(dashboard.shown_id()).table()["/seed"].tolist() == [4, 5]
+
+
 def test_a_sweep_is_plotted_and_two_of_its_jobs_compared(dashboard, client):
     page = dashboard.open(f"edit?from={client.submit(quick_job()).id}")
     dashboard.press("Vary a field")

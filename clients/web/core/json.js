@@ -22,6 +22,18 @@ export function parseOr(text, otherwise) {
   }
 }
 
+/** JSON.parse() keeps the last of two members with one name, and says nothing. The text must be JSON. */
+export function repeatsKey(text) {
+  const strings = [...text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g)];
+  let kept = 0;
+
+  JSON.parse(text, (_key, value) => {
+    if (value && typeof value === "object" && !Array.isArray(value)) kept += Object.keys(value).length;
+    return value;
+  });
+  return strings.filter(([, colon]) => colon).length > kept;
+}
+
 const isContainer = (value) => Array.isArray(value) || isObject(value);
 
 function members(value, write) {

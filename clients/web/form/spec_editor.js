@@ -1,7 +1,7 @@
 // One spec in two views, a form and its JSON.
 
 import { fill, h } from "../core/dom.js";
-import { isObject, parseOr, pretty } from "../core/json.js";
+import { isObject, parseOr, pretty, repeatsKey } from "../core/json.js";
 import { card, described, toast } from "../parts/widgets.js";
 import { textArea } from "./controls.js";
 import { objectFields } from "./fields.js";
@@ -41,6 +41,11 @@ export class SpecEditor {
     return this.#typed ?? pretty(this.#spec);
   }
 
+  isSweep() {
+    const spec = parseOr(this.text(), null);
+    return isObject(spec) && "job" in spec && !("kind" in spec);
+  }
+
   uploadsDone() {
     return Promise.all(this.#uploads);
   }
@@ -54,13 +59,13 @@ export class SpecEditor {
   }
 
   #switchToForm() {
-    if (!this.#showForm()) toast("The form needs valid JSON with a known kind. Check says what is wrong.");
+    if (!this.#showForm()) toast("The form needs a job as valid JSON. Check says what is wrong.");
   }
 
   #showForm() {
     const spec = parseOr(this.text(), null);
     this.kind = isObject(spec) && this.#catalog.kinds.find(({ name }) => name === spec.kind);
-    if (!this.kind) return false;
+    if (!this.kind || repeatsKey(this.text())) return false;
 
     const { envelope } = this.#catalog;
     const form = { root: this.kind.schema, onChange: this.#onChange, uploads: this.#uploads };

@@ -92,6 +92,10 @@ class EditorPage {
   }
 
   async #check() {
+    if (this.editor.isSweep()) {
+      this.#status.textContent = "A sweep is checked when you submit it, and one fault queues nothing.";
+      return;
+    }
     const answer = await send("POST", ["validate"], this.editor.text());
 
     this.#status.textContent = verdict(answer);
@@ -101,7 +105,7 @@ class EditorPage {
 
   async #submit() {
     const vary = this.#variations.text();
-    const collection = vary ? "sweeps" : "jobs";
+    const collection = vary || this.editor.isSweep() ? "sweeps" : "jobs";
     const text = vary ? `{"job": ${this.editor.text()}, "vary": ${vary}}` : this.editor.text();
     const { id } = await send("POST", [collection], text, this.#keys.headersFor(text));
 

@@ -55,11 +55,11 @@ function sweepTable(columns, plots, picks) {
       .filter(isVaried)
       .map((name) => valueColumn(variedName(name), columns[name])),
     { title: "State", cell: (row) => badge(columns.state[row]) },
-    ...numericFields(columns, plots).slice(0, MOST_FIELDS).map(fieldColumn),
   ];
 
   if (columns.error.some(Boolean))
     shown.push({ title: "Error", style: "prose", cell: (row) => columns.error[row] ?? NOTHING });
+  shown.push(...numericFields(columns, plots).slice(0, MOST_FIELDS).map(fieldColumn));
   return table(shown, [...columns.job.keys()], (row) => columns.job[row]);
 }
 
