@@ -42,6 +42,18 @@ static bool is_spreadsheet_error(const char *cell)
     return cell[0] == '#' && g_regex_match_simple("^#(N/A|NV|\\S+[!?])$", cell, G_REGEX_RAW, 0);
 }
 
+/* So does what R, NumPy or MATLAB writes for a number that it lacks. */
+static bool is_failed_number(const char *cell)
+{
+    static const char *const words[] = {"na", "n/a", "nan", "inf", "-inf"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(cell, words[i]) == 0)
+            return true;
+    }
+    return is_spreadsheet_error(cell);
+}
+
 static Shape shape_of(const CellRow *row, GHashTable *wanted)
 {
     Shape shape = {.number = row->number, .width = row->width};
@@ -52,7 +64,7 @@ static Shape shape_of(const CellRow *row, GHashTable *wanted)
         const Readings readings = number_readings(row->cells[i]);
 
         shape.filled += *row->cells[i] != '\0';
-        shape.numbers += readings_exist(&readings) || is_spreadsheet_error(row->cells[i]);
+        shape.numbers += readings_exist(&readings) || is_failed_number(row->cells[i]);
         if (!readings_exist(&readings)) {
             g_autofree char *key = table_name_key(row->cells[i]);
             shape.matches += g_hash_table_contains(wanted, key);
@@ -76,7 +88,8 @@ static size_t sample_shapes(const Table *table, Shape shapes[SAMPLE_ROWS])
     return count;
 }
 
-/* The row that names the most declared columns; failing that, the first that is about as wide as any. */
+/* The row that names the most declared columns; failing that, the first that is more than a title, or
+ * a label with its value. */
 static size_t pick_header(const Shape *shapes, size_t count)
 {
     size_t best = 0;
@@ -90,7 +103,7 @@ static size_t pick_header(const Shape *shapes, size_t count)
     if (shapes[best].matches > 0)
         return best;
     while (best + 1 < count &&
-           (shapes[best].remark || (shapes[best].filled == 1 && shapes[best].width < widest)))
+           (shapes[best].remark || (shapes[best].filled <= 2 && shapes[best].width < widest)))
         best++;
     return best;
 }

@@ -24,6 +24,7 @@ typedef struct BoundColumn {
     char *header;
     bool required;
     bool used;
+    bool is_text; /* has been read as text */
     Precedent precedent[NOTATIONS];
 } BoundColumn;
 

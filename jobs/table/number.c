@@ -47,6 +47,12 @@ static bool skip_any(const char **at, const char *const *words)
     return false;
 }
 
+static void skip_spaces(const char **at)
+{
+    while (skip_any(at, SPACES))
+        continue;
+}
+
 static size_t take_digits(const char **at, Figures *figures)
 {
     const size_t before = figures->count;
@@ -104,10 +110,10 @@ static bool take_magnitude(const char **at, Convention mark, Figures *figures)
 static bool take_number(const char *at, Convention mark, Figures *figures)
 {
     int minuses = !skip_char(&at, '+') && skip_any(&at, MINUS_SIGNS);
-    bool money = skip_any(&at, CURRENCIES);
 
-    while (money && skip_any(&at, SPACES))
-        continue;
+    skip_spaces(&at);
+    bool money = skip_any(&at, CURRENCIES);
+    skip_spaces(&at);
 
     const bool bracketed = skip_char(&at, '(');
     money = money || skip_any(&at, CURRENCIES);
@@ -125,6 +131,18 @@ static bool take_number(const char *at, Convention mark, Figures *figures)
     minuses += skip_any(&at, MINUS_SIGNS);
     figures->negative = minuses > 0;
     return *at == '\0' && minuses <= 1;
+}
+
+/* The accounting format shows 0 as a dash beside the currency sign. A dash alone could be a blank. */
+static bool is_accounting_zero(const char *at)
+{
+    const bool sign_first = skip_any(&at, CURRENCIES);
+
+    skip_spaces(&at);
+    if (!skip_char(&at, '-'))
+        return false;
+    skip_spaces(&at);
+    return (sign_first || skip_any(&at, CURRENCIES)) && *at == '\0';
 }
 
 /* Rounds once, so that 5.1% is the very double that 0.051 is. */
@@ -150,6 +168,8 @@ Readings number_readings(const char *text)
 
     if (strnlen(text, MAX_NUMBER_BYTES) == MAX_NUMBER_BYTES)
         return readings;
+    if (is_accounting_zero(text))
+        return (Readings){.valid = {true, true}};
     for (Convention mark = DECIMAL_POINT; mark <= DECIMAL_COMMA; mark++) {
         Figures figures;
 

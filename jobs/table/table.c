@@ -1,5 +1,6 @@
 /* A table's life: opening, stepping through its rows, its faults and its report. */
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/json.h"
 #include "jobs/table/internal.h"
@@ -112,18 +113,34 @@ static bool check_cell_count(Table *table)
     return true;
 }
 
+static bool is_word_for_total(const char *label)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "subtotal",
+                                        "sum",   "summe",  "gesamt",      "gesamtergebnis"};
+    const size_t length = strlen(label) - g_str_has_suffix(label, ":");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (strlen(words[i]) == length && g_ascii_strncasecmp(label, words[i], length) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* In a matrix whose rows are named like its columns, "Total" is one more name. */
 static bool calls_itself_total(const Table *table)
 {
-    static const char *const words[] = {"total", "totals", "grand total", "sum", "summe"};
-    const char *label = table->row->count > 0 ? table->row->cells[0] : "";
-    bool total = false;
+    size_t first = 0;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        total = total || g_ascii_strcasecmp(label, words[i]) == 0;
+    if (rows_are_inline(table->rows))
+        return false;
+    while (*table->row->cells[first] == '\0') /* A file's blank rows never come here. */
+        first++;
+
+    const char *label = table->row->cells[first];
+    bool total = is_word_for_total(label);
     for (size_t i = 0; total && i < table->width; i++)
         total = g_ascii_strcasecmp(label, table_header(table, i)) != 0;
-    return total && !rows_are_inline(table->rows);
+    return total;
 }
 
 static bool read_row(Table *table)

@@ -54,20 +54,29 @@ static void survey(Table *table, Notation notation)
     }
 }
 
-/* What the other columns keep to, if they agree. Ignored ones count only when none of the rest has a say. */
+/* What the other columns keep to, if they agree. Ignored ones and text count only when none of the rest has a
+ * say. They may hold codes, such as the month 06.2026, so on numbers they can only bear the delimiter out. */
 static Convention shared_convention(const Table *table, Notation notation)
 {
-    Readings among_used = {0};
+    Readings among_values = {0};
     Readings among_all = {0};
 
     for (size_t i = 0; i < table->width; i++) {
-        const Convention convention = table->columns[i].precedent[notation].convention;
+        const BoundColumn *column = &table->columns[i];
+        const Convention convention = column->precedent[notation].convention;
+
         if (convention != CONVENTION_UNKNOWN) {
             among_all.valid[convention] = true;
-            among_used.valid[convention] |= table->columns[i].used;
+            among_values.valid[convention] |= column->used && !column->is_text;
         }
     }
-    return readings_evidence(readings_exist(&among_used) ? &among_used : &among_all);
+    if (readings_exist(&among_values))
+        return readings_evidence(&among_values);
+
+    const Convention hinted = readings_evidence(&among_all);
+    const bool is_matrix = table->layout.count == 0;
+    const bool usual = rows_delimiter(table->rows) == (hinted == DECIMAL_COMMA ? ';' : ',');
+    return notation == NOTATION_DATE || is_matrix || usual ? hinted : CONVENTION_UNKNOWN;
 }
 
 /* The convention for a cell with two readings, or CONVENTION_UNKNOWN. */
@@ -177,6 +186,7 @@ bool table_text(Table *table, size_t column, const char **value)
 {
     const char *text = take_cell(table, column);
 
+    table->columns[column].is_text = true;
     if (!text)
         return accept_blank(table, column);
     if (g_str_is_ascii(text)) {

@@ -141,6 +141,23 @@ TEST(a_later_row_or_another_column_settles_a_number)
     assert_rows(read_text("a,b\n1.234,1\n2,\"0,5\"\n", &any), json_of("[[1234, 1], [2, 0.5]]"));
 }
 
+TEST(a_code_does_not_pass_for_a_decimal_mark)
+{
+    assert_fault("id;amount;month\na;100.000;06.2026\n", "could be 100 or 100000");
+    assert_fault("id\tamount\n12.5\t100.000\n", "could be 100 or 100000");
+    assert_rows(read_text("id,amount,riders\na,1.125,\"1,2\"\n", &LAYOUT),
+                json_of("[['a', 1.125, 0, false]]"));
+    assert_rows(read_text("id;amount;share\na;1.125;0,5\n", &LAYOUT), json_of("[['a', 1125, 0, false]]"));
+}
+
+TEST(the_accounting_format_is_read)
+{
+    assert_rows(read_text("id,amount\na, $-   \nb, $ -\nc,\" $  (1,200.50)\"\n", &LAYOUT),
+                json_of("[['a', 0, 0, false], ['b', 0, 0, false], ['c', -1200.5, 0, false]]"));
+    assert_rows(read_text("id;amount\na; -   \u20AC \nb;-   1.200,50 \u20AC\n", &LAYOUT),
+                json_of("[['a', 0, 0, false], ['b', -1200.5, 0, false]]"));
+}
+
 TEST(what_is_ambiguous_or_wrong_is_refused_with_its_place)
 {
     const json_t *fault = at(read_text("Title\n\nid;Amount\na;1\nb;1.234\n", &LAYOUT), "/faults/0");
@@ -183,6 +200,10 @@ TEST(no_row_is_dropped_or_shifted_silently)
     assert_fault("id,amount\n\"a\"x,1\n\"b\",2\n", "row 2: has a stray quote");
     assert_fault("a,1\nid,amount\nb,2\n", "row 1: looks like data");
     assert_fault("id,amount\na,1\nTotal,1\n", "row 3: looks like a row of totals");
+    assert_fault(",id,amount\n,a,1\n,Total:,1\n", "row 3: looks like a row of totals");
+    assert_fault("id;amount\na;1\nGesamt;1\n", "row 3: looks like a row of totals");
+    assert_contains(dumped(read_text("NaN,NaN\n1,2\n", &(TableLayout){.max_rows = 9, .headerless = true})),
+                    "is not a number");
     assert_fault("id,amount\n", "has no rows");
     assert_fault(" \n,,\n", "empty");
     assert_fault("", "empty");
@@ -289,6 +310,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_saving_reads_alike),
         cmocka_unit_test(a_later_row_or_another_column_settles_a_number),
+        cmocka_unit_test(a_code_does_not_pass_for_a_decimal_mark),
+        cmocka_unit_test(the_accounting_format_is_read),
         cmocka_unit_test(what_is_ambiguous_or_wrong_is_refused_with_its_place),
         cmocka_unit_test(text_that_only_resembles_a_number_is_none),
         cmocka_unit_test(no_row_is_dropped_or_shifted_silently),
