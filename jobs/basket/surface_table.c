@@ -23,8 +23,22 @@ typedef struct Reader {
     GArray *nodes;
 } Reader;
 
+/* A bare number is in years, which is not what 3 means below "Term (months)". */
+static bool is_in_other_unit(const Table *table, size_t column)
+{
+    const Readings number = number_readings(table_peek(table, column));
+
+    return readings_exist(&number) && g_regex_match_simple("days|weeks|months|\\b(day|week|month)\\b",
+                                                           table_header(table, column), G_REGEX_CASELESS, 0);
+}
+
 static bool read_time(const Reader *reader, size_t column, double *time)
 {
+    if (is_in_other_unit(reader->table, column))
+        return table_refuse(
+            reader->table, column,
+            "a bare number is in years, and the header says otherwise; write a tenor such as 30D "
+            "or 6M");
     if (!table_time(reader->table, column, MAX_SURFACE_YEARS, time))
         return false;
     return *time > 0 || !reader->implied ||
@@ -92,17 +106,17 @@ static bool names_times(const char *header)
 {
     g_autofree char *key = table_name_key(header);
 
-    return g_regex_match_simple("^(time|expir|maturit|tenor|term)", key, 0, 0);
+    return g_regex_match_simple("^(time|expir|maturit|tenor|term)(?!.*date)", key, 0, 0);
 }
 
 /* Beside a column that says that it has the times, one such as "Remarks" is ignored. A header with a digit
- * may be a mistyped spot, and "ATM" or none at all a spot left out, so those never are. */
+ * may be a mistyped spot, and "ATM" a spot left out, so those never are. */
 static bool is_aside(const Reader *reader, size_t column)
 {
     const char *header = table_header(reader->table, column);
 
     if (names_times(header) ||
-        g_regex_match_simple("\\p{N}|^(atmf?|nan|inf|n/a|#.*|)$", header, G_REGEX_CASELESS, 0))
+        g_regex_match_simple("\\p{N}|^(atmf?|nan|inf|n/a|#.*)$", header, G_REGEX_CASELESS, 0))
         return false;
     for (size_t other = 0; other < table_width(reader->table); other++) {
         if (names_times(table_header(reader->table, other)))
@@ -149,6 +163,18 @@ static bool bind_matrix(const Reader *reader, Matrix *matrix)
     return true;
 }
 
+/* An empty column is a margin, but values with no header may be those of a spot left out. */
+static void check_margins(const Reader *reader, const Matrix *matrix)
+{
+    Table *table = reader->table;
+
+    for (size_t column = 0; column < table_width(table); column++) {
+        if (column != matrix->times && !*table_header(table, column) && !table_blank(table, column))
+            table_refuse(table, TABLE_WHOLE_ROW, "cell %zu has a value, but no %s above it", column + 1,
+                         reader->axis);
+    }
+}
+
 static void read_matrix(const Reader *reader)
 {
     Matrix matrix;
@@ -158,6 +184,7 @@ static void read_matrix(const Reader *reader)
     while (table_next(reader->table)) {
         double time = 0;
 
+        check_margins(reader, &matrix);
         if (!read_time(reader, matrix.times, &time))
             continue;
         for (size_t i = 0; i < matrix.count; i++)

@@ -38,6 +38,8 @@ TEST(surfaces_read_alike_in_every_form)
         "\xEF\xBB\xBF,120.5,80\r\n1Y,22%,23.5%\r\n6m,20%,25%\r\n",
         "Local volatility\n\nLaufzeit;80;120,5\n0,5;0,25;0,2\n1;0,235;0,22\n\n",
         "Expiry,Forward,80,120.5,Remarks\n6M,101,0.25,0.2,\n1Y,102,0.235,0.22,checked\n",
+        "Underlying,SPX,\nSpot,100,\n,,\nExpiry,80,120.5\n6M,0.25,0.2\n1Y,0.235,0.22\n",
+        ",Tenor,Expiry date,80,120.5\n,6M,2026-12-31,0.25,0.2\n,1Y,2027-06-30,0.235,0.22\n",
         "80\t120.5\tExpiry \\ Spot\n0.25\t0.2\t0.5\n0.235\t0.22\t12M\n",
     };
     const json_t *clean = numbers_of(
@@ -67,6 +69,8 @@ TEST(faults_in_a_surface_name_their_place)
         {"t,80,12O\n1,0.2,0.2\n", "column \"12O\": is not a spot"},
         {"time,80,12O\n1,0.2,0.2\n", "column \"12O\": is not a spot"},
         {"time,80,ATM,120\n1,0.2,0.2,0.2\n", "column \"ATM\": is not a spot"},
+        {"time,80,,120\n1,0.2,0.2,0.2\n", "row 2: cell 3 has a value, but no spot"},
+        {"Term (months),80,120\n3,0.2,0.2\n", "a bare number is in years"},
         {"t,0.8,1.2\n1,0.2,0.2\n", "outside the surface's spots"},
         {"spot,1M,1Y\n80,0.2,0.2\n120,0.2,0.2\n", "has its times down a column"},
         {"time,strike,volatility\n1,100,0.2\n", "there is no column \"spot\""},
