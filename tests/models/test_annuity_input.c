@@ -167,6 +167,8 @@ TEST(mortality_that_cannot_be_used_is_refused)
         {xtbml("<AxisDef id=\"Duration\"/>", ""), "select"},
         {xtbml("", "<Y t=\"100\">0.25</Y><Y t=\"102\">0.5</Y>"), "no rate for age 101"},
         {xtbml("", "<Y t=\"100\">0.25"), "line 3"},
+        {"Content Type:,Projection Scale\nRow\\Column,1\n100,0.01\n", "is an improvement scale"},
+        {xtbml("<ContentType>Projection Scale</ContentType>", ""), "is an improvement scale"},
         {"age,rate\n101,0.5\n", "starts at age 101"},
         {"age,rate\n100,250\n", "row 2"},
     };
@@ -174,6 +176,20 @@ TEST(mortality_that_cannot_be_used_is_refused)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         refused(with_upload(centenarian(), "/params/mortality/table", cases[i][0]), "/params/mortality/table",
                 cases[i][1]);
+    refused(with_upload(centenarian(), "/params/mortality/male_improvement",
+                        xtbml("<ContentType>Annuitant Mortality</ContentType>", "")),
+            "/params/mortality/male_improvement", "holds death rates");
+}
+
+TEST(a_download_saved_again_as_utf16_is_read)
+{
+    size_t size;
+    g_autofree char *wide = g_convert("Table Name:\tInvented\r\nRow\\Column\t1\r\n100\t0.25\r\n", -1,
+                                      "UTF-16", "UTF-8", NULL, &size, NULL);
+    const json_t *spec =
+        changed(centenarian(), "/params/mortality/table", "%s", dumped(upload(shared_daemon(), wide, size)));
+
+    assert_near(number_at(run(spec), "/series/cashflows/in_force/1"), 0.75, 1e-15);
 }
 
 /* Scenario files */
@@ -217,6 +233,8 @@ TEST(scenarios_that_cannot_be_used_are_refused)
         {"'tables': {'equity': {'text': '1,2,3\\n0.1,0.1,0.1'}}", "tables/equity", "no header"},
         {"'tables': {'equity': {'text': '#DIV/0!,0.1\\n0.1,0.1'}}", "tables/equity", "row 1, column"},
         {"'tables': {'equity': {'text': '#N/A,#N/A\\n0.1,0.1'}}", "tables/equity", "row 1, column"},
+        {"'tables': {'equity': {'text': '1,1.1,1.2,1.1,1,0.9,0.8,0.9,1,1.1,1.2,1.3'}}", "values",
+         "for levels"},
         {"'count': 2, 'tables': {'equity': {'text': '0.1,0.1'}}", "count", "the file has 1"},
     };
 
@@ -266,6 +284,7 @@ int main(void)
         cmocka_unit_test(expired_policies_are_listed_when_skipped),
         cmocka_unit_test(each_form_of_a_mortality_table_gives_its_survivors),
         cmocka_unit_test(mortality_that_cannot_be_used_is_refused),
+        cmocka_unit_test(a_download_saved_again_as_utf16_is_read),
         cmocka_unit_test(each_form_of_a_scenario_file_gives_its_payoffs),
         cmocka_unit_test(scenarios_that_cannot_be_used_are_refused),
         cmocka_unit_test(a_basis_that_does_not_hold_together_is_refused),

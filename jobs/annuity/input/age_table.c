@@ -66,6 +66,19 @@ static const char *check_scaling(const char *factor)
                                                     : "its rates are scaled; give them as `age`, `rate`";
 }
 
+/* A table and its improvement scale are downloaded together, under names such as t2581 and t2583. */
+static const char *check_content(const Download *download, const char *type)
+{
+    const bool wants_scale = download->min_rate < 0;
+
+    if (!wants_scale && strcmp(type, "Projection Scale") == 0)
+        return "is an improvement scale, not death rates; give it as `male_improvement` or "
+               "`female_improvement`";
+    if (wants_scale && strstr(type, "Mortality") && !strstr(type, "Improvement"))
+        return "holds death rates, not an improvement scale; give it as `male`, `female` or `table`";
+    return NULL;
+}
+
 /* The SOA's CSV: notes, then "Row\Column,1", then an age and a rate on each row */
 
 static const char *take_csv_row(Download *download, const CellRow *row, bool *in_data)
@@ -82,6 +95,8 @@ static const char *take_csv_row(Download *download, const CellRow *row, bool *in
                                                                     : put_rate(download, label, value);
     if (g_str_has_suffix(label, "->id:"))
         return strcmp(value, "Age") == 0 ? NULL : NOT_BY_AGE;
+    if (strcmp(label, "Content Type:") == 0)
+        return check_content(download, value);
     return strcmp(label, "Scaling Factor:") == 0 ? check_scaling(value) : NULL;
 }
 
@@ -150,6 +165,8 @@ static void close_element(void *context, const char *name)
 
     if (strcmp(name, "Y") == 0)
         stop_if(xml, put_rate(xml->download, xml->age, cell_trim(xml->text->str)));
+    if (strcmp(name, "ContentType") == 0)
+        stop_if(xml, check_content(xml->download, cell_trim(xml->text->str)));
     if (strcmp(name, "ScalingFactor") == 0)
         stop_if(xml, check_scaling(cell_trim(xml->text->str)));
 }
@@ -160,8 +177,10 @@ static void refuse_doctype(void *context, const char *name G_GNUC_UNUSED, const 
     stop_if(context, "has a DOCTYPE, which XTbML does not use");
 }
 
-static bool read_xtbml(Download *download, const char *data, size_t size)
+static bool read_xtbml(Download *download, GBytes *content)
 {
+    size_t size;
+    const char *data = g_bytes_get_data(content, &size);
     g_autoptr(GString) text = g_string_new(NULL);
     Xml xml = {.download = download, .parser = XML_ParserCreate(NULL), .text = text};
 
@@ -209,7 +228,8 @@ static bool read_any(Draft *draft, const json_t *value, const char *pointer, dou
     if (!spec_is_file(value))
         return read_plain(draft, value, pointer, min_rate, table);
 
-    g_autoptr(GBytes) content = spec_read_file(draft->spec, value, pointer, draft->err);
+    g_autoptr(GBytes) saved = spec_read_file(draft->spec, value, pointer, draft->err);
+    g_autoptr(GBytes) content = saved ? cells_as_utf8(saved, pointer, draft->err) : NULL;
     if (!content)
         return false;
 
@@ -223,7 +243,7 @@ static bool read_any(Draft *draft, const json_t *value, const char *pointer, dou
         return read_plain(draft, value, pointer, min_rate, table);
 
     Download download = {.table = table, .pointer = pointer, .min_rate = min_rate, .err = draft->err};
-    if (is_xml ? !read_xtbml(&download, data, size) : !read_soa_csv(&download, content))
+    if (is_xml ? !read_xtbml(&download, saved) : !read_soa_csv(&download, content))
         return false;
     json_array_append_new(draft->spec->tables,
                           json_pack("{s:s, s:I, s:[], s:[]}", "pointer", pointer, "rows",

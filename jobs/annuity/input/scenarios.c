@@ -104,6 +104,31 @@ bool scenario_file_reserve(ScenarioFile *file, const char *pointer, int scenario
     return true;
 }
 
+/* Levels, and factors such as 1.01, are valid returns too; but no fund gains half in each of twelve periods.
+ */
+static bool check_not_levels(const ScenarioFile *file)
+{
+    enum {
+        PERIODS = 12
+    };
+
+    if (file->form == VALUES_INDEX || file->periods < PERIODS)
+        return true;
+    for (int fund = 0; fund < file->funds; fund++) {
+        double least = INFINITY;
+
+        for (int period = 1; period <= PERIODS; period++)
+            least = fmin(least, scenario_file_at(file, 0, period)[fund]);
+        if (least > 1.5)
+            return refuse(
+                file->draft->err, "/params/scenarios/values",
+                "has fund \"%.80s\" gain over 50%% in each of its first %d periods; for levels set it "
+                "to \"index\", and write a factor of 1.01 as the return 0.01",
+                file->fund_names[fund], PERIODS);
+    }
+    return true;
+}
+
 /* Drops period 0, and turns an index into growths. Writing never overtakes reading, so it works in place. */
 static void keep_growths(ScenarioFile *file)
 {
@@ -145,8 +170,10 @@ static bool read_file(Draft *draft, json_t *spec)
             return refuse(draft->err, "/params/funds", "a fund cannot be called \"%s\" in a scenario file",
                           key);
     }
-    if (table ? !scenario_file_read_long(&file, table)
-              : !scenario_file_read_wide(&file, json_object_get(spec, "tables"))) {
+
+    const bool read = table ? scenario_file_read_long(&file, table)
+                            : scenario_file_read_wide(&file, json_object_get(spec, "tables"));
+    if (!read || !check_not_levels(&file)) {
         g_free(file.levels);
         return false;
     }
