@@ -21,6 +21,7 @@ typedef struct Reader {
     const char *end;
     size_t line;
     size_t links;
+    bool has_semicolons; /* some link so far has ended in one */
     Error *err;
 } Reader;
 
@@ -104,6 +105,22 @@ static bool read_link(const Reader *reader, char *line, Link *link)
            read_measure(reader, fields, MINUTES, &link->minutes);
 }
 
+/* A file may do without the `;` altogether. But links must not be lost to a cut or to joined lines. */
+static bool check_ending(Reader *reader, const char *line)
+{
+    const char *semicolon = strchr(line, ';');
+    const char *after = semicolon ? semicolon + strspn(semicolon, "; \t") : "";
+
+    if (g_ascii_isdigit(*after))
+        return refuse_line(reader,
+                           "goes on after its `;`; give each link a line, with blanks between its fields");
+    if (!semicolon && reader->has_semicolons && reader->at == reader->end)
+        return refuse_line(reader, "has no `;`, unlike the links above, so the file seems to be cut short; "
+                                   "get the whole file, or add the `;`");
+    reader->has_semicolons |= semicolon != NULL;
+    return true;
+}
+
 bool tntp_read(GBytes *text, LinkTaker take, void *context, Error *err)
 {
     const size_t faults = error_count(err);
@@ -117,7 +134,7 @@ bool tntp_read(GBytes *text, LinkTaker take, void *context, Error *err)
             continue;
         if (++reader.links > MAX_LINKS)
             return refuse_line(&reader, "a network may have at most %d links", MAX_LINKS);
-        if (read_link(&reader, line, &link))
+        if (check_ending(&reader, line) && read_link(&reader, line, &link))
             take(&link, context);
     }
     if (reader.links == 0)

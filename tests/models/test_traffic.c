@@ -143,6 +143,8 @@ TEST(a_bad_network_is_refused_with_its_row)
     assert_file_refused("from_node_id,to_node_id,length,directed\n1,2,1,both\n", "directed", 2);
     assert_file_refused("<END OF METADATA>\n1 2 900 1 ;\n", "has no free-flow time", 2);
     assert_file_refused("<END OF METADATA>\n\n1 2 900 1,5 1 ;\n", "with a point for decimals", 3);
+    assert_file_refused("<END OF METADATA>\n1 2 900 1 15 ;\n2 1 900 1 1", "cut short", 3);
+    assert_file_refused("<END OF METADATA>\n1 2 900 1 1 ; 2 1 900 1 1 ;\n", "give each link a line", 2);
     assert_file_refused("<END OF METADATA>\n~ nothing\n", "it has no links", 0);
 }
 
