@@ -84,6 +84,34 @@ static const Refusal section_refusals[] = {
     {"(1..9).`pmean { |i| i }", "must be a Float", "to_f"},
 };
 
+/* What a Ruby programmer writes without thinking. */
+static const Refusal habit_refusals[] = {
+    {"`=begin\nnotes\n=end", "=begin comments", "# before each line"},
+    {"beginning = 1\nx=beginning + `\\\n 2", "cannot join lines", "end the line with an operator"},
+    {"`$count = 1", "no global variables", "a constant"},
+    {"x = (1..5).size * `.5", "a digit before its point", "0.5"},
+    {"[1].inject(`:+)", "cannot be a symbol", "use sum"},
+    {"class A\n  `private\nend", "`private` is not supported", "remove it"},
+    {"if true\n`elif false\nend", "is not Ruby", "write elsif"},
+    {"raise `ArgumentError, \"bad\"", "no classes of errors", "raise \"what went wrong\""},
+    {"`rand(1..6)", "takes no Range", "a + rand(b - a + 1)"},
+    {"`rand(2.5)", "must be an Integer", "x * rand"},
+    {"1.234.`round(2)", "takes 0 argument(s)", "(x * 100).round / 100.0"},
+    {"3.`times.map { |i| i }", "needs a block", "Array.new(n)"},
+    {"[0] `* 5", "has no method `*`", "Array.new(n, x)"},
+    {"`sqrt(2.0)", "no local or method called sqrt", "`Math.`"},
+    {"`max(1, 2)", "no local or method called max", "[a, b].max"},
+    {"1.`to_s", "no method called to_s", "puts takes values"},
+    {"best = nil\n[1].each { |x| best = x if best.nil? || x `> best }", "is given nil",
+     "start from a number"},
+    {"class A\n  def initialize\n    @age = 1\n  end\nend\nA.new.`age", "only the field @age",
+     "attr_reader :age"},
+    {"`output(:x, (1..9).pmean { rand })", "is given an object", ".mean or .stderr"},
+    {"class A\n  attr_reader :a\n  def initialize\n    @a = [0]\n  end\nend\n[A.new].peach { |x| x.a`[0] = 1 "
+     "}",
+     "even if a field holds the array", "a field for each number"},
+};
+
 static void assert_refusal(const Refusal *refusal)
 {
     g_auto(GStrv) halves = g_strsplit(refusal->source, "`", 2);
@@ -120,6 +148,11 @@ TEST(mixed_types_and_unset_values_are_refused)
 TEST(races_and_what_a_device_cannot_do_are_refused)
 {
     ASSERT_REFUSALS(section_refusals);
+}
+
+TEST(habits_from_the_rest_of_ruby_are_told_what_serves_here)
+{
+    ASSERT_REFUSALS(habit_refusals);
 }
 
 static void assert_source_refused(const char *source, const char *words)
@@ -184,6 +217,7 @@ int main(void)
         cmocka_unit_test(unknown_and_misused_names_are_refused),
         cmocka_unit_test(mixed_types_and_unset_values_are_refused),
         cmocka_unit_test(races_and_what_a_device_cannot_do_are_refused),
+        cmocka_unit_test(habits_from_the_rest_of_ruby_are_told_what_serves_here),
         cmocka_unit_test(text_past_a_limit_is_refused),
         cmocka_unit_test(ruby_parses_whatever_the_parser_accepts),
     };

@@ -195,11 +195,11 @@ static Operand lower_set_item(Lowering *l, const Call *call)
     const Operand value = call->arguments[1];
 
     if (l->parallel && !array.type.scratch)
-        return complain(
-            l,
-            "this write to an array from outside %s is a race; give each element's value from pmap, "
-            "or keep it in a field of peach's element",
-            l->parallel->name);
+        return complain(l,
+                        "this write to an array made outside %s is a race, even if a field holds the array; "
+                        "give each element's value from pmap, or give peach's element a field for each "
+                        "number",
+                        l->parallel->name);
     if (require_kind(l, index, TYPE_INTEGER, "an index") && admit_item(l, array.type.element, value))
         store_item(l, array, checked_span(l, array, index), index, value);
     return value;

@@ -1,5 +1,7 @@
 #include "jobs/program/compile/builtins.h"
 
+#include "jobs/program/compile/remedies.h"
+
 static const Builtin *const tables[] = {
     number_builtins, object_builtins, array_builtins, iterator_builtins, section_builtins, data_builtins,
 };
@@ -37,18 +39,20 @@ static const char *objection_to(Lowering *l, const Builtin *builtin, const Node 
                          l->parallel->name);
     if (count < builtin->least || count > builtin->most) {
         const bool is_exact = builtin->least == builtin->most;
-        return pool_text(l->pool, "takes %s%zu argument(s), and is given %zu; see the language reference",
+        return pool_text(l->pool, "takes %s%zu argument(s), and is given %zu; %s",
                          is_exact                 ? ""
                          : count < builtin->least ? "at least "
                                                   : "at most ",
-                         count < builtin->least ? builtin->least : builtin->most, count);
+                         count < builtin->least ? builtin->least : builtin->most, count,
+                         remedy_of(WRONG_ARGUMENTS, builtin->name, "see the language reference"));
     }
     if (has_keys(node) && builtin->most != ANY_NUMBER)
         return "takes no `key:` arguments; pass the values in order";
     if (has_block && !(builtin->traits & TAKES_BLOCK))
         return "takes no block; remove it";
     if (!has_block && (builtin->traits & NEEDS_BLOCK) == NEEDS_BLOCK)
-        return "needs a block; add one, as in { |x| ... }";
+        return pool_text(l->pool, "needs a block; %s",
+                         remedy_of(WRONG_ARGUMENTS, builtin->name, "add one, as in { |x| ... }"));
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 /* Calls: finds the method, dispatches on the receiver's class, and expands the method's body in place. */
 #include "jobs/program/compile/builtins.h"
+#include "jobs/program/compile/remedies.h"
 
 /* A call of one of the program's own methods. */
 typedef struct Message {
@@ -184,8 +185,12 @@ static Operand send(Lowering *l, Operand receiver, const Message *message)
         return call_builtin(l, builtin, receiver, message);
     if (receiver.type.kind == TYPE_OBJECT)
         return dispatch(l, receiver, message);
-    return complain(l, "%s has no method `%s` in this subset; see the language reference for those it has",
-                    phrase_of(l, receiver), message->name);
+
+    const char *remedy = "see the language reference for those it has";
+    if (receiver.type.kind == TYPE_ARRAY)
+        remedy = remedy_of(NOT_FOR_ARRAYS, message->name, remedy);
+    return complain(l, "%s has no method `%s` in this subset; %s", phrase_of(l, receiver), message->name,
+                    remedy);
 }
 
 Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver,
@@ -256,9 +261,8 @@ static Operand call_function(Lowering *l, const Node *node, bool used)
         return invoke(l, method, frame->class, frame->self, &message);
     if (builtin)
         return call_builtin(l, builtin, frame->self, &message);
-    return complain(
-        l, "there is no local or method called %s here; set it first, or call it on an object that has it",
-        node->name);
+    return complain(l, "there is no local or method called %s here; %s", node->name,
+                    remedy_of(NO_RECEIVER, node->name, "set it first, or call it on an object that has it"));
 }
 
 static Operand call_module(Lowering *l, const Node *node, bool used)

@@ -112,9 +112,12 @@ static bool is_reportable(Lowering *l, const Call *call, Operand value, int dept
     for (; type.kind == TYPE_ARRAY && depth > 0; depth--)
         type = item_type(type);
     if (type.kind == TYPE_ARRAY || type.kind == TYPE_RANGE || type.kind == TYPE_OBJECT) {
-        complain(l,
-                 "%s takes numbers, Booleans, Symbols and arrays of them, and is given %s; map it to those",
-                 call->builtin->name, phrase_of(l, value));
+        const Class *estimate = l->definitions->estimate;
+        const bool is_estimate = estimate && type.classes == CLASS_BIT(estimate->id);
+
+        complain(l, "%s takes numbers, Booleans, Symbols and arrays of them, and is given %s; %s",
+                 call->builtin->name, phrase_of(l, value),
+                 is_estimate ? "of what pmean gives, take .mean or .stderr" : "map it to those");
         return false;
     }
     return !is_never(value);

@@ -1,34 +1,14 @@
 /* Checks that every name in the text means something. Inference looks only at what can run. */
 #include "base/spelling.h"
 #include "jobs/program/compile/builtins.h"
+#include "jobs/program/compile/remedies.h"
 
 static const char builtin_constants[] = "Array Float Integer Math Symbol Math::PI Float::INFINITY";
-
-/* What people reach for from the rest of Ruby, and what serves here. */
-static const struct {
-    const char *names;
-    const char *remedy;
-} remedies[] = {
-    {"length", "write size"},
-    {"first last", "write [0] or [-1]"},
-    {"push append", "write <<"},
-    {"loop", "write `while true`"},
-    {"upto downto step each_index", "use `for i in a..b`, times or while"},
-    {"inject reduce", "use sum, each or preduce"},
-    {"max_by", "use min_by with the key negated"},
-    {"sort", "write sort_by { |x| x }"},
-    {"to_a dup clone collect", "write map { |x| x }"},
-    {"reject filter find_all", "use select"},
-    {"include?", "use any? with a block"},
-    {"sample", "write list[rand(list.size)]"},
-    {"zero? positive? negative?", "compare with 0"},
-    {"p print pp printf", "use puts"},
-    {"require require_relative load", "a program stands alone"},
-};
 
 typedef struct Names {
     const Definitions *definitions;
     GHashTable *methods; /* of every class, of the top level and built in */
+    GHashTable *fields;  /* of every class, without the @ */
     const Class *class;
     Error *err;
 } Names;
@@ -44,15 +24,12 @@ static void add_keys(GHashTable *set, GHashTable *table)
 
 static const char *remedy_for(Pool *pool, const char *name, GHashTable *known, const char *otherwise)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(remedies); i++) {
-        if (is_one_of(name, remedies[i].names))
-            return remedies[i].remedy;
-    }
-
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(known, NULL);
     const char *nearest = spelling_nearest(name, names);
-    return nearest && spelling_is_slip(name, nearest) ? pool_text(pool, "did you mean %s?", nearest)
-                                                      : otherwise;
+
+    if (nearest && spelling_is_slip(name, nearest))
+        otherwise = pool_text(pool, "did you mean %s?", nearest);
+    return remedy_of(UNKNOWN_NAME, name, otherwise);
 }
 
 static bool check_constant(const Names *names, const Node *node)
@@ -81,6 +58,12 @@ static bool check_call(const Names *names, const Node *node)
         return true;
     if (node->subject && node->subject->kind == NODE_CONSTANT && !check_constant(names, node->subject))
         return false;
+    if ((node->subject || names->class) && g_hash_table_contains(names->fields, node->name))
+        return source_fault(
+            names->err, ERROR_INVALID, node->place,
+            pool_text(pool,
+                      "there is no method called %s, only the field @%s; add `attr_reader :%s` to its class",
+                      node->name, node->name, node->name));
 
     const bool may_be_local = !node->subject && node->count == 0 && !node->body;
     const char *remedy =
@@ -100,11 +83,20 @@ static bool check_node(const Node *node, void *names)
     return node->kind != NODE_CALL || check_call(names, node);
 }
 
+static bool note_field(const Node *node, void *fields)
+{
+    if (node->kind == NODE_FIELD)
+        g_hash_table_add(fields, (char *)node->name + 1);
+    return true;
+}
+
 bool check_names(const Definitions *definitions, const Node *program, Error *err)
 {
     g_autoptr(GHashTable) methods = g_hash_table_new(g_str_hash, g_str_equal);
-    Names names = {.definitions = definitions, .methods = methods, .err = err};
+    g_autoptr(GHashTable) fields = g_hash_table_new(g_str_hash, g_str_equal);
+    Names names = {.definitions = definitions, .methods = methods, .fields = fields, .err = err};
 
+    tree_visit(program, note_field, fields);
     builtins_list(methods);
     add_keys(methods, definitions->functions);
     for (guint id = 1; id < definitions->code->classes->len; id++)

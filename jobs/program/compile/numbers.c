@@ -18,8 +18,11 @@ static bool has_numbers(Lowering *l, const Call *call)
     for (size_t i = 0; i < call->count; i++) {
         const Operand argument = call->arguments[i];
         if (!is_number(argument.type.kind) && !is_never(argument))
-            complain(l, "`%s` takes a number, and is given %s; give it an Integer or a Float",
-                     call->builtin->name, phrase_of(l, argument));
+            complain(l, "`%s` takes a number, and is given %s; %s", call->builtin->name,
+                     phrase_of(l, argument),
+                     argument.type.classes == NIL_CLASS
+                         ? "only an object may be nil, so start from a number such as Float::INFINITY"
+                         : "give it an Integer or a Float");
         if (!is_number(argument.type.kind))
             return false;
     }
@@ -275,6 +278,11 @@ static Operand lower_draw(Lowering *l, const Call *call)
         return complain(
             l, "%s takes no random numbers, so that watching a run never changes it; draw in pmap or peach",
             l->parallel->name);
+    if (bound.type.kind == TYPE_RANGE)
+        return complain(l, "rand takes no Range; for a..b write a + rand(b - a + 1)");
+    if (bound.type.kind == TYPE_FLOAT)
+        return complain(
+            l, "the bound of rand must be an Integer, and is a Float; for a Float below x write x * rand");
     if (call->count > 0 && !require_kind(l, bound, TYPE_INTEGER, "the bound of rand"))
         return NEVER;
     if (call->count > 0) {

@@ -15,6 +15,18 @@ static const char *const marks[] = {
     ":",   ";",   ",",   ".",   "(",   ")",   "[",   "]",   "{",  "}",  "~",  NULL,
 };
 
+/* Ruby that no token of the subset spells, by how it begins. */
+static const struct {
+    const char *start;
+    const char *detail;
+} foreign_starts[] = {
+    {"=begin", "=begin comments are not supported; put # before each line"},
+    {"\\", "a backslash cannot join lines; end the line with an operator or a comma instead"},
+    {"$", "there are no global variables; use a constant, or a field of an object"},
+    {"@@", "there are no class variables; use a constant, or a field of an object"},
+    {":+", "an operator cannot be a symbol; use sum, or a block such as { |a, b| a + b }"},
+};
+
 typedef struct Lexer {
     const char *source;
     const char *at;
@@ -183,8 +195,26 @@ static bool starts_symbol(const Lexer *lexer)
            before != ']';
 }
 
+static const char *foreign_detail(const Lexer *lexer)
+{
+    if (lexer->at[0] == '.' && g_ascii_isdigit(lexer->at[1]))
+        return "a Float needs a digit before its point; write 0.5, not .5";
+    /* In x=beginning the `=` is an assignment. */
+    if (lexer->at[0] == '=' && lexer->place.column > 1)
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign_starts); i++) {
+        if (strncmp(lexer->at, foreign_starts[i].start, strlen(foreign_starts[i].start)) == 0)
+            return foreign_starts[i].detail;
+    }
+    return NULL;
+}
+
 static bool lex_mark(Lexer *lexer, Token *token)
 {
+    const char *detail = foreign_detail(lexer);
+
+    if (detail)
+        return refuse_here(lexer, detail);
     for (const char *const *mark = marks; *mark; mark++) {
         if (strncmp(lexer->at, *mark, strlen(*mark)) == 0)
             return take(lexer, token, TOKEN_MARK, strlen(*mark));

@@ -261,6 +261,10 @@ static Node *parse_member(Parser *p)
         return parse_def(p);
     if (sees_name(p, "attr_reader attr_accessor"))
         return parse_attribute(p);
+    if (sees_name(p, "private protected public"))
+        return parser_refuse(p, p->token->place,
+                             "`%s` is not supported; remove it, since every method is public",
+                             p->token->text);
 
     const Place place = p->token->place;
     Node *node = p->token->kind == TOKEN_CONSTANT ? parse_expression(p) : NULL;
@@ -361,6 +365,11 @@ static Node *parse_statement(Parser *p)
 
     if (p->nesting == 0 && !p->in_method && parser_sees(p, "def class"))
         return parser_sees(p, "def") ? parse_def(p) : parse_class(p);
+    if (sees_name(p, "elif elseif") && p->token[1].kind != TOKEN_MARK)
+        return parser_refuse(p, p->token->place, "`%s` is not Ruby; write elsif", p->token->text);
+    if (sees_name(p, "raise") && p->token[1].kind == TOKEN_CONSTANT)
+        return parser_refuse(p, p->token[1].place,
+                             "there are no classes of errors; write raise \"what went wrong\"");
     if (parser_sees(p, "break next return"))
         node = parse_jump(p, true);
     else if (sees_name(p, "raise") && p->token[1].kind == TOKEN_TEXT)
