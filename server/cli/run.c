@@ -8,6 +8,7 @@
 #include "server/cli/display.h"
 #include "server/cli/present.h"
 #include "server/cli/spec_file.h"
+#include "server/cli/terminal.h"
 #include "server/service.h"
 
 static const Caller user = {"default", true};
@@ -50,6 +51,27 @@ static bool submit(const Service *service, SpecFile *file, JobId *id, Error *err
     return scheduler_submit(service->scheduler, &preparation, NULL, id, &is_new, err);
 }
 
+/* The log goes with the store, so what a program gave to `puts` is shown now or never. */
+static bool show_printed_lines(Source *source, const char *id, Error *err)
+{
+    for (int64_t after = 0;;) {
+        json_auto_t *page = source->log(source, id, after, err);
+        const json_t *entries = json_object_get(page, "entries");
+        const json_t *entry;
+        size_t index;
+
+        if (json_array_size(entries) == 0)
+            return page != NULL;
+        json_array_foreach (entries, index, entry) {
+            after = json_get_integer(entry, "seq");
+            if (json_text_is(entry, "stage", "print") && json_object_get(entry, "text")) {
+                print_text(present_aside(), json_get_text(entry, "text"));
+                fputc('\n', present_aside());
+            }
+        }
+    }
+}
+
 static bool run(const Service *service, SpecFile *file, Error *err)
 {
     Source source = source_of_store(service->store);
@@ -57,6 +79,7 @@ static bool run(const Service *service, SpecFile *file, Error *err)
 
     scheduler_start(service->scheduler);
     return submit(service, file, &id, err) && await_end(&source, id.text, is_sweep(file->spec), err) &&
+           (is_sweep(file->spec) || show_printed_lines(&source, id.text, err)) &&
            present(&source, id.text, is_sweep(file->spec), err);
 }
 

@@ -96,6 +96,37 @@ TEST(a_users_text_never_reaches_a_kernel)
     assert_null(strstr(text_at(outcome, "/series/kernels/source/0"), "hidden"));
 }
 
+TEST(throng_run_shows_what_puts_gave_even_when_the_job_fails)
+{
+    const char *path =
+        spec_file(program_job("progress(:print, 1, 0.5)\nputs(\"rate\", 0.25)\nraise \"enough\""));
+
+    assert_string_equal(expect_exit(1, RUN_THRONG("run", path)).out, "rate\n0.25\n");
+
+    const Ran as_json = expect_exit(0, RUN_THRONG("run", spec_file(program_job("puts(7)")), "--json"));
+    assert_string_equal(as_json.err, "7\n");
+    assert_non_null(kept_json(json_loads(as_json.out, 0, NULL)));
+}
+
+TEST(ruby_reads_an_untidy_table_alike_and_lets_a_program_use_its_names)
+{
+    const json_t *spec =
+        changed(program_job("def dup(x)\n  2 * x\nend\n"
+                            "rows = table(:t, unit_count: Integer, tap: Symbol).shuffle\n"
+                            "record(:s, twice: rows.map { |r| dup(r.unit_count) }, tap: rows.map(&:tap))"),
+                "/params/tables", "{'t': {'text': 'Unit Count, Tap\\n1.0, hot\\n,\\n010,cold \\n'}}");
+
+    assert_json_equal(answers_under_ruby(spec), answers_of(spec));
+}
+
+TEST(ruby_shows_what_puts_gave_when_the_program_fails)
+{
+    const json_t *spec = program_job("(5..9).pmap { |i| puts(i); 1 / (6 - i) }");
+
+    assert_contains(expect_exit(1, run_program(LIST("clients/ruby/run", spec_file(spec)), NULL)).err,
+                    "5\n6\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +136,9 @@ int main(void)
         cmocka_unit_test(a_bad_or_missing_table_is_refused),
         cmocka_unit_test(a_source_saved_on_windows_runs),
         cmocka_unit_test(a_users_text_never_reaches_a_kernel),
+        cmocka_unit_test(throng_run_shows_what_puts_gave_even_when_the_job_fails),
+        cmocka_unit_test(ruby_reads_an_untidy_table_alike_and_lets_a_program_use_its_names),
+        cmocka_unit_test(ruby_shows_what_puts_gave_when_the_program_fails),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,6 +32,17 @@ module Throng
     end
   end
 
+  # A program's `def dup` at the top level hides Kernel's from every object, and Ruby's libraries still need it.
+  module HiddenMethods
+    private
+
+    def method_missing(name, *arguments, &block)
+      return super unless Kernel.public_method_defined?(name)
+
+      Kernel.instance_method(name).bind_call(self, *arguments, &block)
+    end
+  end
+
   # Ruby's own shuffle has another generator, and its sort_by is not stable.
   module Orders
     def shuffle
@@ -49,5 +60,5 @@ module Throng
   end
 end
 
-Object.include(Throng::Functions)
+Object.include(Throng::Functions, Throng::HiddenMethods)
 [Array, Range].each { |collection| collection.prepend(Throng::Orders) }

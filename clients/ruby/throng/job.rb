@@ -1,13 +1,12 @@
-require "csv"
-
 require_relative "draws"
+require_relative "table"
 
 module Throng
   # What one run reads, what it has given so far, and whose turn it is to draw.
   class Job
     MAX_PRINTED_LINES = 10_000
 
-    attr_reader :draws
+    attr_reader :draws, :log
 
     def initialize(spec, folder)
       @params = spec.fetch("params")
@@ -49,12 +48,12 @@ module Throng
 
     def table(name, columns)
       given = @params.fetch("tables").fetch(name.to_s)
-      rows = given.is_a?(Array) ? given : CSV.parse(text_of(given), headers: true, skip_blanks: true)
+      table = given.is_a?(Array) ? Table.new(given) : Table.parse(text_of(given))
       row_class = Class.new { attr_reader(*columns.keys) }
-      rows.map do |cells|
-        row_class.new.tap do |row|
-          columns.each { |column, type| row.instance_variable_set("@#{column}", convert(cells.fetch(column.to_s), type)) }
-        end
+      table.cells(columns.keys).map do |cells|
+        row = row_class.new
+        columns.zip(cells) { |(column, type), cell| row.instance_variable_set("@#{column}", convert(cell, type)) }
+        row
       end
     end
 
@@ -88,7 +87,7 @@ module Throng
       return value.to_s.to_sym if type == Symbol
       return Float(value) if type == Float
 
-      value.is_a?(String) ? Integer(value, 10) : value.to_i
+      Rational(value).to_i
     end
   end
 end
