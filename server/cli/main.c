@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
@@ -51,6 +52,15 @@ static int refuse_command(const char *word)
     return EXIT_USAGE;
 }
 
+/* Output that a full disk has lost is a failure. A reader that has had enough, as `head` does, is not. */
+static int flush_output(int status)
+{
+    if (fflush(stdout) == 0 || errno == EPIPE || status != EXIT_DONE)
+        return status;
+    fprintf(stderr, "throng: cannot write the output: %s\n", g_strerror(errno));
+    return EXIT_FAILED;
+}
+
 int main(int argc, char **argv)
 {
     /* The character set only: numbers are written the same everywhere. */
@@ -73,7 +83,7 @@ int main(int argc, char **argv)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(argv[1], commands[i].name) == 0)
-            return commands[i].run(argc - 1, argv + 1);
+            return flush_output(commands[i].run(argc - 1, argv + 1));
     }
     return refuse_command(argv[1]);
 }

@@ -50,6 +50,14 @@ TEST(the_exit_status_tells_a_failed_job_from_a_bad_spec)
     expect_exit(2, RUN_THRONG("rnu"));
 }
 
+TEST(output_lost_to_a_full_disk_is_a_failure)
+{
+    const Ran ran =
+        run_program(LIST("sh", "-c", "\"$0\" example huggett > /dev/full", throng_binary()), NULL);
+
+    assert_contains(expect_exit(1, ran).err, "No space left");
+}
+
 TEST(with_no_device_it_says_what_to_install)
 {
     const char *const *bare = LIST(text_of("OCL_ICD_VENDORS=%s", scratch_folder()));
@@ -121,6 +129,7 @@ int main(void)
         cmocka_unit_test(run_gives_what_the_daemon_gives),
         cmocka_unit_test(an_example_runs_from_a_pipe_in_any_folder_and_leaves_nothing),
         cmocka_unit_test(the_exit_status_tells_a_failed_job_from_a_bad_spec),
+        cmocka_unit_test(output_lost_to_a_full_disk_is_a_failure),
         cmocka_unit_test(with_no_device_it_says_what_to_install),
         cmocka_unit_test(serve_refuses_what_it_cannot_do_safely),
         cmocka_unit_test(a_backup_of_a_running_daemon_restores),
