@@ -34,7 +34,12 @@ def run(daemon, tmp_path):
     for name in ("examples", "clients"):
         (tmp_path / name).symlink_to(ROOT / name)
     path = os.pathsep.join([str(Path(BINARY).parent), str(Path(sys.executable).parent), os.environ["PATH"]])
-    settings = {"PATH": path, "THRONG_URL": daemon.url, "PYTHONPATH": str(ROOT / "clients/python")}
+    settings = {
+        "PATH": path,
+        "THRONG_BINARY": BINARY,
+        "THRONG_URL": daemon.url,
+        "PYTHONPATH": str(ROOT / "clients/python"),
+    }
 
     def run_command(*command, given=None):
         done = subprocess.run(
