@@ -288,6 +288,17 @@ TEST(oclgrind_finds_no_race_on_the_tapes)
     assert_json_near(at(run_under_oclgrind(spec), "/summary"), summary_of(spec), 1e-10);
 }
 
+TEST(a_few_paths_give_their_own_standard_error)
+{
+    const json_t *spec = program_job_with("x = input(:x, Float)\n"
+                                          "output(:y, (1..3).pmean { |i| x * i }.mean)",
+                                          "{'x': 5}");
+
+    /* The paths' slopes are 1, 2 and 3, whose sample deviation is 1. */
+    assert_near(number_at(summary_of(with_gradient(spec, "y", "['x']")), "/gradient_stderr/x"), 1 / sqrt(3),
+                1e-12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +315,7 @@ int main(void)
         cmocka_unit_test(a_section_that_reads_no_such_float_is_a_constant),
         cmocka_unit_test(a_request_that_does_not_fit_the_program_is_refused),
         cmocka_unit_test(oclgrind_finds_no_race_on_the_tapes),
+        cmocka_unit_test(a_few_paths_give_their_own_standard_error),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,7 @@
 /* The gradient of a pmean. Each strand tapes a path, sweeps it back at once into its own copy of the inputs'
  * adjoints, and reuses the tape. So memory does not grow with the number of paths. */
+#include <math.h>
+
 #include "jobs/program/run/section.h"
 
 enum {
@@ -140,6 +142,20 @@ bool compute_paths(PathSums *sums, Range elements, size_t address)
     return true;
 }
 
+/* With fewer paths than batches, an empty batch takes the mean of all. The others are moved away from it, so
+ * that the spread of all the batches still gives the standard error of so few paths. */
+static double batch_mean(const PathSums *sums, int batch, double sum, double mean_of_all)
+{
+    const size_t paths = batch_start(sums, batch + 1) - batch_start(sums, batch);
+    const double count = (double)sums->run->count;
+
+    if (count >= BATCHES)
+        return sum / (double)paths;
+    if (paths == 0)
+        return mean_of_all;
+    return mean_of_all + (sum - mean_of_all) * sqrt(BATCHES * (BATCHES - 1) / (count * (count - 1)));
+}
+
 uint32_t path_sums_entry(const PathSums *sums)
 {
     const Gradient *gradient = sums->run->m->gradient;
@@ -154,11 +170,8 @@ uint32_t path_sums_entry(const PathSums *sums)
             partials[ALL_PATHS] += partials[batch] / (double)sums->run->count;
             matters |= partials[batch] != 0;
         }
-        /* With fewer paths than batches, an empty batch takes the mean of all. */
-        for (int batch = 0; batch < BATCHES; batch++) {
-            const size_t paths = batch_start(sums, batch + 1) - batch_start(sums, batch);
-            partials[batch] = paths > 0 ? partials[batch] / (double)paths : partials[ALL_PATHS];
-        }
+        for (int batch = 0; batch < BATCHES; batch++)
+            partials[batch] = batch_mean(sums, batch, partials[batch], partials[ALL_PATHS]);
         if (matters)
             tape_add_estimate(gradient->tape, g_array_index(gradient->inputs, uint32_t, input), partials);
         is_constant &= !matters;
