@@ -52,6 +52,7 @@ typedef struct Machine {
     size_t all_output_bytes;
     GHashTable *series_rows;
     int64_t printed;
+    int64_t progress_entries;
 
     Device *device;
     unsigned lanes; /* of the generated kernels */

@@ -9,6 +9,7 @@ enum {
     MAX_OUTPUT_BYTES = 1 << 20,
     MAX_SERIES_ROWS = 10000000,
     MAX_PRINTED_LINES = 10000,
+    MAX_PROGRESS_ENTRIES = 1000000,
     ROWS_AT_ONCE = 4096
 };
 
@@ -170,12 +171,19 @@ static void print_value(Machine *m, Value value, TypeKind kind)
         print_value(m, heap_item(&m->heap, value, i), vector->kind);
 }
 
+/* Without a limit, an endless loop would fill the daemon's disk before it timed out. */
+static void log_progress(Machine *m, const char *stage, int64_t iteration, double residual)
+{
+    if (m->progress_entries++ < MAX_PROGRESS_ENTRIES)
+        sink_log(m->out, stage, iteration, residual, NULL);
+}
+
 bool run_log(Machine *m, const Statement *statement)
 {
     const int *in = statement->in;
 
     if (statement->kind == DO_PROGRESS)
-        sink_log(m->out, statement->text, m->slots[in[0]].integer, m->slots[in[1]].real, NULL);
+        log_progress(m, statement->text, m->slots[in[0]].integer, m->slots[in[1]].real);
     else if (statement->text)
         print_line(m, statement->text);
     else
