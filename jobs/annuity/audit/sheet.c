@@ -16,7 +16,8 @@ typedef struct SheetColumn {
 
 struct Sheet {
     lxw_worksheet *worksheet;
-    lxw_format *bold;
+    lxw_format *title;
+    lxw_format *header;
     lxw_row_t row;
     GStringChunk *texts;
     GHashTable *definitions;
@@ -25,7 +26,16 @@ struct Sheet {
     GString *formula;
 };
 
-Sheet *sheet_open(lxw_workbook *workbook, lxw_format *bold, const char *name)
+static lxw_format *add_bold(lxw_workbook *workbook, uint8_t alignment)
+{
+    lxw_format *format = workbook_add_format(workbook);
+
+    format_set_bold(format);
+    format_set_align(format, alignment);
+    return format;
+}
+
+Sheet *sheet_open(lxw_workbook *workbook, const char *name)
 {
     lxw_worksheet *worksheet = workbook_add_worksheet(workbook, name);
     Sheet *sheet = worksheet ? g_new(Sheet, 1) : NULL;
@@ -34,7 +44,8 @@ Sheet *sheet_open(lxw_workbook *workbook, lxw_format *bold, const char *name)
         return NULL;
     *sheet = (Sheet){
         .worksheet = worksheet,
-        .bold = bold,
+        .title = add_bold(workbook, LXW_ALIGN_LEFT),
+        .header = add_bold(workbook, LXW_ALIGN_RIGHT), /* as the numbers below it are */
         .texts = g_string_chunk_new(4096),
         .definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .columns = g_ptr_array_new_with_free_func(g_free),
@@ -126,7 +137,7 @@ static void write_formula(Sheet *sheet, lxw_col_t column, const char *text)
 void sheet_title(Sheet *sheet, const char *text)
 {
     if (text)
-        worksheet_write_string(sheet->worksheet, sheet->row, 0, text, sheet->bold);
+        worksheet_write_string(sheet->worksheet, sheet->row, 0, text, sheet->title);
     sheet->row++;
 }
 
@@ -184,7 +195,7 @@ void sheet_headers(Sheet *sheet)
     worksheet_set_column(sheet->worksheet, 0, (lxw_col_t)(sheet->columns->len - 1), COLUMN_WIDTH, NULL);
     for (guint i = 0; i < sheet->columns->len; i++) {
         const SheetColumn *column = sheet->columns->pdata[i];
-        worksheet_write_string(sheet->worksheet, sheet->row, column->index, column->header, sheet->bold);
+        worksheet_write_string(sheet->worksheet, sheet->row, column->index, column->header, sheet->header);
     }
     sheet->row++;
     worksheet_freeze_panes(sheet->worksheet, sheet->row == 1, 1);

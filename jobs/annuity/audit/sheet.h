@@ -12,7 +12,7 @@
 
 typedef struct Sheet Sheet;
 
-Sheet *sheet_open(lxw_workbook *workbook, lxw_format *bold, const char *name);
+Sheet *sheet_open(lxw_workbook *workbook, const char *name);
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 

@@ -5,7 +5,6 @@
 typedef struct Book {
     const Audit *audit;
     lxw_workbook *workbook;
-    lxw_format *bold;
     GHashTable *sheets; /* by name */
     Sink *out;
     Error *err;
@@ -16,7 +15,7 @@ static Sheet *add_sheet(Book *book, const char *name)
     if (!sink_heartbeat(book->out, book->err))
         return NULL;
 
-    Sheet *sheet = sheet_open(book->workbook, book->bold, name);
+    Sheet *sheet = sheet_open(book->workbook, name);
     if (sheet)
         g_hash_table_insert(book->sheets, g_strdup(name), sheet);
     else
@@ -149,8 +148,7 @@ static bool write_file(const Audit *audit, const char *path, Sink *out, Error *e
     if (!workbook)
         return fail(err, ERROR_FAILED, "the audit workbook could not be started");
 
-    Book book = {audit, workbook, workbook_add_format(workbook), sheets, out, err};
-    format_set_bold(book.bold);
+    Book book = {audit, workbook, sheets, out, err};
     workbook_set_properties(workbook, &properties);
 
     const bool filled = add_sheets(&book);
