@@ -138,6 +138,20 @@ TEST(garbage_is_collected_and_what_is_reachable_is_kept)
     assert_json_equal(outputs_of(program_from_file("garbage.rb")), json_of("{'sum': %d}", 767 * 768 / 2));
 }
 
+TEST(a_method_may_end_in_a_loop_that_only_return_leaves)
+{
+    const json_t *spec = program_job("def small\n"
+                                     "  while true\n"
+                                     "    x = rand\n"
+                                     "    return x if x < 0.2\n"
+                                     "  end\n"
+                                     "end\n"
+                                     "output(:one, small)\n"
+                                     "output(:many, (1..20).pmap { small })");
+
+    assert_json_equal(answers_of(spec), answers_under_ruby(spec));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +162,7 @@ int main(void)
         cmocka_unit_test(seed_0_gives_philoxs_published_words),
         cmocka_unit_test(f32_rounds_every_float_on_the_host_and_on_the_device),
         cmocka_unit_test(garbage_is_collected_and_what_is_reachable_is_kept),
+        cmocka_unit_test(a_method_may_end_in_a_loop_that_only_return_leaves),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -176,7 +176,11 @@ Operand lower_while(Lowering *l, const Node *node)
     frame->breaks = outer_breaks;
     frame->nexts = outer_nexts;
     end(l, loop);
-    return target_end(l, &done);
+
+    /* A `while true` with no `break` never gives its nil, so a method may end in one that returns a number.
+     */
+    const Operand value = target_end(l, &done);
+    return done.taken ? value : NEVER;
 }
 
 static Operand refuse_jump(Lowering *l, const Node *node)
