@@ -18,6 +18,7 @@ struct Sheet {
     lxw_worksheet *worksheet;
     lxw_format *title;
     lxw_format *header;
+    lxw_format *text; /* in the table */
     lxw_row_t row;
     GStringChunk *texts;
     GHashTable *definitions;
@@ -26,11 +27,12 @@ struct Sheet {
     GString *formula;
 };
 
-static lxw_format *add_bold(lxw_workbook *workbook, uint8_t alignment)
+static lxw_format *add_format(lxw_workbook *workbook, uint8_t alignment, bool bold)
 {
     lxw_format *format = workbook_add_format(workbook);
 
-    format_set_bold(format);
+    if (bold)
+        format_set_bold(format);
     format_set_align(format, alignment);
     return format;
 }
@@ -44,8 +46,9 @@ Sheet *sheet_open(lxw_workbook *workbook, const char *name)
         return NULL;
     *sheet = (Sheet){
         .worksheet = worksheet,
-        .title = add_bold(workbook, LXW_ALIGN_LEFT),
-        .header = add_bold(workbook, LXW_ALIGN_RIGHT), /* as the numbers below it are */
+        .title = add_format(workbook, LXW_ALIGN_LEFT, true),
+        .header = add_format(workbook, LXW_ALIGN_RIGHT, true), /* as the numbers below it are */
+        .text = add_format(workbook, LXW_ALIGN_RIGHT, false),
         .texts = g_string_chunk_new(4096),
         .definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .columns = g_ptr_array_new_with_free_func(g_free),
@@ -208,7 +211,8 @@ void sheet_put_number(Sheet *sheet, const char *column, double value)
 
 void sheet_put_text(Sheet *sheet, const char *column, const char *value)
 {
-    worksheet_write_string(sheet->worksheet, sheet->row, column_named(sheet, column)->index, value, NULL);
+    worksheet_write_string(sheet->worksheet, sheet->row, column_named(sheet, column)->index, value,
+                           sheet->text);
 }
 
 void sheet_put_formula(Sheet *sheet, const char *column, const char *formula)
