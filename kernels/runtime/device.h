@@ -111,8 +111,6 @@ typedef struct Arg {
 Arg arg_buffer(const Buffer *buffer); /* NULL passes a null pointer */
 Arg arg_u32(uint32_t value);
 Arg arg_u64(uint64_t value);
-Arg arg_f32(float value);
-Arg arg_f64(double value);
 Arg arg_record(const void *record, size_t size); /* a struct passed by value */
 
 void device_launch(Device *device, Program *program, const char *kernel, Grid grid, const Arg *args,

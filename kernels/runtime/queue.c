@@ -97,16 +97,6 @@ Arg arg_u64(uint64_t value)
     return arg_record(&value, sizeof value);
 }
 
-Arg arg_f32(float value)
-{
-    return arg_record(&value, sizeof value);
-}
-
-Arg arg_f64(double value)
-{
-    return arg_record(&value, sizeof value);
-}
-
 static const void *arg_address(const Arg *arg)
 {
     if (arg->is_buffer)

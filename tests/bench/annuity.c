@@ -1,6 +1,5 @@
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "tests/bench/bench.h"
@@ -94,24 +93,15 @@ BENCH(sort, "annuity-sort")
     report_sort("300,000 policies, 1 scenario", 300000, 1);
 }
 
-static const char *process_file(const char *path)
-{
-    char *text = NULL;
-
-    assert_true(g_file_get_contents(path, &text, NULL, NULL));
-    return kept(text);
-}
-
 /* The peaks of a process and all below it, added up. They need not have come at once, so this is a bound. */
 static double peak_mebibytes(int pid)
 {
-    const char *peak = strstr(process_file(text_of("/proc/%d/status", pid)), "VmHWM:");
     g_autoptr(GDir) threads = g_dir_open(text_of("/proc/%d/task", pid), 0, NULL);
-    double sum = peak ? strtod(peak + strlen("VmHWM:"), NULL) / 1024 : 0;
+    double sum = process_mebibytes(pid, "VmHWM");
 
     for (const char *thread; (thread = g_dir_read_name(threads));) {
         g_auto(GStrv) children =
-            g_strsplit(process_file(text_of("/proc/%d/task/%s/children", pid, thread)), " ", 0);
+            g_strsplit(content_of(text_of("/proc/%d/task/%s", pid, thread), "children"), " ", 0);
 
         for (char **child = children; *child && **child; child++)
             sum += peak_mebibytes((int)strtol(*child, NULL, 10));

@@ -7,7 +7,8 @@
 #include "base/version.h"
 
 enum {
-    TIMED_RUNS = 5
+    TIMED_RUNS = 5,
+    ENOUGH_SECONDS = 10
 };
 
 typedef struct Row {
@@ -55,9 +56,11 @@ double median_of(double *values, size_t count)
 double bench_job_seconds(const json_t *spec)
 {
     Daemon *daemon = shared_daemon();
+    const double enough = clock_seconds() + ENOUGH_SECONDS;
     double seconds[1 + TIMED_RUNS];
+    int run = 0;
 
-    for (int run = 0; run <= TIMED_RUNS; run++) {
+    for (; run < 2 || (run <= TIMED_RUNS && clock_seconds() < enough); run++) {
         const char *text = dumped(changed(spec, "/seed", "%d", run + 1));
         const double start = clock_seconds();
         const json_t *job = expect(201, POST(daemon, text, "/v1/jobs?wait=300"));
@@ -66,7 +69,7 @@ double bench_job_seconds(const json_t *spec)
         if (!json_text_is(job, "state", "succeeded"))
             fail_test("the job is %s: %s", text_at(job, "/state"), dumped(at(job, "/error")));
     }
-    return median_of(seconds + 1, TIMED_RUNS);
+    return median_of(seconds + 1, (size_t)run - 1);
 }
 
 json_t *bench_python_peer(const char *script, const json_t *spec)

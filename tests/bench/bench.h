@@ -21,8 +21,8 @@ void bench_report(const char *figure, double value, const char *unit);
 /* Reorders the values. */
 double median_of(double *values, size_t count);
 
-/* The median time from POST to the finished job, over a few runs after one to warm up. Each has a seed of
- * its own. */
+/* The median time from POST to the finished job, over five runs after one to warm up, or as many as start
+ * within ten seconds. Each has a seed of its own. */
 double bench_job_seconds(const json_t *spec);
 
 /* Runs a script of tests/bench/peers with the Python that $PEER_PYTHON names, and gives the JSON that it

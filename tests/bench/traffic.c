@@ -1,6 +1,5 @@
 /* Agent models: traffic, what each switch is worth, and the memory of a million agents. */
 #include <signal.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "tests/bench/bench.h"
@@ -72,11 +71,9 @@ static void report_million(const char *model, const json_t *spec)
 
     const json_t *outcome = run_job(daemon, spec);
     const double worker = number_at(expect(200, GET(daemon, "/v1/devices")), "/devices/0/worker_pid");
-    const char *peak = strstr(content_of(text_of("/proc/%.0f", worker), "status"), "VmHWM:");
 
     bench_report(model, number_at(outcome, "/job/stats/run_seconds"), "s");
-    bench_report(text_of("%s, the worker's peak", model),
-                 g_ascii_strtod(peak + strlen("VmHWM:"), NULL) / 1024, "MiB");
+    bench_report(text_of("%s, the worker's peak", model), process_mebibytes((GPid)worker, "VmHWM"), "MiB");
     daemon_stop(daemon, SIGTERM);
 }
 

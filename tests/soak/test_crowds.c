@@ -13,14 +13,6 @@ enum {
     SLOW_SENDERS = 40
 };
 
-/* A line of /proc/PID/status, in MB. */
-static double megabytes(pid_t pid, const char *field)
-{
-    return g_ascii_strtod(strstr(content_of(text_of("/proc/%d", pid), "status"), field) + strlen(field),
-                          NULL) /
-           1000;
-}
-
 static int descriptors(pid_t pid)
 {
     g_autoptr(GDir) folder = g_dir_open(text_of("/proc/%d/fd", pid), 0, NULL);
@@ -66,8 +58,8 @@ TEST(a_full_queue_and_a_crowd_leave_the_daemon_answering)
     for (int i = 0; i < WAITERS; i++)
         assert_contains(socket_answer(clients[i]), "200 OK");
 
-    print_message("the daemon's peak: %.0f MB\n", megabytes(daemon->pid, "VmHWM:"));
-    assert_true(megabytes(daemon->pid, "VmHWM:") < 200);
+    print_message("the daemon's peak: %.0f MiB\n", process_mebibytes(daemon->pid, "VmHWM"));
+    assert_true(process_mebibytes(daemon->pid, "VmHWM") < 200e6 / 0x1p20);
     for (size_t i = 0; i < G_N_ELEMENTS(clients); i++)
         close(clients[i]);
     daemon_stop(daemon, SIGTERM);
@@ -93,14 +85,14 @@ TEST(memory_and_descriptors_are_flat_over_twenty_thousand_jobs)
 
     run_many(daemon, 4000);
     for (int i = 0; i < 2; i++) {
-        memory[i] = megabytes(pids[i], "VmRSS:");
+        memory[i] = process_mebibytes(pids[i], "VmRSS");
         open_files[i] = descriptors(pids[i]);
     }
     run_many(daemon, 20000);
     for (int i = 0; i < 2; i++) {
-        print_message("%s: from %.1f to %.1f MB\n", i ? "worker" : "daemon", memory[i],
-                      megabytes(pids[i], "VmRSS:"));
-        assert_true(megabytes(pids[i], "VmRSS:") < memory[i] + 2);
+        print_message("%s: from %.1f to %.1f MiB\n", i ? "worker" : "daemon", memory[i],
+                      process_mebibytes(pids[i], "VmRSS"));
+        assert_true(process_mebibytes(pids[i], "VmRSS") < memory[i] + 2);
         assert_int_equal(descriptors(pids[i]), open_files[i]);
     }
     daemon_stop(daemon, SIGTERM);

@@ -1,5 +1,6 @@
 #include "tests/support/process.h"
 
+#include <string.h>
 #include <sys/wait.h>
 
 const char *throng_binary(void)
@@ -52,4 +53,11 @@ const char *content_of(const char *folder, const char *name)
 
     assert_true(g_file_get_contents(text_of("%s/%s", folder, name), &text, NULL, NULL));
     return kept(text);
+}
+
+double process_mebibytes(GPid pid, const char *field)
+{
+    const char *line = strstr(content_of(text_of("/proc/%d", pid), "status"), field);
+
+    return line ? g_ascii_strtod(strchr(line, ':') + 1, NULL) / 1024 : 0;
 }

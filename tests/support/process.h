@@ -28,3 +28,6 @@ Ran expect_exit(int status, Ran ran);
 const char *spec_file(const json_t *spec);
 
 const char *content_of(const char *folder, const char *name);
+
+/* "VmRSS" or "VmHWM" of a process: its memory now, or at its peak. 0 for one that has ended. */
+double process_mebibytes(GPid pid, const char *field);
