@@ -3,6 +3,7 @@
 # make test       every test; TESTS="unit/schema api/jobs" picks some
 # make sanitize   the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 # make fuzz       each program of tests/fuzz for FUZZ_SECONDS; FUZZERS=program picks some
+# make one-lane   the models' tests on the GPU's code path
 # make races      the scheduler's tests under ThreadSanitizer
 # make soak       the long tests: random kills, crowds and leaks
 # make lint, make format, make docs, make bench, make dist, make install PREFIX=...
@@ -44,7 +45,7 @@ FUZZERS ?= $(basename $(notdir $(call files,tests/fuzz,*.c)))
 FUZZ_SECONDS ?= 60
 TEST_PROGRAMS = $(foreach test,$(TESTS),$(BUILD)/tests/$(dir $(test))test_$(notdir $(test)))
 
-.PHONY: all demo test run-tests sanitize races soak fuzz run-fuzzers lint format docs bench dist install clean always
+.PHONY: all demo test run-tests sanitize one-lane races soak fuzz run-fuzzers lint format docs bench dist install clean always
 .SECONDARY:
 
 all: $(BUILD)/throng
@@ -141,6 +142,9 @@ run-fuzzers: $(FUZZERS:%=$(BUILD)/fuzzers/%)
 	    $(BUILD)/fuzzers/$(name) -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=60 \
 	        -artifact_prefix=$(BUILD)/fuzzers/$(name). $(addprefix -dict=,$(wildcard tests/fuzz/$(name).dict)) \
 	        $(BUILD)/fuzzers/$(name).corpus examples $(wildcard tests/fuzz/$(name)/) &&) true
+
+one-lane:
+	@THRONG_LANES=1 $(MAKE) test TESTS="$(filter models/%,$(TESTS)) program/sections program/gradient"
 
 races:
 	@TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1" G_SLICE=always-malloc \

@@ -16,8 +16,10 @@ enum {
 static void print_names(FILE *out, const char *label, const json_t *names)
 {
     for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+
         fputs(i ? ", " : label, out);
-        print_text(out, json_string_value(json_array_get(names, i)));
+        print_text(out, *name ? name : "(no header)");
     }
 }
 
@@ -25,9 +27,10 @@ void display_tables(FILE *out, const json_t *tables)
 {
     for (size_t i = 0; i < json_array_size(tables); i++) {
         const json_t *table = json_array_get(tables, i);
+        const int64_t rows = json_get_integer(table, "rows");
 
         print_text(out, json_get_text(table, "pointer"));
-        fprintf(out, ": %" G_GINT64_FORMAT " rows", json_get_integer(table, "rows"));
+        fprintf(out, ": %" G_GINT64_FORMAT " row%s", rows, rows == 1 ? "" : "s");
         print_names(out, "; ignored: ", json_object_get(table, "ignored_columns"));
         print_names(out, "; defaulted: ", json_object_get(table, "defaulted_columns"));
         fputc('\n', out);
