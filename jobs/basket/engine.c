@@ -207,8 +207,7 @@ static bool run_tiles(Engine *engine, GArray *tiles, Sink *out, double *figures,
     return true;
 }
 
-/* A driver may leave part of the compiling to the first launch, so an empty one goes before the clock starts.
- */
+/* A new program gets an empty launch, so that its compiling is over before the clock starts. */
 bool basket_run_order(const Order *order, Device *device, Sink *out, double *figures, Cost *cost, Error *err)
 {
     g_autoptr(GArray) tiles = cut_tiles(order);
@@ -217,9 +216,11 @@ bool basket_run_order(const Order *order, Device *device, Sink *out, double *fig
     shape_teams(&engine, tiles->len);
     engine.program = build_program(&engine);
     fill_device(&engine);
-    launch(&engine, 0, NULL);
-    if (!device_finish(device, err))
-        return false;
+    if (program_is_new(engine.program)) {
+        launch(&engine, 0, NULL);
+        if (!device_finish(device, err))
+            return false;
+    }
 
     const double start = clock_seconds();
     const uint tape = engine.launch.scratch.sums - engine.launch.scratch.tape;

@@ -62,6 +62,9 @@ typedef struct ProgramSource {
 /* The built program, from memory if the same source was built before. Valid until the task ends. */
 Program *device_program(Device *device, const ProgramSource *source);
 
+/* Whether none of its kernels has been launched yet. A driver may leave part of the compiling until then. */
+bool program_is_new(const Program *program);
+
 /* Buffers */
 
 /* A zeroed buffer from the pool. */

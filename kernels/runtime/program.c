@@ -107,6 +107,11 @@ Program *device_program(Device *device, const ProgramSource *source)
     return program;
 }
 
+bool program_is_new(const Program *program)
+{
+    return !program || g_hash_table_size(program->kernels) == 0;
+}
+
 cl_kernel program_kernel(Device *device, Program *program, const char *name)
 {
     cl_kernel kernel = g_hash_table_lookup(program->kernels, name);

@@ -16,7 +16,7 @@ bool reply_with_spec(Request *request, unsigned status, const json_t *object, co
 
 bool reply_job(Request *request, unsigned status, const char *id, Error *err)
 {
-    waits_watch(request->server->waits, &request->waiter, id);
+    waits_watch(request->server->waits, &request->waiter, id, NEWS_END);
 
     json_auto_t *job = store_job(request->store, &request->caller, id, err);
     if (!job)

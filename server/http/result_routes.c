@@ -34,7 +34,7 @@ bool get_log(Request *request, Error *err)
         return false;
 
     const int64_t page_size = MIN(limit, MAX_LOG_PAGE);
-    waits_watch(request->server->waits, &request->waiter, id);
+    waits_watch(request->server->waits, &request->waiter, id, NEWS_PROGRESS);
     json_auto_t *page = store_log(request->store, &request->caller, id, after, as_csv ? 1 : page_size, err);
     if (!page)
         return false;

@@ -5,7 +5,7 @@
 /* Leaves *sweep NULL when it has made the request wait. */
 static bool await_sweep(Request *request, const char *id, json_t **sweep, Error *err)
 {
-    waits_watch(request->server->waits, &request->waiter, id);
+    waits_watch(request->server->waits, &request->waiter, id, NEWS_END);
     *sweep = store_sweep(request->store, &request->caller, id, err);
     if (!*sweep)
         return false;

@@ -93,9 +93,14 @@ void waits_free(Waits *waits)
     g_free(waits);
 }
 
-void waits_watch(Waits *waits, Waiter *waiter, const char *topic)
+static guint bucket_for(const char *topic, News news)
 {
-    waiter->bucket = g_str_hash(topic) % BUCKETS;
+    return (2 * g_str_hash(topic) + news) % BUCKETS;
+}
+
+void waits_watch(Waits *waits, Waiter *waiter, const char *topic, News news)
+{
+    waiter->bucket = bucket_for(topic, news);
     pthread_mutex_lock(&waits->lock);
     waiter->version = waits->buckets[waiter->bucket].version;
     pthread_mutex_unlock(&waits->lock);
@@ -128,13 +133,19 @@ bool waits_suspend(Waits *waits, Waiter *waiter)
     return may_wait;
 }
 
-void waits_announce(void *context, const char *topic)
+static void wake(Bucket *bucket)
 {
-    Waits *waits = context;
-    Bucket *bucket = &waits->buckets[g_str_hash(topic) % BUCKETS];
-
-    pthread_mutex_lock(&waits->lock);
     bucket->version++;
     resume_due(bucket, INFINITY);
+}
+
+void waits_announce(void *context, const char *topic, News news)
+{
+    Waits *waits = context;
+
+    pthread_mutex_lock(&waits->lock);
+    wake(&waits->buckets[bucket_for(topic, NEWS_PROGRESS)]);
+    if (news == NEWS_END)
+        wake(&waits->buckets[bucket_for(topic, NEWS_END)]);
     pthread_mutex_unlock(&waits->lock);
 }

@@ -5,7 +5,8 @@
 
 #include <glib.h>
 #include <microhttpd.h>
-#include <stdbool.h>
+
+#include "server/store/store.h"
 
 typedef struct Waits Waits;
 
@@ -19,14 +20,15 @@ typedef struct Waiter {
 Waits *waits_new(void);
 void waits_free(Waits *waits);
 
-void waits_watch(Waits *waits, Waiter *waiter, const char *topic);
+/* One who watches for progress hears of the end too. */
+void waits_watch(Waits *waits, Waiter *waiter, const char *topic, News news);
 
 /* From a handler: suspends the connection until the topic changes, or perhaps another, or the deadline
  * passes. False, without suspending, when it has passed already. */
 bool waits_suspend(Waits *waits, Waiter *waiter);
 
 /* A StoreListener. */
-void waits_announce(void *waits, const char *topic);
+void waits_announce(void *waits, const char *topic, News news);
 
 /* Ends every wait, and lets no more begin. */
 void waits_close(Waits *waits);

@@ -16,9 +16,14 @@ typedef struct Order {
     void *context;
 } Order;
 
+typedef struct Orders {
+    GQueue waiting;
+    pthread_cond_t added;
+} Orders;
+
 typedef struct Lane {
     Preparer *preparer;
-    GQueue *orders;
+    Orders *orders;
     Link *link;
     pthread_t thread;
 } Lane;
@@ -28,9 +33,8 @@ struct Preparer {
     const Settings *settings;
     atomic_bool stopping;
     pthread_mutex_t lock;
-    pthread_cond_t added;
-    GQueue light;
-    GQueue heavy;
+    Orders light;
+    Orders heavy;
     Lane lanes[LANES];
 };
 
@@ -40,13 +44,13 @@ static void finish(Order *order, Error *err)
     g_free(order);
 }
 
-static void enqueue(Preparer *preparer, GQueue *orders, Order *order)
+static void enqueue(Preparer *preparer, Orders *orders, Order *order)
 {
     pthread_mutex_lock(&preparer->lock);
     const bool stopping = preparer->stopping;
     if (!stopping)
-        g_queue_push_tail(orders, order);
-    pthread_cond_broadcast(&preparer->added);
+        g_queue_push_tail(&orders->waiting, order);
+    pthread_cond_signal(&orders->added);
     pthread_mutex_unlock(&preparer->lock);
 
     if (stopping) {
@@ -62,9 +66,9 @@ static Order *next_order(Lane *lane)
     Preparer *preparer = lane->preparer;
 
     pthread_mutex_lock(&preparer->lock);
-    while (g_queue_is_empty(lane->orders) && !preparer->stopping)
-        pthread_cond_wait(&preparer->added, &preparer->lock);
-    Order *order = g_queue_pop_head(lane->orders);
+    while (g_queue_is_empty(&lane->orders->waiting) && !preparer->stopping)
+        pthread_cond_wait(&lane->orders->added, &preparer->lock);
+    Order *order = g_queue_pop_head(&lane->orders->waiting);
     pthread_mutex_unlock(&preparer->lock);
     return order;
 }
@@ -130,7 +134,8 @@ Preparer *preparer_new(Store *store, const Settings *settings)
     preparer->store = store;
     preparer->settings = settings;
     pthread_mutex_init(&preparer->lock, NULL);
-    pthread_cond_init(&preparer->added, NULL);
+    pthread_cond_init(&preparer->light.added, NULL);
+    pthread_cond_init(&preparer->heavy.added, NULL);
     for (int i = 0; i < LANES; i++) {
         Lane *lane = &preparer->lanes[i];
 
@@ -152,7 +157,8 @@ void preparer_stop(Preparer *preparer)
 {
     pthread_mutex_lock(&preparer->lock);
     const bool was_stopped = atomic_exchange(&preparer->stopping, true);
-    pthread_cond_broadcast(&preparer->added);
+    pthread_cond_broadcast(&preparer->light.added);
+    pthread_cond_broadcast(&preparer->heavy.added);
     pthread_mutex_unlock(&preparer->lock);
 
     for (int i = 0; !was_stopped && i < LANES; i++)

@@ -131,7 +131,7 @@ bool store_begin(Store *store, const Ticket *ticket, const char *pin, const json
         db_delete_result(db, job->number);
     }
     read_job(db, job);
-    return store_end_change(store, job->id.text, err);
+    return store_end_change(store, job->id.text, NEWS_PROGRESS, err);
 }
 
 /* Running */
@@ -223,7 +223,7 @@ bool store_record(Store *store, const Job *job, const Output *output, Error *err
     write_tally(db, job);
     write_log(db, job, output->log);
     write_result(db, job, output);
-    return output->log->len > 0 ? store_end_change(store, job->id.text, err) : db_end(db, err);
+    return output->log->len > 0 ? store_end_change(store, job->id.text, NEWS_PROGRESS, err) : db_end(db, err);
 }
 
 bool store_add_artifact(Store *store, const Job *job, const char *name, BlobWriter *content, Error *err)

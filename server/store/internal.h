@@ -17,10 +17,10 @@ Db *store_read(Store *store);
 Db *store_write(Store *store, DbAccess access);
 
 /* Tells the listener that the job or sweep has changed. */
-void store_announce(Store *store, const char *id);
+void store_announce(Store *store, const char *id, News news);
 
 /* Ends a transaction that changed it, and announces that. */
-MUST_CHECK bool store_end_change(Store *store, const char *id, Error *err);
+MUST_CHECK bool store_end_change(Store *store, const char *id, News news, Error *err);
 
 /* The same for a change that may have ended a job, and with it its sweep. */
 MUST_CHECK bool store_end_job(Store *store, const char *id, Error *err);

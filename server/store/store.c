@@ -122,17 +122,17 @@ Db *store_write(Store *store, DbAccess access)
     return db_begin(&store->writer, store->durable ? access : DB_WRITE);
 }
 
-void store_announce(Store *store, const char *id)
+void store_announce(Store *store, const char *id, News news)
 {
     if (store->listener)
-        store->listener(store->listener_context, id);
+        store->listener(store->listener_context, id, news);
 }
 
-bool store_end_change(Store *store, const char *id, Error *err)
+bool store_end_change(Store *store, const char *id, News news, Error *err)
 {
     if (!db_end(&store->writer, err))
         return false;
-    store_announce(store, id);
+    store_announce(store, id, news);
     return true;
 }
 

@@ -23,9 +23,13 @@ void store_close(Store *store);
 /* Deletes the folder of a closed store. */
 void store_remove(const char *folder);
 
-/* Called with a job's id after each change to its state or log, and with a sweep's when it is done, on the
- * thread that made the change. */
-typedef void (*StoreListener)(void *context, const char *id);
+typedef enum News {
+    NEWS_PROGRESS, /* a job has begun, or its log has grown */
+    NEWS_END       /* a job or a sweep may have ended */
+} News;
+
+/* Called with the id of the job or sweep, on the thread that made the change. */
+typedef void (*StoreListener)(void *context, const char *id, News news);
 void store_listen(Store *store, StoreListener listener, void *context);
 
 /* Copies a store, in use or not, to a new file that is itself a store. */

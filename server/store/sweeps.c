@@ -25,10 +25,10 @@ bool store_end_job(Store *store, const char *id, Error *err)
     g_autofree char *sweep = db_next(db, row) ? g_strdup(row_text(row, "sweep")) : NULL;
     const bool ends_sweep = sweep && is_done(db, sweep);
 
-    if (!store_end_change(store, id, err))
+    if (!store_end_change(store, id, NEWS_END, err))
         return false;
     if (ends_sweep)
-        store_announce(store, sweep);
+        store_announce(store, sweep, NEWS_END);
     return true;
 }
 
@@ -173,10 +173,10 @@ GArray *store_cancel_sweep(Store *store, const Caller *caller, const char *id, E
                                                   TEXT(id), INT(clock_unix_ms())));
     for (guint i = 0; i < jobs->len; i++)
         db_tidy_job(db, g_array_index(jobs, SweepJob, i).number, false);
-    if (!store_end_change(store, id, err))
+    if (!store_end_change(store, id, NEWS_END, err))
         return NULL;
     for (guint i = 0; i < jobs->len; i++)
-        store_announce(store, g_array_index(jobs, SweepJob, i).id.text);
+        store_announce(store, g_array_index(jobs, SweepJob, i).id.text, NEWS_END);
     return g_steal_pointer(&jobs);
 }
 
