@@ -4,6 +4,10 @@
 
 #include "base/json.h"
 
+enum {
+    MAX_NAME_BYTES = 1023
+};
+
 /* Arrays are their count, then for each this, its name and its data. */
 typedef struct ArrayHeader {
     uint64_t name_bytes;
@@ -45,15 +49,19 @@ static bool read_array(Channel *channel, Arrays *arrays, Error *err)
         return false;
 
     const uint64_t left = channel_unread(channel);
-    if (header.name_bytes > left || header.count > left / MAX(header.element_size, 1))
+    if (header.name_bytes > MAX_NAME_BYTES || header.count > left / MAX(header.element_size, 1))
         return fail(err, ERROR_WORKER, "an array is larger than its frame");
 
-    g_autofree char *name = g_malloc0(header.name_bytes + 1);
+    char name[MAX_NAME_BYTES + 1] = {0};
     if (!channel_read(channel, name, header.name_bytes, err))
         return false;
 
-    void *data = arrays_add(arrays, name, header.element_size, header.count);
-    return channel_read(channel, data, header.element_size * header.count, err);
+    const size_t bytes = header.element_size * header.count;
+    void *data = g_try_malloc0_n(MAX(header.count, 1), header.element_size);
+    if (!data)
+        return fail(err, ERROR_WORKER, "there is no memory for an array of %zu bytes", bytes);
+    arrays_take(arrays, name, data, header.element_size, header.count);
+    return channel_read(channel, data, bytes, err);
 }
 
 Arrays *wire_read_arrays(Channel *channel, Error *err)
