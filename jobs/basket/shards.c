@@ -32,7 +32,11 @@ uint basket_tile_paths(const Setup *setup)
 
 uint basket_paths_after(const Setup *setup, uint rounds)
 {
-    return rounds == 0 ? 0 : MIN((uint)FIRST_ROUND_PATHS << (rounds - 1), setup->batch_paths);
+    uint64_t paths = rounds == 0 ? 0 : FIRST_ROUND_PATHS;
+
+    for (uint round = 1; round < rounds && paths < setup->batch_paths; round++)
+        paths *= 2;
+    return (uint)MIN(paths, setup->batch_paths);
 }
 
 uint basket_round_count(const Setup *setup)
