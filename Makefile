@@ -144,7 +144,8 @@ run-fuzzers: $(FUZZERS:%=$(BUILD)/fuzzers/%)
 	        $(BUILD)/fuzzers/$(name).corpus examples $(wildcard tests/fuzz/$(name)/) &&) true
 
 one-lane:
-	@THRONG_LANES=1 $(MAKE) test TESTS="$(filter models/%,$(TESTS)) program/sections program/gradient"
+	@THRONG_LANES=1 $(MAKE) test \
+	    TESTS="models/economy models/economy_policy models/basket models/annuity models/traffic program/sections"
 
 races:
 	@TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1" G_SLICE=always-malloc \

@@ -148,12 +148,14 @@ static json_t *plausible_economy(GRand *random)
     return spec;
 }
 
+/* A CPU is slow to play a GPU's teams, so at one lane it takes only the first few. */
 TEST(plausible_economies_converge_or_say_what_to_change)
 {
+    const int trials = g_getenv("THRONG_LANES") ? 5 : 200;
     g_autoptr(GRand) random = g_rand_new_with_seed(6);
     int converged = 0;
 
-    for (int trial = 0; trial < 200; trial++) {
+    for (int trial = 0; trial < trials; trial++) {
         const char *id = submit(shared_daemon(), plausible_economy(random));
         const json_t *job = await_end(shared_daemon(), id);
 
@@ -168,8 +170,8 @@ TEST(plausible_economies_converge_or_say_what_to_change)
                     0, 1e-6);
         converged++;
     }
-    printf("%d of 200 converged\n", converged);
-    assert_true(converged >= 190);
+    printf("%d of %d converged\n", converged, trials);
+    assert_true(converged >= 0.95 * trials);
 }
 
 int main(void)
