@@ -8,11 +8,6 @@ enum {
     MOST = 128 /* assets, and nodes along a surface's axis */
 };
 
-static double normal_cdf(double z)
-{
-    return 0.5 + erf(z * M_SQRT1_2) / 2;
-}
-
 BlackScholes basket_black_scholes(European o)
 {
     const double deviation = o.volatility * sqrt(o.maturity);

@@ -74,11 +74,6 @@ TEST(a_policy_alone_has_the_value_it_has_in_its_portfolio)
     }
 }
 
-static double normal_cdf(double x)
-{
-    return erfc(-x / M_SQRT2) / 2;
-}
-
 /* On 100, struck at 100, in ten years, with a yield of 2%. */
 static double put(double spot, double rate, double volatility)
 {

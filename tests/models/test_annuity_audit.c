@@ -97,11 +97,9 @@ static const char *save_workbook(const json_t *outcome, const char *folder, size
 static void assert_summary_agrees(const char *path, const json_t *outcome, const char *first_id)
 {
     const json_t *values = traced_values(outcome);
-    g_autofree char *text = NULL;
-
-    assert_true(g_file_get_contents(path, &text, NULL, NULL));
-
+    g_autofree char *text = g_strdup(content_at(path));
     g_auto(GStrv) rows = g_strsplit(g_strchomp(text), "\n", 0);
+
     assert_int_equal(g_strv_length(rows), 1 + json_array_size(values));
     for (size_t i = 0; i < json_array_size(values); i++) {
         g_auto(GStrv) cells = g_strsplit(rows[1 + i], ",", 0);

@@ -70,11 +70,6 @@ TEST(random_smooth_programs_have_their_central_differences)
     }
 }
 
-static double normal_cdf(double x)
-{
-    return erfc(-x * M_SQRT1_2) / 2;
-}
-
 static json_t *european(int paths)
 {
     const json_t *spec = changed(

@@ -78,10 +78,7 @@ json_t *expect(long status, Reply reply)
 
 const char *daemon_journal(const Daemon *daemon)
 {
-    char *text = NULL;
-
-    assert_true(g_file_get_contents(daemon->journal, &text, NULL, NULL));
-    return kept(text);
+    return content_at(daemon->journal);
 }
 
 static const char *announced_url(const Daemon *daemon)

@@ -139,12 +139,12 @@ json_t *run_under_oclgrind(const json_t *spec)
                      LIST(text_of("OCL_ICD_VENDORS=%s", oclgrind_driver()), text_of("OCLGRIND_LOG=%s", log),
                           "OCLGRIND_DATA_RACES=1", "OCLGRIND_CHECK_API=1", "OCLGRIND_MAX_ERRORS=5"));
     json_t *outcome = run_job(daemon, spec);
-    char *findings = NULL;
 
     assert_contains(text_at(outcome, "/job/provenance/device"), "Oclgrind");
     daemon_stop(daemon, SIGTERM);
-    assert_true(g_file_get_contents(log, &findings, NULL, NULL));
-    if (*(char *)kept(findings))
+
+    const char *findings = content_at(log);
+    if (*findings)
         fail_test("Oclgrind found: %.4000s", findings);
     return outcome;
 }

@@ -47,12 +47,17 @@ const char *spec_file(const json_t *spec)
     return write_file(scratch_folder(), "spec.json", dumped(spec));
 }
 
-const char *content_of(const char *folder, const char *name)
+const char *content_at(const char *path)
 {
     char *text = NULL;
 
-    assert_true(g_file_get_contents(text_of("%s/%s", folder, name), &text, NULL, NULL));
+    assert_true(g_file_get_contents(path, &text, NULL, NULL));
     return kept(text);
+}
+
+const char *content_of(const char *folder, const char *name)
+{
+    return content_at(text_of("%s/%s", folder, name));
 }
 
 double process_mebibytes(GPid pid, const char *field)

@@ -27,6 +27,8 @@ Ran expect_exit(int status, Ran ran);
 /* The path of a new file that holds the spec. */
 const char *spec_file(const json_t *spec);
 
+/* The text of a file, which must be there. */
+const char *content_at(const char *path);
 const char *content_of(const char *folder, const char *name);
 
 /* "VmRSS" or "VmHWM" of a process: its memory now, or at its peak. 0 for one that has ended. */

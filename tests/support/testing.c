@@ -143,6 +143,11 @@ const char *write_file(const char *folder, const char *name, const char *content
 
 /* Assertions */
 
+double normal_cdf(double x)
+{
+    return erfc(-x * M_SQRT1_2) / 2;
+}
+
 void check_near(double actual, double expected, double tolerance, const char *name, const char *file,
                 int line)
 {

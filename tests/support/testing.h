@@ -44,6 +44,9 @@ const char *text_at(const json_t *document, const char *format, ...) G_GNUC_PRIN
 const char *scratch_folder(void);
 const char *write_file(const char *folder, const char *name, const char *content);
 
+/* The standard normal distribution function, for closed forms. */
+double normal_cdf(double x);
+
 #define assert_near(actual, expected, tolerance) \
     check_near(actual, expected, tolerance, #actual, __FILE__, __LINE__)
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
