@@ -14,19 +14,18 @@ bool db_failed(const Db *db)
     return db->failure.code != ERROR_NONE;
 }
 
-static bool is_out_of_room(Db *db, int status)
+/* Reads errno itself, since sqlite3_system_errno() is not set by a COMMIT that fails. */
+static bool is_out_of_room(int status)
 {
-    const int cause = sqlite3_system_errno(db->handle);
-
     return status == SQLITE_FULL ||
-           (status == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG));
+           (status == SQLITE_IOERR && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG));
 }
 
 static bool check(Db *db, int status)
 {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE || db_failed(db))
         return !db_failed(db);
-    if (is_out_of_room(db, status))
+    if (is_out_of_room(status))
         return fail(&db->failure, ERROR_DISK_FULL,
                     "the disk of the data folder is full; make room, or delete old jobs and files");
     return fail(&db->failure, ERROR_INTERNAL, "the store failed: %s", sqlite3_errmsg(db->handle));

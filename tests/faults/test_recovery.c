@@ -140,7 +140,7 @@ TEST(a_full_disk_is_a_clear_error_and_leaves_the_store_whole)
     const size_t size = 8 << 20;
 
     assert_int_equal(prlimit(daemon->pid, RLIMIT_FSIZE, &(struct rlimit){2 << 20, RLIM_INFINITY}, NULL), 0);
-    assert_job_fails(daemon, changed(quick_job(), "/params/grid/points", "40000"), "disk");
+    assert_job_fails(daemon, changed(quick_job(), "/params/grid/points", "40000"), "is full");
     assert_contains(text_at(expect(507, daemon_call(daemon, (Call){"POST", "/v1/files", kept(g_malloc0(size)),
                                                                    .size = size})),
                             "/detail"),
