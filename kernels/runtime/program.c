@@ -75,6 +75,16 @@ static void kernel_free(void *kernel)
     clReleaseKernel(kernel);
 }
 
+static void write_source_if_asked(const Digest *key, const GString *text)
+{
+    const char *folder = g_getenv("THRONG_SOURCES");
+    g_autofree char *path = folder ? g_strdup_printf("%s/%.16s.cl", folder, key->hex) : NULL;
+    g_autoptr(GError) cause = NULL;
+
+    if (path && !g_file_set_contents(path, text->str, (gssize)text->len, &cause))
+        g_printerr("THRONG_SOURCES: %s\n", cause->message);
+}
+
 static Program *find_program(const Device *device, const Digest *key)
 {
     for (guint i = 0; i < device->programs->len; i++) {
@@ -95,6 +105,8 @@ Program *device_program(Device *device, const ProgramSource *source)
     Program *program = find_program(device, &key);
 
     if (!program) {
+        write_source_if_asked(&key, text);
+
         cl_program built = build(device, text->str);
         if (!built)
             return NULL;
