@@ -7,7 +7,6 @@
 enum {
     CPU_ITEMS = 128, /* that a launch aims for */
     GPU_ITEMS = 131072,
-    FEW_FUNDS = 4,
     LEDGER_BYTES = 2 * MAX_BLOCK_BYTES, /* that any device must have; a large one gives more */
 };
 
@@ -234,18 +233,18 @@ static bool suits_bundles(const Model *model, int lanes)
 
 static Program *program_for(const Runner *runner)
 {
-    static const char *const files[] = {"kernels/annuity/records.h",
-                                        "kernels/annuity/bundle.cl",
-                                        "kernels/annuity/recursion.cl",
-                                        "kernels/annuity/policy.cl",
-                                        "kernels/annuity/project.cl",
-                                        "kernels/annuity/sums.cl",
-                                        NULL};
+    static const char *const files[] = {"kernels/annuity/records.h",    "kernels/annuity/bundle.cl",
+                                        "kernels/annuity/recursion.cl", "kernels/annuity/mix.cl",
+                                        "kernels/annuity/calendar.cl",  "kernels/annuity/family.cl",
+                                        "kernels/annuity/policy.cl",    "kernels/annuity/project.cl",
+                                        "kernels/annuity/sums.cl",      NULL};
     const int fund_slots = runner->model.fund_count <= FEW_FUNDS ? FEW_FUNDS : MAX_FUNDS;
     g_autofree char *defines = g_strdup_printf("#define ACROSS_POLICIES %d\n#define FUND_SLOTS %d",
                                                runner->across_policies, fund_slots);
-    const ProgramSource source = {
-        .files = files, .defines = defines, .single = runner->model.settings->single};
+    const ProgramSource source = {.files = files,
+                                  .defines = defines,
+                                  .single = runner->model.settings->single,
+                                  .lanes = (unsigned)runner->lanes};
 
     return device_program(runner->device, &source);
 }
@@ -264,6 +263,9 @@ bool pass_run(const Arrays *job, const Round *round, Range shards, Device *devic
     };
 
     runner.across_policies = runner.pass.purpose != PASS_AUDIT && suits_bundles(&runner.model, runner.lanes);
+    /* Two vectors at a time share the cost of the calendar, and hide each other's waits. */
+    if (runner.lanes > 1 && !runner.across_policies && runner.model.scenarios > runner.lanes)
+        runner.lanes = MIN(2 * runner.lanes, TILE);
     runner.program = program_for(&runner);
 
     for (uint64_t index = shards.first; index < shards.first + shards.count; index++) {

@@ -41,7 +41,7 @@ INLINE void close_year(Books *books, int year, real present[FLOWS])
 INLINE void trace_step(Books *books, int step, const Family *family, const Terms *terms, const Span *span,
                        const Detail *detail)
 {
-    const Contract closing = family->started ? family->withdrawing[0] : family->waiting;
+    const Contract closing = family->started ? family->payees[0].contract : family->waiting;
     real row[TRACE_COLUMNS] = {
         [TRACE_IN_FORCE] = detail->in_force,
         [TRACE_GROWTH] = span->growth[0] / (1 - terms->charge),
@@ -59,8 +59,9 @@ INLINE void trace_step(Books *books, int step, const Family *family, const Terms
         [TRACE_LAPSE_RATE] = detail->lapse_rate,
         [TRACE_DISCOUNT] = load_lanes(span->discount),
     };
+    real present[FLOWS] = {0};
 
-    add_flows(&span->cash, terms, row + TRACE_FLOWS);
+    add_span_flows(span, terms, row + TRACE_FLOWS, present);
     for (int column = 0; column < TRACE_COLUMNS; column++)
         books->trace[step * TRACE_COLUMNS + column] = lane_of(row[column], books->traced_lane);
 }
@@ -74,16 +75,13 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     global const Plan *plan = &tables->plans[policy->plan];
     global const double *lapse_rates = tables->lapse_rates + policy->plan * AGES;
     global const double *death_rates = death_rates_of(tables, policy, policy->elapsed / work->steps_per_year);
-    const double step_years = 1.0 / work->steps_per_year;
 
     /* Arrays that are indexed by a variable stand apart, so that the structs can live in registers. */
     real held[FUND_SLOTS];
+    Payee payees[BATCH];
     real growth[12];
-    Contract withdrawing[BATCH];
-    Withdrawal withdrawals[BATCH];
     Mix mix = {.held = held};
-    Family family = {tables->cohorts + first_cohort, count, .withdrawing = withdrawing,
-                     .withdrawals = withdrawals};
+    Family family = {tables->cohorts + first_cohort, count, .payees = payees};
     Calendar calendar = open_calendar(policy, plan, work->steps_per_year);
     Terms terms = lifelong_terms(plan, &tables->fees[policy->plan], to_real(amounts.premium), traced);
     real cash[FLOWS] = {0};
@@ -98,19 +96,25 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
         while (step < period_end) {
             if (calendar.now >= calendar.year_end) {
                 begin_year(&calendar, &terms, policy, plan, death_rates, lapse_rates);
-                start_cohorts(&family, calendar.year);
-                set_withdrawals(&family, policy->issue_age + calendar.year >= plan->income_age, step_years);
+                begin_family_year(&family, &terms, &calendar,
+                                  policy->issue_age + calendar.year >= plan->income_age);
             }
 
-            Span span = {.growth = growth,
+            Span span = {.steps = traced ? 1 : min(period_end - step, calendar.year_end - calendar.now),
+                         .growth = growth,
                          .discount = market + work->funds * TILE,
                          .stride = (work->funds + 1) * TILE};
-            measure_span(&calendar, plan, traced ? 1 : period_end - step, &span);
-            grow_mix(&mix, work->funds, market, span.steps, terms.charge, growth);
+            Detail detail = {0};
 
-            const Detail detail = family_cross_span(&family, &terms, &span);
-            add_flows(&span.cash, &terms, cash);
-            add_flows(&span.present, &terms, present);
+            span.events = turn_calendar(&calendar, plan, span.steps);
+            span.matures = calendar.now == calendar.maturity;
+            if (has_accounts(&family)) {
+                grow_mix(&mix, work->funds, market, span.steps, terms.charge, growth);
+                detail = family_cross_span(&family, &terms, &span);
+            }
+            if (family.has_pensions)
+                pay_pensions(&family, &terms, &span);
+            add_span_flows(&span, &terms, cash, present);
             if (traced)
                 trace_step(books, step, &family, &terms, &span, &detail);
             step += span.steps;

@@ -4,6 +4,7 @@
 
 enum {
     MAX_FUNDS = 32,
+    FEW_FUNDS = 4, /* whose mix stays in registers */
     MAX_AGE = 130,
     AGES = MAX_AGE + 1,
     NEVER = 999, /* policy years */

@@ -28,6 +28,7 @@ typedef struct Terms {
     /* For the policy's life. */
     int rider;
     bool audited;
+    bool has_death_base; /* false only if it is 0 in every lane */
     bool death_ratchet;
     real1 charge;          /* the share of the account that its two fees take */
     real1 base_on_account; /* these two are shares of what the charge leaves */
@@ -44,11 +45,10 @@ typedef struct Terms {
     real1 credit_multiple;
 } Terms;
 
-/* What happens in some steps only. The first two are false from the plan's stop age. */
+/* What raises guarantees, below the plan's stop age. Over a span of steps, each has a bit for each step. */
 typedef struct Events {
-    bool anniversary;
-    bool ratchets;
-    bool matures;
+    uint anniversary;
+    uint ratchets;
 } Events;
 
 /* What a step did to one contract. */
@@ -71,7 +71,6 @@ typedef struct Exposure {
     real shortfall;
     real guarantee_fee;
     real at_death;
-    real at_maturity;
 } Exposure;
 
 INLINE real guarantee_of(const Contract *contract, int rider)
@@ -81,15 +80,16 @@ INLINE real guarantee_of(const Contract *contract, int rider)
     return rider == RIDER_NONE ? contract->death_base : contract->base;
 }
 
-INLINE void take_guaranteed(Contract *contract, int rider, real1 share, Detail *detail)
+INLINE void take_guaranteed(Contract *contract, const Terms *terms, real growth, real1 share, Detail *detail)
 {
     const real wanted = share * contract->base;
-    const real taken = rider == RIDER_GMWB ? lesser(wanted, contract->balance) : wanted;
-    const real left = contract->account - taken;
+    const real taken = terms->rider == RIDER_GMWB ? lesser(wanted, contract->balance) : wanted;
+    const real left = contract->account * growth - taken;
 
     contract->account = greater(left, 0);
     contract->balance = greater(contract->balance - taken, 0);
-    contract->death_base = greater(contract->death_base - taken, 0);
+    if (terms->has_death_base)
+        contract->death_base = greater(contract->death_base - taken, 0);
     detail->withdrawal = taken;
     detail->shortfall = contract->account - left;
 }
@@ -111,11 +111,13 @@ INLINE void take_excess(Contract *contract, real1 share, Detail *detail)
 INLINE void begin_period(Contract *contract, const Terms *terms, real growth, const Withdrawal *withdrawal,
                          Detail *detail)
 {
-    detail->charged = contract->account *= growth;
-    if (!withdrawal)
+    detail->charged = contract->account * growth;
+    if (!withdrawal) {
+        contract->account = detail->charged;
         return;
+    }
 
-    take_guaranteed(contract, terms->rider, withdrawal->guaranteed, detail);
+    take_guaranteed(contract, terms, growth, withdrawal->guaranteed, detail);
     if (withdrawal->excess > 0)
         take_excess(contract, withdrawal->excess, detail);
 }
@@ -146,7 +148,7 @@ INLINE void middle_of_period(Contract *contract, const Terms *terms, Events even
 
     detail->guarantee_fee = lesser(due, contract->account);
     contract->account -= detail->guarantee_fee;
-    if (events.anniversary || events.ratchets)
+    if (events.anniversary | events.ratchets)
         raise_guarantees(contract, terms, events, withdrawing);
 }
 
@@ -179,29 +181,15 @@ INLINE Detail take_step(Contract *contract, const Terms *terms, Events events, r
     return detail;
 }
 
-/* What take_step() comes to when there are no events and the account is empty, as it is late in most
- * scenarios: no fee is paid, nobody lapses, and the insurer pays the whole withdrawal. */
-INLINE Detail take_empty_step(Contract *contract, const Terms *terms, const Withdrawal *withdrawal)
-{
-    Detail detail = {.in_force = contract->in_force};
-
-    take_guaranteed(contract, terms->rider, withdrawal->guaranteed, &detail);
-    contract->account = 0;
-    contract->in_force -= contract->in_force * terms->death_rate;
-    detail.shortfall = detail.withdrawal;
-    detail.at_death = contract->death_base;
-    return detail;
-}
-
-INLINE void expose(Exposure *exposure, const Detail *detail, Events events, bool withdrawing, real weight)
+INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail, bool withdrawing,
+                   real weight)
 {
     exposure->account += weight * detail->charged;
     exposure->guarantee_fee += weight * detail->guarantee_fee;
-    exposure->at_death += weight * detail->at_death;
+    if (terms->has_death_base)
+        exposure->at_death += weight * detail->at_death;
     if (withdrawing)
         exposure->shortfall += weight * detail->shortfall;
-    if (events.matures)
-        exposure->at_maturity += weight * detail->at_maturity;
 }
 
 INLINE void add_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
@@ -210,7 +198,6 @@ INLINE void add_flows(const Exposure *exposure, const Terms *terms, real flows[F
 
     flows[WITHDRAWAL_CLAIMS] += survival * exposure->shortfall;
     flows[DEATH_CLAIMS] += terms->death_rate * exposure->at_death;
-    flows[MATURITY_CLAIMS] += survival * exposure->at_maturity;
     flows[RIDER_FEES] += terms->rider_on_account * exposure->account + exposure->guarantee_fee;
     flows[BASE_FEES] += terms->base_on_account * exposure->account;
 }

@@ -42,16 +42,6 @@ INLINE real only_where(mask condition, real value)
     return choose(condition, value, (real)0);
 }
 
-/* A tape is about as large as a CPU's second cache, and is read backwards. The address need not be valid. */
-INLINE void fetch_early(global const real *address)
-{
-#if LANES > 1 && defined(__clang__)
-#pragma unroll
-    for (uint byte = 0; byte < sizeof(real); byte += 64)
-        __builtin_prefetch((const void *)((size_t)address + byte));
-#endif
-}
-
 /* Some of a vector's lanes, in order. */
 typedef struct LaneList {
     uint count;

@@ -1,0 +1,99 @@
+/* A policy's calendar: the terms of each policy year, and the events of each step. */
+
+/* Times are in steps since issue. */
+typedef struct Calendar {
+    int now;
+    int year; /* of the policy, from 0 */
+    int year_end;
+    int ratchet_month; /* the next multiple of ratchet_months */
+    int maturity;
+    int steps_per_year;
+    int step_months;
+    bool guarantees_rise; /* the holder is below the stop age */
+} Calendar;
+
+INLINE Calendar open_calendar(global const Policy *policy, global const Plan *plan, int steps_per_year)
+{
+    const int years_done = policy->elapsed / steps_per_year;
+    const int step_months = 12 / steps_per_year;
+    const int period = plan->ratchet_months;
+    const bool pays_at_maturity = plan->rider == RIDER_GMWB || plan->rider == RIDER_GMAB;
+
+    /* Still in the year before, so that the first step begins a year like any other. */
+    const Calendar calendar = {
+        .now = policy->elapsed,
+        .year = years_done - 1,
+        .year_end = years_done * steps_per_year,
+        .ratchet_month = period ? (policy->elapsed * step_months / period + 1) * period : INT_MAX,
+        .maturity = pays_at_maturity ? policy->term_years * steps_per_year : INT_MAX,
+        .steps_per_year = steps_per_year,
+        .step_months = step_months,
+    };
+    return calendar;
+}
+
+INLINE Terms lifelong_terms(global const Plan *plan, global const Fees *fees, real premium, bool audited)
+{
+    const double charge = fees->base_on_account + fees->rider_on_account;
+    const Terms terms = {
+        .rider = plan->rider,
+        .audited = audited,
+        .has_death_base = true,
+        .death_ratchet = plan->death_benefit && plan->death_ratchet,
+        .charge = charge,
+        .base_on_account = fees->base_on_account / (1 - charge),
+        .rider_on_account = fees->rider_on_account / (1 - charge),
+        .rider_on_guarantee = fees->rider_on_guarantee,
+        .death_rollup = plan->death_rollup_rate,
+        .premium = premium,
+    };
+    return terms;
+}
+
+INLINE Lapse lapse_terms(global const Plan *plan, double rate)
+{
+    const double cap = rate * plan->lapse_cap;
+    const Lapse lapse = {
+        .level = rate * (1 + plan->lapse_slope * plan->lapse_trigger),
+        .slope = rate * plan->lapse_slope,
+        .floor = rate * plan->lapse_floor,
+        .cap = cap < 1 ? cap : 1,
+    };
+    return lapse;
+}
+
+INLINE void begin_year(Calendar *calendar, Terms *terms, global const Policy *policy, global const Plan *plan,
+                       global const double *death_rates, global const double *lapse_rates)
+{
+    const int year = ++calendar->year;
+    const double rollup = year < plan->rollup_years ? plan->rollup_rate : 0;
+
+    calendar->year_end += calendar->steps_per_year;
+    calendar->guarantees_rise = policy->issue_age + year < plan->stop_age;
+    if (!calendar->guarantees_rise) {
+        calendar->ratchet_month = INT_MAX;
+        terms->death_ratchet = false;
+    }
+    terms->death_rate = death_rates[year];
+    terms->lapse[0] = lapse_terms(plan, lapse_rates[year]);
+    terms->lapse[1] = lapse_terms(plan, lapse_rates[year] * plan->withdrawal_lapse_factor);
+    terms->rollup_rate = plan->simple_rollup ? 0 : rollup;
+    terms->simple_rollup_rate = plan->simple_rollup ? rollup : 0;
+    terms->credit_multiple = year + 1 == plan->credit_year ? plan->credit_multiple : 0;
+}
+
+/* Moves on by some steps of the policy year, and gives their events. */
+INLINE Events turn_calendar(Calendar *calendar, global const Plan *plan, int steps)
+{
+    const int first = calendar->now;
+    Events events = {0};
+
+    calendar->now += steps;
+    while (calendar->ratchet_month <= calendar->now * calendar->step_months) {
+        events.ratchets |= 1 << ((calendar->ratchet_month - 1) * calendar->steps_per_year / 12 - first);
+        calendar->ratchet_month += plan->ratchet_months;
+    }
+    if (calendar->now == calendar->year_end && calendar->guarantees_rise)
+        events.anniversary = 1 << (steps - 1);
+    return events;
+}
