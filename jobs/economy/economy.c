@@ -78,6 +78,7 @@ static void judge_periods(const Solution *solution)
     warn_if(solution, left_nodes && model->nodes > 1, "capital_span");
     warn_if(solution, worst.at_top > TRACE_OF_MASS, "max_assets");
     warn_if(solution, worst.starving > TRACE_OF_MASS, "borrowing_limit");
+    warn_if(solution, model->ignores_agents, "agents");
 }
 
 static void judge_forecast(const Solution *solution)

@@ -53,7 +53,8 @@ typedef struct Model {
 
     uint64_t seed;
     bool single;
-    unsigned agents; /* 0 for the histogram */
+    unsigned agents;     /* 0 for the histogram */
+    bool ignores_agents; /* a number of them was given to the histogram */
     unsigned periods;
     unsigned burn_in;
     unsigned tracked;

@@ -187,6 +187,17 @@ TEST(a_grid_that_binds_is_warned_of)
         json_of("['max_assets']"));
 }
 
+TEST(agents_that_a_histogram_ignores_are_warned_of)
+{
+    const json_t *spec = changed(example("economy/huggett"), "/params/simulation", "{'agents': 5000}");
+    const json_t *plain = solve(example("economy/huggett"));
+
+    assert_json_equal(at(solve(spec), "/summary/warnings"), json_of("['agents']"));
+    assert_json_equal(at(solve(at(plain, "/job/spec")), "/summary/warnings"), json_of("[]"));
+    assert_json_equal(at(solve(changed(spec, "/params/simulation/method", "'agents'")), "/summary/warnings"),
+                      json_of("[]"));
+}
+
 TEST(a_missed_stop_fails_the_job_and_keeps_its_log)
 {
     const json_t *job =
@@ -246,6 +257,7 @@ int main(void)
         cmocka_unit_test(a_grid_that_starts_from_a_coarse_one_agrees_with_one_that_does_not),
         cmocka_unit_test(inequality_and_income_have_their_closed_forms),
         cmocka_unit_test(a_grid_that_binds_is_warned_of),
+        cmocka_unit_test(agents_that_a_histogram_ignores_are_warned_of),
         cmocka_unit_test(a_missed_stop_fails_the_job_and_keeps_its_log),
         cmocka_unit_test(impossible_economies_are_refused_at_the_field),
     };
