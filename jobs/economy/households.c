@@ -2,8 +2,11 @@
 
 #include <math.h>
 
+#include "jobs/economy/coarse.h"
+
 enum {
-    FIRST_BATCH = 16
+    FIRST_BATCH = 16,
+    MAX_COARSE_ITERATIONS = 2000
 };
 
 size_t households_table_bytes(const Households *households)
@@ -11,8 +14,14 @@ size_t households_table_bytes(const Households *households)
     return households->shape.cells * sizeof(double);
 }
 
+static size_t all_bytes(const Households *households)
+{
+    return households->tables * households_table_bytes(households);
+}
+
 /* Pooled buffers, not ones kept by content: a changed parameter then allocates nothing. */
-Households *households_new(Solver *solver, const Model *model, const double *income_moves)
+static Households *households_on(Solver *solver, const Model *model, const double *income_moves,
+                                 unsigned points)
 {
     Households *self = g_new(Households, 1);
     Device *device = solver->device;
@@ -22,19 +31,35 @@ Households *households_new(Solver *solver, const Model *model, const double *inc
         .solver = solver,
         .model = model,
         .income_moves = income_moves,
-        .shape = model_shape(model),
+        .shape = model_shape(model, points),
         .tables = model->macro_states * model->nodes,
-        .assets = model_grid(model),
+        .assets = model_grid(model, points),
     };
     self->situation_list = g_new0(Situation, self->tables);
     self->grid = device_buffer_from(device, self->assets, self->shape.stride * sizeof(double));
     self->levels = device_buffer_from(device, model->levels, pairs * sizeof(double));
     self->moves = device_buffer_from(device, income_moves, pairs * pairs * sizeof(double));
     self->situations = device_buffer(device, self->tables * sizeof(Situation));
-    self->consumption = device_buffer(device, self->tables * households_table_bytes(self));
-    self->intent = device_buffer(device, self->tables * households_table_bytes(self));
-    self->places = device_buffer(device, self->tables * households_table_bytes(self));
+    self->consumption = device_buffer(device, all_bytes(self));
+    self->intent = device_buffer(device, all_bytes(self));
+    self->places = device_buffer(device, all_bytes(self));
     self->changes = device_buffer(device, MAX_TEAMS * sizeof(double));
+    return self;
+}
+
+Households *households_new(Solver *solver, const Model *model, const double *income_moves)
+{
+    Households *self = households_on(solver, model, income_moves, model->points);
+
+    if (coarse_points(model->points)) {
+        Households *coarse = households_on(solver, model, income_moves, coarse_points(model->points));
+
+        coarse->situations = self->situations;
+        coarse->factors = device_buffer(solver->device, all_bytes(coarse));
+        self->coarse = g_new(Coarse, 1);
+        *self->coarse = (Coarse){coarse, device_buffer(solver->device, all_bytes(self)),
+                                 device_buffer(solver->device, all_bytes(coarse))};
+    }
     return self;
 }
 
@@ -42,6 +67,9 @@ void households_free(Households *households)
 {
     if (!households)
         return;
+    if (households->coarse)
+        households_free(households->coarse->households);
+    g_free(households->coarse);
     g_free(households->assets);
     g_free(households->situation_list);
     g_free(households->miss);
@@ -88,33 +116,84 @@ static Machine policy_machine(const Households *self, const Buffer *situations, 
         solver_teams(self->solver, cells),
         (double)cells * self->shape.macro_states,
         {arg_record(&self->shape, sizeof self->shape), arg_u32(dates), arg_buffer(situations),
-         arg_buffer(self->grid), arg_buffer(self->levels), arg_buffer(self->moves),
+         arg_buffer(self->grid), arg_buffer(self->levels), arg_buffer(self->moves), arg_buffer(self->factors),
          arg_buffer(self->consumption), arg_buffer(self->intent), arg_buffer(places),
          arg_buffer(self->changes)},
     };
 }
 
-static Machine present_machine(Households *self)
+static void write_situations(const Households *self)
 {
     device_write(self->solver->device, self->situations, 0, self->situation_list,
                  self->tables * sizeof(Situation));
-    return policy_machine(self, self->situations, 0, self->places);
+}
+
+static bool iterate(const Households *self, unsigned count, double *change, Error *err)
+{
+    const Machine machine = policy_machine(self, self->situations, 0, self->places);
+
+    return solver_run(self->solver, &machine, 0, 2 * count, err) &&
+           (!change || solver_read_shares(self->solver, self->changes, 0, machine.teams, true, change, err));
+}
+
+/* Sets the factors under which the coarse grid's next iteration does what the fine grid's does. */
+static bool align_coarse(const Households *self, Error *err)
+{
+    Solver *solver = self->solver;
+    const Households *coarse = self->coarse->households;
+    Households unbent = *coarse;
+
+    unbent.factors = NULL;
+    coarse_watch(self, self->consumption);
+    if (!iterate(self, 1, NULL, err))
+        return false;
+    coarse_restrict(self, CONSUMPTION_TABLE, self->consumption, coarse->consumption);
+    if (!iterate(&unbent, 1, NULL, err))
+        return false;
+    LAUNCH(solver->device, solver->program, "divide_cells", solver_grid(solver, 1),
+           arg_u32(coarse->tables * coarse->shape.cells), arg_buffer(self->coarse->target),
+           arg_buffer(coarse->consumption), arg_buffer(coarse->factors));
+    device_copy(solver->device, coarse->consumption, 0, self->coarse->target, 0, all_bytes(coarse));
+    return true;
+}
+
+static bool correct_on_coarse(const Households *self, double fine_change, Error *err)
+{
+    const Households *coarse = self->coarse->households;
+    Pace pace = {.batch = FIRST_BATCH};
+    double change;
+
+    if (!align_coarse(self, err))
+        return false;
+    do {
+        if (!iterate(coarse, pace.batch, &change, err))
+            return false;
+    } while (pace_on(&pace, change, COARSE_GAIN * fine_change, MAX_COARSE_ITERATIONS));
+    if (change < fine_change)
+        coarse_prolong(self, CONSUMPTION_TABLE, coarse->consumption, self->consumption);
+    return true;
 }
 
 bool households_solve(Households *households, Error *err)
 {
     const Stops *stops = &households->model->stops;
-    const Machine machine = present_machine(households);
-    Solver *solver = households->solver;
-    Pace pace = {.batch = MIN(FIRST_BATCH, stops->max_iterations)};
+    bool is_cycling = households->coarse != NULL;
+    Pace pace = {.batch = MIN(is_cycling ? STEPS_PER_CYCLE : FIRST_BATCH, stops->max_iterations),
+                 .residual = INFINITY};
     double change;
 
-    do {
-        if (!solver_run(solver, &machine, 0, 2 * pace.batch, err) ||
-            !solver_read_shares(solver, households->changes, 0, machine.teams, true, &change, err))
+    write_situations(households);
+    for (;;) {
+        if (!iterate(households, pace.batch, &change, err))
             return false;
-        sink_log(solver->out, "policy", pace.done + pace.batch, change, NULL);
-    } while (pace_on(&pace, change, stops->policy, stops->max_iterations));
+        sink_log(households->solver->out, "policy", pace.done + pace.batch, change, NULL);
+        is_cycling = is_cycling && coarse_is_helping(pace.residual, change);
+        if (!pace_on(&pace, change, stops->policy, stops->max_iterations))
+            break;
+        if (is_cycling && !correct_on_coarse(households, change, err))
+            return false;
+        pace.batch = is_cycling ? MIN(pace.batch, STEPS_PER_CYCLE) : pace.batch;
+    }
 
     g_clear_pointer(&households->miss, g_free);
     if (!(change <= stops->policy))
@@ -125,8 +204,9 @@ bool households_solve(Households *households, Error *err)
 
 bool households_decide(Households *households, Error *err)
 {
-    const Machine machine = present_machine(households);
+    const Machine machine = policy_machine(households, households->situations, 0, households->places);
 
+    write_situations(households);
     return solver_run(households->solver, &machine, 1, 1, err);
 }
 

@@ -3,6 +3,8 @@
 
 #include "jobs/economy/solver.h"
 
+typedef struct Coarse Coarse;
+
 typedef struct Households {
     Solver *solver;
     const Model *model;
@@ -11,7 +13,8 @@ typedef struct Households {
     unsigned tables; /* macro states times capital nodes */
     double *assets;  /* the grid */
     Situation *situation_list;
-    Miss miss; /* of the last solve */
+    Miss miss;      /* of the last solve */
+    Coarse *coarse; /* NULL unless the grid is fine */
 
     Buffer *grid;
     Buffer *levels;
@@ -21,6 +24,7 @@ typedef struct Households {
     Buffer *intent;
     Buffer *places;
     Buffer *changes;
+    Buffer *factors; /* NULL but on a coarse grid, which they make follow its fine one */
 } Households;
 
 /* The model and the moves must outlast them. */

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "jobs/economy/coarse.h"
+
 static const double MASS_TOLERANCE = 1e-12;  /* of the sum of a step's changes */
 static const double VALUE_TOLERANCE = 1e-12; /* of a step's largest relative change */
 static const double KRYLOV_MARGIN = 0.1;
@@ -92,21 +94,22 @@ static bool accept_krylov(LinearSolve *solve, Error *err)
     return found != NULL;
 }
 
-/* Leaves x as it was unless the residual has fallen. It takes at most half of the iterations left. */
-static bool improve_by_krylov(LinearSolve *solve, Error *err)
+/* Runs BiCGSTAB from the x on the device, until its residual is settled or has shrunk to `gain` of itself. It
+ * takes at most half of the iterations left. */
+static bool run_krylov(LinearSolve *solve, double gain, bool *has_gained, Error *err)
 {
     const unsigned budget = iterations_left(solve) / 2;
     unsigned done = 0;
     double first;
 
     solve->linear.is_plain = false;
-    write_table(solve, X, solve->x);
     if (!run_and_measure(solve, 0, PLAIN_STAGES, RESIDUAL_SIZE, &first, err))
         return false;
 
+    const double goal = fmax(solve->linear.settled_residual, gain * first);
     double residual = first;
     double best = first;
-    for (unsigned best_at = 0; residual > solve->linear.settled_residual && isfinite(residual) &&
+    for (unsigned best_at = 0; residual > goal && isfinite(residual) &&
                                done + KRYLOV_BATCH <= MIN(budget, best_at + KRYLOV_PATIENCE);) {
         if (!run_and_measure(solve, PLAIN_STAGES + done * KRYLOV_STAGES, KRYLOV_BATCH * KRYLOV_STAGES,
                              RESIDUAL_SIZE, &residual, err))
@@ -116,21 +119,72 @@ static bool improve_by_krylov(LinearSolve *solve, Error *err)
         best = fmin(best, residual);
     }
     solve->iterations += done;
-    return !(residual < first) || accept_krylov(solve, err);
+    *has_gained = residual < first;
+    return true;
+}
+
+/* Leaves x as it was unless the residual has fallen. */
+static bool improve_by_krylov(LinearSolve *solve, Error *err)
+{
+    bool has_gained;
+
+    write_table(solve, X, solve->x);
+    return run_krylov(solve, 0, &has_gained, err) && (!has_gained || accept_krylov(solve, err));
+}
+
+static bool run_plainly(LinearSolve *solve, unsigned steps, double *change, Error *err)
+{
+    solve->linear.is_plain = true;
+    solve->iterations += steps;
+    return run_and_measure(solve, 0, steps * PLAIN_STAGES,
+                           solve->linear.looks_back ? LARGEST_CHANGE : RESIDUAL_SIZE, change, err);
+}
+
+/* Takes one more step, and then removes the error that the coarse grid finds to be behind its change. */
+static bool correct_on_coarse(LinearSolve *solve, LinearSolve *coarse, Error *err)
+{
+    const Households *households = solve->households;
+    const Quantity quantity = solve->linear.looks_back ? VALUE_TABLE : MASS_TABLE;
+    const size_t bytes = households_table_bytes(coarse->households);
+    const Machine machine = linear_machine(solve);
+    bool has_gained;
+
+    coarse_watch(households, solve->tables);
+    if (!solver_run(households->solver, &machine, 0, PLAIN_STAGES, err))
+        return false;
+    coarse_restrict(households, quantity, solve->tables, coarse->tables);
+    device_copy(households->solver->device, coarse->tables, BASE * bytes, households->coarse->target, 0,
+                bytes);
+    if (!run_krylov(coarse, COARSE_GAIN, &has_gained, err))
+        return false;
+    if (has_gained)
+        coarse_prolong(households, quantity, coarse->tables, solve->tables);
+    return true;
+}
+
+static bool run_cycles(LinearSolve *solve, LinearSolve *coarse, double tolerance, double *change, Error *err)
+{
+    for (double before = INFINITY; iterations_left(solve) > 2 * STEPS_PER_CYCLE; before = *change) {
+        if (!run_plainly(solve, STEPS_PER_CYCLE, change, err))
+            return false;
+        if (*change <= tolerance || !coarse_is_helping(before, *change))
+            break;
+        if (!correct_on_coarse(solve, coarse, err))
+            return false;
+    }
+    return true;
 }
 
 static bool step_plainly(LinearSolve *solve, unsigned most, double tolerance, double *change, Error *err)
 {
-    const unsigned sum = solve->linear.looks_back ? LARGEST_CHANGE : RESIDUAL_SIZE;
+    const unsigned limit = MIN(most, iterations_left(solve));
     Pace pace = {.batch = 1};
 
-    solve->linear.is_plain = true;
     write_table(solve, X, solve->x);
     do {
-        if (!run_and_measure(solve, 0, pace.batch * PLAIN_STAGES, sum, change, err))
+        if (!run_plainly(solve, pace.batch, change, err))
             return false;
-    } while (pace_on(&pace, *change, tolerance, MIN(most, iterations_left(solve))));
-    solve->iterations += pace.done;
+    } while (pace_on(&pace, *change, tolerance, limit));
     return read_x(solve, err);
 }
 
@@ -152,13 +206,44 @@ static void make_distribution(const Households *households, double *mass)
     }
 }
 
+static LinearSolve linear_open(const Households *households, Linear linear, double *x)
+{
+    Device *device = households->solver->device;
+
+    return (LinearSolve){
+        .households = households,
+        .linear = linear,
+        .tables = device_buffer(device, LINEAR_TABLES * households_table_bytes(households)),
+        .sums = device_buffer(device, sizeof(double) * LINEAR_SUMS * MAX_TEAMS),
+        .x = x,
+    };
+}
+
+static void linear_close(LinearSolve *solve)
+{
+    device_release(solve->households->solver->device, solve->tables);
+    device_release(solve->households->solver->device, solve->sums);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LinearSolve, linear_close)
+
+static bool improve_by_cycles(LinearSolve *solve, double tolerance, double *change, Error *err)
+{
+    g_auto(LinearSolve) coarse = linear_open(solve->households->coarse->households, solve->linear, NULL);
+
+    coarse.linear.settled_residual *= COARSE_GAIN;
+    write_table(solve, X, solve->x);
+    return run_cycles(solve, &coarse, tolerance, change, err) && accept_krylov(solve, err);
+}
+
 /* Where BiCGSTAB stalls, plain steps get ever longer turns. */
 static bool alternate(LinearSolve *solve, double tolerance, double *change, Error *err)
 {
     unsigned turn = FIRST_PLAIN_STEPS;
 
+    if (solve->households->coarse && !improve_by_cycles(solve, tolerance, change, err))
+        return false;
     do {
-        if (!improve_by_krylov(solve, err))
+        if (!(*change <= tolerance) && !improve_by_krylov(solve, err))
             return false;
         if (!solve->linear.looks_back)
             make_distribution(solve->households, solve->x);
@@ -173,16 +258,9 @@ static bool alternate(LinearSolve *solve, double tolerance, double *change, Erro
 static bool solve_linear(const Households *households, Linear linear, const double *base, double *x,
                          Miss *miss, Error *err)
 {
-    Device *device = households->solver->device;
     const double tolerance = linear.looks_back ? VALUE_TOLERANCE : MASS_TOLERANCE;
-    LinearSolve solve = {
-        .households = households,
-        .linear = linear,
-        .tables = device_buffer(device, LINEAR_TABLES * households_table_bytes(households)),
-        .sums = device_buffer(device, sizeof(double) * LINEAR_SUMS * MAX_TEAMS),
-        .x = x,
-    };
-    double change = 0;
+    g_auto(LinearSolve) solve = linear_open(households, linear, x);
+    double change = INFINITY;
 
     if (base)
         write_table(&solve, BASE, base);
@@ -191,8 +269,6 @@ static bool solve_linear(const Households *households, Linear linear, const doub
     if (!(change <= tolerance))
         miss_set(miss, linear.looks_back ? "value" : "distribution", change, tolerance,
                  "raise solver.max_iterations, or make incomes less persistent");
-    device_release(device, solve.tables);
-    device_release(device, solve.sums);
     return solved;
 }
 

@@ -13,15 +13,15 @@ Economy economy_of(const Arrays *plan)
     };
 }
 
-Shape model_shape(const Model *model)
+Shape model_shape(const Model *model, unsigned points)
 {
-    const unsigned stride = (model->points / ROW_ALIGNMENT + 1) * ROW_ALIGNMENT;
+    const unsigned stride = (points / ROW_ALIGNMENT + 1) * ROW_ALIGNMENT;
 
     return (Shape){
         .macro_states = model->macro_states,
         .nodes = model->nodes,
         .incomes = model->incomes,
-        .points = model->points,
+        .points = points,
         .stride = stride,
         .cells = model->incomes * stride,
         .discount_factor = model->discount_factor,
@@ -29,9 +29,9 @@ Shape model_shape(const Model *model)
     };
 }
 
-double *model_grid(const Model *model)
+double *model_grid(const Model *model, unsigned points)
 {
-    const Shape shape = model_shape(model);
+    const Shape shape = model_shape(model, points);
     double *grid = g_new(double, shape.stride);
 
     for (unsigned j = 0; j < shape.stride; j++) {

@@ -82,10 +82,11 @@ typedef struct Economy {
 bool economy_prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err);
 Economy economy_of(const Arrays *plan);
 
-Shape model_shape(const Model *model);
+/* On a grid of so many points, which need not be the model's own. */
+Shape model_shape(const Model *model, unsigned points);
 
 /* The asset levels, padded to the shape's stride. The caller frees them. */
-double *model_grid(const Model *model);
+double *model_grid(const Model *model, unsigned points);
 
 /* The model with its macro shock averaged out. `moves` gets its incomes by incomes chances. */
 void model_average(const Economy *economy, Model *average, double *moves);

@@ -241,7 +241,7 @@ static void read_transition(const json_t *transition, Model *model, Arrays *plan
 
 static Estimate estimate_for(const Model *model)
 {
-    const uint64_t table = sizeof(double) * model_shape(model).cells;
+    const uint64_t table = sizeof(double) * model_shape(model, model->points).cells;
     const uint64_t policy = table * model->macro_states * model->nodes;
     const uint64_t history = table * (model->transition_periods + NEWS_TILE);
     const uint64_t wealth = (uint64_t)model->agents * (model->single ? sizeof(float) : sizeof(double));
@@ -250,7 +250,7 @@ static Estimate estimate_for(const Model *model)
 
     return (Estimate){
         .device_bytes =
-            3 * policy + 2 * history + wealth + model->agents * sizeof(uint32_t) + records + 3 * work,
+            4 * policy + 2 * history + wealth + model->agents * sizeof(uint32_t) + records + 3 * work,
         .largest_buffer_bytes = MAX(MAX(policy, history), MAX(MAX(wealth, records), work)),
     };
 }

@@ -2,19 +2,13 @@
 
 #include <math.h>
 
+#include "jobs/economy/coarse.h"
 #include "jobs/economy/invariants.h"
 #include "jobs/economy/price_search.h"
 
 enum {
     MAX_BRACKET_TRIALS = 30,
     MAX_TRIALS = 200
-};
-
-/* A fine grid starts from the equilibrium of a coarse one, and then needs three or four trials, not a dozen.
- */
-enum {
-    LEAST_POINTS_TO_COARSEN = 1000,
-    COARSENING = 8
 };
 
 /* A bracket this narrow ends the search if the market is nearly clear: what is left is the policy's own
@@ -238,17 +232,19 @@ static Stationary *solve_from(Solver *solver, const Model *model, const double *
     return search_price(self, err) ? g_steal_pointer(&self) : NULL;
 }
 
+/* A fine grid starts from the equilibrium of a coarse one, and then needs three or four trials, not a dozen.
+ */
 Stationary *stationary_solve(Solver *solver, const Model *model, const double *income_moves,
                              const Government *government, const Stationary *near, Error *err)
 {
-    if (near || model->points < LEAST_POINTS_TO_COARSEN)
+    if (near || !coarse_points(model->points))
         return solve_from(solver, model, income_moves, government, near, err);
 
     g_autofree Model *coarse = g_memdup2(model, sizeof *model);
     const double progress_to = solver->progress_to;
     g_auto(Error) setback = {0};
 
-    coarse->points /= COARSENING;
+    coarse->points = coarse_points(model->points);
     coarse->stops.market = fmax(model->stops.market, NEARLY_CLEAR);
     solver->progress_to = solver->progress_from + (progress_to - solver->progress_from) / 4;
     g_autoptr(Stationary) sketch = stationary_solve(solver, coarse, income_moves, government, NULL, &setback);

@@ -152,7 +152,7 @@ INLINE void expect(Shape shape, global const Situation *situations, Table moves,
 }
 
 /* One item is a run of one row. Gives the largest relative change in consumption. */
-INLINE real decide(Shape shape, global const Situation *situations, Table grid, Table levels,
+INLINE real decide(Shape shape, global const Situation *situations, Table grid, Table levels, Table factors,
                    global const double *intent, global double *consumption, global double *places)
 {
     real change = 0;
@@ -172,8 +172,10 @@ INLINE real decide(Shape shape, global const Situation *situations, Table grid, 
             const uint cell = row * shape.stride + first + i;
             const real cash = budget.gross_return * load_lanes(grid + first + i) + income;
             const Choice choice = choose_savings(&segments, i, cash);
-            const real c = greater(cash - budget.price * choice.savings, LEAST_CONSUMPTION);
+            real c = greater(cash - budget.price * choice.savings, LEAST_CONSUMPTION);
 
+            if (factors)
+                c *= load_lanes(factors + cell);
             change = greater(change, magnitude(c - load_lanes(consumption + cell)) / c);
             store_lanes(c, consumption + cell);
             store_lanes(choice.place, places + cell);
@@ -183,11 +185,12 @@ INLINE real decide(Shape shape, global const Situation *situations, Table grid, 
 }
 
 /* Two steps make an iteration. With `dates`, iterations go back from the last date of a transition, each in
- * its own situation and leaving its own table of places. */
+ * its own situation and leaving its own table of places. `factors`, if given, bend each iteration's
+ * consumption so that a coarse grid follows a fine one. */
 kernel void improve_policy(uint first_step, uint steps, Shape shape, uint dates,
                            global const Situation *situations, Table grid, Table levels, Table moves,
-                           global double *consumption, global double *intent, global double *places,
-                           global double *changes)
+                           Table factors, global double *consumption, global double *intent,
+                           global double *places, global double *changes)
 {
     local double scratch[TEAM];
 
@@ -198,7 +201,7 @@ kernel void improve_policy(uint first_step, uint steps, Shape shape, uint dates,
         if (step % 2 == 0)
             expect(shape, situations + date, moves, consumption, intent);
         else
-            change = decide(shape, situations + date, grid, levels, intent, consumption,
+            change = decide(shape, situations + date, grid, levels, factors, intent, consumption,
                             places + date * shape.cells);
         team_sync();
         share_max(change, changes, scratch);

@@ -83,6 +83,13 @@ enum {
     KRYLOV_STAGES = 7
 };
 
+/* What a table holds, which decides how it is carried between grids. */
+typedef enum Quantity {
+    MASS_TABLE,
+    VALUE_TABLE,
+    CONSUMPTION_TABLE
+} Quantity;
+
 typedef enum Clearing {
     CLEAR_NOTHING,
     CLEAR_BONDS,

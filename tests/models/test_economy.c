@@ -37,12 +37,14 @@ static json_t *agent_economy(int agents)
                    " 'market_tolerance': 1e-11, 'policy_tolerance': 1e-12}");
 }
 
+/* The last two grids are fine enough to be helped by a coarse one. */
 TEST(stationary_economies_match_the_plain_implementation)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
 
-    for (int trial = 0; trial < 6; trial++) {
-        const json_t *outcome = solve(small_economy(random, trial % 2 ? "capital" : "bond"));
+    for (int trial = 0; trial < 8; trial++) {
+        const json_t *spec = small_economy(random, trial % 2 ? "capital" : "bond");
+        const json_t *outcome = solve(trial < 6 ? spec : changed(spec, "/params/grid/points", "257"));
         const json_t *expected = economy_oracle_stationary(at(outcome, "/job/spec"));
 
         assert_json_near(at(outcome, "/summary/price"), at(expected, "/price"), 1e-8);
@@ -152,14 +154,24 @@ TEST(opening_with_a_histogram_leads_to_the_same_forecast)
     assert_json_near(at(opened, "/summary/forecast"), at(plain, "/summary/forecast"), 1e-7);
 }
 
-TEST(a_grid_that_starts_from_a_coarse_one_agrees_with_one_that_does_not)
+/* Plain iteration from a coarse grid's policy takes over 200 steps here. The table is shared between teams.
+ */
+TEST(a_coarse_grid_shortens_the_loops_of_a_fine_one)
 {
     const json_t *spec = changed(example("economy/aiyagari"), "/params/income/states", "20");
-    const json_t *direct = solve(changed(spec, "/params/grid/points", "999"));
-    const json_t *refined = solve(changed(spec, "/params/grid/points", "1000"));
+    const json_t *alone = solve(changed(spec, "/params/grid/points", "199"));
+    const json_t *helped = solve(changed(spec, "/params/grid/points", "1000"));
+    const json_t *log = at(helped, "/log");
+    int fine_trials = 0;
 
-    assert_json_near(at(refined, "/summary/price"), at(direct, "/summary/price"), 1e-7);
-    assert_json_near(at(refined, "/summary/welfare"), at(direct, "/summary/welfare"), 1e-6);
+    assert_json_near(at(helped, "/summary/price"), at(alone, "/summary/price"), 1e-4);
+    for (size_t i = 1; i < json_array_size(log); i++) {
+        if (json_get_integer(json_array_get(log, i), "points") != 1000)
+            continue;
+        fine_trials++;
+        assert_true(number_at(log, "/%zu/iteration", i - 1) < 150);
+    }
+    assert_in_range(fine_trials, 1, 5);
 }
 
 TEST(inequality_and_income_have_their_closed_forms)
@@ -254,7 +266,7 @@ int main(void)
         cmocka_unit_test(the_examples_meet_their_published_figures),
         cmocka_unit_test(the_bond_forecast_is_unbiased_and_every_period_clears),
         cmocka_unit_test(opening_with_a_histogram_leads_to_the_same_forecast),
-        cmocka_unit_test(a_grid_that_starts_from_a_coarse_one_agrees_with_one_that_does_not),
+        cmocka_unit_test(a_coarse_grid_shortens_the_loops_of_a_fine_one),
         cmocka_unit_test(inequality_and_income_have_their_closed_forms),
         cmocka_unit_test(a_grid_that_binds_is_warned_of),
         cmocka_unit_test(agents_that_a_histogram_ignores_are_warned_of),
