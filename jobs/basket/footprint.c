@@ -56,6 +56,7 @@ Scratch basket_scratch(const Setup *setup, Duty duty, uint lanes)
     const Slots slots = basket_slots(setup, duty);
     const uint spots = setup->events * setup->assets;
     const uint moves = setup->steps * setup->assets;
+    const bool tapes_readings = duty.sweeps && setup->powers && lanes > 1;
     Scratch scratch = {0};
 
     scratch.spots = allot(&scratch.count, spots);
@@ -63,6 +64,7 @@ Scratch basket_scratch(const Setup *setup, Duty duty, uint lanes)
     scratch.tangents = allot(&scratch.count, duty.tangents ? spots * TANGENTS : 0);
     scratch.brownian = allot(&scratch.count, setup->sobol ? moves + setup->assets : 0);
     scratch.tape = allot(&scratch.count, duty.sweeps && duty.keep != KEEP_TAPES ? 2 * moves : 0);
+    scratch.readings = allot(&scratch.count, tapes_readings ? 2 * moves : 0);
     scratch.sums = allot(&scratch.count, slots.first_cell);
     scratch.count = aligned(scratch.count);
     scratch.cell_sums = allot(&scratch.count, aligned((slots.count - slots.first_cell + lanes - 1) / lanes));

@@ -162,6 +162,7 @@ typedef struct Scratch {
     uint tangents;      /* [event][asset][tangent] */
     uint brownian;      /* [step + 1][asset] */
     uint tape;          /* [step][asset][2]: the mark of the step's start, and its shock */
+    uint readings;      /* [step][asset]: a Reading, if TAPES_READINGS */
     uint sums;
     uint cell_sums; /* plain reals, which the item's lanes share */
     uint count;

@@ -10,6 +10,9 @@
 
 #define TABLE(paths, Type, name) ((global const Type *)((paths)->tables + (paths)->launch.tables[name]))
 
+/* Reading a surface again costs a CPU more than a longer tape does. On a GPU the tape is the dear part. */
+#define TAPES_READINGS (POWERS && LANES > 1)
+
 /* Unrolled, the loops over pairs of assets keep their vectors in registers. A loop over a row of a lower
  * triangle unrolls only if its end is a constant. */
 #if ASSETS <= 16
@@ -33,9 +36,16 @@ typedef struct Paths {
     global real *tangents;
     global real *brownian;
     global real *tape;
+    global real *readings;
     global real *sums;
     global real1 *cell_sums;
 } Paths;
+
+/* Where an asset's step lies in an array [step][asset]. */
+INLINE size_t move_index(uint step, uint asset)
+{
+    return (size_t)step * ASSETS + asset;
+}
 
 INLINE real only_where(mask condition, real value)
 {

@@ -5,12 +5,17 @@
 
 INLINE global real *taped_mark(const Paths *paths, uint step, uint asset)
 {
-    return &AT(paths->tape, 2 * (step * ASSETS + asset));
+    return &AT(paths->tape, 2 * move_index(step, asset));
 }
 
 INLINE global real *taped_shock(const Paths *paths, uint step, uint asset)
 {
     return &AT(taped_mark(paths, step, asset), 1);
+}
+
+INLINE global Reading *taped_reading(const Paths *paths, uint step, uint asset)
+{
+    return (global Reading *)paths->readings + move_index(step, asset);
 }
 
 INLINE void correlate(const Paths *paths, const real *increments, real *shocks)
@@ -39,11 +44,14 @@ INLINE void note_spot(const Paths *paths, uint event, uint asset, real growth)
 INLINE real advance(const Paths *paths, uint step, uint asset, real x, const Place *place, real shock)
 {
     const real1 half_length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years / 2;
-    const real1 drift = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset].drift;
+    const real1 drift = TABLE(paths, Move, TABLE_MOVES)[move_index(step, asset)].drift;
     const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
-    const real s = volatility_at(paths, step, asset, place).value;
+    const Reading reading = read_cells(paths, place);
+    const real s = volatility_at(paths, step, asset, place, reading).value;
     const real next = (x + drift) + s * (shock - s * half_length);
 
+    if (TAPES_READINGS && paths->launch.sweeps > 0)
+        *taped_reading(paths, step, asset) = reading;
     if (event != NO_EVENT)
         note_spot(paths, event, asset, real_exp(next));
     return next;
@@ -69,11 +77,8 @@ INLINE void sweep_forward(const Paths *paths, bool taping)
         for (uint asset = 0; asset < ASSETS; asset++) {
             const real mark = find_place(paths, step, asset, x[asset], &places[asset]);
 
-            if (taping) {
-                fetch_early(taped_mark(paths, step + 1, asset));
-                fetch_early(taped_shock(paths, step + 1, asset));
+            if (POWERS && taping)
                 *taped_mark(paths, step, asset) = mark;
-            }
         }
         draw_increments(paths, step, normals, increments);
         correlate(paths, increments, shocks);
@@ -105,6 +110,13 @@ INLINE void recall_spots(const Paths *paths)
     }
 }
 
+INLINE Volatility recall_volatility(const Paths *paths, uint step, uint asset, Place *place)
+{
+    recall_place(paths, step, asset, *taped_mark(paths, step, asset), place);
+    return volatility_at(paths, step, asset, place,
+                         TAPES_READINGS ? *taped_reading(paths, step, asset) : read_cells(paths, place));
+}
+
 /* The adjoint of x that an event adds. Leaves the spot's adjoint clear for the next sweep. */
 INLINE real take_event_adjoint(const Paths *paths, uint event, uint asset)
 {
@@ -115,20 +127,29 @@ INLINE real take_event_adjoint(const Paths *paths, uint event, uint asset)
     return adjoint;
 }
 
+/* There is a sum for each pair of assets, so each is read and written once for several steps. */
+#define PRODUCT_STEPS 4
+
 /* The host turns these products into the adjoint of the Cholesky factor. */
-INLINE void add_shock_products(const Paths *paths, uint step, const real *shock_adjoints, global real *sums)
+INLINE void add_shock_products(const Paths *paths, uint first_step,
+                               real shock_adjoints[ASSETS][PRODUCT_STEPS], global real *sums)
 {
-    real shocks[ASSETS];
+    global const real *shocks[PRODUCT_STEPS];
 
-    UNROLL_ASSETS
+#pragma unroll
+    for (uint k = 0; k < PRODUCT_STEPS; k++)
+        shocks[k] = taped_shock(paths, min(first_step + k, paths->launch.steps - 1), 0);
+
+#pragma nounroll
     for (uint i = 0; i < ASSETS; i++) {
-        const real shock_adjoint = shock_adjoints[i];
+#pragma nounroll
+        for (size_t j = 0; j <= i; j++, sums += WIDTH) {
+            real sum = *sums;
 
-        shocks[i] = *taped_shock(paths, step, i);
-        UNROLL_ASSETS
-        for (uint j = 0; j < ROW_END(i); j++) {
-            if (j <= i)
-                AT(sums, i * (i + 1) / 2 + j) += shock_adjoint * shocks[j];
+#pragma unroll
+            for (uint k = 0; k < PRODUCT_STEPS; k++)
+                sum += shock_adjoints[i][k] * AT(shocks[k], 2 * j);
+            *sums = sum;
         }
     }
 }
@@ -143,6 +164,7 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask paid, global real *s
     const LaneList paying = lanes_where(paid);
     real adjoint[ASSETS];
     real carried[ASSETS];
+    real shock_adjoints[ASSETS][PRODUCT_STEPS] = {0};
 
     for (uint asset = 0; asset < ASSETS; asset++)
         adjoint[asset] = carried[asset] = 0;
@@ -150,40 +172,31 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask paid, global real *s
     for (uint step = paths->launch.steps; step-- > 0;) {
         const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
         const Step now = TABLE(paths, Step, TABLE_STEPS)[step];
-        real shock_adjoints[ASSETS];
-        Volatility volatilities[ASSETS];
-        Place places[ASSETS];
+        CellAdjoints cells[ASSETS];
 
-#pragma nounroll
-        for (uint asset = 0; asset < ASSETS; asset++) {
-            fetch_early(taped_mark(paths, step - min(step, 1U), asset));
-            fetch_early(taped_shock(paths, step - min(step, 1U), asset));
-            recall_place(paths, step, asset, *taped_mark(paths, step, asset), &places[asset]);
-        }
-#pragma nounroll
-        for (uint asset = 0; asset < ASSETS; asset++)
-            volatilities[asset] = volatility_at(paths, step, asset, &places[asset]);
         for (uint asset = 0; now.event != NO_EVENT && asset < ASSETS; asset++) {
             const real added = take_event_adjoint(paths, now.event, asset);
             adjoint[asset] += added;
             carried[asset] += added;
         }
+        /* Last asset first, so that the tape is read as one falling stream. */
 #pragma nounroll
-        for (uint asset = 0; asset < ASSETS; asset++) {
-            const Volatility s = volatilities[asset];
+        for (long asset = ASSETS - 1; asset >= 0; asset--) {
+            Place place;
+            const Volatility s = recall_volatility(paths, step, asset, &place);
             const real shock = *taped_shock(paths, step, asset);
             const real a = adjoint[asset];
             const real s_adjoint = unless_floored(&s, a * (shock - s.value * length));
 
-            AT(sums, slots.drifts + now.period * ASSETS + asset) +=
+            AT(sums, slots.drifts + move_index(now.period, asset)) +=
                 length * (follows_forward(paths, asset) ? carried[asset] : a);
-            shock_adjoints[asset] = a * s.value;
+            shock_adjoints[asset][step % PRODUCT_STEPS] = a * s.value;
             adjoint[asset] = POWERS ? a + s_adjoint * s.slope : a;
-            note_volatility_adjoint(paths, sums, asset, &places[asset], s_adjoint);
+            note_volatility_adjoint(paths, sums, asset, &place, s_adjoint, &cells[asset]);
         }
-        if (ASSETS > 1)
+        if (ASSETS > 1 && step % PRODUCT_STEPS == 0)
             add_shock_products(paths, step, shock_adjoints, &AT(sums, slots.shocks));
-        add_cell_adjoints(paths, sweep, &paying, places);
+        add_cell_adjoints(paths, sweep, &paying, cells);
     }
 
     for (uint asset = 0; asset < ASSETS; asset++) {
@@ -213,10 +226,7 @@ INLINE void sweep_tangents(const Paths *paths, uint asset)
         const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
         const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
         Place place;
-
-        recall_place(paths, step, asset, *taped_mark(paths, step, asset), &place);
-
-        const Volatility s = volatility_at(paths, step, asset, &place);
+        const Volatility s = recall_volatility(paths, step, asset, &place);
         const real gain = unless_floored(&s, *taped_shock(paths, step, asset) - s.value * length);
 
         by_spot +=

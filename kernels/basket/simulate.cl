@@ -139,6 +139,7 @@ kernel void simulate(Launch launch, ulong seed, global const char *restrict tabl
         .tangents = &AT(own, launch.scratch.tangents),
         .brownian = &AT(own, launch.scratch.brownian),
         .tape = &AT(own, launch.scratch.tape),
+        .readings = &AT(own, launch.scratch.readings),
         .sums = &AT(own, launch.scratch.sums),
         .cell_sums = cell_sums_of(&launch, team_memory, team_member()),
     };

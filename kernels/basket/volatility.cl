@@ -4,6 +4,12 @@
  * as one short vector, and shuffles turn those into one vector for each power. Finding the cells, reading
  * them and adding to them are separate loops over the assets: one long loop would wait on its own results. */
 
+/* What a cell's polynomial gives, with its slope in the distance. */
+typedef struct Reading {
+    real value;
+    real slope;
+} Reading;
+
 typedef struct Volatility {
     real value;
     real slope; /* in x */
@@ -45,8 +51,14 @@ typedef struct Place {
     real stretch;        /* the distance's derivative by x */
     uint offsets[LANES]; /* of the cell in its table, in bytes */
     real1 blend;
-    Polynomials adjoints;
 } Place;
+
+/* What a step adds to the cells that an asset's paths are in. */
+typedef struct CellAdjoints {
+    Polynomials adjoints;
+    uint offsets[LANES];
+    real1 blend;
+} CellAdjoints;
 
 /* Deals the elements of `a` and then `b` out to the two in turn. */
 INLINE void deal(real *a, real *b)
@@ -133,17 +145,17 @@ INLINE real mark_of(mask cell, real distance, mask on_grid)
 
 INLINE void enter_cells(const Paths *paths, uint step, uint asset, mask cell, Place *place)
 {
-    const uint first_cell = TABLE(paths, Patch, TABLE_PATCHES)[step * ASSETS + asset].first_cell;
+    const uint first_cell = TABLE(paths, Patch, TABLE_PATCHES)[move_index(step, asset)].first_cell;
 
     store_lanes((to_uints(cell) + first_cell) * (uint)sizeof(Cell), place->offsets);
-    place->blend = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset].blend;
+    place->blend = TABLE(paths, Move, TABLE_MOVES)[move_index(step, asset)].blend;
 }
 
 /* Gives the place's mark. Only a recalled place has a stretch, since the sweep forward needs no slope. */
 INLINE real find_place(const Paths *paths, uint step, uint asset, real x, Place *place)
 {
-    const Move move = TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset];
-    const Patch patch = TABLE(paths, Patch, TABLE_PATCHES)[step * ASSETS + asset];
+    const Move move = TABLE(paths, Move, TABLE_MOVES)[move_index(step, asset)];
+    const Patch patch = TABLE(paths, Patch, TABLE_PATCHES)[move_index(step, asset)];
     mask cell;
     mask on_grid;
 
@@ -171,8 +183,8 @@ INLINE real find_place(const Paths *paths, uint step, uint asset, real x, Place 
 
 INLINE void recall_place(const Paths *paths, uint step, uint asset, real mark, Place *place)
 {
-    const bool is_even = TABLE(paths, Patch, TABLE_PATCHES)[step * ASSETS + asset].first_knot == EVEN_GRID;
-    const real1 scale = is_even ? TABLE(paths, Move, TABLE_MOVES)[step * ASSETS + asset].scale : 1;
+    const bool is_even = TABLE(paths, Patch, TABLE_PATCHES)[move_index(step, asset)].first_knot == EVEN_GRID;
+    const real1 scale = is_even ? TABLE(paths, Move, TABLE_MOVES)[move_index(step, asset)].scale : 1;
     const mask bits = real_as_bits(mark);
 
     place->distance = bits_as_real(bits & ~(CELL_BITS | SIGN_BIT));
@@ -180,8 +192,8 @@ INLINE void recall_place(const Paths *paths, uint step, uint asset, real mark, P
     enter_cells(paths, step, asset, bits & CELL_BITS, place);
 }
 
-/* The value, and the slope in the distance, from a table laid out as TABLE_CELLS. */
-INLINE real evaluate_cells(global const real1 *table, const Place *place, real *slope)
+/* The table is laid out as TABLE_CELLS. */
+INLINE Reading evaluate_cells(global const real1 *table, const Place *place)
 {
     const real d = place->distance;
     Polynomials starts;
@@ -204,20 +216,22 @@ INLINE real evaluate_cells(global const real1 *table, const Place *place, real *
 #if POWERS == 4
     const real quadratic = c[3] * d + c[2];
     const real linear = quadratic * d + c[1];
-    *slope = (c[3] * d + quadratic) * d + linear;
-    return linear * d + c[0];
+    return (Reading){linear * d + c[0], (c[3] * d + quadratic) * d + linear};
 #else
-    *slope = c[1];
-    return c[1] * d + c[0];
+    return (Reading){c[1] * d + c[0], c[1]};
 #endif
 }
 
-INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, const Place *place)
+INLINE Reading read_cells(const Paths *paths, const Place *place)
 {
-    Volatility found = {0};
+    return evaluate_cells(TABLE(paths, real1, TABLE_CELLS), place);
+}
 
-    found.value = evaluate_cells(TABLE(paths, real1, TABLE_CELLS), place, &found.slope);
-    found.slope *= place->stretch;
+INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, const Place *place,
+                                Reading reading)
+{
+    Volatility found = {reading.value, reading.slope * place->stretch};
+
     if (step == 0)
         found.slope = TABLE(paths, Start, TABLE_STARTS)[asset].slope;
 #if POWERS == 4
@@ -227,8 +241,8 @@ INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, const
     return found;
 }
 
-INLINE void note_volatility_adjoint(const Paths *paths, global real *sums, uint asset, Place *place,
-                                    real adjoint)
+INLINE void note_volatility_adjoint(const Paths *paths, global real *sums, uint asset, const Place *place,
+                                    real adjoint, CellAdjoints *cells)
 {
     real powers[POWERS] = {adjoint};
 
@@ -238,11 +252,14 @@ INLINE void note_volatility_adjoint(const Paths *paths, global real *sums, uint 
     sort_by_lane(powers);
 #pragma unroll
     for (uint i = 0; i < POWERS; i++)
-        place->adjoints.vectors[i] = powers[i];
+        cells->adjoints.vectors[i] = powers[i];
+    store_lanes(load_lanes(place->offsets), cells->offsets);
+    cells->blend = place->blend;
 }
 
 /* Neighbouring lanes often share a cell, so each lane does all its assets before the next. */
-INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const LaneList *lanes, const Place *places)
+INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const LaneList *lanes,
+                              const CellAdjoints *cells)
 {
     global char *sums = (global char *)(paths->cell_sums + sweep * paths->launch.slots.cells_per_sweep);
 
@@ -252,10 +269,10 @@ INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const LaneList *la
 
         UNROLL_ASSETS
         for (uint asset = 0; asset < ASSETS; asset++) {
-            const Polynomial adjoint = places[asset].adjoints.of_lane[lane];
-            const Cell shares = (Cell)((Polynomial)1, (Polynomial)places[asset].blend);
+            const Polynomial adjoint = cells[asset].adjoints.of_lane[lane];
+            const Cell shares = (Cell)((Polynomial)1, (Polynomial)cells[asset].blend);
 
-            *(global Cell *)(sums + places[asset].offsets[lane]) += shares * (Cell)(adjoint, adjoint);
+            *(global Cell *)(sums + cells[asset].offsets[lane]) += shares * (Cell)(adjoint, adjoint);
         }
     }
 }
@@ -264,9 +281,8 @@ INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const LaneList *la
 INLINE real volatility_tangent(const Paths *paths, const Place *place, uint tangent)
 {
     global const real1 *tangents = TABLE(paths, real1, TABLE_CELL_TANGENTS);
-    real slope;
 
-    return evaluate_cells(tangents + tangent * paths->launch.slots.cells_per_sweep, place, &slope);
+    return evaluate_cells(tangents + tangent * paths->launch.slots.cells_per_sweep, place).value;
 }
 
 INLINE bool follows_forward(const Paths *paths, uint asset)
@@ -279,6 +295,7 @@ INLINE bool follows_forward(const Paths *paths, uint asset)
 /* Flat volatilities have no grid. */
 
 typedef char Place;
+typedef char CellAdjoints;
 
 INLINE real find_place(const Paths *paths, uint step, uint asset, real x, Place *place)
 {
@@ -289,19 +306,26 @@ INLINE void recall_place(const Paths *paths, uint step, uint asset, real mark, P
 {
 }
 
-INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, const Place *place)
+INLINE Reading read_cells(const Paths *paths, const Place *place)
+{
+    return (Reading){0};
+}
+
+INLINE Volatility volatility_at(const Paths *paths, uint step, uint asset, const Place *place,
+                                Reading reading)
 {
     const Volatility flat = {.value = TABLE(paths, Start, TABLE_STARTS)[asset].volatility};
     return flat;
 }
 
-INLINE void note_volatility_adjoint(const Paths *paths, global real *sums, uint asset, Place *place,
-                                    real adjoint)
+INLINE void note_volatility_adjoint(const Paths *paths, global real *sums, uint asset, const Place *place,
+                                    real adjoint, CellAdjoints *cells)
 {
     AT(sums, paths->launch.slots.volatilities + asset) += adjoint;
 }
 
-INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const LaneList *lanes, const Place *places)
+INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const LaneList *lanes,
+                              const CellAdjoints *cells)
 {
 }
 
