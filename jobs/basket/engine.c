@@ -9,6 +9,7 @@
 enum {
     MOST_WIDTH = 128, /* the smallest round fills it */
     TEAMS_A_GPU_UNIT = 4,
+    ROUND_TILES = 1024, /* of MOST_WIDTH items each, fill the largest GPU */
     WAVE_WORK_A_TEAM = 1 << 25,
     WAVE_TOTALS_BYTES = 1 << 20, /* for each team */
     WAVE_KEPT_BYTES = 256 << 20,
@@ -31,6 +32,11 @@ typedef struct Engine {
     Buffer *totals;
 } Engine;
 
+static uint64_t room_on(const DeviceInfo *info)
+{
+    return MIN(info->max_buffer_bytes, info->memory_bytes / 4);
+}
+
 static uint64_t team_bytes(const Engine *engine, Duty duty)
 {
     return basket_real_bytes(engine->setup) * engine->lanes * engine->width *
@@ -38,25 +44,30 @@ static uint64_t team_bytes(const Engine *engine, Duty duty)
 }
 
 /* A team's shape decides the order of the sums, so it is the same for every pass of a job. */
-static void shape_teams(Engine *engine, size_t tiles)
+static void shape_teams(Engine *engine)
 {
     const DeviceInfo *info = device_info(engine->device);
     const Setup *setup = engine->setup;
-    const uint64_t room = MIN(info->max_buffer_bytes, info->memory_bytes / 4);
     const uint most_paths = MIN(basket_tile_paths(setup), setup->batch_paths);
 
     /* A step is one long chain of dependent operations, so a CPU gains from two vectors at a time. */
     engine->lanes = info->lanes > 1 ? MIN(2 * info->lanes, MOST_LANES) : info->lanes;
     engine->width = MIN(info->team, MOST_WIDTH);
-    while (engine->width > 1 &&
-           (engine->width >= 2 * most_paths || team_bytes(engine, basket_full_duty(setup)) > room / 4))
+    while (engine->width > 1 && (engine->width >= 2 * most_paths ||
+                                 team_bytes(engine, basket_full_duty(setup)) > room_on(info) / 4))
         engine->width /= 2;
+}
 
+static void count_teams(Engine *engine, size_t tiles)
+{
+    const DeviceInfo *info = device_info(engine->device);
+    const Duty duty = basket_full_duty(engine->setup);
     const size_t wanted = (size_t)info->compute_units * (info->is_gpu ? TEAMS_A_GPU_UNIT : 1);
-    engine->teams = CLAMP(room / team_bytes(engine, basket_full_duty(setup)), 1, MIN(wanted, tiles));
-    engine->most_tiles =
-        MIN(tiles, engine->teams * (1 + WAVE_TOTALS_BYTES / sizeof(double) /
-                                            basket_slots(setup, basket_full_duty(setup)).count));
+    const size_t tiles_each =
+        1 + WAVE_TOTALS_BYTES / sizeof(double) / basket_slots(engine->setup, duty).count;
+
+    engine->teams = CLAMP(room_on(info) / team_bytes(engine, duty), 1, MIN(wanted, tiles));
+    engine->most_tiles = MIN(tiles, engine->teams * tiles_each);
 }
 
 static void launch(Engine *engine, uint tiles, const Buffer *kept)
@@ -124,12 +135,25 @@ static void engine_clear(Engine *engine)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Engine, engine_clear)
 
-static GArray *cut_tiles(const Order *order)
+/* Where teams have many items, tiles start at one path an item, and grow only once a round has plenty. */
+static uint tile_paths(const Engine *engine, const Piece *piece)
 {
-    const uint most = basket_tile_paths(order->market->model->setup);
+    const uint most = basket_tile_paths(engine->setup);
+    uint paths = engine->width > 1 ? MAX(engine->width * engine->lanes, MOST_LANES) : most;
+
+    while (paths < most && 2 * paths <= piece->first / (ROUND_TILES / BATCHES))
+        paths *= 2;
+    return MIN(paths, most);
+}
+
+static GArray *cut_tiles(const Engine *engine)
+{
+    const Order *order = engine->order;
     GArray *tiles = g_array_new(FALSE, FALSE, sizeof(Tile));
 
     for (const Piece *piece = order->pieces; piece < order->pieces + order->count; piece++) {
+        const uint most = tile_paths(engine, piece);
+
         for (uint done = 0; done < piece->count; done += most) {
             const Tile tile = {piece->batch, piece->first + done, .count = MIN(most, piece->count - done)};
             g_array_append_val(tiles, tile);
@@ -210,10 +234,11 @@ static bool run_tiles(Engine *engine, GArray *tiles, Sink *out, double *figures,
 /* A new program gets an empty launch, so that its compiling is over before the clock starts. */
 bool basket_run_order(const Order *order, Device *device, Sink *out, double *figures, Cost *cost, Error *err)
 {
-    g_autoptr(GArray) tiles = cut_tiles(order);
     g_auto(Engine) engine = {.order = order, .setup = order->market->model->setup, .device = device};
 
-    shape_teams(&engine, tiles->len);
+    shape_teams(&engine);
+    g_autoptr(GArray) tiles = cut_tiles(&engine);
+    count_teams(&engine, tiles->len);
     engine.program = build_program(&engine);
     fill_device(&engine);
     if (program_is_new(engine.program)) {

@@ -85,13 +85,14 @@ INLINE void grant_pensions(Family *family)
     }
 }
 
-/* An audit shows every step of a cohort, so it grants no pension. */
+/* An audit shows every step of a cohort, so it grants no pension. Nor does a GPU, whose neighbouring items
+ * would then take different cohorts. */
 INLINE void begin_family_year(Family *family, const Terms *terms, const Calendar *calendar,
                               bool of_income_age)
 {
     start_cohorts(family, calendar->year);
     set_withdrawals(family, of_income_age, 1.0 / calendar->steps_per_year);
-    if (of_income_age && terms->rider == RIDER_GMWBL && !terms->audited)
+    if (of_income_age && terms->rider == RIDER_GMWBL && !terms->audited && !ON_GPU)
         grant_pensions(family);
 }
 

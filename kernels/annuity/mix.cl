@@ -61,11 +61,13 @@ INLINE void grow_mix(Mix *mix, int funds, global const real1 *market, int steps,
 {
     const int stride = (funds + 1) * TILE;
 
+#pragma nounroll
     for (int step = 0; mix->fixed && step < steps; step++, market += stride) {
         const real gross = step_mix(mix, funds, market, true);
 
         growth[step] = gross - gross * charge;
     }
+#pragma nounroll
     for (int step = 0; !mix->fixed && step < steps; step++, market += stride) {
         const real total = step_mix(mix, funds, market, false);
 

@@ -70,6 +70,7 @@ INLINE Detail take_steps(Contract *contract, const Terms *terms, const Withdrawa
         const uint stop = stops & -stops;
         const Events events = {span->events.anniversary & stop, span->events.ratchets & stop};
 
+#pragma nounroll
         for (const int end = 31 - clz(stop); step < end; step++)
             take_span_step(contract, terms, withdrawal, span, step, none);
         detail = take_span_step(contract, terms, withdrawal, span, step++, events);

@@ -13,6 +13,10 @@
 /* Reading a surface again costs a CPU more than a longer tape does. On a GPU the tape is the dear part. */
 #define TAPES_READINGS (POWERS && LANES > 1)
 
+/* A CPU takes all the assets through one part of a step before the next, since one long loop would wait on
+ * its own results. A GPU hides its waits behind other items, and is spared the arrays between the parts. */
+#define STAGED_ASSETS (LANES > 1 ? ASSETS : 1)
+
 /* Unrolled, the loops over pairs of assets keep their vectors in registers. A loop over a row of a lower
  * triangle unrolls only if its end is a constant. */
 #if ASSETS <= 16

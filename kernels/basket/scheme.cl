@@ -57,6 +57,27 @@ INLINE real advance(const Paths *paths, uint step, uint asset, real x, const Pla
     return next;
 }
 
+/* Takes STAGED_ASSETS through a step. */
+INLINE void advance_assets(const Paths *paths, uint step, uint first, real *x, const real *shocks,
+                           bool taping)
+{
+    Place places[STAGED_ASSETS];
+
+#pragma nounroll
+    for (uint i = 0; i < STAGED_ASSETS; i++) {
+        const real mark = find_place(paths, step, first + i, x[i], &places[i]);
+
+        if (POWERS && taping)
+            *taped_mark(paths, step, first + i) = mark;
+    }
+#pragma nounroll
+    for (uint i = 0; i < STAGED_ASSETS; i++) {
+        x[i] = advance(paths, step, first + i, x[i], &places[i], shocks[i]);
+        if (taping)
+            *taped_shock(paths, step, first + i) = shocks[i];
+    }
+}
+
 /* Notes the spots at every event. */
 INLINE void sweep_forward(const Paths *paths, bool taping)
 {
@@ -71,23 +92,12 @@ INLINE void sweep_forward(const Paths *paths, bool taping)
     for (uint step = 0; step < paths->launch.steps; step++) {
         real increments[ASSETS];
         real shocks[ASSETS];
-        Place places[ASSETS];
 
-#pragma nounroll
-        for (uint asset = 0; asset < ASSETS; asset++) {
-            const real mark = find_place(paths, step, asset, x[asset], &places[asset]);
-
-            if (POWERS && taping)
-                *taped_mark(paths, step, asset) = mark;
-        }
         draw_increments(paths, step, normals, increments);
         correlate(paths, increments, shocks);
 #pragma nounroll
-        for (uint asset = 0; asset < ASSETS; asset++) {
-            x[asset] = advance(paths, step, asset, x[asset], &places[asset], shocks[asset]);
-            if (taping)
-                *taped_shock(paths, step, asset) = shocks[asset];
-        }
+        for (uint first = 0; first < ASSETS; first += STAGED_ASSETS)
+            advance_assets(paths, step, first, x + first, shocks + first, taping);
     }
 }
 
@@ -172,7 +182,7 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask paid, global real *s
     for (uint step = paths->launch.steps; step-- > 0;) {
         const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
         const Step now = TABLE(paths, Step, TABLE_STEPS)[step];
-        CellAdjoints cells[ASSETS];
+        CellAdjoints cells[STAGED_ASSETS];
 
         for (uint asset = 0; now.event != NO_EVENT && asset < ASSETS; asset++) {
             const real added = take_event_adjoint(paths, now.event, asset);
@@ -192,11 +202,15 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask paid, global real *s
                 length * (follows_forward(paths, asset) ? carried[asset] : a);
             shock_adjoints[asset][step % PRODUCT_STEPS] = a * s.value;
             adjoint[asset] = POWERS ? a + s_adjoint * s.slope : a;
-            note_volatility_adjoint(paths, sums, asset, &place, s_adjoint, &cells[asset]);
+            note_volatility_adjoint(paths, sums, asset, &place, s_adjoint,
+                                    &cells[STAGED_ASSETS > 1 ? asset : 0]);
+            if (STAGED_ASSETS == 1)
+                add_cell_adjoints(paths, sweep, &paying, cells);
         }
         if (ASSETS > 1 && step % PRODUCT_STEPS == 0)
             add_shock_products(paths, step, shock_adjoints, &AT(sums, slots.shocks));
-        add_cell_adjoints(paths, sweep, &paying, cells);
+        if (STAGED_ASSETS > 1)
+            add_cell_adjoints(paths, sweep, &paying, cells);
     }
 
     for (uint asset = 0; asset < ASSETS; asset++) {

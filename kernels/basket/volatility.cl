@@ -1,8 +1,7 @@
 /* Looking a volatility up, and adding its adjoint to its cell.
  *
  * A CPU's gathers and scatters cost more than the rest of a step. So each lane moves its cell's coefficients
- * as one short vector, and shuffles turn those into one vector for each power. Finding the cells, reading
- * them and adding to them are separate loops over the assets: one long loop would wait on its own results. */
+ * as one short vector, and shuffles turn those into one vector for each power. */
 
 /* What a cell's polynomial gives, with its slope in the distance. */
 typedef struct Reading {
@@ -268,7 +267,7 @@ INLINE void add_cell_adjoints(const Paths *paths, uint sweep, const LaneList *la
         const uint lane = lanes->numbers[listed];
 
         UNROLL_ASSETS
-        for (uint asset = 0; asset < ASSETS; asset++) {
+        for (uint asset = 0; asset < STAGED_ASSETS; asset++) {
             const Polynomial adjoint = cells[asset].adjoints.of_lane[lane];
             const Cell shares = (Cell)((Polynomial)1, (Polynomial)cells[asset].blend);
 
