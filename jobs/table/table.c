@@ -143,6 +143,16 @@ static bool calls_itself_total(const Table *table)
     return total;
 }
 
+bool table_may_be_total(const Table *table, size_t label_column)
+{
+    const char *label = table_peek(table, label_column);
+    const char *last_space = strrchr(label, ' ');
+    g_autofree char *first_word = g_strndup(label, strcspn(label, " "));
+
+    return table->totals_row || is_word_for_total(first_word) ||
+           (last_space && is_word_for_total(last_space + 1));
+}
+
 static bool read_row(Table *table)
 {
     g_auto(Error) cause = {0};

@@ -83,6 +83,10 @@ const char *table_peek(const Table *table, size_t column);
 
 bool table_blank(const Table *table, size_t column);
 
+/* Whether the row starts with a cell such as "Total", or its label is such a word, alone or beside a group's
+ * name. table_finish() refuses only a last row of totals, since any other may be data. */
+bool table_may_be_total(const Table *table, size_t label_column);
+
 /* UTF-8 in composed form, valid until the next row. */
 bool table_text(Table *table, size_t column, const char **value);
 

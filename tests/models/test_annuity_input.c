@@ -110,6 +110,40 @@ TEST(a_bad_row_is_refused_with_its_place)
     }
 }
 
+static json_t *with_fifth_row(const char *row)
+{
+    return in_force(
+        text_of("Title\nregion,id,age,account_value\nEast,A,60,100\nEast,B,60,200\n%s\nWest,C,60,50\n", row));
+}
+
+TEST(a_total_among_the_policies_is_valued_and_named)
+{
+    static const char *const totals[] = {"Total,,60,300", ",Subtotal:,60,300", "East,East Total,60,300",
+                                         "East,Summe Ost,60,300"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
+        const json_t *outcome = run(with_fifth_row(totals[i]));
+
+        assert_int_equal(number_at(outcome, "/summary/account_value"), 650);
+        assert_int_equal(json_array_size(at(outcome, "/summary/warnings")), 1);
+        assert_non_null(strstr(text_at(outcome, "/summary/warnings/0"), "row 5 of policies"));
+    }
+    assert_json_equal(at(run(with_fifth_row("Sumatra,Totally new,60,300")), "/summary/warnings"),
+                      json_of("[]"));
+}
+
+TEST(only_the_first_totals_are_named)
+{
+    g_autoptr(GString) file = g_string_new("id,age,account_value\n");
+
+    for (int group = 0; group < 12; group++)
+        g_string_append_printf(file, "%d Total,60,100\nP%d,60,100\n", group, group);
+
+    const json_t *outcome = run(in_force(file->str));
+    assert_int_equal(json_array_size(at(outcome, "/summary/warnings")), 11);
+    assert_non_null(strstr(text_at(outcome, "/summary/warnings/10"), "12 rows"));
+}
+
 TEST(expired_policies_are_listed_when_skipped)
 {
     const json_t *spec = in_force("id,plan,issue_age,duration_months,account_value\n"
@@ -281,6 +315,8 @@ int main(void)
         cmocka_unit_test(a_spreadsheets_file_gives_the_clean_files_result),
         cmocka_unit_test(settings_name_the_headers_and_settle_the_dates),
         cmocka_unit_test(a_bad_row_is_refused_with_its_place),
+        cmocka_unit_test(a_total_among_the_policies_is_valued_and_named),
+        cmocka_unit_test(only_the_first_totals_are_named),
         cmocka_unit_test(expired_policies_are_listed_when_skipped),
         cmocka_unit_test(each_form_of_a_mortality_table_gives_its_survivors),
         cmocka_unit_test(mortality_that_cannot_be_used_is_refused),

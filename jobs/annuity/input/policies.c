@@ -9,6 +9,7 @@ enum {
     MAX_POLICIES = 10000000,
     MAX_HOLDINGS = 1 << 28,
     MAX_ID_BYTES = 200,
+    MAX_TOTALS_NAMED = 10,
 };
 
 /* A column that is called fund_... but names no fund. It is refused if it proves to hold only numbers. */
@@ -34,6 +35,8 @@ typedef struct Reader {
     GPtrArray *excluded_ids;
     GPtrArray *excluded_reasons;
     GArray *excluded_rows;
+    size_t totals; /* rows that look like totals */
+    GPtrArray *warnings;
 } Reader;
 
 /* Before the rows */
@@ -197,11 +200,21 @@ static void exclude(Reader *reader, const Policy *policy, char *id)
     g_array_append_val(reader->excluded_rows, row);
 }
 
+/* A total counts its policies a second time. But "Sum" may be somebody's id, so this is not a refusal. */
+static void watch_totals(Reader *reader)
+{
+    if (table_may_be_total(reader->table, POLICY_ID) && ++reader->totals <= MAX_TOTALS_NAMED)
+        g_ptr_array_add(reader->warnings, g_strdup_printf("row %zu of policies looks like a total, but was "
+                                                          "valued as a policy; remove it if it is a total",
+                                                          table_row(reader->table)));
+}
+
 static void include(Reader *reader, PolicyRow *row, char *id)
 {
     Settings *settings = reader->draft->settings;
     Policy *policy = &row->policy;
 
+    watch_totals(reader);
     policy->place = (int)reader->policies->len;
     cohort_book_assign(reader->book, policy, row->intent, table_row(reader->table));
     g_array_append_vals(reader->policies, policy, 1);
@@ -254,6 +267,14 @@ static void add_texts(Arrays *job, const char *name, const GPtrArray *texts)
     arrays_add_texts(job, name, (const char *const *)texts->pdata, texts->len);
 }
 
+static void add_warnings(Reader *reader)
+{
+    if (reader->totals > MAX_TOTALS_NAMED)
+        g_ptr_array_add(reader->warnings,
+                        g_strdup_printf("%zu rows of policies in all look like totals", reader->totals));
+    add_texts(reader->draft->job, "warnings", reader->warnings);
+}
+
 static bool read_table(Reader *reader)
 {
     Draft *draft = reader->draft;
@@ -280,6 +301,7 @@ static bool read_table(Reader *reader)
     draft_take(draft, "policies", g_steal_pointer(&reader->policies));
     draft_take(draft, "holdings", g_steal_pointer(&reader->holdings));
     add_texts(draft->job, "ids", reader->ids);
+    add_warnings(reader);
     if (json_get_flag(draft->spec->params, "skip_expired")) {
         add_texts(draft->job, "excluded_ids", reader->excluded_ids);
         add_texts(draft->job, "excluded_reasons", reader->excluded_reasons);
@@ -295,6 +317,7 @@ static void reader_clear(Reader *reader)
     g_clear_pointer(&reader->excluded_rows, g_array_unref);
     g_array_unref(reader->strays);
     g_ptr_array_unref(reader->ids);
+    g_ptr_array_unref(reader->warnings);
     g_ptr_array_unref(reader->excluded_ids);
     g_ptr_array_unref(reader->excluded_reasons);
     g_hash_table_unref(reader->id_rows);
@@ -322,6 +345,7 @@ bool policies_read(Draft *draft, Catalogue *catalogue, CohortBook *book)
         .policies = g_array_new(FALSE, FALSE, sizeof(Policy)),
         .holdings = g_array_new(FALSE, FALSE, sizeof(double)),
         .ids = g_ptr_array_new(),
+        .warnings = g_ptr_array_new_with_free_func(g_free),
         .excluded_ids = g_ptr_array_new(),
         .excluded_reasons = g_ptr_array_new(),
         .excluded_rows = g_array_new(FALSE, FALSE, sizeof(int64_t)),
