@@ -2,6 +2,8 @@
  * read and dropped: many clients see a broken pipe if they are answered while still sending. */
 #include "server/http/intake.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/json.h"
 #include "server/http/routes.h"
@@ -11,6 +13,7 @@
 enum {
     MAX_DROPPED_BYTES = 64 << 20
 };
+static const gulong CLOSING_POLL_MICROSECONDS = 1000;
 
 static uint64_t body_limit(const Request *request)
 {
@@ -133,12 +136,37 @@ static bool take_body(Request *request, const char *data, size_t size)
     return true;
 }
 
+/* Leaves a response, unless the handler waits. */
+static void handle(Request *request)
+{
+    g_auto(Error) err = {0};
+
+    if (!request->route->handle(request, &err))
+        reply_problem(request, 0, &err);
+    if (request->response && !request->route->is_public)
+        request->mark = store_mark(request->store);
+}
+
+/* No answer tells of a change that a power cut could undo. A server that is closing suspends nothing. */
+static bool waits_for_disk(Request *request)
+{
+    request->waiter.deadline = INFINITY;
+    while (!store_is_synced(request->store, request->mark)) {
+        waits_watch(request->server->waits, &request->waiter, STORE_SYNC_TOPIC, NEWS_PROGRESS);
+        if (store_is_synced(request->store, request->mark))
+            break;
+        if (waits_suspend(request->server->waits, &request->waiter))
+            return true;
+        g_usleep(CLOSING_POLL_MICROSECONDS);
+    }
+    return false;
+}
+
 enum MHD_Result intake_request(void *server, struct MHD_Connection *connection, const char *path,
                                const char *method, const char *version G_GNUC_UNUSED, const char *data,
                                size_t *size, void **state)
 {
     Request *request = *state;
-    g_auto(Error) err = {0};
 
     if (!request) {
         *state = request = request_new(server, connection);
@@ -157,9 +185,9 @@ enum MHD_Result intake_request(void *server, struct MHD_Connection *connection, 
         return may_go_on ? MHD_YES : MHD_NO;
     }
     pace_expect_nothing(request->server->pace, connection);
-    if (!request->response && !request->route->handle(request, &err))
-        reply_problem(request, 0, &err);
-    return request->response ? send_response(request, method, path) : MHD_YES;
+    if (!request->response)
+        handle(request);
+    return request->response && !waits_for_disk(request) ? send_response(request, method, path) : MHD_YES;
 }
 
 void intake_finished(void *server G_GNUC_UNUSED, struct MHD_Connection *connection, void **state,

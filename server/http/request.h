@@ -66,6 +66,7 @@ struct Request {
 
     unsigned status;
     struct MHD_Response *response;
+    uint64_t mark; /* of the store, which must be synced before the response is sent */
 };
 
 /* Reading */

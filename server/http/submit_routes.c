@@ -27,7 +27,7 @@ static void submitting_free(void *work)
     g_free(submitting);
 }
 
-/* On the preparer's thread, so that the sync to disk holds up no HTTP thread. */
+/* On the preparer's thread, so that writing the job holds up no HTTP thread. */
 static void on_prepared(void *context, Error *err)
 {
     Submitting *submitting = context;

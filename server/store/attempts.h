@@ -72,6 +72,6 @@ MUST_CHECK bool store_add_artifact(Store *store, const Job *job, const char *nam
 MUST_CHECK bool store_save_checkpoint(Store *store, const Job *job, BlobWriter *checkpoint, Error *err);
 
 /* Writes the last output and moves the job to "succeeded", "failed" (with the failure) or back to
- * "queued". A final state is on disk before this returns. A cancelled job keeps its state. */
+ * "queued". A cancelled job keeps its state. */
 MUST_CHECK bool store_settle(Store *store, const Job *job, const Output *output, const char *state,
                              const Error *failure, Error *err);

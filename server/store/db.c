@@ -52,6 +52,7 @@ bool db_open(Db *db, const char *path, int flags, Error *err)
 
 void db_close(Db *db)
 {
+    g_clear_pointer(&db->syncer, syncer_free);
     g_clear_pointer(&db->statements, g_hash_table_unref);
     g_clear_pointer(&db->handle, sqlite3_close);
     error_clear(&db->failure);
@@ -66,13 +67,21 @@ void db_script(Db *db, const char *sql)
 Db *db_begin(Db *db, DbAccess access)
 {
     pthread_mutex_lock(&db->lock);
-    if (db->syncing != (access == DB_DURABLE)) {
-        db->syncing = !db->syncing;
-        db_script(db, db->syncing ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
-    }
+    db->must_sync = db->syncer && access == DB_DURABLE;
     /* A reader that turned writer would fail at once if another had written, whatever the timeout. */
     DB_RUN(db, access == DB_READ ? "BEGIN" : "BEGIN IMMEDIATE", NO_VALUES);
     return db;
+}
+
+static void commit(Db *db)
+{
+    const bool syncs = db->must_sync && !db_failed(db);
+
+    if (syncs)
+        syncer_count_commit(db->syncer);
+    DB_RUN(db, "COMMIT", NO_VALUES);
+    if (syncs)
+        syncer_start(db->syncer);
 }
 
 bool db_end(Db *db, Error *err)
@@ -81,7 +90,7 @@ bool db_end(Db *db, Error *err)
         if (sqlite3_stmt_busy(rows))
             sqlite3_reset(rows);
     }
-    DB_RUN(db, "COMMIT", NO_VALUES);
+    commit(db);
 
     const bool failed = db_failed(db);
     if (failed) {

@@ -8,20 +8,21 @@
 #include <sqlite3.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "server/store/syncer.h"
 
 typedef struct Db {
     sqlite3 *handle;
     GHashTable *statements; /* by the address of their text, which must be a literal */
     pthread_mutex_t lock;   /* held from db_begin() to db_end() */
-    bool syncing;
+    Syncer *syncer;         /* NULL if nothing is to be synced */
+    bool must_sync;
     Error failure;
 } Db;
 
 typedef enum DbAccess {
     DB_READ,
     DB_WRITE,   /* survives the daemon's death; a power cut may undo it, with all later DB_WRITEs */
-    DB_DURABLE, /* on disk when db_end() returns, with everything before it */
+    DB_DURABLE, /* counted by the syncer, and soon on disk with everything before it */
 } DbAccess;
 
 typedef struct Value {

@@ -6,9 +6,9 @@
 
 struct Store {
     Db writer;
-    Db reader; /* so that reading never waits for a sync */
+    Db reader; /* so that reading never waits for writing */
     int lock;
-    bool durable;
+    pthread_mutex_t listener_lock;
     StoreListener listener;
     void *listener_context;
 };

@@ -31,7 +31,7 @@ typedef struct Submission {
     const GArray *files; /* the ids, as int64_t, of the blobs that it names */
 } Submission;
 
-/* Stores the job, on disk before this returns, and fills the ticket's number and id. If the owner has used
+/* Stores the job, and fills the ticket's number and id. If the owner has used
  * the key, gives that job instead, and *is_new is false. Only then may `has_room` be false. */
 MUST_CHECK bool store_submit(Store *store, const Submission *submission, bool has_room, Ticket *ticket,
                              bool *is_new, Error *err);

@@ -44,7 +44,7 @@ static bool check_format(Store *store, Error *err)
 /* Migration N takes the store from version N - 1 to N. They all happen, or none does. */
 static bool migrate(Store *store, Error *err)
 {
-    Db *db = store_write(store, DB_DURABLE);
+    Db *db = store_write(store, DB_WRITE);
     const int64_t found = DB_INTEGER(db, "PRAGMA user_version", NO_VALUES);
     int version = 0;
 
@@ -61,18 +61,31 @@ static bool migrate(Store *store, Error *err)
     return db_end(db, err);
 }
 
-static bool connect_store(Store *store, const char *folder, Error *err)
+static void announce_sync(void *store)
+{
+    store_announce(store, STORE_SYNC_TOPIC, NEWS_PROGRESS);
+}
+
+static bool start_syncing(Store *store, Error *err)
+{
+    const char *log = sqlite3_filename_wal(sqlite3_db_filename(store->writer.handle, "main"));
+
+    store->writer.syncer = syncer_new(log, announce_sync, store, err);
+    return store->writer.syncer != NULL;
+}
+
+static bool connect_store(Store *store, const char *folder, bool durable, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, STORE_FILE, NULL);
 
     if (!db_open(&store->writer, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) ||
         !check_format(store, err))
         return false;
-    if (!store->durable)
+    if (!durable)
         db_script(&store->writer, "PRAGMA synchronous = OFF");
     db_script(&store->writer, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
                               "PRAGMA journal_size_limit = 67108864");
-    return migrate(store, err) && db_open(&store->reader, path, SQLITE_OPEN_READWRITE, err);
+    return migrate(store, err) && (!durable || start_syncing(store, err)) && db_open(&store->reader, path, SQLITE_OPEN_READWRITE, err);
 }
 
 Store *store_open(const char *folder, bool durable, Error *err)
@@ -80,8 +93,8 @@ Store *store_open(const char *folder, bool durable, Error *err)
     Store *store = g_new0(Store, 1);
 
     store->lock = -1;
-    store->durable = durable;
-    if (lock_folder(store, folder, err) && connect_store(store, folder, err))
+    pthread_mutex_init(&store->listener_lock, NULL);
+    if (lock_folder(store, folder, err) && connect_store(store, folder, durable, err))
         return store;
     store_close(store);
     return NULL;
@@ -108,8 +121,20 @@ void store_remove(const char *folder)
 
 void store_listen(Store *store, StoreListener listener, void *context)
 {
+    pthread_mutex_lock(&store->listener_lock);
     store->listener = listener;
     store->listener_context = context;
+    pthread_mutex_unlock(&store->listener_lock);
+}
+
+uint64_t store_mark(Store *store)
+{
+    return syncer_counted(store->writer.syncer);
+}
+
+bool store_is_synced(Store *store, uint64_t mark)
+{
+    return syncer_synced(store->writer.syncer) >= mark;
 }
 
 Db *store_read(Store *store)
@@ -119,13 +144,15 @@ Db *store_read(Store *store)
 
 Db *store_write(Store *store, DbAccess access)
 {
-    return db_begin(&store->writer, store->durable ? access : DB_WRITE);
+    return db_begin(&store->writer, access);
 }
 
 void store_announce(Store *store, const char *id, News news)
 {
+    pthread_mutex_lock(&store->listener_lock);
     if (store->listener)
         store->listener(store->listener_context, id, news);
+    pthread_mutex_unlock(&store->listener_lock);
 }
 
 bool store_end_change(Store *store, const char *id, News news, Error *err)

@@ -1,6 +1,7 @@
 /* The data folder: one SQLite file that holds jobs, logs, results and uploads.
  *
- * Every function of this folder is one transaction, and is safe from any thread. */
+ * Every function of this folder is one transaction, and is safe from any thread. None waits for the disk:
+ * whoever reports on the store takes a mark after reading it, and waits until that is synced. */
 #pragma once
 
 #include <stdint.h>
@@ -31,6 +32,12 @@ typedef enum News {
 /* Called with the id of the job or sweep, on the thread that made the change. */
 typedef void (*StoreListener)(void *context, const char *id, News news);
 void store_listen(Store *store, StoreListener listener, void *context);
+
+/* Of a durable store: a mark stands for every submission, upload, saved state, ending and deletion so far.
+ * The listener hears of progress on STORE_SYNC_TOPIC after each sync. */
+#define STORE_SYNC_TOPIC "sync"
+uint64_t store_mark(Store *store);
+bool store_is_synced(Store *store, uint64_t mark);
 
 /* Copies a store, in use or not, to a new file that is itself a store. */
 MUST_CHECK bool store_backup(const char *folder, const char *path, Error *err);
