@@ -99,7 +99,7 @@ static bool play_round(const Model *model, const Round *round, Arrays *state, De
     return true;
 }
 
-/* `plain` and `checkpoint` keep their first pass on one device, so its worker plays the scheduler's part. */
+/* For a job that stays on one device, its worker plays the scheduler's part. */
 static bool run_alone(const Model *model, Device *device, Sink *out, Error *err)
 {
     g_autoptr(Arrays) state = arrays_new();

@@ -127,6 +127,18 @@ static bool write_plan(Spec *spec, Arrays *plan, Error *err)
     return error_count(err) == 0;
 }
 
+/* 0 leaves the whole job to one device: one that keeps its paths there, or has only one shard in all. */
+static uint64_t first_round_shards(const Model *model)
+{
+    const Setup *setup = model->setup;
+    const Pass first = basket_first_pass(setup);
+    const uint64_t shards = basket_shard_count(setup, &first);
+    const bool has_more_passes = first.end_round < basket_round_count(setup) ||
+                                 basket_has_two_passes(setup) || setup->gamma_size > 0 || model->bumps > 0;
+
+    return basket_kept_bytes(setup, 1) > 0 || (shards == 1 && !has_more_passes) ? 0 : shards;
+}
+
 bool basket_prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
 {
     if (!write_plan(spec, plan, err))
@@ -139,9 +151,6 @@ bool basket_prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
 
     ARRAYS_GET(plan, "setup", Setup)->cells = market->cells;
     *estimate = basket_estimate(model.setup);
-    if (basket_kept_bytes(model.setup, 1) == 0) {
-        const Pass first = basket_first_pass(model.setup);
-        estimate->shards = basket_shard_count(model.setup, &first);
-    }
+    estimate->shards = first_round_shards(&model);
     return true;
 }

@@ -1,4 +1,4 @@
-/* Builds programs and keeps them, by the hash of their whole text.
+/* Builds programs and keeps them, by the hash of what they are made from.
  *
  * A program is one text with no #include, since a driver's disk cache may miss a change in an included
  * file. #line marks keep a build error pointing at the real file. */
@@ -39,6 +39,17 @@ static GString *whole_text(const DeviceInfo *info, const ProgramSource *source)
     if (source->text)
         g_string_append_printf(text, "#line 1 \"generated\"\n%s", source->text);
     return text;
+}
+
+/* Embedded files never change, so their paths stand for them. */
+static Digest key_of(const ProgramSource *source)
+{
+    g_autofree char *files = source->files ? g_strjoinv(" ", (char **)source->files) : g_strdup("");
+    g_autofree char *recipe =
+        g_strdup_printf("%u %d %s\f%s\f%s", source->lanes, source->single, files,
+                        source->defines ? source->defines : "", source->text ? source->text : "");
+
+    return digest_of(recipe, strlen(recipe));
 }
 
 static void report_build_failure(Device *device, cl_program built)
@@ -100,11 +111,12 @@ Program *device_program(Device *device, const ProgramSource *source)
     if (device_failed(device))
         return NULL;
 
-    g_autoptr(GString) text = whole_text(&device->info, source);
-    const Digest key = digest_of(text->str, text->len);
+    const Digest key = key_of(source);
     Program *program = find_program(device, &key);
 
     if (!program) {
+        g_autoptr(GString) text = whole_text(&device->info, source);
+
         write_source_if_asked(&key, text);
 
         cl_program built = build(device, text->str);

@@ -44,6 +44,8 @@ bool db_open(Db *db, const char *path, int flags, Error *err)
     if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
         return fail(err, ERROR_INTERNAL, "cannot open %s: %s", path, sqlite3_errmsg(db->handle));
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+    /* Or else a statement that a partial index might serve is compiled again for each set of values. */
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL);
     db_script(db, "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF");
     if (db_failed(db))
         return fail(err, db->failure.code, "cannot open %s: %s", path, sqlite3_errmsg(db->handle));

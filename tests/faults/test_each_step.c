@@ -18,6 +18,12 @@ typedef struct Trial {
     int retries;
 } Trial;
 
+/* A target error makes a job go in rounds, through the host worker. This one ends after the first. */
+static json_t *one_round_job(void)
+{
+    return changed(changed(trivial_job(), "/params/paths", "16384"), "/params/target_stderr", "100");
+}
+
 static Trial trial_start(const char *flag)
 {
     const char *path = write_file(scratch_folder(), "trap", "");
@@ -31,7 +37,7 @@ static Trial trial_start(const char *flag)
     trial.daemon = daemon_start(LIST(flag),
                                 LIST(text_of("LD_PRELOAD=%s/trap.so", build), text_of("THRONG_TRAP=%s", path),
                                      "ASAN_OPTIONS=verify_asan_link_order=0"));
-    trial.expected = basket_numbers(run_job(trial.daemon, trivial_job()));
+    trial.expected = basket_numbers(run_job(trial.daemon, one_round_job()));
     return trial;
 }
 
@@ -49,7 +55,7 @@ static Reply post_job(const Trial *trial)
     const char *key = text_of("Idempotency-Key: %d", trial->jobs);
 
     return daemon_call(trial->daemon,
-                       (Call){"POST", "/v1/jobs?wait=300", dumped(trivial_job()), .headers = LIST(key)});
+                       (Call){"POST", "/v1/jobs?wait=300", dumped(one_round_job()), .headers = LIST(key)});
 }
 
 static void assert_undisturbed(Trial *trial, Reply reply)
