@@ -191,19 +191,32 @@ static void write_log(Db *db, const Job *job, const GArray *log)
     }
 }
 
+/* Gives the series' id, and the number of rows that it had. */
+static int64_t extend_series(Db *db, const Job *job, const Chunks *chunks, int64_t *first_row)
+{
+    Rows *row = DB_QUERY(db, "SELECT id, rows FROM series WHERE job = ?1 AND name = ?2", INT(job->number),
+                         TEXT(chunks->series));
+
+    *first_row = 0;
+    if (!db_next(db, row))
+        return DB_INSERT(db, "INSERT INTO series (job, name, rows, columns) VALUES (?1, ?2, ?3, ?4)",
+                         INT(job->number), TEXT(chunks->series), INT(chunks->rows), TEXT(chunks->columns));
+
+    const int64_t id = row_integer(row, "id");
+    *first_row = row_integer(row, "rows");
+    DB_RUN(db, "UPDATE series SET rows = rows + ?2 WHERE id = ?1", INT(id), INT(chunks->rows));
+    return id;
+}
+
 static void write_chunks(Db *db, const Job *job, const Chunks *chunks)
 {
-    const int64_t series =
-        DB_INTEGER(db,
-                   "INSERT INTO series (job, name, rows, columns) VALUES (?1, ?2, ?3, ?4)"
-                   " ON CONFLICT DO UPDATE SET rows = rows + ?3 RETURNING id",
-                   INT(job->number), TEXT(chunks->series), INT(chunks->rows), TEXT(chunks->columns));
+    int64_t first_row;
+    const int64_t series = extend_series(db, job, chunks, &first_row);
 
     for (guint place = 0; chunks->rows > 0 && place < chunks->data->len; place++) {
         GBytes *data = g_ptr_array_index(chunks->data, place);
-        DB_RUN(db, "INSERT INTO chunks SELECT id, ?2, rows - ?3, ?3, ?4 FROM series WHERE id = ?1",
-               INT(series), INT(place), INT(chunks->rows),
-               BLOB(g_bytes_get_data(data, NULL), g_bytes_get_size(data)));
+        DB_RUN(db, "INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5)", INT(series), INT(place), INT(first_row),
+               INT(chunks->rows), BLOB(g_bytes_get_data(data, NULL), g_bytes_get_size(data)));
     }
 }
 

@@ -41,9 +41,8 @@ void blob_writer_free(BlobWriter *writer)
 /* Gives the blob's id, which is new if this is its first piece. */
 static int64_t insert_piece(Db *db, const BlobWriter *writer)
 {
-    const int64_t id = writer->blob.id
-                           ? writer->blob.id
-                           : DB_INTEGER(db, "INSERT INTO blobs DEFAULT VALUES RETURNING id", NO_VALUES);
+    const int64_t id =
+        writer->blob.id ? writer->blob.id : DB_INSERT(db, "INSERT INTO blobs DEFAULT VALUES", NO_VALUES);
 
     DB_RUN(db, "INSERT INTO pieces (blob, place, data) VALUES (?1, ?2, ?3)", INT(id), INT(writer->pieces),
            BLOB(writer->piece->data, writer->piece->len));

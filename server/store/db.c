@@ -69,7 +69,7 @@ void db_script(Db *db, const char *sql)
 Db *db_begin(Db *db, DbAccess access)
 {
     pthread_mutex_lock(&db->lock);
-    db->must_sync = db->syncer && access == DB_DURABLE;
+    db->access = access;
     /* A reader that turned writer would fail at once if another had written, whatever the timeout. */
     DB_RUN(db, access == DB_READ ? "BEGIN" : "BEGIN IMMEDIATE", NO_VALUES);
     return db;
@@ -77,13 +77,14 @@ Db *db_begin(Db *db, DbAccess access)
 
 static void commit(Db *db)
 {
-    const bool syncs = db->must_sync && !db_failed(db);
+    const bool is_counted = db->syncer && db->access >= DB_PROMISED && !db_failed(db);
+    const uint64_t number = is_counted ? syncer_count_commit(db->syncer) : 0;
 
-    if (syncs)
-        syncer_count_commit(db->syncer);
     DB_RUN(db, "COMMIT", NO_VALUES);
-    if (syncs)
-        syncer_start(db->syncer);
+    if (is_counted)
+        syncer_end_commit(db->syncer);
+    if (is_counted && db->access == DB_DURABLE)
+        syncer_ask(db->syncer, number);
 }
 
 bool db_end(Db *db, Error *err)
@@ -151,6 +152,11 @@ int64_t db_run(Db *db, const char *sql, const Value *values)
     while (db_next(db, rows))
         continue;
     return db_failed(db) ? 0 : sqlite3_changes64(db->handle);
+}
+
+int64_t db_insert(Db *db, const char *sql, const Value *values)
+{
+    return db_run(db, sql, values) ? sqlite3_last_insert_rowid(db->handle) : 0;
 }
 
 int64_t db_integer(Db *db, const char *sql, const Value *values)

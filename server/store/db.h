@@ -10,20 +10,21 @@
 
 #include "server/store/syncer.h"
 
+typedef enum DbAccess {
+    DB_READ,
+    DB_WRITE,    /* survives the daemon's death; a power cut may undo it, with all that came later */
+    DB_PROMISED, /* on disk, with everything before it, by the time that a client is told of it */
+    DB_DURABLE,  /* the same, and synced at once though no client asks */
+} DbAccess;
+
 typedef struct Db {
     sqlite3 *handle;
     GHashTable *statements; /* by the address of their text, which must be a literal */
     pthread_mutex_t lock;   /* held from db_begin() to db_end() */
     Syncer *syncer;         /* NULL if nothing is to be synced */
-    bool must_sync;
+    DbAccess access;
     Error failure;
 } Db;
-
-typedef enum DbAccess {
-    DB_READ,
-    DB_WRITE,   /* survives the daemon's death; a power cut may undo it, with all later DB_WRITEs */
-    DB_DURABLE, /* counted by the syncer, and soon on disk with everything before it */
-} DbAccess;
 
 typedef struct Value {
     int type; /* SQLite's; 0 ends a list */
@@ -59,6 +60,10 @@ bool db_next(Db *db, Rows *rows);
 /* Runs a statement to its end, and gives the number of rows it changed. */
 int64_t db_run(Db *db, const char *sql, const Value *values);
 #define DB_RUN(db, sql, ...) db_run(db, sql, (const Value[]){__VA_ARGS__, NO_VALUES})
+
+/* Runs an INSERT of one row, and gives its number, or 0. RETURNING would cost a temporary table. */
+int64_t db_insert(Db *db, const char *sql, const Value *values);
+#define DB_INSERT(db, sql, ...) db_insert(db, sql, (const Value[]){__VA_ARGS__, NO_VALUES})
 
 /* The first column of a statement's only row, or 0 when it has none. */
 int64_t db_integer(Db *db, const char *sql, const Value *values);

@@ -69,12 +69,11 @@ void db_insert_job(Db *db, const Submission *submission, Ticket *ticket)
         submission->sweep ? json_to_text(json_object_get(facts, "point"), JSON_STYLE_COMPACT) : NULL;
 
     ticket->id = job_id_new();
-    ticket->number = DB_INTEGER(
+    ticket->number = DB_INSERT(
         db,
         "INSERT INTO jobs (id, owner, kind, name, created_at, tables, idempotency_key, fingerprint, priority,"
         " device, timeout_seconds, device_bytes, largest_buffer_bytes, first_round_shards, plan_build, sweep,"
-        " point) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)"
-        " RETURNING number",
+        " point) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
         TEXT(ticket->id.text), TEXT(ticket->owner), TEXT(json_get_text(facts, "kind")),
         TEXT(json_get_text(facts, "name")), INT(clock_unix_ms()), TEXT(tables),
         TEXT(submission->idempotency_key), TEXT(json_get_text(facts, "fingerprint")), INT(ticket->priority),
@@ -90,7 +89,7 @@ void db_insert_job(Db *db, const Submission *submission, Ticket *ticket)
 bool store_submit(Store *store, const Submission *submission, bool has_room, Ticket *ticket, bool *is_new,
                   Error *err)
 {
-    Db *db = store_write(store, DB_DURABLE);
+    Db *db = store_write(store, DB_PROMISED);
 
     *is_new = !submission->idempotency_key || !find_by_key(db, submission, ticket);
     if (*is_new && !has_room)

@@ -85,13 +85,16 @@ static bool connect_store(Store *store, const char *folder, bool durable, Error 
         db_script(&store->writer, "PRAGMA synchronous = OFF");
     db_script(&store->writer, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
                               "PRAGMA journal_size_limit = 67108864");
-    return migrate(store, err) && (!durable || start_syncing(store, err)) && db_open(&store->reader, path, SQLITE_OPEN_READWRITE, err);
+    return migrate(store, err) && (!durable || start_syncing(store, err)) &&
+           db_open(&store->reader, path, SQLITE_OPEN_READWRITE, err);
 }
 
 Store *store_open(const char *folder, bool durable, Error *err)
 {
     Store *store = g_new0(Store, 1);
 
+    /* Its counts of memory take a lock at every allocation. Only the first call has an effect. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     store->lock = -1;
     pthread_mutex_init(&store->listener_lock, NULL);
     if (lock_folder(store, folder, err) && connect_store(store, folder, durable, err))
@@ -129,7 +132,10 @@ void store_listen(Store *store, StoreListener listener, void *context)
 
 uint64_t store_mark(Store *store)
 {
-    return syncer_counted(store->writer.syncer);
+    const uint64_t mark = syncer_counted(store->writer.syncer);
+
+    syncer_ask(store->writer.syncer, mark);
+    return mark;
 }
 
 bool store_is_synced(Store *store, uint64_t mark)

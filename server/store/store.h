@@ -34,7 +34,7 @@ typedef void (*StoreListener)(void *context, const char *id, News news);
 void store_listen(Store *store, StoreListener listener, void *context);
 
 /* Of a durable store: a mark stands for every submission, upload, saved state, ending and deletion so far.
- * The listener hears of progress on STORE_SYNC_TOPIC after each sync. */
+ * Taking one starts its sync. The listener hears of progress on STORE_SYNC_TOPIC after each sync. */
 #define STORE_SYNC_TOPIC "sync"
 uint64_t store_mark(Store *store);
 bool store_is_synced(Store *store, uint64_t mark);

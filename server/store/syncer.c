@@ -18,17 +18,32 @@ struct Syncer {
     _Atomic uint64_t synced;
 
     pthread_mutex_t lock;
-    pthread_cond_t wanted;
+    pthread_cond_t changed;
     uint64_t written;
+    uint64_t wanted;
     bool stopping;
 };
+
+static bool is_due(const Syncer *syncer)
+{
+    return MIN(syncer->wanted, syncer->written) > syncer->synced;
+}
+
+static void unlock_and_wake(Syncer *syncer)
+{
+    const bool wakes = is_due(syncer) || syncer->stopping;
+
+    pthread_mutex_unlock(&syncer->lock);
+    if (wakes)
+        pthread_cond_signal(&syncer->changed);
+}
 
 /* The commits that the next sync will cover, or 0 when there will be no more. */
 static uint64_t await_commits(Syncer *syncer)
 {
     pthread_mutex_lock(&syncer->lock);
-    while (syncer->written == syncer->synced && !syncer->stopping)
-        pthread_cond_wait(&syncer->wanted, &syncer->lock);
+    while (!is_due(syncer) && !syncer->stopping)
+        pthread_cond_wait(&syncer->changed, &syncer->lock);
     const uint64_t written = syncer->written;
     pthread_mutex_unlock(&syncer->lock);
     return written > syncer->synced ? written : 0;
@@ -61,7 +76,7 @@ Syncer *syncer_new(const char *path, void (*on_sync)(void *context), void *conte
     Syncer *syncer = g_new(Syncer, 1);
     *syncer = (Syncer){.file = file, .on_sync = on_sync, .context = context};
     pthread_mutex_init(&syncer->lock, NULL);
-    pthread_cond_init(&syncer->wanted, NULL);
+    pthread_cond_init(&syncer->changed, NULL);
     pthread_create(&syncer->thread, NULL, keep_syncing, syncer);
     return syncer;
 }
@@ -70,24 +85,29 @@ void syncer_free(Syncer *syncer)
 {
     pthread_mutex_lock(&syncer->lock);
     syncer->stopping = true;
-    pthread_mutex_unlock(&syncer->lock);
-    pthread_cond_signal(&syncer->wanted);
+    unlock_and_wake(syncer);
     pthread_join(syncer->thread, NULL);
     close(syncer->file);
     g_free(syncer);
 }
 
-void syncer_count_commit(Syncer *syncer)
+uint64_t syncer_count_commit(Syncer *syncer)
 {
-    syncer->counted++;
+    return ++syncer->counted;
 }
 
-void syncer_start(Syncer *syncer)
+void syncer_end_commit(Syncer *syncer)
 {
     pthread_mutex_lock(&syncer->lock);
     syncer->written = syncer->counted;
-    pthread_mutex_unlock(&syncer->lock);
-    pthread_cond_signal(&syncer->wanted);
+    unlock_and_wake(syncer);
+}
+
+void syncer_ask(Syncer *syncer, uint64_t commits)
+{
+    pthread_mutex_lock(&syncer->lock);
+    syncer->wanted = MAX(syncer->wanted, commits);
+    unlock_and_wake(syncer);
 }
 
 uint64_t syncer_counted(Syncer *syncer)

@@ -18,8 +18,11 @@ Syncer *syncer_new(const char *path, void (*on_sync)(void *context), void *conte
 void syncer_free(Syncer *syncer);
 
 /* These go around a commit, one at a time. It is counted first, since a reader may see it at once. */
-void syncer_count_commit(Syncer *syncer);
-void syncer_start(Syncer *syncer);
+uint64_t syncer_count_commit(Syncer *syncer);
+void syncer_end_commit(Syncer *syncer);
+
+/* Asks that the first so many commits be synced, and does not wait. */
+void syncer_ask(Syncer *syncer, uint64_t commits);
 
 /* The number of commits counted, and of those that are on disk. */
 uint64_t syncer_counted(Syncer *syncer);

@@ -23,6 +23,7 @@ typedef struct HeldColumn {
 /* Rows are gathered into chunks of one size, however a kind hands them over. */
 typedef struct HeldSeries {
     char *name;
+    bool is_declared; /* by a first frame, which may have no rows */
     size_t rows;
     size_t count;
     HeldColumn *columns;
@@ -79,6 +80,20 @@ static void series_send(HeldSeries *series, Channel *channel)
         g_byte_array_set_size(column->values, 0);
     }
     series->rows = 0;
+    series->is_declared = true;
+}
+
+/* A result lists its series in the order of their first frames, which must be the order they were begun in.
+ */
+static void send_full(const Outlet *outlet, HeldSeries *full)
+{
+    for (guint i = 0; outlet->series->pdata[i] != full; i++) {
+        HeldSeries *earlier = g_ptr_array_index(outlet->series, i);
+
+        if (!earlier->is_declared)
+            series_send(earlier, outlet->channel);
+    }
+    series_send(full, outlet->channel);
 }
 
 static bool has_columns(const HeldSeries *series, const Column *columns, size_t count)
@@ -91,7 +106,6 @@ static bool has_columns(const HeldSeries *series, const Column *columns, size_t 
     return count == series->count;
 }
 
-/* A new series is declared at once, so that a result lists them in the order they were begun. */
 static HeldSeries *find_series(Outlet *outlet, const char *name, const Column *columns, size_t count)
 {
     for (guint i = 0; i < outlet->series->len; i++) {
@@ -102,7 +116,6 @@ static HeldSeries *find_series(Outlet *outlet, const char *name, const Column *c
 
     HeldSeries *series = series_new(name, columns, count);
     g_ptr_array_add(outlet->series, series);
-    series_send(series, outlet->channel);
     return series;
 }
 
@@ -126,7 +139,7 @@ static bool send_rows(Sink *sink, const char *name, const Column *columns, size_
         first += taken;
         series->rows += taken;
         if (series->rows == chunk_rows)
-            series_send(series, outlet->channel);
+            send_full(outlet, series);
         if (!sink_heartbeat(sink, err))
             return false;
     }
@@ -208,7 +221,7 @@ void outlet_close(Outlet *outlet)
 {
     for (guint i = 0; i < outlet->series->len; i++) {
         HeldSeries *series = g_ptr_array_index(outlet->series, i);
-        if (series->rows > 0)
+        if (series->rows > 0 || !series->is_declared)
             series_send(series, outlet->channel);
     }
     g_clear_pointer(&outlet->series, g_ptr_array_unref);
