@@ -8,6 +8,12 @@
 /* When others have filled the queue, an owner may still have this share of its limit. */
 static const double RESERVED_SHARE = 0.1;
 
+/* A plan this small, of a job this near its start, stays in memory. After a restart it is made again. */
+enum {
+    MAX_UNSTORED_PLAN_BYTES = 64 << 10,
+    MAX_UNSTORED_PLANS = 256
+};
+
 static Ticket ticket_for(const Caller *caller, const json_t *facts)
 {
     Ticket ticket = {
@@ -102,19 +108,31 @@ static void enqueue(Scheduler *scheduler, const Ticket *tickets, size_t count)
     pool_unlock_changed(scheduler);
 }
 
+/* A job of many shards always stores its plan, since its saved states are of no use without it. */
+static GBytes *plan_to_hold(Scheduler *scheduler, const Ticket *ticket, const BlobWriter *plan)
+{
+    pool_lock(scheduler);
+    const bool starts_soon = queue_length(scheduler->queue) < MAX_UNSTORED_PLANS;
+    pool_unlock(scheduler);
+    return starts_soon && ticket->estimate.shards == 0 ? blob_writer_copy(plan, MAX_UNSTORED_PLAN_BYTES)
+                                                       : NULL;
+}
+
 static bool submit_job(Scheduler *scheduler, const Preparation *preparation, const char *key, JobId *id,
                        bool *is_new, Error *err)
 {
     Ticket ticket = ticket_for(&preparation->caller, preparation->facts);
+    g_autoptr(GBytes) held = plan_to_hold(scheduler, &ticket, preparation->plan);
     const Submission job = {
         .idempotency_key = key,
         .spec = preparation->spec,
         .facts = preparation->facts,
-        .build = preparation->build,
-        .plan = preparation->plan,
+        .build = held ? "" : preparation->build,
+        .plan = held ? NULL : preparation->plan,
         .files = preparation->files,
     };
 
+    ticket.plan = held;
     if (!check_fit(scheduler, &ticket, err) ||
         !store_submit(scheduler->store, &job, has_room(scheduler, ticket.owner, 1), &ticket, is_new, err))
         return false;

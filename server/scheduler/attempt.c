@@ -27,8 +27,8 @@ bool attempt_carry_on(void *context, Error *err)
     return recorder_tick(&attempt->recorder, err);
 }
 
-/* A plan is read only by the build that wrote it, so after an upgrade it is made again from the spec. A
- * sweep's job has none until it starts. */
+/* A plan is read only by the build that wrote it, so after an upgrade it is made again from the spec. So
+ * is one that was never stored. */
 static bool renew_plan(Attempt *attempt, Error *err)
 {
     Scheduler *scheduler = attempt->scheduler;
@@ -39,7 +39,7 @@ static bool renew_plan(Attempt *attempt, Error *err)
         .stopping = &scheduler->stopping,
     };
 
-    if (strcmp(job->plan_build, scheduler->build) == 0)
+    if (attempt->ticket.plan || strcmp(job->plan_build, scheduler->build) == 0)
         return true;
 
     char *spec = store_spec(scheduler->store, &preparation.caller, job->id.text, err);
@@ -66,7 +66,7 @@ static bool run_job(Attempt *attempt, Error *err)
     if (attempt->ticket.estimate.shards == 0) {
         tally->progress = 0;
         tally->shards = 1;
-        return slot_run_range(attempt->leader, attempt, (Range){0, 1}, NULL, err);
+        return slot_run_range(attempt->leader, attempt, (Range){0, 1}, attempt->ticket.plan, err);
     }
 
     const bool ended = rounds_conduct(attempt, &advanced, err);

@@ -121,8 +121,9 @@ void slot_judge_health(Slot *slot, const Ticket *ticket, const Error *outcome);
 
 void *slot_run(void *slot);
 
-/* Runs shards, or with `arguments` NULL the whole job, on the slot's device. */
-MUST_CHECK bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *arguments, Error *err);
+/* Runs shards on the slot's device, whose payload is their round's arguments; or a whole job, whose payload
+ * is its ticket's plan. */
+MUST_CHECK bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *payload, Error *err);
 
 /* dispatch.c: who does what. All with the lock held. */
 

@@ -12,6 +12,12 @@ struct Queue {
     GHashTable *places; /* a job's number, to its GSequenceIter */
 };
 
+static void ticket_free(void *ticket)
+{
+    g_bytes_unref(((Ticket *)ticket)->plan);
+    g_free(ticket);
+}
+
 static void line_free(void *line)
 {
     g_sequence_free(((Line *)line)->tickets);
@@ -49,9 +55,11 @@ void queue_add(Queue *queue, const Ticket *ticket)
     Line *line = g_hash_table_lookup(queue->lines, ticket->owner);
     Ticket *kept = g_memdup2(ticket, sizeof *ticket);
 
+    if (kept->plan)
+        g_bytes_ref(kept->plan);
     if (!line) {
         line = g_new(Line, 1);
-        line->tickets = g_sequence_new(g_free);
+        line->tickets = g_sequence_new(ticket_free);
         g_hash_table_insert(queue->lines, (char *)ticket->owner, line);
     }
     if (g_sequence_is_empty(line->tickets))

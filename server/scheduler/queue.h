@@ -8,7 +8,7 @@ typedef struct Queue Queue;
 Queue *queue_new(void);
 void queue_free(Queue *queue);
 
-/* Keeps a copy. */
+/* Keeps a copy, and a reference to its plan. */
 void queue_add(Queue *queue, const Ticket *ticket);
 
 /* Does nothing when the job is not waiting. */

@@ -14,7 +14,7 @@ static bool take_frame(void *context, Link *link, const json_t *frame, Error *er
     return recorder_take_frame(&attempt->recorder, link, frame, err);
 }
 
-bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *arguments, Error *err)
+bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *payload, Error *err)
 {
     const Job *job = &attempt->recorder.job;
     const Exchange exchange = {take_frame, attempt_carry_on, attempt,
@@ -24,7 +24,7 @@ bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *arguments
                                "count", (json_int_t)range.count);
 
     recorder_note_device(&attempt->recorder, slot->info.id);
-    const bool ran = link_call(slot->worker, "run", fields, arguments, &exchange, err);
+    const bool ran = link_call(slot->worker, "run", fields, payload, &exchange, err);
     const DeviceStats costs = wire_to_device_stats(json_object_get(link_reply(slot->worker), "stats"));
 
     recorder_note_costs(&attempt->recorder, &costs);
@@ -40,6 +40,7 @@ bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *arguments
 static void lead(Slot *slot, const Ticket *ticket)
 {
     Attempt attempt = {.scheduler = slot->scheduler, .leader = slot, .ticket = *ticket};
+    g_autoptr(GBytes) plan = ticket->plan ? g_bytes_ref(ticket->plan) : NULL;
 
     dispatch_begin(&attempt);
     slot->attempt = &attempt;

@@ -85,6 +85,11 @@ Blob blob_seal(BlobWriter *writer)
     return writer->blob;
 }
 
+GBytes *blob_writer_copy(const BlobWriter *writer, size_t most)
+{
+    return writer->blob.bytes <= most ? g_bytes_new(writer->piece->data, writer->piece->len) : NULL;
+}
+
 void db_keep_blob(Db *db, BlobWriter *writer, BlobRole role)
 {
     const Blob blob = blob_seal(writer);

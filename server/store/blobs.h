@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BlobWriter, blob_writer_free)
 /* Ends the writing, and gives the hash and size. The id is not yet known. */
 Blob blob_seal(BlobWriter *writer);
 
+/* A copy of what was written, or NULL if that is more than `most` bytes, which must be within one piece. */
+GBytes *blob_writer_copy(const BlobWriter *writer, size_t most);
+
 /* The piece that starts at `offset`, which is 0 or where the last one ended. */
 GBytes *store_read_piece(Store *store, const Blob *blob, uint64_t offset, Error *err);
 

@@ -18,6 +18,7 @@ typedef struct Ticket {
     char device[16]; /* the spec's choice */
     Estimate estimate;
     const char *pin; /* interned; NULL until it has begun */
+    GBytes *plan;    /* when it was not worth storing; else NULL */
 } Ticket;
 
 /* A prepared spec. */

@@ -5,13 +5,13 @@
 
 bool step_run(Worker *worker, const json_t *request, Error *err)
 {
-    g_autoptr(Arrays) arguments =
-        channel_unread(worker->channel) > 0 ? wire_read_arrays(worker->channel, err) : arrays_new();
+    const uint64_t shards = (uint64_t)json_get_integer(request, "shards");
+    g_autoptr(Arrays) arguments = shards > 0 ? wire_read_arrays(worker->channel, err) : arrays_new();
 
     if (!arguments || !worker_load_plan(worker, request, err))
         return false;
 
-    const Round round = {.shards = (uint64_t)json_get_integer(request, "shards"), .arguments = arguments};
+    const Round round = {.shards = shards, .arguments = arguments};
     const Range range = {(uint64_t)json_get_integer(request, "first"),
                          (uint64_t)json_get_integer(request, "count")};
     const bool ran =

@@ -25,7 +25,8 @@ typedef struct Worker {
 /* Sends a question and returns the header of its answer, whose payload is then ready to read. */
 json_t *worker_ask(Worker *worker, const char *question, json_t *fields, Error *err);
 
-/* Takes up the request's "kind" and "plan", fetching the plan unless it is the one already held. */
+/* Takes up the request's "kind" and "plan". The plan is what is left of the request's payload or, failing
+ * that, is fetched unless it is the one already held. */
 MUST_CHECK bool worker_load_plan(Worker *worker, const json_t *request, Error *err);
 
 /* Lets go of the job last worked on. */

@@ -51,16 +51,17 @@ void worker_forget_job(Worker *worker)
 bool worker_load_plan(Worker *worker, const json_t *request, Error *err)
 {
     const char *digest = json_get_text(request, "plan");
+    const bool is_enclosed = channel_unread(worker->channel) > 0;
 
     worker->kind = kind_find(json_get_text(request, "kind"));
     if (!worker->kind)
         return fail(err, ERROR_FAILED, "this build has no kind %s", json_get_text(request, "kind"));
-    if (strcmp(digest, worker->plan_digest.hex) == 0)
+    if (!is_enclosed && strcmp(digest, worker->plan_digest.hex) == 0)
         return true;
 
     worker_forget_job(worker);
-    json_auto_t *answer = worker_ask(worker, "need_plan", NULL, err);
-    worker->plan = answer ? wire_read_arrays(worker->channel, err) : NULL;
+    json_auto_t *answer = is_enclosed ? NULL : worker_ask(worker, "need_plan", NULL, err);
+    worker->plan = is_enclosed || answer ? wire_read_arrays(worker->channel, err) : NULL;
     if (worker->plan)
         g_strlcpy(worker->plan_digest.hex, digest, sizeof worker->plan_digest.hex);
     return worker->plan != NULL;

@@ -12,6 +12,7 @@
 typedef struct Trial {
     Daemon *daemon;
     Trap *trap;
+    const json_t *spec;
     const json_t *expected;
     int jobs; /* that were accepted */
     int faults;
@@ -24,12 +25,12 @@ static json_t *one_round_job(void)
     return changed(changed(trivial_job(), "/params/paths", "16384"), "/params/target_stderr", "100");
 }
 
-static Trial trial_start(const char *flag)
+static Trial trial_start(const json_t *spec, const char *flag)
 {
     const char *path = write_file(scratch_folder(), "trap", "");
     const char *build = kept(g_path_get_dirname(throng_binary()));
     const int file = open(path, O_RDWR);
-    Trial trial = {.jobs = 1};
+    Trial trial = {.spec = spec, .jobs = 1};
 
     assert_int_equal(ftruncate(file, sizeof(Trap)), 0);
     trial.trap = mmap(NULL, sizeof(Trap), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -37,7 +38,7 @@ static Trial trial_start(const char *flag)
     trial.daemon = daemon_start(LIST(flag),
                                 LIST(text_of("LD_PRELOAD=%s/trap.so", build), text_of("THRONG_TRAP=%s", path),
                                      "ASAN_OPTIONS=verify_asan_link_order=0"));
-    trial.expected = basket_numbers(run_job(trial.daemon, one_round_job()));
+    trial.expected = basket_numbers(run_job(trial.daemon, spec));
     return trial;
 }
 
@@ -55,7 +56,7 @@ static Reply post_job(const Trial *trial)
     const char *key = text_of("Idempotency-Key: %d", trial->jobs);
 
     return daemon_call(trial->daemon,
-                       (Call){"POST", "/v1/jobs?wait=300", dumped(one_round_job()), .headers = LIST(key)});
+                       (Call){"POST", "/v1/jobs?wait=300", dumped(trial->spec), .headers = LIST(key)});
 }
 
 static void assert_undisturbed(Trial *trial, Reply reply)
@@ -114,16 +115,49 @@ static void expect_a_result_or_word_of_the_disk(Trial *trial, Reply reply)
 
 TEST(the_daemon_is_killed_at_each_frame_and_each_sync)
 {
-    Trial trial = trial_start(NULL);
+    Trial trial = trial_start(one_round_job(), NULL);
 
     spring_at_each_step(&trial, (Trap){DAEMON, STEP_FRAME, FAULT_KILL, 0}, 10, restart_and_ask_again);
-    spring_at_each_step(&trial, (Trap){DAEMON, STEP_SYNC, FAULT_KILL, 0}, 4, restart_and_ask_again);
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_SYNC, FAULT_KILL, 0}, 2, restart_and_ask_again);
     trial_finish(&trial);
+}
+
+TEST(a_job_whose_plan_is_not_stored_survives_each_death)
+{
+    Trial trial = trial_start(trivial_job(), NULL);
+
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_FRAME, FAULT_KILL, 0}, 4, restart_and_ask_again);
+    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_FRAME, FAULT_KILL, 0}, 1,
+                        expect_one_retry_at_most);
+    trial_finish(&trial);
+}
+
+/* The daemon dies in place of its next sync, so any answer came too soon. The GET leaves no earlier one due.
+ */
+TEST(no_answer_comes_before_its_sync)
+{
+    Trial trial = trial_start(trivial_job(), NULL);
+    const char *id = occupy(trial.daemon);
+    const Call calls[] = {
+        {"POST", "/v1/jobs", .body = dumped(trivial_job())},
+        {"POST", "/v1/files", .body = "a,b"},
+        {"POST", .path = text_of("/v1/jobs/%s/cancel", id)},
+        {"DELETE", .path = text_of("/v1/jobs/%s", id)},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
+        expect(200, daemon_call(trial.daemon, (Call){"GET", .path = "/v1/status"}));
+        *trial.trap = (Trap){DAEMON, STEP_SYNC, FAULT_SLOW_KILL, 1};
+        assert_int_equal(daemon_call(trial.daemon, calls[i]).status, 0);
+        assert_int_equal(WTERMSIG(daemon_stop(trial.daemon, 0)), SIGKILL);
+        daemon_resume(trial.daemon);
+    }
+    daemon_stop(trial.daemon, SIGTERM);
 }
 
 TEST(each_worker_is_killed_at_each_frame)
 {
-    Trial trial = trial_start(NULL);
+    Trial trial = trial_start(one_round_job(), NULL);
 
     spring_at_each_step(&trial, (Trap){HOST_WORKER, STEP_FRAME, FAULT_KILL, 0}, 8, expect_one_retry_at_most);
     spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_FRAME, FAULT_KILL, 0}, 2,
@@ -133,7 +167,7 @@ TEST(each_worker_is_killed_at_each_frame)
 
 TEST(each_opencl_call_fails)
 {
-    Trial trial = trial_start(NULL);
+    Trial trial = trial_start(one_round_job(), NULL);
 
     spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_ERROR, 0}, 4,
                         expect_one_retry_at_most);
@@ -142,7 +176,7 @@ TEST(each_opencl_call_fails)
 
 TEST(the_disk_is_full_at_each_write)
 {
-    Trial trial = trial_start(NULL);
+    Trial trial = trial_start(one_round_job(), NULL);
 
     spring_at_each_step(&trial, (Trap){DAEMON, STEP_DISK, FAULT_ERROR, 0}, 20,
                         expect_a_result_or_word_of_the_disk);
@@ -151,7 +185,7 @@ TEST(the_disk_is_full_at_each_write)
 
 TEST(a_driver_hangs_in_a_call)
 {
-    Trial trial = trial_start("--hang-seconds=3");
+    Trial trial = trial_start(trivial_job(), "--hang-seconds=3");
 
     *trial.trap = (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_HANG, 2};
 
@@ -166,6 +200,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_daemon_is_killed_at_each_frame_and_each_sync),
+        cmocka_unit_test(a_job_whose_plan_is_not_stored_survives_each_death),
+        cmocka_unit_test(no_answer_comes_before_its_sync),
         cmocka_unit_test(each_worker_is_killed_at_each_frame),
         cmocka_unit_test(each_opencl_call_fails),
         cmocka_unit_test(the_disk_is_full_at_each_write),

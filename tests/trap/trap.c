@@ -16,6 +16,10 @@
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
+enum {
+    SLOW_KILL_MICROSECONDS = 200000
+};
+
 static Trap *trap;
 static Victim self;
 
@@ -45,8 +49,10 @@ static bool take_step(Step step)
     if (!trap || trap->steps_left <= 0 || trap->victim != self || trap->step != step ||
         atomic_fetch_sub(&trap->steps_left, 1) != 1)
         return false;
+    if (trap->fault == FAULT_SLOW_KILL)
+        usleep(SLOW_KILL_MICROSECONDS);
     if (trap->fault != FAULT_ERROR)
-        kill(getpid(), trap->fault == FAULT_KILL ? SIGKILL : SIGSTOP);
+        kill(getpid(), trap->fault == FAULT_HANG ? SIGSTOP : SIGKILL);
     return true;
 }
 

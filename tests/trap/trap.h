@@ -19,6 +19,7 @@ typedef enum Step {
 
 typedef enum Fault {
     FAULT_KILL,
+    FAULT_SLOW_KILL, /* the thread pauses first, and the others may act meanwhile */
     FAULT_HANG,
     FAULT_ERROR, /* no room on the disk, or no resources on the device */
 } Fault;
