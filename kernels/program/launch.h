@@ -12,6 +12,7 @@ typedef struct Source {
 
 /* One launch runs `count` elements, from the `first`, for `ticks` ticks. */
 typedef struct SectionLaunch {
+    long kernel_index; /* the index of the first section that has this one's text */
     Source source;
     long first;
     long count;

@@ -3,6 +3,32 @@
  * A work-item runs LANES elements side by side. `live` is the mask of those that have reached the present
  * statement; where they part ways, the kernel runs both sides under masks. */
 
+/* A section is a function, which its kernel only calls. PoCL generates a kernel's code three times over, once
+ * for each way to start it, and a function's once. It would inline one that asked for its work-item's id. */
+#if ON_GPU
+#define SECTION INLINE
+#else
+#define SECTION static __attribute__((noinline))
+#endif
+
+/* The runs of LANES elements that are one work-item's. */
+typedef struct Share {
+    uint first;
+    uint end;
+    uint step;
+} Share;
+
+/* A strand takes the same runs however the launches are cut, so that its sums are always in one order. */
+INLINE Share share_of(SectionLaunch launch)
+{
+    const uint runs = (launch.count + LANES - 1) / LANES;
+    const uint team = get_group_id(0);
+
+    if (launch.strands)
+        return (Share){get_global_id(0), get_global_id(0) < launch.strands ? runs : 0, launch.strands};
+    return (Share){team_start(runs, team) + team_member(), team_start(runs, team + 1), TEAM};
+}
+
 /* The positions of the launch's `run`th LANES elements in the source; -1 in a lane that has none. */
 INLINE longs positions_of(global const long *heap, SectionLaunch launch, long run)
 {

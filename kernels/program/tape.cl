@@ -15,9 +15,8 @@ typedef struct Tape {
 } Tape;
 
 /* With one lane, as on a GPU, the tapes are interleaved so that neighbouring work-items stay together. */
-INLINE Tape tape_of(global long *tapes, SectionLaunch launch)
+INLINE Tape tape_of(global long *tapes, SectionLaunch launch, long strand)
 {
-    const long strand = get_global_id(0);
     const Tape tape = {tapes + (LANES == 1 ? strand : strand * launch.tape_cells),
                        LANES == 1 ? launch.strands : 1, 0, launch.tape_cells};
     return tape;

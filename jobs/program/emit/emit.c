@@ -93,27 +93,17 @@ static void emit_value(Emitter *e)
         emit_sweep(e);
 }
 
-/* A strand takes the same runs however the launches are cut, so that its sums are always in one order. */
-static void open_runs(Emitter *e)
-{
-    line(e, "const uint runs = (launch.count + LANES - 1) / LANES;");
-    if (!e->sweep) {
-        open_brace(e, "FOR_EACH_ITEM (run, runs)");
-        return;
-    }
-    line(e, "if (get_global_id(0) >= launch.strands) return;");
-    line(e, "adjoints += get_global_id(0) * launch.inputs * LANES;");
-    line(e, "Tape tape = tape_of(tapes, launch);");
-    open_brace(e, "for (uint run = get_global_id(0); run < runs; run += launch.strands)");
-}
-
 static void emit_body(Emitter *e)
 {
     declare_arguments(e);
     line(e, "Trouble trouble;");
     line(e, "longs positions;");
     line(e, "long tick = 0;");
-    open_runs(e);
+    if (e->sweep) {
+        line(e, "adjoints += share.first * launch.inputs * LANES;");
+        line(e, "Tape tape = tape_of(tapes, launch, share.first);");
+    }
+    open_brace(e, "for (uint run = share.first; run < share.end; run += share.step)");
     line(e, "if (has_failed(fault)) return;");
     declare_element(e);
     if (e->section->kind == SECTION_EACH)
@@ -126,7 +116,7 @@ static void emit_body(Emitter *e)
     line(e, "report(fault, trouble, positions, tick);");
 }
 
-/* The kernel's text from its parameters on, or NULL. */
+/* The body of the section's function, or NULL. */
 static char *section_text(const Code *code, const Section *section, EmitOptions options, Kernels *kernels,
                           Error *err)
 {
@@ -154,17 +144,53 @@ static char *section_text(const Code *code, const Section *section, EmitOptions 
                        : "this section keeps too many scratch arrays; make them outside its loops");
         return NULL;
     }
-    return g_strconcat(
-        "(global long *heap, global SectionFault *fault, SectionLaunch launch",
-        options.gradient ? ",\n    global const int *origins, global long *tapes, global double *adjoints"
-                         : "",
-        ")\n{\n", e.scratch_cells > 0 ? text_from(&e, "    longs scratch[%d];\n", e.scratch_cells) : "",
-        body->str, "}\n", NULL);
+    return g_strconcat(e.scratch_cells > 0 ? text_from(&e, "    longs scratch[%d];\n", e.scratch_cells) : "",
+                       body->str, NULL);
+}
+
+static const char *parameters_for(EmitOptions options)
+{
+    return options.gradient ? "global long *heap, global SectionFault *fault, SectionLaunch launch,\n"
+                              "    global const int *origins, global long *tapes, global double *adjoints"
+                            : "global long *heap, global SectionFault *fault, SectionLaunch launch";
+}
+
+static const char *arguments_for(EmitOptions options)
+{
+    return options.gradient ? "heap, fault, launch, origins, tapes, adjoints" : "heap, fault, launch";
+}
+
+static char *kernel_text(const char *name, const char *body, EmitOptions options)
+{
+    return g_strdup_printf("SECTION void run_%s(%s, Share share)\n{\n%s}\n\n"
+                           "#if TEAM > 1\n"
+                           "kernel void %s(%s)\n{\n    run_%s(%s, share_of(launch));\n}\n"
+                           "#endif\n",
+                           name, parameters_for(options), body, name, parameters_for(options), name,
+                           arguments_for(options));
+}
+
+/* A CPU's driver starts a linker for each kernel, so there all sections share one. On a GPU each would then
+ * have the registers of the largest. */
+static void append_joint_kernel(Kernels *kernels, EmitOptions options)
+{
+    g_string_append_printf(kernels->text,
+                           "#if TEAM == 1\nkernel void " JOINT_KERNEL "(%s)\n{\n"
+                           "    const Share share = share_of(launch);\n",
+                           parameters_for(options));
+    for (size_t i = 0; i < kernels->count; i++) {
+        const Kernel *kernel = &kernels->by_section[i];
+
+        if (kernel->name && kernel->index == i)
+            g_string_append_printf(kernels->text, "    if (launch.kernel_index == %zu) run_%s(%s, share);\n", i,
+                                   kernel->name, arguments_for(options));
+    }
+    g_string_append(kernels->text, "}\n#endif\n");
 }
 
 Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_body = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(Kernels) kernels = g_new0(Kernels, 1);
 
     kernels->by_section = g_new0(Kernel, code->sections->len);
@@ -177,18 +203,20 @@ Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
         if (section_is_identity(section))
             continue;
 
-        g_autofree char *text = section_text(code, section, options, kernels, err);
-        if (!text)
+        g_autofree char *body = section_text(code, section, options, kernels, err);
+        if (!body)
             return NULL;
 
-        const char *twin = g_hash_table_lookup(names, text);
-        kernel->name = twin ? g_strdup(twin) : g_strdup_printf("%s_%d", section->name, section->index + 1);
-        kernel->text = g_strconcat("kernel void ", kernel->name, text, NULL);
+        const Kernel *twin = g_hash_table_lookup(by_body, body);
+        kernel->index = twin ? twin->index : (size_t)section->index;
+        kernel->name = twin ? g_strdup(twin->name) : g_strdup_printf("%s_%d", section->name, section->index + 1);
+        kernel->text = kernel_text(kernel->name, body, options);
         if (!twin) {
             g_string_append_printf(kernels->text, "%s\n", kernel->text);
-            g_hash_table_insert(names, g_steal_pointer(&text), kernel->name);
+            g_hash_table_insert(by_body, g_steal_pointer(&body), kernel);
         }
     }
+    append_joint_kernel(kernels, options);
     return g_steal_pointer(&kernels);
 }
 

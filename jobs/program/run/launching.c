@@ -146,9 +146,11 @@ static void launch_piece(SectionRun *run, Range piece)
     Machine *m = run->m;
     Program *program = generated_kernels(m);
     const DeviceInfo *info = device_info(m->device);
+    const Kernel *kernel = &m->kernels->by_section[run->section->index];
     const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team}
                                          : grid_for(m, (piece.count + m->lanes - 1) / m->lanes);
 
+    run->launch.kernel_index = (long)kernel->index;
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;
 
@@ -160,7 +162,7 @@ static void launch_piece(SectionRun *run, Range piece)
         arg_buffer(run->strands.tapes),
         arg_buffer(run->strands.adjoints),
     };
-    device_launch(m->device, program, m->kernels->by_section[run->section->index].name, grid, args,
+    device_launch(m->device, program, info->team > 1 ? kernel->name : JOINT_KERNEL, grid, args,
                   m->gradient ? 6 : 3);
 
     /* The clock starts after the first launch, so that it leaves out the program's build. */
