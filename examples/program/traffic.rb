@@ -13,7 +13,11 @@ LEAST_FACTOR = input(:min_speed_factor, Float, 0.1)
 STREETS = table(:streets, from: Integer, to: Integer, length: Float, mph: Float, lanes: Float)
 NODES = STREETS.map { |s| [s.from, s.to].max }.max + 1
 LEAVING = (0...STREETS.size).pgroup(NODES) { |s| STREETS[s].from }
-EXITS = STREETS.map { |s| LEAVING[s.to] }
+ANYWHERE = Array.new(STREETS.size) { |s| s } # from a dead end
+EXITS = STREETS.map { |s| LEAVING[s.to].empty? ? ANYWHERE : LEAVING[s.to] }
+LENGTHS = STREETS.map(&:length)
+LIMITS = STREETS.map(&:mph)
+ROOMS = STREETS.map { |s| JAM * s.length * s.lanes } # the cars that jam a street
 
 class Agent
   attr_reader :street, :miles, :crossings
@@ -28,7 +32,7 @@ class Agent
   # What every tick needs of the street is kept in fields, which stay in registers.
   def enter(street)
     @street = street
-    @length = STREETS[street].length
+    @length = LENGTHS[street]
   end
 
   def move(crowds)
@@ -39,8 +43,7 @@ class Agent
       @position -= @length
       @crossings += 1
       exits = EXITS[@street]
-      choice = rand(exits.empty? ? STREETS.size : exits.size)
-      enter(exits.empty? ? choice : exits[choice])
+      enter(exits[rand(exits.size)])
     end
   end
 end
@@ -53,14 +56,14 @@ class Car < Agent
 
   def enter(street)
     super(street)
-    @limit = STREETS[street].mph
+    @limit = LIMITS[street]
   end
 
   def speed(crowds)
     free = [@limit, @top].min * WEATHER
     return free if JAM == 0.0
 
-    free * [LEAST_FACTOR, 1 - (crowds[@street] - 1) / (JAM * @length * STREETS[@street].lanes)].max
+    free * [LEAST_FACTOR, 1 - (crowds[@street] - 1) / ROOMS[@street]].max
   end
 end
 

@@ -29,6 +29,11 @@ INLINE bool any_of(longs flags)
 #endif
 }
 
+INLINE bool any_in(longs lanes, longs flags)
+{
+    return any_of((lanes != 0) & (flags != 0));
+}
+
 INLINE longs spread_flag(long flag)
 {
     return (longs)flag != 0;
@@ -53,7 +58,9 @@ INLINE longs real_to_cell(real value)
 INLINE longs gather_cells(global const long *heap, longs addresses, longs live)
 {
     const longs safe = live ? addresses : 0;
-#if LANES > 1 && defined(__clang__)
+#if LANES == 8 && defined(__AVX512F__)
+    return __builtin_ia32_gatherdiv8di((longs)0, (const void *)(size_t)heap, safe, 0xFF, 8);
+#elif LANES > 1 && defined(__clang__)
     /* Going through an array would stall, on a wide load of narrow stores. */
     longs cells;
 
@@ -71,32 +78,50 @@ INLINE longs gather_cells(global const long *heap, longs addresses, longs live)
 #endif
 }
 
-/* The same, where the addresses are likely to be neighbours, which are one load. */
-INLINE longs load_cells(global const long *heap, longs addresses, longs live)
-{
-    const longs safe = live ? addresses : 0;
+/* Places that are likely to be neighbours, which are one load or store. */
+typedef struct Rows {
+    longs places;
+    longs live;
+    bool are_neighbours; /* and all live */
+} Rows;
 
-    if (!any_of(safe != first_lane(safe) + to_longs(lane_numbers())))
-        return load_lanes(heap + first_lane(safe));
-    return gather_cells(heap, addresses, live);
+INLINE Rows rows_of(longs places, longs live)
+{
+    const longs strays = places != first_lane(places) + to_longs(lane_numbers());
+
+    return (Rows){places, live, !any_of(strays | (live == 0))};
 }
 
-INLINE void store_cells(global long *heap, longs addresses, longs values, longs live)
+INLINE longs load_rows(global const long *cells, Rows rows)
 {
-    const longs safe = live ? addresses : 0;
-    long places[LANES];
-    long cells[LANES];
+    return rows.are_neighbours ? load_lanes(cells + first_lane(rows.places))
+                               : gather_cells(cells, rows.places, rows.live);
+}
 
-    if (first_lane(safe) && !any_of(safe != first_lane(safe) + to_longs(lane_numbers()))) {
-        store_lanes(values, heap + first_lane(safe));
-        return;
-    }
-    store_lanes(safe, places);
-    store_lanes(values, cells);
+INLINE longs load_cells(global const long *heap, longs addresses, longs live)
+{
+    return load_rows(heap, rows_of(addresses, live));
+}
+
+APART void scatter_cells(global long *cells, longs addresses, longs values, longs live)
+{
+    long places[LANES];
+    long items[LANES];
+
+    store_lanes(live ? addresses : -1, places);
+    store_lanes(values, items);
     for (int lane = 0; lane < LANES; lane++) {
-        if (places[lane])
-            heap[places[lane]] = cells[lane];
+        if (places[lane] >= 0)
+            cells[places[lane]] = items[lane];
     }
+}
+
+INLINE void store_rows(global long *cells, Rows rows, longs values)
+{
+    if (rows.are_neighbours)
+        store_lanes(values, cells + first_lane(rows.places));
+    else
+        scatter_cells(cells, rows.places, values, rows.live);
 }
 
 /* Scratch is a private array of lanes, of which each element has its own lane. */

@@ -1,53 +1,65 @@
 /* Random numbers. Draw k of an element in a pass is word k % 4 of Philox's call number k / 4. */
 
+/* What one call gives. */
+typedef struct Block {
+    longs words[4];
+    real normals[4]; /* of those words, when they are made ahead */
+} Block;
+
 typedef struct Draws {
     longs taken;
     longs place; /* of the latest word, among its four */
-    longs words[4];
-    real normals[4]; /* of those words, when they are made ahead */
 } Draws;
 
-/* One normal is a long chain of steps that each wait for the last. Four side by side take little longer. */
-INLINE void make_normals(Draws *draws)
+INLINE void make_words(Block *block, longs taken, longs positions, long pass, long seed)
 {
-    real uniforms[4];
-    real distances[4];
+    const Words words =
+        philox(to_uints(taken >> 2), to_uints(positions), (uint)pass, (uint)(pass >> 32), seed);
 
 #pragma unroll
+    for (int i = 0; i < 4; i++)
+        block->words[i] = to_longs(words.word[i]);
+}
+
+/* One normal is a long chain of steps that each wait for the last. Four side by side take little longer. */
+APART void make_normals(Block *block, longs taken, longs positions, long pass, long seed)
+{
+    real uniforms[4];
+    real variables[4];
+
+    make_words(block, taken, positions, pass, seed);
+#pragma unroll
     for (int i = 0; i < 4; i++) {
-        uniforms[i] = uniform_of(draws->words[i]);
-        distances[i] = tail_distance(uniforms[i]);
+        uniforms[i] = uniform_of(block->words[i]);
+        variables[i] = quantile_variable(uniforms[i]);
     }
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        draws->normals[i] = quantile_at(uniforms[i], distances[i]);
+        block->normals[i] = quantile_from(uniforms[i], variables[i]);
 }
 
 /* Philox is called only when a live lane needs the first of four words. */
-INLINE longs draw_word(Draws *draws, longs positions, long pass, long seed, longs live, bool with_normals)
+INLINE longs draw_word(Draws *draws, Block *block, longs positions, long pass, long seed, longs live,
+                       bool with_normals)
 {
     const longs place = draws->place = draws->taken & 3;
 
-    if (any_of(live & (place == 0))) {
-        const Words words =
-            philox(to_uints(draws->taken >> 2), to_uints(positions), (uint)pass, (uint)(pass >> 32), seed);
-
-#pragma unroll
-        for (int i = 0; i < 4; i++)
-            draws->words[i] = to_longs(words.word[i]);
+    if (any_in(live, place == 0)) {
         if (with_normals)
-            make_normals(draws);
+            make_normals(block, draws->taken, positions, pass, seed);
+        else
+            make_words(block, draws->taken, positions, pass, seed);
     }
     draws->taken += live & 1;
-    return place < 2 ? (place == 0 ? draws->words[0] : draws->words[1])
-                     : (place == 2 ? draws->words[2] : draws->words[3]);
+    return place < 2 ? (place == 0 ? block->words[0] : block->words[1])
+                     : (place == 2 ? block->words[2] : block->words[3]);
 }
 
 /* The normal of the latest word, which was drawn `with_normals`. */
-INLINE real latest_normal(const Draws *draws)
+INLINE real latest_normal(const Draws *draws, const Block *block)
 {
-    const real low = real_where(draws->place == 0, draws->normals[0], draws->normals[1]);
-    const real high = real_where(draws->place == 2, draws->normals[2], draws->normals[3]);
+    const real low = real_where(draws->place == 0, block->normals[0], block->normals[1]);
+    const real high = real_where(draws->place == 2, block->normals[2], block->normals[3]);
 
     return real_where(draws->place < 2, low, high);
 }
@@ -80,8 +92,8 @@ INLINE void make_openings(Openings *openings, longs positions, long pass, long s
 }
 
 /* As draw_word(), for the first draw of a tick of peach when all the lanes take it. */
-INLINE longs draw_opening(Draws *draws, Openings *openings, longs positions, long pass, long seed,
-                          long ticks_left)
+INLINE longs draw_opening(Draws *draws, Block *block, Openings *openings, longs positions, long pass,
+                          long seed, long ticks_left)
 {
     if (pass >= openings->end_pass && ticks_left >= TICKS_AHEAD)
         make_openings(openings, positions, pass, seed, TICKS_AHEAD);
@@ -89,7 +101,7 @@ INLINE longs draw_opening(Draws *draws, Openings *openings, longs positions, lon
         make_openings(openings, positions, pass, seed, 1);
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        draws->words[i] = as_longs(openings->words[pass - openings->first_pass][i]) & LOW_HALF;
+        block->words[i] = as_longs(openings->words[pass - openings->first_pass][i]) & LOW_HALF;
     draws->taken = 1;
-    return draws->words[0];
+    return block->words[0];
 }

@@ -1,15 +1,11 @@
 /* What every generated kernel is built from.
  *
  * A work-item runs LANES elements side by side. `live` is the mask of those that have reached the present
- * statement; where they part ways, the kernel runs both sides under masks. */
-
-/* A section is a function, which its kernel only calls. PoCL generates a kernel's code three times over, once
- * for each way to start it, and a function's once. It would inline one that asked for its work-item's id. */
-#if ON_GPU
-#define SECTION INLINE
-#else
-#define SECTION static __attribute__((noinline))
-#endif
+ * statement; where they part ways, the kernel runs both sides under masks.
+ *
+ * A section is a function APART, which its kernel only calls: PoCL generates a kernel's code three times
+ * over, and a function's once. It would inline one that asked for its work-item's id, so it is given its
+ * Share. */
 
 /* The runs of LANES elements that are one work-item's. */
 typedef struct Share {
@@ -47,23 +43,12 @@ INLINE longs source_items(global const long *heap, Source source, longs position
     return source.is_range ? places : load_cells(heap, places, live);
 }
 
-/* A fault on its way to the kernel's one cold exit. */
-typedef struct Trouble {
-    int number;
-    longs lanes;
-    longs shown[2];
-} Trouble;
-
-#define STOP(check, bad, first, second)                   \
-    {                                                     \
-        trouble = (Trouble){check, bad, {first, second}}; \
-        goto failed;                                      \
-    }
-
 /* The first work-item to get here reports its first bad lane. The others see that, and end early. */
-__attribute__((noinline)) static void report_fault(global SectionFault *fault, int number, const long *cells,
-                                                   long tick)
+APART __attribute__((cold)) void report(global SectionFault *fault, int number, longs bad, longs positions,
+                                        long tick, longs first, longs second)
 {
+    const longs vectors[4] = {bad, positions, first, second};
+    const long *cells = (const long *)vectors;
     int lane = 0;
 
     while (!cells[lane])
@@ -76,12 +61,11 @@ __attribute__((noinline)) static void report_fault(global SectionFault *fault, i
     fault->shown[1] = cells[3 * LANES + lane];
 }
 
-INLINE void report(global SectionFault *fault, Trouble trouble, longs positions, long tick)
-{
-    const longs cells[4] = {trouble.lanes, positions, trouble.shown[0], trouble.shown[1]};
-
-    report_fault(fault, trouble.number, (const long *)cells, tick);
-}
+#define STOP(check, bad, first, second)                            \
+    {                                                              \
+        report(fault, check, bad, positions, tick, first, second); \
+        return;                                                    \
+    }
 
 INLINE bool has_failed(global const SectionFault *fault)
 {

@@ -8,7 +8,7 @@ static void guard_load(Emitter *e, Site site, Term address, const char *lanes)
     const char *depends = text_from(e, "depends_on_inputs(origins, %s, %s)", wide(e, address), lanes);
 
     if (e->options.gradient && !e->sweep)
-        stop_if(e, (Term){depends, TYPE_FLAG, true}, (Check){.site = site}, "(longs)0", "(longs)0");
+        stop_if(e, lanes, (Term){depends, TYPE_FLAG, true}, (Check){.site = site}, "(longs)0", "(longs)0");
 }
 
 /* Where lanes have parted, their addresses are seldom neighbours. */
@@ -32,12 +32,16 @@ static void emit_load(Emitter *e, const Statement *load, Term address)
     }
 }
 
+static unsigned stride_of(const Emitter *e, const Class *class)
+{
+    return e->options.interleaved ? class->fields->len : 1;
+}
+
 static Term field_address(Emitter *e, const char *base, int use, Term object)
 {
-    const Class *class = section_field(e->section, use)->field->owner;
-    const char *stride = e->options.interleaved ? text_from(e, " * %u", class->fields->len) : "";
+    const unsigned stride = stride_of(e, section_field(e->section, use)->field->owner);
 
-    return (Term){text_from(e, "%s%d + (%s & LOW_HALF)%s", base, use, object.text, stride), TYPE_INTEGER,
+    return (Term){text_from(e, "%s%d + (%s & LOW_HALF) * %u", base, use, object.text, stride), TYPE_INTEGER,
                   object.varies};
 }
 
@@ -86,7 +90,7 @@ static void emit_set_field(Emitter *e, const Statement *set)
         line(e, "%s = %s;", own.text, e->region ? where(e, "live", value, own) : wide(e, value));
 }
 
-typedef void (*OwnFieldMover)(Emitter *e, int use, const char *lanes);
+typedef void (*OwnFieldMover)(Emitter *e, int use);
 
 static bool has_own_fields(const Section *section, const Class *class)
 {
@@ -105,33 +109,33 @@ static void move_own_fields(Emitter *e, OwnFieldMover move)
         if (!has_own_fields(e->section, class))
             continue;
 
-        const char *lanes =
-            text_from(e, "present & (%s >> 32 == %u)", slot_term(e, e->section->element).text, id);
+        const char *element = slot_term(e, e->section->element).text;
+        const char *lanes = text_from(e, "(present & (%s >> 32 == %u))", element, id);
         open_brace(e, "if (any_of(%s))", lanes);
+        line(e, "const Rows rows = rows_of((%s & LOW_HALF) * %u, %s);", element, stride_of(e, class), lanes);
         for (int use = 0; use < (int)e->section->fields->len; use++) {
             if (section_field(e->section, use)->own && section_field(e->section, use)->field->owner == class)
-                move(e, use, lanes);
+                move(e, use);
         }
         close_brace(e);
     }
 }
 
-static void load_own_field(Emitter *e, int use, const char *lanes)
+static void load_own_field(Emitter *e, int use)
 {
     const Term own = own_field(e, use);
-    const Term address = field_address(e, "column", use, slot_term(e, e->section->element));
+    const char *cells = text_from(e, "load_rows(heap + column%d, rows)", use);
 
-    line(e, "%s = %s;", own.text, loaded(e, address, own.kind, lanes).text);
+    line(e, "%s = %s;", own.text, from_cell(e, cells, own.kind, true).text);
     if (own.kind == TYPE_FLOAT)
-        guard_load(e, e->section->site, address, lanes);
+        guard_load(e, e->section->site, field_address(e, "column", use, slot_term(e, e->section->element)),
+                   "rows.live");
 }
 
-static void store_own_field(Emitter *e, int use, const char *lanes)
+static void store_own_field(Emitter *e, int use)
 {
-    const Term address = field_address(e, "column", use, slot_term(e, e->section->element));
-
     if (section_field(e->section, use)->written)
-        line(e, "store_cells(heap, %s, %s, %s);", address.text, to_cells(e, own_field(e, use)), lanes);
+        line(e, "store_rows(heap + column%d, rows, %s);", use, to_cells(e, own_field(e, use)));
 }
 
 void load_own_fields(Emitter *e)

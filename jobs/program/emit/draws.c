@@ -69,9 +69,10 @@ GHashTable *opening_draws(const Emitter *e)
 static const char *word_of(Emitter *e, const Statement *draw)
 {
     if (g_hash_table_contains(e->openings, draw))
-        return "draw_opening(&draws, &openings, positions, pass, launch.seed, launch.tick + launch.ticks - "
+        return "draw_opening(&draws, &block, &openings, positions, pass, launch.seed, launch.tick + "
+               "launch.ticks - "
                "tick)";
-    return text_from(e, "draw_word(&draws, positions, pass, launch.seed, %s, %s)",
+    return text_from(e, "draw_word(&draws, &block, positions, pass, launch.seed, %s, %s)",
                      e->region ? "live" : "ALL_LANES", e->makes_normals_ahead ? "true" : "false");
 }
 

@@ -45,9 +45,8 @@ static void declare_element(Emitter *e)
 {
     const Section *section = e->section;
 
-    line(e, "positions = positions_of(heap, launch, run);");
+    line(e, "const longs positions = positions_of(heap, launch, run);");
     line(e, "const longs present = positions >= 0;");
-    line(e, "longs live = present;");
     declare_member(e, section->element, section->kind == SECTION_REDUCE ? "2 * positions" : "positions");
     if (section->kind == SECTION_REDUCE)
         declare_member(e, section->second, "2 * positions + 1");
@@ -60,9 +59,11 @@ static void emit_pass(Emitter *e)
 {
     const Section *section = e->section;
 
+    line(e, "longs live = present;");
     line(e, "long pass = launch.pass + tick;");
     line(e, "longs turns = 0;");
     line(e, "Draws draws = {0};");
+    line(e, "Block block;");
     for (int slot = section->own_slots; slot < section->end_slots; slot++) {
         if (slot != section->element && slot != section->second && slot_is_used(e->divergence, slot))
             line(e, "%s %s = 0;", type_text(slot_term(e, slot)), slot_term(e, slot).text);
@@ -87,7 +88,7 @@ static void emit_ticks(Emitter *e)
 static void emit_value(Emitter *e)
 {
     emit_pass(e);
-    line(e, "store_cells(heap, launch.results + positions, %s, present);",
+    line(e, "store_rows(heap, rows_of(launch.results + positions, present), %s);",
          to_cells(e, slot_term(e, e->section->value)));
     if (e->sweep)
         emit_sweep(e);
@@ -96,8 +97,6 @@ static void emit_value(Emitter *e)
 static void emit_body(Emitter *e)
 {
     declare_arguments(e);
-    line(e, "Trouble trouble;");
-    line(e, "longs positions;");
     line(e, "long tick = 0;");
     if (e->sweep) {
         line(e, "adjoints += share.first * launch.inputs * LANES;");
@@ -111,9 +110,6 @@ static void emit_body(Emitter *e)
     else
         emit_value(e);
     close_brace(e);
-    line(e, "return;");
-    g_string_append(e->text, "failed:\n");
-    line(e, "report(fault, trouble, positions, tick);");
 }
 
 /* The body of the section's function, or NULL. */
@@ -162,7 +158,7 @@ static const char *arguments_for(EmitOptions options)
 
 static char *kernel_text(const char *name, const char *body, EmitOptions options)
 {
-    return g_strdup_printf("SECTION void run_%s(%s, Share share)\n{\n%s}\n\n"
+    return g_strdup_printf("APART void run_%s(%s, Share share)\n{\n%s}\n\n"
                            "#if TEAM > 1\n"
                            "kernel void %s(%s)\n{\n    run_%s(%s, share_of(launch));\n}\n"
                            "#endif\n",
@@ -182,8 +178,8 @@ static void append_joint_kernel(Kernels *kernels, EmitOptions options)
         const Kernel *kernel = &kernels->by_section[i];
 
         if (kernel->name && kernel->index == i)
-            g_string_append_printf(kernels->text, "    if (launch.kernel_index == %zu) run_%s(%s, share);\n", i,
-                                   kernel->name, arguments_for(options));
+            g_string_append_printf(kernels->text, "    if (launch.kernel_index == %zu) run_%s(%s, share);\n",
+                                   i, kernel->name, arguments_for(options));
     }
     g_string_append(kernels->text, "}\n#endif\n");
 }
@@ -209,7 +205,8 @@ Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
 
         const Kernel *twin = g_hash_table_lookup(by_body, body);
         kernel->index = twin ? twin->index : (size_t)section->index;
-        kernel->name = twin ? g_strdup(twin->name) : g_strdup_printf("%s_%d", section->name, section->index + 1);
+        kernel->name =
+            twin ? g_strdup(twin->name) : g_strdup_printf("%s_%d", section->name, section->index + 1);
         kernel->text = kernel_text(kernel->name, body, options);
         if (!twin) {
             g_string_append_printf(kernels->text, "%s\n", kernel->text);

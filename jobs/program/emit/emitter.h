@@ -59,8 +59,8 @@ bool is_masked(const Emitter *e, int slot);
 
 void assign(Emitter *e, int slot, Term value);
 
-/* Leaves for the kernel's cold exit when `bad` holds in a live lane. */
-void stop_if(Emitter *e, Term bad, Check check, const char *first, const char *second);
+/* Reports a fault and returns when `bad` holds in one of those lanes. */
+void stop_if(Emitter *e, const char *lanes, Term bad, Check check, const char *first, const char *second);
 
 /* flow.c */
 

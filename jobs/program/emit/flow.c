@@ -18,7 +18,7 @@ static void emit_operation(Emitter *e, const Statement *statement)
                   code_slot(e->code, statement->to)->kind, varies};
 
     if (statement->operation == OP_NORMAL && e->makes_normals_ahead)
-        value.text = "latest_normal(&draws)";
+        value.text = "latest_normal(&draws, &block)";
     else if (varies && row->result == TYPE_FLAG)
         value.text = text_from(e, "to_longs(%s)", value.text);
     else if (!varies && !row->any_width)
@@ -43,8 +43,9 @@ static void emit_check(Emitter *e, const Statement *check)
     const Term first = slot_term(e, check->in[1]);
     const Term second = slot_term(e, check->in[2]);
 
-    stop_if(e, slot_term(e, check->in[0]), (Check){check->site, check->text, true, {first.kind, second.kind}},
-            to_cells(e, first), to_cells(e, second));
+    stop_if(e, "live", slot_term(e, check->in[0]),
+            (Check){check->site, check->text, true, {first.kind, second.kind}}, to_cells(e, first),
+            to_cells(e, second));
 }
 
 static void emit_turn(Emitter *e, const Statement *turn)
@@ -52,7 +53,7 @@ static void emit_turn(Emitter *e, const Statement *turn)
     static const char text[] = "more than $a loop turns in one pass; end the loop, or raise max_iterations";
 
     line(e, "turns += live & 1;");
-    stop_if(e, (Term){"(turns > launch.max_turns)", TYPE_FLAG, true},
+    stop_if(e, "live", (Term){"(turns > launch.max_turns)", TYPE_FLAG, true},
             (Check){turn->site, text, true, {TYPE_INTEGER}}, "(longs)launch.max_turns", "(longs)0");
 }
 
@@ -208,7 +209,7 @@ static void emit_statement(Emitter *e, const Statement *statement)
         emit_check(e, statement);
         break;
     case DO_FAIL:
-        stop_if(e, (Term){"true", TYPE_FLAG, false},
+        stop_if(e, "live", (Term){"true", TYPE_FLAG, false},
                 (Check){.site = statement->site, .text = statement->text}, "(longs)0", "(longs)0");
         break;
     case DO_DRAW:

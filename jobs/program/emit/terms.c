@@ -157,11 +157,12 @@ void assign(Emitter *e, int slot, Term value)
         line(e, "%s = live ? %s : %s;", to.text, wide(e, value), to.text);
 }
 
-void stop_if(Emitter *e, Term bad, Check check, const char *first, const char *second)
+void stop_if(Emitter *e, const char *lanes, Term bad, Check check, const char *first, const char *second)
 {
-    const char *lanes = bad.varies ? text_from(e, "live & %s", bad.text) : "live";
-
     g_array_append_val(e->checks, check);
-    line(e, "if (%s) STOP(%u, %s, %s, %s)", bad.varies ? text_from(e, "any_of(%s)", lanes) : bad.text,
-         e->checks->len, lanes, first, second);
+    if (bad.varies)
+        line(e, "if (any_in(%s, %s)) STOP(%u, %s & %s, %s, %s)", lanes, bad.text, e->checks->len, lanes,
+             bad.text, first, second);
+    else
+        line(e, "if (%s) STOP(%u, %s, %s, %s)", bad.text, e->checks->len, lanes, first, second);
 }

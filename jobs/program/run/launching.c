@@ -14,10 +14,9 @@ static const double SECONDS_PER_WAIT = 0.05;
 static Program *generated_kernels(Machine *m)
 {
     static const char *const files[] = {
-        "kernels/program/launch.h",      "kernels/program/cells.cl",
-        "kernels/program/arithmetic.cl", "kernels/program/functions.cl",
-        "kernels/program/section.cl",    "kernels/program/draws.cl",
-        "kernels/program/tape.cl",       NULL,
+        "kernels/program/launch.h",      "kernels/program/quantile.cl",  "kernels/program/cells.cl",
+        "kernels/program/arithmetic.cl", "kernels/program/functions.cl", "kernels/program/section.cl",
+        "kernels/program/draws.cl",      "kernels/program/tape.cl",      NULL,
     };
 
     if (!m->generated) {

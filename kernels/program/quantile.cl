@@ -1,0 +1,57 @@
+/* randn: the normal quantile of a uniform p.
+ *
+ * With w = -ln(4 p (1 - p)), the quantile over p - 1/2 is so smooth in w that one polynomial serves all but
+ * 0.05% of draws. That spares the square root, the division and the second branch of inverse_normal(). */
+
+/* For what is long or rare. One copy builds faster than many, but a GPU's calls need a stack. */
+#if ON_GPU
+#define APART INLINE
+#else
+#define APART static __attribute__((noinline))
+#endif
+
+#define HALF_REACH REAL(3.5)
+#define QUANTILE_TERMS 23
+
+/* A Chebyshev fit for w from 0 to 7, in w - HALF_REACH from the highest power. The quantile is within 2e-15.
+ */
+constant real1 quantile_terms[QUANTILE_TERMS] = {
+    2.9820656574349153e-20,  -2.828457685908024e-19,  -1.68900691533241e-18,   3.236560029802265e-17,
+    -7.675330141662427e-17,  -1.3591032915608318e-15, 1.2898686622619547e-14,  -1.6482851158291482e-14,
+    -5.770749979264283e-13,  5.0942178965763476e-12,  -5.422329606166554e-12,  -2.435925605023399e-10,
+    2.106443071161419e-09,   -1.9922789465066225e-09, -1.0429057598434429e-07, 9.098545308136635e-07,
+    -1.0815013702753645e-06, -4.4684774759586253e-05, 0.00044848195278841834,  -0.001361275202402057,
+    -0.018998733335304465,   0.6656941086406851,      4.929467425390604,
+};
+
+INLINE real quantile_variable(real p)
+{
+    return -log_of_normal(4 * p * (1 - p)) - HALF_REACH;
+}
+
+APART real far_quantile(real p)
+{
+    return inverse_normal(p);
+}
+
+/* Given x = quantile_variable(p). Even and odd powers are two chains, which halves the wait. */
+INLINE real quantile_from(real p, real x)
+{
+    const real square = x * x;
+    real even = quantile_terms[0];
+    real odd = quantile_terms[1];
+
+#pragma unroll
+    for (int i = 2; i < QUANTILE_TERMS - 1; i += 2) {
+        even = even * square + quantile_terms[i];
+        odd = odd * square + quantile_terms[i + 1];
+    }
+
+    const real near = (p - REAL(0.5)) * (odd * x + (even * square + quantile_terms[QUANTILE_TERMS - 1]));
+    return any_lane(x > HALF_REACH) ? choose(x > HALF_REACH, far_quantile(p), near) : near;
+}
+
+INLINE real normal_of(real p)
+{
+    return quantile_from(p, quantile_variable(p));
+}
