@@ -79,7 +79,7 @@ INLINE long run_start(Grouping grouping, long run)
     return grouping.count * run / grouping.runs;
 }
 
-/* One work-item counts one run of keys into its own bins. */
+/* One work-item counts one run of keys into its own bins. After a fault the keys are rubbish. */
 kernel void count_keys(global long *heap, Grouping grouping)
 {
     const long run = get_global_id(0);
@@ -92,7 +92,7 @@ kernel void count_keys(global long *heap, Grouping grouping)
         bins[group] = 0;
     for (long i = run_start(grouping, run); i < end; i++) {
         const long key = heap[grouping.keys + i];
-        if (key >= 0)
+        if (key >= 0 && key < grouping.groups)
             bins[key]++;
     }
 }

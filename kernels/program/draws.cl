@@ -35,7 +35,12 @@ APART void make_normals(Block *block, longs taken, longs positions, long pass, l
     }
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        block->normals[i] = quantile_from(uniforms[i], variables[i]);
+        block->normals[i] = near_quantile(uniforms[i], variables[i]);
+    if (any_lane(greater(greater(variables[0], variables[1]), greater(variables[2], variables[3])) >
+                 HALF_REACH)) {
+        for (int i = 0; i < 4; i++)
+            block->normals[i] = mended_far(uniforms[i], variables[i], block->normals[i]);
+    }
 }
 
 /* Philox is called only when a live lane needs the first of four words. */

@@ -12,11 +12,12 @@ typedef struct Source {
 
 /* One launch runs `count` elements, from the `first`, for `ticks` ticks. */
 typedef struct SectionLaunch {
-    long kernel_index; /* the index of the first section that has this one's text */
+    long section;
     Source source;
     long first;
     long count;
-    long order;     /* the address of the positions sorted by class, with -1 as padding; 0 for no order */
+    long
+        order; /* when the source is sorted by class, the address of its positions (-1 for padding); else 0 */
     long results;   /* where the value of position 0 goes, were it in this launch */
     long arguments; /* the captured values, then two addresses for each field: its column and its snapshot */
     long directory; /* each array's span, by handle */
@@ -37,10 +38,11 @@ enum {
     TAPE_FULL = -1
 };
 
-/* The first fault of a section. */
+/* The first fault of a job's kernels. Sections that are queued behind it do nothing. */
 typedef struct SectionFault {
     int number; /* of the kernel's checks, from 1, or one of the above */
     int position;
+    long section;
     long tick;
     long shown[2];
 } SectionFault;

@@ -35,7 +35,7 @@ APART real far_quantile(real p)
 }
 
 /* Given x = quantile_variable(p). Even and odd powers are two chains, which halves the wait. */
-INLINE real quantile_from(real p, real x)
+INLINE real near_quantile(real p, real x)
 {
     const real square = x * x;
     real even = quantile_terms[0];
@@ -47,11 +47,17 @@ INLINE real quantile_from(real p, real x)
         odd = odd * square + quantile_terms[i + 1];
     }
 
-    const real near = (p - REAL(0.5)) * (odd * x + (even * square + quantile_terms[QUANTILE_TERMS - 1]));
+    return (p - REAL(0.5)) * (odd * x + (even * square + quantile_terms[QUANTILE_TERMS - 1]));
+}
+
+INLINE real mended_far(real p, real x, real near)
+{
     return any_lane(x > HALF_REACH) ? choose(x > HALF_REACH, far_quantile(p), near) : near;
 }
 
 INLINE real normal_of(real p)
 {
-    return quantile_from(p, quantile_variable(p));
+    const real x = quantile_variable(p);
+
+    return mended_far(p, x, near_quantile(p, x));
 }

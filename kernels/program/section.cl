@@ -25,46 +25,52 @@ INLINE Share share_of(SectionLaunch launch)
     return (Share){team_start(runs, team) + team_member(), team_start(runs, team + 1), TEAM};
 }
 
-/* The positions of the launch's `run`th LANES elements in the source; -1 in a lane that has none. */
-INLINE longs positions_of(global const long *heap, SectionLaunch launch, long run)
+/* The places of the launch's `run`th LANES elements in its source. */
+INLINE longs places_of(SectionLaunch launch, long run)
 {
-    const long first = launch.first + run * LANES;
-    const longs places = first + to_longs(lane_numbers());
+    return launch.first + run * LANES + to_longs(lane_numbers());
+}
 
+/* Their positions in the section's array or range; -1 in a lane that has none. */
+INLINE longs positions_of(global const long *heap, SectionLaunch launch, longs places)
+{
     if (launch.order)
-        return load_lanes(heap + launch.order + first);
+        return load_lanes(heap + launch.order + first_lane(places));
     return places < launch.first + launch.count ? places : -1;
 }
 
-INLINE longs source_items(global const long *heap, Source source, longs positions, longs live)
+INLINE longs source_items(global const long *heap, Source source, longs places, longs live)
 {
-    const longs places = wrapping_sum(source.start, positions);
+    const longs members = wrapping_sum(source.start, places);
 
-    return source.is_range ? places : load_cells(heap, places, live);
+    return source.is_range ? members : load_cells(heap, members, live);
 }
 
 /* The first work-item to get here reports its first bad lane. The others see that, and end early. */
-APART __attribute__((cold)) void report(global SectionFault *fault, int number, longs bad, longs positions,
-                                        long tick, longs first, longs second)
+static __attribute__((noinline, cold)) void report(global SectionFault *fault, long section, int number,
+                                                   longs bad, longs positions, long tick, longs first,
+                                                   longs second)
 {
     const longs vectors[4] = {bad, positions, first, second};
     const long *cells = (const long *)vectors;
     int lane = 0;
 
-    while (!cells[lane])
+    while (lane < LANES - 1 && !cells[lane])
         lane++;
     if (atomic_cmpxchg(&fault->number, NO_FAULT, number) != NO_FAULT)
         return;
     fault->position = (int)cells[LANES + lane];
+    fault->section = section;
     fault->tick = tick;
     fault->shown[0] = cells[2 * LANES + lane];
     fault->shown[1] = cells[3 * LANES + lane];
 }
 
-#define STOP(check, bad, first, second)                            \
-    {                                                              \
-        report(fault, check, bad, positions, tick, first, second); \
-        return;                                                    \
+/* Not `return`: beside it, Clang 14 sends other gotos that leave the same scope to the wrong place. */
+#define STOP(check, bad, first, second)                                            \
+    {                                                                              \
+        report(fault, launch.section, check, bad, positions, tick, first, second); \
+        goto stopped;                                                              \
     }
 
 INLINE bool has_failed(global const SectionFault *fault)

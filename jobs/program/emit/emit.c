@@ -1,4 +1,4 @@
-/* The frame of each kernel: its arguments, its loop over elements and ticks, and its cold exit. */
+/* The frame of each kernel: its arguments, and its loop over elements and ticks. */
 #include "jobs/program/emit/emitter.h"
 
 enum {
@@ -31,12 +31,12 @@ static void declare_arguments(Emitter *e)
     }
 }
 
-static void declare_member(Emitter *e, int slot, const char *positions)
+static void declare_member(Emitter *e, int slot, const char *places)
 {
     const Term member = slot_term(e, slot);
 
     line(e, "const %s %s = %s;", type_text(member), member.text,
-         from_cell(e, text_from(e, "source_items(heap, launch.source, %s, present)", positions), member.kind,
+         from_cell(e, text_from(e, "source_items(heap, launch.source, %s, present)", places), member.kind,
                    true)
              .text);
 }
@@ -45,11 +45,12 @@ static void declare_element(Emitter *e)
 {
     const Section *section = e->section;
 
-    line(e, "const longs positions = positions_of(heap, launch, run);");
+    line(e, "const longs places = places_of(launch, run);");
+    line(e, "const longs positions = positions_of(heap, launch, places);");
     line(e, "const longs present = positions >= 0;");
-    declare_member(e, section->element, section->kind == SECTION_REDUCE ? "2 * positions" : "positions");
+    declare_member(e, section->element, section->kind == SECTION_REDUCE ? "2 * places" : "places");
     if (section->kind == SECTION_REDUCE)
-        declare_member(e, section->second, "2 * positions + 1");
+        declare_member(e, section->second, "2 * places + 1");
     if (section->kind == SECTION_EACH && e->options.reordered)
         line(e, "const long element_class = first_lane(%s) >> 32;", slot_term(e, section->element).text);
 }
@@ -63,7 +64,7 @@ static void emit_pass(Emitter *e)
     line(e, "long pass = launch.pass + tick;");
     line(e, "longs turns = 0;");
     line(e, "Draws draws = {0};");
-    line(e, "Block block;");
+    line(e, "Block block = {0};");
     for (int slot = section->own_slots; slot < section->end_slots; slot++) {
         if (slot != section->element && slot != section->second && slot_is_used(e->divergence, slot))
             line(e, "%s %s = 0;", type_text(slot_term(e, slot)), slot_term(e, slot).text);
@@ -88,7 +89,7 @@ static void emit_ticks(Emitter *e)
 static void emit_value(Emitter *e)
 {
     emit_pass(e);
-    line(e, "store_rows(heap, rows_of(launch.results + positions, present), %s);",
+    line(e, "store_rows(heap, rows_of(launch.results + places, present), %s);",
          to_cells(e, slot_term(e, e->section->value)));
     if (e->sweep)
         emit_sweep(e);
@@ -103,13 +104,14 @@ static void emit_body(Emitter *e)
         line(e, "Tape tape = tape_of(tapes, launch, share.first);");
     }
     open_brace(e, "for (uint run = share.first; run < share.end; run += share.step)");
-    line(e, "if (has_failed(fault)) return;");
+    line(e, "if (has_failed(fault)) goto stopped;");
     declare_element(e);
     if (e->section->kind == SECTION_EACH)
         emit_ticks(e);
     else
         emit_value(e);
     close_brace(e);
+    line(e, "stopped:;");
 }
 
 /* The body of the section's function, or NULL. */
@@ -177,9 +179,9 @@ static void append_joint_kernel(Kernels *kernels, EmitOptions options)
     for (size_t i = 0; i < kernels->count; i++) {
         const Kernel *kernel = &kernels->by_section[i];
 
-        if (kernel->name && kernel->index == i)
-            g_string_append_printf(kernels->text, "    if (launch.kernel_index == %zu) run_%s(%s, share);\n",
-                                   i, kernel->name, arguments_for(options));
+        if (kernel->name)
+            g_string_append_printf(kernels->text, "    if (launch.section == %zu) run_%s(%s, share);\n", i,
+                                   kernel->name, arguments_for(options));
     }
     g_string_append(kernels->text, "}\n#endif\n");
 }
@@ -204,7 +206,6 @@ Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
             return NULL;
 
         const Kernel *twin = g_hash_table_lookup(by_body, body);
-        kernel->index = twin ? twin->index : (size_t)section->index;
         kernel->name =
             twin ? g_strdup(twin->name) : g_strdup_printf("%s_%d", section->name, section->index + 1);
         kernel->text = kernel_text(kernel->name, body, options);

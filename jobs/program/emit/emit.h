@@ -17,12 +17,11 @@ typedef struct Check {
     TypeKind shown[2];
 } Check;
 
-/* Where a team is one work-item, this kernel runs any section, by the launch's `kernel_index`. */
+/* Where a team is one work-item, this kernel runs whichever section the launch names. */
 #define JOINT_KERNEL "any_section"
 
-/* Sections with the same text share an index and a name, and so are built once. */
+/* Sections with the same text share a name, and so are built once. */
 typedef struct Kernel {
-    size_t index;
     char *name;
     char *text;
     GArray *checks;

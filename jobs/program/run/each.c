@@ -29,7 +29,8 @@ static bool check_elements(SectionRun *run, size_t counts[MAX_CLASSES + 1])
     return true;
 }
 
-/* The positions sorted by class, each class padded with -1 to whole work-items. */
+/* The positions sorted by class, each class padded with -1 to whole work-items, and then the elements
+ * likewise. */
 static Value order_by_class(SectionRun *run, const size_t counts[MAX_CLASSES + 1])
 {
     Heap *heap = &run->m->heap;
@@ -42,13 +43,17 @@ static Value order_by_class(SectionRun *run, const size_t counts[MAX_CLASSES + 1
         size += (counts[id] + lanes - 1) / lanes * lanes;
     }
 
-    const Value order = heap_new_array(heap, TYPE_INTEGER, size);
+    const Value order = heap_new_array(heap, TYPE_INTEGER, 2 * size);
     const size_t address = heap_vector(heap, order)->address;
-    for (size_t i = 0; order.integer && i < size; i++)
+    for (size_t i = 0; order.integer && i < 2 * size; i++)
         memory_set(&heap->memory, address + i, integer_value(-1), 0);
-    for (size_t i = 0; order.integer && i < run->count; i++)
-        memory_set(&heap->memory, address + next[object_class(heap_item(heap, run->array, i))]++,
-                   integer_value((int64_t)i), 0);
+    for (size_t i = 0; order.integer && i < run->count; i++) {
+        const Value object = heap_item(heap, run->array, i);
+        const size_t place = next[object_class(object)]++;
+
+        memory_set(&heap->memory, address + place, integer_value((int64_t)i), 0);
+        memory_set(&heap->memory, address + size + place, object, 0);
+    }
     return order;
 }
 
@@ -92,7 +97,7 @@ static bool run_ticks(SectionRun *run, const size_t *snapshots)
 {
     Heap *heap = &run->m->heap;
     const Vector *order = heap_vector(heap, integer_value(heap_vector(heap, run->array)->order));
-    const size_t places = order->size ? order->size : run->count;
+    const size_t places = order->size ? order->size / 2 : run->count;
     bool may_fuse = run->m->settings->fuse;
 
     share_heap(run);
@@ -105,6 +110,8 @@ static bool run_ticks(SectionRun *run, const size_t *snapshots)
     }
 
     run->launch.order = order->address;
+    if (order->size)
+        run->launch.source.start = (long)(order->address + places);
     for (SectionLaunch *launch = &run->launch; launch->tick < run->argument; launch->tick += launch->ticks) {
         const double affordable = may_fuse ? MAX(run->state->budget / (double)places, 1) : 1;
 
@@ -114,7 +121,7 @@ static bool run_ticks(SectionRun *run, const size_t *snapshots)
         if (!queue_elements(run, (Range){0, places}))
             return false;
     }
-    return await_elements(run);
+    return true;
 }
 
 bool run_each(SectionRun *run)

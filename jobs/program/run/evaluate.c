@@ -37,7 +37,7 @@ static bool run_turn(Machine *m, const Statement *turn)
     if (m->gradient && tape_is_full(m->gradient->tape))
         return fail_at(m, turn->site,
                        "the gradient's tape for sequential code is over 1 GiB; move the paths into pmean");
-    return !m->err->code && sink_heartbeat(m->out, m->err);
+    return await_kernels(m) && sink_heartbeat(m->out, m->err);
 }
 
 static void run_load(Machine *m, int to, size_t address)
@@ -58,6 +58,8 @@ static bool run_new(Machine *m, const Statement *statement)
 
 static bool run_service(Machine *m, const Statement *statement)
 {
+    if (statement->kind != DO_SECTION && statement->kind != DO_NEW_ARRAY && !await_kernels(m))
+        return false;
     switch (statement->kind) {
     case DO_NEW_ARRAY:
         return run_new_array(m, statement);
@@ -120,7 +122,7 @@ static bool run_simple(Machine *m, const Statement *statement)
         return heap_push(heap, a, m->slots[in[1]], slot_origin(m, in[1])) ||
                fail_heap_full(m, statement->site);
     default:
-        return run_service(m, statement) && !m->err->code;
+        return run_service(m, statement);
     }
 }
 
@@ -156,7 +158,7 @@ static const Statement *run_one(Machine *m, const Statement *statement)
     case DO_NEW:
         return run_new(m, statement) ? run_list(m, statement->body) : &failure;
     default:
-        return run_simple(m, statement) ? NULL : &failure;
+        return run_simple(m, statement) && !m->err->code ? NULL : &failure;
     }
 }
 
@@ -173,5 +175,5 @@ bool evaluate(Machine *m)
 {
     for (guint slot = 0; slot < m->code->slots->len; slot++)
         m->slots[slot] = code_slot(m->code, (int)slot)->constant;
-    return !run_list(m, m->code->body) && !m->err->code;
+    return !run_list(m, m->code->body) && await_kernels(m);
 }

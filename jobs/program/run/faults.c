@@ -10,6 +10,8 @@ bool fail_at(Machine *m, Site site, const char *format, ...)
 {
     va_list arguments;
 
+    if (!await_kernels(m))
+        return false;
     va_start(arguments, format);
     g_autofree char *detail = g_strdup_vprintf(format, arguments);
     va_end(arguments);

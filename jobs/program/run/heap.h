@@ -12,7 +12,7 @@ typedef struct Vector {
     uint32_t size;
     uint32_t capacity; /* 0 when the cells are not its own */
     uint32_t owner;    /* of those cells */
-    uint32_t order;    /* the vector of its positions sorted by class, when it has several */
+    uint32_t order;    /* the vector of its positions and its items sorted by class, when it has several */
     uint8_t kind;      /* the TypeKind of its items */
     bool is_checked;   /* found fit for peach, and unchanged since */
     bool is_reached;

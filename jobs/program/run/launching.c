@@ -1,15 +1,9 @@
 /* Launches a section's kernel, a bounded amount of work at a time. */
-#include <inttypes.h>
-
-#include "base/clock.h"
 #include "jobs/program/run/section.h"
 
 enum {
-    MAX_QUEUED_LAUNCHES = 512,
-    MAX_GROWTH = 16, /* of the budget, from one wait to the next */
     TEAMS_PER_UNIT = 8
 };
-static const double SECONDS_PER_WAIT = 0.05;
 
 static Program *generated_kernels(Machine *m)
 {
@@ -101,45 +95,6 @@ void share_heap(SectionRun *run)
         share_origins(m);
 }
 
-static bool report_fault(SectionRun *run, const SectionFault *fault)
-{
-    const Section *section = run->section;
-    const Check *check =
-        &g_array_index(run->m->kernels->by_section[section->index].checks, Check, fault->number - 1);
-    const Value shown[] = {integer_value(fault->shown[0]), integer_value(fault->shown[1])};
-    g_autofree char *text = check->text ? check_text(run->m, check, shown) : undifferentiable_text(section);
-
-    if (section->kind == SECTION_EACH)
-        return fail_at(run->m, check->site, "%s, at element %d of peach, tick %ld", text, fault->position,
-                       fault->tick);
-    return fail_at(run->m, check->site, "%s, at %s %d of %s", text,
-                   section->kind == SECTION_REDUCE ? "pair" : "element", fault->position, section->name);
-}
-
-bool await_elements(SectionRun *run)
-{
-    Machine *m = run->m;
-    SectionState *state = run->state;
-    SectionFault fault;
-
-    if (run->queued_launches == 0)
-        return true;
-    if (!device_read(m->device, m->fault, 0, &fault, sizeof fault, m->err))
-        return false;
-    run->queued_launches = 0;
-    if (fault.number == TAPE_FULL) {
-        device_zero(m->device, m->fault, 0, sizeof fault);
-        run->strands.overflowed = true;
-        return false;
-    }
-    if (fault.number != NO_FAULT)
-        return report_fault(run, &fault);
-
-    const double manageable = run->queued * SECONDS_PER_WAIT / MAX(clock_seconds() - run->queued_since, 1e-6);
-    state->budget = MIN(manageable, MAX(state->budget, MAX_GROWTH * run->queued));
-    return sink_heartbeat(m->out, m->err);
-}
-
 static void launch_piece(SectionRun *run, Range piece)
 {
     Machine *m = run->m;
@@ -149,7 +104,6 @@ static void launch_piece(SectionRun *run, Range piece)
     const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team}
                                          : grid_for(m, (piece.count + m->lanes - 1) / m->lanes);
 
-    run->launch.kernel_index = (long)kernel->index;
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;
 
@@ -163,14 +117,7 @@ static void launch_piece(SectionRun *run, Range piece)
     };
     device_launch(m->device, program, info->team > 1 ? kernel->name : JOINT_KERNEL, grid, args,
                   m->gradient ? 6 : 3);
-
-    /* The clock starts after the first launch, so that it leaves out the program's build. */
-    if (run->queued_launches++ == 0) {
-        run->queued = 0;
-        run->queued_since = clock_seconds();
-    }
-    run->queued += (double)piece.count * (double)run->launch.ticks;
-    run->state->launches++;
+    backlog_add(m, run->state, (double)piece.count * (double)run->launch.ticks);
 }
 
 bool queue_elements(SectionRun *run, Range elements)
@@ -188,8 +135,7 @@ bool queue_elements(SectionRun *run, Range elements)
 
         launch_piece(run, (Range){elements.first, count});
         elements = (Range){elements.first + count, elements.count - count};
-        if ((run->queued >= run->state->budget / 2 || run->queued_launches >= MAX_QUEUED_LAUNCHES) &&
-            !await_elements(run))
+        if (backlog_is_due(run->m) && !await_kernels(run->m))
             return false;
     }
     return true;
@@ -200,5 +146,5 @@ bool compute_values(SectionRun *run, Range elements, size_t address)
     share_heap(run);
     memory_device_writes(&run->m->heap.memory, address, elements.count);
     run->launch.results = (long)address - (long)elements.first;
-    return queue_elements(run, elements) && await_elements(run);
+    return queue_elements(run, elements);
 }

@@ -13,9 +13,18 @@
 typedef struct SectionState {
     size_t arguments;
     double budget; /* how many elements' passes the device is thought to manage between two waits */
+    double queued; /* passes, since the last wait */
     int64_t launches;
     size_t tape_cells;
+    bool tape_overflowed; /* a path outgrew it, so the section must start again */
 } SectionState;
+
+/* What is queued since the last wait. */
+typedef struct Backlog {
+    int launches;
+    double load; /* in budgets */
+    double since;
+} Backlog;
 
 /* What a job with a gradient has besides. */
 typedef struct Gradient {
@@ -60,6 +69,7 @@ typedef struct Machine {
     Program *fixed;
     Buffer *fault;
     SectionState *sections;
+    Backlog backlog;
 
     Gradient *gradient; /* NULL when the job has none */
 } Machine;
@@ -81,7 +91,7 @@ static inline TypeKind slot_kind(const Machine *m, int slot)
     return code_slot(m->code, slot)->kind;
 }
 
-/* faults.c. Those that give a bool give false. */
+/* faults.c. Those that give a bool give false, and let a queued kernel's fault come first. */
 
 bool fail_at(Machine *m, Site site, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool fail_heap_full(Machine *m, Site site);
@@ -91,6 +101,15 @@ void append_value(const Machine *m, GString *text, Value value, TypeKind kind);
 
 /* The check's text with the two values put in. The caller frees it. */
 char *check_text(const Machine *m, const Check *check, const Value shown[2]);
+
+/* backlog.c */
+
+/* Counts a launch that has just been queued. */
+void backlog_add(Machine *m, SectionState *state, double passes);
+bool backlog_is_due(const Machine *m);
+
+/* Waits for the sections' kernels, and reports the first fault. A full tape gives false with no fault. */
+MUST_CHECK bool await_kernels(Machine *m);
 
 /* evaluate.c */
 

@@ -170,8 +170,9 @@ void memory_fetch(Memory *memory, size_t page)
     const size_t page_bytes = PAGE_CELLS * sizeof(Value);
     Value *cells = memory->cells + page * PAGE_CELLS;
 
-    if (memory->err->code || !device_read(memory->device, memory->buffer, page * page_bytes, cells,
-                                          count * page_bytes, memory->err))
+    if (!memory->are_kernels_sound(memory->context) ||
+        !device_read(memory->device, memory->buffer, page * page_bytes, cells, count * page_bytes,
+                     memory->err))
         memset(cells, 0, count * page_bytes);
     memset(memory->pages + page, PAGE_SHARED, count);
 }

@@ -36,6 +36,10 @@ typedef struct Memory {
     Buffer *buffer;
     size_t buffer_cells;
     Error *err; /* where a failure of the device goes. The cells are rubbish from then on */
+
+    /* Asked before each fetch. False means that a kernel failed, and has put that in `err`. */
+    bool (*are_kernels_sound)(void *context);
+    void *context;
 } Memory;
 
 MUST_CHECK bool memory_open(Memory *memory, Device *device, bool with_origins, Error *err);

@@ -68,8 +68,8 @@ PathSums *path_sums_new(SectionRun *run)
     SectionState *state = run->state;
 
     state->tape_cells =
-        MAX(state->tape_cells * (run->strands.overflowed ? TAPE_GROWTH : 1), FIRST_TAPE_ENTRIES * m->lanes);
-    run->strands.overflowed = false;
+        MAX(state->tape_cells * (state->tape_overflowed ? TAPE_GROWTH : 1), FIRST_TAPE_ENTRIES * m->lanes);
+    state->tape_overflowed = false;
     if (state->tape_cells > MAX_STRAND_CELLS) {
         fail_at(m, run->section->site,
                 "a path of pmean is too long to differentiate: its tape is over 256 MiB; take fewer steps");
@@ -133,7 +133,8 @@ bool compute_paths(PathSums *sums, Range elements, size_t address)
         const size_t batch_end = batch_start(sums, sums->batch + 1);
         const size_t count = MIN(end, batch_end) - first;
 
-        if (!compute_values(sums->run, (Range){first, count}, address + first - elements.first))
+        if (!compute_values(sums->run, (Range){first, count}, address + first - elements.first) ||
+            !await_kernels(sums->run->m))
             return false;
         first += count;
         if (first == batch_end && !end_batch(sums))

@@ -119,7 +119,7 @@ static bool reduce_all(SectionRun *run, Tree *tree, size_t space, PathSums *sums
     }
     while (tree->height > 1)
         join_last_two(tree);
-    return sink_heartbeat(run->m->out, run->m->err);
+    return !run->m->err->code && sink_heartbeat(run->m->out, run->m->err);
 }
 
 static bool reduce_into(SectionRun *run, Tree *tree, size_t space, uint32_t *origin)
@@ -136,7 +136,7 @@ static bool reduce_into(SectionRun *run, Tree *tree, size_t space, uint32_t *ori
             *origin = sums ? path_sums_entry(sums) : 0;
             return true;
         }
-    } while (run->strands.overflowed);
+    } while (run->state->tape_overflowed);
     return false;
 }
 

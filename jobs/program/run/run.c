@@ -28,12 +28,20 @@ static unsigned lanes_for(const Device *device, const Kernels *kernels)
     return kernels->prefers_wide && lanes == 8 ? 16 : lanes;
 }
 
+static bool are_kernels_sound(void *machine)
+{
+    return await_kernels(machine);
+}
+
 static bool run_machine(Machine *m)
 {
     json_auto_t *summary = json_pack("{s:O}", "outputs", m->outputs);
 
-    return heap_open(&m->heap, m->code, m->settings->emit, m->device, m->err) && evaluate(m) &&
-           device_finish(m->device, m->err) && (!m->gradient || gradient_report(m, summary)) &&
+    if (!heap_open(&m->heap, m->code, m->settings->emit, m->device, m->err))
+        return false;
+    m->heap.memory.are_kernels_sound = are_kernels_sound;
+    m->heap.memory.context = m;
+    return evaluate(m) && device_finish(m->device, m->err) && (!m->gradient || gradient_report(m, summary)) &&
            report_kernels(m) && sink_summary(m->out, json_incref(summary), m->err);
 }
 

@@ -8,7 +8,6 @@ typedef struct Strands {
     size_t count;
     Buffer *tapes;
     Buffer *adjoints;
-    bool overflowed; /* a path outgrew its tape */
 } Strands;
 
 typedef struct SectionRun {
@@ -23,11 +22,6 @@ typedef struct SectionRun {
     SectionLaunch launch;
     Buffer *heap;
     Strands strands;
-
-    /* What is queued since the last wait */
-    double queued;
-    int queued_launches;
-    double queued_since;
 } SectionRun;
 
 /* launching.c */
@@ -42,10 +36,7 @@ void share_heap(SectionRun *run);
  * responsive. */
 MUST_CHECK bool queue_elements(SectionRun *run, Range elements);
 
-/* Waits for what is queued, and reports a kernel's fault. */
-MUST_CHECK bool await_elements(SectionRun *run);
-
-/* Runs the kernel on those elements, and leaves their values at the address. */
+/* Queues the kernel on those elements, to leave their values at the address. */
 MUST_CHECK bool compute_values(SectionRun *run, Range elements, size_t address);
 
 /* A grid for a kernel that walks its items with FOR_EACH_ITEM. */
