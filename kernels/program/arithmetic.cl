@@ -40,6 +40,11 @@ INLINE longs product_overflows(longs a, longs b)
     return strays_from(wrapping_product(a, b), to_doubles(a) * to_doubles(b));
 }
 
+APART longs large_quotient(longs a, longs b)
+{
+    return a / b;
+}
+
 /* No processor divides lanes of integers. Below 2^52 the quotient of doubles cuts to the same integer. */
 INLINE longs floored_quotient(longs a, longs b)
 {
@@ -48,7 +53,7 @@ INLINE longs floored_quotient(longs a, longs b)
     longs quotient;
 
     if (any_of(((a ^ (a >> 63)) >> 52) != 0))
-        quotient = a / divisor;
+        quotient = large_quotient(a, divisor);
     else
         quotient = to_longs(to_doubles(a) / to_doubles(divisor));
 

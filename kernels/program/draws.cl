@@ -21,6 +21,11 @@ INLINE void make_words(Block *block, longs taken, longs positions, long pass, lo
         block->words[i] = to_longs(words.word[i]);
 }
 
+APART void make_words_apart(Block *block, longs taken, longs positions, long pass, long seed)
+{
+    make_words(block, taken, positions, pass, seed);
+}
+
 /* One normal is a long chain of steps that each wait for the last. Four side by side take little longer. */
 APART void make_normals(Block *block, longs taken, longs positions, long pass, long seed)
 {
@@ -43,15 +48,22 @@ APART void make_normals(Block *block, longs taken, longs positions, long pass, l
     }
 }
 
+typedef enum Refill {
+    WORDS,
+    WORDS_APART,
+    NORMALS
+} Refill;
+
 /* Philox is called only when a live lane needs the first of four words. */
-INLINE longs draw_word(Draws *draws, Block *block, longs positions, long pass, long seed, longs live,
-                       bool with_normals)
+INLINE longs draw_word(Draws *draws, Block *block, longs positions, long pass, long seed, longs live, Refill refill)
 {
     const longs place = draws->place = draws->taken & 3;
 
     if (any_in(live, place == 0)) {
-        if (with_normals)
+        if (refill == NORMALS)
             make_normals(block, draws->taken, positions, pass, seed);
+        else if (refill == WORDS_APART)
+            make_words_apart(block, draws->taken, positions, pass, seed);
         else
             make_words(block, draws->taken, positions, pass, seed);
     }
@@ -60,7 +72,7 @@ INLINE longs draw_word(Draws *draws, Block *block, longs positions, long pass, l
                      : (place == 2 ? block->words[2] : block->words[3]);
 }
 
-/* The normal of the latest word, which was drawn `with_normals`. */
+/* The normal of the latest word, which was drawn with NORMALS. */
 INLINE real latest_normal(const Draws *draws, const Block *block)
 {
     const real low = real_where(draws->place == 0, block->normals[0], block->normals[1]);

@@ -64,7 +64,7 @@ INLINE real real_modulo(real a, real b)
 }
 
 /* The sine, or with `quarter` 1 the cosine. Pi / 2 is taken off in three parts, each product being exact. */
-INLINE real wave(real x, int quarter)
+APART real wave(real x, int quarter)
 {
 #if ON_GPU || SINGLE
     return driver_wave(x, quarter);

@@ -55,7 +55,7 @@ INLINE real mended_far(real p, real x, real near)
     return any_lane(x > HALF_REACH) ? choose(x > HALF_REACH, far_quantile(p), near) : near;
 }
 
-INLINE real normal_of(real p)
+APART real normal_of(real p)
 {
     const real x = quantile_variable(p);
 

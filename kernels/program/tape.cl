@@ -72,7 +72,7 @@ INLINE void credit_shared(global double *adjoints, global const int *origins, lo
     store_lanes(load_lanes(lanes) + to_doubles(adjoint), lanes);
 }
 
-INLINE void credit_lanes(global double *adjoints, global const int *origins, longs addresses, real adjoint)
+APART void credit_lanes(global double *adjoints, global const int *origins, longs addresses, real adjoint)
 {
     long places[LANES];
     real1 values[LANES];
@@ -85,14 +85,14 @@ INLINE void credit_lanes(global double *adjoints, global const int *origins, lon
 
 /* The adjoints of scratch are kept as scratch is. A lane that was not live has the address -1. */
 
-INLINE void credit_scratch(longs *adjoints, longs addresses, real adjoint)
+APART void credit_scratch(longs *adjoints, longs addresses, real adjoint)
 {
     const real before = cell_to_real(load_scratch(adjoints, addresses, addresses >= 0));
 
     store_scratch(adjoints, addresses, real_to_cell(before + adjoint), addresses >= 0);
 }
 
-INLINE real take_scratch(longs *adjoints, longs addresses)
+APART real take_scratch(longs *adjoints, longs addresses)
 {
     const real taken = cell_to_real(load_scratch(adjoints, addresses, addresses >= 0));
 

@@ -1,6 +1,10 @@
 /* Random draws, and which of them to make ahead, several at a time. */
 #include "jobs/program/emit/emitter.h"
 
+enum {
+    MAX_INLINE_DRAWS = 4
+};
+
 /* Of the draws inside loops. */
 typedef struct Census {
     const Divergence *divergence;
@@ -33,7 +37,15 @@ bool should_make_normals_ahead(const Section *section, const Divergence *diverge
 
 static void note_draw(Statement *statement, void *draws)
 {
-    *(bool *)draws |= statement->kind == DO_DRAW;
+    *(int *)draws += statement->kind == DO_DRAW;
+}
+
+int draws_in(Statement *list)
+{
+    int draws = 0;
+
+    statements_visit(list, note_draw, &draws);
+    return draws;
 }
 
 /* Follows only what all lanes do together. Gives whether the list may draw, after which nothing is first. */
@@ -46,8 +58,7 @@ static bool find_openings(const Divergence *divergence, Statement *list, GHashTa
             g_hash_table_add(openings, statement);
             draws = true;
         } else if (statement->kind == DO_LOOP || layout_of(divergence, statement)->body.is_region) {
-            statements_visit(statement->body, note_draw, &draws);
-            statements_visit(statement->otherwise, note_draw, &draws);
+            draws = draws_in(statement->body) + draws_in(statement->otherwise) > 0;
         } else {
             draws |= find_openings(divergence, statement->body, openings);
             draws |= find_openings(divergence, statement->otherwise, openings);
@@ -65,6 +76,14 @@ GHashTable *opening_draws(const Emitter *e)
     return openings;
 }
 
+/* Philox runs a little faster in place, but each copy adds to the build. */
+static const char *refill_of(const Emitter *e)
+{
+    if (e->makes_normals_ahead)
+        return "NORMALS";
+    return e->draws > MAX_INLINE_DRAWS ? "WORDS_APART" : "WORDS";
+}
+
 /* Outside a region only padding is not live. It draws too, so that the count can fold to a constant. */
 static const char *word_of(Emitter *e, const Statement *draw)
 {
@@ -73,7 +92,7 @@ static const char *word_of(Emitter *e, const Statement *draw)
                "launch.ticks - "
                "tick)";
     return text_from(e, "draw_word(&draws, &block, positions, pass, launch.seed, %s, %s)",
-                     e->region ? "live" : "ALL_LANES", e->makes_normals_ahead ? "true" : "false");
+                     e->region ? "live" : "ALL_LANES", refill_of(e));
 }
 
 void emit_draw(Emitter *e, const Statement *draw)

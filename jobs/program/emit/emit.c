@@ -128,6 +128,7 @@ static char *section_text(const Code *code, const Section *section, EmitOptions 
     Emitter e = {code, section,     options,          divergence,    pool,
                  body, .indent = 1, .checks = checks, .sweep = sweep};
 
+    e.draws = draws_in(section->body);
     e.makes_normals_ahead = should_make_normals_ahead(section, divergence);
     /* Not for peach, where it may turn on `reorder`: the width fixes the order of a gradient's sums. */
     kernels->prefers_wide |= e.makes_normals_ahead && section->kind != SECTION_EACH;

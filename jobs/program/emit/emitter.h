@@ -19,6 +19,7 @@ typedef struct Emitter {
     const Stretch *region; /* the innermost; NULL where all the lanes are live */
     GArray *checks;
     int scratch_cells;
+    int draws; /* in the section's text */
     bool makes_normals_ahead;
     GHashTable *openings;
     Sweep *sweep; /* NULL unless the section keeps a tape */
@@ -67,6 +68,8 @@ void stop_if(Emitter *e, const char *lanes, Term bad, Check check, const char *f
 void emit_list(Emitter *e, const Statement *list);
 
 /* draws.c */
+
+int draws_in(Statement *list);
 
 /* It changes no value, only the time. */
 bool should_make_normals_ahead(const Section *section, const Divergence *divergence);
