@@ -55,7 +55,8 @@ typedef enum Refill {
 } Refill;
 
 /* Philox is called only when a live lane needs the first of four words. */
-INLINE longs draw_word(Draws *draws, Block *block, longs positions, long pass, long seed, longs live, Refill refill)
+INLINE longs draw_word(Draws *draws, Block *block, longs positions, long pass, long seed, longs live,
+                       Refill refill)
 {
     const longs place = draws->place = draws->taken & 3;
 

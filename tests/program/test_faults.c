@@ -163,6 +163,24 @@ TEST(the_log_outlives_a_failure)
     assert_near(number_at(log, "/4/residual"), 0.25, 0);
 }
 
+/* By its last turn the section is known to be short, and the host goes on without waiting for it. */
+TEST(nothing_that_follows_a_faulty_section_is_seen)
+{
+    static const char *const sequels[] = {
+        "puts(\"after\")", "puts(1 / shares[0])", "raise \"later\"", "while true do end", "shares.ptally(9) { |s| s }",
+        "puts(shares.psum)",
+    };
+    Daemon *daemon = shared_daemon();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sequels); i++) {
+        const char *source = text_of("for turn in 0..50\n  shares = Array.pnew(4) { |i| 8 / (53 - turn - i) }\nend\n%s", sequels[i]);
+        const json_t *job = assert_job_fails(daemon, program_job(source), "at element 3 of pnew");
+
+        assert_int_equal(number_at(job, "/error/line"), 2);
+        assert_int_equal(json_array_size(at(expect(200, GET(daemon, "/v1/jobs/%s/log", text_at(job, "/id"))), "/entries")), 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +191,7 @@ int main(void)
         cmocka_unit_test(endless_sequential_code_ends_at_its_timeout_or_when_cancelled),
         cmocka_unit_test(sections_and_results_fail_past_their_limits),
         cmocka_unit_test(the_log_outlives_a_failure),
+        cmocka_unit_test(nothing_that_follows_a_faulty_section_is_seen),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
