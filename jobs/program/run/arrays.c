@@ -3,6 +3,10 @@
 
 #include "jobs/program/run/machine.h"
 
+enum {
+    STEPS_PER_BEAT = 1 << 16
+};
+
 typedef struct Keyed {
     Value key;
     Value item;
@@ -10,9 +14,15 @@ typedef struct Keyed {
 } Keyed;
 
 typedef struct Sorting {
-    const Machine *machine;
+    Machine *machine;
     TypeKind kind;
 } Sorting;
+
+/* Counts a step of a long shuffle or sort, and now and then tells the daemon that the worker lives. */
+static bool keep_going(Machine *m)
+{
+    return !m->err->code && (++m->steps % STEPS_PER_BEAT != 0 || sink_heartbeat(m->out, m->err));
+}
 
 bool run_new_array(Machine *m, const Statement *statement)
 {
@@ -36,7 +46,7 @@ void run_shuffle(Machine *m, const Statement *statement)
     Memory *memory = &m->heap.memory;
     const Vector *vector = heap_vector(&m->heap, m->slots[statement->in[0]]);
 
-    for (size_t count = vector->size; count > 1; count--) {
+    for (size_t count = vector->size; count > 1 && keep_going(m); count--) {
         const size_t last = vector->address + count - 1;
         const size_t other = vector->address + ((uint64_t)draw_word(m) * count >> 32);
         const Value item = memory_get(memory, last);
@@ -47,8 +57,10 @@ void run_shuffle(Machine *m, const Statement *statement)
     }
 }
 
-int compare_keys(const Machine *m, TypeKind kind, Value a, Value b)
+int compare_keys(Machine *m, TypeKind kind, Value a, Value b)
 {
+    if (!keep_going(m))
+        return 0;
     if (kind == TYPE_SYMBOL)
         return strcmp(symbol_name(&m->code->symbols, a.integer), symbol_name(&m->code->symbols, b.integer));
     if (kind == TYPE_FLOAT)

@@ -6,7 +6,7 @@ enum {
 };
 
 typedef struct KeyOrder {
-    const Machine *machine;
+    Machine *machine;
     TypeKind kind;
 } KeyOrder;
 
@@ -156,6 +156,8 @@ bool run_grouping(SectionRun *run)
     const size_t groups = kind == SECTION_SELECT     ? 1
                           : kind == SECTION_GROUP_BY ? rank_keys(run, keys)
                                                      : (size_t)run->argument;
+    if (m->err->code)
+        return false;
     m->slots[run->statement->to] = sort_by_keys(run, keys, groups);
     memory_release(&m->heap.memory, keys, run->count);
     return m->slots[run->statement->to].integer != 0 || fail_heap_full(m, run->section->site);

@@ -55,6 +55,7 @@ typedef struct Machine {
     philox4x32_ctr_t words;
     uint64_t passes;
     uint32_t turns;
+    uint32_t steps; /* of shuffles and sorts */
 
     json_t *outputs;
     json_t *output_bytes; /* by name */
@@ -122,8 +123,8 @@ MUST_CHECK bool run_new_array(Machine *m, const Statement *statement);
 void run_shuffle(Machine *m, const Statement *statement);
 void run_sort(Machine *m, const Statement *statement);
 
-/* Orders two keys of that kind, as sort_by and pgroup do. */
-int compare_keys(const Machine *m, TypeKind kind, Value a, Value b);
+/* Orders two keys of that kind, as sort_by and pgroup do. Once the job is stopped, all are equal. */
+int compare_keys(Machine *m, TypeKind kind, Value a, Value b);
 
 /* reading.c and reporting.c */
 
