@@ -47,6 +47,10 @@ typedef struct SectionFault {
     long shown[2];
 } SectionFault;
 
+enum {
+    BLOCK = 512 /* the values that reduce_blocks makes one of; a power of two */
+};
+
 typedef enum Reduction {
     SUM_INTEGERS,
     LEAST_INTEGER,

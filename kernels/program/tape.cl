@@ -22,6 +22,19 @@ INLINE Tape tape_of(global long *tapes, SectionLaunch launch, long strand)
     return tape;
 }
 
+typedef struct Adjoints {
+    global double *cells;
+    long stride; /* from one input to the next */
+} Adjoints;
+
+/* They are [strand][input][lane], or with one lane [input][strand]. */
+INLINE Adjoints adjoints_of(global double *all, SectionLaunch launch, long strand)
+{
+    const Adjoints adjoints = {all + (LANES == 1 ? strand : strand * launch.inputs * LANES),
+                               LANES == 1 ? launch.strands : LANES};
+    return adjoints;
+}
+
 INLINE bool tape_is_full(const Tape *tape)
 {
     return tape->high - tape->low < TAPE_SLACK;
@@ -65,14 +78,14 @@ INLINE real take_adjoint(real *adjoint, longs lanes)
     return taken;
 }
 
-INLINE void credit_shared(global double *adjoints, global const int *origins, long address, real adjoint)
+INLINE void credit_shared(Adjoints adjoints, global const int *origins, long address, real adjoint)
 {
-    global double *lanes = adjoints + (long)origins[address] * LANES;
+    global double *lanes = adjoints.cells + origins[address] * adjoints.stride;
 
     store_lanes(load_lanes(lanes) + to_doubles(adjoint), lanes);
 }
 
-APART void credit_lanes(global double *adjoints, global const int *origins, longs addresses, real adjoint)
+APART void credit_lanes(Adjoints adjoints, global const int *origins, longs addresses, real adjoint)
 {
     long places[LANES];
     real1 values[LANES];
@@ -80,7 +93,7 @@ APART void credit_lanes(global double *adjoints, global const int *origins, long
     store_lanes(addresses, places);
     store_lanes(adjoint, values);
     for (int lane = 0; lane < LANES; lane++)
-        adjoints[(long)origins[places[lane]] * LANES + lane] += values[lane];
+        adjoints.cells[origins[places[lane]] * adjoints.stride + lane] += values[lane];
 }
 
 /* The adjoints of scratch are kept as scratch is. A lane that was not live has the address -1. */

@@ -1,4 +1,6 @@
 /* Parallel sections: what an element sees, the order of reductions, the switches, and other devices. */
+#include <math.h>
+
 #include "tests/program/programs.h"
 
 static json_t *every_section(int count)
@@ -66,6 +68,31 @@ TEST(a_long_sum_has_the_bits_of_the_pairwise_order)
     assert_json_equal(at(outputs, "/tally"), json_of("[233333, 233334, 233334]"));
 }
 
+/* One step of Newton's method on the lesser tail gives the error. A seed gives the same words to any program.
+ */
+TEST(randn_is_the_quantile_of_rand_to_1e_14_in_the_centre_and_the_tails)
+{
+    static const char source[] = "draws = Array.pnew(20_000) { x = 0.0; 5.times { x = %s }; x }\n"
+                                 "record(:draws, fifth: draws, first: Array.pnew(20_000) { %s })";
+    const json_t *uniforms = at(answers_of(program_job(text_of(source, "rand", "rand"))), "/series/draws");
+    const json_t *normals = at(answers_of(program_job(text_of(source, "randn", "randn"))), "/series/draws");
+    const char *column;
+    const json_t *values;
+    int far = 0;
+
+    json_object_foreach ((json_t *)normals, column, values) {
+        for (size_t i = 0; i < json_array_size(values); i++) {
+            const double p = json_number_value(json_array_get(json_object_get(uniforms, column), i));
+            const double z = json_number_value(json_array_get(values, i));
+            const double miss = p < 0.5 ? normal_cdf(z) - p : normal_cdf(-z) - (1 - p);
+
+            assert_near(miss / (exp(-z * z / 2) / sqrt(2 * M_PI)), 0, 1e-14);
+            far += fabs(z) > 3.6;
+        }
+    }
+    assert_true(far >= 5);
+}
+
 TEST(empty_sections_give_nothing_and_still_take_their_passes)
 {
     const json_t *spec = program_job("none = Array.new(0, 1)\n"
@@ -115,6 +142,7 @@ int main(void)
         cmocka_unit_test(no_switch_changes_a_bit),
         cmocka_unit_test(oclgrind_finds_no_race_and_gives_the_same_answers),
         cmocka_unit_test(a_long_sum_has_the_bits_of_the_pairwise_order),
+        cmocka_unit_test(randn_is_the_quantile_of_rand_to_1e_14_in_the_centre_and_the_tails),
         cmocka_unit_test(empty_sections_give_nothing_and_still_take_their_passes),
         cmocka_unit_test(independent_ticks_share_launches_unless_fuse_is_off),
         cmocka_unit_test(new_inputs_build_nothing),

@@ -100,7 +100,7 @@ static void emit_body(Emitter *e)
     declare_arguments(e);
     line(e, "long tick = 0;");
     if (e->sweep) {
-        line(e, "adjoints += share.first * launch.inputs * LANES;");
+        line(e, "const Adjoints adjoints = adjoints_of(all_adjoints, launch, share.first);");
         line(e, "Tape tape = tape_of(tapes, launch, share.first);");
     }
     open_brace(e, "for (uint run = share.first; run < share.end; run += share.step)");
@@ -150,13 +150,13 @@ static char *section_text(const Code *code, const Section *section, EmitOptions 
 static const char *parameters_for(EmitOptions options)
 {
     return options.gradient ? "global long *heap, global SectionFault *fault, SectionLaunch launch,\n"
-                              "    global const int *origins, global long *tapes, global double *adjoints"
+                              "    global const int *origins, global long *tapes, global double *all_adjoints"
                             : "global long *heap, global SectionFault *fault, SectionLaunch launch";
 }
 
 static const char *arguments_for(EmitOptions options)
 {
-    return options.gradient ? "heap, fault, launch, origins, tapes, adjoints" : "heap, fault, launch";
+    return options.gradient ? "heap, fault, launch, origins, tapes, all_adjoints" : "heap, fault, launch";
 }
 
 static char *kernel_text(const char *name, const char *body, EmitOptions options)

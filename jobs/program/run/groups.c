@@ -59,6 +59,17 @@ static void launch_by_run(SectionRun *run, const char *kernel, const Grouping *g
            arg_record(grouping, sizeof *grouping));
 }
 
+static void tally_keys(SectionRun *run, const Grouping *grouping)
+{
+    Machine *m = run->m;
+
+    share_heap(run);
+    memory_device_writes(&m->heap.memory, grouping->sizes, grouping->groups);
+    device_zero(m->device, run->heap, grouping->sizes * sizeof(Value), grouping->groups * sizeof(Value));
+    LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid_for(m, grouping->count), arg_buffer(run->heap),
+           arg_record(grouping, sizeof *grouping));
+}
+
 static void count_keys(SectionRun *run, const Grouping *grouping)
 {
     Machine *m = run->m;
@@ -119,7 +130,8 @@ static Value slice_groups(SectionRun *run, Grouping *grouping, Value tally)
 static Value sort_by_keys(SectionRun *run, size_t keys, size_t groups)
 {
     Heap *heap = &run->m->heap;
-    const size_t runs = runs_for(run, groups);
+    const bool is_atomic = run->section->kind == SECTION_TALLY && device_info(run->m->device)->team > 1;
+    const size_t runs = is_atomic ? 0 : runs_for(run, groups);
     const Value tally = heap_new_array(heap, TYPE_INTEGER, groups);
     const size_t bins = tally.integer ? memory_allocate(&heap->memory, runs * groups) : 0;
     Grouping grouping = {.source = run->launch.source,
@@ -132,7 +144,9 @@ static Value sort_by_keys(SectionRun *run, size_t keys, size_t groups)
 
     if (!bins)
         return integer_value(0);
-    if (groups > 0)
+    if (groups > 0 && is_atomic)
+        tally_keys(run, &grouping);
+    else if (groups > 0)
         count_keys(run, &grouping);
 
     const Value result = run->section->kind == SECTION_TALLY ? tally : slice_groups(run, &grouping, tally);

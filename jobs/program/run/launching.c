@@ -22,21 +22,21 @@ static Program *generated_kernels(Machine *m)
     return m->generated;
 }
 
-size_t reduction_block(const Machine *m)
-{
-    return device_info(m->device)->is_gpu ? 32 : 512;
-}
-
 Program *fixed_kernels(Machine *m)
 {
-    static const char *const files[] = {"kernels/program/launch.h", "kernels/program/collect.cl", NULL};
+    static const char *const files[] = {"kernels/program/launch.h", "kernels/program/reduce.cl",
+                                        "kernels/program/group.cl", NULL};
 
-    if (!m->fixed) {
-        g_autofree char *defines = g_strdup_printf("#define BLOCK %zu", reduction_block(m));
-        m->fixed = device_program(m->device,
-                                  &(ProgramSource){files, .defines = defines, .single = m->settings->single});
-    }
+    if (!m->fixed)
+        m->fixed = device_program(m->device, &(ProgramSource){files, .single = m->settings->single});
     return m->fixed;
+}
+
+Grid team_each(const Machine *m, size_t items)
+{
+    const unsigned team = device_info(m->device)->team;
+
+    return (Grid){items * team, team};
 }
 
 /* Under 65,536 work-items, past which PoCL would compile each kernel a second time. */

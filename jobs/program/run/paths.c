@@ -6,10 +6,12 @@
 
 enum {
     CPU_STRANDS = 64,
-    GPU_STRANDS = 1 << 15,
+    GPU_STRANDS = 1 << 17,
     FIRST_TAPE_ENTRIES = 1024, /* each as wide as the lanes */
     TAPE_GROWTH = 4,
-    MAX_STRAND_CELLS = 1 << 25 /* of all the tapes, and again of all the adjoints */
+    MAX_PATH_CELLS = 1 << 25,
+    CPU_STRAND_CELLS = 1 << 25, /* of all the tapes, and again of all the adjoints */
+    GPU_STRAND_CELLS = 1 << 27
 };
 
 struct PathSums {
@@ -70,7 +72,7 @@ PathSums *path_sums_new(SectionRun *run)
     state->tape_cells =
         MAX(state->tape_cells * (state->tape_overflowed ? TAPE_GROWTH : 1), FIRST_TAPE_ENTRIES * m->lanes);
     state->tape_overflowed = false;
-    if (state->tape_cells > MAX_STRAND_CELLS) {
+    if (state->tape_cells > MAX_PATH_CELLS) {
         fail_at(m, run->section->site,
                 "a path of pmean is too long to differentiate: its tape is over 256 MiB; take fewer steps");
         return NULL;
@@ -79,7 +81,9 @@ PathSums *path_sums_new(SectionRun *run)
 
     const size_t inputs = m->gradient->inputs->len;
     const size_t useful = MIN(run->count / BATCHES / m->lanes + 1, info->is_gpu ? GPU_STRANDS : CPU_STRANDS);
-    const size_t strands = CLAMP(MAX_STRAND_CELLS / MAX(state->tape_cells, inputs * m->lanes), 1, useful);
+    const size_t room =
+        MIN(info->is_gpu ? GPU_STRAND_CELLS : CPU_STRAND_CELLS, info->max_buffer_bytes / sizeof(Value));
+    const size_t strands = CLAMP(room / MAX(state->tape_cells, inputs * m->lanes), 1, useful);
     run->strands = (Strands){
         .count = strands,
         .tapes = device_buffer(m->device, strands * state->tape_cells * sizeof(Value)),
@@ -118,8 +122,8 @@ static bool end_batch(PathSums *sums)
     Machine *m = sums->run->m;
     const Strands *strands = &sums->run->strands;
 
-    LAUNCH(m->device, fixed_kernels(m), "drain_adjoints", grid_for(m, sums->inputs),
-           arg_buffer(strands->adjoints), arg_u64(strands->count), arg_u64(sums->inputs), arg_u32(m->lanes),
+    LAUNCH(m->device, fixed_kernels(m), "drain_adjoints", team_each(m, sums->inputs),
+           arg_buffer(strands->adjoints), arg_u64(strands->count), arg_u32(m->lanes),
            arg_buffer(sums->totals));
     return device_read(m->device, sums->totals, 0, sums->sums + sums->batch++ * sums->inputs,
                        sums->inputs * sizeof(double), m->err);

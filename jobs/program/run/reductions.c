@@ -7,7 +7,8 @@
 #include "jobs/program/run/section.h"
 
 enum {
-    WINDOW = 1 << 18,
+    CPU_WINDOW = 1 << 18,
+    GPU_WINDOW = 1 << 22,
     MAX_LEVELS = 64
 };
 
@@ -84,23 +85,29 @@ static void tree_add(Tree *tree, Subtree subtree)
         join_last_two(tree);
 }
 
+/* The host waits once for each. */
+static size_t window_of(const SectionRun *run)
+{
+    return MIN(device_info(run->m->device)->is_gpu ? GPU_WINDOW : CPU_WINDOW, run->count);
+}
+
 static void reduce_window(SectionRun *run, Tree *tree, size_t values, size_t count, size_t partials)
 {
     Machine *m = run->m;
     Memory *memory = &m->heap.memory;
-    const size_t block = reduction_block(m);
-    const size_t blocks = (count + block - 1) / block;
+    const size_t blocks = (count + BLOCK - 1) / BLOCK;
+    const Grid grid = device_info(m->device)->team > 1 ? team_each(m, blocks) : grid_for(m, blocks);
 
     share_heap(run);
     memory_device_writes(memory, partials, 2 * blocks);
-    LAUNCH(m->device, fixed_kernels(m), "reduce_blocks", grid_for(m, blocks), arg_buffer(run->heap),
-           arg_u64(values), arg_u64(count), arg_u32(tree->reduction), arg_u64(partials));
+    LAUNCH(m->device, fixed_kernels(m), "reduce_blocks", grid, arg_buffer(run->heap), arg_u64(values),
+           arg_u64(count), arg_u32(tree->reduction), arg_u64(partials));
     for (size_t i = 0; i < blocks; i++) {
         const Value extra = memory_get(memory, partials + 2 * i + 1);
 
         tree->overflowed |= tree->reduction == SUM_INTEGERS && extra.integer < 0;
         tree_add(tree,
-                 (Subtree){memory_get(memory, partials + 2 * i), extra.real, MIN(block, count - i * block)});
+                 (Subtree){memory_get(memory, partials + 2 * i), extra.real, MIN(BLOCK, count - i * BLOCK)});
     }
 }
 
@@ -109,13 +116,13 @@ static bool reduce_all(SectionRun *run, Tree *tree, size_t space, PathSums *sums
 {
     const bool is_identity = section_is_identity(run->section);
 
-    for (size_t first = 0; first < run->count; first += WINDOW) {
-        const Range window = {first, MIN(WINDOW, run->count - first)};
+    for (size_t first = 0; first < run->count; first += window_of(run)) {
+        const Range window = {first, MIN(window_of(run), run->count - first)};
 
         if (sums ? !compute_paths(sums, window, space) : !is_identity && !compute_values(run, window, space))
             return false;
         reduce_window(run, tree, is_identity ? run->launch.source.start + first : space, window.count,
-                      space + MIN(WINDOW, run->count));
+                      space + window_of(run));
     }
     while (tree->height > 1)
         join_last_two(tree);
@@ -144,8 +151,8 @@ bool run_reduction(SectionRun *run)
 {
     Machine *m = run->m;
     const Section *section = run->section;
-    const size_t window = MIN(WINDOW, run->count);
-    const size_t cells = window + 2 * (window / reduction_block(m) + 1);
+    const size_t window = window_of(run);
+    const size_t cells = window + 2 * (window / BLOCK + 1);
     const double count = (double)run->count;
     uint32_t origin = 0;
     Tree tree;

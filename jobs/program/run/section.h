@@ -42,11 +42,11 @@ MUST_CHECK bool compute_values(SectionRun *run, Range elements, size_t address);
 /* A grid for a kernel that walks its items with FOR_EACH_ITEM. */
 Grid grid_for(const Machine *m, size_t items);
 
-/* The kernels of kernels/program/collect.cl. */
-Program *fixed_kernels(Machine *m);
+/* A grid with a whole team for each item. */
+Grid team_each(const Machine *m, size_t items);
 
-/* How many values one item of reduce_blocks takes. */
-size_t reduction_block(const Machine *m);
+/* The kernels of kernels/program/reduce.cl and group.cl. */
+Program *fixed_kernels(Machine *m);
 
 /* each.c, reductions.c and groups.c. Each leaves its result in the statement's slot. */
 

@@ -1,5 +1,4 @@
-/* The fixed kernels, which combine what the generated ones give: reductions, tallies and groups.
- * The runtime defines BLOCK, a power of two. */
+/* The fixed kernels that reduce values and adjoints. */
 
 /* Ties go to the left. *overflow turns negative when a sum of Integers wraps. */
 INLINE long combine(Reduction reduction, long a, long b, long *overflow)
@@ -22,6 +21,8 @@ INLINE long combine(Reduction reduction, long a, long b, long *overflow)
         return as_long((double)((real1)as_double(a) + (real1)as_double(b)));
     }
 }
+
+#if TEAM == 1
 
 /* Combines neighbours, carries an odd last value up, and repeats. */
 INLINE long combine_all(Reduction reduction, global const long *values, int count, long *overflow)
@@ -74,76 +75,57 @@ kernel void reduce_blocks(global long *heap, long values, long count, int reduct
     }
 }
 
-INLINE long run_start(Grouping grouping, long run)
-{
-    return grouping.count * run / grouping.runs;
-}
+#else
 
-/* One work-item counts one run of keys into its own bins. After a fault the keys are rubbish. */
-kernel void count_keys(global long *heap, Grouping grouping)
+/* The same with a team to a block, so that neighbouring work-items read neighbouring values. */
+kernel void reduce_blocks(global long *heap, long values, long count, int reduction, long partials)
 {
-    const long run = get_global_id(0);
-    if (run >= grouping.runs)
-        return;
+    local long level[BLOCK];
+    local double scratch[TEAM];
+    const long block = get_group_id(0);
+    global const long *own = heap + values + block * BLOCK;
+    const int size = (int)min((long)BLOCK, count - block * BLOCK);
+    long overflow = 0;
+    double extra = 0;
 
-    global long *bins = heap + grouping.bins + run * grouping.groups;
-    const long end = run_start(grouping, run + 1);
-    for (long group = 0; group < grouping.groups; group++)
-        bins[group] = 0;
-    for (long i = run_start(grouping, run); i < end; i++) {
-        const long key = heap[grouping.keys + i];
-        if (key >= 0 && key < grouping.groups)
-            bins[key]++;
+    for (int i = team_member(); i < size; i += TEAM)
+        level[i] = own[i];
+    team_sync();
+    for (int stride = 1; stride < BLOCK; stride *= 2) {
+        for (int i = 2 * stride * team_member(); i + stride < size; i += 2 * stride * TEAM)
+            level[i] = combine((Reduction)reduction, level[i], level[i + stride], &overflow);
+        team_sync();
+    }
+
+    const double mean = as_double(level[0]) / size;
+    for (int i = team_member(); reduction == MEAN_OF_REALS && i < size; i += TEAM)
+        extra += (as_double(own[i]) - mean) * (as_double(own[i]) - mean);
+    /* A negative double is a negative cell too. */
+    extra = team_sum(overflow < 0 ? -1 : extra, scratch);
+    if (team_member() == 0) {
+        heap[partials + 2 * block] = level[0];
+        heap[partials + 2 * block + 1] = as_long(extra);
     }
 }
 
-/* One item is a group. Each run's count becomes the number of members that earlier runs have. */
-kernel void total_bins(global long *heap, Grouping grouping)
-{
-    FOR_EACH_ITEM (group, (uint)grouping.groups) {
-        long total = 0;
+#endif
 
-        for (long run = 0; run < grouping.runs; run++) {
-            global long *bin = heap + grouping.bins + run * grouping.groups + group;
-            const long own = *bin;
-            *bin = total;
-            total += own;
+/* One team is an input. Sums its adjoints, laid out as in tape.cl, and clears them. */
+kernel void drain_adjoints(global double *adjoints, long strands, int width, global double *totals)
+{
+    local double scratch[TEAM];
+    const long input = get_group_id(0);
+    double total = 0;
+
+    for (long strand = team_member(); strand < strands; strand += TEAM) {
+        global double *lanes =
+            adjoints + (width == 1 ? input * strands + strand : (strand * get_num_groups(0) + input) * width);
+        for (int lane = 0; lane < width; lane++) {
+            total += lanes[lane];
+            lanes[lane] = 0;
         }
-        heap[grouping.sizes + group] = total;
     }
-}
-
-/* One work-item moves one run's elements into their groups, in order. */
-kernel void place_members(global long *heap, Grouping grouping)
-{
-    const long run = get_global_id(0);
-    if (run >= grouping.runs)
-        return;
-
-    global long *bins = heap + grouping.bins + run * grouping.groups;
-    const long end = run_start(grouping, run + 1);
-    for (long i = run_start(grouping, run); i < end; i++) {
-        const long key = heap[grouping.keys + i];
-        const long place = grouping.source.start + i;
-        if (key >= 0)
-            heap[heap[grouping.starts + key] + bins[key]++] = grouping.source.is_range ? place : heap[place];
-    }
-}
-
-/* One item is an input. Sums its adjoints, which are [strand][input][lane], and clears them. */
-kernel void drain_adjoints(global double *adjoints, long strands, long inputs, int width,
-                           global double *totals)
-{
-    FOR_EACH_ITEM (input, (uint)inputs) {
-        double total = 0;
-
-        for (long strand = 0; strand < strands; strand++) {
-            global double *lanes = adjoints + (strand * inputs + input) * width;
-            for (int lane = 0; lane < width; lane++) {
-                total += lanes[lane];
-                lanes[lane] = 0;
-            }
-        }
+    total = team_sum(total, scratch);
+    if (team_member() == 0)
         totals[input] = total;
-    }
 }
