@@ -1,6 +1,6 @@
 /* The fixed kernels that tally keys and sort elements into groups. After a fault the keys are rubbish. */
 
-/* For a team of many, where private bins would be too few or too large. One item is a key, and the sizes
+/* For a team of many, where private bins would be too few or too large. One item is a key, and the bins
  * start at zero. No count reaches 2^31, so it fits the low half of its cell. */
 kernel void tally_keys(global long *heap, Grouping grouping)
 {
@@ -8,7 +8,7 @@ kernel void tally_keys(global long *heap, Grouping grouping)
         const long key = heap[grouping.keys + i];
 
         if (key >= 0 && key < grouping.groups)
-            atomic_inc((global int *)(heap + grouping.sizes + key));
+            atomic_inc((global int *)(heap + grouping.bins + key));
     }
 }
 

@@ -2,7 +2,8 @@
 #include "jobs/program/run/section.h"
 
 enum {
-    LEAST_RUN = 1024 /* keys for one work-item */
+    LEAST_RUN = 1024,  /* keys for one work-item */
+    SHORT_TALLY = 8192 /* keys that a CPU counts in less time than a second launch would take */
 };
 
 typedef struct KeyOrder {
@@ -56,17 +57,6 @@ static void launch_by_run(SectionRun *run, const char *kernel, const Grouping *g
     const Grid grid = {grouping->runs, device_info(m->device)->team};
 
     LAUNCH(m->device, fixed_kernels(m), kernel, grid, arg_buffer(run->heap),
-           arg_record(grouping, sizeof *grouping));
-}
-
-static void tally_keys(SectionRun *run, const Grouping *grouping)
-{
-    Machine *m = run->m;
-
-    share_heap(run);
-    memory_device_writes(&m->heap.memory, grouping->sizes, grouping->groups);
-    device_zero(m->device, run->heap, grouping->sizes * sizeof(Value), grouping->groups * sizeof(Value));
-    LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid_for(m, grouping->count), arg_buffer(run->heap),
            arg_record(grouping, sizeof *grouping));
 }
 
@@ -127,11 +117,33 @@ static Value slice_groups(SectionRun *run, Grouping *grouping, Value tally)
     return members.integer ? tally : members;
 }
 
+/* Counts straight into the sizes, in one launch: by atomics in a large team, and else as a single run. */
+static Value tally_at_once(SectionRun *run, size_t keys, size_t groups)
+{
+    Machine *m = run->m;
+    const Value tally = heap_new_array(&m->heap, TYPE_INTEGER, groups);
+    const long sizes = heap_vector(&m->heap, tally)->address;
+    const Grouping grouping = {
+        .keys = (long)keys, .count = (long)run->count, .groups = (long)groups, .runs = 1, .bins = sizes};
+
+    if (!tally.integer)
+        return tally;
+    share_heap(run);
+    memory_device_writes(&m->heap.memory, sizes, groups);
+    if (device_info(m->device)->team == 1) {
+        launch_by_run(run, "count_keys", &grouping);
+        return tally;
+    }
+    device_zero(m->device, run->heap, sizes * sizeof(Value), groups * sizeof(Value));
+    LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid_for(m, run->count), arg_buffer(run->heap),
+           arg_record(&grouping, sizeof grouping));
+    return tally;
+}
+
 static Value sort_by_keys(SectionRun *run, size_t keys, size_t groups)
 {
     Heap *heap = &run->m->heap;
-    const bool is_atomic = run->section->kind == SECTION_TALLY && device_info(run->m->device)->team > 1;
-    const size_t runs = is_atomic ? 0 : runs_for(run, groups);
+    const size_t runs = runs_for(run, groups);
     const Value tally = heap_new_array(heap, TYPE_INTEGER, groups);
     const size_t bins = tally.integer ? memory_allocate(&heap->memory, runs * groups) : 0;
     Grouping grouping = {.source = run->launch.source,
@@ -144,9 +156,7 @@ static Value sort_by_keys(SectionRun *run, size_t keys, size_t groups)
 
     if (!bins)
         return integer_value(0);
-    if (groups > 0 && is_atomic)
-        tally_keys(run, &grouping);
-    else if (groups > 0)
+    if (groups > 0)
         count_keys(run, &grouping);
 
     const Value result = run->section->kind == SECTION_TALLY ? tally : slice_groups(run, &grouping, tally);
@@ -172,7 +182,11 @@ bool run_grouping(SectionRun *run)
                                                      : (size_t)run->argument;
     if (m->err->code)
         return false;
-    m->slots[run->statement->to] = sort_by_keys(run, keys, groups);
+
+    const bool at_once =
+        kind == SECTION_TALLY && (device_info(m->device)->team > 1 || run->count <= SHORT_TALLY);
+    m->slots[run->statement->to] =
+        at_once ? tally_at_once(run, keys, groups) : sort_by_keys(run, keys, groups);
     memory_release(&m->heap.memory, keys, run->count);
     return m->slots[run->statement->to].integer != 0 || fail_heap_full(m, run->section->site);
 }
