@@ -13,6 +13,13 @@
 /* PoCL leaves calls in place unless told, and a call in a hot loop spills every vector register. */
 #define INLINE static inline __attribute__((always_inline))
 
+/* For what is long or rare. One copy builds faster than many, but a GPU's calls need a stack. */
+#if ON_GPU
+#define APART INLINE
+#else
+#define APART static __attribute__((noinline))
+#endif
+
 #define JOIN_NOW(name, lanes) name##lanes
 #define JOIN(name, lanes) JOIN_NOW(name, lanes)
 

@@ -3,13 +3,6 @@
  * With w = -ln(4 p (1 - p)), the quantile over p - 1/2 is so smooth in w that one polynomial serves all but
  * 0.05% of draws. That spares the square root, the division and the second branch of inverse_normal(). */
 
-/* For what is long or rare. One copy builds faster than many, but a GPU's calls need a stack. */
-#if ON_GPU
-#define APART INLINE
-#else
-#define APART static __attribute__((noinline))
-#endif
-
 #define HALF_REACH REAL(3.5)
 #define QUANTILE_TERMS 23
 

@@ -63,6 +63,12 @@ void assign(Emitter *e, int slot, Term value);
 /* Reports a fault and returns when `bad` holds in one of those lanes. */
 void stop_if(Emitter *e, const char *lanes, Term bad, Check check, const char *first, const char *second);
 
+/* frame.c */
+
+/* The body of the section's function, or NULL. Its checks go into the section's entry of `kernels`. */
+char *section_text(const Code *code, const Section *section, EmitOptions options, Kernels *kernels,
+                   Error *err);
+
 /* flow.c */
 
 void emit_list(Emitter *e, const Statement *list);
