@@ -174,10 +174,11 @@ TEST(nothing_that_follows_a_faulty_section_is_seen)
 
     for (size_t i = 0; i < G_N_ELEMENTS(sequels); i++) {
         const char *source = text_of(
-            "for turn in 0..50\n  shares = Array.pnew(4) { |i| 8 / (53 - turn - i) }\nend\n%s", sequels[i]);
+            "shares = [1]\nfor turn in 0..50\n  shares = Array.pnew(4) { |i| 8 / (53 - turn - i) }\nend\n%s",
+            sequels[i]);
         const json_t *job = assert_job_fails(daemon, program_job(source), "at element 3 of pnew");
 
-        assert_int_equal(number_at(job, "/error/line"), 2);
+        assert_int_equal(number_at(job, "/error/line"), 3);
         assert_int_equal(
             json_array_size(at(expect(200, GET(daemon, "/v1/jobs/%s/log", text_at(job, "/id"))), "/entries")),
             0);
