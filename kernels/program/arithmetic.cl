@@ -135,9 +135,14 @@ INLINE real excess(longs whole, real x)
     return choose(near == x, when_equal, near - x);
 }
 
+/* Under the exponent of 2^20 a word counts units of 2^-32, so it need not be narrowed and converted. */
 INLINE real uniform_of(longs word)
 {
+#if SINGLE
     return word_to_uniform(to_uints(word));
+#else
+    return as_doubles((word & LOW_HALF) | as_long(0x1p20)) - (0x1p20 - 0x1p-33);
+#endif
 }
 
 INLINE longs scaled_word(longs word, longs bound)
