@@ -2,7 +2,8 @@
 #include "jobs/program/run/section.h"
 
 enum {
-    TEAMS_PER_UNIT = 8
+    LARGE_TEAMS_PER_UNIT = 8,
+    LONE_ITEMS_PER_UNIT = 128 /* PoCL hands a thread up to 64 at once, so fewer would be shared unevenly */
 };
 
 static Program *generated_kernels(Machine *m)
@@ -43,8 +44,8 @@ Grid team_each(const Machine *m, size_t items)
 Grid grid_for(const Machine *m, size_t items)
 {
     const DeviceInfo *info = device_info(m->device);
-    const size_t teams =
-        MIN((items + info->team - 1) / info->team, (size_t)info->compute_units * TEAMS_PER_UNIT);
+    const size_t per_unit = info->team > 1 ? LARGE_TEAMS_PER_UNIT : LONE_ITEMS_PER_UNIT;
+    const size_t teams = MIN((items + info->team - 1) / info->team, info->compute_units * per_unit);
 
     return (Grid){info->is_gpu ? teams * info->team : MIN(teams, 65535 / info->team) * info->team,
                   info->team};
