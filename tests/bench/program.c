@@ -62,12 +62,17 @@ BENCH(gradients, "gradient")
                     changed(example("program/autocallable"), "/params/inputs/paths", "4e6"));
 }
 
-/* The example with a number in a section that no run has had before, so that no cache holds its kernels. */
-static void report_first_run(const char *name, const char *text, const char *input, int size)
+static json_t *tiny_example(const char *name, const char *input, int size)
 {
-    json_t *spec =
-        changed(example(text_of("program/%s", name)), text_of("/params/inputs/%s", input), "%d", size);
-    const char *source = text_of("%s", text_at(spec, "/params/source/text"));
+    return changed(example(text_of("program/%s", name)), text_of("/params/inputs/%s", input), "%d", size);
+}
+
+/* A section's text gets a factor that no run has had before, so that no cache holds the kernels. */
+static void report_first_run(const char *name, json_t *spec, const char *text)
+{
+    const json_t *given = at(spec, "/params/source");
+    const char *source =
+        text_of("%s", json_is_string(given) ? json_string_value(given) : text_at(given, "/text"));
     double seconds[NEW_PROGRAMS];
 
     run_job(shared_daemon(), spec);
@@ -87,10 +92,25 @@ static void report_first_run(const char *name, const char *text, const char *inp
     bench_report(text_of("the same %s again", name), bench_job_seconds(spec), "s");
 }
 
+static const char trivial_section[] = "(0...2).psum { |turn| 0.5 * turn }";
+
+/* About 1,500 lines of kernels. */
+static json_t *random_gradient(void)
+{
+    json_t *spec = changed(random_program("smooth", 1), "/params/inputs",
+                           "{'a': 0.7, 'b': -0.4, 'v': [0.3, 1.1, -0.6]}");
+
+    json_object_set_new(at(spec, "/params"), "source",
+                        json_sprintf("%s\n%s", text_at(spec, "/params/source"), trivial_section));
+    return changed(spec, "/params/gradient", "{'of': 'value', 'inputs': ['a', 'b', 'v']}");
+}
+
 BENCH(compile_time, "program-compile")
 {
-    report_first_run("heston", "apart * randn", "paths", 100);
-    report_first_run("epidemic", "rand < RECOVERY", "people", 100);
-    report_first_run("flocking", "NOISE * (", "birds", 10);
-    report_first_run("traffic", "speed(crowds) * HOURS", "ticks", 1);
+    report_first_run("one-line section", program_job(trivial_section), "0.5 * turn");
+    report_first_run("heston", tiny_example("heston", "paths", 100), "apart * randn");
+    report_first_run("epidemic", tiny_example("epidemic", "people", 100), "rand < RECOVERY");
+    report_first_run("flocking", tiny_example("flocking", "birds", 10), "NOISE * (");
+    report_first_run("traffic", tiny_example("traffic", "ticks", 1), "speed(crowds) * HOURS");
+    report_first_run("random gradient", random_gradient(), "0.5 * turn");
 }
