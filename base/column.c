@@ -27,7 +27,7 @@ bool column_type_parse(const char *name, ColumnType *type)
     return false;
 }
 
-Cell column_cell(const Column *column, size_t row)
+static Cell column_cell(const Column *column, size_t row)
 {
     Cell cell = {.type = column->type, .missing = column->missing && column->missing[row]};
 

@@ -36,8 +36,6 @@ typedef struct Cell {
 const char *column_type_name(ColumnType type);
 bool column_type_parse(const char *name, ColumnType *type);
 
-Cell column_cell(const Column *column, size_t row);
-
 /* Appends `rows` rows from `first` to the two parts of a chunk. */
 void chunk_append(GByteArray *present, GByteArray *values, const Column *column, size_t first, size_t rows);
 

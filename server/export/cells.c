@@ -57,7 +57,8 @@ void csv_write_text(GString *out, const char *text)
     csv_write(out->str + start, size, safe, strlen(safe));
 }
 
-void csv_write_json(GString *out, const json_t *value)
+/* An array or object is written as its JSON. NULL is an empty field. */
+static void csv_write_json(GString *out, const json_t *value)
 {
     if (json_is_string(value)) {
         csv_write_text(out, json_string_value(value));

@@ -13,8 +13,5 @@ void cell_write_csv(GString *out, Cell cell);
 /* Text that a spreadsheet would run as a formula gets a leading apostrophe, which keeps it text. */
 void csv_write_text(GString *out, const char *text);
 
-/* An array or object is written as its JSON. NULL is an empty field. */
-void csv_write_json(GString *out, const json_t *value);
-
 /* A line of the record's members that have the names; with no record, of the names themselves. */
 void csv_write_row(GString *out, const json_t *names, const json_t *record);

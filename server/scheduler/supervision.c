@@ -135,7 +135,9 @@ void slot_judge_health(Slot *slot, const Ticket *ticket, const Error *outcome)
 {
     if (!outcome->code) {
         slot->failed_jobs = 0;
-    } else if (outcome->code == ERROR_WORKER) {
+        return;
+    }
+    if (outcome->code == ERROR_WORKER) {
         slot->failed_jobs += slot->last_failed_job != ticket->number;
         slot->last_failed_job = ticket->number;
     }

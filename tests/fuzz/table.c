@@ -4,17 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tests/support/upload.h"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-typedef struct Upload {
-    Files files;
-    GBytes *content;
-} Upload;
-
-static GBytes *fetch(Files *files, const char *id G_GNUC_UNUSED, Error *err G_GNUC_UNUSED)
-{
-    return g_bytes_ref(((Upload *)files)->content);
-}
 
 static void read_cell(Table *table, size_t column, size_t way)
 {
@@ -56,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GBytes) content = g_bytes_new(data, size);
     json_auto_t *reports = json_array();
     json_auto_t *value = json_pack("{s:s}", "file", "any");
-    Upload upload = {{fetch}, content};
+    Upload upload = {{fetch_upload}, content};
     Spec spec = {.tables = reports, .files = &upload.files};
     g_auto(Error) err = {0};
     g_autoptr(Table) table = table_open(&spec, value, "/table", &layout, &err);

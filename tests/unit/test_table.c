@@ -4,6 +4,7 @@
 
 #include "jobs/table/table.h"
 #include "tests/support/testing.h"
+#include "tests/support/upload.h"
 
 enum {
     ID,
@@ -15,16 +16,6 @@ enum {
 static const TableColumn COLUMNS[] = {
     {.name = "id", .required = true}, {.name = "amount"}, {.name = "start_date"}, {.name = "active"}};
 static const TableLayout LAYOUT = {.columns = COLUMNS, .count = G_N_ELEMENTS(COLUMNS), .max_rows = 100};
-
-typedef struct Upload {
-    Files files;
-    GBytes *content;
-} Upload;
-
-static GBytes *fetch(Files *files, const char *id G_GNUC_UNUSED, Error *err G_GNUC_UNUSED)
-{
-    return g_bytes_ref(((Upload *)files)->content);
-}
 
 static json_t *declared_row(Table *table)
 {
@@ -78,7 +69,7 @@ static json_t *read_value(const json_t *value, Files *files, const TableLayout *
 static json_t *read_bytes(const char *bytes, size_t size, const TableLayout *layout)
 {
     g_autoptr(GBytes) content = g_bytes_new(bytes, size);
-    Upload upload = {{fetch}, content};
+    Upload upload = {{fetch_upload}, content};
 
     return read_value(json_of("{'file': 'x'}"), &upload.files, layout);
 }
