@@ -12,6 +12,7 @@ enum {
     ROUND_TILES = 1024, /* of MOST_WIDTH items each, fill the largest GPU */
     WAVE_WORK_A_TEAM = 1 << 25,
     WAVE_TOTALS_BYTES = 1 << 20, /* for each team */
+    FEW_TEAMS = 8, /* fewer still have the totals of this many, since a wave ends with some teams idle */
     WAVE_KEPT_BYTES = 256 << 20,
 };
 
@@ -67,7 +68,7 @@ static void count_teams(Engine *engine, size_t tiles)
         1 + WAVE_TOTALS_BYTES / sizeof(double) / basket_slots(engine->setup, duty).count;
 
     engine->teams = CLAMP(room_on(info) / team_bytes(engine, duty), 1, MIN(wanted, tiles));
-    engine->most_tiles = MIN(tiles, engine->teams * tiles_each);
+    engine->most_tiles = MIN(tiles, MAX(engine->teams, FEW_TEAMS) * tiles_each);
 }
 
 static void launch(Engine *engine, uint tiles, const Buffer *kept)
@@ -192,7 +193,7 @@ static Wave take_wave(const Engine *engine, Tile *tiles, size_t left)
     return wave;
 }
 
-static bool run_wave(Engine *engine, Wave wave, double *totals, Cost *cost, Error *err)
+static void start_wave(Engine *engine, Wave wave, Cost *cost)
 {
     const bool is_first_pass = engine->launch.sweeps == 0;
     Buffer *kept = NULL;
@@ -209,25 +210,34 @@ static bool run_wave(Engine *engine, Wave wave, double *totals, Cost *cost, Erro
     launch(engine, wave.count, kept);
     if (!is_first_pass)
         device_release(engine->device, kept);
-    return device_read(engine->device, engine->totals, 0, totals,
-                       sizeof *totals * wave.count * engine->launch.slots.count, err);
 }
 
+static void tally_wave(const Engine *engine, Wave wave, const double *totals, Tallies *tallies)
+{
+    for (size_t tile = 0; tile < wave.count; tile++)
+        basket_tallies_add(tallies, &wave.tiles[tile], &totals[tile * engine->launch.slots.count]);
+}
+
+/* The host tallies one wave while the device runs the next. */
 static bool run_tiles(Engine *engine, GArray *tiles, Sink *out, double *figures, Cost *cost, Error *err)
 {
     const size_t slots = engine->launch.slots.count;
     g_autofree double *totals = g_new(double, engine->most_tiles *slots);
     g_autoptr(Tallies) tallies = basket_tallies_new(engine->order, &engine->launch, figures);
+    Wave finished = {0};
 
-    for (size_t done = 0; done < tiles->len;) {
+    for (size_t done = 0; done < tiles->len; done += finished.count) {
         const Wave wave = take_wave(engine, &g_array_index(tiles, Tile, done), tiles->len - done);
 
-        if (!run_wave(engine, wave, totals, cost, err) || !sink_heartbeat(out, err))
+        start_wave(engine, wave, cost);
+        tally_wave(engine, finished, totals, tallies);
+        if (!device_read(engine->device, engine->totals, 0, totals, sizeof *totals * wave.count * slots,
+                         err) ||
+            !sink_heartbeat(out, err))
             return false;
-        for (uint tile = 0; tile < wave.count; tile++)
-            basket_tallies_add(tallies, &wave.tiles[tile], &totals[tile * slots]);
-        done += wave.count;
+        finished = wave;
     }
+    tally_wave(engine, finished, totals, tallies);
     return true;
 }
 
