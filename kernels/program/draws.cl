@@ -82,6 +82,23 @@ INLINE real latest_normal(const Draws *draws, const Block *block)
     return real_where(draws->place < 2, low, high);
 }
 
+/* The same two, where all the lanes take every draw and so share their place. */
+
+INLINE longs draw_in_step(Draws *draws, Block *block, longs positions, long pass, long seed)
+{
+    const long taken = first_lane(draws->taken);
+
+    if ((taken & 3) == 0)
+        make_normals(block, taken, positions, pass, seed);
+    draws->taken = taken + 1;
+    return block->words[taken & 3];
+}
+
+INLINE real normal_in_step(const Draws *draws, const Block *block)
+{
+    return block->normals[(first_lane(draws->taken) - 1) & 3];
+}
+
 /* Philox is a long chain too, so the first calls of several ticks are made side by side. */
 #define TICKS_AHEAD (LANES == 1 ? 1 : 4)
 

@@ -48,6 +48,20 @@ int draws_in(Statement *list)
     return draws;
 }
 
+bool draws_are_in_step(const Divergence *divergence, Statement *list)
+{
+    for (Statement *statement = list; statement; statement = statement->next) {
+        const bool in_step = layout_of(divergence, statement)->body.is_region
+                                 ? draws_in(statement->body) + draws_in(statement->otherwise) == 0
+                                 : draws_are_in_step(divergence, statement->body) &&
+                                       draws_are_in_step(divergence, statement->otherwise);
+
+        if (!in_step)
+            return false;
+    }
+    return true;
+}
+
 /* Follows only what all lanes do together. Gives whether the list may draw, after which nothing is first. */
 static bool find_openings(const Divergence *divergence, Statement *list, GHashTable *openings)
 {
@@ -91,6 +105,8 @@ static const char *word_of(Emitter *e, const Statement *draw)
         return "draw_opening(&draws, &block, &openings, positions, pass, launch.seed, launch.tick + "
                "launch.ticks - "
                "tick)";
+    if (e->normals_in_step)
+        return "draw_in_step(&draws, &block, positions, pass, launch.seed)";
     return text_from(e, "draw_word(&draws, &block, positions, pass, launch.seed, %s, %s)",
                      e->region ? "live" : "ALL_LANES", refill_of(e));
 }

@@ -21,6 +21,7 @@ typedef struct Emitter {
     int scratch_cells;
     int draws; /* in the section's text */
     bool makes_normals_ahead;
+    bool normals_in_step; /* and all the lanes take every draw */
     GHashTable *openings;
     Sweep *sweep; /* NULL unless the section keeps a tape */
 } Emitter;
@@ -76,6 +77,9 @@ void emit_list(Emitter *e, const Statement *list);
 /* draws.c */
 
 int draws_in(Statement *list);
+
+/* Whether no draw lies where lanes have parted. */
+bool draws_are_in_step(const Divergence *divergence, Statement *list);
 
 /* It changes no value, only the time. */
 bool should_make_normals_ahead(const Section *section, const Divergence *divergence);

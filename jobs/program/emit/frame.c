@@ -121,6 +121,7 @@ char *section_text(const Code *code, const Section *section, EmitOptions options
 
     e.draws = draws_in(section->body);
     e.makes_normals_ahead = should_make_normals_ahead(section, divergence);
+    e.normals_in_step = e.makes_normals_ahead && draws_are_in_step(divergence, section->body);
     /* Not for peach, where it may turn on `reorder`: the width fixes the order of a gradient's sums. */
     kernels->prefers_wide |= e.makes_normals_ahead && section->kind != SECTION_EACH;
 
