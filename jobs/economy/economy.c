@@ -12,7 +12,7 @@ static Program *build_kernels(Device *device, const Model *model)
     static const char *const files[] = {
         "kernels/economy/records.h", "kernels/economy/tables.cl",
         "kernels/economy/policy.cl", "kernels/economy/linear.cl",
-        "kernels/economy/market.cl", "kernels/economy/locate.cl",
+        "kernels/economy/market.cl", "kernels/economy/crowd.cl",
         "kernels/economy/agents.cl", "kernels/economy/transition.cl",
         "kernels/economy/coarse.cl", NULL,
     };

@@ -5,6 +5,7 @@
 #include <math.h>
 
 static const double PRODUCTS_PER_LAUNCH = 1e9;
+static const double LEAST_TILES_PER_LAUNCH = 64;
 
 unsigned dates_in_tiles(unsigned dates)
 {
@@ -49,7 +50,8 @@ static double *find_news(const Stationary *around, const Buffer *history, unsign
     const unsigned side = dates_in_tiles(dates);
     const unsigned cells = households->shape.cells;
     const unsigned tiles = side / NEWS_TILE * (side / NEWS_TILE);
-    const unsigned at_once = (unsigned)fmax(PRODUCTS_PER_LAUNCH / (NEWS_TILE * NEWS_TILE * cells), MAX_TEAMS);
+    const unsigned at_once =
+        (unsigned)fmax(PRODUCTS_PER_LAUNCH / (NEWS_TILE * NEWS_TILE * cells), LEAST_TILES_PER_LAUNCH);
     Buffer *effects = device_buffer(solver->device, side * households_table_bytes(households));
     Buffer *products = device_buffer(solver->device, sizeof(double) * side * side);
     g_autofree double *news = g_new(double, side *side);
@@ -57,9 +59,9 @@ static double *find_news(const Stationary *around, const Buffer *history, unsign
     if (!trace_news(around, history, effects, dates, err))
         return NULL;
     for (unsigned first = 0; first < tiles; first += at_once) {
-        LAUNCH(solver->device, solver->program, "multiply_news", solver_grid(solver, MAX_TEAMS),
-               arg_u32(first), arg_u32(MIN(at_once, tiles - first)), arg_u32(cells), arg_u32(side),
-               arg_buffer(effects), arg_buffer(history), arg_buffer(products));
+        LAUNCH(solver->device, solver->program, "multiply_news",
+               solver_grid(solver, MIN(at_once, tiles - first)), arg_u32(first), arg_u32(cells),
+               arg_u32(side), arg_buffer(effects), arg_buffer(history), arg_buffer(products));
         if (!device_finish(solver->device, err) || !sink_heartbeat(solver->out, err))
             return NULL;
     }

@@ -15,7 +15,8 @@ Economy economy_of(const Arrays *plan)
 
 Shape model_shape(const Model *model, unsigned points)
 {
-    const unsigned stride = (points / ROW_ALIGNMENT + 1) * ROW_ALIGNMENT;
+    /* An odd multiple, so that the rows of a column do not compete for one set of a cache. */
+    const unsigned stride = ((points / ROW_ALIGNMENT + 1) | 1) * ROW_ALIGNMENT;
 
     return (Shape){
         .macro_states = model->macro_states,

@@ -3,11 +3,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "jobs/economy/locator.h"
+
 enum {
     SOLO_AGENTS = 8192,
+    AGENTS_PER_LANE = 4,
+    WIDEST_BLOCK = 16 * AGENTS_PER_LANE,
     MAX_GPU_AGENT_TEAMS = 1024,
     MAX_BIN_BYTES = 256 << 20,
-    BIN_BYTES = 16 * BIN_COPIES,
+    BIN_BYTES = 16,
     RULE_BYTES = 16
 };
 
@@ -28,7 +32,6 @@ static Market market_for(const Model *model, const Stationary *start, unsigned a
         .tracked = model->tracked,
         .seed = model->seed,
         .tolerance = model->stops.market * model->scale,
-        .curvature = model->curvature,
         .capital_share = model->capital_share,
         .depreciation = model->depreciation,
         .first_node = start->unknown * (model->nodes > 1 ? 1 - model->capital_span : 1),
@@ -73,20 +76,30 @@ static void find_opening(Simulation *self, const Stationary *start)
     }
 }
 
-/* For each row of chances, the greatest word whose uniform number lies below each cumulative chance. */
+/* For each state, the least word whose uniform number reaches the chance of all before it. agents.cl has the
+ * layout. */
+static void find_thresholds(const double *chances, unsigned incomes, uint32_t *thresholds)
+{
+    double cumulative = 0;
+
+    for (unsigned e = 1; e < incomes; e++) {
+        cumulative += chances[e - 1];
+
+        const double least = ceil(cumulative * 0x1p32 - 0.5);
+        if (least > UINT32_MAX)
+            break;
+        thresholds[e] = (uint32_t)least;
+        thresholds[0] = e;
+    }
+}
+
 static Buffer *upload_thresholds(Device *device, const double *chances, size_t rows, size_t row_step,
                                  unsigned incomes)
 {
-    g_autofree int64_t *thresholds = g_new(int64_t, rows * incomes);
+    g_autofree uint32_t *thresholds = g_new0(uint32_t, rows * incomes);
 
-    for (size_t row = 0; row < rows; row++) {
-        double cumulative = 0;
-
-        for (unsigned e = 0; e < incomes; e++) {
-            cumulative += chances[row * row_step + e];
-            thresholds[row * incomes + e] = (int64_t)ceil(cumulative * 0x1p32 - 0.5) - 1;
-        }
-    }
+    for (size_t row = 0; row < rows; row++)
+        find_thresholds(chances + row * row_step, incomes, thresholds + row * incomes);
     return device_buffer_from(device, thresholds, rows * incomes * sizeof *thresholds);
 }
 
@@ -94,7 +107,7 @@ static Buffer *upload_thresholds(Device *device, const double *chances, size_t r
 static unsigned teams_for_agents(const DeviceInfo *info, unsigned agents, unsigned cells)
 {
     if (info->team > 1)
-        return MIN(agents / (AGENT_BLOCK * info->team) + 1, MAX_GPU_AGENT_TEAMS);
+        return MIN(agents / (AGENTS_PER_LANE * info->team) + 1, MAX_GPU_AGENT_TEAMS);
     return CLAMP(MIN(agents / SOLO_AGENTS, MAX_BIN_BYTES / BIN_BYTES / cells), 1, info->compute_units);
 }
 
@@ -104,7 +117,7 @@ static void make_agents(Simulation *self)
     const Model *model = households->model;
     const Shape *shape = &households->shape;
     Device *device = households->solver->device;
-    const size_t room = (size_t)(model->agents + AGENT_BLOCK - 1) / AGENT_BLOCK * AGENT_BLOCK;
+    const size_t room = (size_t)(model->agents + WIDEST_BLOCK - 1) / WIDEST_BLOCK * WIDEST_BLOCK;
     const unsigned incomes = shape->incomes;
 
     self->agent_teams = teams_for_agents(device_info(device), model->agents, shape->cells);
@@ -114,7 +127,8 @@ static void make_agents(Simulation *self)
     self->thresholds =
         upload_thresholds(device, households->income_moves,
                           shape->macro_states * shape->macro_states * incomes, incomes, incomes);
-    self->agent_cells = device_buffer(device, room * sizeof(uint32_t));
+    self->buckets = locator_upload(households, &self->market.locator);
+    self->agent_slots = device_buffer(device, room * sizeof(uint32_t));
     self->agent_wealth = device_buffer(device, room * (model->single ? sizeof(float) : sizeof(double)));
     self->bins = device_buffer(device, (size_t)BIN_BYTES * shape->cells *
                                            (device_info(device)->team > 1 ? 1 : self->agent_teams));
@@ -134,14 +148,14 @@ Simulation *simulation_new(const Households *households, const uint8_t *path, co
     self->first_kept = self->market.periods > 1 ? households->model->burn_in : 0;
     self->periods = g_new0(Period, self->market.periods);
     find_opening(self, start);
+    if (self->market.agents)
+        make_agents(self);
     self->market_record = device_buffer_from(device, &self->market, sizeof self->market);
     self->states_of_periods = device_buffer_from(device, path, self->market.periods);
     self->period_records = device_buffer(device, self->market.periods * sizeof(Period));
     self->mass = device_buffer(device, table_bytes);
     self->places = device_buffer(device, table_bytes);
     self->spare = device_buffer(device, table_bytes);
-    if (self->market.agents)
-        make_agents(self);
     return self;
 }
 
@@ -186,14 +200,14 @@ static bool run_agents(Simulation *self, Error *err)
          arg_buffer(households->grid), arg_buffer(households->levels), arg_buffer(self->thresholds),
          arg_buffer(self->states_of_periods), arg_buffer(households->intent), arg_buffer(self->mass),
          arg_buffer(self->places), arg_buffer(self->spare), arg_buffer(self->period_records),
-         arg_buffer(self->agent_wealth), arg_buffer(self->agent_cells), arg_buffer(self->bins),
-         arg_buffer(self->rules), arg_buffer(self->sightings)},
+         arg_buffer(self->buckets), arg_buffer(self->agent_wealth), arg_buffer(self->agent_slots),
+         arg_buffer(self->bins), arg_buffer(self->rules), arg_buffer(self->sightings)},
     };
 
     LAUNCH(solver->device, solver->program, "place_agents", solver_grid(solver, self->agent_teams), shape,
            arg_buffer(self->market_record), arg_buffer(households->grid), arg_buffer(self->cumulative),
-           arg_buffer(self->first_thresholds), arg_buffer(self->agent_wealth), arg_buffer(self->agent_cells),
-           arg_buffer(self->bins));
+           arg_buffer(self->first_thresholds), arg_buffer(self->buckets), arg_buffer(self->agent_wealth),
+           arg_buffer(self->agent_slots), arg_buffer(self->bins));
     return solver_run(solver, &machine, 0, 2 * self->market.periods - 1, err);
 }
 

@@ -23,7 +23,8 @@ typedef struct Simulation {
     Buffer *cumulative;
     Buffer *first_thresholds;
     Buffer *thresholds;
-    Buffer *agent_cells;
+    Buffer *buckets;
+    Buffer *agent_slots;
     Buffer *agent_wealth;
     Buffer *bins;
     Buffer *rules;

@@ -8,7 +8,8 @@ enum {
     CPU_SOLO_CELLS = 16384,
     GPU_SOLO_CELLS = 2048,
     CPU_TEAM_CELLS = 8192,
-    GPU_TEAM_CELLS = 1024
+    MAX_CPU_TEAMS = 64,
+    GPU_TEAM_CELLS = 256
 };
 
 static const double CELLS_PER_HEARTBEAT = 2e7;
@@ -45,8 +46,10 @@ unsigned solver_teams(const Solver *solver, size_t cells)
 
     if (cells <= (is_wide ? GPU_SOLO_CELLS : CPU_SOLO_CELLS))
         return 1;
+    if (is_wide)
+        return (unsigned)MIN((cells + GPU_TEAM_CELLS - 1) / GPU_TEAM_CELLS, MAX_TEAMS);
     /* An even number shares out evenly over most processors. */
-    return (unsigned)MIN(cells / (is_wide ? GPU_TEAM_CELLS : CPU_TEAM_CELLS) / 2 * 2, MAX_TEAMS);
+    return (unsigned)MIN(cells / CPU_TEAM_CELLS / 2 * 2, MAX_CPU_TEAMS);
 }
 
 Grid solver_grid(const Solver *solver, unsigned teams)

@@ -185,7 +185,8 @@ Transition *transition_solve(const Stationary *initial, const Stationary *final,
         .history = device_buffer(device, dates_in_tiles(dates) * bytes),
         .mass = device_buffer(device, bytes),
         .moved = device_buffer(device, bytes),
-        .shares = device_buffer(device, sizeof(double) * 2 * dates * MAX_TEAMS),
+        .shares = device_buffer(device, sizeof(double) * 2 * dates *
+                                            solver_teams(households->solver, households->shape.cells)),
     };
     if (!find_jacobian(self, &jacobian, err) || !clear_markets(self, &jacobian, err) || !judge(self, err) ||
         !value_carry_back(households, self->situations, dates, self->history, self->value, err))

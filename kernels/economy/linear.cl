@@ -62,9 +62,10 @@ typedef struct Sums {
     real largest;
 } Sums;
 
-/* Uses one cell of weight T `from`, as the stage needs. */
-INLINE void take_image(System system, uint stage, uint cell, real from, real image, Sums *sums)
+/* Uses one cell of T `from`, as the stage needs. */
+INLINE void take_image(System system, uint stage, uint cell, real from, real unweighted, Sums *sums)
 {
+    const real image = system.linear.weight * unweighted;
     const real difference = from - image;
 
     if (stage == DIRECTION_WHOLE) {
@@ -98,18 +99,20 @@ INLINE void finish_image(System system, uint stage, Table moves, Table places, g
     const Shape shape = system.shape;
     global const double *halfway = table_of(system, HALFWAY);
 
-    FOR_EACH_ITEM (column, shape.stride / LANES) {
-        real images[MAX_INCOME_STATES];
+    FOR_EACH_ITEM (item, system.linear.looks_back ? shape.cells / LANES : 0) {
+        const uint cell = item * LANES;
+        const real image = values_at(halfway + cell / shape.stride * shape.stride, load_lanes(places + cell));
 
-        if (!system.linear.looks_back)
-            mix_column(shape, moves, false, halfway + column * LANES, images);
-        for (uint e = 0; e < shape.incomes; e++) {
-            const uint cell = e * shape.stride + column * LANES;
-            const real image = system.linear.looks_back
-                                   ? values_at(halfway + e * shape.stride, load_lanes(places + cell))
-                                   : images[e];
+        take_image(system, stage, cell, load_lanes(from + cell), image, sums);
+    }
+    FOR_EACH_ITEM (item, system.linear.looks_back ? 0 : strips_in_table(shape)) {
+        const Strip strip = strip_at(shape, item);
+        real images[STRIP];
 
-            take_image(system, stage, cell, load_lanes(from + cell), system.linear.weight * image, sums);
+        mix_strip(shape, moves, false, strip, halfway, images);
+        FOR_EACH_ROW (row, strip) {
+            const uint cell = strip_cell(shape, strip, row);
+            take_image(system, stage, cell, load_lanes(from + cell), images[row], sums);
         }
     }
 }

@@ -14,35 +14,26 @@ typedef struct Scene {
     uint occupied; /* points, a multiple of ROW_ALIGNMENT, past which there is no mass */
 } Scene;
 
-/* Visits 0 to count - 1 within one team, whatever others there are. */
-#define FOR_EACH_OF_TEAM(item, count) for (uint item = team_member(); item < (count); item += TEAM)
-
 /* Fills the places at the budget. Gives mean savings, and its derivative in the price. */
 INLINE double2 save_at(Scene scene, global const double *intent, Budget budget, local double *scratch)
 {
     const Shape shape = scene.shape;
-    const uint runs = (scene.occupied + RUN - 1) / RUN;
+    const double elasticity = 1 / (shape.risk_aversion * budget.price);
     real savings = 0;
     real slope = 0;
 
-    FOR_EACH_OF_TEAM (item, shape.incomes * runs) {
-        const uint row = item / runs * shape.stride;
-        const uint first = item % runs * RUN;
-        const uint count = min((uint)RUN, scene.occupied - first);
-        const double income = budget.wage * scene.levels[item / runs] + budget.transfer;
-        Segments segments;
-
-        find_segments(shape, scene.grid, intent + row, budget, income, first, count, &segments);
-        for (uint i = 0; i < count; i += LANES) {
-            const real cash = budget.gross_return * load_lanes(scene.grid + first + i) + income;
-            const Choice choice = choose_savings(&segments, i, cash);
-            const real mass = load_lanes(scene.mass + row + first + i);
+    for (uint e = 0; e < shape.incomes; e++) {
+        FOR_EACH_OF_TEAM (column, scene.occupied / LANES) {
+            const uint cell = e * shape.stride + column * LANES;
+            const real cash = cash_of(budget, load_lanes(scene.grid + column * LANES), scene.levels[e]);
+            const Choice choice = choose_savings(shape, scene.grid, intent + e * shape.stride, budget, cash,
+                                                 load_lanes(scene.places + cell));
+            const real mass = load_lanes(scene.mass + cell);
             const real consumption = cash - budget.price * choice.savings;
 
-            store_lanes(choice.place, scene.places + row + first + i);
+            store_lanes(choice.place, scene.places + cell);
             savings += mass * choice.savings;
-            slope -= mass * choice.propensity *
-                     (consumption * (1 / (shape.risk_aversion * budget.price)) + choice.savings);
+            slope -= mass * choice.propensity * (consumption * elasticity + choice.savings);
         }
     }
     return (double2)(team_sum(lanes_sum(savings), scratch), team_sum(lanes_sum(slope), scratch));

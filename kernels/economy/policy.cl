@@ -23,72 +23,9 @@ INLINE real consumption_for(real marginal, double risk_aversion)
     return real_pow(marginal, -1 / risk_aversion);
 }
 
-/* A walk along a row's endogenous grid: the cash at which each grid point is saved. */
-typedef struct Walk {
-    global const double *intent;
-    Table grid;
-    double price;
-    double price_root;
-    uint last_cell;
-    uint cell;
-    double low;
-    double high;
-} Walk;
-
-INLINE double cash_to_save(const Walk *walk, uint point)
+INLINE real cash_of(Budget budget, real assets, double level)
 {
-    return walk->price_root * walk->intent[point] + walk->price * walk->grid[point];
-}
-
-INLINE Walk walk_from(Shape shape, Table grid, global const double *intent, Budget budget, double cash)
-{
-    Walk walk = {intent, grid, budget.price, budget.price_root, shape.points - 2, 0, 0, 0};
-
-    for (uint end = walk.last_cell; walk.cell < end;) {
-        const uint middle = (walk.cell + end) / 2;
-
-        if (cash_to_save(&walk, middle + 1) < cash)
-            walk.cell = middle + 1;
-        else
-            end = middle;
-    }
-    walk.low = cash_to_save(&walk, walk.cell);
-    walk.high = cash_to_save(&walk, walk.cell + 1);
-    return walk;
-}
-
-/* Moves on to the cell that holds the cash, which may not fall. */
-INLINE void walk_to(Walk *walk, double cash)
-{
-    while (cash > walk->high && walk->cell < walk->last_cell) {
-        walk->cell++;
-        walk->low = walk->high;
-        walk->high = cash_to_save(walk, walk->cell + 1);
-    }
-}
-
-/* Where a run of a row's points falls on its endogenous grid. Only this much is scalar. */
-typedef struct Segments {
-    int cell[RUN];
-    double low[RUN];
-    double high[RUN];
-    double assets[RUN]; /* at the cell's left */
-    double gap[RUN];
-} Segments;
-
-INLINE void find_segments(Shape shape, Table grid, global const double *intent, Budget budget, double income,
-                          uint first, uint count, Segments *segments)
-{
-    Walk walk = walk_from(shape, grid, intent, budget, budget.gross_return * grid[first] + income);
-
-    for (uint i = 0; i < count; i++) {
-        walk_to(&walk, budget.gross_return * grid[first + i] + income);
-        segments->cell[i] = walk.cell;
-        segments->low[i] = walk.low;
-        segments->high[i] = walk.high;
-        segments->assets[i] = grid[walk.cell];
-        segments->gap[i] = grid[walk.cell + 1] - grid[walk.cell];
-    }
+    return budget.gross_return * assets + (budget.wage * level + budget.transfer);
 }
 
 typedef struct Choice {
@@ -97,63 +34,91 @@ typedef struct Choice {
     real propensity; /* to save a unit more of cash; 0 at a bound */
 } Choice;
 
-INLINE Choice choose_savings(const Segments *segments, uint i, real cash)
+/* Finds the cash on a row's endogenous grid: the cash at which each grid point is saved. The search takes
+ * Newton's steps inside a bracket. From the place of an earlier choice it seldom needs even one. */
+INLINE Choice choose_savings(Shape shape, Table grid, Table intent, Budget budget, real cash, real guess)
 {
-    const real low = load_lanes(segments->low + i);
-    const real reach = 1 / (load_lanes(segments->high + i) - low);
-    const real gap = load_lanes(segments->gap + i);
-    const real unbounded = (cash - low) * reach;
-    const real weight = lesser(greater(unbounded, 0), 1);
-    const Choice choice = {
-        to_real(load_lanes(segments->cell + i)) + weight,
-        load_lanes(segments->assets + i) + weight * gap,
-        choose(weight == unbounded, gap * reach, 0),
-    };
+    real least = 0;
+    real most = shape.points - 2;
 
-    return choice;
+    for (;;) {
+        const ints cells = to_ints(lesser(greater(guess, least), most));
+        const real cell = to_real(cells);
+        const Pairs assets = cell_ends(grid, cells);
+        const Pairs intents = cell_ends(intent, cells);
+        const real low = budget.price_root * intents.left + budget.price * assets.left;
+        const real high = budget.price_root * intents.right + budget.price * assets.right;
+        const real reach = 1 / (high - low);
+        const real unbounded = (cash - low) * reach;
+        const mask is_above = cash > high & cell < most;
+        const mask is_below = cash <= low & cell > least & !is_above;
+
+        if (!any_lane(is_above | is_below)) {
+            const real weight = lesser(greater(unbounded, 0), 1);
+            const real gap = assets.right - assets.left;
+            const Choice choice = {cell + weight, assets.left + weight * gap,
+                                   choose(weight == unbounded, gap * reach, 0)};
+            return choice;
+        }
+        least = choose(is_below, least, choose(is_above, cell + 1, cell));
+        most = choose(is_above, most, choose(is_below, cell - 1, cell));
+        guess = cell + unbounded;
+    }
 }
 
-/* One item is a lane-wide column of one situation's table. */
-INLINE void expect(Shape shape, global const Situation *situations, Table moves,
-                   global const double *consumption, global double *intent)
+/* Adds to a strip's sums what one next macro state is worth. Consumption there is `weight` of the way from
+ * its table to the next capital node's. */
+INLINE void expect_in_state(Shape shape, Table chances, Strip strip, Table consumption, double weight,
+                            double worth, real *sums)
 {
-    const uint columns = shape.stride / LANES;
+    for (uint first = 0; first < shape.incomes; first += SOURCES) {
+        real marginals[SOURCES] = {0};
 
-    FOR_EACH_ITEM (item, shape.macro_states * shape.nodes * columns) {
-        const uint table = item / columns;
-        const uint point = item % columns * LANES;
+#pragma unroll
+        for (uint i = 0; i < SOURCES; i++) {
+            if (first + i >= shape.incomes)
+                continue;
+
+            Table left = consumption + (first + i) * shape.stride + strip.point;
+            real c = load_lanes(left);
+            if (weight > 0)
+                c += weight * (load_lanes(left + shape.cells) - c);
+            marginals[i] = worth * marginal_utility(c, shape.risk_aversion);
+        }
+        mix_sources(shape, chances, true, strip, first, marginals, sums);
+    }
+}
+
+/* One item is a strip of one situation's table. */
+INLINE void expect(Shape shape, global const Situation *situations, Table moves, Table consumption,
+                   global double *intent)
+{
+    FOR_EACH_ITEM (item, shape.macro_states * shape.nodes * strips_in_table(shape)) {
+        const uint table = item / strips_in_table(shape);
+        const Strip strip = strip_at(shape, item % strips_in_table(shape));
         const uint node = (uint)situations[table].next_node;
-        const double weight = situations[table].next_node - node;
-        real marginals[MAX_INCOME_STATES];
-        real sums[MAX_INCOME_STATES];
+        real sums[STRIP];
 
-        for (uint e = 0; e < shape.incomes; e++)
-            sums[e] = 0;
+        FOR_EACH_ROW (row, strip)
+            sums[row] = 0;
         for (uint next = 0; next < shape.macro_states; next++) {
             const double worth = situations[table].next_worth[next];
-            global const double *left = consumption + (next * shape.nodes + node) * shape.cells + point;
             const uint step = table / shape.nodes * shape.macro_states + next;
 
-            if (worth == 0)
-                continue;
-            for (uint e = 0; e < shape.incomes; e++) {
-                real c = load_lanes(left + e * shape.stride);
-                if (weight > 0)
-                    c += weight * (load_lanes(left + shape.cells + e * shape.stride) - c);
-                marginals[e] = worth * marginal_utility(c, shape.risk_aversion);
-            }
-            mix_incomes(shape.incomes, moves + step * shape.incomes * shape.incomes, shape.incomes, 1,
-                        marginals, sums);
+            if (worth != 0)
+                expect_in_state(shape, moves + step * shape.incomes * shape.incomes, strip,
+                                consumption + (next * shape.nodes + node) * shape.cells,
+                                situations[table].next_node - node, worth, sums);
         }
-        for (uint e = 0; e < shape.incomes; e++)
-            store_lanes(consumption_for(sums[e], shape.risk_aversion),
-                        intent + table * shape.cells + e * shape.stride + point);
+        FOR_EACH_ROW (row, strip)
+            store_lanes(consumption_for(sums[row], shape.risk_aversion),
+                        intent + table * shape.cells + strip_cell(shape, strip, row));
     }
 }
 
 /* One item is a run of one row. Gives the largest relative change in consumption. */
 INLINE real decide(Shape shape, global const Situation *situations, Table grid, Table levels, Table factors,
-                   global const double *intent, global double *consumption, global double *places)
+                   Table intent, Table guesses, global double *consumption, global double *places)
 {
     real change = 0;
 
@@ -161,17 +126,14 @@ INLINE real decide(Shape shape, global const Situation *situations, Table grid, 
         const uint row = item / runs_in_row(shape);
         const uint table = row / shape.incomes;
         const uint first = item % runs_in_row(shape) * RUN;
-        const uint count = min((uint)RUN, shape.stride - first);
         const Budget budget = situations[table].budget;
         const double level = levels[table / shape.nodes * shape.incomes + row % shape.incomes];
-        const double income = budget.wage * level + budget.transfer;
-        Segments segments;
 
-        find_segments(shape, grid, intent + row * shape.stride, budget, income, first, count, &segments);
-        for (uint i = 0; i < count; i += LANES) {
-            const uint cell = row * shape.stride + first + i;
-            const real cash = budget.gross_return * load_lanes(grid + first + i) + income;
-            const Choice choice = choose_savings(&segments, i, cash);
+        for (uint point = first; point < min(first + RUN, shape.stride); point += LANES) {
+            const uint cell = row * shape.stride + point;
+            const real cash = cash_of(budget, load_lanes(grid + point), level);
+            const Choice choice = choose_savings(shape, grid, intent + row * shape.stride, budget, cash,
+                                                 load_lanes(guesses + cell));
             real c = greater(cash - budget.price * choice.savings, LEAST_CONSUMPTION);
 
             if (factors)
@@ -196,13 +158,14 @@ kernel void improve_policy(uint first_step, uint steps, Shape shape, uint dates,
 
     for (uint step = first_step; step < first_step + steps; step++) {
         const size_t date = dates ? dates - 1 - step / 2 : 0;
+        const size_t guide = date + 1 < dates ? date + 1 : date;
         real change = 0;
 
         if (step % 2 == 0)
             expect(shape, situations + date, moves, consumption, intent);
         else
-            change = decide(shape, situations + date, grid, levels, factors, intent, consumption,
-                            places + date * shape.cells);
+            change = decide(shape, situations + date, grid, levels, factors, intent,
+                            places + guide * shape.cells, consumption, places + date * shape.cells);
         team_sync();
         share_max(change, changes, scratch);
     }

@@ -13,7 +13,7 @@
 enum {
     MAX_MACRO_STATES = 32,
     MAX_INCOME_STATES = 64,
-    MAX_TEAMS = 64,
+    MAX_TEAMS = 512,
     ROW_ALIGNMENT = 16
 };
 
@@ -96,6 +96,15 @@ typedef enum Clearing {
     CLEAR_CAPITAL
 } Clearing;
 
+/* Wealth is located by its bits as a double, counted from `lowest`. Their high part picks a bucket. Added to
+ * the bucket's entry they give, in their high part, the grid point at or below that wealth: the low part
+ * carries just where the next point lies. */
+typedef struct Locator {
+    unsigned long lowest;
+    unsigned long highest;
+    unsigned long shift; /* the bits in the low part */
+} Locator;
+
 typedef struct Market {
     unsigned clearing;
     unsigned periods;
@@ -103,7 +112,7 @@ typedef struct Market {
     unsigned tracked;
     unsigned long seed;
     double tolerance; /* in goods */
-    double curvature; /* of the grid */
+    Locator locator;
     double capital_share;
     double depreciation;
     double first_node;
@@ -128,13 +137,6 @@ typedef struct Sighting {
     double consumption;
     unsigned long income_state;
 } Sighting;
-
-/* Agents move in blocks of two Philox calls at the widest lanes. Many share one cell, so each of its bins has
- * copies, and neighbours need not wait for each other's count. */
-enum {
-    AGENT_BLOCK = 128,
-    BIN_COPIES = 2
-};
 
 /* The Jacobian's products are formed in square tiles of this many dates. */
 enum {

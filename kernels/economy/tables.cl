@@ -3,12 +3,24 @@
  * The kernels are machines of stages, and take the range of steps to run. A small table is bound by launches,
  * so one team runs many steps. A large one is shared by several teams, and each step is then a launch. */
 
-/* Points that a work-item walks in turn: many on a CPU, where that saves searching, and few on a GPU. */
+/* A work-item takes a run of a row's points, or a strip of a column's incomes. On a CPU both are long, which
+ * saves searching and loading. On a GPU they are short, for many items whose sums stay in registers. */
 #if TEAM > 1
-#define RUN 2
+#define RUN 1
+#define STRIP 4
+#define FOR_EACH_ROW(row, strip) \
+    _Pragma("unroll") for (uint row = 0; row < STRIP; row++) if (row < strip.rows)
 #else
-#define RUN 128
+#define RUN 512
+#define STRIP MAX_INCOME_STATES
+#define FOR_EACH_ROW(row, strip) for (uint row = 0; row < strip.rows; row++)
 #endif
+
+/* Without this a CPU's vectors straddle cache lines in a private array. */
+#define ALIGNED __attribute__((aligned(LANES > 1 ? 64 : 8)))
+
+/* Visits 0 to count - 1 within one team, whatever others there are. */
+#define FOR_EACH_OF_TEAM(item, count) for (uint item = team_member(); item < (count); item += TEAM)
 
 typedef global const double *Table;
 
@@ -29,60 +41,123 @@ INLINE double value_at(Table row, double place)
     return row[cell] + (place - cell) * (row[cell + 1] - row[cell]);
 }
 
+typedef struct Pairs {
+    real left;
+    real right;
+} Pairs;
+
+/* table[index] and table[index + 1] in each lane, by one load where two gathers would take two. */
+INLINE Pairs pairs_at(Table table, const uint *indices)
+{
+#if LANES == 1
+    const Pairs pairs = {table[*indices], table[*indices + 1]};
+#else
+    double found[2 * LANES] ALIGNED;
+
+#pragma unroll
+    for (int lane = 0; lane < LANES; lane++)
+        ((double2 *)found)[lane] = vload2(0, table + indices[lane]);
+
+    const real first = load_lanes(found);
+    const real second = load_lanes(found + LANES);
+    const Pairs pairs = {(real)(first.even, second.even), (real)(first.odd, second.odd)};
+#endif
+    return pairs;
+}
+
+/* The two ends of each lane's cell of a row. */
+INLINE Pairs cell_ends(Table row, ints cells)
+{
+    uint indices[LANES] ALIGNED;
+
+    store_lanes(to_uints(cells), indices);
+    return pairs_at(row, indices);
+}
+
 INLINE real values_at(Table row, real places)
 {
     const ints cells = to_ints(places);
-    const real left = gather(row, cells);
+    const Pairs ends = cell_ends(row, cells);
 
-    return left + (places - to_real(cells)) * (gather(row + 1, cells) - left);
+    return ends.left + (places - to_real(cells)) * (ends.right - ends.left);
 }
 
-/* Adds chances[e * across + f * along] * values[f], over f, to each sums[e]. Four sums advance together, so
- * that their additions overlap and share each load. */
-INLINE void mix_incomes(uint incomes, Table chances, uint across, uint along, const real *values, real *sums)
+/* Some rows of a lane-wide column. */
+typedef struct Strip {
+    uint point;
+    uint first_row;
+    uint rows;
+} Strip;
+
+INLINE uint strips_in_table(Shape shape)
 {
-    for (uint first = 0; first < incomes; first += 4) {
-        real block[4];
-        uint rows[4];
+    return (shape.incomes + STRIP - 1) / STRIP * (shape.stride / LANES);
+}
+
+INLINE Strip strip_at(Shape shape, uint item)
+{
+    const uint columns = shape.stride / LANES;
+    const uint first_row = item / columns * STRIP;
+    const Strip strip = {item % columns * LANES, first_row, min((uint)STRIP, shape.incomes - first_row)};
+
+    return strip;
+}
+
+INLINE uint strip_cell(Shape shape, Strip strip, uint row)
+{
+    return (strip.first_row + row) * shape.stride + strip.point;
+}
+
+/* Incomes are mixed in this many at a time, so that a sum is loaded and stored once for them all. */
+enum {
+    SOURCES = 4
+};
+
+/* Adds to each of a strip's sums the values of the income states from `first`, each times the chance of
+ * coming from it or, looking back, of going to it. Values past the last state are 0. */
+INLINE void mix_sources(Shape shape, Table chances, bool looks_back, Strip strip, uint first,
+                        const real *values, real *sums)
+{
+    const uint across = looks_back ? shape.incomes : 1;
+    const uint along = looks_back ? 1 : shape.incomes;
+
+    FOR_EACH_ROW (row, strip) {
+        Table own = chances + (strip.first_row + row) * across;
+        real sum = sums[row];
 
 #pragma unroll
-        for (int i = 0; i < 4; i++) {
-            rows[i] = min(first + i, incomes - 1);
-            block[i] = sums[rows[i]];
-        }
-        for (uint f = 0; f < incomes; f++) {
-#pragma unroll
-            for (int i = 0; i < 4; i++)
-                block[i] += chances[rows[i] * across + f * along] * values[f];
-        }
-#pragma unroll
-        for (int i = 0; i < 4; i++)
-            sums[rows[i]] = block[i];
+        for (uint i = 0; i < SOURCES; i++)
+            sum += own[min(first + i, shape.incomes - 1) * along] * values[i];
+        sums[row] = sum;
     }
 }
 
-/* One lane-wide column of a table, after incomes are drawn: as mass or, looking back, as an expectation. */
-INLINE void mix_column(Shape shape, Table chances, bool looks_back, global const double *column, real *mixed)
+/* A strip of a table after incomes are drawn: as mass or, looking back, as an expectation. */
+INLINE void mix_strip(Shape shape, Table chances, bool looks_back, Strip strip, Table from, real *mixed)
 {
-    real values[MAX_INCOME_STATES];
+    FOR_EACH_ROW (row, strip)
+        mixed[row] = 0;
+    for (uint first = 0; first < shape.incomes; first += SOURCES) {
+        real values[SOURCES] = {0};
 
-    for (uint e = 0; e < shape.incomes; e++) {
-        values[e] = load_lanes(column + e * shape.stride);
-        mixed[e] = 0;
+#pragma unroll
+        for (uint i = 0; i < SOURCES; i++) {
+            if (first + i < shape.incomes)
+                values[i] = load_lanes(from + (first + i) * shape.stride + strip.point);
+        }
+        mix_sources(shape, chances, looks_back, strip, first, values, mixed);
     }
-    mix_incomes(shape.incomes, chances, looks_back ? shape.incomes : 1, looks_back ? 1 : shape.incomes,
-                values, mixed);
 }
 
-INLINE void mix_table(Shape shape, Table chances, bool looks_back, global const double *from,
-                      global double *to)
+INLINE void mix_table(Shape shape, Table chances, bool looks_back, Table from, global double *to)
 {
-    FOR_EACH_ITEM (column, shape.stride / LANES) {
-        real mixed[MAX_INCOME_STATES];
+    FOR_EACH_ITEM (item, strips_in_table(shape)) {
+        const Strip strip = strip_at(shape, item);
+        real mixed[STRIP];
 
-        mix_column(shape, chances, looks_back, from + column * LANES, mixed);
-        for (uint e = 0; e < shape.incomes; e++)
-            store_lanes(mixed[e], to + e * shape.stride + column * LANES);
+        mix_strip(shape, chances, looks_back, strip, from, mixed);
+        FOR_EACH_ROW (row, strip)
+            store_lanes(mixed[row], to + strip_cell(shape, strip, row));
     }
 }
 
@@ -135,7 +210,8 @@ INLINE void spread_table(Shape shape, global const double *places, global const 
     }
 }
 
-/* Leaves the team's sum of its members' values at its own index. */
+/* These leave the sum, or the largest, of a team's values at its own index. */
+
 INLINE void share_sum(real value, global double *shares, local double *scratch)
 {
     const double sum = team_sum(lanes_sum(value), scratch);

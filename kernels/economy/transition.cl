@@ -21,8 +21,7 @@ kernel void carry_mass(uint first_step, uint steps, Shape shape, global const Si
 
         FOR_EACH_ITEM (item, shape.cells / LANES) {
             const real assets = load_lanes(grid + item % columns * LANES);
-            const real most = budget.gross_return * assets + budget.wage * levels[item / columns] +
-                              budget.transfer - budget.price * grid[0];
+            const real most = cash_of(budget, assets, levels[item / columns]) - budget.price * grid[0];
 
             if (step % 2 == 0)
                 sum += choose(most <= LEAST_CONSUMPTION, load_lanes(mass + item * LANES), 0);
@@ -56,8 +55,7 @@ kernel void carry_value(uint first_step, uint steps, Shape shape, uint dates,
         FOR_EACH_ITEM (item, step % 2 == 0 ? 0 : shape.cells / LANES) {
             const uint e = item / columns;
             const real place = load_lanes(history + date * shape.cells + item * LANES);
-            const real cash = budget.gross_return * load_lanes(grid + item % columns * LANES) +
-                              budget.wage * levels[e] + budget.transfer;
+            const real cash = cash_of(budget, load_lanes(grid + item % columns * LANES), levels[e]);
             const real c = greater(cash - budget.price * values_at(grid, place), LEAST_CONSUMPTION);
 
             store_lanes(utility(c, shape.risk_aversion) +
@@ -84,9 +82,10 @@ kernel void trace_news(uint first_step, uint steps, Shape shape, Table grid, Tab
             const size_t dated = (size_t)(step / 2) * shape.cells + item * LANES;
             global const double *row = expected + item * LANES / shape.stride * shape.stride;
             const real place = load_lanes(places + item * LANES);
-            const ints cell = to_ints(place);
-            const real gap = gather(grid + 1, cell) - gather(grid, cell);
-            const real slope = choose(gap > 0, (gather(row + 1, cell) - gather(row, cell)) / gap, 0);
+            const Pairs assets = cell_ends(grid, to_ints(place));
+            const Pairs outlooks = cell_ends(row, to_ints(place));
+            const real gap = assets.right - assets.left;
+            const real slope = choose(gap > 0, (outlooks.right - outlooks.left) / gap, 0);
 
             store_lanes(values_at(row, place), outlook + item * LANES);
             store_lanes(slope * load_lanes(mass + item * LANES), effects + dated);
@@ -97,24 +96,27 @@ kernel void trace_news(uint first_step, uint steps, Shape shape, Table grid, Tab
     }
 }
 
-/* One item is a tile of news[t][s], the product of effects[t] and history[s]. `dates` is a multiple of the
- * tile. */
-kernel void multiply_news(uint first_tile, uint tiles, uint cells, uint dates, Table effects, Table history,
+/* A team takes a tile of news[t][s], the product of effects[t] and history[s], and its members share the
+ * cells. `dates` is a multiple of the tile. */
+kernel void multiply_news(uint first_tile, uint cells, uint dates, Table effects, Table history,
                           global double *news)
 {
-    FOR_EACH_ITEM (item, tiles) {
-        const size_t t = (first_tile + item) / (dates / NEWS_TILE) * NEWS_TILE;
-        const size_t s = (first_tile + item) % (dates / NEWS_TILE) * NEWS_TILE;
-        real sums[NEWS_TILE * NEWS_TILE] = {0};
+    local double scratch[TEAM];
+    const size_t t = (first_tile + get_group_id(0)) / (dates / NEWS_TILE) * NEWS_TILE;
+    const size_t s = (first_tile + get_group_id(0)) % (dates / NEWS_TILE) * NEWS_TILE;
+    real sums[NEWS_TILE * NEWS_TILE] = {0};
 
-        for (uint cell = 0; cell < cells; cell += LANES) {
-#pragma unroll
-            for (int k = 0; k < NEWS_TILE * NEWS_TILE; k++)
-                sums[k] += load_lanes(effects + (t + k / NEWS_TILE) * cells + cell) *
-                           load_lanes(history + (s + k % NEWS_TILE) * cells + cell);
-        }
+    FOR_EACH_OF_TEAM (item, cells / LANES) {
 #pragma unroll
         for (int k = 0; k < NEWS_TILE * NEWS_TILE; k++)
-            news[(t + k / NEWS_TILE) * dates + s + k % NEWS_TILE] = lanes_sum(sums[k]);
+            sums[k] += load_lanes(effects + (t + k / NEWS_TILE) * cells + item * LANES) *
+                       load_lanes(history + (s + k % NEWS_TILE) * cells + item * LANES);
+    }
+#pragma unroll
+    for (int k = 0; k < NEWS_TILE * NEWS_TILE; k++) {
+        const double sum = team_sum(lanes_sum(sums[k]), scratch);
+
+        if (team_member() == 0)
+            news[(t + k / NEWS_TILE) * dates + s + k % NEWS_TILE] = sum;
     }
 }
