@@ -178,8 +178,8 @@ static bool run_histogram(Simulation *self, Error *err)
         {arg_record(&households->shape, sizeof(Shape)), arg_buffer(self->market_record),
          arg_buffer(households->situations), arg_buffer(households->grid), arg_buffer(households->levels),
          arg_buffer(households->moves), arg_buffer(self->states_of_periods), arg_buffer(households->intent),
-         arg_buffer(self->mass), arg_buffer(self->places), arg_buffer(self->spare),
-         arg_buffer(self->period_records)},
+         arg_buffer(households->places), arg_buffer(self->mass), arg_buffer(self->places),
+         arg_buffer(self->spare), arg_buffer(self->period_records)},
     };
 
     device_write(households->solver->device, self->mass, 0, self->opening,
@@ -198,10 +198,11 @@ static bool run_agents(Simulation *self, Error *err)
         ((double)PERIOD_COST * households->shape.cells + self->market.agents) / 2,
         {shape, arg_buffer(self->market_record), arg_buffer(households->situations),
          arg_buffer(households->grid), arg_buffer(households->levels), arg_buffer(self->thresholds),
-         arg_buffer(self->states_of_periods), arg_buffer(households->intent), arg_buffer(self->mass),
-         arg_buffer(self->places), arg_buffer(self->spare), arg_buffer(self->period_records),
-         arg_buffer(self->buckets), arg_buffer(self->agent_wealth), arg_buffer(self->agent_slots),
-         arg_buffer(self->bins), arg_buffer(self->rules), arg_buffer(self->sightings)},
+         arg_buffer(self->states_of_periods), arg_buffer(households->intent), arg_buffer(households->places),
+         arg_buffer(self->mass), arg_buffer(self->places), arg_buffer(self->spare),
+         arg_buffer(self->period_records), arg_buffer(self->buckets), arg_buffer(self->agent_wealth),
+         arg_buffer(self->agent_slots), arg_buffer(self->bins), arg_buffer(self->rules),
+         arg_buffer(self->sightings)},
     };
 
     LAUNCH(solver->device, solver->program, "place_agents", solver_grid(solver, self->agent_teams), shape,

@@ -138,7 +138,7 @@ kernel void place_agents(Shape shape, global const Market *market, Table grid, T
 /* Two steps make a period: the first team settles the market, and then all move the agents. */
 kernel void simulate_agents(uint first_step, uint steps, Shape shape, global const Market *market,
                             global const Situation *situations, Table grid, Table levels,
-                            Thresholds thresholds, global const uchar *path, Table intents,
+                            Thresholds thresholds, global const uchar *path, Table intents, Table plans,
                             global double *mass, global double *places, global double *spare,
                             global Period *periods, Table buckets, global Wealth *wealth, global uint *slots,
                             global ulong *bins, global double2 *rules, global Sighting *sightings)
@@ -154,9 +154,12 @@ kernel void simulate_agents(uint first_step, uint steps, Shape shape, global con
             const uint move = state * shape.macro_states + path[t + 1];
             move_agents(crowd, thresholds + move * shape.incomes * shape.incomes, (Table)rules, t + 1);
         } else if (get_group_id(0) == 0) {
-            const uint occupied = min(collect_bins(crowd, grid, mass, spare, scratch), shape.stride);
+            collect_bins(crowd, grid, mass, spare);
+
+            const uint occupied = occupied_points(shape, mass, scratch);
             const Scene scene = {shape, grid, levels + state * shape.incomes, mass, places, occupied};
-            const Period period = settle_period(scene, market, state, situations, intents, spare, scratch);
+            const Period period =
+                settle_period(scene, market, state, situations, intents, plans, spare, scratch);
 
             if (team_member() == 0)
                 periods[t] = period;

@@ -141,12 +141,10 @@ INLINE ulong2 empty_bins(Crowd crowd, uint cell)
     return sum;
 }
 
-/* Turns the bins into mass and empties them. Gives the points that must be looked at. */
-INLINE uint collect_bins(Crowd crowd, Table grid, global double *mass, global double *rising,
-                         local double *scratch)
+/* Turns the bins into mass and empties them. */
+INLINE void collect_bins(Crowd crowd, Table grid, global double *mass, global double *rising)
 {
     const Shape shape = crowd.shape;
-    uint highest = 0;
 
     for (uint row = 0; row < shape.cells; row += shape.stride) {
         FOR_EACH_OF_TEAM (point, shape.points) {
@@ -161,12 +159,10 @@ INLINE uint collect_bins(Crowd crowd, Table grid, global double *mass, global do
             rising[row + point] =
                 share * clamp_to_unit((mean - (grid[point] - grid[0])) / (grid[point + 1] - grid[point]));
             mass[row + point] = share - rising[row + point];
-            highest = max(highest, point);
         }
         team_sync();
         FOR_EACH_OF_TEAM (point, shape.points - 1)
             mass[row + point + 1] += rising[row + point];
     }
     team_sync();
-    return ((uint)team_max(highest, scratch) + 1) / ROW_ALIGNMENT * ROW_ALIGNMENT + ROW_ALIGNMENT;
 }

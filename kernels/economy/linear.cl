@@ -168,7 +168,8 @@ INLINE Sums run_stage(System system, uint stage, bool is_first, Table moves, Tab
     else if (system.linear.looks_back)
         mix_table(system.shape, moves, true, table_of(system, source), table_of(system, HALFWAY));
     else
-        spread_table(system.shape, places, table_of(system, source), table_of(system, HALFWAY));
+        spread_table(system.shape, system.shape.points, places, table_of(system, source),
+                     table_of(system, HALFWAY));
     return sums;
 }
 

@@ -14,8 +14,24 @@ typedef struct Scene {
     uint occupied; /* points, a multiple of ROW_ALIGNMENT, past which there is no mass */
 } Scene;
 
+/* The points up to the last that has mass, and at least one more. The rich often stop far short of the top.
+ */
+INLINE uint occupied_points(Shape shape, Table mass, local double *scratch)
+{
+    uint end = 0;
+
+    FOR_EACH_OF_TEAM (column, shape.stride / LANES) {
+        real sum = 0;
+
+        for (uint e = 0; e < shape.incomes; e++)
+            sum += load_lanes(mass + e * shape.stride + column * LANES);
+        end = any_lane(sum > 0) ? (column + 1) * LANES : end;
+    }
+    return min(((uint)team_max(end, scratch) / ROW_ALIGNMENT + 1) * ROW_ALIGNMENT, shape.stride);
+}
+
 /* Fills the places at the budget. Gives mean savings, and its derivative in the price. */
-INLINE double2 save_at(Scene scene, global const double *intent, Budget budget, local double *scratch)
+INLINE double2 save_at(Scene scene, Table intent, Table guesses, Budget budget, local double *scratch)
 {
     const Shape shape = scene.shape;
     const double elasticity = 1 / (shape.risk_aversion * budget.price);
@@ -27,7 +43,7 @@ INLINE double2 save_at(Scene scene, global const double *intent, Budget budget, 
             const uint cell = e * shape.stride + column * LANES;
             const real cash = cash_of(budget, load_lanes(scene.grid + column * LANES), scene.levels[e]);
             const Choice choice = choose_savings(shape, scene.grid, intent + e * shape.stride, budget, cash,
-                                                 load_lanes(scene.places + cell));
+                                                 load_lanes(guesses + cell));
             const real mass = load_lanes(scene.mass + cell);
             const real consumption = cash - budget.price * choice.savings;
 
@@ -39,9 +55,9 @@ INLINE double2 save_at(Scene scene, global const double *intent, Budget budget, 
     return (double2)(team_sum(lanes_sum(savings), scratch), team_sum(lanes_sum(slope), scratch));
 }
 
-/* Leaves the places at the period's prices. For bonds, the price is found by Newton's steps from the
- * forecast, kept inside a bracket. */
-INLINE void clear_market(Scene scene, global const Market *market, global const double *intent,
+/* Leaves the places at the period's prices, searching from those `planned` at like ones. For bonds, the price
+ * is found by Newton's steps from the forecast, kept inside a bracket. */
+INLINE void clear_market(Scene scene, global const Market *market, Table intent, Table planned,
                          Period *period, local double *scratch)
 {
     double low = 0;
@@ -49,7 +65,8 @@ INLINE void clear_market(Scene scene, global const Market *market, global const 
 
     for (int step = 1;; step++) {
         const double price = period->budget.price;
-        const double2 savings = save_at(scene, intent, period->budget, scratch);
+        const double2 savings =
+            save_at(scene, intent, step == 1 ? planned : scene.places, period->budget, scratch);
 
         period->savings = savings.x;
         if (market->clearing != CLEAR_BONDS || fabs(savings.x) <= market->tolerance ||
@@ -78,8 +95,9 @@ INLINE double mean_assets(Scene scene, local double *scratch)
     return team_sum(lanes_sum(sum), scratch);
 }
 
-/* The firm's prices at this capital, and the households' intent between the nodes around it. */
-INLINE void rent_capital(Shape shape, global const Market *market, uint state, global const double *intents,
+/* The firm's prices at this capital, and the households' intent between the nodes around it. Gives the nearer
+ * node. */
+INLINE uint rent_capital(Shape shape, global const Market *market, uint state, global const double *intents,
                          global double *blend, Period *period)
 {
     const double ratio = period->assets / market->labor[state];
@@ -97,6 +115,7 @@ INLINE void rent_capital(Shape shape, global const Market *market, uint state, g
         store_lanes(low + weight * (load_lanes(left + shape.cells + item * LANES) - low),
                     blend + item * LANES);
     }
+    return node + (weight > 0.5);
 }
 
 INLINE void take_census(Scene scene, Period *period, local double *scratch)
@@ -129,21 +148,23 @@ INLINE void take_census(Scene scene, Period *period, local double *scratch)
         period->at_top += scene.mass[e * shape.stride + shape.points - 1];
 }
 
-/* `intents` and `situations` are of every macro state. `blend` is a table to work in. */
+/* `situations`, `intents` and `plans`, which are places, are of every macro state. `blend` is a table to work
+ * in. */
 INLINE Period settle_period(Scene scene, global const Market *market, uint state,
-                            global const Situation *situations, global const double *intents,
+                            global const Situation *situations, Table intents, Table plans,
                             global double *blend, local double *scratch)
 {
     const Shape shape = scene.shape;
-    global const double *intent = intents + state * shape.nodes * shape.cells;
-    Period period = {situations[state * shape.nodes].budget, mean_assets(scene, scratch), 0, 0, 0, 0, 0};
+    uint table = state * shape.nodes;
+    Table intent = intents + table * shape.cells;
+    Period period = {situations[table].budget, mean_assets(scene, scratch), 0, 0, 0, 0, 0};
 
     if (market->clearing == CLEAR_CAPITAL) {
-        rent_capital(shape, market, state, intent, blend, &period);
+        table += rent_capital(shape, market, state, intent, blend, &period);
         intent = blend;
     }
     team_sync();
-    clear_market(scene, market, intent, &period, scratch);
+    clear_market(scene, market, intent, plans + table * shape.cells, &period, scratch);
     team_sync();
     take_census(scene, &period, scratch);
     return period;
@@ -152,21 +173,22 @@ INLINE Period settle_period(Scene scene, global const Market *market, uint state
 /* Run by one team. A step is a period; the last leaves its opening mass. */
 kernel void simulate_histogram(uint first_step, uint steps, Shape shape, global const Market *market,
                                global const Situation *situations, Table grid, Table levels, Table moves,
-                               global const uchar *path, Table intents, global double *mass,
+                               global const uchar *path, Table intents, Table plans, global double *mass,
                                global double *places, global double *spare, global Period *periods)
 {
     local double scratch[TEAM];
 
     for (uint t = first_step; t < first_step + steps; t++) {
         const uint state = path[t];
-        const Scene scene = {shape, grid, levels + state * shape.incomes, mass, places, shape.stride};
-        const Period period = settle_period(scene, market, state, situations, intents, spare, scratch);
+        const uint occupied = occupied_points(shape, mass, scratch);
+        const Scene scene = {shape, grid, levels + state * shape.incomes, mass, places, occupied};
+        const Period period = settle_period(scene, market, state, situations, intents, plans, spare, scratch);
 
         if (team_member() == 0)
             periods[t] = period;
         if (t + 1 == market->periods)
             break;
-        spread_table(shape, places, mass, spare);
+        spread_table(shape, min(occupied, shape.points), places, mass, spare);
         team_sync();
         mix_table(shape, moves + (state * shape.macro_states + path[t + 1]) * shape.incomes * shape.incomes,
                   false, spare, mass);

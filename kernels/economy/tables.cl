@@ -179,17 +179,17 @@ INLINE uint first_reaching(global const double *values, uint count, double bound
 
 /* The mass that saving brings to points `first` to `end` of a row. Savings rise with assets, so it comes from
  * one stretch of the row, and is gathered without atomics. */
-INLINE void spread_run(Shape shape, global const double *places, global const double *mass, int first,
+INLINE void spread_run(uint sources, global const double *places, global const double *mass, int first,
                        int end, global double *moved)
 {
-    uint source = first_reaching(places, shape.points, first - 1);
+    uint source = first_reaching(places, sources, first - 1);
     double carried = 0;
 
     for (int point = first - 1; point < end; point++) {
         const double here = point;
         double staying = carried;
 
-        for (carried = 0; source < shape.points && places[source] < here + 1; source++) {
+        for (carried = 0; source < sources && places[source] < here + 1; source++) {
             const double rising = (places[source] - here) * mass[source];
             staying += mass[source] - rising;
             carried += rising;
@@ -199,14 +199,15 @@ INLINE void spread_run(Shape shape, global const double *places, global const do
     }
 }
 
-INLINE void spread_table(Shape shape, global const double *places, global const double *mass,
+/* Only the first `sources` points of a row have mass. */
+INLINE void spread_table(Shape shape, uint sources, global const double *places, global const double *mass,
                          global double *moved)
 {
     FOR_EACH_ITEM (item, shape.incomes * runs_in_row(shape)) {
         const uint row = item / runs_in_row(shape) * shape.stride;
         const uint first = item % runs_in_row(shape) * RUN;
 
-        spread_run(shape, places + row, mass + row, first, min(first + RUN, shape.stride), moved + row);
+        spread_run(sources, places + row, mass + row, first, min(first + RUN, shape.stride), moved + row);
     }
 }
 

@@ -15,7 +15,7 @@ kernel void carry_mass(uint first_step, uint steps, Shape shape, global const Si
         real sum = 0;
 
         if (step % 2 == 0)
-            spread_table(shape, history + date * shape.cells, mass, moved);
+            spread_table(shape, shape.points, history + date * shape.cells, mass, moved);
         else
             mix_table(shape, moves, false, moved, mass);
 
