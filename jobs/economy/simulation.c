@@ -133,6 +133,7 @@ static void make_agents(Simulation *self)
     self->bins = device_buffer(device, (size_t)BIN_BYTES * shape->cells *
                                            (device_info(device)->team > 1 ? 1 : self->agent_teams));
     self->rules = device_buffer(device, (size_t)RULE_BYTES * shape->cells);
+    self->finished = device_buffer(device, sizeof(uint32_t));
     self->sightings = device_buffer(device, sizeof(Sighting) * model->periods * model->tracked);
 }
 
@@ -191,25 +192,39 @@ static bool run_agents(Simulation *self, Error *err)
 {
     const Households *households = self->households;
     Solver *solver = households->solver;
+    const unsigned steps_per_period = device_info(solver->device)->team > 1 ? 2 : 1;
     const Arg shape = arg_record(&households->shape, sizeof(Shape));
     const Machine machine = {
         "simulate_agents",
         self->agent_teams,
-        ((double)PERIOD_COST * households->shape.cells + self->market.agents) / 2,
-        {shape, arg_buffer(self->market_record), arg_buffer(households->situations),
-         arg_buffer(households->grid), arg_buffer(households->levels), arg_buffer(self->thresholds),
-         arg_buffer(self->states_of_periods), arg_buffer(households->intent), arg_buffer(households->places),
-         arg_buffer(self->mass), arg_buffer(self->places), arg_buffer(self->spare),
-         arg_buffer(self->period_records), arg_buffer(self->buckets), arg_buffer(self->agent_wealth),
-         arg_buffer(self->agent_slots), arg_buffer(self->bins), arg_buffer(self->rules),
-         arg_buffer(self->sightings)},
+        ((double)PERIOD_COST * households->shape.cells + self->market.agents) / steps_per_period,
+        {shape,
+         arg_buffer(self->market_record),
+         arg_buffer(households->situations),
+         arg_buffer(households->grid),
+         arg_buffer(households->levels),
+         arg_buffer(self->thresholds),
+         arg_buffer(self->states_of_periods),
+         arg_buffer(households->intent),
+         arg_buffer(households->places),
+         arg_buffer(self->mass),
+         arg_buffer(self->places),
+         arg_buffer(self->spare),
+         arg_buffer(self->period_records),
+         arg_buffer(self->buckets),
+         arg_buffer(self->agent_wealth),
+         arg_buffer(self->agent_slots),
+         arg_buffer(self->bins),
+         arg_buffer(self->rules),
+         arg_buffer(self->sightings),
+         arg_buffer(self->finished)},
     };
 
     LAUNCH(solver->device, solver->program, "place_agents", solver_grid(solver, self->agent_teams), shape,
            arg_buffer(self->market_record), arg_buffer(households->grid), arg_buffer(self->cumulative),
            arg_buffer(self->first_thresholds), arg_buffer(self->buckets), arg_buffer(self->agent_wealth),
            arg_buffer(self->agent_slots), arg_buffer(self->bins));
-    return solver_run(solver, &machine, 0, 2 * self->market.periods - 1, err);
+    return solver_run(solver, &machine, 0, steps_per_period * (self->market.periods - 1) + 1, err);
 }
 
 bool simulation_run(Simulation *simulation, Error *err)

@@ -29,6 +29,7 @@ typedef struct Simulation {
     Buffer *bins;
     Buffer *rules;
     Buffer *sightings;
+    Buffer *finished; /* the teams that have moved their agents */
 } Simulation;
 
 /* Starts from the assets of `start`, around whose capital the nodes lie. With one macro state prices stay as

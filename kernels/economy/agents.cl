@@ -135,25 +135,40 @@ kernel void place_agents(Shape shape, global const Market *market, Table grid, T
     }
 }
 
-/* Two steps make a period: the first team settles the market, and then all move the agents. */
+/* Whether this team is to settle the market. A CPU's cores see each other's writes, so the last team to
+ * finish moving its agents goes on to it. On a GPU only the end of a launch makes sure of that. */
+INLINE bool is_settling(uint step, volatile global uint *finished)
+{
+    if (TEAM > 1)
+        return step % 2 == 0 && get_group_id(0) == 0;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    if (atomic_inc(finished) + 1 < get_num_groups(0))
+        return false;
+    *finished = 0;
+    return true;
+}
+
+/* All teams move the agents into a period, and then one settles its market. On a GPU these are two steps. */
 kernel void simulate_agents(uint first_step, uint steps, Shape shape, global const Market *market,
                             global const Situation *situations, Table grid, Table levels,
                             Thresholds thresholds, global const uchar *path, Table intents, Table plans,
                             global double *mass, global double *places, global double *spare,
                             global Period *periods, Table buckets, global Wealth *wealth, global uint *slots,
-                            global ulong *bins, global double2 *rules, global Sighting *sightings)
+                            global ulong *bins, global double2 *rules, global Sighting *sightings,
+                            global uint *finished)
 {
     local double scratch[TEAM];
     const Crowd crowd = crowd_of(shape, market, grid, buckets, wealth, slots, bins);
 
     for (uint step = first_step; step < first_step + steps; step++) {
-        const uint t = step / 2;
+        const uint t = TEAM > 1 ? (step + 1) / 2 : step;
         const uint state = path[t];
 
-        if (step % 2 == 1) {
-            const uint move = state * shape.macro_states + path[t + 1];
-            move_agents(crowd, thresholds + move * shape.incomes * shape.incomes, (Table)rules, t + 1);
-        } else if (get_group_id(0) == 0) {
+        if (TEAM > 1 ? step % 2 == 1 : step > 0) {
+            const uint move = path[t - 1] * shape.macro_states + state;
+            move_agents(crowd, thresholds + move * shape.incomes * shape.incomes, (Table)rules, t);
+        }
+        if (is_settling(step, finished)) {
             collect_bins(crowd, grid, mass, spare);
 
             const uint occupied = occupied_points(shape, mass, scratch);
