@@ -54,20 +54,39 @@ TEST(stationary_economies_match_the_plain_implementation)
     }
 }
 
+static void assert_agents_match(const json_t *spec)
+{
+    const json_t *outcome = solve(spec);
+    const json_t *expected =
+        economy_oracle_agents(at(outcome, "/job/spec"), at(outcome, "/series/path/macro_state"));
+
+    assert_false(json_get_flag(at(outcome, "/summary"), "converged"));
+    assert_json_near(at(outcome, "/series/path/price"), at(expected, "/price"), 1e-9);
+    for (int i = 0; i < 100; i++)
+        assert_near(number_at(outcome, "/series/panel/assets/%d", 49 * 100 + i),
+                    number_at(expected, "/assets/%d", i), 1e-9);
+}
+
 /* The larger crowd is shared between teams, and neither fills its last block. */
 TEST(agents_match_the_plain_implementation)
 {
-    for (int agents = 131; agents < 30000; agents *= 133) {
-        const json_t *outcome = solve(agent_economy(agents));
-        const json_t *expected =
-            economy_oracle_agents(at(outcome, "/job/spec"), at(outcome, "/series/path/macro_state"));
+    assert_agents_match(agent_economy(131));
+    assert_agents_match(agent_economy(17423));
+}
 
-        assert_false(json_get_flag(at(outcome, "/summary"), "converged"));
-        assert_json_near(at(outcome, "/series/path/price"), at(expected, "/price"), 1e-9);
-        for (int i = 0; i < 100; i++)
-            assert_near(number_at(outcome, "/series/panel/assets/%d", 49 * 100 + i),
-                        number_at(expected, "/assets/%d", i), 1e-9);
-    }
+TEST(agents_match_it_on_any_grid_and_with_any_incomes)
+{
+    static const char *const changes[][2] = {
+        {"/params/grid/curvature", "1"},
+        {"/params/grid/curvature", "8"},
+        {"/params/income", "{'levels': [0.4, 1.2], 'transition': [[0, 1], [0.2, 0.8]]}"},
+        {"/params/income", "{'levels': [0.4, 1.2], 'transition': [[0.7, 0.3], [1, 0]]}"},
+        {"/params/income", "{'levels': [0.4, 0.8, 1.2, 1.6], 'transition': [[0.5, 0, 0, 0.5], [1, 0, 0, 0],"
+                           " [0.1, 0.2, 0.3, 0.4], [0, 0.3, 0.7, 0]]}"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
+        assert_agents_match(changed(agent_economy(500), changes[i][0], "%s", changes[i][1]));
 }
 
 TEST(f32_only_rounds_what_agents_hold)
@@ -259,6 +278,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stationary_economies_match_the_plain_implementation),
         cmocka_unit_test(agents_match_the_plain_implementation),
+        cmocka_unit_test(agents_match_it_on_any_grid_and_with_any_incomes),
         cmocka_unit_test(f32_only_rounds_what_agents_hold),
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),
         cmocka_unit_test(autarky_has_its_closed_form_price),
