@@ -250,7 +250,7 @@ static Estimate estimate_for(const Model *model)
 
     return (Estimate){
         .device_bytes =
-            4 * policy + 2 * history + wealth + model->agents * sizeof(uint32_t) + records + 3 * work,
+            6 * policy + 2 * history + wealth + model->agents * sizeof(uint32_t) + records + 3 * work,
         .largest_buffer_bytes = MAX(MAX(policy, history), MAX(MAX(wealth, records), work)),
     };
 }
