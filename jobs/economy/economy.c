@@ -157,14 +157,16 @@ static bool solve_transition(const Solution *solution, const Economy *economy, E
 /* Reporting the policy spoils it, so that comes last. */
 static bool solve_without_shocks(Solution *solution, const Economy *economy, Stationary *start, Error *err)
 {
+    if (!stationary_find_value(start, err))
+        return false;
+
     g_autoptr(Simulation) simulation =
         simulation_new(start->households, economy->path, start, economy->model->agents);
     Solution whole = *solution;
 
     whole.households = start->households;
     whole.simulation = simulation;
-    if (!stationary_find_value(start, err) || !simulation_run(simulation, err) ||
-        !report_simulation(&whole, err))
+    if (!simulation_run(simulation, err) || !report_simulation(&whole, err))
         return false;
     json_object_set_new(whole.summary, "transfer", json_real_or_null(stationary_budget(start)->transfer));
     json_object_set_new(whole.summary, "welfare",

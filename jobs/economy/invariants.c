@@ -4,8 +4,9 @@
 
 #include "jobs/economy/linear.h"
 
-static const double MASS_TOLERANCE = 1e-12;  /* of the sum of a step's changes */
-static const double VALUE_TOLERANCE = 1e-12; /* of a step's largest relative change */
+static const double MASS_TOLERANCE = 1e-12;   /* of the sum of a step's changes */
+static const double VALUE_TOLERANCE = 1e-12;  /* of a step's largest relative change */
+static const double WELFARE_TOLERANCE = 1e-9; /* of its relative change */
 static const double KRYLOV_MARGIN = 0.1;
 
 double table_mean(const Shape *shape, const double *mass, const double *table)
@@ -24,6 +25,34 @@ bool invariant_mass(const Households *households, double *mass, Miss *miss, Erro
     if (!linear_solve(households, linear, MASS_TOLERANCE, NULL, mass, miss, err))
         return false;
     make_distribution(households, mass);
+    return true;
+}
+
+static double mean_size(const Shape *shape, const double *mass, const double *table)
+{
+    double sum = 0;
+
+    for (unsigned cell = 0; cell < shape->cells; cell++)
+        sum += mass[cell] * fabs(table[cell]);
+    return sum;
+}
+
+bool invariant_tail(const Households *households, const double *value, double *mass, Miss *miss, Error *err)
+{
+    const Shape *shape = &households->shape;
+    Pace pace = {.batch = 1};
+    double change;
+
+    do {
+        const double before = table_mean(shape, mass, value);
+
+        if (!linear_step(households, (Linear){.weight = 1, .least_size = 1}, pace.batch, mass, err))
+            return false;
+        change = fabs(table_mean(shape, mass, value) - before) / (pace.batch * mean_size(shape, mass, value));
+    } while (pace_on(&pace, change, WELFARE_TOLERANCE, households->model->stops.max_iterations));
+    if (change > WELFARE_TOLERANCE)
+        miss_set(miss, "welfare", change, WELFARE_TOLERANCE,
+                 "raise solver.max_iterations or the lowest income");
     return true;
 }
 

@@ -256,3 +256,12 @@ bool linear_solve(const Households *households, Linear linear, double tolerance,
                  "raise solver.max_iterations, or make incomes less persistent");
     return solved;
 }
+
+bool linear_step(const Households *households, Linear linear, unsigned steps, double *x, Error *err)
+{
+    g_auto(LinearSolve) solve = linear_open(households, linear, x);
+    double change;
+
+    write_table(&solve, X, x);
+    return run_plainly(&solve, steps, &change, err) && read_x(&solve, err);
+}

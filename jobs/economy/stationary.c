@@ -260,12 +260,14 @@ Stationary *stationary_solve(Solver *solver, const Model *model, const double *i
 
 bool stationary_find_value(Stationary *stationary, Error *err)
 {
-    Miss miss = NULL;
+    const Households *households = stationary->households;
+    g_autofree Miss miss = NULL;
 
-    stationary->value = invariant_value(stationary->households, stationary->mass, &miss, err);
-    solver_note(stationary->households->solver, miss);
-    g_free(miss);
-    return stationary->value != NULL;
+    stationary->value = invariant_value(households, stationary->mass, &miss, err);
+    if (!stationary->value || !invariant_tail(households, stationary->value, stationary->mass, &miss, err))
+        return false;
+    solver_note(households->solver, miss);
+    return true;
 }
 
 bool check_fed(double starving, double transfer, const char *when, Error *err)

@@ -193,6 +193,21 @@ TEST(a_coarse_grid_shortens_the_loops_of_a_fine_one)
     assert_in_range(fine_trials, 1, 5);
 }
 
+/* Next to nobody reaches the limit, where utility is -3e29. Inequality makes welfare only a little worse than
+ * if all consumed the mean. */
+TEST(welfare_is_not_swamped_by_a_trace_of_mass_with_no_income)
+{
+    const json_t *outcome =
+        solve(json_of("{'kind': 'economy', 'params': {'market': 'capital', 'discount_factor': 0.989,"
+                      " 'risk_aversion': 4, 'firm': {'depreciation_per_period': 0.02},"
+                      " 'income': {'levels': [0, 1], 'transition': [[0.4, 0.6], [0.05, 0.95]]},"
+                      " 'grid': {'points': 500, 'curvature': 8}}}"));
+    const double even_share = pow(number_at(outcome, "/summary/consumption"), -3) / -3 / (1 - 0.989);
+    const double ratio = number_at(outcome, "/summary/welfare") / even_share;
+
+    assert_true(1 < ratio && ratio < 1.5);
+}
+
 TEST(inequality_and_income_have_their_closed_forms)
 {
     const json_t *two = solve(example("economy/huggett"));
@@ -287,6 +302,7 @@ int main(void)
         cmocka_unit_test(the_bond_forecast_is_unbiased_and_every_period_clears),
         cmocka_unit_test(opening_with_a_histogram_leads_to_the_same_forecast),
         cmocka_unit_test(a_coarse_grid_shortens_the_loops_of_a_fine_one),
+        cmocka_unit_test(welfare_is_not_swamped_by_a_trace_of_mass_with_no_income),
         cmocka_unit_test(inequality_and_income_have_their_closed_forms),
         cmocka_unit_test(a_grid_that_binds_is_warned_of),
         cmocka_unit_test(agents_that_a_histogram_ignores_are_warned_of),
