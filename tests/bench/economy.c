@@ -65,6 +65,9 @@ static void race_sequence_jacobian(const char *figure, const json_t *spec, const
 BENCH(aiyagari, "economy-aiyagari")
 {
     race_sequence_jacobian("25 incomes, 4,000 points", capital_economy(25, 4000), "path");
+    bench_report("ten times the points",
+                 bench_job_seconds(capital_economy(25, 40000)) / bench_job_seconds(capital_economy(25, 4000)),
+                 "times");
 }
 
 BENCH(transition, "economy-transition")

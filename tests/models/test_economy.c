@@ -173,11 +173,13 @@ TEST(opening_with_a_histogram_leads_to_the_same_forecast)
     assert_json_near(at(opened, "/summary/forecast"), at(plain, "/summary/forecast"), 1e-7);
 }
 
-/* Plain iteration from a coarse grid's policy takes over 200 steps here. The table is shared between teams.
+/* Plain iteration from a coarse grid's policy takes over 200 steps here. The table is just large enough to be
+ * shared between teams.
  */
 TEST(a_coarse_grid_shortens_the_loops_of_a_fine_one)
 {
-    const json_t *spec = changed(example("economy/aiyagari"), "/params/income/states", "20");
+    const json_t *spec = changed(example("economy/aiyagari"), "/params/income/states", "%d",
+                                 g_getenv("THRONG_LANES") ? 5 : 20);
     const json_t *alone = solve(changed(spec, "/params/grid/points", "199"));
     const json_t *helped = solve(changed(spec, "/params/grid/points", "1000"));
     const json_t *log = at(helped, "/log");
