@@ -35,20 +35,51 @@ kernel void count_keys(global long *heap, Grouping grouping)
     }
 }
 
-/* One item is a group. Each run's count becomes the number of members that earlier runs have. */
+INLINE global long *bin_of(global long *heap, Grouping grouping, long run, long group)
+{
+    return heap + grouping.bins + run * grouping.groups + group;
+}
+
+/* Each run's count becomes the number of the group's members before it. Gives the number after the last. */
+INLINE long accumulate_bins(global long *heap, Grouping grouping, long group, long first_run, long end_run,
+                            long total)
+{
+    for (long run = first_run; run < end_run; run++) {
+        const long own = *bin_of(heap, grouping, run, group);
+
+        *bin_of(heap, grouping, run, group) = total;
+        total += own;
+    }
+    return total;
+}
+
+/* One item is a group. */
 kernel void total_bins(global long *heap, Grouping grouping)
 {
-    FOR_EACH_ITEM (group, (uint)grouping.groups) {
-        long total = 0;
+    FOR_EACH_ITEM (group, (uint)grouping.groups)
+        heap[grouping.sizes + group] = accumulate_bins(heap, grouping, group, 0, grouping.runs, 0);
+}
 
-        for (long run = 0; run < grouping.runs; run++) {
-            global long *bin = heap + grouping.bins + run * grouping.groups + group;
-            const long own = *bin;
-            *bin = total;
-            total += own;
-        }
-        heap[grouping.sizes + group] = total;
-    }
+/* The same for many runs. One team is a group, and each member takes a stretch of the runs. */
+kernel void total_bins_by_teams(global long *heap, Grouping grouping)
+{
+    local long counts[TEAM];
+    const long group = get_group_id(0);
+    const uint member = team_member();
+    const long first_run = grouping.runs * member / TEAM;
+    const long end_run = grouping.runs * (member + 1) / TEAM;
+    long own = 0;
+    long before = 0;
+
+    for (long run = first_run; run < end_run; run++)
+        own += *bin_of(heap, grouping, run, group);
+    counts[member] = own;
+    team_sync();
+    for (uint earlier = 0; earlier < member; earlier++)
+        before += counts[earlier];
+    accumulate_bins(heap, grouping, group, first_run, end_run, before);
+    if (member == TEAM - 1)
+        heap[grouping.sizes + group] = before + own;
 }
 
 /* One work-item moves one run's elements into their groups, in order. */

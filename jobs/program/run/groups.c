@@ -2,7 +2,9 @@
 #include "jobs/program/run/section.h"
 
 enum {
-    LEAST_RUN = 1024,  /* keys for one work-item */
+    LEAST_CPU_RUN = 1024, /* keys for one work-item */
+    LEAST_GPU_RUN = 4,    /* as many as one of a GPU's memory sectors holds */
+    MOST_GPU_RUNS = 131072,
     SHORT_TALLY = 8192 /* keys that a CPU counts in less time than a second launch would take */
 };
 
@@ -46,9 +48,10 @@ static size_t rank_keys(SectionRun *run, size_t keys)
 static size_t runs_for(const SectionRun *run, size_t groups)
 {
     const DeviceInfo *info = device_info(run->m->device);
-    const size_t useful = MIN(run->count / LEAST_RUN, 4 * run->count / MAX(groups, 1));
+    const size_t least_run = info->team > 1 ? LEAST_GPU_RUN : LEAST_CPU_RUN;
+    const size_t useful = MIN(run->count / least_run, 4 * run->count / MAX(groups, 1));
 
-    return CLAMP(useful, 1, (size_t)info->compute_units * info->team);
+    return CLAMP(useful, 1, info->team > 1 ? MOST_GPU_RUNS : info->compute_units);
 }
 
 static void launch_by_run(SectionRun *run, const char *kernel, const Grouping *grouping)
@@ -63,13 +66,16 @@ static void launch_by_run(SectionRun *run, const char *kernel, const Grouping *g
 static void count_keys(SectionRun *run, const Grouping *grouping)
 {
     Machine *m = run->m;
+    const long team = device_info(m->device)->team;
+    const bool by_teams = team > 1 && grouping->runs >= team;
+    const Grid grid = by_teams ? (Grid){grouping->groups * team, team} : grid_for(m, grouping->groups);
 
     share_heap(run);
     memory_device_writes(&m->heap.memory, grouping->bins, grouping->runs * grouping->groups);
     memory_device_writes(&m->heap.memory, grouping->sizes, grouping->groups);
     launch_by_run(run, "count_keys", grouping);
-    LAUNCH(m->device, fixed_kernels(m), "total_bins", grid_for(m, grouping->groups), arg_buffer(run->heap),
-           arg_record(grouping, sizeof *grouping));
+    LAUNCH(m->device, fixed_kernels(m), by_teams ? "total_bins_by_teams" : "total_bins", grid,
+           arg_buffer(run->heap), arg_record(grouping, sizeof *grouping));
 }
 
 /* One array of all the members, group after group. The sizes are replaced by the groups' addresses. */
