@@ -54,7 +54,7 @@ typedef struct Model {
     uint64_t seed;
     bool single;
     unsigned agents;     /* 0 for the histogram */
-    bool ignores_agents; /* a number of them was given to the histogram */
+    bool ignores_agents; /* the histogram was given a number of them other than the default */
     unsigned periods;
     unsigned burn_in;
     unsigned tracked;

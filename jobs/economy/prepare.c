@@ -10,7 +10,7 @@ enum {
     MAX_CELLS = 1 << 24,
     MAX_HISTORY_CELLS = 1 << 28,
     DEFAULT_PERIODS = 5000,
-    DEFAULT_AGENTS = 10000
+    DEFAULT_AGENTS = 10000 /* the schema's, which every resolved spec has */
 };
 static const double LEAST_BOND_LIMIT = 1e-6;
 
@@ -102,14 +102,12 @@ static bool read_simulation(json_t *params, Model *model, Error *err)
 {
     json_t *simulation = json_object_get(params, "simulation");
     const json_t *path = json_object_get(json_object_get(params, "macro"), "path");
+    const unsigned agents = (unsigned)json_get_integer(simulation, "agents");
 
     json_set_default(simulation, "periods",
                      json_integer(path ? (json_int_t)json_array_size(path) : DEFAULT_PERIODS));
-    if (json_text_is(simulation, "method", "agents")) {
-        json_set_default(simulation, "agents", json_integer(DEFAULT_AGENTS));
-        model->agents = (unsigned)json_get_integer(simulation, "agents");
-    }
-    model->ignores_agents = !model->agents && json_object_get(simulation, "agents");
+    model->agents = json_text_is(simulation, "method", "agents") ? agents : 0;
+    model->ignores_agents = !model->agents && agents != DEFAULT_AGENTS;
     model->periods = (unsigned)json_get_integer(simulation, "periods");
     model->burn_in = (unsigned)json_get_integer(simulation, "burn_in");
     model->tracked = (unsigned)json_get_integer(simulation, "tracked");

@@ -241,6 +241,7 @@ TEST(agents_that_a_histogram_ignores_are_warned_of)
     const json_t *plain = solve(example("economy/huggett"));
 
     assert_json_equal(at(solve(spec), "/summary/warnings"), json_of("['agents']"));
+    assert_int_equal(number_at(plain, "/job/spec/params/simulation/agents"), 10000);
     assert_json_equal(at(solve(at(plain, "/job/spec")), "/summary/warnings"), json_of("[]"));
     assert_json_equal(at(solve(changed(spec, "/params/simulation/method", "'agents'")), "/summary/warnings"),
                       json_of("[]"));
