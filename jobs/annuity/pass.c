@@ -231,6 +231,13 @@ static bool suits_bundles(const Model *model, int lanes)
     return bundles * model->scenarios < 0.75 * model->policy_count * divide_up(model->scenarios, lanes);
 }
 
+/* Two vectors at a time share the cost of the calendar, and hide each other's waits. They also share
+ * divisions, through which one scenario's wild growth would spoil another. */
+static bool suits_two_vectors(const Model *model, int lanes)
+{
+    return lanes > 1 && model->scenarios > lanes && !model->settings->has_wild_growth;
+}
+
 static Program *program_for(const Runner *runner)
 {
     static const char *const files[] = {"kernels/annuity/records.h",    "kernels/annuity/bundle.cl",
@@ -263,8 +270,7 @@ bool pass_run(const Arrays *job, const Round *round, Range shards, Device *devic
     };
 
     runner.across_policies = runner.pass.purpose != PASS_AUDIT && suits_bundles(&runner.model, runner.lanes);
-    /* Two vectors at a time share the cost of the calendar, and hide each other's waits. */
-    if (runner.lanes > 1 && !runner.across_policies && runner.model.scenarios > runner.lanes)
+    if (!runner.across_policies && suits_two_vectors(&runner.model, runner.lanes))
         runner.lanes = MIN(2 * runner.lanes, TILE);
     runner.program = program_for(&runner);
 

@@ -258,6 +258,28 @@ TEST(each_form_of_a_scenario_file_gives_its_payoffs)
                          json_of("[%.17g, %.17g]", 40 * exp(-0.03), 25 * exp(-0.1)), 1e-13);
 }
 
+/* The product of two such accounts is past a double's range. One fund alone would need no division. */
+TEST(wild_growth_in_many_scenarios_gives_each_its_own_payoff)
+{
+    for (int log_return = -400; log_return <= 400; log_return += 800) {
+        g_autoptr(GString) rows = g_string_new("");
+
+        for (int scenario = 0; scenario < 16; scenario++)
+            g_string_append_printf(rows, "%d,0.01\\n", log_return);
+
+        const char *scenarios = text_of("'values': 'log_return', 'tables': {'equity': {'text': '%s'},"
+                                        " 'bond': {'text': '%s'}}",
+                                        rows->str, rows->str);
+        json_t *spec =
+            changed(two_year_put(scenarios), "/params/funds", "[{'name': 'equity'}, {'name': 'bond'}]");
+        spec = changed(spec, "/params/steps_per_year", "2");
+        spec = changed(spec, "/params/scenarios/periods_per_year", "2");
+        spec = changed(spec, "/params/plans/0/term_years", "1");
+        assert_near(number_at(run(changed(spec, "/params/rate", "0")), "/summary/pv_net"),
+                    log_return < 0 ? 100 : 0, 1e-12);
+    }
+}
+
 TEST(scenarios_that_cannot_be_used_are_refused)
 {
     static const char *const cases[][3] = {
@@ -322,6 +344,7 @@ int main(void)
         cmocka_unit_test(mortality_that_cannot_be_used_is_refused),
         cmocka_unit_test(a_download_saved_again_as_utf16_is_read),
         cmocka_unit_test(each_form_of_a_scenario_file_gives_its_payoffs),
+        cmocka_unit_test(wild_growth_in_many_scenarios_gives_each_its_own_payoff),
         cmocka_unit_test(scenarios_that_cannot_be_used_are_refused),
         cmocka_unit_test(a_basis_that_does_not_hold_together_is_refused),
         cmocka_unit_test(a_second_job_uploads_nothing_again),
