@@ -70,6 +70,7 @@ const DeviceInfo *device_info(const Device *device)
 
 bool device_finish(Device *device, Error *err)
 {
+    launches_follow(device);
     device_check(device, clFinish(device->queue), "finish its work");
     g_ptr_array_set_size(device->staged, 0);
     launches_account(device);
@@ -81,6 +82,9 @@ bool device_finish(Device *device, Error *err)
 DeviceStats device_end_task(Device *device, bool succeeded)
 {
     g_auto(Error) late = {0};
+
+    device_watch(device, NULL, NULL);
+
     const bool sound = device_finish(device, &late);
 
     launches_print_profile(device);

@@ -122,5 +122,9 @@ void device_launch(Device *device, Program *program, const char *kernel, Grid gr
     device_launch(device, program, kernel, grid, (const Arg[]){__VA_ARGS__}, \
                   sizeof((const Arg[]){__VA_ARGS__}) / sizeof(Arg))
 
+/* For a task that cannot bound the time of what it queues. Until the task ends, any wait calls `on_progress`
+ * each time that a few more launches have finished, unless it has given false during that wait. */
+void device_watch(Device *device, bool (*on_progress)(void *context), void *context);
+
 /* Waits for everything queued. */
 MUST_CHECK bool device_finish(Device *device, Error *err);

@@ -9,6 +9,11 @@ enum {
     MAX_UNTIMED_LAUNCHES = 8192
 };
 
+/* Waking the host after each would slow a run of short launches. */
+enum {
+    LAUNCHES_PER_PROGRESS = 8
+};
+
 enum {
     MAX_STAGED_WRITES = 256,
     MAX_STAGED_BYTES = 1 << 15
@@ -19,6 +24,24 @@ typedef struct KernelTotals {
     double seconds;
 } KernelTotals;
 
+void device_watch(Device *device, bool (*on_progress)(void *context), void *context)
+{
+    device->on_progress = on_progress;
+    device->watcher = context;
+}
+
+void launches_follow(Device *device)
+{
+    for (guint next = LAUNCHES_PER_PROGRESS; device->on_progress && next < device->launches->len;
+         next += LAUNCHES_PER_PROGRESS) {
+        cl_event event = g_array_index(device->launches, Launch, next - 1).event;
+
+        if (!device_check(device, clWaitForEvents(1, &event), "finish its work") ||
+            !device->on_progress(device->watcher))
+            return;
+    }
+}
+
 void device_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes)
 {
     if (device_failed(device) || bytes == 0)
@@ -26,7 +49,9 @@ void device_write(Device *device, Buffer *buffer, size_t offset, const void *dat
 
     /* Copying a little costs less than waiting for the queue. */
     const bool must_wait = bytes > MAX_STAGED_BYTES || device->staged->len == MAX_STAGED_WRITES;
-    if (!must_wait) {
+    if (must_wait) {
+        launches_follow(device);
+    } else {
         data = g_memdup2(data, bytes);
         g_ptr_array_add(device->staged, (void *)data);
     }

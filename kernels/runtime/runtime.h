@@ -38,6 +38,8 @@ struct Device {
     GArray *launches;    /* those not yet timed */
     GHashTable *profile; /* kernel name to its totals; NULL unless THRONG_PROFILE is set */
     uint64_t task;       /* counts tasks, to find what was used least recently */
+    bool (*on_progress)(void *watcher);
+    void *watcher;
     DeviceStats stats;
     Error failure;
 };
@@ -55,6 +57,10 @@ void programs_trim(Device *device);
 
 void buffer_free(void *buffer);
 void buffers_end_task(Device *device, bool succeeded);
+
+/* Call it before a wait. If the device is watched, waits for all but the last few launches, a few at a time.
+ */
+void launches_follow(Device *device);
 
 /* Adds finished launches to the statistics. Call it once the queue is empty. */
 void launches_account(Device *device);

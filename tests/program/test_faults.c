@@ -124,6 +124,35 @@ TEST(endless_sequential_code_ends_at_its_timeout_or_when_cancelled)
     await_device(daemon, "idle");
 }
 
+/* The host queues some 250 of the dear sections as though they were still cheap. The first job only leaves
+ * the kernel in the driver's cache, since a worker is silent while it builds. */
+TEST(a_section_that_suddenly_costs_more_is_not_taken_for_a_hang)
+{
+    static const char source[] = "class Root\n"
+                                 "  attr_reader :x\n"
+                                 "  def initialize\n"
+                                 "    @x = 0.0\n"
+                                 "  end\n"
+                                 "  def refine(steps)\n"
+                                 "    steps.times { @x = Math.sqrt(@x + 6) }\n"
+                                 "  end\n"
+                                 "end\n"
+                                 "roots = Array.new(16) { Root.new }\n"
+                                 "dear = input(:steps, Integer)\n"
+                                 "for day in 0...2280\n"
+                                 "  steps = day < 2040 ? 1 : dear\n"
+                                 "  roots.peach { |root| root.refine(steps) }\n"
+                                 "end\n"
+                                 "output(:root, roots[0].x)\n";
+
+    outputs_of(program_job_with(source, "{'steps': 1}"));
+
+    Daemon *daemon = daemon_start(LIST("--hang-seconds=2"), NULL);
+    const json_t *outcome = run_job(daemon, program_job_with(source, "{'steps': 1000000}"));
+    assert_near(number_at(outcome, "/summary/outputs/root"), 3, 1e-15);
+    daemon_stop(daemon, SIGTERM);
+}
+
 TEST(sections_and_results_fail_past_their_limits)
 {
     static const char *const failures[][2] = {
@@ -193,6 +222,7 @@ int main(void)
         cmocka_unit_test(an_endless_loop_in_a_section_names_its_element_and_tick_and_spares_the_worker),
         cmocka_unit_test(peach_needs_distinct_objects),
         cmocka_unit_test(endless_sequential_code_ends_at_its_timeout_or_when_cancelled),
+        cmocka_unit_test(a_section_that_suddenly_costs_more_is_not_taken_for_a_hang),
         cmocka_unit_test(sections_and_results_fail_past_their_limits),
         cmocka_unit_test(the_log_outlives_a_failure),
         cmocka_unit_test(nothing_that_follows_a_faulty_section_is_seen),

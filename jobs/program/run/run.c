@@ -33,6 +33,15 @@ static bool are_kernels_sound(void *machine)
     return await_kernels(machine);
 }
 
+/* A section may suddenly cost far more than its budget allowed for, with hundreds of its launches queued. A
+ * stop is reported again by the next heartbeat. */
+static bool show_life(void *out)
+{
+    g_auto(Error) ignored = {0};
+
+    return sink_heartbeat(out, &ignored);
+}
+
 static bool run_machine(Machine *m)
 {
     json_auto_t *summary = json_pack("{s:O}", "outputs", m->outputs);
@@ -41,6 +50,7 @@ static bool run_machine(Machine *m)
         return false;
     m->heap.memory.are_kernels_sound = are_kernels_sound;
     m->heap.memory.context = m;
+    device_watch(m->device, show_life, m->out);
     return evaluate(m) && device_finish(m->device, m->err) && (!m->gradient || gradient_report(m, summary)) &&
            report_kernels(m) && sink_summary(m->out, json_incref(summary), m->err);
 }
