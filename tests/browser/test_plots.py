@@ -63,7 +63,12 @@ def test_a_kind_is_submitted_converges_is_plotted_and_downloads(dashboard, clien
         submit_example(dashboard, f"{kind}/{example}")
         drawn |= drawn_titles(dashboard)
     job = client.job(dashboard.shown_id())
-    first_stage = job.log().query("residual > 0 and stage == stage.iloc[0]")
+    readings = job.log().query("residual >= 0 and stage == stage.iloc[0]")
+    first_stage = readings.query("residual > 0")
+    # The page polls the log apart from the job, so its last entries may come after the result.
+    expect(dashboard.card("Convergence").locator("canvas").first).to_have_attribute(
+        "aria-label", re.compile(f": {len(readings):,} reading")
+    )
     convergence = dashboard.chart(dashboard.card("Convergence"))
 
     assert drawn >= {chart["title"] for chart in client.kinds()[kind]["plots"]["charts"] if "title" in chart}
