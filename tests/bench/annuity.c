@@ -68,13 +68,11 @@ BENCH(valuation, "annuity-valuation")
 
 BENCH(scaling, "annuity-scaling")
 {
-    const double seconds = bench_job_seconds(portfolio(shared_daemon(), 500, 1000));
+    const json_t *spec = portfolio(shared_daemon(), 500, 1000);
 
-    bench_report("500 policies, 1,000 scenarios", seconds, "s");
-    bench_report("ten times the policies",
-                 bench_job_seconds(portfolio(shared_daemon(), 5000, 1000)) / seconds, "times");
-    bench_report("ten times the scenarios",
-                 bench_job_seconds(portfolio(shared_daemon(), 500, 10000)) / seconds, "times");
+    bench_report("500 policies, 1,000 scenarios", bench_job_seconds(spec), "s");
+    bench_compare("ten times the policies", portfolio(shared_daemon(), 5000, 1000), spec);
+    bench_compare("ten times the scenarios", portfolio(shared_daemon(), 500, 10000), spec);
 }
 
 static void report_sort(const char *shape, int policies, int scenarios)
@@ -83,8 +81,7 @@ static void report_sort(const char *shape, int policies, int scenarios)
     const double sorted = bench_job_seconds(spec);
 
     bench_report(text_of("%s, sorted", shape), sorted, "s");
-    bench_report(text_of("%s, in file order", shape),
-                 bench_job_seconds(changed(spec, "/params/sort", "false")) / sorted, "times");
+    bench_compare(text_of("%s, in file order", shape), changed(spec, "/params/sort", "false"), spec);
 }
 
 BENCH(sort, "annuity-sort")

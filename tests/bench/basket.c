@@ -96,7 +96,7 @@ BENCH(price, "basket-price")
     race_plain_c();
     race_peer("JAX", "basket_jax.py", local_job("none", PATHS), NULL);
     race_peer("QuantLib, on one core", "basket_quantlib.py", local_job("none", FEW_PATHS / 2), NULL);
-    bench_report("ten times the paths", bench_job_seconds(local_job("none", 10 * PATHS)) / seconds, "times");
+    bench_compare("ten times the paths", local_job("none", 10 * PATHS), local_job("none", PATHS));
 }
 
 BENCH(greeks, "basket-greeks")
@@ -106,14 +106,12 @@ BENCH(greeks, "basket-greeks")
     bench_report("the same with 477 Greeks", seconds, "s");
     report_pace("Throng", seconds, PATHS);
     race_peer("JAX", "basket_jax.py", local_job("early", PATHS), "vega");
-    bench_report("ten times the paths", bench_job_seconds(local_job("early", 10 * PATHS)) / seconds, "times");
+    bench_compare("ten times the paths", local_job("early", 10 * PATHS), local_job("early", PATHS));
 }
 
 BENCH(adjoint, "basket-adjoint")
 {
-    bench_report("all Greeks over the price",
-                 bench_job_seconds(local_job("early", PATHS)) / bench_job_seconds(local_job("none", PATHS)),
-                 "times");
+    bench_compare("all Greeks over the price", local_job("early", PATHS), local_job("none", PATHS));
 }
 
 BENCH(strategies, "basket-strategies")
@@ -130,9 +128,7 @@ BENCH(strategies, "basket-strategies")
 BENCH(implied, "basket-implied")
 {
     for (const char *const *name = LIST("none", "early"); *name; name++) {
-        bench_report(text_of("quotes over local surfaces, adjoint %s", *name),
-                     bench_job_seconds(workload("implied_volatility", *name, PATHS)) /
-                         bench_job_seconds(local_job(*name, PATHS)),
-                     "times");
+        bench_compare(text_of("quotes over local surfaces, adjoint %s", *name),
+                      workload("implied_volatility", *name, PATHS), local_job(*name, PATHS));
     }
 }

@@ -8,6 +8,8 @@
 
 enum {
     TIMED_RUNS = 5,
+    LEAST_TURNS = 3,
+    MOST_TURNS = 9,
     ENOUGH_SECONDS = 10
 };
 
@@ -53,23 +55,57 @@ double median_of(double *values, size_t count)
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-double bench_job_seconds(const json_t *spec)
+static double run_seconds(const json_t *spec, int seed)
 {
     Daemon *daemon = shared_daemon();
+    const char *text = dumped(changed(spec, "/seed", "%d", seed));
+    const double start = clock_seconds();
+    const json_t *job = expect(201, POST(daemon, text, "/v1/jobs?wait=300"));
+    const double seconds = clock_seconds() - start;
+
+    if (!json_text_is(job, "state", "succeeded"))
+        fail_test("the job is %s: %s", text_at(job, "/state"), dumped(at(job, "/error")));
+    return seconds;
+}
+
+double bench_job_seconds(const json_t *spec)
+{
     const double enough = clock_seconds() + ENOUGH_SECONDS;
     double seconds[1 + TIMED_RUNS];
     int run = 0;
 
-    for (; run < 2 || (run <= TIMED_RUNS && clock_seconds() < enough); run++) {
-        const char *text = dumped(changed(spec, "/seed", "%d", run + 1));
-        const double start = clock_seconds();
-        const json_t *job = expect(201, POST(daemon, text, "/v1/jobs?wait=300"));
-
-        seconds[run] = clock_seconds() - start;
-        if (!json_text_is(job, "state", "succeeded"))
-            fail_test("the job is %s: %s", text_at(job, "/state"), dumped(at(job, "/error")));
-    }
+    for (; run < 2 || (run <= TIMED_RUNS && clock_seconds() < enough); run++)
+        seconds[run] = run_seconds(spec, run + 1);
     return median_of(seconds + 1, (size_t)run - 1);
+}
+
+/* The mean of as many runs as last about `span` seconds. */
+static double mean_seconds(const json_t *spec, int *seed, double span)
+{
+    double total = 0;
+    int runs = 0;
+
+    for (; runs == 0 || total + total / runs / 2 < span; runs++)
+        total += run_seconds(spec, ++*seed);
+    return total / runs;
+}
+
+void bench_compare(const char *figure, const json_t *spec, const json_t *base)
+{
+    double ratios[MOST_TURNS];
+    size_t turns = 0;
+    int seed = 1;
+
+    run_seconds(base, seed);
+    run_seconds(spec, seed);
+
+    const double enough = clock_seconds() + 2 * ENOUGH_SECONDS;
+    for (; turns < LEAST_TURNS || (turns < MOST_TURNS && clock_seconds() < enough); turns++) {
+        const double seconds = run_seconds(spec, ++seed);
+
+        ratios[turns] = seconds / mean_seconds(base, &seed, seconds);
+    }
+    bench_report(figure, median_of(ratios, turns), "times");
 }
 
 json_t *bench_python_peer(const char *script, const json_t *spec)

@@ -25,6 +25,10 @@ double median_of(double *values, size_t count);
  * within ten seconds. Each has a seed of its own. */
 double bench_job_seconds(const json_t *spec);
 
+/* Reports how many times as long `spec` takes as `base`. A shared machine's speed drifts, so the two take
+ * turns of about equal length, and the figure is the median of the turns' ratios. */
+void bench_compare(const char *figure, const json_t *spec, const json_t *base);
+
 /* Runs a script of tests/bench/peers with the Python that $PEER_PYTHON names, and gives the JSON that it
  * prints; or says that the peer is left out, and gives NULL, when that is not set or the script fails. */
 json_t *bench_python_peer(const char *script, const json_t *spec);

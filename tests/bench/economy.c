@@ -32,8 +32,7 @@ BENCH(bond, "economy-bond")
     bench_report("an agent-period of one round", 1e9 * round / (262144.0 * 1200), "ns");
     bench_report("the same in plain C, on one core", 1e9 * number_at(plain, "/seconds") / (262144.0 * 100),
                  "ns");
-    bench_report("one round of ten times the agents", bench_job_seconds(one_round(2621440, 1200)) / round,
-                 "times");
+    bench_compare("one round of ten times the agents", one_round(2621440, 1200), one_round(262144, 1200));
 }
 
 static json_t *capital_economy(int states, int points)
@@ -65,9 +64,7 @@ static void race_sequence_jacobian(const char *figure, const json_t *spec, const
 BENCH(aiyagari, "economy-aiyagari")
 {
     race_sequence_jacobian("25 incomes, 4,000 points", capital_economy(25, 4000), "path");
-    bench_report("ten times the points",
-                 bench_job_seconds(capital_economy(25, 40000)) / bench_job_seconds(capital_economy(25, 4000)),
-                 "times");
+    bench_compare("ten times the points", capital_economy(25, 40000), capital_economy(25, 4000));
 }
 
 BENCH(transition, "economy-transition")

@@ -32,11 +32,11 @@ BENCH(asian_option, "program-asian")
     assert_near(number_at(outputs_of(asian(PATHS, FIXINGS)), "/price"), number_at(built_in, "/price"),
                 6 * number_at(built_in, "/price_stderr"));
     bench_report("2,097,152 paths of 64 steps", seconds, "s");
-    bench_report("over the same job as a basket", seconds / bench_job_seconds(basket), "times");
+    bench_compare("over the same job as a basket", asian(PATHS, FIXINGS), basket);
     bench_report("a path-step", 1e9 * seconds / PATHS / FIXINGS, "ns");
     bench_report("the same under Ruby and the shim, one core",
                  1e9 * seconds_under_ruby(asian(5000, FIXINGS)) / 5000 / FIXINGS, "ns");
-    bench_report("ten times the paths", bench_job_seconds(asian(10 * PATHS, FIXINGS)) / seconds, "times");
+    bench_compare("ten times the paths", asian(10 * PATHS, FIXINGS), asian(PATHS, FIXINGS));
 }
 
 static void report_gradient(const char *figure, const json_t *spec)
@@ -45,9 +45,8 @@ static void report_gradient(const char *figure, const json_t *spec)
 
     json_object_del(at(plain, "/params"), "gradient");
 
-    const double seconds = bench_job_seconds(plain);
-    bench_report(text_of("%s, plain", figure), seconds, "s");
-    bench_report(text_of("%s, with its gradient", figure), bench_job_seconds(spec) / seconds, "times");
+    bench_report(text_of("%s, plain", figure), bench_job_seconds(plain), "s");
+    bench_compare(text_of("%s, with its gradient", figure), spec, plain);
 }
 
 BENCH(gradients, "gradient")

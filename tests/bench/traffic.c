@@ -39,8 +39,7 @@ BENCH(steps, "traffic-steps")
     report_steps("a congested agent-step", congested_town(2000));
     bench_report("an agent-step under Ruby and the shim, one core",
                  1e9 * seconds_under_ruby(for_ruby) / 2000 / 100, "ns");
-    bench_report("ten times the ticks", bench_job_seconds(town(20000)) / bench_job_seconds(town(2000)),
-                 "times");
+    bench_compare("ten times the ticks", town(20000), town(2000));
 }
 
 static void report_switches(const char *model, const json_t *spec)
@@ -48,12 +47,9 @@ static void report_switches(const char *model, const json_t *spec)
     const double seconds = bench_job_seconds(spec);
 
     bench_report(model, seconds, "s");
-    bench_report(text_of("%s, with layout aos", model), bench_job_seconds(with_switches(spec, AOS)) / seconds,
-                 "times");
-    bench_report(text_of("%s, without reorder", model),
-                 bench_job_seconds(with_switches(spec, NO_REORDER)) / seconds, "times");
-    bench_report(text_of("%s, without fuse", model),
-                 bench_job_seconds(with_switches(spec, NO_FUSE)) / seconds, "times");
+    bench_compare(text_of("%s, with layout aos", model), with_switches(spec, AOS), spec);
+    bench_compare(text_of("%s, without reorder", model), with_switches(spec, NO_REORDER), spec);
+    bench_compare(text_of("%s, without fuse", model), with_switches(spec, NO_FUSE), spec);
 }
 
 BENCH(switches, "traffic-switches")
