@@ -90,31 +90,8 @@ static void write_scalar(GString *out, const json_t *value)
     json_dump_callback(value, append_bytes, out, JSON_ENCODE_ANY);
 }
 
-static bool needs_no_escape(const char *text, size_t length)
-{
-    for (size_t i = 0; i < length; i++) {
-        if (!g_ascii_isprint(text[i]) || text[i] == '"' || text[i] == '\\')
-            return false;
-    }
-    return true;
-}
-
-/* Most texts are plain names, for which jansson's set-up would cost several times the writing. */
-static bool write_if_plain(GString *out, const char *text, size_t length)
-{
-    if (!needs_no_escape(text, length))
-        return false;
-    g_string_append_c(out, '"');
-    g_string_append_len(out, text, (gssize)length);
-    g_string_append_c(out, '"');
-    return true;
-}
-
 void json_write_string(GString *out, const char *text)
 {
-    if (write_if_plain(out, text, strlen(text)))
-        return;
-
     json_auto_t *string = json_valid_string(text);
     write_scalar(out, string);
 }
@@ -192,8 +169,7 @@ static void write_value(GString *out, const json_t *value, JsonStyle style, int 
         write_array(out, value, style, depth);
     else if (json_is_real(value))
         write_real(out, json_real_value(value), style);
-    else if (!json_is_string(value) ||
-             !write_if_plain(out, json_string_value(value), json_string_length(value)))
+    else
         write_scalar(out, value);
 }
 
