@@ -17,6 +17,11 @@ INLINE long run_start(Grouping grouping, long run)
     return grouping.count * run / grouping.runs;
 }
 
+INLINE global long *bin_of(global long *heap, Grouping grouping, long run, long group)
+{
+    return heap + grouping.bins + run * grouping.groups + group;
+}
+
 /* One work-item counts one run of keys into its own bins. */
 kernel void count_keys(global long *heap, Grouping grouping)
 {
@@ -24,7 +29,7 @@ kernel void count_keys(global long *heap, Grouping grouping)
     if (run >= grouping.runs)
         return;
 
-    global long *bins = heap + grouping.bins + run * grouping.groups;
+    global long *bins = bin_of(heap, grouping, run, 0);
     const long end = run_start(grouping, run + 1);
     for (long group = 0; group < grouping.groups; group++)
         bins[group] = 0;
@@ -33,11 +38,6 @@ kernel void count_keys(global long *heap, Grouping grouping)
         if (key >= 0 && key < grouping.groups)
             bins[key]++;
     }
-}
-
-INLINE global long *bin_of(global long *heap, Grouping grouping, long run, long group)
-{
-    return heap + grouping.bins + run * grouping.groups + group;
 }
 
 /* Each run's count becomes the number of the group's members before it. Gives the number after the last. */
@@ -89,7 +89,7 @@ kernel void place_members(global long *heap, Grouping grouping)
     if (run >= grouping.runs)
         return;
 
-    global long *bins = heap + grouping.bins + run * grouping.groups;
+    global long *bins = bin_of(heap, grouping, run, 0);
     const long end = run_start(grouping, run + 1);
     for (long i = run_start(grouping, run); i < end; i++) {
         const long key = heap[grouping.keys + i];

@@ -211,7 +211,8 @@ static Message message_of(Lowering *l, const Node *node, const Builtin *builtin,
     return (Message){node, node->name, arguments, node->count, used};
 }
 
-Class *class_named(Lowering *l, const Node *node)
+/* The class that the node names, once it is defined; else NULL. */
+static Class *class_named(Lowering *l, const Node *node)
 {
     if (node->kind != NODE_CONSTANT || constant_find(l->definitions, l->frame->scope, node->name))
         return NULL;

@@ -210,9 +210,6 @@ Operand lower_super(Lowering *l, const Node *node, bool used);
 Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver,
                    const Operand *arguments, size_t count);
 
-/* The class that the node names, once it is defined; else NULL. */
-Class *class_named(Lowering *l, const Node *node);
-
 /* numbers.c */
 
 Operand as_real(Lowering *l, Operand number);
