@@ -27,11 +27,10 @@ typedef struct Settings {
     int improvement_years;
     double mortality_multiplier;
     ScenarioSource source;
-    bool has_wild_growth; /* a year of the scenario file may be past the range of reciprocal() */
-    Generator generator;  /* of all the scenarios, with no shift */
-    Digest market_key;    /* of all that the scenarios depend on */
-    int block_width;      /* scenarios in a shard; whole tiles */
-    int bundles;          /* runs of up to BUNDLE_SIZE policies that are alike */
+    Generator generator; /* of all the scenarios, with no shift */
+    Digest market_key;   /* of all that the scenarios depend on */
+    int block_width;     /* scenarios in a shard; whole tiles */
+    int bundles;         /* runs of up to BUNDLE_SIZE policies that are alike */
     int64_t cohorts;
     int64_t cohort_steps; /* in one scenario */
     double account_value;

@@ -231,11 +231,11 @@ static bool suits_bundles(const Model *model, int lanes)
     return bundles * model->scenarios < 0.75 * model->policy_count * divide_up(model->scenarios, lanes);
 }
 
-/* Two vectors at a time share the cost of the calendar, and hide each other's waits. They also share
- * divisions, through which one scenario's wild growth would spoil another. */
+/* Two vectors at a time share the cost of the calendar, and hide each other's waits. In f64 a
+ * cohort's state would no longer fit the registers. */
 static bool suits_two_vectors(const Model *model, int lanes)
 {
-    return lanes > 1 && model->scenarios > lanes && !model->settings->has_wild_growth;
+    return model->settings->single && lanes > 1 && model->scenarios > lanes;
 }
 
 static Program *program_for(const Runner *runner)

@@ -64,12 +64,12 @@ INLINE real load_market(global const real1 *address)
 }
 
 /* Adds to the sums of the work-item's scenarios. */
-INLINE void add_by_scenario(global double *sums, real amount)
+INLINE void add_by_scenario(global double *sums, doubles amount)
 {
 #if ACROSS_POLICIES
-    *sums += lanes_sum(amount);
+    *sums += lanes_sum(to_real(amount));
 #else
-    store_lanes(load_lanes(sums) + to_doubles(amount), sums);
+    store_lanes(load_lanes(sums) + amount, sums);
 #endif
 }
 

@@ -50,16 +50,19 @@ INLINE Terms lifelong_terms(global const Plan *plan, global const Fees *fees, re
     return terms;
 }
 
-INLINE Lapse lapse_terms(global const Plan *plan, double rate)
+/* Some die, and of the rest some lapse. */
+INLINE Leaving leaving_terms(global const Plan *plan, double death_rate, double lapse_rate)
 {
-    const double cap = rate * plan->lapse_cap;
-    const Lapse lapse = {
-        .level = rate * (1 + plan->lapse_slope * plan->lapse_trigger),
+    const double rate = (1 - death_rate) * lapse_rate;
+    const double cap = death_rate + rate * plan->lapse_cap;
+    const Leaving leaving = {
+        .level = death_rate + rate * (1 + plan->lapse_slope * plan->lapse_trigger),
         .slope = rate * plan->lapse_slope,
-        .floor = rate * plan->lapse_floor,
+        .floor = death_rate + rate * plan->lapse_floor,
         .cap = cap < 1 ? cap : 1,
+        .when_spent = death_rate,
     };
-    return lapse;
+    return leaving;
 }
 
 INLINE void begin_year(Calendar *calendar, Terms *terms, global const Policy *policy, global const Plan *plan,
@@ -75,8 +78,13 @@ INLINE void begin_year(Calendar *calendar, Terms *terms, global const Policy *po
         terms->death_ratchet = false;
     }
     terms->death_rate = death_rates[year];
-    terms->lapse[0] = lapse_terms(plan, lapse_rates[year]);
-    terms->lapse[1] = lapse_terms(plan, lapse_rates[year] * plan->withdrawal_lapse_factor);
+#pragma unroll
+    for (int withdrawing = 0; withdrawing < 2; withdrawing++) {
+        const double lapse_rate = lapse_rates[year] * (withdrawing ? plan->withdrawal_lapse_factor : 1);
+
+        terms->lapse[withdrawing] = leaving_terms(plan, 0, lapse_rate);
+        terms->lapse_or_death[withdrawing] = leaving_terms(plan, death_rates[year], lapse_rate);
+    }
     terms->rollup_rate = plan->simple_rollup ? 0 : rollup;
     terms->simple_rollup_rate = plan->simple_rollup ? rollup : 0;
     terms->credit_multiple = year + 1 == plan->credit_year ? plan->credit_multiple : 0;

@@ -71,7 +71,7 @@ INLINE void grow_mix(Mix *mix, int funds, global const real1 *market, int steps,
     for (int step = 0; !mix->fixed && step < steps; step++, market += stride) {
         const real total = step_mix(mix, funds, market, false);
 
-        growth[step] = (total - total * charge) * reciprocal(mix->total);
+        growth[step] = (total - total * charge) / mix->total;
         mix->total = total;
     }
 }

@@ -38,44 +38,19 @@ INLINE real discount_at(const Span *span, int step)
     return load_market(span->discount + (size_t)step * span->stride);
 }
 
-/* The mix has too little arithmetic to hide its reads behind, and the waiting cohort has time to spare. */
-INLINE void fetch_next_year(const Span *span, int step)
-{
-#pragma unroll
-    for (int row = 0; row < FEW_FUNDS; row++)
-        fetch_early(span->discount + (size_t)(step + 12) * span->stride - row * TILE);
-}
-
-INLINE Detail take_span_step(Contract *contract, const Terms *terms, const Withdrawal *withdrawal, Span *span,
-                             int step, Events events)
-{
-    const Detail detail = take_step(contract, terms, events, span->growth[step], withdrawal);
-
-    if (!withdrawal)
-        fetch_next_year(span, step);
-    expose(&span->cash, terms, &detail, withdrawal != 0, detail.in_force);
-    expose(&span->present, terms, &detail, withdrawal != 0, detail.in_force * discount_at(span, step));
-    return detail;
-}
-
-/* Steps with no event have a loop of their own, in which the benefit base stands still. */
+/* Returns the detail of the last step. */
 INLINE Detail take_steps(Contract *contract, const Terms *terms, const Withdrawal *withdrawal, Span *span)
 {
-    const Events none = {0};
-    uint stops = span->events.anniversary | span->events.ratchets | 1 << (span->steps - 1);
-    Detail detail;
-    int step = 0;
-
-    do {
-        const uint stop = stops & -stops;
-        const Events events = {span->events.anniversary & stop, span->events.ratchets & stop};
+    Detail detail = {0};
 
 #pragma nounroll
-        for (const int end = 31 - clz(stop); step < end; step++)
-            take_span_step(contract, terms, withdrawal, span, step, none);
-        detail = take_span_step(contract, terms, withdrawal, span, step++, events);
-        stops -= stop;
-    } while (stops);
+    for (int step = 0; step < span->steps; step++) {
+        const Events events = {span->events.anniversary >> step & 1, span->events.ratchets >> step & 1};
+
+        detail = take_step(contract, terms, events, span->growth[step], withdrawal);
+        expose(&span->cash, terms, &detail, withdrawal != 0, detail.in_force);
+        expose(&span->present, terms, &detail, withdrawal != 0, detail.in_force * discount_at(span, step));
+    }
     return detail;
 }
 
@@ -135,14 +110,9 @@ INLINE Detail family_cross_span(Family *family, const Terms *terms, Span *span)
     return cross_span_as(RIDER_GMWBL, family, *terms, span);
 }
 
-INLINE void add_span_flows(const Span *span, const Terms *terms, real cash[FLOWS], real present[FLOWS])
+INLINE real maturity_claims(const Span *span, const Terms *terms)
 {
-    add_flows(&span->cash, terms, cash);
-    add_flows(&span->present, terms, present);
-    if (span->matures) {
-        cash[MATURITY_CLAIMS] = (1 - terms->death_rate) * span->at_maturity;
-        present[MATURITY_CLAIMS] = cash[MATURITY_CLAIMS] * discount_at(span, span->steps - 1);
-    }
+    return (1 - terms->death_rate) * span->at_maturity;
 }
 
 INLINE void pay_pensions(Family *family, const Terms *terms, Span *span)

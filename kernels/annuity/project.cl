@@ -1,41 +1,62 @@
 /* Projects policies through a block of scenarios, for the valuation and for the audit alike. */
 
-/* Where a work-item's results go. Flows are summed in `real` for at most a year, and in double beyond. */
+/* Where a work-item's results go. Flows are summed in `real` for a span, and in double beyond. */
 typedef struct Books {
     global double *ledger; /* the item's own columns; null unless this is the valuation itself */
-    doubles claims;        /* present values of the policy in hand */
-    doubles fees;
-    global double *trace; /* [step][TRACE_COLUMNS]; null unless this is an audit */
+    int cash_row;          /* the first of the present period's */
+    int year_row;
+    doubles present[FLOWS]; /* of the policy in hand */
+    global double *trace;   /* [step][TRACE_COLUMNS]; null unless this is an audit */
     int traced_lane;
 } Books;
 
-INLINE void post(Books *books, int row, real amount)
+INLINE void post(Books *books, int row, doubles amount)
 {
     if (books->ledger)
         add_by_scenario(books->ledger + row * TILE, amount);
 }
 
-INLINE void close_period(Books *books, int first_row, real cash[FLOWS])
+INLINE void book_flow(Books *books, int flow, real cash, real present)
 {
-#pragma unroll
-    for (int flow = 0; flow < FLOWS; flow++) {
-        post(books, first_row + flow, cash[flow]);
-        cash[flow] = 0;
-    }
+    post(books, books->cash_row + flow, to_doubles(cash));
+    books->present[flow] += to_doubles(present);
 }
 
-INLINE void close_year(Books *books, int year, real present[FLOWS])
+INLINE void book_span(Books *books, const Span *span, const Terms *terms)
 {
-    const real claims = present[WITHDRAWAL_CLAIMS] + present[DEATH_CLAIMS] + present[MATURITY_CLAIMS];
+    real cash[FLOWS];
+    real present[FLOWS];
 
-    books->claims += to_doubles(claims);
-    books->fees += to_doubles(present[RIDER_FEES]);
-    post(books, FLOWS + year, claims - present[RIDER_FEES]);
+    find_flows(&span->cash, terms, cash);
+    find_flows(&span->present, terms, present);
 #pragma unroll
     for (int flow = 0; flow < FLOWS; flow++) {
-        post(books, flow, present[flow]);
-        present[flow] = 0;
+        if (flow != MATURITY_CLAIMS)
+            book_flow(books, flow, cash[flow], present[flow]);
     }
+
+    real net = present[WITHDRAWAL_CLAIMS] + present[DEATH_CLAIMS] - present[RIDER_FEES];
+    if (span->matures) {
+        const real claims = maturity_claims(span, terms);
+        const real discounted = claims * discount_at(span, span->steps - 1);
+
+        book_flow(books, MATURITY_CLAIMS, claims, discounted);
+        net += discounted;
+    }
+    post(books, books->year_row, to_doubles(net));
+}
+
+/* `values` is the first policy's, and the next one's are `stride` further on. */
+INLINE void close_books(Books *books, Bundle bundle, const Work *work, global double *values, size_t stride)
+{
+    const doubles *present = books->present;
+    const doubles claims = present[WITHDRAWAL_CLAIMS] + present[DEATH_CLAIMS] + present[MATURITY_CLAIMS];
+
+#pragma unroll
+    for (int flow = 0; flow < FLOWS; flow++)
+        post(books, flow, present[flow]);
+    store_by_policy(bundle, claims, values + VALUE_CLAIMS * work->width, stride);
+    store_by_policy(bundle, present[RIDER_FEES], values + VALUE_FEES * work->width, stride);
 }
 
 INLINE void trace_step(Books *books, int step, const Family *family, const Terms *terms, const Span *span,
@@ -59,9 +80,9 @@ INLINE void trace_step(Books *books, int step, const Family *family, const Terms
         [TRACE_LAPSE_RATE] = detail->lapse_rate,
         [TRACE_DISCOUNT] = load_lanes(span->discount),
     };
-    real present[FLOWS] = {0};
 
-    add_span_flows(span, terms, row + TRACE_FLOWS, present);
+    find_flows(&span->cash, terms, row + TRACE_FLOWS);
+    row[TRACE_FLOWS + MATURITY_CLAIMS] = maturity_claims(span, terms);
     for (int column = 0; column < TRACE_COLUMNS; column++)
         books->trace[step * TRACE_COLUMNS + column] = lane_of(row[column], books->traced_lane);
 }
@@ -84,15 +105,15 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     Family family = {tables->cohorts + first_cohort, count, .payees = payees};
     Calendar calendar = open_calendar(policy, plan, work->steps_per_year);
     Terms terms = lifelong_terms(plan, &tables->fees[policy->plan], to_real(amounts.premium), traced);
-    real cash[FLOWS] = {0};
-    real present[FLOWS] = {0};
 
     open_family(&family, &amounts, open_mix(&mix, bundle, work, tables->holdings, plan->rebalance));
 
-    for (int step = 0, year = 0, cash_row = work->first_cashflow_row; step < policy->steps;) {
+    books->cash_row = work->first_cashflow_row;
+    books->year_row = FLOWS;
+    for (int step = 0, year_end = work->steps_per_year; step < policy->steps;) {
         const int period_end = min(step + work->steps_per_period, policy->steps);
 
-        post(books, cash_row + IN_FORCE, family_in_force(&family));
+        post(books, books->cash_row + IN_FORCE, to_doubles(family_in_force(&family)));
         while (step < period_end) {
             if (calendar.now >= calendar.year_end) {
                 begin_year(&calendar, &terms, policy, plan, death_rates, lapse_rates);
@@ -114,17 +135,17 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
             }
             if (family.has_pensions)
                 pay_pensions(&family, &terms, &span);
-            add_span_flows(&span, &terms, cash, present);
+            book_span(books, &span, &terms);
             if (traced)
                 trace_step(books, step, &family, &terms, &span, &detail);
             step += span.steps;
             market += span.steps * span.stride;
         }
 
-        close_period(books, cash_row, cash);
-        cash_row += CASHFLOW_COLUMNS;
-        if (step == (year + 1) * work->steps_per_year || step == policy->steps) {
-            close_year(books, year++, present);
+        books->cash_row += CASHFLOW_COLUMNS;
+        if (step == year_end) {
+            year_end += work->steps_per_year;
+            books->year_row++;
             rescale_mix(&mix, work->funds);
         }
     }
@@ -167,8 +188,7 @@ kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict mar
             for (int done = 0; done < count; done += BATCH)
                 project_cohorts(&work, &tables, bundle, bundle.first->first_cohort + done,
                                 min(count - done, (int)BATCH), market, false, &books);
-            store_by_policy(bundle, books.claims, values + i * stride + VALUE_CLAIMS * work.width, stride);
-            store_by_policy(bundle, books.fees, values + i * stride + VALUE_FEES * work.width, stride);
+            close_books(&books, bundle, &work, values + i * stride, stride);
             i += bundle.size;
         }
     }

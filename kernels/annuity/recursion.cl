@@ -9,13 +9,14 @@ typedef struct Contract {
     real in_force;
 } Contract;
 
-/* A step's lapse rate is level - slope V/A, held between floor and cap. */
-typedef struct Lapse {
+/* The share that leaves in a step is level - slope V/A, held between floor and cap. */
+typedef struct Leaving {
     real1 level;
     real1 slope;
     real1 floor;
     real1 cap;
-} Lapse;
+    real1 when_spent; /* the share instead, once A is 0 */
+} Leaving;
 
 /* What a withdrawing cohort takes in a step, as shares of its benefit base. */
 typedef struct Withdrawal {
@@ -39,7 +40,8 @@ typedef struct Terms {
 
     /* For the policy year. */
     real1 death_rate;
-    Lapse lapse[2]; /* while waiting, and while withdrawing */
+    Leaving lapse[2]; /* while waiting, and while withdrawing */
+    Leaving lapse_or_death[2];
     real1 rollup_rate;
     real1 simple_rollup_rate; /* these two are of the premium */
     real1 credit_multiple;
@@ -65,7 +67,7 @@ typedef struct Detail {
 } Detail;
 
 /* Sums over cohorts and over steps of one policy year, weighted by in-force. The rates that they share are
- * applied once, to these, by add_flows(). */
+ * applied once, to these, by find_flows(). */
 typedef struct Exposure {
     real account;
     real shortfall;
@@ -80,11 +82,11 @@ INLINE real guarantee_of(const Contract *contract, int rider)
     return rider == RIDER_NONE ? contract->death_base : contract->base;
 }
 
-INLINE void take_guaranteed(Contract *contract, const Terms *terms, real growth, real1 share, Detail *detail)
+INLINE void take_guaranteed(Contract *contract, const Terms *terms, real1 share, Detail *detail)
 {
     const real wanted = share * contract->base;
     const real taken = terms->rider == RIDER_GMWB ? lesser(wanted, contract->balance) : wanted;
-    const real left = contract->account * growth - taken;
+    const real left = contract->account - taken;
 
     contract->account = greater(left, 0);
     contract->balance = greater(contract->balance - taken, 0);
@@ -111,13 +113,12 @@ INLINE void take_excess(Contract *contract, real1 share, Detail *detail)
 INLINE void begin_period(Contract *contract, const Terms *terms, real growth, const Withdrawal *withdrawal,
                          Detail *detail)
 {
-    detail->charged = contract->account * growth;
-    if (!withdrawal) {
-        contract->account = detail->charged;
+    contract->account *= growth;
+    detail->charged = contract->account;
+    if (!withdrawal)
         return;
-    }
 
-    take_guaranteed(contract, terms, growth, withdrawal->guaranteed, detail);
+    take_guaranteed(contract, terms, withdrawal->guaranteed, detail);
     if (withdrawal->excess > 0)
         take_excess(contract, withdrawal->excess, detail);
 }
@@ -152,21 +153,25 @@ INLINE void middle_of_period(Contract *contract, const Terms *terms, Events even
         raise_guarantees(contract, terms, events, withdrawing);
 }
 
+INLINE real share_leaving(const Leaving *leaving, real guarantee, real account)
+{
+    const real dynamic = leaving->level - leaving->slope * guarantee / account;
+
+    return choose(account > 0, lesser(greater(dynamic, leaving->floor), leaving->cap), leaving->when_spent);
+}
+
 INLINE void end_period(Contract *contract, const Terms *terms, bool withdrawing, Detail *detail)
 {
-    const Lapse *lapse = &terms->lapse[withdrawing];
     const real guarantee = guarantee_of(contract, terms->rider);
     const real in_force = detail->in_force = contract->in_force;
 
     detail->at_death = greater(contract->death_base - contract->account, 0);
     detail->at_maturity = greater(guarantee - contract->account, 0);
-
-    const real dynamic = lapse->level - lapse->slope * (guarantee / contract->account);
-    detail->lapse_rate = choose(contract->account > 0, lesser(greater(dynamic, lapse->floor), lapse->cap), 0);
+    detail->lapse_rate = share_leaving(&terms->lapse[withdrawing], guarantee, contract->account);
 
     /* Subtracting the leavers keeps the digits that a float would lose in 1 - q. */
-    const real survivors = in_force - in_force * terms->death_rate;
-    contract->in_force = survivors - survivors * detail->lapse_rate;
+    contract->in_force -=
+        in_force * share_leaving(&terms->lapse_or_death[withdrawing], guarantee, contract->account);
 }
 
 /* `withdrawal` is null for a cohort that is still waiting. */
@@ -192,12 +197,11 @@ INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail,
         exposure->shortfall += weight * detail->shortfall;
 }
 
-INLINE void add_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
+/* All but the claims at maturity. */
+INLINE void find_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
 {
-    const real1 survival = 1 - terms->death_rate;
-
-    flows[WITHDRAWAL_CLAIMS] += survival * exposure->shortfall;
-    flows[DEATH_CLAIMS] += terms->death_rate * exposure->at_death;
-    flows[RIDER_FEES] += terms->rider_on_account * exposure->account + exposure->guarantee_fee;
-    flows[BASE_FEES] += terms->base_on_account * exposure->account;
+    flows[WITHDRAWAL_CLAIMS] = (1 - terms->death_rate) * exposure->shortfall;
+    flows[DEATH_CLAIMS] = terms->death_rate * exposure->at_death;
+    flows[RIDER_FEES] = terms->rider_on_account * exposure->account + exposure->guarantee_fee;
+    flows[BASE_FEES] = terms->base_on_account * exposure->account;
 }

@@ -147,16 +147,6 @@ INLINE real bounded(real value, real low, real high)
 
 /* Memory */
 
-/* Starts to bring LANES reals into a CPU's first cache. The address need not be valid. */
-INLINE void fetch_early(global const void *address)
-{
-#if LANES > 1 && defined(__clang__)
-#pragma unroll
-    for (uint byte = 0; byte < sizeof(real); byte += 64)
-        __builtin_prefetch((const void *)((size_t)address + byte));
-#endif
-}
-
 /* table[index], lane by lane. */
 INLINE real gather(global const real1 *table, ints index)
 {

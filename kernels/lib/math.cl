@@ -29,18 +29,6 @@ INLINE real magnitude(real x)
     return greater(-x, x);
 }
 
-/* 1 / x, for magnitudes from 1e-150 to 1e150. Where lanes fill two registers, the two share one division. */
-INLINE real reciprocal(real x)
-{
-#if LANES == 16 && !SINGLE
-    const double8 shared = 1 / (x.lo * x.hi);
-
-    return (real)(shared * x.hi, shared * x.lo);
-#else
-    return 1 / x;
-#endif
-}
-
 #if ON_GPU
 
 #define real_exp exp

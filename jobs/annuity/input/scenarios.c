@@ -10,10 +10,6 @@ enum {
     DEFAULT_SCENARIOS = 1000
 };
 
-/* Twelve periods of this much gain, or of as much loss, stay within the range of the kernels' reciprocal().
- */
-static const double MAX_TAME_GROWTH = 1e10;
-
 bool scenarios_choose(Draft *draft)
 {
     json_t *spec = json_object_get(draft->spec->params, "scenarios");
@@ -133,15 +129,6 @@ static bool check_not_levels(const ScenarioFile *file)
     return true;
 }
 
-static double keep_growth(ScenarioFile *file, double before, double after)
-{
-    const double growth = file->form == VALUES_INDEX ? after / before : after;
-
-    if (growth > MAX_TAME_GROWTH || growth < 1 / MAX_TAME_GROWTH)
-        file->draft->settings->has_wild_growth = true;
-    return growth;
-}
-
 /* Drops period 0, and turns an index into growths. Writing never overtakes reading, so it works in place. */
 static void keep_growths(ScenarioFile *file)
 {
@@ -154,7 +141,7 @@ static void keep_growths(ScenarioFile *file)
             const double *after = scenario_file_at(file, scenario, period);
 
             for (int i = 0; i < channels; i++)
-                *out++ = i < file->funds ? keep_growth(file, before[i], after[i]) : after[i];
+                *out++ = i < file->funds && file->form == VALUES_INDEX ? after[i] / before[i] : after[i];
         }
     }
 
