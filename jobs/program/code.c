@@ -109,3 +109,12 @@ bool site_fault(Error *err, ErrorCode code, Site site, const char *detail)
         g_string_append_c(text, ')');
     return source_fault(err, code, site.place, text->str);
 }
+
+bool ticks_may_fuse(const Section *section)
+{
+    for (guint i = 0; i < section->fields->len; i++) {
+        if (needs_snapshot(section_field(section, i)))
+            return false;
+    }
+    return true;
+}

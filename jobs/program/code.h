@@ -252,6 +252,9 @@ static inline bool needs_snapshot(const FieldUse *use)
     return use->written && use->shared;
 }
 
+/* Whether no element of peach reads what another writes, so that one launch can run many ticks. */
+bool ticks_may_fuse(const Section *section);
+
 /* Adds the symbol if it is new. */
 int64_t symbol_number(Symbols *symbols, const char *name);
 const char *symbol_name(const Symbols *symbols, int64_t number);

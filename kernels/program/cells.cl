@@ -13,6 +13,14 @@
 #define as_ulongs WIDE(as_ulong)
 #define as_doubles WIDE(as_double)
 
+/* PoCL links its conversions after Clang has optimised, so until then nothing would fold through one. */
+#if LANES > 1 && defined(__clang__)
+#undef to_longs
+#undef to_doubles
+#define to_longs(value) __builtin_convertvector(value, longs)
+#define to_doubles(value) __builtin_convertvector(value, doubles)
+#endif
+
 #if LANES == 1
 #define first_lane(value) (value)
 #else

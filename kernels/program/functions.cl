@@ -16,37 +16,37 @@
     }                                          \
     return load_lanes(xs)
 
-static real real_tanh(real a)
+APART real real_tanh(real a)
 {
     LANE_BY_LANE(a, a, tanh(x));
 }
 
-static real real_atan2(real a, real b)
+APART real real_atan2(real a, real b)
 {
     LANE_BY_LANE(a, b, atan2(x, y));
 }
 
-static real real_erf(real a)
+APART real real_erf(real a)
 {
     LANE_BY_LANE(a, a, erf(x));
 }
 
-static real real_erfc(real a)
+APART real real_erfc(real a)
 {
     LANE_BY_LANE(a, a, erfc(x));
 }
 
-static real real_power(real a, real b)
+APART real real_power(real a, real b)
 {
     LANE_BY_LANE(a, b, pow(x, y));
 }
 
-static real driver_remainder(real a, real b)
+APART real driver_remainder(real a, real b)
 {
     LANE_BY_LANE(a, b, fmod(x, y));
 }
 
-static real driver_wave(real a, real is_cosine)
+APART real driver_wave(real a, real is_cosine)
 {
     LANE_BY_LANE(a, is_cosine, y != 0 ? cos(x) : sin(x));
 }

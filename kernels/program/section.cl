@@ -32,18 +32,22 @@ INLINE longs places_of(SectionLaunch launch, long run)
 }
 
 /* Their positions in the section's array or range; -1 in a lane that has none. */
-INLINE longs positions_of(global const long *heap, SectionLaunch launch, longs places)
+INLINE longs positions_of(SectionLaunch launch, longs places)
 {
-    if (launch.order)
-        return load_lanes(heap + launch.order + first_lane(places));
     return places < launch.first + launch.count ? places : -1;
 }
 
-INLINE longs source_items(global const long *heap, Source source, longs places, longs live)
+/* The same for peach, whose source may be sorted by class. */
+INLINE longs ordered_positions(global const long *heap, SectionLaunch launch, longs places)
 {
-    const longs members = wrapping_sum(source.start, places);
+    return launch.order ? load_lanes(heap + launch.order + first_lane(places)) : positions_of(launch, places);
+}
 
-    return source.is_range ? members : load_cells(heap, members, live);
+INLINE longs source_items(global const long *heap, long start, bool is_range, longs places, longs live)
+{
+    const longs members = wrapping_sum(start, places);
+
+    return is_range ? members : load_cells(heap, members, live);
 }
 
 /* The first work-item to get here reports its first bad lane. The others see that, and end early. */

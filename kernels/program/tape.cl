@@ -3,22 +3,20 @@
  * `origins` has a number for each cell of the heap: that of the input which the cell holds, or 0 for a
  * constant. The adjoint of input 0 is never read. */
 
-/* More than a kernel pushes between two tests for room. */
-#define TAPE_SLACK (128 * LANES)
-
 /* Lanes are stacked from the bottom, and what all lanes share from the top. */
 typedef struct Tape {
-    global long *cells;
+    global long *low;
+    global long *high;
     long stride;
-    long low;
-    long high;
 } Tape;
 
 /* With one lane, as on a GPU, the tapes are interleaved so that neighbouring work-items stay together. */
 INLINE Tape tape_of(global long *tapes, SectionLaunch launch, long strand)
 {
-    const Tape tape = {tapes + (LANES == 1 ? strand : strand * launch.tape_cells),
-                       LANES == 1 ? launch.strands : 1, 0, launch.tape_cells};
+    global long *bottom = tapes + (LANES == 1 ? strand : strand * launch.tape_cells);
+    const long stride = LANES == 1 ? launch.strands : 1;
+    const Tape tape = {bottom, bottom + launch.tape_cells * stride, stride};
+
     return tape;
 }
 
@@ -35,31 +33,35 @@ INLINE Adjoints adjoints_of(global double *all, SectionLaunch launch, long stran
     return adjoints;
 }
 
-INLINE bool tape_is_full(const Tape *tape)
+INLINE bool has_room(const Tape *tape, long pushes)
 {
-    return tape->high - tape->low < TAPE_SLACK;
+    return tape->high - tape->low >= pushes * LANES * tape->stride;
 }
 
 INLINE void push_lanes(Tape *tape, longs cells)
 {
-    store_lanes(cells, tape->cells + tape->low * tape->stride);
-    tape->low += LANES;
+    store_lanes(cells, tape->low);
+    tape->low += LANES * tape->stride;
 }
 
 INLINE longs pop_lanes(Tape *tape)
 {
-    tape->low -= LANES;
-    return load_lanes(tape->cells + tape->low * tape->stride);
+    tape->low -= LANES * tape->stride;
+    return load_lanes(tape->low);
 }
 
 INLINE void push_shared(Tape *tape, long cell)
 {
-    tape->cells[--tape->high * tape->stride] = cell;
+    tape->high -= tape->stride;
+    *tape->high = cell;
 }
 
 INLINE long pop_shared(Tape *tape)
 {
-    return tape->cells[tape->high++ * tape->stride];
+    const long cell = *tape->high;
+
+    tape->high += tape->stride;
+    return cell;
 }
 
 /* A partial that nothing depends on may be infinite, or be the rubbish of a lane that was not live. And the

@@ -205,10 +205,10 @@ static void emit_scratch(Emitter *e, const Statement *creation)
     if (creation->in[1] == NO_SLOT)
         return;
 
-    tape_close_entry(e);
+    const TapeMark start = tape_open_loop(e);
     open_brace(e, "for (long item = 0; any_of(live & (item < %s)); item++)", wide(e, size));
     store_in_scratch(e, creation, (Term){text_from(e, "%s + item", place.text), TYPE_INTEGER, place.varies});
-    tape_close_entry(e);
+    tape_close_loop(e, start);
     close_brace(e);
 }
 

@@ -85,7 +85,7 @@ GHashTable *opening_draws(const Emitter *e)
 {
     GHashTable *openings = g_hash_table_new(NULL, NULL);
 
-    if (e->section->kind == SECTION_EACH && !e->makes_normals_ahead)
+    if (e->section->kind == SECTION_EACH && ticks_may_fuse(e->section) && !e->makes_normals_ahead)
         find_openings(e->divergence, e->section->body, openings);
     return openings;
 }

@@ -112,5 +112,17 @@ void tape_scratch_store(Emitter *e, const Statement *statement, Term address);
 /* Closes the tape's entry for the straight run of statements that ends here. */
 void tape_close_entry(Emitter *e);
 
+void tape_open_path(Emitter *e);
+
+/* How much of the sweep is written. */
+typedef struct TapeMark {
+    int entries;
+    size_t length;
+} TapeMark;
+
+/* Call the first before a loop's head, and the second at the end of its body. */
+TapeMark tape_open_loop(Emitter *e);
+void tape_close_loop(Emitter *e, TapeMark start);
+
 /* Sweeps one path's tape back, from the section's value to the inputs. */
 void emit_sweep(Emitter *e);

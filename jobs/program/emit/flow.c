@@ -169,6 +169,16 @@ static void emit_exit(Emitter *e, const Statement *exit)
     line(e, "goto end%d;", e->region->extent.first);
 }
 
+static void emit_loop(Emitter *e, const Statement *loop)
+{
+    const TapeMark start = tape_open_loop(e);
+
+    open_brace(e, "for (;;)");
+    emit_list(e, loop->body);
+    tape_close_loop(e, start);
+    close_brace(e);
+}
+
 static void emit_control(Emitter *e, const Statement *statement)
 {
     tape_close_entry(e);
@@ -179,9 +189,7 @@ static void emit_control(Emitter *e, const Statement *statement)
     } else if (statement->kind == DO_EXIT) {
         emit_exit(e, statement);
     } else {
-        open_brace(e, "for (;;)");
-        emit_list(e, statement->body);
-        close_brace(e);
+        emit_loop(e, statement);
     }
 }
 

@@ -23,14 +23,21 @@ static void declare_arguments(Emitter *e)
     }
 }
 
+/* preduce reads its source at the first level, and then its own results. */
+static const char *is_range_text(const Section *section)
+{
+    if (!section->over_range)
+        return "false";
+    return section->kind == SECTION_REDUCE ? "launch.source.is_range" : "true";
+}
+
 static void declare_member(Emitter *e, int slot, const char *places)
 {
     const Term member = slot_term(e, slot);
+    const char *cells = text_from(e, "source_items(heap, launch.source.start, %s, %s, present)",
+                                  is_range_text(e->section), places);
 
-    line(e, "const %s %s = %s;", type_text(member), member.text,
-         from_cell(e, text_from(e, "source_items(heap, launch.source, %s, present)", places), member.kind,
-                   true)
-             .text);
+    line(e, "const %s %s = %s;", type_text(member), member.text, from_cell(e, cells, member.kind, true).text);
 }
 
 static void declare_element(Emitter *e)
@@ -38,7 +45,9 @@ static void declare_element(Emitter *e)
     const Section *section = e->section;
 
     line(e, "const longs places = places_of(launch, run);");
-    line(e, "const longs positions = positions_of(heap, launch, places);");
+    line(e, "const longs positions = %s;",
+         section->kind == SECTION_EACH ? "ordered_positions(heap, launch, places)"
+                                       : "positions_of(launch, places)");
     line(e, "const longs present = positions >= 0;");
     declare_member(e, section->element, section->kind == SECTION_REDUCE ? "2 * places" : "places");
     if (section->kind == SECTION_REDUCE)
@@ -80,6 +89,7 @@ static void emit_ticks(Emitter *e)
 
 static void emit_value(Emitter *e)
 {
+    tape_open_path(e);
     emit_pass(e);
     line(e, "store_rows(heap, rows_of(launch.results + places, present), %s);",
          to_cells(e, slot_term(e, e->section->value)));

@@ -1,16 +1,13 @@
 /* Reverse mode within one path of a pmean.
  *
  * Going forward, each statement on Floats pushes its partials, and each straight run of statements then
- * pushes its number. Going back, a switch on those numbers runs each run's adjoint statements, which are
- * written here along with the forward ones. So the sweep retraces any control flow without knowing of it. */
+ * pushes its number: an entry. The sweep has the runs' adjoint statements from last to first, each under a
+ * test for its number, and a loop wherever the path has one. So it retraces any branch or exit without
+ * knowing of it. One switch in one loop would too, but every adjoint would be merged from every case, which
+ * is slow to build. */
 #include <string.h>
 
 #include "jobs/program/emit/emitter.h"
-
-/* With at most four pushes each, a run stays within the TAPE_SLACK of kernels/program/tape.cl. */
-enum {
-    MAX_RUN_STATEMENTS = 24
-};
 
 struct Sweep {
     const Code *code;
@@ -18,8 +15,9 @@ struct Sweep {
     bool *is_active; /* for each own slot, whether it may depend on the inputs */
     bool changed;
 
-    GString *cases;
+    GString *text;
     int entries;
+    int pushes; /* in the section's text */
 
     /* The present run */
     GString *backward;
@@ -59,7 +57,7 @@ Sweep *sweep_new(const Code *code, const Section *section)
         .code = code,
         .section = section,
         .is_active = g_new0(bool, section->end_slots - section->own_slots),
-        .cases = g_string_new(NULL),
+        .text = g_string_new(NULL),
         .backward = g_string_new(NULL),
         .assigned = g_array_new(FALSE, FALSE, sizeof(int)),
     };
@@ -77,7 +75,7 @@ void sweep_free(Sweep *sweep)
         return;
     g_array_unref(sweep->assigned);
     g_string_free(sweep->backward, TRUE);
-    g_string_free(sweep->cases, TRUE);
+    g_string_free(sweep->text, TRUE);
     g_free(sweep->is_active);
     g_free(sweep);
 }
@@ -90,12 +88,13 @@ static const char *adjoint_of(Emitter *e, int slot)
 /* Lines are added in the order of the pushes that they pop, so each goes before those that are there. */
 static void undo_with(Emitter *e, const char *text)
 {
-    g_string_prepend(e->sweep->backward, text_from(e, "%16s%s\n", "", text));
+    g_string_prepend(e->sweep->backward, text_from(e, "%12s%s\n", "", text));
 }
 
 /* Pushes the value, and gives the text that pops it. */
 static const char *pushed(Emitter *e, Term term)
 {
+    e->sweep->pushes++;
     if (term.varies) {
         line(e, "push_lanes(&tape, %s);", term.kind == TYPE_FLOAT ? to_cells(e, term) : term.text);
         return term.kind == TYPE_FLOAT ? "cell_to_real(pop_lanes(&tape))" : "pop_lanes(&tape)";
@@ -110,8 +109,6 @@ static void begin_statement(Emitter *e, const Statement *statement)
     Sweep *sweep = e->sweep;
     const int number = layout_of(e->divergence, statement)->number;
 
-    if (sweep->statements == MAX_RUN_STATEMENTS)
-        tape_close_entry(e);
     if (sweep->statements++ == 0)
         sweep->extent.first = number;
     sweep->extent.end = number + 1;
@@ -130,15 +127,30 @@ static void end_statement(Emitter *e, const Statement *statement)
         undo_with(e, text_from(e, "seed = %s, %s = 0;", adjoint, adjoint));
 }
 
+static int slot_named(const Statement *statement, char letter)
+{
+    return letter == 'r' ? statement->to : statement->in[letter - 'a'];
+}
+
+static bool is_of_constants(const Emitter *e, const Statement *statement, const char *partial)
+{
+    for (const char *mark = strchr(partial, '$'); mark; mark = strchr(mark + 1, '$')) {
+        if (!code_slot(e->code, slot_named(statement, mark[1]))->is_constant)
+            return false;
+    }
+    return true;
+}
+
 /* The text that gives a partial during the sweep. One that cannot change along the path needs no tape. */
 static const char *kept_partial(Emitter *e, const Statement *statement, const char *partial)
 {
+    if (is_of_constants(e, statement, partial))
+        return fill_in(e, partial, statement, true);
     if (strlen(partial) != strlen("$a") || partial[0] != '$')
         return pushed(e, (Term){fill_in(e, partial, statement, true), TYPE_FLOAT, true});
 
-    const int slot = partial[1] == 'r' ? statement->to : statement->in[partial[1] - 'a'];
-    const bool is_fixed = slot < e->section->own_slots || code_slot(e->code, slot)->is_constant;
-    return is_fixed ? slot_term(e, slot).text : pushed(e, slot_term(e, slot));
+    const int slot = slot_named(statement, partial[1]);
+    return slot < e->section->own_slots ? slot_term(e, slot).text : pushed(e, slot_term(e, slot));
 }
 
 void tape_assignment(Emitter *e, const Statement *statement)
@@ -216,14 +228,48 @@ void tape_close_entry(Emitter *e)
     if (!sweep || sweep->statements == 0)
         return;
     line(e, "push_shared(&tape, %d);", ++sweep->entries);
-    line(e, "if (tape_is_full(&tape)) STOP(TAPE_FULL, present, (longs)0, (longs)0)");
+    sweep->pushes++;
 
     declare_passing_adjoints(e);
-    g_string_append_printf(sweep->cases, "%12scase %d: {\n%s%16sbreak;\n%12s}\n", "", sweep->entries,
-                           sweep->backward->str, "", "");
+    g_string_prepend(sweep->text, text_from(e, "%8sif (entry == %d) {\n%s%12sentry = pop_shared(&tape);\n%8s}\n",
+                                            "", sweep->entries, sweep->backward->str, "", ""));
     g_string_truncate(sweep->backward, 0);
     g_array_set_size(sweep->assigned, 0);
     sweep->statements = 0;
+}
+
+/* Between two of these tests no push runs twice. */
+static void test_for_room(Emitter *e)
+{
+    line(e, "if (!has_room(&tape, most_pushes)) STOP(TAPE_FULL, present, (longs)0, (longs)0)");
+}
+
+void tape_open_path(Emitter *e)
+{
+    if (!e->sweep)
+        return;
+    test_for_room(e);
+    line(e, "push_shared(&tape, 0);");
+    e->sweep->pushes++;
+}
+
+TapeMark tape_open_loop(Emitter *e)
+{
+    tape_close_entry(e);
+    return e->sweep ? (TapeMark){e->sweep->entries, e->sweep->text->len} : (TapeMark){0};
+}
+
+void tape_close_loop(Emitter *e, TapeMark start)
+{
+    Sweep *sweep = e->sweep;
+
+    tape_close_entry(e);
+    if (!sweep || sweep->entries == start.entries)
+        return;
+    test_for_room(e);
+    g_string_insert(sweep->text, (gssize)(sweep->text->len - start.length), text_from(e, "%8s}\n", ""));
+    g_string_prepend(sweep->text, text_from(e, "%8swhile (entry > %d && entry <= %d) {\n", "", start.entries,
+                                            sweep->entries));
 }
 
 static void declare_adjoints(Emitter *e)
@@ -251,11 +297,9 @@ void emit_sweep(Emitter *e)
     declare_adjoints(e);
     if (is_active(e->sweep, section->value))
         line(e, "%s = real_where(present, 1, 0);", adjoint_of(e, section->value));
-    open_brace(e, "while (tape.high < launch.tape_cells)");
-    line(e, "switch (pop_shared(&tape)) {");
-    g_string_append(e->text, e->sweep->cases->str);
-    line(e, "}");
-    close_brace(e);
+    line(e, "long entry = pop_shared(&tape);");
+    g_string_append(e->text, e->sweep->text->str);
+    g_string_prepend(e->text, text_from(e, "    const long most_pushes = %d;\n", e->sweep->pushes));
 
     for (guint i = 0; i < section->captured->len; i++) {
         const int slot = g_array_index(section->captured, int, i);

@@ -92,18 +92,17 @@ static void take_snapshots(SectionRun *run, const size_t *snapshots)
     }
 }
 
-/* When no element reads what another writes, a launch can run many ticks: the loops are inverted. */
+/* Where a launch runs many ticks, the loops over ticks and elements are inverted. */
 static bool run_ticks(SectionRun *run, const size_t *snapshots)
 {
     Heap *heap = &run->m->heap;
     const Vector *order = heap_vector(heap, integer_value(heap_vector(heap, run->array)->order));
     const size_t places = order->size ? order->size / 2 : run->count;
-    bool may_fuse = run->m->settings->fuse;
+    const bool may_fuse = run->m->settings->fuse && ticks_may_fuse(run->section);
 
     share_heap(run);
     for (guint i = 0; i < run->section->fields->len; i++) {
         const FieldUse *use = section_field(run->section, i);
-        may_fuse &= !needs_snapshot(use);
         if (use->written)
             memory_device_writes(&heap->memory, field_address(heap, use->field, 0),
                                  field_span(heap, use->field));
