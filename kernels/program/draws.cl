@@ -11,14 +11,36 @@ typedef struct Draws {
     longs place; /* of the latest word, among its four */
 } Draws;
 
-INLINE void make_words(Block *block, longs taken, longs positions, long pass, long seed)
-{
-    const Words words =
-        philox(to_uints(taken >> 2), to_uints(positions), (uint)pass, (uint)(pass >> 32), seed);
+/* Each word is in the low half of its lane. */
+typedef struct Call {
+    ulongs words[4];
+} Call;
 
+INLINE Call counters_of(longs taken, longs positions, long pass)
+{
+    const Call call = {{as_ulongs(taken >> 2), as_ulongs(positions), (ulongs)pass, (ulongs)(pass >> 32)}};
+
+    return call;
+}
+
+INLINE void keep_words(Block *block, const Call *call)
+{
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        block->words[i] = to_longs(words.word[i]);
+        block->words[i] = as_longs(call->words[i]) & LOW_HALF;
+}
+
+/* A round waits for the last, so on a CPU a loop runs as fast as ten copies, and builds much faster. */
+INLINE void make_words(Block *block, longs taken, longs positions, long pass, long seed)
+{
+    Call call = counters_of(taken, positions, pass);
+
+#if !ON_GPU
+#pragma nounroll
+#endif
+    for (uint round = 0; round < PHILOX_ROUNDS; round++)
+        philox_round(call.words, seed, round);
+    keep_words(block, &call);
 }
 
 APART void make_words_apart(Block *block, longs taken, longs positions, long pass, long seed)
@@ -105,25 +127,19 @@ INLINE real normal_in_step(const Draws *draws, const Block *block)
 typedef struct Openings {
     long first_pass;
     long end_pass;
-    ulongs words[TICKS_AHEAD][4]; /* each in the low half of its lane */
+    Call calls[TICKS_AHEAD];
 } Openings;
 
-INLINE void make_openings(Openings *openings, longs positions, long pass, long seed, const int ticks)
+INLINE void make_openings(Openings *openings, longs positions, long pass, long seed)
 {
 #pragma unroll
-    for (int t = 0; t < TICKS_AHEAD && t < ticks; t++) {
-        openings->words[t][0] = 0;
-        openings->words[t][1] = as_ulongs(positions);
-        openings->words[t][2] = pass + t;
-        openings->words[t][3] = (pass + t) >> 32;
-    }
+    for (int t = 0; t < TICKS_AHEAD; t++)
+        openings->calls[t] = counters_of(0, positions, pass + t);
 #pragma unroll
-    for (int step = 0; step < PHILOX_ROUNDS * TICKS_AHEAD; step++) {
-        if (step % TICKS_AHEAD < ticks)
-            philox_round(openings->words[step % TICKS_AHEAD], seed, step / TICKS_AHEAD);
-    }
+    for (int step = 0; step < PHILOX_ROUNDS * TICKS_AHEAD; step++)
+        philox_round(openings->calls[step % TICKS_AHEAD].words, seed, step / TICKS_AHEAD);
     openings->first_pass = pass;
-    openings->end_pass = pass + ticks;
+    openings->end_pass = pass + TICKS_AHEAD;
 }
 
 /* As draw_word(), for the first draw of a tick of peach when all the lanes take it. */
@@ -131,12 +147,11 @@ INLINE longs draw_opening(Draws *draws, Block *block, Openings *openings, longs 
                           long seed, long ticks_left)
 {
     if (pass >= openings->end_pass && ticks_left >= TICKS_AHEAD)
-        make_openings(openings, positions, pass, seed, TICKS_AHEAD);
-    else if (pass >= openings->end_pass)
-        make_openings(openings, positions, pass, seed, 1);
-#pragma unroll
-    for (int i = 0; i < 4; i++)
-        block->words[i] = as_longs(openings->words[pass - openings->first_pass][i]) & LOW_HALF;
+        make_openings(openings, positions, pass, seed);
+    if (pass < openings->end_pass)
+        keep_words(block, &openings->calls[pass - openings->first_pass]);
+    else
+        make_words(block, 0, positions, pass, seed);
     draws->taken = 1;
     return block->words[0];
 }
