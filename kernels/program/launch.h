@@ -10,6 +10,16 @@ typedef struct Source {
     long start; /* the range's first member, or the array's address */
 } Source;
 
+enum {
+    CARRIED_VALUES = 24
+};
+
+/* A cell of the heap's directory, and what it is to hold. */
+typedef struct Entry {
+    long address; /* 0 for none */
+    long span;
+} Entry;
+
 /* One launch runs `count` elements, from the `first`, for `ticks` ticks. */
 typedef struct SectionLaunch {
     long section;
@@ -26,6 +36,14 @@ typedef struct SectionLaunch {
     long tick;
     long ticks;
     long max_turns;
+
+    /* What changes from one run of a section to the next comes with the launch, which spares a transfer. */
+    long captured[CARRIED_VALUES]; /* the first of the arguments */
+    Entry result;                  /* of the array that the section gives */
+
+    /* For a lone work-item that also tallies the keys that it gives; else 0. */
+    long bins;
+    long groups;
 
     /* For a gradient. A strand is a work-item with a tape and a copy of the inputs' adjoints. */
     long strands;

@@ -25,6 +25,29 @@ INLINE Share share_of(SectionLaunch launch)
     return (Share){team_start(runs, team) + team_member(), team_start(runs, team + 1), TEAM};
 }
 
+/* No section reads its own result, so the other work-items do not miss it. */
+INLINE void publish_result(global long *heap, SectionLaunch launch)
+{
+    if (launch.result.address && get_global_id(0) == 0)
+        heap[launch.result.address] = launch.result.span;
+}
+
+/* Counts the launch's keys, which are rubbish after a fault. */
+APART void tally_results(global long *heap, SectionLaunch launch)
+{
+    global long *bins = heap + launch.bins;
+
+    for (long group = 0; launch.first == 0 && group < launch.groups; group++)
+        bins[group] = 0;
+#pragma nounroll
+    for (long i = launch.first; i < launch.first + launch.count; i++) {
+        const long key = heap[launch.results + i];
+
+        if (key >= 0 && key < launch.groups)
+            bins[key]++;
+    }
+}
+
 /* The places of the launch's `run`th LANES elements in its source. */
 INLINE longs places_of(SectionLaunch launch, long run)
 {

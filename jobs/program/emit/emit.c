@@ -1,6 +1,25 @@
 /* The kernels that start the sections' functions, and the text of them all. */
 #include "jobs/program/emit/emitter.h"
 
+enum {
+    MAX_LIGHT_STATEMENTS = 32
+};
+
+static void add_weight(Statement *statement, void *weight)
+{
+    *(size_t *)weight += statement->kind == DO_LOOP || statement->kind == DO_SCRATCH ? MAX_LIGHT_STATEMENTS + 1 : 1;
+}
+
+bool section_is_light_tally(const Section *section)
+{
+    size_t weight = 0;
+
+    if (section->kind != SECTION_TALLY || section_is_identity(section))
+        return false;
+    statements_visit(section->body, add_weight, &weight);
+    return weight <= MAX_LIGHT_STATEMENTS;
+}
+
 char *undifferentiable_text(const Section *section)
 {
     return g_strdup_printf(
@@ -25,7 +44,8 @@ static char *kernel_text(const char *name, const char *body, EmitOptions options
 {
     return g_strdup_printf("APART void run_%s(%s, Share share)\n{\n%s}\n\n"
                            "#if TEAM > 1\n"
-                           "kernel void %s(%s)\n{\n    run_%s(%s, share_of(launch));\n}\n"
+                           "kernel void %s(%s)\n{\n    publish_result(heap, launch);\n"
+                           "    run_%s(%s, share_of(launch));\n}\n"
                            "#endif\n",
                            name, parameters_for(options), body, name, parameters_for(options), name,
                            arguments_for(options));
@@ -33,11 +53,14 @@ static char *kernel_text(const char *name, const char *body, EmitOptions options
 
 /* A CPU's driver starts a linker for each kernel, so there all sections share one. On a GPU each would then
  * have the registers of the largest. */
-static void append_joint_kernel(Kernels *kernels, EmitOptions options)
+static void append_joint_kernel(const Code *code, Kernels *kernels, EmitOptions options)
 {
+    bool tallies = false;
+
     g_string_append_printf(kernels->text,
                            "#if TEAM == 1\nkernel void " JOINT_KERNEL "(%s)\n{\n"
-                           "    const Share share = share_of(launch);\n",
+                           "    const Share share = share_of(launch);\n"
+                           "    publish_result(heap, launch);\n",
                            parameters_for(options));
     for (size_t i = 0; i < kernels->count; i++) {
         const Kernel *kernel = &kernels->by_section[i];
@@ -45,7 +68,10 @@ static void append_joint_kernel(Kernels *kernels, EmitOptions options)
         if (kernel->name)
             g_string_append_printf(kernels->text, "    if (launch.section == %zu) run_%s(%s, share);\n", i,
                                    kernel->name, arguments_for(options));
+        tallies |= section_is_light_tally(g_ptr_array_index(code->sections, i));
     }
+    if (tallies)
+        g_string_append(kernels->text, "    if (launch.bins) tally_results(heap, launch);\n");
     g_string_append(kernels->text, "}\n#endif\n");
 }
 
@@ -77,7 +103,7 @@ Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
             g_hash_table_insert(by_body, g_steal_pointer(&body), kernel);
         }
     }
-    append_joint_kernel(kernels, options);
+    append_joint_kernel(code, kernels, options);
     return g_steal_pointer(&kernels);
 }
 

@@ -47,5 +47,8 @@ static inline bool section_is_identity(const Section *section)
            section->passes == 0 && section->kind != SECTION_REDUCE;
 }
 
+/* Whether it is a ptally whose block is short and has no loop. The joint kernel can count its keys too. */
+bool section_is_light_tally(const Section *section);
+
 /* What a section other than pmean fails with, in a job that has a gradient. */
 char *undifferentiable_text(const Section *section);

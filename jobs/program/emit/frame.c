@@ -1,5 +1,6 @@
 /* The frame of a section's function: its arguments, and its loops over elements and ticks. */
 #include "jobs/program/emit/emitter.h"
+#include "kernels/program/launch.h"
 
 enum {
     MAX_BRACES = 240, /* OpenCL compilers give up at 256 */
@@ -13,8 +14,10 @@ static void declare_arguments(Emitter *e)
 
     for (; cell < section->captured->len; cell++) {
         const Term outer = slot_term(e, g_array_index(section->captured, int, cell));
-        line(e, "const %s %s = %s;", type_text(outer), outer.text,
-             from_cell(e, text_from(e, "heap[launch.arguments + %u]", cell), outer.kind, false).text);
+        const char *value = cell < CARRIED_VALUES ? text_from(e, "launch.captured[%u]", cell)
+                                                  : text_from(e, "heap[launch.arguments + %u]", cell);
+
+        line(e, "const %s %s = %s;", type_text(outer), outer.text, from_cell(e, value, outer.kind, false).text);
     }
     for (guint use = 0; use < section->fields->len; use++, cell += 2) {
         line(e, "const long column%u = heap[launch.arguments + %u];", use, cell);

@@ -123,26 +123,47 @@ static Value slice_groups(SectionRun *run, Grouping *grouping, Value tally)
     return members.integer ? tally : members;
 }
 
-/* Counts straight into the sizes, in one launch: by atomics in a large team, and else as a single run. */
+static bool compute_keys(SectionRun *run, size_t keys)
+{
+    if (!section_is_identity(run->section))
+        return compute_values(run, (Range){0, run->count}, keys);
+    memory_copy(&run->m->heap.memory, keys, run->launch.source.start, run->count);
+    return true;
+}
+
+/* In one launch: by atomics in a large team, and else as a single run. */
+static void count_into_sizes(SectionRun *run, const Grouping *grouping)
+{
+    Machine *m = run->m;
+
+    if (device_info(m->device)->team == 1) {
+        launch_by_run(run, "count_keys", grouping);
+        return;
+    }
+    device_zero(m->device, run->heap, grouping->bins * sizeof(Value), grouping->groups * sizeof(Value));
+    LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid_for(m, run->count), arg_buffer(run->heap),
+           arg_record(grouping, sizeof *grouping));
+}
+
+/* Counts straight into the sizes. On a CPU, a few light keys are counted by the launch that gives them. */
 static Value tally_at_once(SectionRun *run, size_t keys, size_t groups)
 {
     Machine *m = run->m;
-    const Value tally = heap_new_array(&m->heap, TYPE_INTEGER, groups);
+    const Value tally = new_result(run, TYPE_INTEGER, groups);
     const long sizes = heap_vector(&m->heap, tally)->address;
     const Grouping grouping = {
         .keys = (long)keys, .count = (long)run->count, .groups = (long)groups, .runs = 1, .bins = sizes};
 
-    if (!tally.integer)
-        return tally;
+    if (device_info(m->device)->team == 1 && run->count > 0 && section_is_light_tally(run->section)) {
+        run->launch.bins = sizes;
+        run->launch.groups = (long)groups;
+    }
+    if (!tally.integer || !compute_keys(run, keys))
+        return integer_value(0);
     share_heap(run);
     memory_device_writes(&m->heap.memory, sizes, groups);
-    if (device_info(m->device)->team == 1) {
-        launch_by_run(run, "count_keys", &grouping);
-        return tally;
-    }
-    device_zero(m->device, run->heap, sizes * sizeof(Value), groups * sizeof(Value));
-    LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid_for(m, run->count), arg_buffer(run->heap),
-           arg_record(&grouping, sizeof grouping));
+    if (!run->launch.bins)
+        count_into_sizes(run, &grouping);
     return tally;
 }
 
@@ -170,29 +191,29 @@ static Value sort_by_keys(SectionRun *run, size_t keys, size_t groups)
     return result;
 }
 
-bool run_grouping(SectionRun *run)
+static Value group_by_keys(SectionRun *run, size_t keys)
 {
-    Machine *m = run->m;
     const SectionKind kind = run->section->kind;
-    const size_t keys = memory_allocate(&m->heap.memory, run->count);
 
-    if (!keys)
-        return fail_heap_full(m, run->section->site);
-    if (section_is_identity(run->section))
-        memory_copy(&m->heap.memory, keys, run->launch.source.start, run->count);
-    else if (!compute_values(run, (Range){0, run->count}, keys))
-        return false;
+    if (kind == SECTION_TALLY && (device_info(run->m->device)->team > 1 || run->count <= SHORT_TALLY))
+        return tally_at_once(run, keys, (size_t)run->argument);
+    if (!compute_keys(run, keys))
+        return integer_value(0);
 
     const size_t groups = kind == SECTION_SELECT     ? 1
                           : kind == SECTION_GROUP_BY ? rank_keys(run, keys)
                                                      : (size_t)run->argument;
-    if (m->err->code)
-        return false;
+    return run->m->err->code ? integer_value(0) : sort_by_keys(run, keys, groups);
+}
 
-    const bool at_once =
-        kind == SECTION_TALLY && (device_info(m->device)->team > 1 || run->count <= SHORT_TALLY);
-    m->slots[run->statement->to] =
-        at_once ? tally_at_once(run, keys, groups) : sort_by_keys(run, keys, groups);
+bool run_grouping(SectionRun *run)
+{
+    Machine *m = run->m;
+    const size_t keys = memory_allocate(&m->heap.memory, run->count);
+
+    if (!keys)
+        return fail_heap_full(m, run->section->site);
+    m->slots[run->statement->to] = group_by_keys(run, keys);
     memory_release(&m->heap.memory, keys, run->count);
     return m->slots[run->statement->to].integer != 0 || fail_heap_full(m, run->section->site);
 }

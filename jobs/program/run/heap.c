@@ -53,11 +53,19 @@ static bool grow_directory(Heap *heap)
     return true;
 }
 
-static void publish(Heap *heap, Value array)
+static Value span_of(const Heap *heap, Value array)
 {
     const Vector *vector = heap_vector(heap, array);
 
-    memory_set(&heap->memory, heap->directory + array.integer, span_value(vector->address, vector->size), 0);
+    return span_value(vector->address, vector->size);
+}
+
+/* Gives the array, which may be the 0 of a full heap. */
+static Value publish(Heap *heap, Value array)
+{
+    if (array.integer)
+        memory_set(&heap->memory, heap->directory + array.integer, span_of(heap, array), 0);
+    return array;
 }
 
 static Value add_vector(Heap *heap, Vector vector)
@@ -73,12 +81,11 @@ static Value add_vector(Heap *heap, Vector vector)
     if (!reuses)
         g_array_set_size(heap->vectors, heap->vectors->len + 1);
     *heap_vector(heap, array) = vector;
-    publish(heap, array);
     heap->made++;
     return array;
 }
 
-Value heap_new_array(Heap *heap, TypeKind kind, size_t size)
+static Value add_array(Heap *heap, TypeKind kind, size_t size)
 {
     const size_t address = size > 0 ? memory_allocate(&heap->memory, size) : 0;
 
@@ -90,11 +97,28 @@ Value heap_new_array(Heap *heap, TypeKind kind, size_t size)
                                      .kind = kind});
 }
 
+Value heap_new_array(Heap *heap, TypeKind kind, size_t size)
+{
+    return publish(heap, add_array(heap, kind, size));
+}
+
+Value heap_new_unlisted_array(Heap *heap, TypeKind kind, size_t size, Entry *entry)
+{
+    const Value array = add_array(heap, kind, size);
+
+    if (array.integer) {
+        *entry = (Entry){(long)heap->directory + array.integer, span_of(heap, array).integer};
+        memory_set_both(&heap->memory, entry->address, span_of(heap, array));
+    }
+    return array;
+}
+
 Value heap_new_slice(Heap *heap, TypeKind kind, Value owner, size_t first, size_t size)
 {
     const size_t address = heap_vector(heap, owner)->address + first;
+    const Vector slice = {.address = address, .size = size, .owner = owner.integer, .kind = kind};
 
-    return add_vector(heap, (Vector){.address = address, .size = size, .owner = owner.integer, .kind = kind});
+    return publish(heap, add_vector(heap, slice));
 }
 
 static bool grow_vector(Heap *heap, Vector *vector)

@@ -5,6 +5,7 @@
 
 #include "jobs/program/emit/emit.h"
 #include "jobs/program/run/memory.h"
+#include "kernels/program/launch.h"
 
 /* An array. Its value is its handle: its place among the vectors, and in the device's directory of spans. */
 typedef struct Vector {
@@ -58,6 +59,9 @@ static inline Value heap_item(Heap *heap, Value array, size_t index)
 
 /* An array whose items are yet to be written. Its handle is 0 if there is no room. */
 Value heap_new_array(Heap *heap, TypeKind kind, size_t size);
+
+/* The same, but the device learns of it only when a kernel writes that entry of the directory. */
+Value heap_new_unlisted_array(Heap *heap, TypeKind kind, size_t size, Entry *entry);
 
 /* An array that is a run of the owner's cells. */
 Value heap_new_slice(Heap *heap, TypeKind kind, Value owner, size_t first, size_t size);

@@ -75,7 +75,12 @@ bool pass_arguments(SectionRun *run, const size_t *snapshots)
     size_t address = run->state->arguments;
     for (guint i = 0; i < section->captured->len; i++) {
         const int slot = g_array_index(section->captured, int, i);
-        set_argument(memory, address++, m->slots[slot], slot_origin(m, slot));
+        const bool is_carried = i < CARRIED_VALUES;
+
+        /* A carried value's cell is still where a gradient finds its origin. */
+        if (is_carried)
+            run->launch.captured[i] = m->slots[slot].integer;
+        set_argument(memory, address++, is_carried ? integer_value(0) : m->slots[slot], slot_origin(m, slot));
     }
     for (guint i = 0; i < section->fields->len; i++) {
         set_argument(memory, address++,
@@ -84,6 +89,15 @@ bool pass_arguments(SectionRun *run, const size_t *snapshots)
     }
     run->launch.arguments = (long)run->state->arguments;
     return true;
+}
+
+Value new_result(SectionRun *run, TypeKind kind, size_t size)
+{
+    Heap *heap = &run->m->heap;
+
+    if (run->count == 0 || section_is_identity(run->section))
+        return heap_new_array(heap, kind, size);
+    return heap_new_unlisted_array(heap, kind, size, &run->launch.result);
 }
 
 void share_heap(SectionRun *run)
@@ -102,8 +116,8 @@ static void launch_piece(SectionRun *run, Range piece)
     Program *program = generated_kernels(m);
     const DeviceInfo *info = device_info(m->device);
     const Kernel *kernel = &m->kernels->by_section[run->section->index];
-    const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team}
-                                         : grid_for(m, (piece.count + m->lanes - 1) / m->lanes);
+    const size_t items = run->launch.bins ? 1 : (piece.count + m->lanes - 1) / m->lanes;
+    const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team} : grid_for(m, items);
 
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;

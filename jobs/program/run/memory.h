@@ -80,6 +80,12 @@ static inline void memory_set(Memory *memory, size_t address, Value value, uint3
         memory_set_origin(memory, address, origin);
 }
 
+/* For a cell that a kernel is about to set alike, on a page that kernels otherwise only read. */
+static inline void memory_set_both(Memory *memory, size_t address, Value value)
+{
+    memory->cells[address] = value;
+}
+
 /* Between blocks that do not overlap, on the host. */
 void memory_copy(Memory *memory, size_t to, size_t from, size_t cells);
 
