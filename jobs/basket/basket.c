@@ -10,21 +10,11 @@
 /* A pass with a sweep back, in passes without one. It only paces the progress. */
 #define SWEEP_EFFORT 2.0
 
-/* 0 for a stage that the job does not have. */
-static uint variants_of(const Model *model, Stage stage)
-{
-    if (stage == STAGE_ADJOINT)
-        return basket_has_two_passes(model->setup);
-    if (stage == STAGE_GAMMA)
-        return model->setup->gamma_size > 0 ? 2 * model->setup->assets : 0;
-    return stage == STAGE_BUMP ? (uint)(2 * model->bumps) : 1;
-}
-
 static Pass next_pass(const State *state)
 {
     const Setup *setup = state->model->setup;
     const uint rounds = state->standing->rounds;
-    Stage stage = state->standing->pass.stage;
+    const Stage stage = state->standing->pass.stage;
 
     if (rounds == 0)
         return basket_first_pass(setup);
@@ -32,10 +22,8 @@ static Pass next_pass(const State *state)
         basket_book_price(state).error > setup->target_stderr)
         return (Pass){STAGE_SIMULATE, rounds, rounds + 1, 1};
 
-    do
-        stage++;
-    while (variants_of(state->model, stage) == 0);
-    return (Pass){stage, 0, rounds, variants_of(state->model, stage)};
+    const Stage next = basket_stage_after(state->model, stage);
+    return (Pass){next, 0, rounds, basket_variant_count(state->model, next)};
 }
 
 static double progress_at(const Model *model, Stage stage, double share_of_stage)
@@ -45,7 +33,7 @@ static double progress_at(const Model *model, Stage stage, double share_of_stage
 
     for (Stage other = STAGE_SIMULATE; other < STAGE_DONE; other++) {
         const bool sweeps = basket_stage_width(model->setup, other) > model->setup->instruments;
-        const double effort = variants_of(model, other) * (sweeps ? SWEEP_EFFORT : 1);
+        const double effort = basket_variant_count(model, other) * (sweeps ? SWEEP_EFFORT : 1);
 
         done += other < stage ? effort : other == stage ? share_of_stage * effort : 0;
         all += effort;

@@ -134,7 +134,7 @@ static uint64_t first_round_shards(const Model *model)
     const Pass first = basket_first_pass(setup);
     const uint64_t shards = basket_shard_count(setup, &first);
     const bool has_more_passes = first.end_round < basket_round_count(setup) ||
-                                 basket_has_two_passes(setup) || setup->gamma_size > 0 || model->bumps > 0;
+                                 basket_stage_after(model, STAGE_SIMULATE) != STAGE_DONE;
 
     return basket_kept_bytes(setup, 1) > 0 || (shards == 1 && !has_more_passes) ? 0 : shards;
 }

@@ -48,6 +48,23 @@ uint basket_round_count(const Setup *setup)
     return rounds;
 }
 
+uint basket_variant_count(const Model *model, Stage stage)
+{
+    if (stage == STAGE_ADJOINT)
+        return basket_has_two_passes(model->setup);
+    if (stage == STAGE_GAMMA)
+        return model->setup->gamma_size > 0 ? 2 * model->setup->assets : 0;
+    return stage == STAGE_BUMP ? (uint)(2 * model->bumps) : 1;
+}
+
+Stage basket_stage_after(const Model *model, Stage stage)
+{
+    do
+        stage++;
+    while (basket_variant_count(model, stage) == 0);
+    return stage;
+}
+
 Pass basket_first_pass(const Setup *setup)
 {
     return (Pass){STAGE_SIMULATE, 0, setup->target_stderr > 0 ? 1 : basket_round_count(setup), 1};

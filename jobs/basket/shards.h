@@ -51,6 +51,12 @@ uint basket_round_count(const Setup *setup);
 /* The paths that each batch has run after so many rounds. */
 uint basket_paths_after(const Setup *setup, uint rounds);
 
+/* 0 for a stage that the job does not have. */
+uint basket_variant_count(const Model *model, Stage stage);
+
+/* The next that the job has, or STAGE_DONE. */
+Stage basket_stage_after(const Model *model, Stage stage);
+
 /* With a target the job must decide after each round; without one, all rounds can run at once. */
 Pass basket_first_pass(const Setup *setup);
 
