@@ -30,7 +30,18 @@ INLINE void keep_words(Block *block, const Call *call)
         block->words[i] = as_longs(call->words[i]) & LOW_HALF;
 }
 
-/* A round waits for the last, so on a CPU a loop runs as fast as ten copies, and builds much faster. */
+/* Unrolled, so that a constant count folds into the first rounds and the keys leave any loop around it. */
+INLINE void make_words_unrolled(Block *block, longs taken, longs positions, long pass, long seed)
+{
+    Call call = counters_of(taken, positions, pass);
+
+#pragma unroll
+    for (uint round = 0; round < PHILOX_ROUNDS; round++)
+        philox_round(call.words, seed, round);
+    keep_words(block, &call);
+}
+
+/* On a CPU a loop is a little slower, and builds much faster. */
 INLINE void make_words(Block *block, longs taken, longs positions, long pass, long seed)
 {
     Call call = counters_of(taken, positions, pass);
@@ -72,6 +83,7 @@ APART void make_normals(Block *block, longs taken, longs positions, long pass, l
 
 typedef enum Refill {
     WORDS,
+    WORDS_UNROLLED,
     WORDS_APART,
     NORMALS
 } Refill;
@@ -87,6 +99,8 @@ INLINE longs draw_word(Draws *draws, Block *block, longs positions, long pass, l
             make_normals(block, draws->taken, positions, pass, seed);
         else if (refill == WORDS_APART)
             make_words_apart(block, draws->taken, positions, pass, seed);
+        else if (refill == WORDS_UNROLLED)
+            make_words_unrolled(block, draws->taken, positions, pass, seed);
         else
             make_words(block, draws->taken, positions, pass, seed);
     }

@@ -2,6 +2,7 @@
 #include "jobs/program/emit/emitter.h"
 
 enum {
+    MAX_UNROLLED_DRAWS = 2,
     MAX_INLINE_DRAWS = 4
 };
 
@@ -90,21 +91,22 @@ GHashTable *opening_draws(const Emitter *e)
     return openings;
 }
 
-/* Philox runs a little faster in place, but each copy adds to the build. */
+/* Philox runs a little faster in place, and again unrolled, but each copy adds to the build. */
 static const char *refill_of(const Emitter *e)
 {
     if (e->makes_normals_ahead)
         return "NORMALS";
-    return e->draws > MAX_INLINE_DRAWS ? "WORDS_APART" : "WORDS";
+    if (e->draws > MAX_INLINE_DRAWS)
+        return "WORDS_APART";
+    return e->region && e->draws > MAX_UNROLLED_DRAWS ? "WORDS" : "WORDS_UNROLLED";
 }
 
 /* Outside a region only padding is not live. It draws too, so that the count can fold to a constant. */
 static const char *word_of(Emitter *e, const Statement *draw)
 {
     if (g_hash_table_contains(e->openings, draw))
-        return "draw_opening(&draws, &block, &openings, positions, pass, launch.seed, launch.tick + "
-               "launch.ticks - "
-               "tick)";
+        return "draw_opening(&draws, &block, &openings, positions, pass, launch.seed, "
+               "launch.tick + launch.ticks - tick)";
     if (e->normals_in_step)
         return "draw_in_step(&draws, &block, positions, pass, launch.seed)";
     return text_from(e, "draw_word(&draws, &block, positions, pass, launch.seed, %s, %s)",
