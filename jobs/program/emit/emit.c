@@ -7,7 +7,8 @@ enum {
 
 static void add_weight(Statement *statement, void *weight)
 {
-    *(size_t *)weight += statement->kind == DO_LOOP || statement->kind == DO_SCRATCH ? MAX_LIGHT_STATEMENTS + 1 : 1;
+    *(size_t *)weight +=
+        statement->kind == DO_LOOP || statement->kind == DO_SCRATCH ? MAX_LIGHT_STATEMENTS + 1 : 1;
 }
 
 bool section_is_light_tally(const Section *section)

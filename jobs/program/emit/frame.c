@@ -17,7 +17,8 @@ static void declare_arguments(Emitter *e)
         const char *value = cell < CARRIED_VALUES ? text_from(e, "launch.captured[%u]", cell)
                                                   : text_from(e, "heap[launch.arguments + %u]", cell);
 
-        line(e, "const %s %s = %s;", type_text(outer), outer.text, from_cell(e, value, outer.kind, false).text);
+        line(e, "const %s %s = %s;", type_text(outer), outer.text,
+             from_cell(e, value, outer.kind, false).text);
     }
     for (guint use = 0; use < section->fields->len; use++, cell += 2) {
         line(e, "const long column%u = heap[launch.arguments + %u];", use, cell);

@@ -231,8 +231,9 @@ void tape_close_entry(Emitter *e)
     sweep->pushes++;
 
     declare_passing_adjoints(e);
-    g_string_prepend(sweep->text, text_from(e, "%8sif (entry == %d) {\n%s%12sentry = pop_shared(&tape);\n%8s}\n",
-                                            "", sweep->entries, sweep->backward->str, "", ""));
+    g_string_prepend(sweep->text,
+                     text_from(e, "%8sif (entry == %d) {\n%s%12sentry = pop_shared(&tape);\n%8s}\n", "",
+                               sweep->entries, sweep->backward->str, "", ""));
     g_string_truncate(sweep->backward, 0);
     g_array_set_size(sweep->assigned, 0);
     sweep->statements = 0;
