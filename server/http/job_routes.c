@@ -16,16 +16,18 @@ bool reply_with_spec(Request *request, unsigned status, const json_t *object, co
 
 bool reply_job(Request *request, unsigned status, const char *id, Error *err)
 {
-    waits_watch(request->server->waits, &request->waiter, id, NEWS_END);
+    g_auto(WholeJob) whole = {0};
 
-    json_auto_t *job = store_job(request->store, &request->caller, id, err);
-    if (!job)
+    if (request->waiter.deadline > 0) {
+        waits_watch(request->server->waits, &request->waiter, id, NEWS_END);
+        if (!store_whole_job(request->store, &request->caller, id, true, &whole, err))
+            return false;
+        if (!whole.job && waits_suspend(request->server->waits, &request->waiter))
+            return true;
+    }
+    if (!whole.job && !store_whole_job(request->store, &request->caller, id, false, &whole, err))
         return false;
-    if (!job_has_ended(job) && waits_suspend(request->server->waits, &request->waiter))
-        return true;
-
-    g_autofree char *spec = store_spec(request->store, &request->caller, id, err);
-    return spec && reply_with_spec(request, status, job, spec);
+    return reply_with_spec(request, status, whole.job, whole.spec);
 }
 
 bool get_job(Request *request, Error *err)

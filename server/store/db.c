@@ -171,7 +171,9 @@ int64_t db_integer(Db *db, const char *sql, const Value *values)
 
 static int place_of(Rows *row, const char *name)
 {
-    for (int place = 0; place < sqlite3_column_count(row); place++) {
+    const int count = sqlite3_column_count(row);
+
+    for (int place = 0; place < count; place++) {
         if (strcmp(sqlite3_column_name(row, place), name) == 0)
             return place;
     }

@@ -145,13 +145,39 @@ bool job_has_ended(const json_t *job)
     return json_get_text(job, "finished_at") != NULL;
 }
 
+static char *spec_of(Db *db, int64_t job)
+{
+    Rows *rows = DB_QUERY(db, "SELECT spec FROM specs WHERE job = ?1", INT(job));
+
+    return db_next(db, rows) ? g_strdup(row_text(rows, "spec")) : NULL;
+}
+
 char *store_spec(Store *store, const Caller *caller, const char *id, Error *err)
 {
     Db *db = store_read(store);
-    Rows *rows = DB_QUERY(db, "SELECT spec FROM specs WHERE job = ?1", INT(db_find_job(db, caller, id)));
-    g_autofree char *spec = db_next(db, rows) ? g_strdup(row_text(rows, "spec")) : NULL;
+    g_autofree char *spec = spec_of(db, db_find_job(db, caller, id));
 
     return db_end(db, err) ? g_steal_pointer(&spec) : NULL;
+}
+
+void whole_job_clear(WholeJob *whole)
+{
+    json_decref(whole->job);
+    g_free(whole->spec);
+    *whole = (WholeJob){0};
+}
+
+bool store_whole_job(Store *store, const Caller *caller, const char *id, bool only_if_ended, WholeJob *whole,
+                     Error *err)
+{
+    Db *db = store_read(store);
+    const int64_t number = db_find_job(db, caller, id);
+    Rows *rows = DB_QUERY(db, "SELECT * FROM jobs WHERE number = ?1 AND (finished_at IS NOT NULL OR NOT ?2)",
+                          INT(number), INT(only_if_ended));
+
+    if (db_next(db, rows))
+        *whole = (WholeJob){job_of(db, rows), spec_of(db, number)};
+    return db_end(db, err);
 }
 
 /* A condition that may be switched off uses no index, so each one that has an index has its own text. */

@@ -44,6 +44,18 @@ bool job_has_ended(const json_t *job);
 /* The resolved spec as JSON text, which the caller frees. */
 char *store_spec(Store *store, const Caller *caller, const char *id, Error *err);
 
+typedef struct WholeJob {
+    json_t *job;
+    char *spec;
+} WholeJob;
+
+void whole_job_clear(WholeJob *whole);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WholeJob, whole_job_clear)
+
+/* Both of those at one moment. With `only_if_ended`, a job that has not ended leaves `whole` as it was. */
+MUST_CHECK bool store_whole_job(Store *store, const Caller *caller, const char *id, bool only_if_ended,
+                                WholeJob *whole, Error *err);
+
 typedef struct JobFilter {
     const char *state; /* NULL for any */
     const char *kind;
