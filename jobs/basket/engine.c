@@ -28,8 +28,6 @@ typedef struct Engine {
     size_t most_tiles; /* in a wave */
     Buffer *tables;
     Buffer *memory;
-    Buffer *queue;
-    Buffer *tiles;
     Buffer *totals;
 } Engine;
 
@@ -71,16 +69,18 @@ static void count_teams(Engine *engine, size_t tiles)
     engine->most_tiles = MIN(tiles, MAX(engine->teams, FEW_TEAMS) * tiles_each);
 }
 
-static void launch(Engine *engine, uint tiles, const Buffer *kept)
+static void launch(Engine *engine, const Tile *tiles, uint count, const Buffer *kept)
 {
     const Grid grid = {engine->teams * engine->width, engine->width};
+    Buffer *listed = device_buffer_from(engine->device, tiles, count * sizeof *tiles);
+    Buffer *queue = device_buffer(engine->device, sizeof(uint));
 
-    engine->launch.tiles = tiles;
-    device_zero(engine->device, engine->queue, 0, sizeof(uint));
+    engine->launch.tiles = count;
     LAUNCH(engine->device, engine->program, "simulate", grid, arg_record(&engine->launch, sizeof(Launch)),
-           arg_u64(engine->setup->seed), arg_buffer(engine->tables), arg_buffer(engine->tiles),
-           arg_buffer(engine->queue), arg_buffer(engine->memory), arg_buffer(kept),
-           arg_buffer(engine->totals));
+           arg_u64(engine->setup->seed), arg_buffer(engine->tables), arg_buffer(listed), arg_buffer(queue),
+           arg_buffer(engine->memory), arg_buffer(kept), arg_buffer(engine->totals));
+    device_release(engine->device, listed);
+    device_release(engine->device, queue);
 }
 
 static Program *build_program(const Engine *engine)
@@ -122,14 +122,12 @@ static void fill_device(Engine *engine)
         basket_pack_tables(engine->order->market, engine->order->seeds, &engine->launch);
     engine->tables = device_buffer_from(device, tables->data, tables->len);
     engine->memory = device_buffer(device, engine->teams * team_bytes(engine, duty));
-    engine->queue = device_buffer(device, sizeof(uint));
-    engine->tiles = device_buffer(device, engine->most_tiles * sizeof(Tile));
     engine->totals = device_buffer(device, engine->most_tiles * engine->launch.slots.count * sizeof(double));
 }
 
 static void engine_clear(Engine *engine)
 {
-    Buffer *buffers[] = {engine->tables, engine->memory, engine->queue, engine->tiles, engine->totals};
+    Buffer *buffers[] = {engine->tables, engine->memory, engine->totals};
 
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         device_release(engine->device, buffers[i]);
@@ -206,8 +204,7 @@ static void start_wave(Engine *engine, Wave wave, Cost *cost)
         kept = g_queue_pop_head(engine->order->kept);
     }
 
-    device_write(engine->device, engine->tiles, 0, wave.tiles, wave.count * sizeof(Tile));
-    launch(engine, wave.count, kept);
+    launch(engine, wave.tiles, wave.count, kept);
     if (!is_first_pass)
         device_release(engine->device, kept);
 }
@@ -252,7 +249,7 @@ bool basket_run_order(const Order *order, Device *device, Sink *out, double *fig
     engine.program = build_program(&engine);
     fill_device(&engine);
     if (program_is_new(engine.program)) {
-        launch(&engine, 0, NULL);
+        launch(&engine, NULL, 0, NULL);
         if (!device_finish(device, err))
             return false;
     }

@@ -121,10 +121,8 @@ Buffer *device_buffer_from(Device *device, const void *data, size_t bytes)
 {
     Buffer *buffer = acquire(device, bytes);
 
-    if (buffer) {
-        device_write(device, buffer, 0, data, bytes);
-        device_zero(device, buffer, bytes, buffer->capacity - bytes);
-    }
+    if (buffer)
+        write_padded(device, buffer, 0, data, bytes, buffer->capacity - bytes);
     return buffer;
 }
 

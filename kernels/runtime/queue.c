@@ -42,24 +42,39 @@ void launches_follow(Device *device)
     }
 }
 
-void device_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes)
+static void enqueue_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
+                          bool waits)
 {
-    if (device_failed(device) || bytes == 0)
-        return;
-
-    /* Copying a little costs less than waiting for the queue. */
-    const bool must_wait = bytes > MAX_STAGED_BYTES || device->staged->len == MAX_STAGED_WRITES;
-    if (must_wait) {
-        launches_follow(device);
-    } else {
-        data = g_memdup2(data, bytes);
-        g_ptr_array_add(device->staged, (void *)data);
-    }
     device_check(
         device,
-        clEnqueueWriteBuffer(device->queue, buffer->memory, must_wait, offset, bytes, data, 0, NULL, NULL),
+        clEnqueueWriteBuffer(device->queue, buffer->memory, waits, offset, bytes, data, 0, NULL, NULL),
         "write a buffer");
+}
+
+void write_padded(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes, size_t zeros)
+{
+    if (device_failed(device))
+        return;
+
+    /* Copying a little costs less than waiting for the queue, or than a second command. */
+    if (bytes > 0 && bytes + zeros <= MAX_STAGED_BYTES && device->staged->len < MAX_STAGED_WRITES) {
+        void *copy = memcpy(g_malloc0(bytes + zeros), data, bytes);
+
+        g_ptr_array_add(device->staged, copy);
+        enqueue_write(device, buffer, offset, copy, bytes + zeros, false);
+    } else {
+        if (bytes > 0) {
+            launches_follow(device);
+            enqueue_write(device, buffer, offset, data, bytes, true);
+        }
+        device_zero(device, buffer, offset + bytes, zeros);
+    }
     device->stats.bytes_uploaded += bytes;
+}
+
+void device_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes)
+{
+    write_padded(device, buffer, offset, data, bytes, 0);
 }
 
 void device_zero(Device *device, Buffer *buffer, size_t offset, size_t bytes)
