@@ -17,7 +17,7 @@ typedef struct Family {
     global const Cohort *cohorts;
     int count;
     int started; /* the first so many have begun to withdraw; `waiting` carries the rest */
-    Contract waiting;
+    Contract *waiting;
     Payee *payees; /* those that have begun, and have no pension yet */
     int payee_count;
     bool has_pensions;
@@ -36,11 +36,11 @@ INLINE double waiting_weight(const Family *family)
 
 INLINE void open_family(Family *family, const Amounts *amounts, real account)
 {
-    family->waiting.account = account;
-    family->waiting.base = to_real(amounts->benefit_base);
-    family->waiting.balance = to_real(amounts->balance);
-    family->waiting.death_base = to_real(amounts->death_base);
-    family->waiting.in_force = to_real(amounts->count * waiting_weight(family));
+    family->waiting->account = account;
+    family->waiting->base = to_real(amounts->benefit_base);
+    family->waiting->balance = to_real(amounts->balance);
+    family->waiting->death_base = to_real(amounts->death_base);
+    family->waiting->in_force = to_real(amounts->count * waiting_weight(family));
 }
 
 /* Gives each cohort whose time has come a contract of its own. */
@@ -51,9 +51,9 @@ INLINE void start_cohorts(Family *family, int year)
         Payee *payee = &family->payees[family->payee_count++];
 
         payee->cohort = family->started++;
-        payee->contract = family->waiting;
+        payee->contract = *family->waiting;
         payee->contract.in_force *= (real1)(family->cohorts[payee->cohort].weight / before);
-        family->waiting.in_force *= (real1)(waiting_weight(family) / before);
+        family->waiting->in_force *= (real1)(waiting_weight(family) / before);
     }
 }
 
@@ -98,7 +98,7 @@ INLINE void begin_family_year(Family *family, const Terms *terms, const Calendar
 
 INLINE real family_in_force(const Family *family)
 {
-    real sum = family->waiting.in_force + family->pensioners;
+    real sum = family->waiting->in_force + family->pensioners;
 
     for (int i = 0; i < family->payee_count; i++)
         sum += family->payees[i].contract.in_force;

@@ -95,7 +95,7 @@ INLINE Detail cross_span_as(int rider, Family *family, Terms terms, Span *span)
         detail = cross_span(&family->payees[i].contract, &terms, &withdrawal, span);
     }
     if (family->started < family->count)
-        detail = cross_span(&family->waiting, &terms, 0, span);
+        detail = cross_span(family->waiting, &terms, 0, span);
     return detail;
 }
 

@@ -62,7 +62,7 @@ INLINE void close_books(Books *books, Bundle bundle, const Work *work, global do
 INLINE void trace_step(Books *books, int step, const Family *family, const Terms *terms, const Span *span,
                        const Detail *detail)
 {
-    const Contract closing = family->started ? family->payees[0].contract : family->waiting;
+    const Contract closing = family->started ? family->payees[0].contract : *family->waiting;
     real row[TRACE_COLUMNS] = {
         [TRACE_IN_FORCE] = detail->in_force,
         [TRACE_GROWTH] = span->growth[0] / (1 - terms->charge),
@@ -97,12 +97,14 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     global const double *lapse_rates = tables->lapse_rates + policy->plan * AGES;
     global const double *death_rates = death_rates_of(tables, policy, policy->elapsed / work->steps_per_year);
 
-    /* Arrays that are indexed by a variable stand apart, so that the structs can live in registers. */
+    /* Arrays that are indexed by a variable stand apart, so that the structs can live in registers. The
+     * waiting contract rests in the last payee's place: as a variable it is spilled inside its own loop. */
     real held[FUND_SLOTS];
-    Payee payees[BATCH];
+    Payee payees[BATCH + 1];
     real growth[12];
     Mix mix = {.held = held};
-    Family family = {tables->cohorts + first_cohort, count, .payees = payees};
+    Family family = {tables->cohorts + first_cohort, count, .waiting = &payees[BATCH].contract,
+                     .payees = payees};
     Calendar calendar = open_calendar(policy, plan, work->steps_per_year);
     Terms terms = lifelong_terms(plan, &tables->fees[policy->plan], to_real(amounts.premium), traced);
 
