@@ -255,6 +255,17 @@ static inline bool needs_snapshot(const FieldUse *use)
 /* Whether no element of peach reads what another writes, so that one launch can run many ticks. */
 bool ticks_may_fuse(const Section *section);
 
+/* Whether the section's values are just the items of its array, so that it needs no kernel. */
+static inline bool section_is_identity(const Section *section)
+{
+    return !section->body && section->value == section->element && !section->over_range &&
+           section->passes == 0 && section->kind != SECTION_REDUCE;
+}
+
+/* Whether it is a ptally whose block is short and has no loop, so that one work-item may as well do it all.
+ */
+bool section_is_light_tally(const Section *section);
+
 /* Adds the symbol if it is new. */
 int64_t symbol_number(Symbols *symbols, const char *name);
 const char *symbol_name(const Symbols *symbols, int64_t number);

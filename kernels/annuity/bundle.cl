@@ -63,7 +63,7 @@ INLINE real load_market(global const real1 *address)
     return ACROSS_POLICIES ? (real)*address : load_lanes(address);
 }
 
-/* Adds to the sums of the work-item's scenarios. */
+/* Adds to the sums of the work-item's scenarios. A bundle's policies are first summed in `real`. */
 INLINE void add_by_scenario(global double *sums, doubles amount)
 {
 #if ACROSS_POLICIES

@@ -98,7 +98,8 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     global const double *death_rates = death_rates_of(tables, policy, policy->elapsed / work->steps_per_year);
 
     /* Arrays that are indexed by a variable stand apart, so that the structs can live in registers. The
-     * waiting contract rests in the last payee's place: as a variable it is spilled inside its own loop. */
+     * waiting contract has an extra place among the payees, so that it is loaded and stored once a span. As a
+     * variable it would be spilled at every step. */
     real held[FUND_SLOTS];
     Payee payees[BATCH + 1];
     real growth[12];

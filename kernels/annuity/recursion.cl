@@ -40,8 +40,8 @@ typedef struct Terms {
 
     /* For the policy year. */
     real1 death_rate;
-    Leaving lapse[2]; /* while waiting, and while withdrawing */
-    Leaving lapse_or_death[2];
+    Leaving lapse_or_death[2]; /* while waiting, and while withdrawing */
+    Leaving lapse[2];          /* the same without deaths, which only an audit shows */
     real1 rollup_rate;
     real1 simple_rollup_rate; /* these two are of the premium */
     real1 credit_multiple;

@@ -122,7 +122,7 @@ Buffer *device_buffer_from(Device *device, const void *data, size_t bytes)
     Buffer *buffer = acquire(device, bytes);
 
     if (buffer)
-        write_padded(device, buffer, 0, data, bytes, buffer->capacity - bytes);
+        queue_write_padded(device, buffer, 0, data, bytes, buffer->capacity - bytes);
     return buffer;
 }
 

@@ -51,7 +51,8 @@ static void enqueue_write(Device *device, Buffer *buffer, size_t offset, const v
         "write a buffer");
 }
 
-void write_padded(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes, size_t zeros)
+void queue_write_padded(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
+                        size_t zeros)
 {
     if (device_failed(device))
         return;
@@ -74,7 +75,7 @@ void write_padded(Device *device, Buffer *buffer, size_t offset, const void *dat
 
 void device_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes)
 {
-    write_padded(device, buffer, offset, data, bytes, 0);
+    queue_write_padded(device, buffer, offset, data, bytes, 0);
 }
 
 void device_zero(Device *device, Buffer *buffer, size_t offset, size_t bytes)

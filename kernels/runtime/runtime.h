@@ -59,8 +59,8 @@ void buffer_free(void *buffer);
 void buffers_end_task(Device *device, bool succeeded);
 
 /* As device_write(), with zeros after the data. */
-void write_padded(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
-                  size_t zeros);
+void queue_write_padded(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
+                        size_t zeros);
 
 /* Call it before a wait. If the device is watched, waits for all but the last few launches, a few at a time.
  */

@@ -52,7 +52,8 @@ typedef struct WholeJob {
 void whole_job_clear(WholeJob *whole);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WholeJob, whole_job_clear)
 
-/* Both of those at one moment. With `only_if_ended`, a job that has not ended leaves `whole` as it was. */
+/* The job and its spec at one moment. With `only_if_ended`, a job that has not ended leaves `whole` as it
+ * was. */
 MUST_CHECK bool store_whole_job(Store *store, const Caller *caller, const char *id, bool only_if_ended,
                                 WholeJob *whole, Error *err);
 

@@ -283,6 +283,26 @@ TEST(an_upload_stays_resident_by_its_content)
     }
 }
 
+/* A small buffer is padded on the host, and a large one on the device. Pool sizes are round. */
+TEST(a_pooled_buffer_is_zero_past_the_data_put_in_it)
+{
+    Device *device = variant(8, false).device;
+
+    for (size_t size = 1 << 10; size <= 1 << 20; size <<= 10) {
+        g_autofree char *bytes = memset(g_malloc(size), 1, size);
+        g_auto(Error) err = {0};
+        char tail[4];
+
+        device_buffer_from(device, bytes, size);
+        device_end_task(device, true);
+
+        const Buffer *reused = device_buffer_from(device, bytes, size - 3);
+        assert_true(device_read(device, reused, size - sizeof tail, tail, sizeof tail, &err));
+        assert_int_equal(device_end_task(device, true).buffers_allocated, 0);
+        assert_memory_equal(tail, "\1\0\0\0", sizeof tail);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +313,7 @@ int main(void)
         cmocka_unit_test(reductions_have_a_fixed_order),
         cmocka_unit_test(a_pooled_buffer_shows_nothing_of_the_last_task),
         cmocka_unit_test(an_upload_stays_resident_by_its_content),
+        cmocka_unit_test(a_pooled_buffer_is_zero_past_the_data_put_in_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -258,7 +258,7 @@ TEST(each_form_of_a_scenario_file_gives_its_payoffs)
                          json_of("[%.17g, %.17g]", 40 * exp(-0.03), 25 * exp(-0.1)), 1e-13);
 }
 
-/* The product of two such accounts is past a double's range. One fund alone would need no division. */
+/* Such accounts are near the ends of a double's range. One fund alone would need no division. */
 TEST(wild_growth_in_many_scenarios_gives_each_its_own_payoff)
 {
     for (int log_return = -400; log_return <= 400; log_return += 800) {

@@ -2,6 +2,7 @@
 #include <complex.h>
 #include <math.h>
 
+#include "kernels/program/launch.h"
 #include "tests/program/programs.h"
 #include "tests/support/samples.h"
 
@@ -294,6 +295,40 @@ TEST(a_few_paths_give_their_own_standard_error)
                 1e-12);
 }
 
+/* Each product tapes two partials. The path's value is x to the power of their number, plus one. */
+TEST(a_path_with_no_loop_may_outgrow_its_tape_too)
+{
+    const int products = 600;
+    g_autoptr(GString) source =
+        g_string_new("x = input(:x, Float)\nm = (1..40).pmean do |i|\n  f = x + 0 * i\n  y = f\n");
+
+    for (int i = 0; i < products; i++)
+        g_string_append(source, "  y *= f\n");
+    g_string_append(source, "  y\nend\noutput(:y, m.mean)");
+
+    const json_t *spec = with_gradient(program_job_with(source->str, "{'x': 1.001}"), "y", "['x']");
+    assert_near(number_at(summary_of(spec), "/gradient/x"), (products + 1) * pow(1.001, products), 1e-9);
+}
+
+/* The kth variable is k x in the first round and 2 k x in the second, and a path adds k times each. */
+TEST(a_section_sees_more_variables_than_its_launch_carries)
+{
+    const int count = CARRIED_VALUES + 6;
+    const double squares = count * (count + 1) * (2 * count + 1) / 6.0;
+    g_autoptr(GString) lines = g_string_new("y = 0.0\n(1..2).each do |round|\n");
+
+    for (int k = 1; k <= count; k++)
+        g_string_append_printf(lines, "  v%d = x * round * %d\n", k, k);
+    g_string_append(lines, "  y += (1..20).pmean { 0.0");
+    for (int k = 1; k <= count; k++)
+        g_string_append_printf(lines, " + v%d * %d", k, k);
+    g_string_append(lines, " }.mean\nend\noutput(:y, y)");
+
+    const json_t *summary = summary_of(of_x(lines->str));
+    assert_near(number_at(summary, "/outputs/y"), 6 * squares, 1e-9);
+    assert_near(number_at(summary, "/gradient/x"), 3 * squares, 1e-9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -311,6 +346,8 @@ int main(void)
         cmocka_unit_test(a_request_that_does_not_fit_the_program_is_refused),
         cmocka_unit_test(oclgrind_finds_no_race_on_the_tapes),
         cmocka_unit_test(a_few_paths_give_their_own_standard_error),
+        cmocka_unit_test(a_path_with_no_loop_may_outgrow_its_tape_too),
+        cmocka_unit_test(a_section_sees_more_variables_than_its_launch_carries),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -133,6 +133,19 @@ TEST(new_inputs_build_nothing)
     assert_near(number_at(run_job(shared_daemon(), counters(4)), "/job/stats/programs_built"), 0, 0);
 }
 
+/* The host never looks at them, so only their own launches tell the device where they are. */
+TEST(a_section_reads_the_tally_and_the_array_made_just_before_it)
+{
+    const json_t *spec = program_job("sums = (1..4).map do |round|\n"
+                                     "  tally = (0...3000).ptally(round + 2) { |i| i * i % (round + 2) }\n"
+                                     "  shares = Array.pnew(50) { |i| tally[i % tally.size] + round }\n"
+                                     "  (0...50).psum { |i| shares[49 - i] * i }\n"
+                                     "end\n"
+                                     "output(:sums, sums)");
+
+    assert_json_equal(answers_of(spec), answers_under_ruby(spec));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +159,7 @@ int main(void)
         cmocka_unit_test(empty_sections_give_nothing_and_still_take_their_passes),
         cmocka_unit_test(independent_ticks_share_launches_unless_fuse_is_off),
         cmocka_unit_test(new_inputs_build_nothing),
+        cmocka_unit_test(a_section_reads_the_tally_and_the_array_made_just_before_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,26 +1,6 @@
 /* The kernels that start the sections' functions, and the text of them all. */
 #include "jobs/program/emit/emitter.h"
 
-enum {
-    MAX_LIGHT_STATEMENTS = 32
-};
-
-static void add_weight(Statement *statement, void *weight)
-{
-    *(size_t *)weight +=
-        statement->kind == DO_LOOP || statement->kind == DO_SCRATCH ? MAX_LIGHT_STATEMENTS + 1 : 1;
-}
-
-bool section_is_light_tally(const Section *section)
-{
-    size_t weight = 0;
-
-    if (section->kind != SECTION_TALLY || section_is_identity(section))
-        return false;
-    statements_visit(section->body, add_weight, &weight);
-    return weight <= MAX_LIGHT_STATEMENTS;
-}
-
 char *undifferentiable_text(const Section *section)
 {
     return g_strdup_printf(

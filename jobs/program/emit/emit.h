@@ -40,15 +40,5 @@ Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err);
 void kernels_free(Kernels *kernels);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernels, kernels_free)
 
-/* Whether the section's values are just the items of its array, so that it needs no kernel. */
-static inline bool section_is_identity(const Section *section)
-{
-    return !section->body && section->value == section->element && !section->over_range &&
-           section->passes == 0 && section->kind != SECTION_REDUCE;
-}
-
-/* Whether it is a ptally whose block is short and has no loop. The joint kernel can count its keys too. */
-bool section_is_light_tally(const Section *section);
-
 /* What a section other than pmean fails with, in a job that has a gradient. */
 char *undifferentiable_text(const Section *section);

@@ -112,6 +112,7 @@ void tape_scratch_store(Emitter *e, const Statement *statement, Term address);
 /* Closes the tape's entry for the straight run of statements that ends here. */
 void tape_close_entry(Emitter *e);
 
+/* Call it before a path's first statement. It makes sure of room for all that comes before a loop turns. */
 void tape_open_path(Emitter *e);
 
 /* How much of the sweep is written. */

@@ -300,6 +300,8 @@ void emit_sweep(Emitter *e)
         line(e, "%s = real_where(present, 1, 0);", adjoint_of(e, section->value));
     line(e, "long entry = pop_shared(&tape);");
     g_string_append(e->text, e->sweep->text->str);
+
+    /* Known only now, and used by every test for room above. */
     g_string_prepend(e->text, text_from(e, "    const long most_pushes = %d;\n", e->sweep->pushes));
 
     for (guint i = 0; i < section->captured->len; i++) {

@@ -145,26 +145,37 @@ static void count_into_sizes(SectionRun *run, const Grouping *grouping)
            arg_record(grouping, sizeof *grouping));
 }
 
-/* Counts straight into the sizes. On a CPU, a few light keys are counted by the launch that gives them. */
+static void expect_counts(SectionRun *run, const Grouping *grouping)
+{
+    share_heap(run);
+    memory_device_writes(&run->m->heap.memory, grouping->bins, grouping->groups);
+}
+
+/* On a CPU, a few light keys are counted by the launch that gives them. */
+static bool tally_into(SectionRun *run, const Grouping *grouping)
+{
+    if (device_info(run->m->device)->team == 1 && run->count > 0 && section_is_light_tally(run->section)) {
+        run->launch.bins = grouping->bins;
+        run->launch.groups = grouping->groups;
+        expect_counts(run, grouping);
+        return compute_keys(run, grouping->keys);
+    }
+    if (!compute_keys(run, grouping->keys))
+        return false;
+    expect_counts(run, grouping);
+    count_into_sizes(run, grouping);
+    return true;
+}
+
+/* Counts straight into the sizes. */
 static Value tally_at_once(SectionRun *run, size_t keys, size_t groups)
 {
-    Machine *m = run->m;
-    const Value tally = new_result(run, TYPE_INTEGER, groups);
-    const long sizes = heap_vector(&m->heap, tally)->address;
+    const Value tally = launch_new_result(run, TYPE_INTEGER, groups);
+    const long sizes = heap_vector(&run->m->heap, tally)->address;
     const Grouping grouping = {
         .keys = (long)keys, .count = (long)run->count, .groups = (long)groups, .runs = 1, .bins = sizes};
 
-    if (device_info(m->device)->team == 1 && run->count > 0 && section_is_light_tally(run->section)) {
-        run->launch.bins = sizes;
-        run->launch.groups = (long)groups;
-    }
-    if (!tally.integer || !compute_keys(run, keys))
-        return integer_value(0);
-    share_heap(run);
-    memory_device_writes(&m->heap.memory, sizes, groups);
-    if (!run->launch.bins)
-        count_into_sizes(run, &grouping);
-    return tally;
+    return tally.integer && tally_into(run, &grouping) ? tally : integer_value(0);
 }
 
 static Value sort_by_keys(SectionRun *run, size_t keys, size_t groups)
@@ -191,6 +202,7 @@ static Value sort_by_keys(SectionRun *run, size_t keys, size_t groups)
     return result;
 }
 
+/* Gives 0 after a failure, or when the heap is full. */
 static Value group_by_keys(SectionRun *run, size_t keys)
 {
     const SectionKind kind = run->section->kind;
@@ -215,5 +227,7 @@ bool run_grouping(SectionRun *run)
         return fail_heap_full(m, run->section->site);
     m->slots[run->statement->to] = group_by_keys(run, keys);
     memory_release(&m->heap.memory, keys, run->count);
+    if (m->err->code)
+        return false;
     return m->slots[run->statement->to].integer != 0 || fail_heap_full(m, run->section->site);
 }

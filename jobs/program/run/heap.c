@@ -108,7 +108,7 @@ Value heap_new_unlisted_array(Heap *heap, TypeKind kind, size_t size, Entry *ent
 
     if (array.integer) {
         *entry = (Entry){(long)heap->directory + array.integer, span_of(heap, array).integer};
-        memory_set_both(&heap->memory, entry->address, span_of(heap, array));
+        memory_set_ahead(&heap->memory, entry->address, span_of(heap, array));
     }
     return array;
 }

@@ -91,7 +91,7 @@ bool pass_arguments(SectionRun *run, const size_t *snapshots)
     return true;
 }
 
-Value new_result(SectionRun *run, TypeKind kind, size_t size)
+Value launch_new_result(SectionRun *run, TypeKind kind, size_t size)
 {
     Heap *heap = &run->m->heap;
 

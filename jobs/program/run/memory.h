@@ -80,8 +80,8 @@ static inline void memory_set(Memory *memory, size_t address, Value value, uint3
         memory_set_origin(memory, address, origin);
 }
 
-/* For a cell that a kernel is about to set alike, on a page that kernels otherwise only read. */
-static inline void memory_set_both(Memory *memory, size_t address, Value value)
+/* Sets the host's copy of a cell that a kernel is about to set alike, so that its page needs no transfer. */
+static inline void memory_set_ahead(Memory *memory, size_t address, Value value)
 {
     memory->cells[address] = value;
 }

@@ -29,8 +29,9 @@ typedef struct SectionRun {
 /* Gives the launch its arguments. `snapshots` has an address for each field, or is NULL. */
 MUST_CHECK bool pass_arguments(SectionRun *run, const size_t *snapshots);
 
-/* As heap_new_array(), for the array that the section gives. Its elements must be queued next. */
-Value new_result(SectionRun *run, TypeKind kind, size_t size);
+/* As heap_new_array(), for the array that the section gives. Queue its elements next, since their launch
+ * is what tells the device of the array. */
+Value launch_new_result(SectionRun *run, TypeKind kind, size_t size);
 
 /* Brings the device up to date. Call it after the host's writes and allocations, and before launching. */
 void share_heap(SectionRun *run);

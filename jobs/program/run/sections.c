@@ -41,7 +41,7 @@ static bool is_given_taped_float(const SectionRun *run)
 static bool run_map(SectionRun *run)
 {
     Machine *m = run->m;
-    const Value results = new_result(run, run->section->item_kind, run->count);
+    const Value results = launch_new_result(run, run->section->item_kind, run->count);
 
     if (!results.integer)
         return fail_heap_full(m, run->section->site);
