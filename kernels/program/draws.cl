@@ -83,7 +83,6 @@ APART void make_normals(Block *block, longs taken, longs positions, long pass, l
 
 typedef enum Refill {
     WORDS,
-    WORDS_UNROLLED,
     WORDS_APART,
     NORMALS
 } Refill;
@@ -99,10 +98,8 @@ INLINE longs draw_word(Draws *draws, Block *block, longs positions, long pass, l
             make_normals(block, draws->taken, positions, pass, seed);
         else if (refill == WORDS_APART)
             make_words_apart(block, draws->taken, positions, pass, seed);
-        else if (refill == WORDS_UNROLLED)
-            make_words_unrolled(block, draws->taken, positions, pass, seed);
         else
-            make_words(block, draws->taken, positions, pass, seed);
+            make_words_unrolled(block, draws->taken, positions, pass, seed);
     }
     draws->taken += live & 1;
     return place < 2 ? (place == 0 ? block->words[0] : block->words[1])

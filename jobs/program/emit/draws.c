@@ -2,7 +2,6 @@
 #include "jobs/program/emit/emitter.h"
 
 enum {
-    MAX_UNROLLED_DRAWS = 2,
     MAX_INLINE_DRAWS = 4
 };
 
@@ -91,14 +90,12 @@ GHashTable *opening_draws(const Emitter *e)
     return openings;
 }
 
-/* Philox runs a little faster in place, and again unrolled, but each copy adds to the build. */
+/* Philox runs a little faster in place, but each copy adds to the build. */
 static const char *refill_of(const Emitter *e)
 {
     if (e->makes_normals_ahead)
         return "NORMALS";
-    if (e->draws > MAX_INLINE_DRAWS)
-        return "WORDS_APART";
-    return e->region && e->draws > MAX_UNROLLED_DRAWS ? "WORDS" : "WORDS_UNROLLED";
+    return e->draws > MAX_INLINE_DRAWS ? "WORDS_APART" : "WORDS";
 }
 
 /* Outside a region only padding is not live. It draws too, so that the count can fold to a constant. */
