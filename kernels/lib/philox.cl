@@ -26,13 +26,18 @@ INLINE void philox_round(ulongs x[4], ulong seed, uint round)
     x[3] = first;
 }
 
+INLINE void philox_rounds(ulongs x[4], ulong seed)
+{
+#pragma unroll
+    for (uint round = 0; round < PHILOX_ROUNDS; round++)
+        philox_round(x, seed, round);
+}
+
 INLINE Words philox(uints counter0, uints counter1, uints counter2, uints counter3, ulong seed)
 {
     ulongs x[4] = {to_ulongs(counter0), to_ulongs(counter1), to_ulongs(counter2), to_ulongs(counter3)};
 
-#pragma unroll
-    for (uint round = 0; round < PHILOX_ROUNDS; round++)
-        philox_round(x, seed, round);
+    philox_rounds(x, seed);
 
     const Words words = {{to_uints(x[0]), to_uints(x[1]), to_uints(x[2]), to_uints(x[3])}};
     return words;

@@ -35,9 +35,7 @@ INLINE void make_words_unrolled(Block *block, longs taken, longs positions, long
 {
     Call call = counters_of(taken, positions, pass);
 
-#pragma unroll
-    for (uint round = 0; round < PHILOX_ROUNDS; round++)
-        philox_round(call.words, seed, round);
+    philox_rounds(call.words, seed);
     keep_words(block, &call);
 }
 

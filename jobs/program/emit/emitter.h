@@ -53,6 +53,9 @@ const char *wide(Emitter *e, Term term);
 Term from_cell(Emitter *e, const char *cell, TypeKind kind, bool varies);
 const char *to_cells(Emitter *e, Term term);
 
+/* The slot that $a, $b, $c or $r stands for. */
+int slot_named(const Statement *statement, char letter);
+
 /* The text with $a, $b and $c replaced by the statement's operands, and $r by its result. */
 const char *fill_in(Emitter *e, const char *text, const Statement *statement, bool at_full_width);
 

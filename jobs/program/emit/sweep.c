@@ -127,11 +127,6 @@ static void end_statement(Emitter *e, const Statement *statement)
         undo_with(e, text_from(e, "seed = %s, %s = 0;", adjoint, adjoint));
 }
 
-static int slot_named(const Statement *statement, char letter)
-{
-    return letter == 'r' ? statement->to : statement->in[letter - 'a'];
-}
-
 static bool is_of_constants(const Emitter *e, const Statement *statement, const char *partial)
 {
     for (const char *mark = strchr(partial, '$'); mark; mark = strchr(mark + 1, '$')) {

@@ -122,6 +122,11 @@ const char *to_cells(Emitter *e, Term term)
     return term.kind == TYPE_FLAG ? text_from(e, "(%s & 1)", wide(e, term)) : wide(e, term);
 }
 
+int slot_named(const Statement *statement, char letter)
+{
+    return letter == 'r' ? statement->to : statement->in[letter - 'a'];
+}
+
 const char *fill_in(Emitter *e, const char *text, const Statement *statement, bool at_full_width)
 {
     GString *filled = g_string_new(NULL);
@@ -132,7 +137,7 @@ const char *fill_in(Emitter *e, const char *text, const Statement *statement, bo
             continue;
         }
         text++;
-        const Term term = slot_term(e, *text == 'r' ? statement->to : statement->in[*text - 'a']);
+        const Term term = slot_term(e, slot_named(statement, *text));
         g_string_append(filled, at_full_width ? wide(e, term) : term.text);
     }
     return pool_keep(e->pool, g_string_free(filled, FALSE));
