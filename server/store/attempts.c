@@ -98,8 +98,7 @@ static void read_job(Db *db, Job *job)
     job->timeout_seconds = row_real(row, "timeout_seconds");
     job->tally = tally_of(row);
     job->plan = db_job_blob(db, job->number, "plan", NULL);
-    if (job->attempt > 1) /* Only an earlier one can have saved a state. */
-        job->checkpoint = db_job_blob(db, job->number, "checkpoint", NULL);
+    job->checkpoint = db_job_blob(db, job->number, "checkpoint", NULL);
 }
 
 static void delete_checkpoint(Db *db, int64_t job)
