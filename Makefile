@@ -14,7 +14,7 @@ CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 # Expanded only when used, since `make demo` may have to install them first.
-LIBRARIES = glib-2.0 jansson sqlite3 libmicrohttpd nettle OpenCL expat xlsxwriter libcurl
+LIBRARIES = glib-2.0 jansson sqlite3 libmicrohttpd nettle OpenCL expat xlsxwriter libzip lapacke libcurl
 TEST_LIBRARIES = cmocka
 INCLUDES := -I. -I$(BUILD) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 2>/dev/null))
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
