@@ -33,6 +33,8 @@ bool sink_summary(Sink *sink, json_t *summary, Error *err)
 {
     if (!summary)
         return fail(err, ERROR_FAILED, "a number of the summary is not finite");
+    json_set_default(summary, "chosen", json_object());
+    json_set_default(summary, "warnings", json_array());
     sink->summary(sink, summary);
     json_decref(summary);
     return true;

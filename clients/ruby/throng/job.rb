@@ -25,7 +25,7 @@ module Throng
       source.is_a?(String) ? source : text_of(source)
     end
 
-    def result = { summary: { outputs: @outputs }, series: @series, log: @log }
+    def result = { summary: { outputs: @outputs, chosen: {}, warnings: [] }, series: @series, log: @log }
 
     # Maps the elements, giving each its own draws of the next pass.
     def pass(elements)
