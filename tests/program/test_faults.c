@@ -165,7 +165,6 @@ TEST(sections_and_results_fail_past_their_limits)
         {"Array.new(600_000_000, 0)", "more than its 4 GiB of heap"},
         {"output(:x, [1.0 / 0])", "the output x is not finite"},
         {"output(:x, Array.new(300_000, 0.125))", "the outputs are over 1 MiB"},
-        {"record(:s, x: 0.0 / 0)", "the column x of s is given"},
         {"record(:s, x: [1], y: [1, 2])", "must be of equal size"},
         {"record(:s, x: Array.new(10_000_001, true))", "more than 10000000 rows"},
     };

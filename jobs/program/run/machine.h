@@ -57,11 +57,13 @@ typedef struct Machine {
     uint32_t turns;
     uint32_t steps; /* of shuffles and sorts */
 
+    json_t *summary;
     json_t *outputs;
     json_t *output_bytes; /* by name */
     size_t all_output_bytes;
     GHashTable *series_rows;
-    int64_t printed;
+    GHashTable *warned_columns;
+    int64_t printed; /* lines, with those that were dropped */
     int64_t progress_entries;
 
     Device *device;
@@ -126,13 +128,16 @@ void run_sort(Machine *m, const Statement *statement);
 /* Orders two keys of that kind, as sort_by and pgroup do. Once the job is stopped, all are equal. */
 int compare_keys(Machine *m, TypeKind kind, Value a, Value b);
 
-/* reading.c and reporting.c */
+/* reading.c, recording.c and reporting.c */
 
 MUST_CHECK bool run_input(Machine *m, const Statement *statement);
 MUST_CHECK bool run_table(Machine *m, const Statement *statement);
 MUST_CHECK bool run_output(Machine *m, const Statement *statement);
 MUST_CHECK bool run_record(Machine *m, const Statement *statement);
 MUST_CHECK bool run_log(Machine *m, const Statement *statement);
+
+/* Ends the log with how much of it was dropped, if any, and warns of that. */
+void report_dropped_entries(Machine *m);
 
 /* sections.c */
 

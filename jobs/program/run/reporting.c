@@ -1,16 +1,15 @@
-/* output(), record(), progress() and puts(). */
+/* output(), progress() and puts(). */
 #include <math.h>
 #include <string.h>
 
 #include "base/json.h"
 #include "jobs/program/run/machine.h"
+#include "jobs/remarks.h"
 
 enum {
     MAX_OUTPUT_BYTES = 1 << 20,
-    MAX_SERIES_ROWS = 10000000,
     MAX_PRINTED_LINES = 10000,
-    MAX_PROGRESS_ENTRIES = 1000000,
-    ROWS_AT_ONCE = 4096
+    MAX_PROGRESS_ENTRIES = 1000000
 };
 
 /* NULL when a Float is not finite, or when there are more values than *room. */
@@ -61,104 +60,19 @@ bool run_output(Machine *m, const Statement *statement)
     return true;
 }
 
-/* How many rows a call of record appends: the size of its arrays, or one. */
-static bool count_rows(Machine *m, const Statement *statement, size_t *rows)
-{
-    const Record *record = statement->record;
-    const char *first = NULL;
-
-    *rows = 1;
-    for (size_t i = 0; i < record->series->count; i++) {
-        if (slot_kind(m, record->slots[i]) != TYPE_ARRAY)
-            continue;
-
-        const size_t size = heap_vector(&m->heap, m->slots[record->slots[i]])->size;
-        if (first && size != *rows)
-            return fail_at(
-                m, statement->site,
-                "the column %s has %zu values, and %s has %zu; arrays in one record must be of equal size",
-                first, *rows, record->series->columns[i], size);
-        first = record->series->columns[i];
-        *rows = size;
-    }
-    return true;
-}
-
-/* Fills a column with those rows. `cells` has 8 bytes for each, which is enough for any type. */
-static bool fill_column(Machine *m, const Statement *statement, size_t index, Range rows, Column *column,
-                        void *cells)
-{
-    const Series *series = statement->record->series;
-    const int slot = statement->record->slots[index];
-    const TypeKind kind = series->cells[index].type.kind;
-    const ColumnType type = kind == TYPE_FLOAT    ? COLUMN_REAL
-                            : kind == TYPE_FLAG   ? COLUMN_FLAG
-                            : kind == TYPE_SYMBOL ? COLUMN_TEXT
-                                                  : COLUMN_INTEGER;
-
-    *column = (Column){.name = series->columns[index], .type = type, .values = cells};
-    for (size_t i = 0; i < rows.count; i++) {
-        const Value value = slot_kind(m, slot) == TYPE_ARRAY
-                                ? heap_item(&m->heap, m->slots[slot], rows.first + i)
-                                : m->slots[slot];
-
-        if (type == COLUMN_REAL && !isfinite(value.real))
-            return fail_at(m, statement->site, "the column %s of %s is given %g, which is not finite",
-                           column->name, series->name, value.real);
-        if (type == COLUMN_FLAG)
-            ((bool *)cells)[i] = value.integer;
-        else if (type == COLUMN_TEXT)
-            ((const char **)cells)[i] = symbol_name(&m->code->symbols, value.integer);
-        else
-            ((Value *)cells)[i] = value;
-    }
-    return true;
-}
-
-static bool record_rows(Machine *m, const Statement *statement, Range rows)
-{
-    const Series *series = statement->record->series;
-    g_autofree Column *columns = g_new(Column, series->count);
-    g_autofree Value *cells = g_new(Value, series->count * rows.count + 1);
-
-    for (size_t i = 0; i < series->count; i++) {
-        if (!fill_column(m, statement, i, rows, &columns[i], cells + i * rows.count))
-            return false;
-    }
-    return sink_series(m->out, series->name, columns, series->count, rows.count, m->err);
-}
-
-bool run_record(Machine *m, const Statement *statement)
-{
-    const Series *series = statement->record->series;
-    size_t rows;
-
-    if (!count_rows(m, statement, &rows))
-        return false;
-
-    const size_t total = GPOINTER_TO_SIZE(g_hash_table_lookup(m->series_rows, series)) + rows;
-    if (total > MAX_SERIES_ROWS)
-        return fail_at(m, statement->site, "the series %s would have more than %d rows; record less often",
-                       series->name, MAX_SERIES_ROWS);
-    g_hash_table_insert(m->series_rows, (Series *)series, GSIZE_TO_POINTER(total));
-
-    /* Even no rows declare the series. */
-    for (size_t first = 0; first == 0 || first < rows; first += ROWS_AT_ONCE) {
-        if (!record_rows(m, statement, (Range){first, MIN(rows - first, ROWS_AT_ONCE)}))
-            return false;
-    }
-    return true;
-}
-
 static void print_line(Machine *m, const char *text)
 {
-    if (m->printed < MAX_PRINTED_LINES)
-        sink_log(m->out, "print", ++m->printed, NAN, json_pack("{s:o}", "text", json_valid_string(text)));
+    if (++m->printed <= MAX_PRINTED_LINES)
+        sink_log(m->out, "print", m->printed, NAN, json_pack("{s:o}", "text", json_valid_string(text)));
 }
 
 /* As in Ruby, an array gives a line for each item. */
 static void print_value(Machine *m, Value value, TypeKind kind)
 {
+    if (kind != TYPE_ARRAY && m->printed >= MAX_PRINTED_LINES) {
+        m->printed++;
+        return;
+    }
     if (kind != TYPE_ARRAY) {
         g_autoptr(GString) text = g_string_new(NULL);
         append_value(m, text, value, kind);
@@ -167,7 +81,11 @@ static void print_value(Machine *m, Value value, TypeKind kind)
     }
 
     const Vector *vector = heap_vector(&m->heap, value);
-    for (size_t i = 0; i < vector->size && m->printed < MAX_PRINTED_LINES; i++)
+    if (vector->kind != TYPE_ARRAY && m->printed >= MAX_PRINTED_LINES) {
+        m->printed += (int64_t)vector->size;
+        return;
+    }
+    for (size_t i = 0; i < vector->size; i++)
         print_value(m, heap_item(&m->heap, value, i), vector->kind);
 }
 
@@ -189,4 +107,23 @@ bool run_log(Machine *m, const Statement *statement)
     else
         print_value(m, m->slots[in[0]], slot_kind(m, in[0]));
     return sink_heartbeat(m->out, m->err);
+}
+
+static void report_dropped(Machine *m, int64_t count, int64_t limit, const char *what, const char *remedy)
+{
+    if (count <= limit)
+        return;
+
+    g_autofree char *text = g_strdup_printf("The log keeps %" G_GINT64_FORMAT
+                                            " %s, so the last %" G_GINT64_FORMAT " were dropped. %s",
+                                            limit, what, count - limit, remedy);
+    sink_log(m->out, "print", MIN(m->printed, MAX_PRINTED_LINES) + 1, NAN, json_pack("{s:s}", "text", text));
+    summary_warn(m->summary, "%s", text);
+}
+
+void report_dropped_entries(Machine *m)
+{
+    report_dropped(m, m->printed, MAX_PRINTED_LINES, "lines of `puts`", "Use `record` for long results.");
+    report_dropped(m, m->progress_entries, MAX_PROGRESS_ENTRIES, "entries of `progress`",
+                   "Call it less often.");
 }

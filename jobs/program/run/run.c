@@ -44,15 +44,16 @@ static bool show_life(void *out)
 
 static bool run_machine(Machine *m)
 {
-    json_auto_t *summary = json_pack("{s:O}", "outputs", m->outputs);
-
     if (!heap_open(&m->heap, m->code, m->settings->emit, m->device, m->err))
         return false;
     m->heap.memory.are_kernels_sound = are_kernels_sound;
     m->heap.memory.context = m;
     device_watch(m->device, show_life, m->out);
-    return evaluate(m) && device_finish(m->device, m->err) && (!m->gradient || gradient_report(m, summary)) &&
-           report_kernels(m) && sink_summary(m->out, json_incref(summary), m->err);
+
+    const bool has_run = evaluate(m) && device_finish(m->device, m->err);
+    report_dropped_entries(m);
+    return has_run && (!m->gradient || gradient_report(m, m->summary)) && report_kernels(m) &&
+           sink_summary(m->out, json_incref(m->summary), m->err);
 }
 
 bool program_run(const Arrays *plan, Device *device, Sink *out, Error *err)
@@ -70,8 +71,10 @@ bool program_run(const Arrays *plan, Device *device, Sink *out, Error *err)
 
     json_auto_t *data = json_loads(ARRAYS_GET(plan, "data", char), 0, NULL);
     json_auto_t *outputs = json_object();
+    json_auto_t *summary = json_pack("{s:O}", "outputs", outputs);
     json_auto_t *output_bytes = json_object();
     g_autoptr(GHashTable) series_rows = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) warned_columns = g_hash_table_new(NULL, NULL);
     g_autofree Value *slots = g_new(Value, code->slots->len);
     g_autofree SectionState *sections = g_new0(SectionState, code->sections->len + 1);
     Machine machine = {
@@ -83,9 +86,11 @@ bool program_run(const Arrays *plan, Device *device, Sink *out, Error *err)
         .out = out,
         .err = err,
         .slots = slots,
+        .summary = summary,
         .outputs = outputs,
         .output_bytes = output_bytes,
         .series_rows = series_rows,
+        .warned_columns = warned_columns,
         .device = device,
         .lanes = lanes_for(device, kernels),
         .sections = sections,
