@@ -10,7 +10,8 @@ enum {
     NAME_WIDTH = 30,
     TABLE_WIDTH = 110,
     MAX_ITEMS = 12,
-    MAX_INLINE_ITEMS = 6
+    MAX_INLINE_ITEMS = 6,
+    MAX_SWEEP_WARNINGS = 20
 };
 
 static void print_names(FILE *out, const char *label, const json_t *names)
@@ -96,12 +97,24 @@ static void print_members(FILE *out, const json_t *value, const json_t *error, i
         fprintf(out, "%*s... and %zu more\n", indent, "", json_array_size(value) - MAX_ITEMS);
 }
 
+static void print_summary(FILE *out, json_t *summary)
+{
+    const json_t *chosen = json_object_get(summary, "chosen");
+    json_auto_t *figures = json_copy(summary);
+
+    json_object_del(figures, "chosen");
+    json_object_del(figures, "warnings");
+    print_members(out, figures, NULL, 0);
+    if (json_object_size(chosen) > 0)
+        print_member(out, "settings that Throng chose", chosen, NULL, 0);
+}
+
 void display_result(FILE *out, const json_t *result)
 {
     const json_t *series = json_object_get(result, "series");
     const json_t *artifacts = json_object_get(result, "artifacts");
 
-    print_members(out, json_object_get(result, "summary"), NULL, 0);
+    print_summary(out, json_object_get(result, "summary"));
     for (size_t i = 0; i < json_array_size(series); i++) {
         fputs(i ? ", " : "\nSeries: ", out);
         print_text(out, json_get_text(json_array_get(series, i), "name"));
@@ -112,14 +125,80 @@ void display_result(FILE *out, const json_t *result)
         fputc('\n', out);
 }
 
+/* Warnings */
+
+void display_warnings(FILE *out, const json_t *warnings)
+{
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        fputs("warning: ", out);
+        print_text(out, json_string_value(json_array_get(warnings, i)));
+        fputc('\n', out);
+    }
+}
+
+/* "row 2", "rows 1, 2, 5", or a long list's start and "and 7 more". The caller frees it. */
+static char *name_rows(const json_t *rows)
+{
+    const size_t count = json_array_size(rows);
+    GString *text = g_string_new(count == 1 ? "row" : "rows");
+
+    for (size_t i = 0; i < MIN(count, MAX_ITEMS); i++)
+        g_string_append_printf(text, "%s %d", i ? "," : "", (int)json_integer_value(json_array_get(rows, i)));
+    if (count > MAX_ITEMS)
+        g_string_append_printf(text, " and %zu more", count - MAX_ITEMS);
+    return g_string_free(text, FALSE);
+}
+
+json_t *warnings_of_sweep(const json_t *columns)
+{
+    json_auto_t *rows_by_text = json_object();
+    json_t *warnings = json_array();
+    const char *text;
+    json_t *value;
+    size_t row;
+
+    json_array_foreach (json_object_get(columns, "warnings"), row, value) {
+        if (!json_is_string(value))
+            continue;
+        json_set_default(rows_by_text, json_string_value(value), json_array());
+        json_array_append_new(json_object_get(rows_by_text, json_string_value(value)),
+                              json_integer((json_int_t)row + 1));
+    }
+    json_object_foreach (rows_by_text, text, value) {
+        if (json_array_size(warnings) == MAX_SWEEP_WARNINGS) {
+            json_array_append_new(warnings,
+                                  json_string("Other rows have warnings too; --csv gives them all."));
+            break;
+        }
+
+        g_autofree char *rows = name_rows(value);
+        json_array_append_new(warnings, json_sprintf("%s: %s", rows, text));
+    }
+    return warnings;
+}
+
 /* Lists */
+
+/* Sentences are too long for a column, so it only marks the rows that have some. */
+static json_t *mark_warnings(const json_t *cells)
+{
+    json_t *marks = json_array();
+
+    for (size_t row = 0; row < json_array_size(cells); row++)
+        json_array_append_new(marks,
+                              json_string(json_is_string(json_array_get(cells, row)) ? "see below" : ""));
+    return marks;
+}
 
 void display_sweep(FILE *out, const json_t *columns, bool show_all)
 {
+    const json_t *warnings = json_object_get(columns, "warnings");
     json_auto_t *shown = json_copy((json_t *)columns);
 
     json_object_del(shown, "job");
     json_object_del(shown, "error");
+    if (warnings)
+        json_object_set_new(shown, "warnings", mark_warnings(warnings));
 
     const size_t left = print_columns(out, shown, show_all ? 0 : TABLE_WIDTH);
     if (left > 0)

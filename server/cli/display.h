@@ -9,8 +9,13 @@
 void display_tables(FILE *out, const json_t *tables);
 
 /* The summary as an indented list, with each number's standard error beside it, then the series and
- * artifacts. */
+ * artifacts. Its warnings are left to display_warnings(). */
 void display_result(FILE *out, const json_t *result);
+
+void display_warnings(FILE *out, const json_t *warnings);
+
+/* A new list of the warnings in a sweep's table, each after the numbers of the rows that have it. */
+json_t *warnings_of_sweep(const json_t *columns);
 
 /* A sweep's table: all of it, or the columns that fit. */
 void display_sweep(FILE *out, const json_t *columns, bool show_all);

@@ -7,7 +7,7 @@
 #include "jobs/catalog.h"
 #include "jobs/paths.h"
 #include "server/cli/commands.h"
-#include "server/cli/output.h"
+#include "server/cli/folder.h"
 
 static char *out_folder;
 
@@ -58,7 +58,7 @@ static bool write_out(const char *source, const char *name, Error *err)
         printf("%s is there already, and is left as it is\n", path);
         return true;
     }
-    if (!output_make_folder(folder, err))
+    if (!folder_make(folder, err))
         return false;
     if (!g_file_set_contents(path, file->text, file->end - file->text, &cause))
         return fail(err, ERROR_FAILED, "%s", cause->message);

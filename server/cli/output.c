@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/json.h"
+#include "server/cli/folder.h"
 
 /* A program names its own series, so a name may hold anything. */
 static FILE *create_in(const char *folder, const char *name, const char *suffix, Error *err)
@@ -28,21 +28,14 @@ static bool close_file(FILE *out, bool written, Error *err)
 static bool write_summary(const Finished *job, const char *folder, Error *err)
 {
     g_autofree char *text = json_to_text(json_object_get(job->result, "summary"), JSON_STYLE_READABLE);
-    FILE *out = create_in(folder, "summary", ".json", err);
+    FILE *out = create_in(folder, SUMMARY_FILE, "", err);
 
     if (out)
         fprintf(out, "%s\n", text);
     return out && close_file(out, true, err);
 }
 
-bool output_make_folder(const char *folder, Error *err)
-{
-    if (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK) != 0)
-        return fail(err, ERROR_INVALID, "cannot write to the folder %s: %s", folder, g_strerror(errno));
-    return true;
-}
-
-bool output_write_folder(const Finished *job, const char *folder, Error *err)
+static bool write_result(const Finished *job, const char *folder, Error *err)
 {
     Source *source = job->source;
     json_t *item;
@@ -87,16 +80,15 @@ static bool write_job(Source *source, const char *id, const char *folder, Error 
 {
     json_auto_t *result = source->result(source, id, err);
 
-    return result && output_make_folder(folder, err) &&
-           output_write_folder(&(Finished){source, id, result}, folder, err);
+    return result && folder_make(folder, err) && write_result(&(Finished){source, id, result}, folder, err);
 }
 
-bool output_write_sweep(Source *source, const json_t *table, const SweepQuery *query, const char *folder,
+static bool write_sweep(Source *source, const json_t *table, const SweepQuery *query, const char *folder,
                         Error *err)
 {
     const json_t *columns = json_object_get(table, "columns");
     const SweepQuery as_csv = {true, query->columns, query->offset, query->limit};
-    FILE *out = create_in(folder, "sweep", ".csv", err);
+    FILE *out = create_in(folder, SWEEP_FILE, "", err);
     json_t *state;
     size_t row;
 
@@ -111,4 +103,21 @@ bool output_write_sweep(Source *source, const json_t *table, const SweepQuery *q
             return false;
     }
     return true;
+}
+
+bool output_save_job(const Finished *job, const char *folder, Error *err)
+{
+    g_auto(Staging) staging = {0};
+
+    return staging_open(&staging, folder, err) && write_result(job, staging.path, err) &&
+           staging_commit(&staging, err);
+}
+
+bool output_save_sweep(Source *source, const json_t *table, const SweepQuery *query, const char *folder,
+                       Error *err)
+{
+    g_auto(Staging) staging = {0};
+
+    return staging_open(&staging, folder, err) && write_sweep(source, table, query, staging.path, err) &&
+           staging_commit(&staging, err);
 }

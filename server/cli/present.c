@@ -2,11 +2,14 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "jobs/paths.h"
 #include "server/cli/display.h"
+#include "server/cli/folder.h"
 #include "server/cli/output.h"
 
 atomic_bool interrupted;
@@ -34,7 +37,34 @@ bool present_check_flags(bool is_sweep, Error *err)
         return fail(err, ERROR_SYNTAX, "--csv and --columns are for sweeps; --out DIR saves a job's series");
     if (options.csv && options.json)
         return fail(err, ERROR_SYNTAX, "give --csv or --json, not both");
-    return !options.out || output_make_folder(options.out, err);
+    return !options.out || folder_check(options.out, is_sweep ? SWEEP_FILE : SUMMARY_FILE, err);
+}
+
+static bool check_input(json_t *reference G_GNUC_UNUSED, const char *path, void *spec_folder, Error *err)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, spec_folder);
+
+    if (folder_lists(options.out, whole))
+        return fail(
+            err, ERROR_INVALID,
+            "the job reads %s, an earlier result that --out would remove; copy it, or give another folder",
+            whole);
+    return true;
+}
+
+bool present_check_inputs(const SpecFile *file, Error *err)
+{
+    if (!options.out)
+        return true;
+
+    g_autofree char *spec_folder = g_canonicalize_filename(file->folder, NULL);
+    json_auto_t *spec = json_deep_copy(file->spec);
+    return paths_replace(spec, check_input, spec_folder, err);
+}
+
+static bool remove_earlier_results(Error *err)
+{
+    return !options.out || folder_clear(options.out, err);
 }
 
 bool present_is_asked_for(void)
@@ -76,6 +106,8 @@ bool await_end(Source *source, const char *id, bool is_sweep, Error *err)
     const double start = clock_seconds();
     json_auto_t *latest = NULL;
 
+    if (!remove_earlier_results(err))
+        return false;
     while (!interrupted) {
         json_auto_t *status = is_sweep ? source->sweep(source, id, err) : source->job(source, id, err);
 
@@ -91,6 +123,26 @@ bool await_end(Source *source, const char *id, bool is_sweep, Error *err)
     if (on_terminal)
         display_clear_progress(stderr);
     return interrupted ? fail(err, ERROR_STOPPED, "interrupted") : !err->code;
+}
+
+/* Warnings */
+
+static bool is_stdout_also_stderr(void)
+{
+    struct stat out;
+    struct stat error;
+
+    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &error) == 0 &&
+           out.st_dev == error.st_dev && out.st_ino == error.st_ino;
+}
+
+/* They come last, where the eye rests. A report that is sent to a file keeps a copy for whoever reads it. */
+static void present_warnings(const json_t *warnings)
+{
+    if (present_aside() == stdout && !is_stdout_also_stderr())
+        display_warnings(stdout, warnings);
+    fflush(stdout);
+    display_warnings(stderr, warnings);
 }
 
 /* A job */
@@ -109,25 +161,35 @@ bool require_success(const json_t *job, Error *err)
     return fail(err, ERROR_FAILED, "the job failed: %s", why);
 }
 
-static bool present_job(Source *source, const char *id, Error *err)
+static void display_job(const json_t *job, const json_t *result, bool is_saved)
 {
-    json_auto_t *job = source->job(source, id, err);
-    json_auto_t *result = job && require_success(job, err) ? source->result(source, id, err) : NULL;
-    const Finished finished = {source, id, result};
-
-    if (!result || (options.out && !output_write_folder(&finished, options.out, err)))
-        return false;
-    if (options.json)
-        return output_write_json(&finished, stdout, err);
-
     display_result(stdout, result);
     printf("Ran in %.2f s on %s.", json_get_number(json_object_get(job, "stats"), "run_seconds"),
            json_get_text(json_object_get(job, "provenance"), "device"));
-    if (options.out)
-        printf(" The result is in %s.\n", options.out);
-    else
-        puts(" --out DIR saves the series.");
-    return true;
+    if (is_saved)
+        printf(" The result is in %s.", options.out);
+    puts(options.out ? "" : " --out DIR saves the series.");
+}
+
+static bool present_job(Source *source, const char *id, Error *err)
+{
+    json_auto_t *job = source->job(source, id, err);
+
+    if (!job || (job_has_ended(job) && !remove_earlier_results(err)) || !require_success(job, err))
+        return false;
+
+    json_auto_t *result = source->result(source, id, err);
+    if (!result)
+        return false;
+
+    const Finished finished = {source, id, result};
+    const bool is_saved = options.out && output_save_job(&finished, options.out, err);
+    if (!options.json)
+        display_job(job, result, is_saved);
+    else if (!output_write_json(&finished, stdout, err))
+        return false;
+    present_warnings(json_object_get(json_object_get(result, "summary"), "warnings"));
+    return !err->code;
 }
 
 /* A sweep */
@@ -178,21 +240,26 @@ static bool present_sweep(Source *source, const char *id, Error *err)
     SweepQuery query = {.columns = options.columns, .limit = INT64_MAX};
     json_auto_t *table = read_picked_table(source, id, &query, err);
 
-    if (!table || (options.out && !output_write_sweep(source, table, &query, options.out, err)))
+    if (!table)
         return false;
+
+    const bool is_unsaved = options.out && !output_save_sweep(source, table, &query, options.out, err);
     query.as_csv = options.csv;
     if (!options.json && !options.csv)
         display_sweep(stdout, json_object_get(table, "columns"), query.columns != NULL);
     else if (!source->copy_table(source, id, &query, stdout, err))
         return false;
-    return require_all_succeeded(table, err);
+
+    json_auto_t *warnings = warnings_of_sweep(json_object_get(table, "columns"));
+    present_warnings(warnings);
+    return require_all_succeeded(table, err) && !is_unsaved;
 }
 
 bool present(Source *source, const char *id, bool is_sweep, Error *err)
 {
     const bool shown = is_sweep ? present_sweep(source, id, err) : present_job(source, id, err);
 
-    if (fflush(stdout) != 0)
+    if (fflush(stdout) != 0 || ferror(stdout))
         return fail(err, ERROR_FAILED, "cannot write the result: %s", g_strerror(errno));
     return shown;
 }

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "server/cli/source.h"
+#include "server/cli/spec_file.h"
 
 /* --out, --json, --csv and --columns. */
 extern const GOptionEntry present_flags[];
@@ -14,13 +15,17 @@ extern atomic_bool interrupted;
 /* Finds what is wrong with the flags, before any job runs. */
 MUST_CHECK bool present_check_flags(bool is_sweep, Error *err);
 
+/* Refuses a spec that names, by path, one of the results that --out would remove. */
+MUST_CHECK bool present_check_inputs(const SpecFile *file, Error *err);
+
 /* Whether any of the flags was given. */
 bool present_is_asked_for(void);
 
 /* Where remarks go: not to standard output when a program is to read that. */
 FILE *present_aside(void);
 
-/* Waits for its end, with a progress bar on a terminal. */
+/* Waits for its end, with a progress bar on a terminal. The earlier results under --out are removed first, so
+ * that they cannot pass for those of a job that fails or is killed. */
 MUST_CHECK bool await_end(Source *source, const char *id, bool is_sweep, Error *err);
 
 /* Fails unless the job, or every job of the sweep, succeeded. A sweep's table is shown either way. */

@@ -113,7 +113,7 @@ int command_run(int argc, char **argv)
     g_auto(Error) err = {0};
 
     if (!parse_arguments(&usage, &argc, &argv, &err) || !spec_file_load(&file, argv[1], &err) ||
-        !present_check_flags(is_sweep(file.spec), &err))
+        !present_check_flags(is_sweep(file.spec), &err) || !present_check_inputs(&file, &err))
         return report_error(&err);
 
     signal(SIGINT, on_interrupt);

@@ -26,7 +26,8 @@ static bool submit(Client *client, SpecFile *file, Error *err)
 {
     const bool sweeping = is_sweep(file->spec);
 
-    if (!present_check_flags(sweeping, err) || !spec_file_upload(file, upload, client, err))
+    if (!present_check_flags(sweeping, err) || !present_check_inputs(file, err) ||
+        !spec_file_upload(file, upload, client, err))
         return false;
 
     g_autoptr(GBytes) text = spec_file_text(file);

@@ -26,6 +26,17 @@ static bool is_picked(const SweepTable *table, const char *name)
     return !table->picked;
 }
 
+static bool is_named(const SweepTable *table, const char *name)
+{
+    return table->picked && g_strv_contains((const char *const *)table->picked, name);
+}
+
+static bool is_empty(const json_t *value)
+{
+    return (json_is_array(value) || json_is_object(value)) &&
+           json_array_size(value) + json_object_size(value) == 0;
+}
+
 static void flatten(const SweepTable *table, json_t *cells, const char *name, json_t *value)
 {
     const char *key;
@@ -43,10 +54,20 @@ static void flatten(const SweepTable *table, json_t *cells, const char *name, js
     if (!json_is_object(value) && !json_is_array(value) && is_picked(table, name))
         json_object_set(cells, name, value);
 
-    /* An empty list, as `warnings` mostly is, has a blank column when it is asked for by name. */
-    const bool is_empty_list = json_is_array(value) && json_array_size(value) == 0;
-    if (is_empty_list && table->picked && g_strv_contains((const char *const *)table->picked, name))
+    /* What is empty, as `chosen` may be, has a blank column when it is asked for by name. */
+    if (is_empty(value) && is_named(table, name))
         json_object_set_new(cells, name, json_null());
+}
+
+/* The job's warnings as one text, or null. */
+static json_t *warnings_cell(const json_t *summary)
+{
+    const json_t *warnings = json_object_get(summary, "warnings");
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        g_string_append_printf(text, "%s%s", i ? " " : "", json_string_value(json_array_get(warnings, i)));
+    return text->len ? json_string(text->str) : json_null();
 }
 
 json_t *sweep_table_row(const SweepTable *table, size_t row, Error *err)
@@ -59,13 +80,16 @@ json_t *sweep_table_row(const SweepTable *table, size_t row, Error *err)
     if (!parts)
         return NULL;
 
+    json_t *summary = json_object_get(parts, "summary");
     json_t *cells = json_pack("{s:s}", "job", job->id.text);
     json_object_update(cells, json_object_get(parts, "point"));
     json_object_set_new(cells, "state", json_string(job->state));
     json_object_set(cells, "error", json_object_get(parts, "error"));
+    json_object_set_new(cells, "warnings", warnings_cell(summary));
+    json_object_del(summary, "warnings");
 
     /* A program names its own results, so one may have the name of a column that every sweep has. */
-    json_object_foreach (json_object_get(parts, "summary"), key, value) {
+    json_object_foreach (summary, key, value) {
         const bool is_taken = g_strv_contains(own_columns, key) || key[0] == '/';
         g_autofree char *name = g_strconcat(is_taken ? "summary." : "", key, NULL);
 
@@ -77,6 +101,7 @@ json_t *sweep_table_row(const SweepTable *table, size_t row, Error *err)
 static bool find_columns(SweepTable *table, Error *err)
 {
     json_auto_t *seen = json_object();
+    bool shows_warnings = is_named(table, "warnings");
     const char *name;
     json_t *cell;
 
@@ -86,10 +111,13 @@ static bool find_columns(SweepTable *table, Error *err)
         if (!cells)
             return false;
         json_object_update_missing(seen, cells);
+        shows_warnings |= json_is_string(json_object_get(cells, "warnings"));
         if (json_object_size(seen) > MAX_COLUMNS)
             return fail(err, ERROR_INVALID, "the table has over %d columns; pick some with `columns`",
                         MAX_COLUMNS);
     }
+    if (!shows_warnings)
+        json_object_del(seen, "warnings");
     json_object_foreach (seen, name, cell)
         json_array_append_new(table->columns, json_string(name));
     return true;

@@ -1,5 +1,7 @@
 /* A sweep as a table: a row for each job, with its id, varied values, state, error and summary, whose nested
- * fields become dotted names. Only the columns' names are held; rows are read as they are asked for. */
+ * fields become dotted names. If any row has warnings, they are one column, whatever else is picked.
+ *
+ * Only the columns' names are held; rows are read as they are asked for. */
 #pragma once
 
 #include "server/store/sweeps.h"

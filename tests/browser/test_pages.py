@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import throng
 from support.daemon import Daemon
-from support.samples import endless_job, program_job, quick_job
+from support.samples import endless_job, program_job, quick_job, ratio_job
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -100,9 +100,27 @@ def test_the_curl_command_submits_the_same_job(dashboard, client):
     assert again.spec == job.spec
 
 
-def test_a_warning_is_shown_in_words(dashboard, client):
-    job = client.submit(quick_job(grid={"points": 16, "max_assets": 0.1}))
-    expect(dashboard.open(f"jobs/{job.id}").locator(".notice")).to_contain_text("Raise grid.max_assets")
+def test_a_warning_stands_above_every_tab_and_in_a_comparison(dashboard, client):
+    flawed, sound = (client.submit(ratio_job(divisor)).wait() for divisor in (0, 1))
+    notices = dashboard.page.locator(".notice")
+
+    for path in (f"jobs/{flawed.id}", f"jobs/{flawed.id}?tab=data", f"compare?a={sound.id}&b={flawed.id}"):
+        dashboard.open("jobs")
+        expect(notices).to_have_count(0)
+        dashboard.open(path)
+        expect(notices).to_contain_text("The column ratio of ratios is blank")
+    dashboard.open(f"jobs/{sound.id}")
+    expect(dashboard.card("Summary")).to_contain_text("divisor")
+    expect(notices).to_have_count(0)
+
+
+def test_a_sweep_warns_of_a_row_on_a_later_page(dashboard, client):
+    sweep = client.submit_sweep(ratio_job(1), {"/params/inputs/divisor": range(30, -1, -1)}).wait()
+    page = dashboard.open(f"sweeps/{sweep.id}")
+
+    expect(page.locator(".notice")).to_contain_text("In 1 job: The column ratio")
+    dashboard.press("Next")
+    expect(page.locator("tbody tr").last).to_contain_text("The column ratio")
 
 
 def test_the_page_survives_a_restart(dashboard, daemon, client):

@@ -24,3 +24,9 @@ def option_job(**params):
 
 def program_job(source, **params):
     return {"kind": "program", "params": {"source": source, **params}}
+
+
+def ratio_job(divisor, series="ratios"):
+    """Warns when the divisor is 0."""
+    source = f"d = input(:divisor, Float)\nrecord(:{series}, ratio: 1 / d)\noutput(:divisor, d)"
+    return program_job(source, inputs={"divisor": divisor})

@@ -9,7 +9,16 @@ with throng.local() as client:
 
 from .client import Client
 from .daemon import LocalClient, local
-from .errors import ApiError, Fault, JobCancelled, JobFailed, SpecError, ThrongError, Unreachable
+from .errors import (
+    ApiError,
+    Fault,
+    JobCancelled,
+    JobFailed,
+    ResultWarning,
+    SpecError,
+    ThrongError,
+    Unreachable,
+)
 from .job import Job
 from .result import Result
 from .specs import load
@@ -24,6 +33,7 @@ __all__ = [
     "JobFailed",
     "LocalClient",
     "Result",
+    "ResultWarning",
     "SpecError",
     "Sweep",
     "ThrongError",

@@ -1,5 +1,7 @@
-"""What the client raises. An error that has a place in the spec carries it."""
+"""What the client raises and warns of. An error that has a place in the spec carries it."""
 
+import inspect
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -64,3 +66,15 @@ class JobFailed(ThrongError):
 
 class JobCancelled(JobFailed):
     """Somebody cancelled the job."""
+
+
+class ResultWarning(UserWarning):
+    """A job succeeded, but something in its spec may have spoilt the answer."""
+
+
+def warn(text: str) -> None:
+    """Issues a ResultWarning at the line that called into this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, ResultWarning, stacklevel=level)

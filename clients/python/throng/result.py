@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from .connection import Connection, route
+from .errors import warn
+from .folder import replacing_results
 from .specs import FilePath
 
 # JSON takes several times the room of a DataFrame, so a long series is fetched in pieces.
@@ -15,6 +17,9 @@ PAGE_CELLS = 1_000_000
 
 
 class Result:
+    """`warnings` are the summary's, each of which is also issued as a ResultWarning. `chosen` has the
+    settings that the spec left out and Throng picked, by dotted name."""
+
     def __init__(self, connection: Connection, job_id: str) -> None:
         listing = connection.get(route("jobs", job_id, "result"))
         self._connection = connection
@@ -23,6 +28,10 @@ class Result:
         self.summary: dict[str, Any] = listing["summary"]
         self.series_names: list[str] = list(self._series)
         self.artifacts: list[str] = listing["artifacts"]
+        self.warnings: list[str] = self.summary.get("warnings", [])
+        self.chosen: dict[str, Any] = self.summary.get("chosen", {})
+        for sentence in self.warnings:
+            warn(f"job {job_id}: {sentence}")
 
     def __repr__(self) -> str:
         return f"<Result of job {self.job_id}: series {self.series_names}, artifacts {self.artifacts}>"
@@ -48,21 +57,31 @@ class Result:
         return self._connection.download(route("jobs", self.job_id, "artifacts", artifact), target)
 
     def save(self, folder: FilePath) -> Path:
-        """Writes summary.json, a CSV for each series and the artifacts."""
+        """Writes summary.json, a CSV for each series and the artifacts, in place of earlier results.
+
+        Raises FileExistsError, having changed nothing, if a file of the user's has one of those names.
+        """
         target = Path(folder).expanduser()
-        target.mkdir(parents=True, exist_ok=True)
-        (target / "summary.json").write_text(json.dumps(self.summary, indent=2) + "\n")
-        for name in self.series_names:
-            path = route("jobs", self.job_id, "series", name)
-            self._connection.download(path, target / f"{Path(name).name}.csv", {"format": "csv"})
-        for artifact in self.artifacts:
-            self.download(artifact, target / Path(artifact).name)
+        tables = {file_name(f"{name}.csv"): name for name in self.series_names}
+        artifacts = {file_name(name): name for name in self.artifacts}
+
+        with replacing_results(target, [*tables, *artifacts, "summary.json"]) as staging:
+            for file, name in tables.items():
+                path = route("jobs", self.job_id, "series", name)
+                self._connection.download(path, staging / file, {"format": "csv"})
+            for file, name in artifacts.items():
+                self.download(name, staging / file)
+            (staging / "summary.json").write_text(json.dumps(self.summary, indent=2) + "\n")
         return target
 
     def _read(self, name: str, columns: Sequence[str] | None, **rows: int) -> pd.DataFrame:
         path = route("jobs", self.job_id, "series", name)
         answer = self._connection.get(path, {"columns": joined(columns), **rows})
         return pd.DataFrame(answer["columns"])
+
+
+def file_name(name: str) -> str:
+    return name.replace("/", "_")
 
 
 def joined(names: Sequence[str] | None) -> str | None:

@@ -1,14 +1,18 @@
 """A sweep on a daemon: one job for each combination of some values."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from .connection import Connection, route
+from .errors import warn
 from .job import Job, list_jobs
 from .result import joined
 from .waiting import Standing, wait_for
+
+MOST_WARNINGS = 20
 
 
 class Sweep:
@@ -28,8 +32,12 @@ class Sweep:
         return self
 
     def table(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        """A row for each job, as it stands: its varied values, `state`, `error` and summary."""
+        """A row for each job, as it stands: its varied values, `state`, `error` and summary.
+
+        If any job has warnings, they are the column `warnings`, and are issued as ResultWarnings.
+        """
         answer = self._connection.get(route("sweeps", self.id), {"columns": joined(columns)})
+        self._warn_of(answer["columns"].get("warnings", []))
         return pd.DataFrame(answer["columns"]).set_index("job")
 
     def jobs(self) -> list[Job]:
@@ -43,6 +51,13 @@ class Sweep:
     def delete(self) -> None:
         """Removes a sweep that is done, with its jobs."""
         self._connection.delete(route("sweeps", self.id))
+
+    def _warn_of(self, cells: Sequence[str | None]) -> None:
+        counts = Counter(cell for cell in cells if cell)
+        for text, count in counts.most_common(MOST_WARNINGS):
+            warn(f"sweep {self.id}, {count} of {len(cells)} jobs: {text}")
+        if len(counts) > MOST_WARNINGS:
+            warn(f"sweep {self.id}: Other jobs have warnings too; the column `warnings` has them all.")
 
     def _count_states(self) -> str:
         return ", ".join(f"{count} {state}" for state, count in self.info["states"].items() if count)

@@ -96,7 +96,7 @@ async function readSide(job) {
 
 async function plotColumn({ job, plots, result }) {
   if (!result) return h("div.card", emptyState("No result", `This job is ${job.state}.`));
-  return h("div.stack", await chartCards(job.id, result, plots), warnings(result.summary, plots));
+  return h("div.stack", warnings(result.summary), await chartCards(job.id, result, plots));
 }
 
 async function comparison(jobs) {

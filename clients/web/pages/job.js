@@ -73,12 +73,7 @@ async function showResult(top, bottom, job, plots) {
   const download = downloadButton("JSON", apiUrl(["jobs", job.id, "result"]), "result.json");
   const cards = await chartCards(job.id, result, plots);
 
-  fill(
-    top,
-    warnings(result.summary, plots),
-    figures(result.summary, plots),
-    cards.length > 0 && h("div.plots", cards),
-  );
+  fill(top, figures(result.summary, plots), cards.length > 0 && h("div.plots", cards));
   fill(bottom, summaryCard(result.summary, plots, download));
 }
 
@@ -106,6 +101,12 @@ async function watch(job, onChange) {
   return job;
 }
 
+/** They stand above every tab, since a series can be downloaded without a look at the overview. */
+async function showWarnings(place, ending) {
+  const job = await ending;
+  if (job.state === "succeeded") fill(place, warnings((await get(["jobs", job.id, "result"])).summary));
+}
+
 export async function showJob(root, { id, query }) {
   const job = await getExactly(["jobs", id]);
   const tab = Object.hasOwn(TABS, query.tab) ? query.tab : "overview";
@@ -116,5 +117,5 @@ export async function showJob(root, { id, query }) {
   });
 
   root.append(head, tabs(job, tab), state, panel);
-  await Promise.all([ending, TABS[tab](panel, job, ending)]);
+  await Promise.all([showWarnings(state, ending), TABS[tab](panel, job, ending)]);
 }

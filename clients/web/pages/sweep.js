@@ -2,18 +2,19 @@
 
 import { apiUrl, get, poll } from "../core/api.js";
 import { getPlots } from "../core/catalog.js";
-import { h, update } from "../core/dom.js";
-import { NOTHING, capitalized, titleOf } from "../core/format.js";
+import { fill, h, update } from "../core/dom.js";
+import { NOTHING, capitalized, counted, titleOf } from "../core/format.js";
 import { Picks, cancelButton, deleteButton } from "../parts/actions.js";
-import { fallsUnder, showValue } from "../parts/summary.js";
+import { fallsUnder, showValue, warning } from "../parts/summary.js";
 import { OffsetPages, table, valueColumn } from "../parts/table.js";
-import { age, badge, card, downloadButton, heading, pageUrl } from "../parts/widgets.js";
+import { age, badge, card, described, downloadButton, heading, pageUrl } from "../parts/widgets.js";
 import { Plot } from "../plots/plot.js";
 import { drawSweep, isVaried, variedName } from "../plots/sweep.js";
 import { sweepCounts, sweepProgress, sweepState } from "./sweeps.js";
 
 const PAGE_ROWS = 25;
 const MOST_FIELDS = 6;
+const MOST_WARNINGS = 3;
 
 function sweepHeading(sweep) {
   const facts = [
@@ -29,12 +30,27 @@ function sweepHeading(sweep) {
   return heading(titleOf(sweep), { back: ["Sweeps", pageUrl("sweeps")], facts, actions });
 }
 
-/** The summaries' numbers, with the kind's headline figures first. */
+/** Of the whole sweep, since the plot draws rows that the table's page leaves out. */
+async function sweepWarnings(id) {
+  const { columns } = await get(["sweeps", id], { columns: "warnings" });
+  const groups = [...Map.groupBy(columns.warnings.filter(Boolean), (text) => text)];
+  const rest = groups.slice(MOST_WARNINGS).flatMap(([, texts]) => texts).length;
+
+  return [
+    groups
+      .slice(0, MOST_WARNINGS)
+      .map(([text, texts]) => warning(`In ${counted(texts.length, "job")}: `, described(text))),
+    rest > 0 && warning(`In ${counted(rest, "more job")}: see the table.`),
+  ];
+}
+
+/** The summaries' numbers, with the kind's headline figures first and its chosen settings last. */
 function numericFields(columns, plots) {
   const isField = (name) => !isVaried(name) && !name.includes("_stderr");
   const fields = Object.keys(columns).filter((name) => isField(name) && columns[name].some(Number.isFinite));
   const headline = plots.figures.flatMap((picked) => fields.filter((name) => fallsUnder(name, picked)));
-  return [...new Set([...headline, ...fields])];
+  const results = fields.filter((name) => !fallsUnder(name, "chosen"));
+  return [...new Set([...headline, ...results, ...fields])];
 }
 
 function sweepTable(columns, plots, picks) {
@@ -59,6 +75,8 @@ function sweepTable(columns, plots, picks) {
 
   if (columns.error.some(Boolean))
     shown.push({ title: "Error", style: "prose", cell: (row) => columns.error[row] ?? NOTHING });
+  if (columns.warnings)
+    shown.push({ title: "Warnings", style: "prose", cell: (row) => described(columns.warnings[row] ?? NOTHING) });
   shown.push(...numericFields(columns, plots).slice(0, MOST_FIELDS).map(fieldColumn));
   return table(shown, [...columns.job.keys()], (row) => columns.job[row]);
 }
@@ -66,12 +84,12 @@ function sweepTable(columns, plots, picks) {
 export async function showSweep(root, { id }) {
   const first = await get(["sweeps", id], { limit: 0 });
   const plots = await getPlots(first.kind);
-  const [head, rows] = [h("div.stack"), h("div")];
+  const [head, warnings, rows] = [h("div.stack"), h("div.stack"), h("div")];
   const picks = new Picks();
   const pages = new OffsetPages(PAGE_ROWS, first.size, refresh);
   const subject = { id, plots, names: [], fields: [] };
   const plot = new Plot("Across the sweep", () => drawSweep(plot, subject));
-  let plottedCount = 0;
+  let shownCount = 0;
 
   async function refresh() {
     const sweep = await get(["sweeps", id], pages.query);
@@ -81,16 +99,19 @@ export async function showSweep(root, { id }) {
     if (subject.fields.length === 0) {
       subject.names = Object.keys(sweep.columns);
       subject.fields = numericFields(sweep.columns, plots);
+      // The first figures may come with another page of rows, and must be plotted then.
+      if (subject.fields.length > 0) shownCount = 0;
     }
     plot.element.hidden = subject.fields.length === 0 || !subject.names.some(isVaried);
-    if (!plot.element.hidden && sweep.states.succeeded !== plottedCount) {
-      plottedCount = sweep.states.succeeded;
-      await plot.redraw();
+    if (sweep.states.succeeded !== shownCount) {
+      shownCount = sweep.states.succeeded;
+      fill(warnings, await sweepWarnings(id));
+      if (!plot.element.hidden) await plot.redraw();
     }
     return !sweep.done;
   }
 
   plot.element.hidden = true;
-  root.append(head, plot.element, card("Jobs", picks.button, rows));
+  root.append(head, warnings, plot.element, card("Jobs", picks.button, rows));
   await poll(refresh);
 }

@@ -3,11 +3,15 @@
 import { h } from "../core/dom.js";
 import { formatEstimate, formatNumber, formatPercent, formatValue, humanize } from "../core/format.js";
 import { leaves, valueAt } from "../core/json.js";
-import { card, notice } from "./widgets.js";
+import { card, described, notice } from "./widgets.js";
 
 const MOST_FIGURES = 8;
 const MOST_GROUP_ROWS = 40;
 const ERROR_SUFFIX = "_stderr";
+const GROUP_TITLES = new Map([
+  ["", "General"],
+  ["chosen", "Settings that Throng chose"],
+]);
 
 /** The twin may be at any depth: `delta_stderr[0]` goes with `delta[0]`. */
 function errorOf(summary, keys) {
@@ -56,14 +60,9 @@ export function figures(summary, plots) {
   return chosen.length > 0 && h("dl.tiles", chosen.slice(0, MOST_FIGURES).map(tile));
 }
 
-export function warnings(summary, plots) {
-  const unconverged = summary.converged === false ? ["The job stopped before it reached its tolerance."] : [];
-  const texts = [
-    ...unconverged,
-    ...(summary.warnings ?? []).map((warning) => plots.warnings[warning] ?? warning),
-  ];
-  return texts.map((text) => notice("warning", text));
-}
+export const warning = (...content) => notice("warning", h("strong", "Warning. "), content);
+
+export const warnings = (summary) => (summary.warnings ?? []).map((text) => warning(described(text)));
 
 function group(name, rows, plots) {
   const line = (row) =>
@@ -72,7 +71,7 @@ function group(name, rows, plots) {
 
   return h(
     "section",
-    h("h3", name || "General"),
+    h("h3", GROUP_TITLES.get(name) ?? name),
     h("dl.fact-list.values", rows.slice(0, MOST_GROUP_ROWS).map(line)),
     hidden > 0 && h("p.muted", `and ${formatNumber(hidden)} more in the download`),
   );
