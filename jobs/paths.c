@@ -4,7 +4,10 @@
 
 const char *path_named_by(const json_t *value)
 {
-    return json_object_size(value) == 1 ? json_get_text(value, "path") : NULL;
+    const size_t choices =
+        (json_object_get(value, "sheet") != NULL) + (json_object_get(value, "part") != NULL);
+
+    return json_object_size(value) == 1 + choices ? json_get_text(value, "path") : NULL;
 }
 
 bool paths_replace(json_t *value, PathReplacer replace, void *context, Error *err)

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-/* The name, when the value is of that form; else NULL. */
+/* The name, when the value is of that form, perhaps with a `sheet` or a `part`; else NULL. */
 const char *path_named_by(const json_t *value);
 
 /* Sets "file" or "text" on the reference. */
