@@ -4,7 +4,8 @@
 
 bool spec_is_file(const json_t *value)
 {
-    return json_get_text(value, "file") || json_get_text(value, "text");
+    return json_get_text(value, "file") || json_get_text(value, "text") || json_get_text(value, "sheet") ||
+           json_get_integer(value, "part");
 }
 
 GBytes *spec_read_file(Spec *spec, const json_t *value, const char *pointer, Error *err)
@@ -13,6 +14,10 @@ GBytes *spec_read_file(Spec *spec, const json_t *value, const char *pointer, Err
     const char *id = json_get_text(value, "file");
     g_auto(Error) cause = {0};
 
+    if ((text != NULL) == (id != NULL)) {
+        refuse(err, pointer, "must have one of `file` and `text`");
+        return NULL;
+    }
     if (text)
         return g_bytes_new(json_string_value(text), json_string_length(text));
 

@@ -20,7 +20,8 @@ typedef struct Spec {
     Files *files;
 } Spec;
 
-/* Whether the value is {"file": ID} or {"text": CONTENT}, the schemas' "#/$defs/file". */
+/* Whether the value is the schemas' "#/$defs/file": {"file": ID} or {"text": CONTENT}, perhaps with a `sheet`
+ * or a `part`. */
 bool spec_is_file(const json_t *value);
 
 /* The content of such a value, with no NUL after it; a large one is mapped, not loaded. Refuses at the

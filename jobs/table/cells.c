@@ -3,12 +3,16 @@
 #include <csv.h>
 #include <string.h>
 
+#include "base/json.h"
+#include "jobs/table/xlsx/xlsx.h"
+
 #define NO_BREAK_SPACE "\xC2\xA0"
 
 struct CellReader {
     GBytes *content;
     char *pointer;
     char delimiter;
+    bool is_sheet;
     const char *start; /* past any byte-order mark and "sep=" line */
     const char *next;
     const char *end;
@@ -62,7 +66,10 @@ static CellReader *reader_new(GBytes *content, const char *start, char delimiter
 
 CellReader *cells_reopen(const CellReader *reader)
 {
-    return reader_new(reader->content, reader->start, reader->delimiter, reader->pointer);
+    CellReader *second = reader_new(reader->content, reader->start, reader->delimiter, reader->pointer);
+
+    second->is_sheet = reader->is_sheet;
+    return second;
 }
 
 void cells_free(CellReader *reader)
@@ -80,6 +87,11 @@ void cells_free(CellReader *reader)
 char cells_delimiter(const CellReader *reader)
 {
     return reader->delimiter;
+}
+
+bool cells_are_of_sheet(const CellReader *reader)
+{
+    return reader->is_sheet;
 }
 
 bool cells_may_hold(const CellReader *reader, char c)
@@ -246,8 +258,8 @@ static CellReader *open_text(GBytes *content, const char *pointer, Error *err)
         refuse(err, pointer, "the file is empty");
         return NULL;
     }
-    if (starts_with(content, start, "PK\x03\x04") || starts_with(content, start, "\xD0\xCF\x11\xE0")) {
-        refuse(err, pointer, "is a workbook or an archive; save the sheet as CSV UTF-8");
+    if (starts_with(content, start, "\xD0\xCF\x11\xE0")) {
+        refuse(err, pointer, "is an .xls workbook, or one with a password; save it as .xlsx with none");
         return NULL;
     }
 
@@ -270,9 +282,30 @@ GBytes *cells_as_utf8(GBytes *content, const char *pointer, Error *err)
     return g_bytes_ref(content);
 }
 
-CellReader *cells_open(GBytes *content, const char *pointer, Error *err)
+static CellReader *open_sheet(GBytes *workbook, const char *sheet, const char *pointer, Error *err)
 {
-    g_autoptr(GBytes) text = cells_as_utf8(content, pointer, err);
+    g_autoptr(GBytes) text = xlsx_as_csv(workbook, sheet, pointer, err);
+    CellReader *reader = text ? reader_new(text, g_bytes_get_data(text, NULL), ',', pointer) : NULL;
 
+    if (reader)
+        reader->is_sheet = true;
+    return reader;
+}
+
+CellReader *cells_open(Spec *spec, const json_t *value, const char *pointer, Error *err)
+{
+    g_autoptr(GBytes) content = spec_read_file(spec, value, pointer, err);
+    const char *sheet = json_get_text(value, "sheet");
+
+    if (!content)
+        return NULL;
+    if (xlsx_is_archive(content))
+        return open_sheet(content, sheet, pointer, err);
+    if (sheet) {
+        refuse(err, pointer, "has a `sheet`, but the file is not an .xlsx workbook");
+        return NULL;
+    }
+
+    g_autoptr(GBytes) text = cells_as_utf8(content, pointer, err);
     return text ? open_text(text, pointer, err) : NULL;
 }

@@ -1,11 +1,12 @@
-/* A CSV file, a row at a time, as cells of text. Most kinds want table.h, which is built on this.
+/* A CSV file or a workbook's sheet, a row at a time, as cells of text. Most kinds want table.h, which is
+ * built on this.
  *
  * Takes commas, semicolons or tabs, a "sep=" line, any line ends, and UTF-8 or UTF-16 with a byte-order
  * mark. Other bytes pass through as they are, so a legacy encoding in a column that nobody reads is harmless.
  */
 #pragma once
 
-#include "base/error.h"
+#include "jobs/spec.h"
 
 enum {
     MAX_ROW_CELLS = 16384,
@@ -25,8 +26,8 @@ typedef struct CellReader CellReader;
 /* The content, converted if it is UTF-16, for a reader of another format. The caller unrefs it. */
 GBytes *cells_as_utf8(GBytes *content, const char *pointer, Error *err);
 
-/* Keeps a reference to the content. Faults are refused at the pointer. */
-CellReader *cells_open(GBytes *content, const char *pointer, Error *err);
+/* The value is a "#/$defs/file", perhaps with a `sheet`. Faults are refused at the pointer. */
+CellReader *cells_open(Spec *spec, const json_t *value, const char *pointer, Error *err);
 
 /* A second reader of the same file, at its start. */
 CellReader *cells_reopen(const CellReader *reader);
@@ -35,6 +36,9 @@ CellReader *cells_reopen(const CellReader *reader);
 const CellRow *cells_next(CellReader *reader, Error *err);
 
 char cells_delimiter(const CellReader *reader);
+
+/* Whether they are a workbook's, whose rows end at their last value and whose numbers have a point. */
+bool cells_are_of_sheet(const CellReader *reader);
 
 /* False when no cell can have the character, because it is the delimiter and nothing is quoted. */
 bool cells_may_hold(const CellReader *reader, char c);

@@ -77,13 +77,46 @@ static void offer(Readings *readings, Convention order, Part year, Part month, P
     readings->value[order] = year.value * 10000.0 + month.value * 100.0 + day.value;
 }
 
+bool date_of_serial(double days, Date *date)
+{
+    enum {
+        JULIAN_OF_DAY_0 = 693594, /* 30 December 1899 */
+        LAST_DAY = 2958465
+    };
+    GDate day;
+
+    if (!(days >= 0 && days < LAST_DAY + 1))
+        return false;
+    g_date_clear(&day, 1);
+    g_date_set_julian(&day, JULIAN_OF_DAY_0 + (guint32)days);
+    *date = (Date){g_date_get_year(&day), g_date_get_month(&day), g_date_get_day(&day)};
+    return true;
+}
+
+/* From 1908 to 2173. A smaller number may be a year or an age, and a larger one a year and a month. */
+static Readings serial_readings(const char *text)
+{
+    const size_t digits = strspn(text, "0123456789");
+    const char *rest = text + digits;
+    const double days = g_ascii_strtod(text, NULL);
+    Date date;
+
+    if (*rest == '.' || *rest == ',') /* a time of day */
+        rest += 1 + strspn(rest + 1, "0123456789");
+    if (*rest || *text == '0' || digits > 5 || days < 3000 || !date_of_serial(days, &date))
+        return (Readings){0};
+
+    const double packed = date.year * 10000.0 + date.month * 100.0 + date.day;
+    return (Readings){{true, true}, {packed, packed}};
+}
+
 Readings date_readings(const char *text)
 {
     Readings readings = {0};
     Part parts[3];
 
     if (!take_parts(text, parts))
-        return readings;
+        return serial_readings(text);
     for (Convention order = DAY_FIRST; order <= MONTH_FIRST; order++) {
         const bool month_first = parts[0].digits == 0 || (parts[1].digits > 0 && order == MONTH_FIRST);
 

@@ -283,7 +283,8 @@ bool table_bind(Table *table)
 
         rows_next(table->rows, &cause);
         return error_count(&cause) ? error_move(table->err, &cause)
-                                   : refuse(table->err, table->pointer, "the file is empty");
+                                   : refuse(table->err, table->pointer, "the %s is empty",
+                                            rows_are_of_sheet(table->rows) ? "sheet" : "file");
     }
 
     const size_t top =

@@ -27,10 +27,14 @@ typedef struct Date {
 Readings number_readings(const char *text);
 
 /* Takes 2020-03-31, 2020/3/31, 20200331, 31/03/2020, 3/31/2020, 31.03.2020, 31 Mar 2020 and March 31, 2020,
- * with any time of day, which is dropped. The values are for date_of(). */
+ * with any time of day, which is dropped; and a spreadsheet's count of days, such as 43921. The values are
+ * for date_of(). */
 Readings date_readings(const char *text);
 
 Date date_of(double reading);
+
+/* From a spreadsheet's count of days, in which 1 March 1900 is 61. False outside the years 1899 to 9999. */
+bool date_of_serial(double days, Date *date);
 
 /* The one convention under which the cell can be read, or CONVENTION_UNKNOWN. */
 static inline Convention readings_evidence(const Readings *readings)

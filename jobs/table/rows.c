@@ -55,10 +55,14 @@ static GPtrArray *all_keys(const json_t *objects)
 
 Rows *rows_open(Spec *spec, const json_t *value, const char *pointer, Error *err)
 {
-    if (spec_is_file(value)) {
-        g_autoptr(GBytes) content = spec_read_file(spec, value, pointer, err);
-        return content ? file_rows(cells_open(content, pointer, err)) : NULL;
+    if (json_object_get(value, "part")) {
+        refuse(err, pointer,
+               "has a `part`, which is for a download that holds several tables; a workbook's "
+               "table is chosen by `sheet`");
+        return NULL;
     }
+    if (spec_is_file(value))
+        return file_rows(cells_open(spec, value, pointer, err));
 
     g_autoptr(GPtrArray) keys = all_keys(value);
     if (keys->len > MAX_INLINE_COLUMNS) {
@@ -110,9 +114,14 @@ bool rows_are_inline(const Rows *rows)
     return !rows->file;
 }
 
+bool rows_are_of_sheet(const Rows *rows)
+{
+    return rows->file && cells_are_of_sheet(rows->file);
+}
+
 bool rows_may_have_decimal_commas(const Rows *rows)
 {
-    return rows->file && cells_may_hold(rows->file, ',');
+    return rows->file && !rows_are_of_sheet(rows) && cells_may_hold(rows->file, ',');
 }
 
 char rows_delimiter(const Rows *rows)

@@ -1,7 +1,6 @@
 /* The rows of a file or of an inline array, behind one interface. */
 #pragma once
 
-#include "jobs/spec.h"
 #include "jobs/table/cells.h"
 
 typedef struct Rows Rows;
@@ -16,8 +15,9 @@ Rows *rows_reopen(const Rows *rows);
 const CellRow *rows_next(Rows *rows, Error *err);
 
 bool rows_are_inline(const Rows *rows);
+bool rows_are_of_sheet(const Rows *rows);
 
-/* False for inline rows, and for a file of commas with no quotes. */
+/* False for inline rows, a sheet, and a file of commas with no quotes. */
 bool rows_may_have_decimal_commas(const Rows *rows);
 
 /* A comma for inline rows. */

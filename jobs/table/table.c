@@ -94,20 +94,21 @@ bool table_refuse_at(Table *table, size_t row, size_t column, const char *format
 
 /* Rows */
 
-/* A cell too many or too few may have shifted any of the others. */
+/* A cell too many or too few may have shifted any of the others. In a sheet each has its own address. */
 static bool check_cell_count(Table *table)
 {
     const CellRow *row = table->row;
     const char *model = table->layout.headerless ? "first row" : "header";
+    const bool may_shift = !rows_are_of_sheet(table->rows);
 
-    if (row->width > table->header_cells)
+    if (may_shift && row->width > table->header_cells)
         return table_refuse(table, TABLE_WHOLE_ROW,
                             "has %zu cells, but the %s has %zu; a cell that holds \"%c\" needs quotes",
                             row->width, model, table->header_cells, rows_delimiter(table->rows));
     if (row->width > table->named_cells)
         return table_refuse(table, TABLE_WHOLE_ROW, "cell %zu has a value, but no header above it",
                             row->width);
-    if (row->count < table->named_cells)
+    if (may_shift && row->count < table->named_cells)
         return table_refuse(table, TABLE_WHOLE_ROW, "has only %zu of the %zu cells that the %s has",
                             row->count, table->named_cells, model);
     return true;

@@ -85,12 +85,12 @@ static Convention settle(Table *table, size_t column, Notation notation, const c
     const Precedent *precedent = &table->columns[column].precedent[notation];
     const char delimiter = rows_delimiter(table->rows);
 
+    if (notation == NOTATION_NUMBER && strchr(text, '.') && !rows_may_have_decimal_commas(table->rows))
+        return DECIMAL_POINT;
     if (precedent->convention != CONVENTION_UNKNOWN)
         return precedent->convention;
     if (notation == NOTATION_DATE && table->layout.date_order)
         return strcmp(table->layout.date_order, "dmy") == 0 ? DAY_FIRST : MONTH_FIRST;
-    if (notation == NOTATION_NUMBER && strchr(text, '.') && !rows_may_have_decimal_commas(table->rows))
-        return DECIMAL_POINT;
     if (!table->surveyed[notation])
         survey(table, notation);
     if (precedent->convention != CONVENTION_UNKNOWN)
@@ -301,12 +301,11 @@ bool table_date(Table *table, size_t column, Date *value)
         return accept_blank(table, column);
 
     const Readings readings = date_readings(text);
-    if (!readings_exist(&readings)) {
-        const Readings serial = number_readings(text);
-        return table_refuse(table, column, "\"%.40s\" is %s; write it as YYYY-MM-DD", text,
-                            readings_exist(&serial) ? "a number, perhaps a spreadsheet's count of days"
-                                                    : "not a date that exists and has a four-digit year");
-    }
+    if (!readings_exist(&readings))
+        return table_refuse(table, column,
+                            "\"%.40s\" is not a date that exists, with a day, a month and a four-digit year; "
+                            "write it as YYYY-MM-DD",
+                            text);
 
     const char *order = table->layout.date_order;
     if (order && !readings.valid[strcmp(order, "dmy") == 0 ? DAY_FIRST : MONTH_FIRST])

@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from support.samples import option_job, program_job, quick_job
+from support.workbook import write_workbook
 
 
 def json_view(dashboard):
@@ -108,6 +109,22 @@ def test_a_spec_file_asks_for_the_tables_that_it_names(dashboard, tmp_path):
     (tmp_path / "spec.json").write_text("\ufeff" + json.dumps(option_job(rate={"path": "rates.csv"})))
     dashboard.open("new").locator("input[type=file]").set_input_files(tmp_path / "spec.json")
     expect(dashboard.field("/params/rate")).to_contain_text("Attach rates.csv")
+
+
+def test_an_attached_workbook_keeps_its_sheet(dashboard, client, tmp_path):
+    header = ["time", "rate"]
+    book = write_workbook(tmp_path / "rates.xlsx", low=[header, [1, 0]], high=[header, [1, 0.05], [2, 0.06]])
+    (tmp_path / "spec.json").write_text(json.dumps(option_job(rate={"path": "rates.xlsx", "sheet": "high"})))
+    dashboard.open("new").locator("input[type=file]").set_input_files(tmp_path / "spec.json")
+    field = dashboard.field("/params/rate")
+
+    field.locator("input[type=file]").set_input_files(book)
+    expect(field).to_contain_text("Download")
+    expect(field.get_by_label("Sheet")).to_have_value("high")
+    field.get_by_label("Sheet").fill("low")
+    dashboard.press("Submit")
+    price = client.job(dashboard.shown_id()).result().summary["price"]
+    assert price == client.run(option_job(rate=0)).summary["price"]
 
 
 def test_a_spec_file_that_repeats_a_key_is_refused(dashboard, tmp_path):

@@ -14,6 +14,7 @@ import pytest
 import throng
 from support.daemon import ROOT
 from support.samples import endless_job, option_job, program_job, quick_job
+from support.workbook import write_workbook
 from throng.specs import frame_to_csv
 
 ECHO = """
@@ -45,6 +46,14 @@ def test_a_spec_file_finds_its_tables_from_any_folder(client, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     tables = client.validate(ROOT / "examples/annuity/tail.json")["tables"]
     assert {table["pointer"]: table["rows"] for table in tables}["/params/policies"] == 150
+
+
+def test_a_sheet_stands_beside_its_path(client, tmp_path):
+    write_workbook(tmp_path / "book.xlsx", first=[["x"], [1]], second=[["x"], [2], [3]])
+    spec = program_job(ECHO, tables={"rows": {"path": "book.xlsx", "sheet": "second"}})
+    (tmp_path / "spec.json").write_text(json.dumps(spec))
+
+    assert client.run(tmp_path / "spec.json").series("rows")["x"].tolist() == [2, 3]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -103,6 +103,7 @@ TEST(every_way_of_saving_reads_alike)
         ("id, amount, note, start_date, active\na, 1.2345E+3, \"M\xFCller,\n\"\"Sr\"\"\", 2020-04-03 0:00, "
          "y\n"
          "b, \u22122, x;y, 2021-12-31T10:00Z,\n"),
+        "id;amount;start_date;active\na;1234,5;43924;1\nb;-2;44561,75;0\n",
     };
     const json_t *expected = json_of("[['a', 1234.5, 20200403, true], ['b', -2, 20211231, false]]");
 
@@ -159,11 +160,16 @@ TEST(what_is_ambiguous_or_wrong_is_refused_with_its_place)
     assert_contains(text_at(fault, "/detail"), "could be 1.234 or 1234");
 
     assert_fault("id;amount\na;1,5\nb;2.5\n", "has a decimal point, but row 2");
+    assert_contains(dumped(read_value(json_of("[{'id': 'a', 'amount': '0,5'}, {'id': 'b', 'amount': 1.234}]"),
+                                      NULL, &LAYOUT)),
+                    "has a decimal point, but row 1");
     assert_fault("id,start_date\na,03/04/2020\n", "day or the month first");
     assert_fault("id,start_date\na,13/04/2020\nb,04/13/2020\n", "has the month first, but row 2");
     assert_fault("id,start_date\na,3/14/58\n", "four-digit year");
     assert_fault("id,start_date\na,2021-02-29\n", "not a date");
-    assert_fault("id,start_date\na,43831\n", "count of days");
+    assert_fault("id,start_date\na,1958\n", "a day, a month and");
+    assert_fault("id,start_date\na,202003\n", "a day, a month and");
+    assert_fault("id,start_date\na,2020.03\n", "a day, a month and");
     assert_fault("id,active\na,maybe\n", "true or false");
     assert_fault("id,amount\n,1\n", "needs a value");
     assert_fault("id,amount\nM\xFCller,1\n", "not UTF-8");
@@ -198,7 +204,7 @@ TEST(no_row_is_dropped_or_shifted_silently)
     assert_fault("id,amount\n", "has no rows");
     assert_fault(" \n,,\n", "empty");
     assert_fault("", "empty");
-    assert_fault("PK\x03\x04", "workbook");
+    assert_fault("\xD0\xCF\x11\xE0", ".xls workbook");
     assert_contains(dumped(read_bytes("i\0d\0", 4, &LAYOUT)), "NUL byte");
     assert_contains(dumped(read_text("x\n1\n2\n3\n", &(TableLayout){.max_rows = 2})), "at most 2 rows");
 }

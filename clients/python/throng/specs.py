@@ -18,7 +18,7 @@ Uploader = Callable[[Path | pd.DataFrame], Mapping[str, str]]
 
 
 def load(path: FilePath) -> dict[str, Any]:
-    """Reads a spec file. Each {"path": NAME} in it becomes a Path, taken from the file's folder."""
+    """Reads a spec file. The NAME of each {"path": NAME} becomes a Path, taken from the file's folder."""
     file = Path(path).expanduser().absolute()
 
     def make_object(members: list[tuple[str, Any]]) -> Any:
@@ -27,7 +27,10 @@ def load(path: FilePath) -> dict[str, Any]:
             if key in whole:
                 raise SpecError(f'{path} has the key "{key}" twice in one object')
             whole[key] = value
-        return file.parent / whole["path"] if names_a_path(whole) else whole
+        if not names_a_path(whole):
+            return whole
+        named = file.parent / whole["path"]
+        return named if len(whole) == 1 else whole | {"path": named}
 
     try:
         spec = json.loads(file.read_bytes(), object_pairs_hook=make_object)
@@ -47,7 +50,7 @@ def as_mapping(spec: Spec) -> Mapping[str, Any]:
 
 
 def names_a_path(value: Mapping[str, Any]) -> bool:
-    return len(value) == 1 and isinstance(value.get("path"), str | os.PathLike)
+    return value.keys() <= {"path", "sheet", "part"} and isinstance(value.get("path"), str | os.PathLike)
 
 
 def frame_to_csv(frame: pd.DataFrame) -> bytes:
@@ -70,7 +73,8 @@ def frame_to_csv(frame: pd.DataFrame) -> bytes:
 def to_plain(value: Any, upload: Uploader, pointer: str = "") -> Any:
     """A copy that JSON can hold, with every path and DataFrame uploaded."""
     if isinstance(value, Mapping) and names_a_path(value):
-        value = Path(value["path"])
+        choices = {key: item for key, item in value.items() if key != "path"}
+        return {**upload(existing_file(value["path"], pointer)), **to_plain(choices, upload, pointer)}
     if isinstance(value, os.PathLike):
         return upload(existing_file(value, pointer))
     if isinstance(value, pd.DataFrame):

@@ -6,7 +6,7 @@ import { formatBytes } from "../core/format.js";
 import { pretty } from "../core/json.js";
 import { typedForm, typesOf } from "../core/schema.js";
 import { button, downloadButton } from "../parts/widgets.js";
-import { readTyped, textArea } from "./controls.js";
+import { readTyped, textArea, valueControl } from "./controls.js";
 
 /** The names that this tab's uploads had, by id; the daemon keeps none. */
 const fileNames = new Map();
@@ -22,22 +22,41 @@ export function fileButton(label, onFile, style = "small") {
   return [button(label, () => input.click(), { style, icon: "attach" }), input];
 }
 
-/** Rows as JSON, or a number; anything else that is not broken JSON is a file's content, such as pasted cells. */
+/** Rows as JSON, a number or a percentage; anything else that is not broken JSON is a file's content, such as pasted cells. */
 function readTable(text) {
   const value = readTyped(text);
-  return typeof value === "string" && !/^[[{]/.test(value) ? { text } : value;
+  return typeof value === "string" && !/^[[{]|^-?[\d.]+ ?%$/.test(value) ? { text } : value;
 }
 
 function typedContent(slot, schema, id) {
   const value = slot.get();
   const types = typesOf(schema, slot.form.root);
-  const isSource = types.includes("string");
+  const isSource = types.includes("string") && !types.includes("array");
   const advice = types.includes("number") ? "A number, or pasted cells" : "Paste cells from a spreadsheet";
   const read = isSource ? (text) => text || undefined : readTable;
   const text = value?.text ?? (Array.isArray(value) ? pretty(value) : typedForm(value));
   const placeholder = typedForm(schema.default) || (isSource ? "" : advice);
 
   return textArea(text, { id, placeholder }, (typed) => slot.set(read(typed)));
+}
+
+/** Which table of a file that may hold several: a workbook's sheet, or a part of an XTbML download. */
+const CHOICES = [
+  { key: "sheet", label: "Sheet", type: "string", usual: "The first", fileName: /\.xls[xm]\b/i },
+  { key: "part", label: "Part", type: "integer", usual: "The only one", fileName: /\.xml\b/i },
+];
+
+function choiceFields(slot, id) {
+  const name = slot.get().path ?? fileNames.get(slot.get().file) ?? "";
+
+  return CHOICES.filter(({ key, fileName }) => key in slot.get() || fileName.test(name)).map(
+    ({ key, label, type, usual }) =>
+      h(
+        "label.file-choice",
+        label,
+        valueControl(slot.child(key), { type, default: usual }, `${id}-${key}`),
+      ),
+  );
 }
 
 function attachment(slot, id, redraw) {
@@ -64,7 +83,10 @@ export function fileControl(slot, schema, id) {
 
   function redraw() {
     const isAttached = typeof (slot.get()?.file ?? slot.get()?.path) === "string";
-    fill(content, isAttached ? attachment(slot, id, redraw) : typedContent(slot, schema, id));
+    fill(
+      content,
+      isAttached ? [attachment(slot, id, redraw), choiceFields(slot, id)] : typedContent(slot, schema, id),
+    );
   }
 
   async function upload(file) {
@@ -72,7 +94,8 @@ export function fileControl(slot, schema, id) {
     try {
       const answer = await send("POST", ["files"], file);
       fileNames.set(answer.id, `${file.name} (${formatBytes(answer.bytes)})`);
-      slot.set({ file: answer.id });
+      const { sheet, part } = slot.get() ?? {};
+      slot.set({ file: answer.id, ...(sheet && { sheet }), ...(part && { part }) });
       redraw();
     } catch (error) {
       if (!(error instanceof Problem)) throw error;

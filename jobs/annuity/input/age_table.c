@@ -100,10 +100,10 @@ static const char *take_csv_row(Download *download, const CellRow *row, bool *in
     return strcmp(label, "Scaling Factor:") == 0 ? check_scaling(value) : NULL;
 }
 
-static bool read_soa_csv(Download *download, GBytes *content)
+static bool read_soa_csv(Download *download, Spec *spec, const json_t *value)
 {
     const size_t faults = error_count(download->err);
-    g_autoptr(CellReader) cells = cells_open(content, download->pointer, download->err);
+    g_autoptr(CellReader) cells = cells_open(spec, value, download->pointer, download->err);
     const CellRow *row;
     bool in_data = false;
 
@@ -243,7 +243,7 @@ static bool read_any(Draft *draft, const json_t *value, const char *pointer, dou
         return read_plain(draft, value, pointer, min_rate, table);
 
     Download download = {.table = table, .pointer = pointer, .min_rate = min_rate, .err = draft->err};
-    if (is_xml ? !read_xtbml(&download, saved) : !read_soa_csv(&download, content))
+    if (is_xml ? !read_xtbml(&download, saved) : !read_soa_csv(&download, draft->spec, value))
         return false;
     json_array_append_new(draft->spec->tables,
                           json_pack("{s:s, s:I, s:[], s:[]}", "pointer", pointer, "rows",
