@@ -4,8 +4,8 @@
 
 #include "base/json.h"
 #include "jobs/annuity/fair_fee.h"
-#include "jobs/annuity/series.h"
 #include "jobs/annuity/tally.h"
+#include "jobs/lib/series.h"
 
 const char *const FLOW_NAMES[FLOWS] = {"withdrawal_claims", "death_claims", "maturity_claims", "fees",
                                        "base_fees"};

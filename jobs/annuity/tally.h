@@ -2,8 +2,8 @@
  * their product. */
 #pragma once
 
-#include "jobs/annuity/moments.h"
 #include "jobs/annuity/pass.h"
+#include "jobs/lib/moments.h"
 
 typedef struct ScenarioValue {
     double claims;

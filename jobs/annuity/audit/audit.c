@@ -3,7 +3,7 @@
 #include "jobs/annuity/audit/workbook.h"
 #include "jobs/annuity/market.h"
 #include "jobs/annuity/results.h"
-#include "jobs/annuity/series.h"
+#include "jobs/lib/series.h"
 
 const char *trace_column_name(int column)
 {

@@ -1,7 +1,7 @@
 /* A result series, built a column at a time. The columns are zeroed, and last until series_end(). */
 #pragma once
 
-#include "jobs/annuity/moments.h"
+#include "jobs/lib/moments.h"
 #include "jobs/sink.h"
 
 typedef struct Series Series;

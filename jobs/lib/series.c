@@ -1,4 +1,4 @@
-#include "jobs/annuity/series.h"
+#include "jobs/lib/series.h"
 
 struct Series {
     const char *name;
