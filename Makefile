@@ -63,7 +63,7 @@ $(SOBOL_TABLES): $(BUILD)/%.inc: $(SOBOL_HEADER) Makefile
 	@mkdir -p $(@D)
 	@sed -n '/ $*\[.*{$$/,/};/{s/};//;/^[ 0-9,]*$$/p}' $< > $@
 
-$(call objects,jobs/basket/sobol.c): $(SOBOL_TABLES)
+$(call objects,jobs/basket/device/sobol.c): $(SOBOL_TABLES)
 
 # Rewritten only when the list changes, so that a file added or removed is noticed.
 $(BUILD)/embedded.c: always

@@ -2,10 +2,10 @@
  * and bumps if they were asked for. */
 #include "jobs/basket/basket.h"
 
-#include "jobs/basket/fold.h"
-#include "jobs/basket/partials.h"
-#include "jobs/basket/prepare.h"
-#include "jobs/basket/result.h"
+#include "jobs/basket/device/partials.h"
+#include "jobs/basket/estimate/fold.h"
+#include "jobs/basket/input/prepare.h"
+#include "jobs/basket/report/result.h"
 
 /* A pass with a sweep back, in passes without one. It only paces the progress. */
 #define SWEEP_EFFORT 2.0

@@ -1,7 +1,7 @@
 /* The direction numbers and the Brownian bridge. */
 #include <math.h>
 
-#include "jobs/basket/sobol.h"
+#include "jobs/basket/device/sobol.h"
 #include "tests/support/testing.h"
 
 static uint coordinate(const uint *directions, uint dimension, uint point)

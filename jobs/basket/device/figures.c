@@ -1,0 +1,180 @@
+#include "jobs/basket/device/figures.h"
+
+#include <string.h>
+
+#include "jobs/market/cholesky.h"
+
+/* One sweep of one tally. */
+typedef struct Adjoints {
+    const double *sums;
+    const double *cell_sums;
+    const double *seeds;
+    const double *prices;
+    double *gradient;
+} Adjoints;
+
+static Adjoints adjoints_of(const Setup *setup, const Slots *slots, const Tally *tally, uint sweep)
+{
+    return (Adjoints){
+        .sums = tally->sums + slots->first_sweep + sweep * slots->per_sweep,
+        .cell_sums = tally->sums + slots->first_cell + sweep * slots->cells_per_sweep,
+        .seeds = tally->seeds + sweep * setup->instruments,
+        .prices = tally->figures,
+        .gradient = tally->figures + basket_figure_count(setup, sweep, false),
+    };
+}
+
+static void pull_instruments(const Market *market, const Slots *slots, const Adjoints *adjoints)
+{
+    const Model *model = market->model;
+    const Span *kinds = model->setup->kinds;
+    double *gradient = adjoints->gradient;
+
+    for (uint m = 0; m < model->setup->instruments; m++) {
+        gradient[kinds[INPUT_STRIKE].first + m] -= adjoints->sums[slots->offsets + m];
+        if (model->contracts[m].dates > 0)
+            gradient[model->trades[m].level] = adjoints->sums[slots->levels + m];
+        curve_pull_back(market->rate, model->trades[m].maturity, -adjoints->seeds[m] * adjoints->prices[m],
+                        gradient + kinds[INPUT_RATE].first);
+    }
+    memcpy(gradient + kinds[INPUT_WEIGHT].first, adjoints->sums + slots->weights,
+           kinds[INPUT_WEIGHT].count * sizeof *gradient);
+}
+
+/* A period's forward rate is the rise of the carry over its length. */
+static void pull_drifts(const Market *market, const Slots *slots, const Adjoints *adjoints)
+{
+    const Model *model = market->model;
+    const uint n = model->setup->assets;
+    double start = 0;
+
+    for (uint step = 0; step < model->setup->steps; step++) {
+        const uint period = model->steps[step].period;
+        const double end = model->times[step + 1];
+
+        if (step + 1 < model->setup->steps && model->steps[step + 1].period == period)
+            continue;
+        for (uint asset = 0; asset < n; asset++) {
+            const double adjoint = adjoints->sums[slots->drifts + period * n + asset] / (end - start);
+
+            basket_pull_carry(market, asset, end, adjoint, adjoints->gradient);
+            basket_pull_carry(market, asset, start, -adjoint, adjoints->gradient);
+        }
+        start = end;
+    }
+}
+
+/* The factor's adjoint pairs each shock's adjoint with the independent increments. The tape has the shocks
+ * instead, which are the factor times those, so each row of products is solved for them. */
+static void pull_correlations(const Market *market, const Slots *slots, const Adjoints *adjoints)
+{
+    const uint n = market->model->setup->assets;
+    const Span pairs = market->model->setup->kinds[INPUT_CORRELATION];
+    const double *factor = market->factor;
+    g_autofree double *adjoint = g_new0(double, n *n);
+
+    for (uint i = 0; i < n; i++) {
+        for (uint j = 0; j <= i; j++) {
+            double rest = adjoints->sums[slots->shocks + i * (i + 1) / 2 + j];
+
+            for (uint k = 0; k < j; k++)
+                rest -= factor[j * n + k] * adjoint[i * n + k];
+            adjoint[i * n + j] = rest / factor[j * n + j];
+        }
+    }
+    cholesky_pull_back(factor, n, adjoint);
+
+    for (uint input = pairs.first; input < pairs.first + pairs.count; input++) {
+        const Label *pair = &market->model->labels[input];
+        adjoints->gradient[input] = adjoint[pair->other * n + pair->name];
+    }
+}
+
+static void pull_assets(const Market *market, const Slots *slots, const Adjoints *adjoints)
+{
+    const Model *model = market->model;
+
+    for (uint asset = 0; asset < model->setup->assets; asset++) {
+        adjoints->gradient[asset] = adjoints->sums[slots->spots + asset] / market->inputs[asset];
+        adjoints->gradient[model->assets[asset].nodes.first] = adjoints->sums[slots->volatilities + asset];
+    }
+}
+
+/* `inputs` are the adjoints of the surface's inputs, and `place` this gradient's among each bundle. */
+static void take_surface_adjoints(const Market *market, uint asset, const Bundle *inputs, size_t place,
+                                  double *gradient)
+{
+    const Asset *shape = &market->model->assets[asset];
+
+    for (uint node = 0; node < shape->nodes.count; node++)
+        gradient[shape->nodes.first + node] = inputs[node].of[place];
+    for (uint expiry = 0; expiry < market->surfaces[asset].forwards; expiry++) {
+        const double time = market->model->labels[shape->nodes.first + expiry * shape->spots].time;
+        const double adjoint = inputs[shape->nodes.count + expiry].of[place];
+
+        gradient[asset] += adjoint / market->inputs[asset];
+        basket_pull_carry(market, asset, time, adjoint, gradient);
+    }
+}
+
+static void pull_surfaces(const Market *market, const Adjoints *each, size_t count)
+{
+    size_t first = 0;
+
+    for (uint asset = 0; asset < market->model->setup->assets; asset++) {
+        const Surface *surface = &market->surfaces[asset];
+        g_autofree Bundle *nodes = g_new0(Bundle, surface->chain.nodes);
+
+        for (guint i = 0; i < surface->coefficients->len; i++) {
+            Bundle *node = &nodes[g_array_index(surface->coefficients, Traced, i).node];
+
+            for (size_t k = 0; k < count; k++)
+                node->of[k] += each[k].cell_sums[first + i];
+        }
+        chain_pull(&surface->chain, nodes);
+        for (size_t k = 0; k < count; k++)
+            take_surface_adjoints(market, asset, &nodes[1], k, each[k].gradient);
+        first += surface->coefficients->len;
+    }
+}
+
+static void discount(const Market *market, const Launch *launch, const Tally *tally)
+{
+    const Setup *setup = market->model->setup;
+    const double *sums = tally->sums + launch->slots.tangents;
+    double *greeks = tally->figures + basket_figure_count(setup, launch->sweeps, false);
+
+    for (uint m = 0; m < setup->instruments; m++) {
+        tally->figures[m] = market->discounts[m] * tally->sums[m];
+        for (uint asset = 0; launch->tangents && asset < setup->assets; asset++) {
+            const uint pair = (m * setup->assets + asset) * TANGENTS;
+
+            greeks[pair + TANGENT_DELTA] =
+                market->discounts[m] * sums[pair + TANGENT_DELTA] / market->inputs[asset];
+            greeks[pair + TANGENT_VEGA] = market->discounts[m] * sums[pair + TANGENT_VEGA];
+        }
+    }
+}
+
+void basket_make_figures(const Market *market, const Launch *launch, const Tally *tallies, size_t count)
+{
+    const Setup *setup = market->model->setup;
+
+    for (size_t k = 0; k < count; k++)
+        discount(market, launch, &tallies[k]);
+
+    for (uint sweep = 0; sweep < launch->sweeps; sweep++) {
+        Adjoints each[BUNDLE];
+
+        for (size_t k = 0; k < count; k++) {
+            each[k] = adjoints_of(setup, &launch->slots, &tallies[k], sweep);
+            pull_assets(market, &launch->slots, &each[k]);
+            pull_instruments(market, &launch->slots, &each[k]);
+            pull_drifts(market, &launch->slots, &each[k]);
+            if (setup->kinds[INPUT_CORRELATION].count > 0)
+                pull_correlations(market, &launch->slots, &each[k]);
+        }
+        if (setup->powers)
+            pull_surfaces(market, each, count);
+    }
+}

@@ -1,0 +1,14 @@
+/* The host's half of the adjoint: from the kernel's sums to derivatives by the job's own inputs. */
+#pragma once
+
+#include "jobs/basket/volatility/market.h"
+
+/* The sums of one piece, and where its figures go. */
+typedef struct Tally {
+    const double *sums;  /* as the launch's Slots lay them out */
+    const double *seeds; /* of its batch: [sweep][instrument] */
+    double *figures;     /* zeros, as many as basket_figure_count() says */
+} Tally;
+
+/* Takes up to BUNDLE tallies. None has any effect on another's bits. */
+void basket_make_figures(const Market *market, const Launch *launch, const Tally *tallies, size_t count);

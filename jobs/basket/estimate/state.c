@@ -1,0 +1,189 @@
+#include "jobs/basket/estimate/state.h"
+
+#include <math.h>
+
+State basket_state(const Model *model, Arrays *arrays)
+{
+    const Setup *setup = model->setup;
+    const size_t width = basket_figure_count(setup, basket_sweeps(setup), setup->instrument_greeks);
+
+    if (!arrays_find(arrays, "standing")) {
+        double *bumps = ARRAYS_ADD(arrays, "bumps", double, setup->inputs);
+
+        for (uint input = 0; input < setup->inputs; input++)
+            bumps[input] = NAN;
+        ARRAYS_ADD(arrays, "standing", Standing, 1);
+        ARRAYS_ADD(arrays, "sums", double, BATCHES *width);
+        ARRAYS_ADD(arrays, "gammas", double,
+                   setup->gamma_size > 0 ? setup->assets * setup->assets * BATCHES : 0);
+        ARRAYS_ADD(arrays, "bump_prices", double, 2 * setup->instruments);
+    }
+    return (State){
+        .model = model,
+        .standing = ARRAYS_GET(arrays, "standing", Standing),
+        .width = width,
+        .sums = ARRAYS_GET(arrays, "sums", double),
+        .gammas = ARRAYS_GET(arrays, "gammas", double),
+        .bump_prices = ARRAYS_GET(arrays, "bump_prices", double),
+        .bumps = ARRAYS_GET(arrays, "bumps", double),
+    };
+}
+
+Estimated basket_mean_of(const double batches[BATCHES])
+{
+    double mean = 0;
+    double squares = 0;
+
+    for (uint batch = 0; batch < BATCHES; batch++)
+        mean += batches[batch];
+    mean /= BATCHES;
+    for (uint batch = 0; batch < BATCHES; batch++)
+        squares += (batches[batch] - mean) * (batches[batch] - mean);
+    return (Estimated){mean, sqrt(squares / (BATCHES - 1) / BATCHES)};
+}
+
+uint basket_paths_run(const State *state)
+{
+    return basket_paths_after(state->model->setup, state->standing->rounds);
+}
+
+static double batch_figure(const State *state, uint batch, size_t figure)
+{
+    return state->sums[batch * state->width + figure] / basket_paths_run(state);
+}
+
+Estimated basket_figure(const State *state, size_t figure)
+{
+    double batches[BATCHES];
+
+    for (uint batch = 0; batch < BATCHES; batch++)
+        batches[batch] = batch_figure(state, batch, figure);
+    return basket_mean_of(batches);
+}
+
+static double book_price_at(const Model *model, const double *prices)
+{
+    double sum = 0;
+
+    for (uint m = 0; m < model->setup->instruments; m++)
+        sum += model->trades[m].quantity * prices[m];
+    return sum;
+}
+
+double basket_objective_at(const Model *model, const double *prices)
+{
+    const double book = book_price_at(model, prices);
+    double sum = 0;
+
+    if (model->setup->objective != OBJECTIVE_LEAST_SQUARES)
+        return model->setup->objective == OBJECTIVE_SQUARE ? book * book : book;
+    for (uint m = 0; m < model->setup->instruments; m++) {
+        const double miss = prices[m] - model->trades[m].target;
+        sum += model->trades[m].target_weight * miss * miss;
+    }
+    return sum;
+}
+
+typedef double (*OfPrices)(const Model *model, const double *prices);
+
+static double apply_to_batch(const State *state, OfPrices function, uint batch)
+{
+    double prices[MAX_INSTRUMENTS];
+
+    for (uint m = 0; m < state->model->setup->instruments; m++)
+        prices[m] = batch_figure(state, batch, m);
+    return function(state->model, prices);
+}
+
+static Estimated apply_to_prices(const State *state, OfPrices function)
+{
+    double batches[BATCHES];
+    double means[MAX_INSTRUMENTS];
+
+    for (uint batch = 0; batch < BATCHES; batch++)
+        batches[batch] = apply_to_batch(state, function, batch);
+    for (uint m = 0; m < state->model->setup->instruments; m++)
+        means[m] = basket_figure(state, m).value;
+    return (Estimated){function(state->model, means), basket_mean_of(batches).error};
+}
+
+Estimated basket_book_price(const State *state)
+{
+    return apply_to_prices(state, book_price_at);
+}
+
+Estimated basket_objective(const State *state)
+{
+    return apply_to_prices(state, basket_objective_at);
+}
+
+/* The seeds of `square` are those of `price` times 2B, so the book's own gradient serves both. */
+void basket_seeds(const State *state, double *seeds)
+{
+    const Setup *setup = state->model->setup;
+    const uint count = setup->instruments;
+
+    for (uint m = 0; m < count; m++) {
+        const Trade *trade = &state->model->trades[m];
+
+        if (setup->objective != OBJECTIVE_LEAST_SQUARES) {
+            for (uint batch = 0; batch < BATCHES; batch++)
+                seeds[batch * count + m] = trade->quantity;
+            continue;
+        }
+
+        const double mean = basket_figure(state, m).value;
+        for (uint batch = 0; batch < BATCHES; batch++) {
+            seeds[2 * batch * count + m] = 2 * trade->target_weight * (mean - trade->target);
+            seeds[(2 * batch + 1) * count + m] =
+                2 * trade->target_weight * (batch_figure(state, batch, m) - trade->target);
+        }
+    }
+}
+
+Greeks basket_greeks(const State *state, uint paths)
+{
+    const bool squared = state->model->setup->objective == OBJECTIVE_SQUARE;
+    Greeks greeks = {state, .scale = (squared ? 2 * basket_book_price(state).value : 1) / paths};
+
+    for (uint batch = 0; batch < BATCHES; batch++)
+        greeks.batch_scales[batch] = (squared ? 2 * apply_to_batch(state, book_price_at, batch) : 1) / paths;
+    return greeks;
+}
+
+static double sum_of(const State *state, uint batch, uint sweep, Span inputs)
+{
+    const double *gradient =
+        state->sums + batch * state->width + basket_figure_count(state->model->setup, sweep, false);
+    double sum = 0;
+
+    for (uint input = inputs.first; input < inputs.first + inputs.count; input++)
+        sum += gradient[input];
+    return sum;
+}
+
+/* The first sweep is seeded at the means over all paths, and the last at the batch's own. */
+Estimated basket_greek(const Greeks *greeks, Span inputs)
+{
+    const uint last_sweep = basket_sweeps(greeks->state->model->setup) - 1;
+    double together[BATCHES];
+    double alone[BATCHES];
+
+    for (uint batch = 0; batch < BATCHES; batch++) {
+        together[batch] = greeks->scale * sum_of(greeks->state, batch, 0, inputs);
+        alone[batch] = greeks->batch_scales[batch] * sum_of(greeks->state, batch, last_sweep, inputs);
+    }
+    return (Estimated){basket_mean_of(together).value, basket_mean_of(alone).error};
+}
+
+Estimated basket_gamma(const State *state, uint i, uint j)
+{
+    const uint n = state->model->setup->assets;
+    const double *one_way = &state->gammas[(i * n + j) * BATCHES];
+    const double *other_way = &state->gammas[(j * n + i) * BATCHES];
+    double batches[BATCHES];
+
+    for (uint batch = 0; batch < BATCHES; batch++)
+        batches[batch] = (one_way[batch] + other_way[batch]) / 2;
+    return basket_mean_of(batches);
+}

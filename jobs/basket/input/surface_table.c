@@ -1,0 +1,284 @@
+#include "jobs/basket/input/surface_table.h"
+
+#include <math.h>
+
+#include "jobs/market/tenor.h"
+
+enum {
+    MAX_SURFACE_YEARS = 100
+};
+
+/* The long form's columns. */
+enum {
+    TIME,
+    SPOT,
+    VOLATILITY,
+    LONG_COLUMNS
+};
+
+typedef struct Reader {
+    Table *table;
+    bool implied;
+    const char *axis; /* "spot" or "strike" */
+    GArray *nodes;
+} Reader;
+
+/* A bare number is in years, which is not what 3 means below "Term (months)". */
+static bool is_in_other_unit(const Table *table, size_t column)
+{
+    const Readings number = number_readings(table_peek(table, column));
+
+    return readings_exist(&number) && g_regex_match_simple("days|weeks|months|\\b(day|week|month)\\b",
+                                                           table_header(table, column), G_REGEX_CASELESS, 0);
+}
+
+static bool read_time(const Reader *reader, size_t column, double *time)
+{
+    if (is_in_other_unit(reader->table, column))
+        return table_refuse(
+            reader->table, column,
+            "a bare number is in years, and the header says otherwise; write a tenor such as 30D "
+            "or 6M");
+    if (!table_time(reader->table, column, MAX_SURFACE_YEARS, time))
+        return false;
+    return *time > 0 || !reader->implied ||
+           table_refuse(reader->table, column, "a quote's time must be above 0");
+}
+
+static void read_node(const Reader *reader, size_t column, double time, double spot)
+{
+    Table *table = reader->table;
+    SurfaceNode node = {time, spot, NAN, table_row(table)};
+
+    if (!table_number_in(table, column, 0, INFINITY, &node.volatility))
+        return;
+    if (isnan(node.volatility))
+        table_refuse(table, column, "has no volatility; a surface must be a full grid");
+    else if (node.volatility > MAX_VOLATILITY)
+        table_refuse(table, column, "must be at most %d, got %.15g; write a percentage with its %% sign",
+                     MAX_VOLATILITY, node.volatility);
+    else if (node.volatility == 0 && reader->implied)
+        table_refuse(table, column, "an implied volatility must be above 0");
+    else
+        g_array_append_val(reader->nodes, node);
+}
+
+static void read_long_form(const Reader *reader)
+{
+    while (table_next(reader->table)) {
+        double time = 0;
+        double spot = 0;
+
+        if (!read_time(reader, TIME, &time) || !table_number(reader->table, SPOT, &spot))
+            continue;
+        if (spot > 0)
+            read_node(reader, VOLATILITY, time, spot);
+        else
+            table_refuse(reader->table, SPOT, "must be above 0");
+    }
+}
+
+/* The columns of a matrix. */
+typedef struct Matrix {
+    size_t times;
+    size_t count;
+    size_t columns[MAX_AXIS];
+    double spots[MAX_AXIS];
+} Matrix;
+
+static bool add_spot_column(const Reader *reader, Matrix *matrix, size_t column, double spot)
+{
+    if (spot <= 0)
+        return table_refuse_at(reader->table, 0, column, "a %s must be above 0", reader->axis);
+    if (matrix->count == MAX_AXIS)
+        return table_refuse_at(reader->table, 0, TABLE_WHOLE_ROW, "has more than %d %ss", MAX_AXIS,
+                               reader->axis);
+    for (size_t i = 0; i < matrix->count; i++) {
+        if (matrix->spots[i] == spot)
+            return table_refuse_at(reader->table, 0, column, "repeats the %s %.15g", reader->axis, spot);
+    }
+    matrix->columns[matrix->count] = column;
+    matrix->spots[matrix->count++] = spot;
+    return true;
+}
+
+static bool names_times(const char *header)
+{
+    g_autofree char *key = table_name_key(header);
+
+    return g_regex_match_simple("^(time|expir|maturit|tenor|term)(?!.*date)", key, 0, 0);
+}
+
+/* Beside a column that says that it has the times, one such as "Remarks" is ignored. A header with a digit
+ * may be a mistyped spot, and "ATM" a spot left out, so those never are. */
+static bool is_aside(const Reader *reader, size_t column)
+{
+    const char *header = table_header(reader->table, column);
+
+    if (names_times(header) ||
+        g_regex_match_simple("\\p{N}|^(atmf?|nan|inf|n/a|#.*)$", header, G_REGEX_CASELESS, 0))
+        return false;
+    for (size_t other = 0; other < table_width(reader->table); other++) {
+        if (names_times(table_header(reader->table, other)))
+            return true;
+    }
+    return false;
+}
+
+static bool set_time_column(const Reader *reader, Matrix *matrix, size_t column)
+{
+    const char *header = table_header(reader->table, column);
+    double years;
+
+    if (tenor_parse(header, &years))
+        return table_refuse_at(
+            reader->table, 0, column,
+            "is a time, but a matrix has its times down a column and its %ss across the top", reader->axis);
+    if (matrix->times != TABLE_WHOLE_ROW)
+        return table_refuse_at(
+            reader->table, 0, column,
+            "is not a %s, and nor is \"%.40s\"; give the columns time, %s and volatility, or "
+            "a matrix with one column of times and a %s above each of the others",
+            reader->axis, table_header(reader->table, matrix->times), reader->axis, reader->axis);
+    matrix->times = column;
+    return true;
+}
+
+static bool bind_matrix(const Reader *reader, Matrix *matrix)
+{
+    *matrix = (Matrix){.times = TABLE_WHOLE_ROW};
+    for (size_t column = 0; column < table_width(reader->table); column++) {
+        double spot;
+        const bool bound = table_header_number(reader->table, column, &spot)
+                               ? add_spot_column(reader, matrix, column, spot)
+                               : is_aside(reader, column) || set_time_column(reader, matrix, column);
+        if (!bound)
+            return false;
+    }
+    if (matrix->times == TABLE_WHOLE_ROW || matrix->count == 0)
+        return table_refuse_at(reader->table, 0, TABLE_WHOLE_ROW,
+                               "needs the columns time, %s and volatility; or, as a matrix, a column of "
+                               "times and a column for each %s",
+                               reader->axis, reader->axis);
+    return true;
+}
+
+/* An empty column is a margin, but values with no header may be those of a spot left out. */
+static void check_margins(const Reader *reader, const Matrix *matrix)
+{
+    Table *table = reader->table;
+
+    for (size_t column = 0; column < table_width(table); column++) {
+        if (column != matrix->times && !*table_header(table, column) && !table_blank(table, column))
+            table_refuse(table, TABLE_WHOLE_ROW, "cell %zu has a value, but no %s above it", column + 1,
+                         reader->axis);
+    }
+}
+
+static void read_matrix(const Reader *reader)
+{
+    Matrix matrix;
+
+    if (!bind_matrix(reader, &matrix))
+        return;
+    while (table_next(reader->table)) {
+        double time = 0;
+
+        check_margins(reader, &matrix);
+        if (!read_time(reader, matrix.times, &time))
+            continue;
+        for (size_t i = 0; i < matrix.count; i++)
+            read_node(reader, matrix.columns[i], time, matrix.spots[i]);
+    }
+}
+
+static int by_time_then_spot(const void *a, const void *b)
+{
+    const SurfaceNode *left = a;
+    const SurfaceNode *right = b;
+
+    if (left->time != right->time)
+        return left->time < right->time ? -1 : 1;
+    return (left->spot > right->spot) - (left->spot < right->spot);
+}
+
+static bool refuse_hole(const Reader *reader, const SurfaceNode *present, double time)
+{
+    return table_refuse_at(reader->table, present->row, TABLE_WHOLE_ROW,
+                           "has the %s %.15g, which is missing at time %.15g; a surface must be a full grid",
+                           reader->axis, present->spot, time);
+}
+
+/* Each time must have the spots of the first. */
+static bool check_grid(const Reader *reader, uint *spots)
+{
+    const SurfaceNode *nodes = (SurfaceNode *)reader->nodes->data;
+    const uint count = reader->nodes->len;
+
+    for (uint i = 1; i < count; i++) {
+        if (by_time_then_spot(&nodes[i - 1], &nodes[i]) == 0)
+            return table_refuse_at(reader->table, nodes[i].row, TABLE_WHOLE_ROW,
+                                   "repeats the node of row %zu, at time %.15g and %s %.15g",
+                                   nodes[i - 1].row, nodes[i].time, reader->axis, nodes[i].spot);
+    }
+
+    uint width = 1;
+    while (width < count && nodes[width].time == nodes[0].time)
+        width++;
+    for (uint start = width; start < count; start += width) {
+        for (uint i = 0; i <= width; i++) {
+            const bool has_more = start + i < count && nodes[start + i].time == nodes[start].time;
+
+            if (has_more && (i == width || nodes[start + i].spot < nodes[i].spot))
+                return refuse_hole(reader, &nodes[start + i], nodes[0].time);
+            if (i < width && (!has_more || nodes[start + i].spot > nodes[i].spot))
+                return refuse_hole(reader, &nodes[i], nodes[start].time);
+        }
+    }
+
+    *spots = width;
+    if (width > MAX_AXIS || count / width > MAX_AXIS)
+        return table_refuse_at(reader->table, 0, TABLE_WHOLE_ROW,
+                               "has %u times and %u %ss; the most is %d of each", count / width, width,
+                               reader->axis, MAX_AXIS);
+    return true;
+}
+
+/* Only the long form has a column of volatilities. */
+static bool is_long_form(Spec *spec, const json_t *value, const char *pointer)
+{
+    static const TableColumn column = {.name = "volatility"};
+    const TableLayout layout = {.columns = &column, .count = 1};
+    g_auto(Error) met_again_later = {0};
+    g_autoptr(Table) table = table_open(spec, value, pointer, &layout, &met_again_later);
+
+    return !table || table_has(table, 0);
+}
+
+GArray *basket_read_surface(Spec *spec, const json_t *value, const char *pointer, bool implied, uint *spots,
+                            Error *err)
+{
+    const char *axis = implied ? "strike" : "spot";
+    const TableColumn columns[LONG_COLUMNS] = {{.name = "time", .required = true},
+                                               {.name = axis, .required = true},
+                                               {.name = "volatility", .required = true}};
+    const TableLayout long_form = {
+        .columns = columns, .count = LONG_COLUMNS, .max_rows = MAX_AXIS * MAX_AXIS};
+    const TableLayout matrix = {.max_rows = MAX_AXIS};
+    const bool is_long = is_long_form(spec, value, pointer);
+    g_autoptr(Table) table = table_open(spec, value, pointer, is_long ? &long_form : &matrix, err);
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(SurfaceNode));
+    const Reader reader = {table, implied, axis, nodes};
+
+    if (!table)
+        return NULL;
+    if (is_long)
+        read_long_form(&reader);
+    else
+        read_matrix(&reader);
+    if (!table_finish(table))
+        return NULL;
+
+    g_array_sort(nodes, by_time_then_spot);
+    return check_grid(&reader, spots) ? g_steal_pointer(&nodes) : NULL;
+}
