@@ -6,6 +6,7 @@
 #include "jobs/annuity/pass.h"
 #include "jobs/annuity/rounds.h"
 #include "jobs/annuity/shards.h"
+#include "jobs/annuity/short_steps.h"
 
 static void read_settings(Draft *draft)
 {
@@ -52,6 +53,7 @@ static bool prepare(Spec *spec, Arrays *job, Estimate *estimate, Error *err)
         policies_sort(job);
     if (!audit_read(&draft))
         return false;
+    short_steps_list(job);
     shards_cut(job);
     market_prepare(job);
 

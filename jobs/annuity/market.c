@@ -25,7 +25,7 @@ static void save_twisters(Arrays *job, const Settings *settings)
 
 void market_prepare(Arrays *job)
 {
-    static const char *const inputs[] = {"funds", "factor", "forward_rates", "scenario_file"};
+    static const char *const inputs[] = {"funds", "factor", "forward_rates", "short_ends", "scenario_file"};
     Settings *settings = ARRAYS_GET(job, "settings", Settings);
     const uint64_t choices[] = {settings->source == SOURCE_FILE ? 0 : settings->seed, settings->source,
                                 settings->single, (uint64_t)settings->years};
@@ -78,18 +78,19 @@ static void fill(const Model *model, Device *device, const Generator *generator,
     const Arg record = arg_record(generator, sizeof *generator);
     const Arg fee_factors = arg_array(model, device, "fee_factors");
     const Arg forward_rates = arg_array(model, device, "forward_rates");
+    const Arg short_ends = arg_array(model, device, "short_ends");
 
     if (settings->source == SOURCE_FILE) {
         LAUNCH(device, program, "compound_scenarios", ((Grid){columns, info->team}), record, fee_factors,
-               forward_rates, arg_array(model, device, "scenario_file"), arg_buffer(market));
+               forward_rates, short_ends, arg_array(model, device, "scenario_file"), arg_buffer(market));
         return;
     }
 
     Buffer *words = settings->source == SOURCE_TWISTER ? twister_words(model, device, generator) : NULL;
     LAUNCH(device, program, "draw_scenarios", ((Grid){columns / info->lanes, info->team}), record,
            arg_u64(settings->seed), arg_array(model, device, "funds"), fee_factors,
-           arg_array(model, device, "factor"), forward_rates, arg_buffer(words), arg_buffer(market),
-           arg_buffer(draws));
+           arg_array(model, device, "factor"), forward_rates, short_ends, arg_buffer(words),
+           arg_buffer(market), arg_buffer(draws));
     device_release(device, words);
 }
 

@@ -47,7 +47,7 @@ size_t model_scenario_bytes(const Model *model)
 {
     const size_t real_bytes = model->settings->single ? sizeof(float) : sizeof(double);
 
-    return real_bytes * model->steps * (model->fund_count + 1);
+    return real_bytes * scenario_rows(model->settings->generator);
 }
 
 Fees plan_fees(const Plan *plan, double rider_fee, int steps_per_year)

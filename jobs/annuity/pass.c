@@ -25,7 +25,8 @@ typedef struct Runner {
 /* The kernels' TABLE_ARGUMENTS. */
 #define TABLES(runner)                                                                                      \
     table(runner, "policies"), table(runner, "holdings"), table(runner, "cohorts"), table(runner, "plans"), \
-        (runner)->fees, table(runner, "death_rates"), table(runner, "lapse_rates")
+        (runner)->fees, table(runner, "death_rates"), table(runner, "lapse_rates"),                         \
+        table(runner, "withdrawal_rates")
 
 static Arg table(Runner *runner, const char *name)
 {
@@ -80,7 +81,7 @@ static Work work_for(const Runner *runner, const Shard *shard)
         .width = width,
         .funds = model->fund_count,
         .plans = model->plan_count,
-        .steps = model->steps,
+        .scenario_rows = scenario_rows(model->settings->generator),
         .steps_per_year = model->steps_per_year,
         .steps_per_period = runner->pass.purpose == PASS_VALUATION ? model->settings->steps_per_period
                                                                    : model->steps_per_year,
@@ -289,8 +290,8 @@ bool pass_run(const Arrays *job, const Round *round, Range shards, Device *devic
 
 Estimate pass_estimate(const Model *model)
 {
-    static const char *const tables[] = {"policies",    "holdings",    "cohorts",
-                                         "death_rates", "lapse_rates", "scenario_file"};
+    static const char *const tables[] = {"policies",    "holdings",         "cohorts",      "death_rates",
+                                         "lapse_rates", "withdrawal_rates", "scenario_file"};
     const uint64_t width = (uint64_t)model->settings->block_width;
     const uint64_t columns = width * MIN(model->policy_count, divide_up(GPU_ITEMS, (int)width));
     const uint64_t ledger = MIN(columns * model_ledger_rows(model) * sizeof(double), LEDGER_BYTES);

@@ -1,12 +1,9 @@
 #include "jobs/annuity/plan_fields.h"
 
-static const char *const RIDERS[] = {
-    [RIDER_GMWBL] = "gmwbl", [RIDER_GMWB] = "gmwb", [RIDER_GMAB] = "gmab", [RIDER_NONE] = "none", NULL};
 static const char *const FEE_BASES[] = {"guarantee", "account", NULL};
 static const char *const ROLLUP_TYPES[] = {"compound", "simple", NULL};
 
 const PlanField PLAN_FIELDS[PLAN_FIELD_COUNT] = {
-    {"rider", offsetof(Plan, rider), FIELD_CHOICE, .choices = RIDERS},
     {"term_years", offsetof(Plan, term_years), FIELD_WHOLE, .max = MAX_AGE},
     {"base_fee", offsetof(Plan, base_fee), FIELD_NUMBER, .max = 1},
     {"rider_fee", offsetof(Plan, rider_fee), FIELD_NUMBER, .max = 1},
@@ -33,9 +30,7 @@ const PlanField PLAN_FIELDS[PLAN_FIELD_COUNT] = {
 };
 
 const Plan DEFAULT_PLAN = {
-    .rider = RIDER_GMWBL,
     .term_years = NEVER,
-    .rider_fee = 0.01,
     .withdrawal_rate = 0.05,
     .rollup_years = 10,
     .credit_multiple = 2,

@@ -21,7 +21,7 @@ typedef struct PlanField {
 } PlanField;
 
 enum {
-    PLAN_FIELD_COUNT = 24
+    PLAN_FIELD_COUNT = 23
 };
 
 extern const PlanField PLAN_FIELDS[PLAN_FIELD_COUNT];

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "jobs/annuity/audit/audit.h"
+#include "jobs/annuity/audit/traces.h"
 #include "jobs/annuity/fair_fee.h"
 #include "jobs/annuity/results.h"
 #include "jobs/annuity/shards.h"

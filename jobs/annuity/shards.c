@@ -22,6 +22,7 @@ static int by_likeness(const void *a, const void *b, void *context)
         left->elapsed - right->elapsed,
         left->first_cohort - right->first_cohort,
         left->term_years - right->term_years,
+        left->short_months - right->short_months,
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(differences); i++) {

@@ -17,7 +17,6 @@ INLINE Calendar open_calendar(global const Policy *policy, global const Plan *pl
     const int years_done = policy->elapsed / steps_per_year;
     const int step_months = 12 / steps_per_year;
     const int period = plan->ratchet_months;
-    const bool pays_at_maturity = plan->rider == RIDER_GMWB || plan->rider == RIDER_GMAB;
 
     /* Still in the year before, so that the first step begins a year like any other. */
     const Calendar calendar = {
@@ -25,7 +24,7 @@ INLINE Calendar open_calendar(global const Policy *policy, global const Plan *pl
         .year = years_done - 1,
         .year_end = years_done * steps_per_year,
         .ratchet_month = period ? (policy->elapsed * step_months / period + 1) * period : INT_MAX,
-        .maturity = pays_at_maturity ? policy->term_years * steps_per_year : INT_MAX,
+        .maturity = plan->traits.pays_at_maturity ? policy->term_years * steps_per_year : INT_MAX,
         .steps_per_year = steps_per_year,
         .step_months = step_months,
     };
@@ -36,7 +35,7 @@ INLINE Terms lifelong_terms(global const Plan *plan, global const Fees *fees, re
 {
     const double charge = fees->base_on_account + fees->rider_on_account;
     const Terms terms = {
-        .rider = plan->rider,
+        .guarantee = plan->traits.guarantee,
         .audited = audited,
         .has_death_base = true,
         .death_ratchet = plan->death_benefit && plan->death_ratchet,
@@ -65,6 +64,18 @@ INLINE Leaving leaving_terms(global const Plan *plan, double death_rate, double 
     return leaving;
 }
 
+INLINE void set_decrements(Terms *terms, global const Plan *plan, double death_rate, double lapse_rate)
+{
+    terms->death_rate = death_rate;
+#pragma unroll
+    for (int withdrawing = 0; withdrawing < 2; withdrawing++) {
+        const double scaled = lapse_rate * (withdrawing ? plan->withdrawal_lapse_factor : 1);
+
+        terms->lapse[withdrawing] = leaving_terms(plan, 0, scaled);
+        terms->lapse_or_death[withdrawing] = leaving_terms(plan, death_rate, scaled);
+    }
+}
+
 INLINE void begin_year(Calendar *calendar, Terms *terms, global const Policy *policy, global const Plan *plan,
                        global const double *death_rates, global const double *lapse_rates)
 {
@@ -77,17 +88,31 @@ INLINE void begin_year(Calendar *calendar, Terms *terms, global const Policy *po
         calendar->ratchet_month = INT_MAX;
         terms->death_ratchet = false;
     }
-    terms->death_rate = death_rates[year];
-#pragma unroll
-    for (int withdrawing = 0; withdrawing < 2; withdrawing++) {
-        const double lapse_rate = lapse_rates[year] * (withdrawing ? plan->withdrawal_lapse_factor : 1);
-
-        terms->lapse[withdrawing] = leaving_terms(plan, 0, lapse_rate);
-        terms->lapse_or_death[withdrawing] = leaving_terms(plan, death_rates[year], lapse_rate);
-    }
+    terms->of_income_age = plan->traits.withdraws && policy->issue_age + year >= plan->income_age;
+    set_decrements(terms, plan, death_rates[year], lapse_rates[year]);
     terms->rollup_rate = plan->simple_rollup ? 0 : rollup;
     terms->simple_rollup_rate = plan->simple_rollup ? rollup : 0;
     terms->credit_multiple = year + 1 == plan->credit_year ? plan->credit_multiple : 0;
+}
+
+/* What a constant force takes in part of a step, given what it takes in the whole. */
+APART double in_part(double taken, double part)
+{
+    return -expm1(part * log1p(-taken));
+}
+
+/* For a last step that is only this part of a whole one. The rates are a whole step's. */
+INLINE void shorten_step(Terms *terms, global const Plan *plan, double part, double death_rate,
+                         double lapse_rate)
+{
+    const double charge = in_part(terms->charge, part);
+    const real1 scale = charge > 0 ? charge / (1 - charge) * (1 - terms->charge) / terms->charge : 0;
+
+    terms->charge = charge;
+    terms->base_on_account *= scale;
+    terms->rider_on_account *= scale;
+    terms->rider_on_guarantee *= part;
+    set_decrements(terms, plan, in_part(death_rate, part), in_part(lapse_rate, part));
 }
 
 /* Moves on by some steps of the policy year, and gives their events. */

@@ -1,7 +1,8 @@
 /* A policy's cohorts, and what each of them withdraws.
  *
- * Those that have not begun to withdraw are all on one path, and are carried as one contract. Those that
- * have spent their accounts are owed a level pension, and are carried as one sum. */
+ * Those that have not begun to withdraw are all on one path, and are carried as one contract. If its
+ * account empties they all begin at once, but only in those lanes, so they stay in that contract. Those that
+ * have spent their accounts in every lane are owed a level pension, and are carried as one sum. */
 
 enum {
     BATCH = 8 /* cohorts that move together; a policy with more takes several turns */
@@ -10,6 +11,7 @@ enum {
 typedef struct Payee {
     Contract contract;
     Withdrawal withdrawal;
+    real forced_share; /* what an empty account made it begin at, before its own time; negative if none did */
     int cohort;
 } Payee;
 
@@ -17,7 +19,7 @@ typedef struct Family {
     global const Cohort *cohorts;
     int count;
     int started; /* the first so many have begun to withdraw; `waiting` carries the rest */
-    Contract *waiting;
+    Payee *waiting;
     Payee *payees; /* those that have begun, and have no pension yet */
     int payee_count;
     bool has_pensions;
@@ -36,11 +38,14 @@ INLINE double waiting_weight(const Family *family)
 
 INLINE void open_family(Family *family, const Amounts *amounts, real account)
 {
-    family->waiting->account = account;
-    family->waiting->base = to_real(amounts->benefit_base);
-    family->waiting->balance = to_real(amounts->balance);
-    family->waiting->death_base = to_real(amounts->death_base);
-    family->waiting->in_force = to_real(amounts->count * waiting_weight(family));
+    Contract *contract = &family->waiting->contract;
+
+    contract->account = account;
+    contract->base = to_real(amounts->benefit_base);
+    contract->balance = to_real(amounts->balance);
+    contract->death_base = to_real(amounts->death_base);
+    contract->in_force = to_real(amounts->count * waiting_weight(family));
+    family->waiting->forced_share = -1;
 }
 
 /* Gives each cohort whose time has come a contract of its own. */
@@ -50,27 +55,33 @@ INLINE void start_cohorts(Family *family, int year)
         const double before = waiting_weight(family);
         Payee *payee = &family->payees[family->payee_count++];
 
+        *payee = *family->waiting;
         payee->cohort = family->started++;
-        payee->contract = *family->waiting;
         payee->contract.in_force *= (real1)(family->cohorts[payee->cohort].weight / before);
-        family->waiting->in_force *= (real1)(waiting_weight(family) / before);
+        family->waiting->contract.in_force *= (real1)(waiting_weight(family) / before);
     }
 }
 
-INLINE void set_withdrawals(Family *family, bool of_income_age, double step_years)
+/* `share` is the whole guarantee of a step, at the rate that the payee has or would begin at. */
+INLINE void set_withdrawal(Payee *payee, bool of_income_age, double share, double utilization)
 {
-    for (Payee *payee = family->payees; payee < family->payees + family->payee_count; payee++) {
-        const double utilization = family->cohorts[payee->cohort].utilization;
-        const double guaranteed = !of_income_age ? 0 : utilization < 1 ? utilization : 1;
-        const double rate = family->cohorts[payee->cohort].rate * step_years;
+    const double guaranteed = !of_income_age ? 0 : utilization < 1 ? utilization : 1;
 
-        payee->withdrawal.guaranteed = guaranteed * rate;
-        payee->withdrawal.excess = (utilization - guaranteed) * rate;
-    }
+    payee->withdrawal.guaranteed = guaranteed * share;
+    payee->withdrawal.excess = (utilization - guaranteed) * share;
+    payee->withdrawal.when_empty =
+        choose(payee->forced_share >= 0, payee->forced_share, of_income_age ? share : 0);
 }
 
-/* For a gmwbl of income age. With no account and no death benefit left, as is usual late in life, no fee is
- * paid, nobody lapses, no guarantee moves, and the insurer pays the whole withdrawal. */
+/* For the waiting cohorts, after steps of one policy year. `account` is what the last of them began with. */
+INLINE void lock_forced_share(Payee *waiting, const Terms *terms, real account)
+{
+    if (terms->of_income_age)
+        waiting->forced_share = choose(account > 0, -1, waiting->withdrawal.when_empty);
+}
+
+/* For lifetime withdrawals, at income age. With no account and no death benefit left, as is usual late in
+ * life, no fee is paid, nobody lapses, no guarantee moves, and the insurer pays the whole withdrawal. */
 INLINE void grant_pensions(Family *family)
 {
     for (int i = family->payee_count; i-- > 0;) {
@@ -80,25 +91,34 @@ INLINE void grant_pensions(Family *family)
             continue;
         family->has_pensions = true;
         family->pensioners += contract.in_force;
-        family->pensions += contract.in_force * contract.base * family->payees[i].withdrawal.guaranteed;
+        family->pensions += contract.in_force * contract.base * family->payees[i].withdrawal.when_empty;
         family->payees[i] = family->payees[--family->payee_count];
     }
 }
 
-/* An audit shows every step of a cohort, so it grants no pension. Nor does a GPU, whose neighbouring items
- * would then take different cohorts. */
+/* `rate_at_age` is the plan's withdrawal rate for one who begins this year. An audit shows every step of a
+ * cohort, so it grants no pension. Nor does a GPU, whose neighbouring items would then take different
+ * cohorts. */
 INLINE void begin_family_year(Family *family, const Terms *terms, const Calendar *calendar,
-                              bool of_income_age)
+                              double rate_at_age)
 {
+    const double step_years = 1.0 / calendar->steps_per_year;
+
     start_cohorts(family, calendar->year);
-    set_withdrawals(family, of_income_age, 1.0 / calendar->steps_per_year);
-    if (of_income_age && terms->rider == RIDER_GMWBL && !terms->audited && !ON_GPU)
+    if (family->started < family->count)
+        set_withdrawal(family->waiting, terms->of_income_age, rate_at_age * step_years, 0);
+    for (Payee *payee = family->payees; payee < family->payees + family->payee_count; payee++) {
+        global const Cohort *cohort = &family->cohorts[payee->cohort];
+
+        set_withdrawal(payee, terms->of_income_age, cohort->rate * step_years, cohort->utilization);
+    }
+    if (terms->of_income_age && terms->guarantee == GUARANTEE_BASE && !terms->audited && !ON_GPU)
         grant_pensions(family);
 }
 
 INLINE real family_in_force(const Family *family)
 {
-    real sum = family->waiting->in_force + family->pensioners;
+    real sum = family->waiting->contract.in_force + family->pensioners;
 
     for (int i = 0; i < family->payee_count; i++)
         sum += family->payees[i].contract.in_force;

@@ -4,7 +4,7 @@
  * span's growth and terms, and each goes through it in registers. */
 
 /* The job's tables. Death rates are [sex][age at valuation][years since], lapse rates [plan][policy year],
- * both for one step. Holdings are [place][fund]. */
+ * both for one step. Withdrawal rates are yearly, [plan][age]. Holdings are [place][fund]. */
 typedef struct Tables {
     global const Policy *policies;
     global const double *holdings;
@@ -13,6 +13,7 @@ typedef struct Tables {
     global const Fees *fees;
     global const double *death_rates;
     global const double *lapse_rates;
+    global const double *withdrawal_rates;
 } Tables;
 
 /* The policy's death rates, by policy year. */
@@ -48,66 +49,70 @@ INLINE Detail take_steps(Contract *contract, const Terms *terms, const Withdrawa
         const Events events = {span->events.anniversary >> step & 1, span->events.ratchets >> step & 1};
 
         detail = take_step(contract, terms, events, span->growth[step], withdrawal);
-        expose(&span->cash, terms, &detail, withdrawal != 0, detail.in_force);
-        expose(&span->present, terms, &detail, withdrawal != 0, detail.in_force * discount_at(span, step));
+        expose(&span->cash, terms, &detail, detail.in_force);
+        expose(&span->present, terms, &detail, detail.in_force * discount_at(span, step));
     }
     return detail;
 }
 
-/* The usual rider has loops without the excess, and without the death benefit too, which withdrawals use up.
- * Naming those as constants removes their arithmetic. */
-INLINE Detail take_leanest_steps(Contract *contract, Terms terms, const Withdrawal *withdrawal, Span *span)
+/* The usual guarantee has loops without the excess, and without the death benefit too, which withdrawals use
+ * up. Naming those as constants removes their arithmetic. */
+INLINE Detail take_leanest_steps(Contract *contract, Terms terms, Withdrawal withdrawal, Span *span)
 {
-    if (terms.rider != RIDER_GMWBL || (withdrawal && withdrawal->excess > 0))
-        return take_steps(contract, &terms, withdrawal, span);
+    if (terms.guarantee != GUARANTEE_BASE || (withdrawal.begun && withdrawal.excess > 0))
+        return take_steps(contract, &terms, &withdrawal, span);
 
-    const Withdrawal no_excess = {withdrawal ? withdrawal->guaranteed : 0, 0};
+    withdrawal.excess = 0;
     if (ON_GPU || terms.death_ratchet || any_lane(contract->death_base > 0))
-        return take_steps(contract, &terms, withdrawal ? &no_excess : 0, span);
+        return take_steps(contract, &terms, &withdrawal, span);
     terms.has_death_base = false;
-    return take_steps(contract, &terms, withdrawal ? &no_excess : 0, span);
+    return take_steps(contract, &terms, &withdrawal, span);
 }
 
 /* Returns the detail of the last step. */
-INLINE Detail cross_span(Contract *stored, const Terms *terms, const Withdrawal *withdrawal, Span *span)
+INLINE Detail cross_span(Payee *payee, bool begun, const Terms *terms, Span *span)
 {
-    Contract contract = *stored;
-    const Detail detail = take_leanest_steps(&contract, *terms, withdrawal, span);
+    Contract contract = payee->contract;
+    Withdrawal withdrawal = payee->withdrawal;
 
+    withdrawal.begun = begun;
+    const Detail detail = take_leanest_steps(&contract, *terms, withdrawal, span);
     if (span->matures)
         span->at_maturity += detail.in_force * detail.at_maturity;
 
-    /* Only a gmwb pays by its balance. Leaving it be removes all its arithmetic from the other riders. */
-    if (terms->rider != RIDER_GMWB && !terms->audited)
-        contract.balance = stored->balance;
-    *stored = contract;
+    /* Leaving the balance be removes all its arithmetic where it is not the guarantee. */
+    if (terms->guarantee != GUARANTEE_BALANCE && !terms->audited)
+        contract.balance = payee->contract.balance;
+    payee->contract = contract;
     return detail;
 }
 
 /* Returns the detail of the last cohort, which in an audit is the only one. */
-INLINE Detail cross_span_as(int rider, Family *family, Terms terms, Span *span)
+INLINE Detail cross_span_as(int guarantee, Family *family, Terms terms, Span *span)
 {
     Detail detail = {0};
 
-    terms.rider = rider;
-    for (int i = 0; rider != RIDER_NONE && i < family->payee_count; i++) {
-        const Withdrawal withdrawal = family->payees[i].withdrawal;
-        detail = cross_span(&family->payees[i].contract, &terms, &withdrawal, span);
+    terms.guarantee = guarantee;
+    for (int i = 0; guarantee != GUARANTEE_DEATH_BASE && i < family->payee_count; i++)
+        detail = cross_span(&family->payees[i], true, &terms, span);
+    if (family->started < family->count) {
+        detail = cross_span(family->waiting, false, &terms, span);
+        lock_forced_share(family->waiting, &terms, detail.charged);
     }
-    if (family->started < family->count)
-        detail = cross_span(family->waiting, &terms, 0, span);
     return detail;
 }
 
-/* Naming the rider as a constant gives each guarantee loops of its own, with no choice in them. A gmab's
- * guarantee is the benefit base, as a gmwbl's is. */
+/* Naming the guarantee as a constant gives each one loops of its own, with no choice in them. */
 INLINE Detail family_cross_span(Family *family, const Terms *terms, Span *span)
 {
-    if (terms->rider == RIDER_GMWB)
-        return cross_span_as(RIDER_GMWB, family, *terms, span);
-    if (terms->rider == RIDER_NONE)
-        return cross_span_as(RIDER_NONE, family, *terms, span);
-    return cross_span_as(RIDER_GMWBL, family, *terms, span);
+    switch ((enum Guarantee)terms->guarantee) {
+    case GUARANTEE_BASE:
+        return cross_span_as(GUARANTEE_BASE, family, *terms, span);
+    case GUARANTEE_BALANCE:
+        return cross_span_as(GUARANTEE_BALANCE, family, *terms, span);
+    case GUARANTEE_DEATH_BASE:
+        return cross_span_as(GUARANTEE_DEATH_BASE, family, *terms, span);
+    }
 }
 
 INLINE real maturity_claims(const Span *span, const Terms *terms)

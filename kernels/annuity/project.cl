@@ -62,7 +62,7 @@ INLINE void close_books(Books *books, Bundle bundle, const Work *work, global do
 INLINE void trace_step(Books *books, int step, const Family *family, const Terms *terms, const Span *span,
                        const Detail *detail)
 {
-    const Contract closing = family->started ? family->payees[0].contract : *family->waiting;
+    const Contract closing = (family->started ? family->payees : family->waiting)->contract;
     real row[TRACE_COLUMNS] = {
         [TRACE_IN_FORCE] = detail->in_force,
         [TRACE_GROWTH] = span->growth[0] / (1 - terms->charge),
@@ -96,6 +96,10 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     global const Plan *plan = &tables->plans[policy->plan];
     global const double *lapse_rates = tables->lapse_rates + policy->plan * AGES;
     global const double *death_rates = death_rates_of(tables, policy, policy->elapsed / work->steps_per_year);
+    global const double *withdrawal_rates =
+        tables->withdrawal_rates + policy->plan * AGES + policy->issue_age;
+    const int whole_steps = policy->steps - (policy->short_months > 0);
+    const int stride = (work->funds + 1) * TILE;
 
     /* Arrays that are indexed by a variable stand apart, so that the structs can live in registers. The
      * waiting contract has an extra place among the payees, so that it is loaded and stored once a span. As a
@@ -104,8 +108,7 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     Payee payees[BATCH + 1];
     real growth[12];
     Mix mix = {.held = held};
-    Family family = {tables->cohorts + first_cohort, count, .waiting = &payees[BATCH].contract,
-                     .payees = payees};
+    Family family = {tables->cohorts + first_cohort, count, .waiting = &payees[BATCH], .payees = payees};
     Calendar calendar = open_calendar(policy, plan, work->steps_per_year);
     Terms terms = lifelong_terms(plan, &tables->fees[policy->plan], to_real(amounts.premium), traced);
 
@@ -120,14 +123,19 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
         while (step < period_end) {
             if (calendar.now >= calendar.year_end) {
                 begin_year(&calendar, &terms, policy, plan, death_rates, lapse_rates);
-                begin_family_year(&family, &terms, &calendar,
-                                  policy->issue_age + calendar.year >= plan->income_age);
+                begin_family_year(&family, &terms, &calendar, withdrawal_rates[calendar.year]);
+            }
+            if (step == whole_steps) {
+                shorten_step(&terms, plan, (double)policy->short_months / calendar.step_months,
+                             death_rates[calendar.year], lapse_rates[calendar.year]);
+                market += (policy->short_row - step) * stride;
             }
 
-            Span span = {.steps = traced ? 1 : min(period_end - step, calendar.year_end - calendar.now),
+            const int left = min(min(period_end, whole_steps) - step, calendar.year_end - calendar.now);
+            Span span = {.steps = traced ? 1 : max(left, 1),
                          .growth = growth,
                          .discount = market + work->funds * TILE,
-                         .stride = (work->funds + 1) * TILE};
+                         .stride = stride};
             Detail detail = {0};
 
             span.events = turn_calendar(&calendar, plan, span.steps);
@@ -158,7 +166,7 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     global const Policy *restrict policies, global const double *restrict holdings,  \
         global const Cohort *restrict cohorts, global const Plan *restrict plans,    \
         global const Fees *restrict fees, global const double *restrict death_rates, \
-        global const double *restrict lapse_rates
+        global const double *restrict lapse_rates, global const double *restrict withdrawal_rates
 
 /* One work-item takes a chunk of the policies through LANES scenarios, or through one if ACROSS_POLICIES. Its
  * chunk is every `chunks`-th run of the sort, so that chunks cost about the same.
@@ -174,11 +182,12 @@ kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict mar
     if (chunk >= work.chunks)
         return;
 
-    const Tables tables = {policies, holdings, cohorts, plans, fees, death_rates, lapse_rates};
+    const Tables tables = {policies, holdings,    cohorts,     plans,
+                           fees,     death_rates, lapse_rates, withdrawal_rates};
     const int run = ACROSS_POLICIES ? 32 * LANES : 1;
     const size_t stride = KEPT_VALUES * work.width;
 
-    market += tiled(scenario, work.steps * (work.funds + 1));
+    market += tiled(scenario, work.scenario_rows);
     ledger = ledger ? ledger + tiled(chunk * work.width + scenario, work.ledger_rows) : 0;
     values += leg * work.policies * stride + scenario;
 
@@ -201,7 +210,8 @@ kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict mar
 kernel void trace_cohort(Work work, TABLE_ARGUMENTS, global const real1 *restrict market, uint cohort,
                          uint scenario, global double *restrict trace)
 {
-    const Tables tables = {policies, holdings, cohorts, plans, fees, death_rates, lapse_rates};
+    const Tables tables = {policies, holdings,    cohorts,     plans,
+                           fees,     death_rates, lapse_rates, withdrawal_rates};
     Books books = {.trace = trace, .traced_lane = scenario % LANES};
 
     project_cohorts(&work, &tables, bundle_at(&policies[work.first_policy], 1), cohort, 1,

@@ -14,12 +14,18 @@ enum {
     TILE = 16,
 };
 
-enum Rider {
-    RIDER_GMWBL,
-    RIDER_GMWB,
-    RIDER_GMAB,
-    RIDER_NONE
+/* The amount that a rider's fee, its lapses and its claim at maturity go by. */
+enum Guarantee {
+    GUARANTEE_BASE,
+    GUARANTEE_BALANCE, /* which is then also the most that can be withdrawn */
+    GUARANTEE_DEATH_BASE
 };
+
+typedef struct RiderTraits {
+    int guarantee;
+    int withdraws;
+    int pays_at_maturity; /* and so needs a term */
+} RiderTraits;
 
 typedef struct Plan {
     double base_fee;
@@ -34,7 +40,8 @@ typedef struct Plan {
     double lapse_floor;
     double lapse_cap;
     double withdrawal_lapse_factor;
-    int rider;
+    int rider; /* its place in jobs/annuity/riders.c, which gives the traits */
+    RiderTraits traits;
     int term_years; /* or NEVER */
     int fee_on_account;
     int income_age;
@@ -46,6 +53,7 @@ typedef struct Plan {
     int death_benefit;
     int death_ratchet;
     int rebalance;
+    int unused;
 } Plan;
 
 /* A plan's fees for one step, at the rider fee being tried. */
@@ -79,6 +87,8 @@ typedef struct Policy {
     int term_years; /* or NEVER */
     int elapsed;    /* steps from issue to valuation */
     int steps;
+    int short_months; /* the last step's length if the term cuts it short, and otherwise 0 */
+    int short_row;    /* that step's place in a scenario */
     int first_cohort; /* of a run, in order of start, that policies alike share */
     int cohort_count;
 } Policy;
@@ -87,7 +97,7 @@ typedef struct Policy {
 static inline int policies_alike(Policy a, Policy b)
 {
     return a.first_cohort == b.first_cohort && a.elapsed == b.elapsed && a.female == b.female &&
-           a.term_years == b.term_years;
+           a.term_years == b.term_years && a.short_months == b.short_months;
 }
 
 /* By regime. */
@@ -98,8 +108,8 @@ typedef struct Fund {
     int follows_rate[2]; /* the drift is the period's forward rate instead */
 } Fund;
 
-/* How a block of scenarios is made. Its rows are, for each step, every fund's growth and then the discount.
- */
+/* How a block of scenarios is made. Its rows are, for each whole step and then each short one, every fund's
+ * growth and then the discount. */
 typedef struct Generator {
     double switch_chance[2]; /* of leaving each regime */
     double rate_shift;
@@ -108,13 +118,20 @@ typedef struct Generator {
     int scenarios;
     int funds;
     int steps;
+    int short_steps;
     int steps_per_year;
     int periods_per_year;
     int switching;
     int file_scenarios;
-    int file_periods;
+    int file_periods; /* after which they repeat */
     int file_has_rate;
+    int unused;
 } Generator;
+
+static inline int scenario_rows(Generator generator)
+{
+    return (generator.steps + generator.short_steps) * (generator.funds + 1);
+}
 
 /* The rows that a period adds to a record of draws: the regime's two, then these for each fund. */
 enum {
@@ -171,7 +188,7 @@ typedef struct Work {
     int width; /* scenarios, rounded up to whole lanes */
     int funds;
     int plans;
-    int steps;
+    int scenario_rows;
     int steps_per_year;
     int steps_per_period;
     int first_cashflow_row;

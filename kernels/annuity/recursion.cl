@@ -18,16 +18,18 @@ typedef struct Leaving {
     real1 when_spent; /* the share instead, once A is 0 */
 } Leaving;
 
-/* What a withdrawing cohort takes in a step, as shares of its benefit base. */
+/* What a cohort takes in a step, as shares of its benefit base. */
 typedef struct Withdrawal {
+    bool begun; /* if not, it takes nothing while it has an account */
     real1 guaranteed;
     real1 excess;
+    real when_empty; /* in place of `guaranteed`, in a step that begins with no account */
 } Withdrawal;
 
 /* What a step depends on besides the contract, the market and its events. */
 typedef struct Terms {
     /* For the policy's life. */
-    int rider;
+    int guarantee;
     bool audited;
     bool has_death_base; /* false only if it is 0 in every lane */
     bool death_ratchet;
@@ -39,6 +41,7 @@ typedef struct Terms {
     real premium;
 
     /* For the policy year. */
+    bool of_income_age; /* under a rider that withdraws */
     real1 death_rate;
     Leaving lapse_or_death[2]; /* while waiting, and while withdrawing */
     Leaving lapse[2];          /* the same without deaths, which only an audit shows */
@@ -75,25 +78,28 @@ typedef struct Exposure {
     real at_death;
 } Exposure;
 
-INLINE real guarantee_of(const Contract *contract, int rider)
+INLINE real guarantee_of(const Contract *contract, int guarantee)
 {
-    if (rider == RIDER_GMWB)
+    if (guarantee == GUARANTEE_BALANCE)
         return contract->balance;
-    return rider == RIDER_NONE ? contract->death_base : contract->base;
+    return guarantee == GUARANTEE_DEATH_BASE ? contract->death_base : contract->base;
 }
 
-INLINE void take_guaranteed(Contract *contract, const Terms *terms, real1 share, Detail *detail)
+INLINE void take_guaranteed(Contract *contract, const Terms *terms, const Withdrawal *withdrawal,
+                            Detail *detail)
 {
-    const real wanted = share * contract->base;
-    const real taken = terms->rider == RIDER_GMWB ? lesser(wanted, contract->balance) : wanted;
+    const real1 usual = withdrawal->begun ? withdrawal->guaranteed : 0;
+    const real wanted = choose(contract->account > 0, usual, withdrawal->when_empty) * contract->base;
+    const real taken = terms->guarantee == GUARANTEE_BALANCE ? lesser(wanted, contract->balance) : wanted;
     const real left = contract->account - taken;
 
-    contract->account = greater(left, 0);
+    if (withdrawal->begun)
+        contract->account = greater(left, 0);
     contract->balance = greater(contract->balance - taken, 0);
     if (terms->has_death_base)
         contract->death_base = greater(contract->death_base - taken, 0);
     detail->withdrawal = taken;
-    detail->shortfall = contract->account - left;
+    detail->shortfall = withdrawal->begun ? contract->account - left : taken;
 }
 
 /* An excess withdrawal cuts every guarantee in proportion. */
@@ -115,21 +121,24 @@ INLINE void begin_period(Contract *contract, const Terms *terms, real growth, co
 {
     contract->account *= growth;
     detail->charged = contract->account;
-    if (!withdrawal)
+    if (terms->guarantee == GUARANTEE_DEATH_BASE)
         return;
 
-    take_guaranteed(contract, terms, withdrawal->guaranteed, detail);
-    if (withdrawal->excess > 0)
+    take_guaranteed(contract, terms, withdrawal, detail);
+    if (withdrawal->begun && withdrawal->excess > 0)
         take_excess(contract, withdrawal->excess, detail);
 }
 
-INLINE void raise_guarantees(Contract *contract, const Terms *terms, Events events, bool withdrawing)
+INLINE void raise_guarantees(Contract *contract, const Terms *terms, Events events, bool withdrawing,
+                             const Detail *detail)
 {
     real raised = contract->base;
 
     if (events.anniversary && !withdrawing) {
         raised += terms->rollup_rate * raised + terms->simple_rollup_rate * terms->premium;
         raised = greater(raised, terms->credit_multiple * terms->premium);
+        if (terms->of_income_age) /* An empty account has begun its withdrawals. */
+            raised = choose(detail->charged > 0, raised, contract->base);
     }
     if (events.ratchets)
         raised = greater(raised, contract->account);
@@ -145,12 +154,12 @@ INLINE void raise_guarantees(Contract *contract, const Terms *terms, Events even
 INLINE void middle_of_period(Contract *contract, const Terms *terms, Events events, bool withdrawing,
                              Detail *detail)
 {
-    const real due = terms->rider_on_guarantee * guarantee_of(contract, terms->rider);
+    const real due = terms->rider_on_guarantee * guarantee_of(contract, terms->guarantee);
 
     detail->guarantee_fee = lesser(due, contract->account);
     contract->account -= detail->guarantee_fee;
     if (events.anniversary | events.ratchets)
-        raise_guarantees(contract, terms, events, withdrawing);
+        raise_guarantees(contract, terms, events, withdrawing, detail);
 }
 
 INLINE real share_leaving(const Leaving *leaving, real guarantee, real account)
@@ -162,7 +171,7 @@ INLINE real share_leaving(const Leaving *leaving, real guarantee, real account)
 
 INLINE void end_period(Contract *contract, const Terms *terms, bool withdrawing, Detail *detail)
 {
-    const real guarantee = guarantee_of(contract, terms->rider);
+    const real guarantee = guarantee_of(contract, terms->guarantee);
     const real in_force = detail->in_force = contract->in_force;
 
     detail->at_death = greater(contract->death_base - contract->account, 0);
@@ -174,26 +183,24 @@ INLINE void end_period(Contract *contract, const Terms *terms, bool withdrawing,
         in_force * share_leaving(&terms->lapse_or_death[withdrawing], guarantee, contract->account);
 }
 
-/* `withdrawal` is null for a cohort that is still waiting. */
 INLINE Detail take_step(Contract *contract, const Terms *terms, Events events, real growth,
                         const Withdrawal *withdrawal)
 {
     Detail detail = {0};
 
     begin_period(contract, terms, growth, withdrawal, &detail);
-    middle_of_period(contract, terms, events, withdrawal != 0, &detail);
-    end_period(contract, terms, withdrawal != 0, &detail);
+    middle_of_period(contract, terms, events, withdrawal->begun, &detail);
+    end_period(contract, terms, withdrawal->begun, &detail);
     return detail;
 }
 
-INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail, bool withdrawing,
-                   real weight)
+INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail, real weight)
 {
     exposure->account += weight * detail->charged;
     exposure->guarantee_fee += weight * detail->guarantee_fee;
     if (terms->has_death_base)
         exposure->at_death += weight * detail->at_death;
-    if (withdrawing)
+    if (terms->guarantee != GUARANTEE_DEATH_BASE)
         exposure->shortfall += weight * detail->shortfall;
 }
 

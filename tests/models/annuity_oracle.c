@@ -44,7 +44,8 @@ static double *step_growth(const Sums *sums, int scenario)
     const json_t *funds = at(sums->spec, "/params/funds");
     const int count = (int)json_array_size(funds);
     const int each = (int)number_at(sums->spec, "/params/scenarios/periods_per_year") / sums->m;
-    g_autofree double *periods = annuity_oracle_growth(sums->spec, scenario, sums->steps * each, sums->shift);
+    g_autofree double *periods =
+        annuity_oracle_growth(sums->spec, scenario, sums->steps * each, 1, sums->shift);
     double *growth = g_new(double, sums->steps *count);
 
     for (int i = 0; i < count; i++) {
@@ -59,6 +60,29 @@ static double *step_growth(const Sums *sums, int scenario)
     return growth;
 }
 
+/* Writes each fund's growth in a last step that is short, and gives the discount at its end. */
+static double short_step(const Sums *sums, const OracleCohort *cohort, int scenario, double *growth)
+{
+    const json_t *params = at(sums->spec, "/params");
+    const double per_year = number_at(params, "/scenarios/periods_per_year");
+    const int first = (cohort->N - 1) * (int)per_year / sums->m;
+    const int count = (int)ceil(cohort->last_months * per_year / 12);
+    const double part = cohort->last_months * per_year / 12 - (count - 1);
+    g_autofree double *periods =
+        annuity_oracle_growth(sums->spec, scenario, first + count, part, sums->shift);
+
+    for (int i = 0; i < cohort->funds; i++) {
+        growth[i] = exp(-json_get_number(at(params, "/funds/%d", i), "fee") * cohort->last_months / 12);
+        for (int t = first; t < first + count; t++)
+            growth[i] *= periods[t * cohort->funds + i];
+    }
+
+    /* The rate is level within a period. */
+    const double before = annuity_oracle_interest(params, (first + count - 1) / per_year);
+    const double after = annuity_oracle_interest(params, (first + count) / per_year);
+    return exp(-before - part * (after - before) - sums->shift.rate * (first + count - 1 + part) / per_year);
+}
+
 static void run_scenario(Sums *sums, int scenario)
 {
     g_autofree double *growth = step_growth(sums, scenario);
@@ -68,15 +92,23 @@ static void run_scenario(Sums *sums, int scenario)
     for (guint i = 0; i < sums->cohorts->len; i++) {
         const OracleCohort *cohort = &g_array_index(sums->cohorts, OracleCohort, i);
         double *present = sums->present[cohort->policy * sums->scenarios + scenario];
+        const int last = cohort->N - 1;
+        double last_discount = sums->discount[last];
+        double last_growth[ORACLE_FUNDS];
 
+        memcpy(last_growth, growth + last * cohort->funds, cohort->funds * sizeof *growth);
+        if (cohort->last_months < 12 / sums->m)
+            last_discount = short_step(sums, cohort, scenario, last_growth);
         memset(flows, 0, cohort->N * sizeof *flows);
-        annuity_oracle_project(cohort, growth, flows);
+        annuity_oracle_project(cohort, growth, last_growth, flows);
         for (int k = 0; k < cohort->N; k++) {
+            const double discount = k == last ? last_discount : sums->discount[k];
+
             for (int j = 0; j < COLUMNS; j++)
                 sums->cash[k][j] += flows[k][j];
             for (int j = 0; j < ORACLE_FLOWS; j++)
-                present[j] += sums->discount[k] * flows[k][j];
-            net[k] += sums->discount[k] * (flows[k][0] + flows[k][1] + flows[k][2] - flows[k][3]);
+                present[j] += discount * flows[k][j];
+            net[k] += discount * (flows[k][0] + flows[k][1] + flows[k][2] - flows[k][3]);
         }
     }
 

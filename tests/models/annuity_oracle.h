@@ -18,8 +18,10 @@ typedef struct AnnuityShift {
  * columns that are computed. Every plan must be in use. */
 json_t *annuity_oracle(const json_t *spec, AnnuityShift shift);
 
-/* A scenario's growth before fees, [period][fund]. The caller frees it. */
-double *annuity_oracle_growth(const json_t *spec, int scenario, int periods, AnnuityShift shift);
+/* A scenario's growth before fees, [period][fund], of which the last period lasts only `last_part` of its
+ * length. The caller frees it. */
+double *annuity_oracle_growth(const json_t *spec, int scenario, int periods, double last_part,
+                              AnnuityShift shift);
 
 /* The integral of the rate from 0. */
 double annuity_oracle_interest(const json_t *params, double time);

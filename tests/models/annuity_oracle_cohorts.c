@@ -28,10 +28,11 @@ static void read_plan(const json_t *plan, OracleCohort *c)
     c->ratchet_months = whole(plan, "ratchet_months", 0);
     c->stop_age = whole(plan, "stop_age", 130);
     c->base_fee = annuity_number(plan, "base_fee", 0);
-    c->rider_fee = annuity_number(plan, "rider_fee", 0.01);
+    c->rider_fee = annuity_number(plan, "rider_fee", c->none ? 0 : 0.01);
     c->rollup_rate = annuity_number(plan, "rollup_rate", 0);
     c->credit_multiple = annuity_number(plan, "credit_multiple", 2);
     c->death_rollup_rate = annuity_number(plan, "death_rollup_rate", 0);
+    c->death_benefit |= c->death_ratchet || c->death_rollup_rate > 0;
     c->slope = annuity_number(plan, "lapse_slope", 1.25);
     c->trigger = annuity_number(plan, "lapse_trigger", 1.1);
     c->floor = annuity_number(plan, "lapse_floor", 0.5);
@@ -110,6 +111,9 @@ static void read_times(const json_t *params, const json_t *policy, const json_t 
 
     const int life = MIN(whole(params, "max_age", 120) - c->issue_age, c->term);
     c->N = MIN(c->m * life - c->d, c->m * whole(params, "years", 120));
+    c->last_months = 12 / c->m;
+    if (c->d + c->N == c->m * c->term)
+        c->last_months = 12 * c->term - whole(policy, "duration_months", 0) - (c->N - 1) * 12 / c->m;
     for (int y = c->d / c->m; y < life; y++) {
         const double deaths =
             yearly_death_rate(json_object_get(params, "mortality"), json_text_is(policy, "sex", "F"),
@@ -117,8 +121,10 @@ static void read_times(const json_t *params, const json_t *policy, const json_t 
         const double lapses = banded(json_object_get(params, "lapse_rates"), json_get_text(plan, "plan"),
                                      "from_year", y + 1, json_get_number(plan, "lapse_rate"));
 
-        c->q[y] = 1 - pow(1 - deaths, 1.0 / c->m);
-        c->lapse[y] = 1 - pow(1 - lapses, 1.0 / c->m);
+        c->q[y] = deaths;
+        c->lapse[y] = lapses;
+        c->g_by_year[y] = banded(json_object_get(params, "withdrawal_rates"), json_get_text(plan, "plan"),
+                                 "from_age", c->issue_age + y, annuity_number(plan, "withdrawal_rate", 0.05));
     }
 }
 

@@ -99,7 +99,8 @@ static double growth_of(const json_t *fund, bool second, double rate, double shi
     return exp((drift - volatility * volatility / 2) * years + volatility * shock * sqrt(years));
 }
 
-double *annuity_oracle_growth(const json_t *spec, int scenario, int periods, AnnuityShift shift)
+double *annuity_oracle_growth(const json_t *spec, int scenario, int periods, double last_part,
+                              AnnuityShift shift)
 {
     const json_t *params = at(spec, "/params");
     const json_t *funds = at(params, "/funds");
@@ -128,8 +129,9 @@ double *annuity_oracle_growth(const json_t *spec, int scenario, int periods, Ann
             normals[i] = normal_of(u[i]);
             for (int j = 0; j <= i; j++)
                 shock += factor[i][j] * normals[j];
-            growth[t * count + i] = growth_of(json_array_get(funds, i), second, interest / years + shift.rate,
-                                              shift.volatility, years, shock);
+            growth[t * count + i] =
+                growth_of(json_array_get(funds, i), second, interest / years + shift.rate, shift.volatility,
+                          t == periods - 1 ? last_part * years : years, shock);
         }
     }
     return growth;

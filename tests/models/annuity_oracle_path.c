@@ -6,8 +6,8 @@ typedef struct Path {
     const OracleCohort *c;
     double A, B, G, H, L;
     double mix[ORACLE_FUNDS];
-    double charge_rate;
-    int n, y, x;
+    double u, g, dt;
+    int s, n, y, x;
     bool withdrawing;
     double Fr, Fb, shortfall;
 } Path;
@@ -28,11 +28,20 @@ static double grow(Path *p, const double *growth)
     return R;
 }
 
+static void pay_empty_account(Path *p)
+{
+    p->u = 1;
+    if (p->y < p->s) {
+        p->s = p->y;
+        p->g = p->c->g_by_year[p->y];
+    }
+}
+
 static void withdraw(Path *p)
 {
     const OracleCohort *c = p->c;
-    const double share = p->x >= c->income_age ? MIN(c->u, 1) : 0;
-    double w = share * c->g * p->B / c->m;
+    const double share = p->x >= c->income_age ? MIN(p->u, 1) : 0;
+    double w = share * p->g * p->B / c->m;
 
     if (c->gmwb)
         w = MIN(w, p->G);
@@ -41,7 +50,7 @@ static void withdraw(Path *p)
     p->G = MAX(p->G - w, 0);
     p->H = MAX(p->H - w, 0);
 
-    const double e = MIN((c->u - share) * c->g * p->B / c->m, p->A);
+    const double e = MIN((p->u - share) * p->g * p->B / c->m, p->A);
     if (e > 0) {
         const double kept = 1 - e / p->A;
         p->A *= kept;
@@ -58,7 +67,7 @@ static void beginning(Path *p, double R)
 
     p->A *= R;
 
-    const double charge = p->A * p->charge_rate;
+    const double charge = p->A * (1 - exp(-total * p->dt));
     p->A -= charge;
     p->Fr = total > 0 ? charge * a / total : 0;
     p->Fb = charge - p->Fr;
@@ -74,7 +83,7 @@ static void middle(Path *p)
     const double before = p->B;
 
     if (!c->on_account) {
-        p->Fr = MIN(c->rider_fee * guarantee(p) / c->m, p->A);
+        p->Fr = MIN(c->rider_fee * guarantee(p) * p->dt, p->A);
         p->A -= p->Fr;
     }
     if (p->x >= c->stop_age)
@@ -99,7 +108,7 @@ static void middle(Path *p)
 static void end(Path *p, double flows[ORACLE_FLOWS + 1])
 {
     const OracleCohort *c = p->c;
-    const double q = c->q[p->y];
+    const double q = 1 - pow(1 - c->q[p->y], p->dt);
     double l = 0;
 
     flows[0] += p->L * (1 - q) * p->shortfall;
@@ -112,17 +121,17 @@ static void end(Path *p, double flows[ORACLE_FLOWS + 1])
 
     if (p->A > 0) {
         const double dynamic = 1 - c->slope * (guarantee(p) / p->A - c->trigger);
-        l = c->lapse[p->y] * (p->withdrawing ? c->withdrawal_factor : 1) *
+        l = (1 - pow(1 - c->lapse[p->y], p->dt)) * (p->withdrawing ? c->withdrawal_factor : 1) *
             MIN(c->cap, MAX(c->floor, dynamic));
     }
     p->L *= (1 - q) * (1 - MIN(l, 1));
 }
 
-void annuity_oracle_project(const OracleCohort *c, const double *growth, double (*steps)[ORACLE_FLOWS + 1])
+void annuity_oracle_project(const OracleCohort *c, const double *growth, const double *last_growth,
+                            double (*steps)[ORACLE_FLOWS + 1])
 {
-    Path p = {.c = c, .B = c->B, .G = c->G, .H = c->H, .L = c->L};
+    Path p = {.c = c, .B = c->B, .G = c->G, .H = c->H, .L = c->L, .u = c->u, .g = c->g, .s = c->s};
 
-    p.charge_rate = 1 - exp(-(c->base_fee + (c->on_account ? c->rider_fee : 0)) / c->m);
     for (int i = 0; i < c->funds; i++)
         p.A += c->held[i];
     for (int i = 0; i < c->funds; i++)
@@ -132,8 +141,11 @@ void annuity_oracle_project(const OracleCohort *c, const double *growth, double 
         p.n = c->d + k;
         p.y = (p.n - 1) / c->m;
         p.x = c->issue_age + p.y;
-        p.withdrawing = p.y >= c->s;
-        beginning(&p, grow(&p, growth + (k - 1) * c->funds));
+        p.dt = k == c->N ? c->last_months / 12.0 : 1.0 / c->m;
+        if (p.A == 0 && !c->gmab && !c->none && p.x >= c->income_age)
+            pay_empty_account(&p);
+        p.withdrawing = p.y >= p.s;
+        beginning(&p, grow(&p, k == c->N ? last_growth : growth + (k - 1) * c->funds));
         middle(&p);
         end(&p, steps[k - 1]);
     }

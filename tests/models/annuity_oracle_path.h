@@ -13,11 +13,13 @@ enum {
 typedef struct OracleCohort {
     int policy, plan;
     int m, d, N, issue_age, term, s;
+    int last_months; /* the length of step N */
     double L, u, g;
+    double g_by_year[ORACLE_YEARS]; /* for one who starts then */
     double premium, B, G, H;
     int funds;
     double held[ORACLE_FUNDS];
-    double q[ORACLE_YEARS]; /* for a step, by policy year */
+    double q[ORACLE_YEARS]; /* yearly, by policy year */
     double lapse[ORACLE_YEARS];
 
     bool gmwb, gmab, none, on_account, simple, death_benefit, death_ratchet, rebalance;
@@ -29,6 +31,7 @@ typedef struct OracleCohort {
 /* Every cohort of every policy. */
 GArray *annuity_oracle_cohorts(const json_t *params, double fund_scale);
 
-/* Adds each step's flows, and then its opening in-force, to `steps`. `growth` is [step][fund], after fees. */
-void annuity_oracle_project(const OracleCohort *cohort, const double *growth,
+/* Adds each step's flows, and then its opening in-force, to `steps`. `growth` is [step][fund], after fees,
+ * and `last_growth` stands for its row N. */
+void annuity_oracle_project(const OracleCohort *cohort, const double *growth, const double *last_growth,
                             double (*steps)[ORACLE_FLOWS + 1]);

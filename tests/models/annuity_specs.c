@@ -33,22 +33,24 @@ static void maybe_whole(json_t *row, const char *key, GRand *random, int low, in
 static json_t *random_plan(GRand *random, int index)
 {
     static const char *const riders[PLANS] = {"gmwbl", "gmwb", "gmab", "none", "gmwbl", "gmwb"};
-    static const char *const flags[] = {"death_benefit", "death_ratchet", "rebalance"};
     json_t *plan = json_pack("{s:s, s:s}", "plan", text_of("plan%d", index), "rider", riders[index]);
 
     if (index % 4 == 1 || index == 2)
         json_object_set_new(plan, "term_years", json_integer(between(random, 13, 25)));
     json_object_set_new(plan, "fee_basis", json_string(g_rand_boolean(random) ? "account" : "guarantee"));
     json_object_set_new(plan, "rollup_type", json_string(g_rand_boolean(random) ? "simple" : "compound"));
-    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
-        json_object_set_new(plan, flags[i], json_boolean(g_rand_boolean(random)));
+    json_object_set_new(plan, "rebalance", json_boolean(g_rand_boolean(random)));
+    json_object_set_new(plan, "death_benefit", json_boolean(index == 0 || g_rand_boolean(random)));
+    if (json_get_flag(plan, "death_benefit")) {
+        json_object_set_new(plan, "death_ratchet", json_boolean(g_rand_boolean(random)));
+        maybe_real(plan, "death_rollup_rate", random, 0, 0.05);
+    }
 
     maybe_real(plan, "base_fee", random, 0, 0.03);
     maybe_real(plan, "rider_fee", random, 0, 0.03);
     maybe_real(plan, "withdrawal_rate", random, 0.03, 0.12);
     maybe_real(plan, "rollup_rate", random, 0, 0.07);
     maybe_real(plan, "credit_multiple", random, 1, 3);
-    maybe_real(plan, "death_rollup_rate", random, 0, 0.05);
     maybe_real(plan, "lapse_rate", random, 0, 0.15);
     maybe_real(plan, "lapse_slope", random, 0, 3);
     maybe_real(plan, "lapse_trigger", random, 0.5, 1.5);
@@ -79,7 +81,7 @@ static json_t *random_policy(GRand *random, int index, int funds)
     maybe_real(policy, "death_base", random, 50, 200);
     maybe_real(policy, "utilization", random, 0, 1.5);
     if (index % 5 == 1)
-        maybe_whole(policy, "withdrawal_age", random, 50, 80);
+        maybe_whole(policy, "withdrawal_age", random, (int)json_get_integer(policy, "issue_age"), 80);
     if (index % 7 == 2)
         maybe_whole(policy, "term_years", random, 13, 30);
 
@@ -108,6 +110,8 @@ static json_t *random_cohorts(GRand *random)
         maybe_real(row, "utilization", random, 0.5, 1.3);
         json_array_append_new(rows, row);
     }
+    json_array_append(rows,
+                      json_of("{'qualified': false, 'issue_age_min': 71, 'wait_years': 3, 'weight': 1}"));
     return rows;
 }
 
@@ -177,7 +181,7 @@ json_t *annuity_random_spec(unsigned seed, int policies, int scenarios)
     json_object_set_new(params, "funds", random_funds(random, funds));
     if (seed % 2)
         json_object_set_new(params, "mortality",
-                            json_pack("{s:o, s:o, s:o, s:f, s:i, s:f}", "male", rates_by_age(95, 0.002, 1.1),
+                            json_pack("{s:o, s:o, s:o, s:f, s:i, s:f}", "male", rates_by_age(99, 0.002, 1.1),
                                       "female", rates_by_age(110, 0.001, 1.1), "male_improvement",
                                       rates_by_age(80, 0.02, 0.97), "female_improvement", 0.01,
                                       "improvement_years", 7, "multiplier", 1.2));

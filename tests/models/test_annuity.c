@@ -48,7 +48,7 @@ TEST(the_twister_carries_on_from_block_to_block)
     const json_t *spec =
         changed(changed(annuity_random_spec(6, 6, 17000), "/params/years", "3"), "/seed", "5489");
     const json_t *outcome = run(changed(spec, "/params/audit", "[{'policy': 'P0', 'scenario': 16999}]"));
-    g_autofree double *growth = annuity_oracle_growth(spec, 16998, 36, (AnnuityShift){0});
+    g_autofree double *growth = annuity_oracle_growth(spec, 16998, 36, 1, (AnnuityShift){0});
     double traced = 0;
 
     assert_near(number_at(outcome, "/series/draws/growth/71"), growth[71], 1e-13);
@@ -105,6 +105,54 @@ TEST(a_maturity_guarantee_is_a_black_scholes_put)
     assert_within_errors(outcome, "delta", (put(101, 0.03, 0.2) - put(99, 0.03, 0.2)) / 2);
     assert_within_errors(outcome, "rho", (put(100, 0.0301, 0.2) - put(100, 0.0299, 0.2)) / 2);
     assert_within_errors(outcome, "vega", (put(100, 0.03, 0.21) - put(100, 0.03, 0.19)) / 2);
+}
+
+/* With no volatility the account falls at its fees less the rate, and the shortfall is known. */
+TEST(a_term_that_ends_between_steps_has_a_short_last_step)
+{
+    const json_t *outcome = run(annuity_spec(
+        "'steps_per_year': 1, 'rate': 0.04, 'scenarios': {'count': 1}, 'mortality': {'makeham': [0.1, 0, 1]},"
+        "'funds': [{'name': 'f', 'volatility': 0, 'fee': 0.01}],"
+        "'plans': [{'rider': 'gmab', 'term_years': 10, 'base_fee': 0.02, 'rider_fee': 0.05, 'fee_basis': "
+        "'account'}],"
+        "'policies': [{'age': 60, 'duration_months': 119, 'account_value': 90, 'benefit_base': 100},"
+        " {'age': 60, 'duration_months': 100, 'account_value': 90, 'benefit_base': 100}]"));
+    const double years[] = {1 / 12.0, 20 / 12.0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(years); i++)
+        assert_near(number_at(outcome, "/series/policies/pv_claims/%zu", i),
+                    exp(-(0.04 + 0.1) * years[i]) * (100 - 90 * exp(-0.04 * years[i])), 1e-11);
+}
+
+TEST(a_short_step_has_the_volatility_of_its_length)
+{
+    const json_t *spec = changed(annuity_spec(PUT), "/params/scenarios", "{'count': 1e5}");
+    const json_t *outcome = run(changed(spec, "/params/policies/0/duration_months", "119"));
+    const double spread = 0.2 * sqrt(1 / 12.0);
+    const double d1 = 0.01 / 12 / spread + spread / 2;
+
+    assert_near(number_at(outcome, "/summary/pv_net"),
+                100 * (exp(-0.03 / 12) * normal_cdf(spread - d1) - exp(-0.02 / 12) * normal_cdf(-d1)),
+                4 * number_at(outcome, "/summary/pv_net_stderr"));
+}
+
+/* With no interest and no deaths, the claims are the rate times the base times the years up to max_age. */
+TEST(an_empty_account_is_paid_its_whole_guarantee)
+{
+    const json_t *outcome =
+        run(annuity_spec("'steps_per_year': 4, 'rate': 0, 'max_age': 90, 'mortality': {'multiplier': 0}, "
+                         "'scenarios': {'count': 20},"
+                         "'plans': [{'income_age': 65, 'rollup_rate': 0.1, 'rollup_years': 40}],"
+                         "'withdrawal_rates': [{'from_age': 0, 'rate': 0.04}, {'from_age': 70, 'rate': "
+                         "0.05}, {'from_age': 80, 'rate': 0.09}],"
+                         "'cohorts': [{'start_age': 85, 'weight': 0.5}, {'never': true, 'weight': 0.5}],"
+                         "'policies': [{'age': 72, 'account_value': 0, 'premium': 100}, {'age': 63, "
+                         "'account_value': 0, 'premium': 100},"
+                         " {'age': 72, 'duration_months': 60, 'withdrawal_age': 68, 'utilization': 0.5, "
+                         "'account_value': 0, 'benefit_base': 100}]"));
+
+    assert_json_near(at(outcome, "/series/policies/pv_claims"),
+                     json_of("[%g, %g, %g]", 0.05 * 100 * 18, 0.04 * 121 * 25, 0.04 * 100 * 18), 1e-12);
 }
 
 TEST(standard_errors_cover_the_truth)
@@ -268,6 +316,9 @@ int main(void)
         cmocka_unit_test(the_twister_carries_on_from_block_to_block),
         cmocka_unit_test(a_policy_alone_has_the_value_it_has_in_its_portfolio),
         cmocka_unit_test(a_maturity_guarantee_is_a_black_scholes_put),
+        cmocka_unit_test(a_term_that_ends_between_steps_has_a_short_last_step),
+        cmocka_unit_test(a_short_step_has_the_volatility_of_its_length),
+        cmocka_unit_test(an_empty_account_is_paid_its_whole_guarantee),
         cmocka_unit_test(standard_errors_cover_the_truth),
         cmocka_unit_test(greeks_are_half_the_oracles_up_less_down),
         cmocka_unit_test(the_fair_fee_makes_each_plan_worth_nothing),

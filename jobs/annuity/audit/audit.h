@@ -3,29 +3,5 @@
 
 #include "jobs/annuity/model.h"
 
-/* By enum TraceColumn. */
-const char *trace_column_name(int column);
-
-/* Keeps a trace's partial in the state. */
-void audit_keep(const Model *model, uint64_t trace, const Arrays *partial, Arrays *state);
-
 /* Does nothing when no audit was asked for. */
 MUST_CHECK bool audit_write(const Model *model, const Arrays *state, Sink *out, Error *err);
-
-/* What has been kept. */
-typedef struct Audit {
-    const Model *model;
-    const Arrays *state;
-    const Trace *traces;
-    size_t trace_count;
-    GArray *scenarios; /* of int: those traced, in ascending order */
-    const char **ids;
-    const char **fund_names;
-    const char **plan_names;
-} Audit;
-
-/* [step][TRACE_COLUMNS] */
-const double *audit_steps(const Audit *audit, size_t trace);
-
-/* [period][market_draw_rows()], for built-in scenarios only. */
-const double *audit_draws(const Audit *audit, int scenario);

@@ -1,5 +1,5 @@
-/* The sheets that traces share: the funds, mortality, and each scenario from its uniforms to its growth. */
-#include "jobs/annuity/audit/workbook.h"
+#include "jobs/annuity/audit/market_sheets.h"
+
 #include "jobs/annuity/market.h"
 
 void funds_sheet_write(const Audit *audit, Sheet *sheet)
@@ -147,9 +147,9 @@ static void put_draws(const Model *model, const double *draws, Sheet *sheet)
 static void put_given(const Model *model, int scenario, int period, Sheet *sheet)
 {
     const Generator *generator = &model->settings->generator;
+    const size_t row = (size_t)scenario * generator->file_periods + period % generator->file_periods;
     const double *given =
-        ARRAYS_GET(model->job, "scenario_file", double) +
-        ((size_t)scenario * generator->file_periods + period) * (generator->funds + generator->file_has_rate);
+        ARRAYS_GET(model->job, "scenario_file", double) + row * (generator->funds + generator->file_has_rate);
 
     for (int fund = 0; fund < model->fund_count; fund++)
         sheet_put_number(sheet, sheet_text(sheet, "growth_%d", fund), given[fund]);

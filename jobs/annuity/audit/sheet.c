@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "jobs/annuity/audit/formula.h"
+
 enum {
     COLUMN_WIDTH = 20
 };
@@ -25,6 +27,9 @@ struct Sheet {
     GPtrArray *columns;
     GHashTable *columns_by_name;
     GString *formula;
+    const char *name;
+    SheetValues *values;
+    GHashTable *all_values;
 };
 
 static lxw_format *add_format(lxw_workbook *workbook, uint8_t alignment, bool bold)
@@ -37,7 +42,7 @@ static lxw_format *add_format(lxw_workbook *workbook, uint8_t alignment, bool bo
     return format;
 }
 
-Sheet *sheet_open(lxw_workbook *workbook, const char *name)
+Sheet *sheet_open(lxw_workbook *workbook, const char *name, GHashTable *values)
 {
     lxw_worksheet *worksheet = workbook_add_worksheet(workbook, name);
     Sheet *sheet = worksheet ? g_new(Sheet, 1) : NULL;
@@ -54,7 +59,11 @@ Sheet *sheet_open(lxw_workbook *workbook, const char *name)
         .columns = g_ptr_array_new_with_free_func(g_free),
         .columns_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .formula = g_string_new(NULL),
+        .values = sheet_values_new(),
+        .all_values = values,
     };
+    sheet->name = sheet_text(sheet, "%s", name);
+    g_hash_table_insert(values, (char *)sheet->name, sheet->values);
     return sheet;
 }
 
@@ -62,6 +71,8 @@ void sheet_free(Sheet *sheet)
 {
     if (!sheet)
         return;
+    g_hash_table_remove(sheet->all_values, sheet->name);
+    sheet_values_free(sheet->values);
     g_string_free(sheet->formula, TRUE);
     g_hash_table_unref(sheet->columns_by_name);
     g_ptr_array_unref(sheet->columns);
@@ -121,9 +132,8 @@ static const char *append_reference(Sheet *sheet, const char *text)
     return text + length + 2 + above;
 }
 
-/* An empty stored result makes every spreadsheet calculate on opening, and shows no number that was not
- * calculated. */
-static void write_formula(Sheet *sheet, lxw_col_t column, const char *text)
+/* Gives the formula with addresses for its names, until the next call. */
+static const char *expand(Sheet *sheet, const char *text)
 {
     g_string_truncate(sheet->formula, 0);
     while (*text) {
@@ -132,7 +142,39 @@ static void write_formula(Sheet *sheet, lxw_col_t column, const char *text)
         g_string_append_len(sheet->formula, text, (gssize)plain);
         text = text[plain] ? append_reference(sheet, text + plain) : text + plain;
     }
-    worksheet_write_formula_str(sheet->worksheet, sheet->row, column, sheet->formula->str, NULL, "");
+    return sheet->formula->str;
+}
+
+/* Cells */
+
+static void keep_number(Sheet *sheet, lxw_col_t column, double number)
+{
+    sheet_values_set(sheet->values, sheet->row, column, (CellValue){.number = number});
+}
+
+static void write_number(Sheet *sheet, lxw_col_t column, double number)
+{
+    worksheet_write_number(sheet->worksheet, sheet->row, column, number, NULL);
+    keep_number(sheet, column, number);
+}
+
+static void write_text(Sheet *sheet, lxw_col_t column, const char *text, lxw_format *format)
+{
+    worksheet_write_string(sheet->worksheet, sheet->row, column, text, format);
+    sheet_values_set(sheet->values, sheet->row, column, (CellValue){.text = sheet_text(sheet, "%s", text)});
+}
+
+static void write_result(Sheet *sheet, lxw_col_t column, const char *expanded, double result)
+{
+    worksheet_write_formula_num(sheet->worksheet, sheet->row, column, expanded, NULL, result);
+    keep_number(sheet, column, result);
+}
+
+static void write_formula(Sheet *sheet, lxw_col_t column, const char *text)
+{
+    const char *expanded = expand(sheet, text);
+
+    write_result(sheet, column, expanded, formula_result(expanded, sheet->values, sheet->all_values));
 }
 
 /* Inputs */
@@ -153,19 +195,20 @@ static void end_input(Sheet *sheet, const char *label)
 
 void sheet_input_number(Sheet *sheet, const char *label, double value)
 {
-    worksheet_write_number(sheet->worksheet, sheet->row, 1, value, NULL);
+    write_number(sheet, 1, value);
     end_input(sheet, label);
 }
 
 void sheet_input_flag(Sheet *sheet, const char *label, int value)
 {
     worksheet_write_boolean(sheet->worksheet, sheet->row, 1, value, NULL);
+    keep_number(sheet, 1, value);
     end_input(sheet, label);
 }
 
 void sheet_input_text(Sheet *sheet, const char *label, const char *value)
 {
-    worksheet_write_string(sheet->worksheet, sheet->row, 1, value, NULL);
+    write_text(sheet, 1, value, NULL);
     end_input(sheet, label);
 }
 
@@ -198,7 +241,7 @@ void sheet_headers(Sheet *sheet)
     worksheet_set_column(sheet->worksheet, 0, (lxw_col_t)(sheet->columns->len - 1), COLUMN_WIDTH, NULL);
     for (guint i = 0; i < sheet->columns->len; i++) {
         const SheetColumn *column = sheet->columns->pdata[i];
-        worksheet_write_string(sheet->worksheet, sheet->row, column->index, column->header, sheet->header);
+        write_text(sheet, column->index, column->header, sheet->header);
     }
     sheet->row++;
     worksheet_freeze_panes(sheet->worksheet, sheet->row == 1, 1);
@@ -206,18 +249,27 @@ void sheet_headers(Sheet *sheet)
 
 void sheet_put_number(Sheet *sheet, const char *column, double value)
 {
-    worksheet_write_number(sheet->worksheet, sheet->row, column_named(sheet, column)->index, value, NULL);
+    write_number(sheet, column_named(sheet, column)->index, value);
 }
 
 void sheet_put_text(Sheet *sheet, const char *column, const char *value)
 {
-    worksheet_write_string(sheet->worksheet, sheet->row, column_named(sheet, column)->index, value,
-                           sheet->text);
+    write_text(sheet, column_named(sheet, column)->index, value, sheet->text);
 }
 
 void sheet_put_formula(Sheet *sheet, const char *column, const char *formula)
 {
     write_formula(sheet, column_named(sheet, column)->index, formula);
+}
+
+void sheet_put_result(Sheet *sheet, const char *column, const char *formula, double result)
+{
+    write_result(sheet, column_named(sheet, column)->index, expand(sheet, formula), result);
+}
+
+double sheet_number_above(const Sheet *sheet, const char *column)
+{
+    return sheet_values_get(sheet->values, sheet->row - 1, column_named(sheet, column)->index).number;
 }
 
 void sheet_skip_row(Sheet *sheet)

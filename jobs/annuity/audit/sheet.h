@@ -4,7 +4,8 @@
  *   {name}     a column, in the present row
  *   {name-}    that column, in the row above
  *
- * Users' text is only ever written as a string cell, so it cannot become a formula. */
+ * Each formula is stored with its result, so it may refer only to cells that are written before it. Users'
+ * text is only ever written as a string cell, so it cannot become a formula. */
 #pragma once
 
 #include <glib.h>
@@ -12,7 +13,8 @@
 
 typedef struct Sheet Sheet;
 
-Sheet *sheet_open(lxw_workbook *workbook, const char *name);
+/* `values` is shared by a workbook's sheets. It has each one's values by its name, until that is freed. */
+Sheet *sheet_open(lxw_workbook *workbook, const char *name, GHashTable *values);
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
@@ -44,6 +46,12 @@ void sheet_headers(Sheet *sheet);
 void sheet_put_number(Sheet *sheet, const char *column, double value);
 void sheet_put_text(Sheet *sheet, const char *column, const char *value);
 void sheet_put_formula(Sheet *sheet, const char *column, const char *formula);
+
+/* For a formula whose result the caller has worked out. */
+void sheet_put_result(Sheet *sheet, const char *column, const char *formula, double result);
+
+/* The number or result in the row above. */
+double sheet_number_above(const Sheet *sheet, const char *column);
 
 /* Each moves to the next row; the second first writes every column's formula. */
 void sheet_skip_row(Sheet *sheet);

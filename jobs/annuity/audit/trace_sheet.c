@@ -1,91 +1,11 @@
-/* One trace's sheet: its inputs, then the recursion of docs/annuity.md in formulas, a row a step. The
- * formulas follow the manual and not the kernels, so that they check them. */
-#include "jobs/annuity/audit/workbook.h"
+#include "jobs/annuity/audit/trace_sheet.h"
+
+#include <math.h>
+
+#include "jobs/annuity/audit/market_sheets.h"
+#include "jobs/annuity/audit/trace_formulas.h"
 #include "jobs/annuity/plan_fields.h"
-
-typedef struct Formula {
-    const char *column;
-    const char *text;
-} Formula;
-
-static const Formula CALENDAR[] = {
-    {"step", "{step-}+1"},
-    {"steps_since_issue", "[elapsed_steps]+{step}"},
-    {"years_since_issue", "INT(({steps_since_issue}-1)/[steps_per_year])"},
-    {"age", "[issue_age]+{years_since_issue}"},
-    {"anniversary", "MOD({steps_since_issue},[steps_per_year])=0"},
-    {"withdrawing", "{years_since_issue}>=[years_before_withdrawals]"},
-    {"in_force", "{closing_in_force-}"},
-};
-
-static const Formula RECURSION[] = {
-    /* The beginning of the period. */
-    {"charge", "{account-}*{growth}*(1-EXP(-[charge_rate]/[steps_per_year]))"},
-    {"account_bop", "{account-}*{growth}-{charge}"},
-    {"base_fee", "IF([charge_rate]=0,0,{charge}*[base_fee]/[charge_rate])"},
-    {"allowance", "IF({withdrawing},[locked_withdrawal_rate]*{benefit_base-}/[steps_per_year],0)"},
-    {"guaranteed_share", "IF({age}>=[income_age],MIN([utilization],1),0)"},
-    {"withdrawal",
-     "IF([rider]=\"gmwb\",MIN({guaranteed_share}*{allowance},{balance-}),{guaranteed_share}*{allowance})"},
-    {"shortfall", "MAX({withdrawal}-{account_bop},0)"},
-    {"excess", "MIN(([utilization]-{guaranteed_share})*{allowance},MAX({account_bop}-{withdrawal},0))"},
-    {"kept_after_excess", "IF({excess}>0,1-{excess}/({account_bop}-{withdrawal}),1)"},
-    {"account_mop", "MAX({account_bop}-{withdrawal},0)*{kept_after_excess}"},
-    {"benefit_base_mop", "{benefit_base-}*{kept_after_excess}"},
-    {"balance_mop", "MAX({balance-}-{withdrawal},0)*{kept_after_excess}"},
-    {"death_base_mop", "MAX({death_base-}-{withdrawal},0)*{kept_after_excess}"},
-
-    /* The middle. */
-    {"guarantee_mop",
-     "IF([rider]=\"gmwb\",{balance_mop},IF([rider]=\"none\",{death_base_mop},{benefit_base_mop}))"},
-    {"fee_on_guarantee",
-     "IF([fee_basis]=\"guarantee\",MIN([rider_fee]*{guarantee_mop}/[steps_per_year],{account_mop}),0)"},
-    {"rider_fee", "{charge}-{base_fee}+{fee_on_guarantee}"},
-    {"account", "{account_mop}-{fee_on_guarantee}"},
-    {"deferring", "AND({anniversary},NOT({withdrawing}),{age}<[stop_age])"},
-    {"rollup", "IF(AND({deferring},{years_since_issue}<[rollup_years]),"
-               "[rollup_rate]*IF([rollup_type]=\"simple\",[premium],{benefit_base_mop}),0)"},
-    {"credit", "IF(AND({deferring},{years_since_issue}+1=[credit_year]),[credit_multiple]*[premium],0)"},
-    {"ratchets", "IF(AND([ratchet_months]>0,{age}<[stop_age]),"
-                 "MOD(12*{steps_since_issue}/[steps_per_year],[ratchet_months])<12/[steps_per_year],FALSE)"},
-    {"benefit_base", "MAX({benefit_base_mop}+{rollup},{credit},IF({ratchets},{account},0))"},
-    {"balance", "{balance_mop}+({benefit_base}-{benefit_base_mop})"},
-    {"death_base",
-     "IF(AND({anniversary},{age}<[stop_age],[death_benefit]),"
-     "MAX({death_base_mop}*(1+[death_rollup_rate]),IF([death_ratchet],{account},0)),{death_base_mop})"},
-
-    /* The end. */
-    {"guarantee", "IF([rider]=\"gmwb\",{balance},IF([rider]=\"none\",{death_base},{benefit_base}))"},
-    {"yearly_death_rate",
-     "MIN(1,[mortality_multiplier]*INDEX([death_rates],{age}+1)*(1-INDEX([improvements],{age}+1))"
-     "^([improvement_years]+{years_since_issue}-INT([elapsed_steps]/[steps_per_year])))"},
-    {"death_rate", "1-(1-{yearly_death_rate})^(1/[steps_per_year])"},
-    {"withdrawal_claims", "{in_force}*(1-{death_rate})*{shortfall}"},
-    {"death_claims", "{in_force}*{death_rate}*MAX({death_base}-{account},0)"},
-    {"maturity_claims",
-     "IF(AND(OR([rider]=\"gmwb\",[rider]=\"gmab\"),{steps_since_issue}/[steps_per_year]=[term_years]),"
-     "{in_force}*(1-{death_rate})*MAX({guarantee}-{account},0),0)"},
-    {"fees", "{in_force}*{rider_fee}"},
-    {"base_fees", "{in_force}*{base_fee}"},
-    {"yearly_lapse_rate", NULL},
-    {"lapse_rate",
-     "IF({account}>0,MIN(1,(1-(1-{yearly_lapse_rate})^(1/[steps_per_year]))"
-     "*IF({withdrawing},[withdrawal_lapse_factor],1)"
-     "*MIN([lapse_cap],MAX([lapse_floor],1-[lapse_slope]*({guarantee}/{account}-[lapse_trigger])))),0)"},
-    {"closing_in_force", "{in_force}*(1-{death_rate})*(1-{lapse_rate})"},
-    {"discount", "{discount-}*EXP(-SUM([rates])/[periods_per_year])"},
-    {"pv_net", "{discount}*({withdrawal_claims}+{death_claims}+{maturity_claims}-{fees})"},
-};
-
-static const Formula OPENING[] = {
-    {"step", "0"},
-    {"account", "[opening_account]"},
-    {"benefit_base", "[opening_benefit_base]"},
-    {"balance", "[opening_balance]"},
-    {"death_base", "[opening_death_base]"},
-    {"closing_in_force", "[count]*[weight]"},
-    {"discount", "1"},
-};
+#include "jobs/annuity/riders.h"
 
 typedef struct Subject {
     const Audit *audit;
@@ -107,6 +27,12 @@ static void input_years(Sheet *sheet, const char *label, int years, const char *
         sheet_input_number(sheet, label, years);
 }
 
+static int last_step_months(const Subject *subject)
+{
+    return subject->policy->short_months ? subject->policy->short_months
+                                         : 12 / subject->model->steps_per_year;
+}
+
 static void write_policy(const Subject *subject)
 {
     const Policy *policy = subject->policy;
@@ -122,6 +48,7 @@ static void write_policy(const Subject *subject)
     sheet_input_number(sheet, "issue_age", policy->issue_age);
     sheet_input_number(sheet, "elapsed_steps", policy->elapsed);
     input_years(sheet, "term_years", policy->term_years, "none");
+    sheet_input_number(sheet, "last_step_months", last_step_months(subject));
     sheet_input_number(sheet, "premium", policy->premium);
 
     const int first_fund_row = sheet_row(sheet);
@@ -147,7 +74,7 @@ static void write_cohort(const Subject *subject)
     sheet_input_number(sheet, "weight", cohort->weight);
     input_years(sheet, "years_before_withdrawals", cohort->start, "never");
     sheet_input_number(sheet, "utilization", cohort->utilization);
-    sheet_input_number(sheet, "locked_withdrawal_rate", cohort->rate);
+    sheet_input_number(sheet, "withdrawal_rate_at_start", cohort->rate);
 }
 
 static void write_plan(const Subject *subject)
@@ -159,6 +86,10 @@ static void write_plan(const Subject *subject)
 
     sheet_title(sheet, "Plan");
     sheet_input_text(sheet, "plan", subject->audit->plan_names[subject->policy->plan]);
+    sheet_input_text(sheet, "rider", RIDERS[plan->rider].name);
+    sheet_input_text(sheet, "guarantee", GUARANTEE_NAMES[plan->traits.guarantee]);
+    sheet_input_flag(sheet, "withdraws", plan->traits.withdraws);
+    sheet_input_flag(sheet, "pays_at_maturity", plan->traits.pays_at_maturity);
     for (const PlanField *field = PLAN_FIELDS; field < PLAN_FIELDS + PLAN_FIELD_COUNT; field++) {
         const void *value = (const char *)plan + field->offset;
 
@@ -200,10 +131,10 @@ static void write_basis(const Subject *subject)
 
 /* Columns */
 
-static void add_formulas(Sheet *sheet, const Formula *formulas, size_t count)
+static void add_formulas(Sheet *sheet, const Formula *formulas)
 {
-    for (size_t i = 0; i < count; i++)
-        sheet_column(sheet, formulas[i].column, NULL, formulas[i].text);
+    for (const Formula *formula = formulas; formula->column; formula++)
+        sheet_column(sheet, formula->column, NULL, formula->text);
 }
 
 static void add_growth_columns(const Subject *subject)
@@ -213,10 +144,10 @@ static void add_growth_columns(const Subject *subject)
     Sheet *sheet = subject->sheet;
 
     for (int fund = 0; fund <= last; fund++)
-        sheet_column(sheet, sheet_text(sheet, "growth_%d", fund),
-                     sheet_text(sheet, "growth: %s", subject->audit->fund_names[fund]),
-                     sheet_text(sheet, "PRODUCT([growth_%d])*EXP(-Funds!$%s$%d/[steps_per_year])", fund, fee,
-                                row_of_item(fund)));
+        sheet_column(
+            sheet, sheet_text(sheet, "growth_%d", fund),
+            sheet_text(sheet, "growth: %s", subject->audit->fund_names[fund]),
+            sheet_text(sheet, "[growth_%d]*EXP(-Funds!$%s$%d*{step_years})", fund, fee, row_of_item(fund)));
     sheet_column(sheet, "growth", NULL,
                  sheet_text(sheet, "SUMPRODUCT({mix_0-}:{mix_%d-},{growth_0}:{growth_%d})", last, last));
     for (int fund = 0; fund <= last; fund++)
@@ -225,15 +156,26 @@ static void add_growth_columns(const Subject *subject)
                      sheet_text(sheet, "{mix_%d-}*IF([rebalance],1,{growth_%d}/{growth})", fund, fund));
 }
 
-static void add_comparisons(Sheet *sheet, const char *device_columns[TRACE_COLUMNS])
+/* The names of the columns that compare the device with the formulas. */
+typedef struct Comparisons {
+    const char *device[TRACE_COLUMNS];
+    const char *difference[TRACE_COLUMNS];
+} Comparisons;
+
+static Comparisons add_comparisons(Sheet *sheet)
 {
+    Comparisons names;
+
     for (int i = 0; i < TRACE_COLUMNS; i++) {
-        device_columns[i] = sheet_text(sheet, "device_%s", trace_column_name(i));
-        sheet_column(sheet, device_columns[i], NULL, NULL);
+        names.device[i] = sheet_text(sheet, "device_%s", trace_column_name(i));
+        sheet_column(sheet, names.device[i], NULL, NULL);
     }
-    for (int i = 0; i < TRACE_COLUMNS; i++)
-        sheet_column(sheet, sheet_text(sheet, "difference_%s", trace_column_name(i)), NULL,
-                     sheet_text(sheet, "{%s}-{%s}", trace_column_name(i), device_columns[i]));
+    for (int i = 0; i < TRACE_COLUMNS; i++) {
+        names.difference[i] = sheet_text(sheet, "difference_%s", trace_column_name(i));
+        sheet_column(sheet, names.difference[i], NULL,
+                     sheet_text(sheet, "{%s}-{%s}", trace_column_name(i), names.device[i]));
+    }
+    return names;
 }
 
 /* Rows */
@@ -242,8 +184,8 @@ static void write_opening(const Subject *subject)
 {
     Sheet *sheet = subject->sheet;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(OPENING); i++)
-        sheet_put_formula(sheet, OPENING[i].column, OPENING[i].text);
+    for (const Formula *formula = OPENING_FORMULAS; formula->column; formula++)
+        sheet_put_formula(sheet, formula->column, formula->text);
     for (int fund = 0; fund < subject->model->fund_count; fund++)
         sheet_put_formula(
             sheet, sheet_text(sheet, "mix_%d", fund),
@@ -251,37 +193,109 @@ static void write_opening(const Subject *subject)
     sheet_skip_row(sheet);
 }
 
-/* Defines the name as the step's periods of a column of the scenario's sheet. */
-static void define_periods(const Subject *subject, const char *name, const char *column, int step)
-{
-    const int each = subject->model->settings->generator.periods_per_year / subject->model->steps_per_year;
-    const char *letters = sheet_letters(subject->sources.scenario, column);
+/* The periods of the scenario's sheet that a step covers: some whole ones, and perhaps part of the next. */
+typedef struct Periods {
+    int first;
+    int whole;
+    const char *part; /* such as "(5/12)", or NULL */
+} Periods;
 
-    sheet_define(subject->sheet, name, "Scenario%d!%s%d:%s%d", subject->trace->scenario + 1, letters,
-                 row_of_item(step * each), letters, row_of_item((step + 1) * each - 1));
+static Periods periods_of(const Subject *subject, int step)
+{
+    const int step_months = 12 / subject->model->steps_per_year;
+    const int period_months = 12 / subject->model->settings->generator.periods_per_year;
+    const int months = step == subject->policy->steps - 1 ? last_step_months(subject) : step_months;
+    const int rest = months % period_months;
+
+    return (Periods){step * step_months / period_months, months / period_months,
+                     rest ? sheet_text(subject->sheet, "(%d/%d)", rest, period_months) : NULL};
+}
+
+static const char *period_cell(const Subject *subject, const char *column, int period)
+{
+    return sheet_text(subject->sheet, "Scenario%d!%s%d", subject->trace->scenario + 1,
+                      sheet_letters(subject->sources.scenario, column), row_of_item(period));
+}
+
+/* Defines the name as the function of a column's whole periods, and of `part`, which may be NULL. */
+static void define_over(const Subject *subject, const char *name, const char *function, const char *column,
+                        Periods periods, const char *part)
+{
+    if (periods.whole == 0) {
+        sheet_define(subject->sheet, name, "%s", part);
+        return;
+    }
+    sheet_define(subject->sheet, name, "%s(%s:%s%d%s%s)", function,
+                 period_cell(subject, column, periods.first),
+                 sheet_letters(subject->sources.scenario, column),
+                 row_of_item(periods.first + periods.whole - 1), part ? "," : "", part ? part : "");
+}
+
+static const char *growth_in_part(const Subject *subject, int fund, Periods periods)
+{
+    Sheet *sheet = subject->sheet;
+    const int period = periods.first + periods.whole;
+
+    if (subject->model->settings->source == SOURCE_FILE)
+        return sheet_text(sheet, "%s^%s", period_cell(subject, sheet_text(sheet, "growth_%d", fund), period),
+                          periods.part);
+
+    const char *drift = period_cell(subject, sheet_text(sheet, "drift_%d", fund), period);
+    const char *volatility = period_cell(subject, sheet_text(sheet, "volatility_%d", fund), period);
+    const char *shock = period_cell(subject, sheet_text(sheet, "shock_%d", fund), period);
+    const char *years =
+        sheet_text(sheet, "%s/%d", periods.part, subject->model->settings->generator.periods_per_year);
+    return sheet_text(sheet, "EXP((%s-%s^2/2)*%s+%s*%s*SQRT(%s))", drift, volatility, years, volatility,
+                      shock, years);
 }
 
 static void put_step_inputs(const Subject *subject, int step)
 {
     const Policy *policy = subject->policy;
     const double *lapse_rates = ARRAYS_GET(subject->model->job, "yearly_lapse_rates", double);
+    const double *withdrawal_rates = ARRAYS_GET(subject->model->job, "withdrawal_rates", double);
     const int year = (policy->elapsed + step) / subject->model->steps_per_year;
+    const Periods periods = periods_of(subject, step);
+    Sheet *sheet = subject->sheet;
 
     for (int fund = 0; fund < subject->model->fund_count; fund++) {
-        const char *name = sheet_text(subject->sheet, "growth_%d", fund);
-        define_periods(subject, name, name, step);
+        const char *name = sheet_text(sheet, "growth_%d", fund);
+
+        define_over(subject, name, "PRODUCT", name, periods,
+                    periods.part ? growth_in_part(subject, fund, periods) : NULL);
     }
-    define_periods(subject, "rates", "rate", step);
-    sheet_put_number(subject->sheet, "yearly_lapse_rate", lapse_rates[policy->plan * AGES + year]);
+
+    const char *last_rate = period_cell(subject, "rate", periods.first + periods.whole);
+    define_over(subject, "rates", "SUM", "rate", periods,
+                periods.part ? sheet_text(sheet, "%s*%s", last_rate, periods.part) : NULL);
+    sheet_put_number(sheet, "yearly_lapse_rate", lapse_rates[policy->plan * AGES + year]);
+    sheet_put_number(sheet, "withdrawal_rate_at_age",
+                     withdrawal_rates[policy->plan * AGES + policy->issue_age + year]);
 }
 
-int trace_sheet_write(const Audit *audit, size_t index, Sources sources, Sheet *sheet)
+static void write_step(const Subject *subject, const Comparisons *names, const double *traced,
+                       TraceTotals *totals)
+{
+    Sheet *sheet = subject->sheet;
+
+    for (int i = 0; i < TRACE_COLUMNS; i++)
+        sheet_put_number(sheet, names->device[i], traced[i]);
+    sheet_end_row(sheet);
+
+    totals->pv_net += sheet_number_above(sheet, "pv_net");
+    for (int i = 0; i < TRACE_COLUMNS; i++) {
+        const double difference = sheet_number_above(sheet, names->difference[i]);
+        totals->largest_difference =
+            fmax(totals->largest_difference, fabs(difference) / (1 + fabs(traced[i])));
+    }
+}
+
+TraceTotals trace_sheet_write(const Audit *audit, size_t index, Sources sources, Sheet *sheet)
 {
     const Trace *trace = &audit->traces[index];
     const Subject subject = {audit,   audit->model, trace, &audit->model->policies[trace->policy],
                              sources, sheet};
     const double *traced = audit_steps(audit, index);
-    const char *device_columns[TRACE_COLUMNS];
 
     write_policy(&subject);
     write_cohort(&subject);
@@ -289,19 +303,18 @@ int trace_sheet_write(const Audit *audit, size_t index, Sources sources, Sheet *
     write_basis(&subject);
     sheet_skip_row(sheet);
 
-    add_formulas(sheet, CALENDAR, G_N_ELEMENTS(CALENDAR));
+    add_formulas(sheet, CALENDAR_FORMULAS);
     add_growth_columns(&subject);
-    add_formulas(sheet, RECURSION, G_N_ELEMENTS(RECURSION));
-    add_comparisons(sheet, device_columns);
+    add_formulas(sheet, RECURSION_FORMULAS);
+
+    const Comparisons names = add_comparisons(sheet);
     sheet_headers(sheet);
     write_opening(&subject);
 
-    const int first_row = sheet_row(sheet);
+    TraceTotals totals = {.first_row = sheet_row(sheet)};
     for (int step = 0; step < subject.policy->steps; step++) {
         put_step_inputs(&subject, step);
-        for (int i = 0; i < TRACE_COLUMNS; i++)
-            sheet_put_number(sheet, device_columns[i], traced[step * TRACE_COLUMNS + i]);
-        sheet_end_row(sheet);
+        write_step(&subject, &names, traced + step * TRACE_COLUMNS, &totals);
     }
-    return first_row;
+    return totals;
 }

@@ -2,10 +2,14 @@
 
 #include <glib/gstdio.h>
 
+#include "jobs/annuity/audit/market_sheets.h"
+#include "jobs/annuity/audit/trace_sheet.h"
+
 typedef struct Book {
     const Audit *audit;
     lxw_workbook *workbook;
     GHashTable *sheets; /* by name */
+    GHashTable *values;
     Sink *out;
     Error *err;
 } Book;
@@ -15,7 +19,7 @@ static Sheet *add_sheet(Book *book, const char *name)
     if (!sink_heartbeat(book->out, book->err))
         return NULL;
 
-    Sheet *sheet = sheet_open(book->workbook, name);
+    Sheet *sheet = sheet_open(book->workbook, name, book->values);
     if (sheet)
         g_hash_table_insert(book->sheets, g_strdup(name), sheet);
     else
@@ -56,7 +60,7 @@ static double device_pv_net(const double *traced, int steps)
 typedef struct Steps {
     const char *name;
     const Sheet *sheet;
-    int first_row;
+    TraceTotals totals;
     int count;
 } Steps;
 
@@ -64,7 +68,8 @@ static void define_range(Sheet *summary, const char *name, const Steps *steps, c
                          const char *to)
 {
     sheet_define(summary, name, "%s!%s%d:%s%d", steps->name, sheet_letters(steps->sheet, from),
-                 steps->first_row, sheet_letters(steps->sheet, to), steps->first_row + steps->count - 1);
+                 steps->totals.first_row, sheet_letters(steps->sheet, to),
+                 steps->totals.first_row + steps->count - 1);
 }
 
 static void summarise(const Audit *audit, size_t index, const Steps *steps, Sheet *summary)
@@ -79,9 +84,10 @@ static void summarise(const Audit *audit, size_t index, const Steps *steps, Shee
     sheet_put_text(summary, "policy", audit->ids[audit->model->policies[trace->policy].place]);
     sheet_put_number(summary, "cohort", audit->model->cohorts[trace->cohort].number);
     sheet_put_number(summary, "scenario", trace->scenario + 1);
-    sheet_put_formula(summary, "pv_net", "SUM([net])");
+    sheet_put_result(summary, "pv_net", "SUM([net])", steps->totals.pv_net);
     sheet_put_number(summary, "device_pv_net", device_pv_net(audit_steps(audit, index), steps->count));
-    sheet_put_formula(summary, "largest_difference", "SUMPRODUCT(MAX(ABS([differences])/(1+ABS([device]))))");
+    sheet_put_result(summary, "largest_difference", "SUMPRODUCT(MAX(ABS([differences])/(1+ABS([device]))))",
+                     steps->totals.largest_difference);
     sheet_end_row(summary);
 }
 
@@ -100,6 +106,7 @@ static bool add_trace(Book *book, size_t index, Sources sources, Sheet *summary)
     const Steps steps = {name, sheet, trace_sheet_write(book->audit, index, sources, sheet),
                          book->audit->model->policies[trace->policy].steps};
     summarise(book->audit, index, &steps, summary);
+    g_hash_table_remove(book->sheets, name); /* Its values take memory, and no other sheet needs them. */
     return true;
 }
 
@@ -142,13 +149,14 @@ static bool write_file(const Audit *audit, const char *path, Sink *out, Error *e
      */
     lxw_workbook_options options = {.constant_memory = true, .tmpdir = (char *)g_get_tmp_dir()};
     lxw_doc_properties properties = {.title = "Throng annuity audit", .created = 946684800};
+    g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) sheets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_sheet);
     lxw_workbook *workbook = workbook_new_opt(path, &options);
 
     if (!workbook)
         return fail(err, ERROR_FAILED, "the audit workbook could not be started");
 
-    Book book = {audit, workbook, sheets, out, err};
+    Book book = {audit, workbook, sheets, values, out, err};
     workbook_set_properties(workbook, &properties);
 
     const bool filled = add_sheets(&book);

@@ -208,12 +208,12 @@ static bool add_matching(CohortBook *book, const Profile *profile, size_t row)
 
 static Run *add_run(CohortBook *book, const Profile *profile, size_t row)
 {
-    const int rider = catalogue_plan(book->catalogue, profile->plan)->rider;
+    const RiderTraits rider = catalogue_plan(book->catalogue, profile->plan)->traits;
     Cohort own = {.weight = 1, .utilization = profile->utilization, .start = profile->years_done};
     Run *run = g_new(Run, 1);
 
     *run = (Run){*profile, .first = (int)book->cohorts->len};
-    if (rider == RIDER_GMAB || rider == RIDER_NONE)
+    if (!rider.withdraws)
         own.start = NEVER;
     else if (profile->withdrawal_age != NO_AGE)
         own.start = profile->withdrawal_age - profile->issue_age;

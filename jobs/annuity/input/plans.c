@@ -4,6 +4,7 @@
 
 #include "base/spelling.h"
 #include "jobs/annuity/plan_fields.h"
+#include "jobs/annuity/riders.h"
 
 enum {
     MAX_PLANS = 1000,
@@ -29,12 +30,33 @@ static void read_field(Table *table, size_t column, const PlanField *field, Plan
     }
 }
 
-static bool add_plan(Catalogue *catalogue, const char *name, const Plan *plan, size_t row)
+static Plan default_plan(int rider)
+{
+    Plan plan = DEFAULT_PLAN;
+
+    plan.rider = rider;
+    plan.traits = RIDERS[rider].traits;
+    plan.rider_fee = RIDERS[rider].usual_fee;
+    return plan;
+}
+
+static int read_rider(Table *table, size_t column)
+{
+    const char *names[RIDER_COUNT + 1] = {0};
+    int rider = 0;
+
+    for (int i = 0; i < RIDER_COUNT; i++)
+        names[i] = RIDERS[i].name;
+    table_choice(table, column, names, &rider);
+    return rider;
+}
+
+static bool add_plan(Catalogue *catalogue, const char *name, Plan plan, size_t row)
 {
     char *copy = g_strdup(name);
 
     g_ptr_array_add(catalogue->names, copy);
-    g_array_append_vals(catalogue->plans, plan, 1);
+    g_array_append_val(catalogue->plans, plan);
     g_array_append_val(catalogue->rows, row);
     return g_hash_table_insert(catalogue->places, copy, GUINT_TO_POINTER(catalogue->plans->len));
 }
@@ -42,22 +64,22 @@ static bool add_plan(Catalogue *catalogue, const char *name, const Plan *plan, s
 static bool read_plans(Draft *draft, Catalogue *catalogue)
 {
     if (!draft_has(draft, "plans"))
-        return add_plan(catalogue, "default", &DEFAULT_PLAN, 0);
+        return add_plan(catalogue, "default", default_plan(0), 0);
 
-    TableColumn columns[1 + PLAN_FIELD_COUNT] = {{.name = "plan"}};
+    TableColumn columns[2 + PLAN_FIELD_COUNT] = {{.name = "plan"}, {.name = "rider"}};
     for (size_t i = 0; i < PLAN_FIELD_COUNT; i++)
-        columns[1 + i].name = PLAN_FIELDS[i].name;
+        columns[2 + i].name = PLAN_FIELDS[i].name;
 
     const TableLayout layout = {.columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_PLANS};
     g_autoptr(Table) table = draft_open(draft, "plans", &layout);
     while (table && table_next(table)) {
         const char *name = "default";
-        Plan plan = DEFAULT_PLAN;
+        Plan plan = default_plan(read_rider(table, 1));
 
         table_text(table, 0, &name);
         for (size_t i = 0; i < PLAN_FIELD_COUNT; i++)
-            read_field(table, 1 + i, &PLAN_FIELDS[i], &plan);
-        if (!add_plan(catalogue, name, &plan, table_row(table)))
+            read_field(table, 2 + i, &PLAN_FIELDS[i], &plan);
+        if (!add_plan(catalogue, name, plan, table_row(table)))
             table_refuse(table, 0, "\"%.80s\" is the name of an earlier plan", name);
     }
     return table && table_finish(table);
@@ -158,7 +180,7 @@ static bool read_rates(Draft *draft, Catalogue *catalogue)
 
     double *yearly = ARRAYS_ADD(draft->job, "yearly_lapse_rates", double, count *AGES);
     double *by_step = ARRAYS_ADD(draft->job, "lapse_rates", double, count *AGES);
-    catalogue->withdrawal_rates = g_new(double, count *AGES);
+    catalogue->withdrawal_rates = ARRAYS_ADD(draft->job, "withdrawal_rates", double, count *AGES);
     for (size_t i = 0; i < count; i++) {
         const Plan *plan = catalogue_plan(catalogue, (int)i);
         double from_first_year[AGES];
@@ -208,6 +230,5 @@ void catalogue_free(Catalogue *catalogue)
     g_array_unref(catalogue->rows);
     g_hash_table_unref(catalogue->places);
     g_ptr_array_unref(catalogue->names);
-    g_free(catalogue->withdrawal_rates);
     g_free(catalogue);
 }

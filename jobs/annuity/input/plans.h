@@ -12,7 +12,7 @@ struct Catalogue {
     GPtrArray *names;         /* with a final NULL */
     GHashTable *places;       /* from a name to its place, plus 1 */
     GArray *rows;             /* of size_t: where each stands in its table */
-    double *withdrawal_rates; /* [plan][AGES] */
+    double *withdrawal_rates; /* [plan][AGES]; the job's own */
 };
 
 /* Adds "plans", "plan_names", "lapse_rates" and "yearly_lapse_rates" to the job. NULL with faults. */

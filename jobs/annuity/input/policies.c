@@ -162,10 +162,10 @@ static char *read_id(Reader *reader, size_t number)
 static bool check_term(Reader *reader, const Policy *policy)
 {
     const Catalogue *catalogue = reader->basis.catalogue;
-    const int rider = catalogue_plan(catalogue, policy->plan)->rider;
+    const Plan *plan = catalogue_plan(catalogue, policy->plan);
     const size_t plan_row = g_array_index(catalogue->rows, size_t, policy->plan);
 
-    if (policy->term_years != NEVER || (rider != RIDER_GMWB && rider != RIDER_GMAB))
+    if (policy->term_years != NEVER || !plan->traits.pays_at_maturity)
         return true;
     if (!g_hash_table_add(reader->termless_plans, GINT_TO_POINTER(policy->plan)))
         return false;

@@ -138,6 +138,8 @@ static bool read_times(Table *table, const Basis *basis, Policy *policy)
     const int life = MIN(basis->max_age - policy->issue_age, policy->term_years);
     policy->elapsed = months * per_year / 12;
     policy->steps = MIN(per_year * life - policy->elapsed, per_year * basis->years);
+    if (policy->elapsed + policy->steps == per_year * policy->term_years)
+        policy->short_months = (12 * policy->term_years - months) % (12 / per_year);
     return true;
 }
 
