@@ -226,6 +226,7 @@ static CellValue finish_call(Parser *parser, const char *name)
             arguments.values[arguments.count++] = comparison(parser);
     } while (accept(parser, ','));
     accept(parser, ')');
+    g_assert(arguments.count > 0);
     return call(name, &arguments);
 }
 
