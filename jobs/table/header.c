@@ -1,30 +1,7 @@
-/* Finds a table's header below any title, and matches it with the declared columns. */
+/* Finds a table's header below any title. */
 #include <string.h>
 
-#include "base/spelling.h"
 #include "jobs/table/internal.h"
-
-char *table_name_key(const char *name)
-{
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
-    char *key = g_utf8_casefold(plain, -1);
-    char *end = key;
-
-    for (const char *at = key; *at; at++) {
-        if (!g_ascii_isspace(*at) && *at != '_' && *at != '-')
-            *end++ = *at;
-    }
-    *end = '\0';
-    return key;
-}
-
-static const char *wanted_header(const TableColumn *column)
-{
-    return column->header ? column->header : column->name;
-}
-
-/* Finding the header */
 
 /* What a row near the top looks like. */
 typedef struct Shape {
@@ -75,14 +52,12 @@ static Shape shape_of(const CellRow *row, GHashTable *wanted)
 
 static size_t sample_shapes(const Table *table, Shape shapes[SAMPLE_ROWS])
 {
-    g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) wanted = table_wanted_keys(table);
     g_autoptr(Rows) rows = rows_reopen(table->rows);
     g_auto(Error) met_again_later = {0};
     const CellRow *row;
     size_t count = 0;
 
-    for (size_t i = 0; i < table->layout.count; i++)
-        g_hash_table_add(wanted, table_name_key(wanted_header(&table->layout.columns[i])));
     while (count < SAMPLE_ROWS && (row = rows_next(rows, &met_again_later)))
         shapes[count++] = shape_of(row, wanted);
     return count;
@@ -129,137 +104,6 @@ static bool check_titles(Table *table, const Shape *shapes, size_t header)
     return true;
 }
 
-/* Binding */
-
-static void add_column(Table *table, size_t cell, const char *header, bool declared, bool required)
-{
-    table->columns[table->width++] = (BoundColumn){
-        .cell = cell,
-        .header = g_utf8_make_valid(header, -1),
-        .required = required,
-        .used = declared,
-        .precedent = {{CONVENTION_UNKNOWN, 0}, {CONVENTION_UNKNOWN, 0}},
-    };
-}
-
-/* Counts the cells that equal the name, and gives the first. */
-static size_t find_cells(char *const *cells, size_t count, const char *name, size_t *first)
-{
-    size_t found = 0;
-
-    for (size_t i = count; i-- > 0;) {
-        if (strcmp(cells[i], name) == 0) {
-            *first = i;
-            found++;
-        }
-    }
-    return found;
-}
-
-static bool is_declared(const Table *table, const char *header)
-{
-    for (size_t i = 0; i < table->layout.count; i++) {
-        if (strcmp(wanted_header(&table->layout.columns[i]), header) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* A header that is exactly one declared name is no loose match for another, so x1 and x_1 can coexist. */
-static void bind_declared(Table *table, const TableColumn *column, const CellRow *header, char *const *keys)
-{
-    const char *name = wanted_header(column);
-    g_autofree char *key = table_name_key(name);
-    size_t cell = NO_CELL;
-    size_t found = find_cells(header->cells, header->width, name, &cell);
-
-    for (size_t i = 0; i < header->width; i++) {
-        if (strcmp(keys[i], key) == 0 && !is_declared(table, header->cells[i])) {
-            cell = i;
-            found++;
-        }
-    }
-    add_column(table, cell, found ? header->cells[cell] : column->name, true, column->required);
-    if (found > 1)
-        table_refuse_at(table, header->number, table->width - 1, "appears %zu times; keep one", found);
-}
-
-static void bind_others(Table *table, const CellRow *header)
-{
-    g_autofree bool *taken = g_new0(bool, header->width + 1);
-
-    for (size_t i = 0; i < table->width; i++) {
-        if (table->columns[i].cell != NO_CELL)
-            taken[table->columns[i].cell] = true;
-    }
-    for (size_t i = 0; i < header->width; i++) {
-        if (!taken[i])
-            add_column(table, i, header->cells[i], false, false);
-    }
-}
-
-/* A slip of the hand, or the name with a unit after it: "rate (%)" cannot be taken for "rate" or ignored. */
-static bool resembles(const char *header_key, const char *key)
-{
-    const size_t length = strlen(key);
-    const bool unit =
-        g_str_has_prefix(header_key, key) && header_key[length] && strchr("([%", header_key[length]);
-
-    return unit || spelling_is_slip(header_key, key);
-}
-
-static void refuse_missing(Table *table, const char *name, const CellRow *header)
-{
-    enum {
-        SHOWN = 12
-    };
-    g_autoptr(GString) found = g_string_new(NULL);
-
-    for (size_t i = 0; i < MIN(header->width, SHOWN); i++)
-        g_string_append_printf(found, "%s%.40s", i ? ", " : "", header->cells[i]);
-    table_refuse_at(table, header->number, TABLE_WHOLE_ROW, "there is no column \"%s\"; the header has: %s%s",
-                    name, found->str, header->width > SHOWN ? ", ..." : "");
-    error_locate(table->err, "column", json_string(name));
-}
-
-static void check_absent(Table *table, const TableColumn *column, const CellRow *header, char *const *keys)
-{
-    const char *name = wanted_header(column);
-    g_autofree char *key = table_name_key(name);
-
-    for (size_t i = table->layout.count; i < table->width; i++) {
-        if (resembles(keys[table->columns[i].cell], key)) {
-            table_refuse_at(
-                table, header->number, i,
-                "looks like \"%s\", which is missing; correct it, or rename it to have it ignored", name);
-            return;
-        }
-    }
-    if (column->required || column->header)
-        refuse_missing(table, name, header);
-}
-
-static bool bind_header(Table *table, const CellRow *header)
-{
-    g_auto(GStrv) keys = g_new0(char *, header->width + 1);
-
-    for (size_t i = 0; i < header->width; i++)
-        keys[i] = table_name_key(header->cells[i]);
-    table->columns = g_new0(BoundColumn, table->layout.count + header->width);
-    table->first_row = header->number + 1;
-    table->header_cells = header->count;
-    table->named_cells = header->width;
-
-    for (size_t i = 0; i < table->layout.count; i++)
-        bind_declared(table, &table->layout.columns[i], header, keys);
-    bind_others(table, header);
-    for (size_t i = 0; i < table->layout.count && header->width > 0; i++) {
-        if (!table_has(table, i))
-            check_absent(table, &table->layout.columns[i], header, keys);
-    }
-    return table->faults == 0;
-}
-
 static void bind_by_place(Table *table, const Shape *first)
 {
     table->columns = g_new0(BoundColumn, first->width);
@@ -267,14 +111,14 @@ static void bind_by_place(Table *table, const Shape *first)
     table->header_cells = table->named_cells = first->width;
     for (size_t i = 0; i < first->width; i++) {
         g_autofree char *name = g_strdup_printf("%zu", i + 1);
-        add_column(table, i, name, true, true);
+        table_add_column(table, i, name, true, true);
     }
 }
 
 bool table_bind(Table *table)
 {
     if (rows_are_inline(table->rows))
-        return bind_header(table, rows_next(table->rows, table->err));
+        return table_bind_header(table, rows_next(table->rows, table->err));
 
     Shape shapes[SAMPLE_ROWS];
     const size_t count = sample_shapes(table, shapes);
@@ -295,5 +139,5 @@ bool table_bind(Table *table)
         bind_by_place(table, &shapes[top]);
         return true;
     }
-    return check_titles(table, shapes, top) && bind_header(table, rows_next(table->rows, table->err));
+    return check_titles(table, shapes, top) && table_bind_header(table, rows_next(table->rows, table->err));
 }

@@ -24,7 +24,9 @@ typedef struct BoundColumn {
     char *header;
     bool required;
     bool used;
-    bool is_text; /* has been read as text */
+    bool is_text;      /* has been read as text */
+    bool is_listed;    /* among the columns to ignore */
+    GPtrArray *sample; /* of an undeclared column's cells, once they are asked about */
     Precedent precedent[NOTATIONS];
 } BoundColumn;
 
@@ -49,3 +51,17 @@ struct Table {
 
 /* Reads past any title and the header, and fills in the columns. */
 MUST_CHECK bool table_bind(Table *table);
+
+/* The table_name_key() of every header that would be read. The caller unrefs the set. */
+GHashTable *table_wanted_keys(const Table *table);
+
+MUST_CHECK bool table_bind_header(Table *table, const CellRow *header);
+
+/* There must be room for it. */
+void table_add_column(Table *table, size_t cell, const char *header, bool declared, bool required);
+
+/* Refuses the unread columns that an absent one's hint points to. */
+void table_check_hints(Table *table);
+
+/* Of the current row. */
+bool table_starts_with_total(const Table *table);

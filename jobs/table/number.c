@@ -184,3 +184,10 @@ Readings number_readings(const char *text)
     }
     return readings;
 }
+
+double number_reading(const char *text)
+{
+    const Readings readings = number_readings(text);
+
+    return readings_exist(&readings) ? readings.value[!readings.valid[DECIMAL_POINT]] : NAN;
+}

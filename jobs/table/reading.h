@@ -26,6 +26,10 @@ typedef struct Date {
 /* Takes 1234.5, 1,234.50, 1.234,5, 1 234, 1'234, 1e-3, 5%, $12, 12 €, (12) and 12-. Always finite. */
 Readings number_readings(const char *text);
 
+/* For a look at a cell, not for its value: the reading with a decimal point if there is one, or else the
+ * other, or NAN. */
+double number_reading(const char *text);
+
 /* Takes 2020-03-31, 2020/3/31, 20200331, 31/03/2020, 3/31/2020, 31.03.2020, 31 Mar 2020 and March 31, 2020,
  * with any time of day, which is dropped; and a spreadsheet's count of days, such as 43921. The values are
  * for date_of(). */
@@ -35,6 +39,9 @@ Date date_of(double reading);
 
 /* From a spreadsheet's count of days, in which 1 March 1900 is 61. False outside the years 1899 to 9999. */
 bool date_of_serial(double days, Date *date);
+
+/* 1 for true, yes, Y and their like, 0 for their opposites, and -1 for anything else. */
+int flag_reading(const char *text);
 
 /* The one convention under which the cell can be read, or CONVENTION_UNKNOWN. */
 static inline Convention readings_evidence(const Readings *readings)

@@ -22,13 +22,26 @@ void table_free(Table *table)
 {
     if (!table)
         return;
-    for (size_t i = 0; i < table->width; i++)
+    for (size_t i = 0; i < table->width; i++) {
         g_free(table->columns[i].header);
+        g_clear_pointer(&table->columns[i].sample, g_ptr_array_unref);
+    }
     g_free(table->columns);
     g_ptr_array_unref(table->composed);
     rows_free(table->rows);
     g_free(table->pointer);
     g_free(table);
+}
+
+void table_add_column(Table *table, size_t cell, const char *header, bool declared, bool required)
+{
+    table->columns[table->width++] = (BoundColumn){
+        .cell = cell,
+        .header = g_utf8_make_valid(header, -1),
+        .required = required,
+        .used = declared,
+        .precedent = {{CONVENTION_UNKNOWN, 0}, {CONVENTION_UNKNOWN, 0}},
+    };
 }
 
 size_t table_width(const Table *table)
@@ -114,46 +127,6 @@ static bool check_cell_count(Table *table)
     return true;
 }
 
-static bool is_word_for_total(const char *label)
-{
-    static const char *const words[] = {"total", "totals", "grand total", "subtotal",
-                                        "sum",   "summe",  "gesamt",      "gesamtergebnis"};
-    const size_t length = strlen(label) - g_str_has_suffix(label, ":");
-
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        if (strlen(words[i]) == length && g_ascii_strncasecmp(label, words[i], length) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* In a matrix whose rows are named like its columns, "Total" is one more name. */
-static bool calls_itself_total(const Table *table)
-{
-    size_t first = 0;
-
-    if (rows_are_inline(table->rows))
-        return false;
-    while (*table->row->cells[first] == '\0') /* A file's blank rows never come here. */
-        first++;
-
-    const char *label = table->row->cells[first];
-    bool total = is_word_for_total(label);
-    for (size_t i = 0; total && i < table->width; i++)
-        total = g_ascii_strcasecmp(label, table_header(table, i)) != 0;
-    return total;
-}
-
-bool table_may_be_total(const Table *table, size_t label_column)
-{
-    const char *label = table_peek(table, label_column);
-    const char *last_space = strrchr(label, ' ');
-    g_autofree char *first_word = g_strndup(label, strcspn(label, " "));
-
-    return table->totals_row || is_word_for_total(first_word) ||
-           (last_space && is_word_for_total(last_space + 1));
-}
-
 static bool read_row(Table *table)
 {
     g_auto(Error) cause = {0};
@@ -173,7 +146,8 @@ bool table_next(Table *table)
         if (++table->count > table->layout.max_rows)
             return table_refuse(table, TABLE_WHOLE_ROW, "the table may have at most %zu rows",
                                 table->layout.max_rows);
-        table->totals_row = calls_itself_total(table) ? table_row(table) : 0;
+        table->totals_row =
+            !table->layout.judges_totals && table_starts_with_total(table) ? table_row(table) : 0;
         if (check_cell_count(table))
             return true;
     }
@@ -199,6 +173,7 @@ bool table_finish(Table *table)
 {
     if (error_count(table->err) >= MAX_FAULTS)
         return false;
+    table_check_hints(table);
     if (table->totals_row)
         table_refuse_at(table, table->totals_row, TABLE_WHOLE_ROW, "looks like a row of totals; remove it");
     if (table->count == 0 && table->faults == 0 && !table->layout.may_be_empty)

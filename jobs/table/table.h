@@ -27,6 +27,15 @@ typedef struct TableColumn {
     const char *name;
     bool required;      /* the column must be there, with no cell blank */
     const char *header; /* the user's own name for it, which must then be there; usually NULL */
+    bool may_share;     /* its own name is read even when the user has given it to another column */
+
+    /* Other headers that plainly mean it, with a final NULL. They count only when its own name is not there.
+     */
+    const char *const *aliases;
+
+    /* Words that only suggest it, as a regular expression in lower case. When it is absent, an unread column
+     * of numbers, dates or flags whose header has one is refused. */
+    const char *hint;
 } TableColumn;
 
 typedef struct TableLayout {
@@ -37,6 +46,13 @@ typedef struct TableLayout {
     bool headerless;          /* a file of numbers only; declares no columns, and gets them named 1, 2, ... */
     const char *date_order;   /* "dmy", "mdy", or NULL to let the dates settle it */
     const char *date_setting; /* the field that gives date_order, to suggest when they do not; may be NULL */
+    bool judges_totals;       /* the kind does, so a last row that calls itself a total is not refused */
+
+    /* The user's list of headers that no check is to look at, or true for all that are unread; and its field.
+     * Both may be NULL. */
+    const json_t *ignored;
+    const char *ignore_setting;
+    bool may_ignore_ours; /* a listed header is not read even if it is a declared name or an alias */
 } TableLayout;
 
 typedef struct Table Table;
@@ -83,9 +99,8 @@ const char *table_peek(const Table *table, size_t column);
 
 bool table_blank(const Table *table, size_t column);
 
-/* Whether the row starts with a cell such as "Total", or its label is such a word, alone or beside a group's
- * name. table_finish() refuses only a last row of totals, since any other may be data. */
-bool table_may_be_total(const Table *table, size_t label_column);
+/* The cell by which the row calls itself a total, such as "Subtotal" or "East Total"; or NULL. */
+const char *table_total_label(const Table *table, size_t label_column);
 
 /* UTF-8 in composed form, valid until the next row. */
 bool table_text(Table *table, size_t column, const char **value);

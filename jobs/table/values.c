@@ -262,20 +262,27 @@ static int find_word(const char *text, const char *const *words)
     return -1;
 }
 
-bool table_flag(Table *table, size_t column, bool *value)
+int flag_reading(const char *text)
 {
     /* In pairs. A spreadsheet saves its Booleans in its own language, and pandas saves 1 as 1.0. */
     static const char *const words[] = {"false", "true", "no",     "yes",  "n",    "y",    "0", "1",
                                         "0.0",   "1.0",  "falsch", "wahr", "faux", "vrai", NULL};
+    const int word = find_word(text, words);
+
+    return word < 0 ? -1 : word % 2;
+}
+
+bool table_flag(Table *table, size_t column, bool *value)
+{
     const char *text = take_cell(table, column);
     if (!text)
         return accept_blank(table, column);
 
-    const int word = find_word(text, words);
-    if (word < 0)
+    const int flag = flag_reading(text);
+    if (flag < 0)
         return table_refuse(table, column, "must be true or false (or yes/no, Y/N, 1/0), got \"%.40s\"",
                             text);
-    *value = word % 2;
+    *value = flag;
     return true;
 }
 

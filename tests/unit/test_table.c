@@ -222,7 +222,7 @@ TEST(headers_are_checked_and_reported)
 
 TEST(the_layout_can_rename_columns_and_fix_the_date_order)
 {
-    const TableColumn renamed[] = {{"id", true, "Policy No"}, COLUMNS[1], COLUMNS[2], COLUMNS[3]};
+    const TableColumn renamed[] = {{"id", true, .header = "Policy No"}, COLUMNS[1], COLUMNS[2], COLUMNS[3]};
     const TableLayout layout = {.columns = renamed, .count = 4, .max_rows = 9, .date_order = "mdy"};
 
     assert_rows(read_text("id,policy_no,start_date\nx,007,03/04/2020\n", &layout),

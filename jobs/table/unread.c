@@ -1,0 +1,127 @@
+#include "jobs/table/unread.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "jobs/table/internal.h"
+
+enum {
+    SAMPLE_CELLS = 200
+};
+
+/* Returns whether the sample wants more. */
+static bool add_to_sample(BoundColumn *column, const CellRow *row)
+{
+    const char *cell = column->cell < row->count ? row->cells[column->cell] : "";
+
+    if (column->sample->len < SAMPLE_CELLS && *cell && number_reading(cell) != 0)
+        g_ptr_array_add(column->sample, g_strdup(cell));
+    return column->sample->len < SAMPLE_CELLS;
+}
+
+static void take_samples(Table *table)
+{
+    g_autoptr(Rows) rows = rows_reopen(table->rows);
+    g_auto(Error) met_elsewhere = {0};
+    const CellRow *row;
+    bool wants_more = true;
+    size_t count = 0;
+
+    for (size_t i = table->layout.count; i < table->width; i++)
+        table->columns[i].sample = g_ptr_array_new_with_free_func(g_free);
+    while (wants_more && count < table->layout.max_rows && (row = rows_next(rows, &met_elsewhere))) {
+        if (row->number < table->first_row)
+            continue;
+        count++;
+        wants_more = false;
+        for (size_t i = table->layout.count; i < table->width; i++)
+            wants_more |= add_to_sample(&table->columns[i], row);
+    }
+}
+
+bool table_unread_holds(Table *table, size_t column, CellTest test, const void *context)
+{
+    const BoundColumn *bound = &table->columns[column];
+    guint passed = 0;
+
+    if (bound->used)
+        return false;
+    if (!bound->sample)
+        take_samples(table);
+    for (guint i = 0; i < bound->sample->len; i++)
+        passed += test(bound->sample->pdata[i], context);
+    return passed > 0 && 10 * passed >= 9 * bound->sample->len;
+}
+
+bool table_ignores(const Table *table, size_t column)
+{
+    return !table->columns[column].used &&
+           (json_is_true(table->layout.ignored) || table->columns[column].is_listed);
+}
+
+static void refuse_unread(Table *table, size_t unread, size_t absent)
+{
+    const char *name = table->layout.columns[absent].name;
+    const char *setting = table->layout.ignore_setting;
+
+    table_refuse_at(
+        table, 0, unread,
+        "is not read, but could be \"%s\", which is missing; if it is, give it that name, and if not, "
+        "%s%s",
+        name, setting ? "list it in " : "remove it", setting ? setting : "");
+}
+
+Absence table_check_absence(Table *table, size_t absent, CellTest test, const void *context)
+{
+    Absence absence = ABSENCE_PLAIN;
+
+    for (size_t i = table->layout.count; !table_has(table, absent) && i < table->width; i++) {
+        if (!table_unread_holds(table, i, test, context))
+            continue;
+        if (!table_ignores(table, i))
+            refuse_unread(table, i, absent);
+        absence = MAX(absence, table_ignores(table, i) ? ABSENCE_SETTLED : ABSENCE_REFUSED);
+    }
+    return absence;
+}
+
+/* Hints */
+
+/* "PolicyCount" and "policy_count" both give "policy count". */
+static char *words_of(const char *header)
+{
+    GString *words = g_string_new(NULL);
+
+    for (const char *at = header; *at; at++) {
+        if (at > header && g_ascii_isupper(*at) && g_ascii_islower(at[-1]))
+            g_string_append_c(words, ' ');
+        g_string_append_c(words, *at == '_' ? ' ' : g_ascii_tolower(*at));
+    }
+    return g_string_free(words, FALSE);
+}
+
+static bool is_value(const char *cell, const void *context G_GNUC_UNUSED)
+{
+    const Readings date = date_readings(cell);
+
+    return !isnan(number_reading(cell)) || readings_exist(&date) || flag_reading(cell) >= 0;
+}
+
+void table_check_hints(Table *table)
+{
+    for (size_t absent = 0; absent < table->layout.count; absent++) {
+        const char *hint = table->layout.columns[absent].hint;
+        if (!hint || table_has(table, absent))
+            continue;
+
+        g_autofree char *pattern = g_strconcat("\\b(", hint, ")\\b", NULL);
+        g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+        for (size_t i = table->layout.count; i < table->width; i++) {
+            g_autofree char *words = words_of(table_header(table, i));
+
+            if (!table_ignores(table, i) && g_regex_match(regex, words, 0, NULL) &&
+                table_unread_holds(table, i, is_value, NULL))
+                refuse_unread(table, i, absent);
+        }
+    }
+}
