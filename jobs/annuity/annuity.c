@@ -1,7 +1,14 @@
 #include "jobs/annuity/annuity.h"
 
 #include "base/json.h"
-#include "jobs/annuity/input/cohorts.h"
+#include "jobs/annuity/input/audit_targets.h"
+#include "jobs/annuity/input/cutoffs.h"
+#include "jobs/annuity/input/funds.h"
+#include "jobs/annuity/input/greeks.h"
+#include "jobs/annuity/input/interest.h"
+#include "jobs/annuity/input/plan_rates.h"
+#include "jobs/annuity/input/policies.h"
+#include "jobs/annuity/input/scenarios.h"
 #include "jobs/annuity/market.h"
 #include "jobs/annuity/pass.h"
 #include "jobs/annuity/rounds.h"
@@ -24,31 +31,62 @@ static void read_settings(Draft *draft)
         cte_levels[i] = json_number_value(json_array_get(levels, i));
 }
 
+static bool read_valuation_date(Draft *draft)
+{
+    const char *text = json_get_text(draft->spec->params, "valuation_date");
+    if (!text)
+        return true;
+
+    const Readings readings = date_readings(text);
+    if (!readings_exist(&readings))
+        return refuse(draft->err, "/params/valuation_date", "\"%.40s\" is not a date; write it as YYYY-MM-DD",
+                      text);
+    if (readings_differ(&readings) && !draft_has(draft, "date_order"))
+        return refuse(draft->err, "/params/valuation_date",
+                      "\"%.40s\" could have the day or the month first; write it as YYYY-MM-DD", text);
+
+    const bool month_first = readings_differ(&readings)
+                                 ? json_text_is(draft->spec->params, "date_order", "mdy")
+                                 : readings.valid[MONTH_FIRST];
+    draft->valuation = date_of(readings.value[month_first]);
+    return true;
+}
+
 /* Reads each part whose own inputs are sound, so that one answer names as many faults as it can. */
 static bool read_inputs(Draft *draft)
 {
+    MortalitySources mortality = {0};
+    const bool has_date = read_valuation_date(draft);
     const bool chosen = scenarios_choose(draft);
     const bool has_funds = funds_read(draft);
     const bool has_rates = interest_read(draft);
     const bool has_greeks = has_funds && greeks_read(draft);
+    const bool has_mortality = has_date && mortality_read(draft, &mortality);
     g_autoptr(Catalogue) catalogue = catalogue_read(draft);
-    g_autoptr(CohortBook) book = catalogue ? cohort_book_read(draft, catalogue) : NULL;
+    const bool has_plans = catalogue && plan_rates_read(draft, catalogue);
+    g_autoptr(CohortBook) book = has_plans ? cohort_book_read(draft, catalogue) : NULL;
 
-    if (!has_funds || !book || !policies_read(draft, catalogue, book))
+    if (!has_date || !has_funds || !book || !policies_read(draft, catalogue, book, &mortality))
         return false;
 
-    const bool has_mortality = mortality_read(draft);
-    return chosen && scenarios_read(draft) && has_mortality && has_rates && has_greeks;
+    const bool is_covered =
+        has_mortality && mortality_check_holders(draft, &mortality) && cutoffs_check(draft, &mortality);
+    return chosen && scenarios_read(draft) && is_covered && has_rates && has_greeks;
 }
 
 static bool prepare(Spec *spec, Arrays *job, Estimate *estimate, Error *err)
 {
-    Draft draft = {spec, job, ARRAYS_ADD(job, "settings", Settings, 1), err,
-                   (int)json_get_integer(spec->params, "steps_per_year")};
+    Draft draft = {spec,
+                   job,
+                   ARRAYS_ADD(job, "settings", Settings, 1),
+                   err,
+                   .steps_per_year = (int)json_get_integer(spec->params, "steps_per_year"),
+                   .max_age = (int)json_get_integer(spec->params, "max_age")};
 
     read_settings(&draft);
     if (!read_inputs(&draft))
         return false;
+    interest_settle(&draft);
     if (json_get_flag(spec->params, "sort"))
         policies_sort(job);
     if (!audit_read(&draft))

@@ -63,6 +63,14 @@ Fees plan_fees(const Plan *plan, double rider_fee, int steps_per_year)
     };
 }
 
+double yearly_death_rate(const Settings *settings, const Mortality *mortality, int sex, int age_now, int age)
+{
+    const double improved =
+        pow(1 - mortality->improvement[sex][age], settings->improvement_years + age - age_now);
+
+    return MIN(settings->mortality_multiplier * mortality->rate[sex][age] * improved, 1);
+}
+
 double step_rate(double yearly, int steps_per_year)
 {
     return -expm1(log1p(-yearly) / steps_per_year);

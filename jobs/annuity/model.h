@@ -85,6 +85,14 @@ size_t model_scenario_bytes(const Model *model);
 
 Fees plan_fees(const Plan *plan, double rider_fee, int steps_per_year);
 
+static inline int age_at_valuation(const Policy *policy, int steps_per_year)
+{
+    return policy->issue_age + policy->elapsed / steps_per_year;
+}
+
+/* At `age`, of someone who is `age_now` at the valuation. */
+double yearly_death_rate(const Settings *settings, const Mortality *mortality, int sex, int age_now, int age);
+
 /* The chance in one step of what has this chance in a year. */
 double step_rate(double yearly, int steps_per_year);
 

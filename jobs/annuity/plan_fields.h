@@ -1,4 +1,5 @@
-/* A plan's fields by name, for reading the table of plans and for showing a plan in the audit workbook. */
+/* A plan's fields other than its rider, by name, for reading the table of plans and for showing a plan in the
+ * audit workbook. */
 #pragma once
 
 #include <stddef.h>
@@ -16,8 +17,10 @@ typedef struct PlanField {
     const char *name;
     size_t offset;
     FieldType type;
-    double max; /* the least is always 0 */
+    double max;      /* the least is always 0 */
+    double max_bare; /* the most that needs no % sign, if that is less */
     const char *const *choices;
+    const char *hint; /* as a TableColumn's */
 } PlanField;
 
 enum {
@@ -25,4 +28,4 @@ enum {
 };
 
 extern const PlanField PLAN_FIELDS[PLAN_FIELD_COUNT];
-extern const Plan DEFAULT_PLAN;
+extern const Plan DEFAULT_PLAN; /* but for what its rider decides */

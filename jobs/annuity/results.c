@@ -6,6 +6,7 @@
 #include "jobs/annuity/fair_fee.h"
 #include "jobs/annuity/tally.h"
 #include "jobs/lib/series.h"
+#include "jobs/remarks.h"
 
 const char *const FLOW_NAMES[FLOWS] = {"withdrawal_claims", "death_claims", "maturity_claims", "fees",
                                        "base_fees"};
@@ -20,16 +21,6 @@ static bool put_estimate(json_t *summary, const char *name, Moments moments, int
 
     return json_object_set_new(summary, name, json_real(moments.mean)) == 0 &&
            json_object_set_new(summary, twin, json_real_or_null(moments_stderr(moments, samples))) == 0;
-}
-
-static json_t *warnings_of(const Model *model)
-{
-    g_autofree const char **texts = arrays_get_texts(model->job, "warnings");
-    json_t *warnings = json_array();
-
-    for (int i = 0; texts[i]; i++)
-        json_array_append_new(warnings, json_string(texts[i]));
-    return warnings;
 }
 
 /* NULL if a value is not finite. */
@@ -53,7 +44,7 @@ static json_t *summary_of(const Model *model, const Tally *tally)
     }
     for (int i = 0; greeks[i]; i++)
         finite &= put_estimate(summary, greeks[i], tally->greeks[i].greek, model->scenarios);
-    json_object_set_new(summary, "warnings", warnings_of(model));
+    summary_add_remarks(summary, model->job);
     return finite ? json_incref(summary) : NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "tests/models/annuity_specs.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     PLANS = 6
@@ -212,6 +213,31 @@ json_t *annuity_with_lookalikes(const json_t *spec, int copies)
 json_t *annuity_spec(const char *params)
 {
     return json_of("{'kind': 'annuity', 'params': {%s}}", params);
+}
+
+json_t *annuity_run(const json_t *spec)
+{
+    return run_job(shared_daemon(), spec);
+}
+
+json_t *annuity_refused(const json_t *spec, const char *pointer, const char *words)
+{
+    return assert_refused(shared_daemon(), spec, pointer, words);
+}
+
+json_t *annuity_with_upload(const json_t *spec, const char *pointer, const char *text)
+{
+    return changed(spec, pointer, "%s", dumped(upload(shared_daemon(), text, strlen(text))));
+}
+
+void assert_annuity_warns(const json_t *outcome, const char *words)
+{
+    assert_contains(dumped(at(outcome, "/summary/warnings")), words);
+}
+
+void assert_annuity_silent(const json_t *outcome)
+{
+    assert_json_equal(at(outcome, "/summary/warnings"), json_of("[]"));
 }
 
 void assert_annuity_matches(const json_t *outcome, const json_t *oracle, double tolerance)

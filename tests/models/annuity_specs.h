@@ -14,5 +14,13 @@ json_t *annuity_with_lookalikes(const json_t *spec, int copies);
 /* A job of these params, written as for json_of(). */
 json_t *annuity_spec(const char *params);
 
+/* On the shared daemon. */
+json_t *annuity_run(const json_t *spec);
+json_t *annuity_refused(const json_t *spec, const char *pointer, const char *words);
+json_t *annuity_with_upload(const json_t *spec, const char *pointer, const char *text);
+
+void assert_annuity_warns(const json_t *outcome, const char *words);
+void assert_annuity_silent(const json_t *outcome);
+
 /* The outcome must have all that the oracle's result has. */
 void assert_annuity_matches(const json_t *outcome, const json_t *oracle, double tolerance);

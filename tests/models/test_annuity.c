@@ -234,11 +234,12 @@ TEST(the_fair_fee_makes_each_plan_worth_nothing)
 
 TEST(a_fair_fee_may_be_nothing_or_out_of_reach)
 {
-    const json_t *outcome = run(annuity_spec(
-        "'fair_fee': true, 'years': 30, 'steps_per_year': 1, 'scenarios': {'count': 20},"
-        "'plans': [{'plan': 'free', 'rider': 'none'}, {'plan': 'unused'}, {'plan': 'ruin', "
-        "'withdrawal_rate': 0.5}],"
-        "'policies': [{'plan': 'ruin', 'age': 60, 'account_value': 1}, {'age': 60, 'account_value': 1}]"));
+    const json_t *outcome =
+        run(annuity_spec("'fair_fee': true, 'years': 30, 'steps_per_year': 1, 'scenarios': {'count': 20},"
+                         "'plans': [{'plan': 'free', 'rider': 'none'}, {'plan': 'unused'}, {'plan': 'ruin', "
+                         "'withdrawal_rate': 0.5}],"
+                         "'policies': [{'plan': 'ruin', 'age': 60, 'account_value': 1}, {'plan': 'free', "
+                         "'age': 60, 'account_value': 1}]"));
 
     assert_json_equal(at(outcome, "/series/plans/plan"), json_of("['free', 'ruin']"));
     assert_json_equal(at(outcome, "/series/plans/fair_fee"), json_of("[0, null]"));
@@ -295,15 +296,23 @@ TEST(a_gpu_would_compute_the_same)
     assert_json_near(result_in(run_under_oclgrind(spec)), result_in(run(spec)), 1e-10);
 }
 
+static json_t *run_example(const char *name)
+{
+    json_t *outcome = run(example(name));
+
+    assert_annuity_silent(outcome);
+    return outcome;
+}
+
 TEST(the_examples_run)
 {
-    const json_t *fees = at(run(example("annuity/fair-fee")), "/series/plans");
+    const json_t *fees = at(run_example("annuity/fair-fee"), "/series/plans");
 
     /* Chen, Vetzal and Forsyth's 95.81 basis points. */
     assert_near(number_at(fees, "/fair_fee/0"), 0.009581, 4 * number_at(fees, "/fair_fee_stderr/0"));
-    assert_true(number_at(run(example("annuity/portfolio")), "/summary/delta") < 0);
+    assert_true(number_at(run_example("annuity/portfolio"), "/summary/delta") < 0);
 
-    const json_t *tail = at(run(example("annuity/tail")), "/series/cte");
+    const json_t *tail = at(run_example("annuity/tail"), "/series/cte");
     assert_true(number_at(tail, "/deficiency/1") > number_at(tail, "/deficiency/0"));
 }
 

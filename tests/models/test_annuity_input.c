@@ -1,23 +1,7 @@
-/* An annuity's files, as actuaries bring them. */
+/* An annuity's policies, plans and cohorts, as actuaries bring them. */
 #include <math.h>
-#include <string.h>
 
 #include "tests/models/annuity_specs.h"
-
-static json_t *run(const json_t *spec)
-{
-    return run_job(shared_daemon(), spec);
-}
-
-static json_t *refused(const json_t *spec, const char *pointer, const char *words)
-{
-    return assert_refused(shared_daemon(), spec, pointer, words);
-}
-
-static json_t *with_upload(const json_t *spec, const char *pointer, const char *bytes)
-{
-    return changed(spec, pointer, "%s", dumped(upload(shared_daemon(), bytes, strlen(bytes))));
-}
 
 /* The in-force file */
 
@@ -27,15 +11,15 @@ static json_t *in_force(const char *file)
                                       "'plans': [{'plan': 'life'}, {'plan': 'ten', 'rider': 'gmab', "
                                       "'term_years': 10}]");
 
-    return with_upload(spec, "/params/policies", file);
+    return annuity_with_upload(spec, "/params/policies", file);
 }
 
 /* The first policy's last month is complete, since February has no 31st. */
 static json_t *clean_result(void)
 {
-    return result_in(run(in_force("id,plan,sex,qualified,issue_age,duration_months,account_value\n"
-                                  "007,life,F,true,64,71,125000.5\n"
-                                  "Jürgen,ten,M,false,59,27,1250\n")));
+    return result_in(annuity_run(in_force("id,plan,sex,qualified,issue_age,duration_months,account_value\n"
+                                          "007,life,F,true,64,71,125000.5\n"
+                                          "Jürgen,ten,M,false,59,27,1250\n")));
 }
 
 TEST(a_spreadsheets_file_gives_the_clean_files_result)
@@ -54,6 +38,12 @@ TEST(a_spreadsheets_file_gives_the_clean_files_result)
         "007\t life \tF\t1\t01-Jun-1955\t2020-03-31 00:00:00\t125000.5\n"
         "Jürgen\tten\t\t\t19631105\tNovember 4, 2023\t1.25E+03\n",
 
+        "Policy No,Product,Gender,Tax Qualified,DOB,Policy Date,Equity\n"
+        "007,life,F,Y,20241,43921,125000.5\nJürgen,ten,M,N,23320,45234,1250\n",
+
+        "id,plan,sex,qualified,birth_date,duration_months,account_value\n"
+        "007,life,F,yes,1955-06-01,71,125000.5\nJürgen,ten,M,no,1963-12-05,27,1250\n",
+
         "id,plan,sex,qualified,age,duration_months,account_value\n"
         "007,life,F,yes,69,71,125000.5\nJürgen,ten,M,no,61,27,1250\n",
     };
@@ -61,25 +51,26 @@ TEST(a_spreadsheets_file_gives_the_clean_files_result)
 
     assert_json_equal(at(clean, "/series/policies/id"), json_of("['007', 'Jürgen']"));
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        assert_json_equal(result_in(run(in_force(files[i]))), clean);
+        assert_json_equal(result_in(annuity_run(in_force(files[i]))), clean);
 }
 
 TEST(settings_name_the_headers_and_settle_the_dates)
 {
     json_t *spec = in_force("Nr,Tarif,Geboren,Beginn,Guthaben\nA,life,01/09/1960,03/04/2020,100\n");
 
-    refused(spec, "/params/policies", "`columns`");
+    annuity_refused(spec, "/params/policies", "`columns`");
     spec = changed(spec, "/params/columns",
                    "{'id': 'Nr', 'plan': 'Tarif', 'birth_date': 'Geboren', 'issue_date': 'Beginn',"
                    " 'account_value': 'Guthaben'}");
-    refused(spec, "/params/policies", "date_order");
-    assert_int_equal(number_at(run(changed(spec, "/params/date_order", "'mdy'")), "/summary/steps"),
+    annuity_refused(spec, "/params/policies", "date_order");
+    assert_int_equal(number_at(annuity_run(changed(spec, "/params/date_order", "'mdy'")), "/summary/steps"),
                      12 * (120 - 60) - 71);
 
     spec = changed(spec, "/params/date_order", "'dmy'");
-    assert_int_equal(number_at(run(spec), "/summary/steps"), 12 * (120 - 59) - 70);
-    assert_int_equal(number_at(run(changed(spec, "/params/age_basis", "'nearest'")), "/summary/steps"),
-                     12 * (120 - 60) - 70);
+    assert_int_equal(number_at(annuity_run(spec), "/summary/steps"), 12 * (120 - 59) - 70);
+    assert_int_equal(
+        number_at(annuity_run(changed(spec, "/params/age_basis", "'nearest'")), "/summary/steps"),
+        12 * (120 - 60) - 70);
 }
 
 TEST(a_bad_row_is_refused_with_its_place)
@@ -93,7 +84,10 @@ TEST(a_bad_row_is_refused_with_its_place)
         {"B,life,60,,,,,", "account_value", "needs a value"},
         {"B,life,60,,,-5,,", "account_value", "-5"},
         {"B,life,60,,,100,99,", "account_value", "add up to 99"},
-        {"B,life,60,,,100,,7", "fund_gold", "names no fund"},
+        {"B,,60,,,100,,", "plan", "there are 2 plans"},
+        {"B,life,60,1956-01-01,2020-01-01,100,,", "issue_age", "\"birth_date\" gives 64"},
+        {"B,life,60,1956-01-01,,100,,", "issue_age", "give an issue_date"},
+        {"B,life,60,,,100,,0", "withdrawal_age", "leave it blank"},
         {"B,life,60,,2026-03-01,100,,", "issue_date", "after the valuation date"},
         {"B,life,,2021-01-01,2020-01-01,100,,", "birth_date", "after the issue date"},
         {"B,ten,60,,2016-02-28,100,,", "term_years", "skip_expired"},
@@ -101,234 +95,236 @@ TEST(a_bad_row_is_refused_with_its_place)
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *file = text_of("Title\nid,plan,issue_age,birth_date,issue_date,account_value,fund_equity,"
-                                   "fund_gold\nA,life,60,,,100,,\n\n%s\n",
+                                   "withdrawal_age\nA,life,60,,,100,,\n\n%s\n",
                                    cases[i].row);
-        const json_t *fault = refused(in_force(file), "/params/policies", cases[i].words);
+        const json_t *fault = annuity_refused(in_force(file), "/params/policies", cases[i].words);
 
         assert_int_equal(number_at(fault, "/row"), 5);
         assert_string_equal(text_at(fault, "/column"), cases[i].column);
     }
 }
 
+/* Under the one default plan, unless `more` has others. */
+static json_t *file_under(const char *more, const char *file)
+{
+    const json_t *spec = annuity_spec(text_of("'steps_per_year': 1, 'scenarios': {'count': 16}%s", more));
+
+    return annuity_with_upload(spec, "/params/policies", file);
+}
+
+static double value_of(const json_t *spec)
+{
+    return number_at(annuity_run(spec), "/summary/pv_net");
+}
+
+TEST(ages_may_disagree_by_a_year_and_no_more)
+{
+    static const char header[] = "issue_age,age,duration_months,issue_date,account_value\n";
+    const char *dated = ", 'valuation_date': '2026-02-28'";
+
+    annuity_refused(file_under("", text_of("%s60,70,,,1", header)), "/params/policies",
+                    "give an issue_date or duration_months");
+    annuity_refused(file_under("", text_of("%s60,72,121,,1", header)), "/params/policies",
+                    "is 72, but the issue_age is 60");
+    annuity_refused(file_under(dated, text_of("%s60,,10,2016-02-28,1", header)), "/params/policies",
+                    "120 months before");
+    assert_int_equal(
+        number_at(annuity_run(file_under("", text_of("%s60,71,119,,1", header))), "/summary/steps"), 51);
+}
+
+TEST(the_users_names_win_over_ours)
+{
+    const double expected = value_of(file_under("", "issue_age,duration_months,account_value\n60,120,100"));
+
+    assert_near(value_of(file_under(", 'columns': {'issue_age': 'age'}",
+                                    "age,duration_months,account_value\n60,120,100")),
+                expected, 0);
+    assert_near(value_of(file_under(
+                    ", 'columns': {'account_value': 'Equity'}, 'ignore_columns': ['premium', 'Gender']",
+                    "issue_age,duration_months,Equity,premium,Gender\n60,120,100,7,?")),
+                expected, 0);
+    annuity_refused(in_force("Product,Plan Code,age,account_value\nlife,ten,60,1"), "/params/policies",
+                    "could each be \"plan\"");
+}
+
+TEST(an_unread_column_that_could_decide_the_value_is_refused_until_ignored)
+{
+    static const char *const cases[][4] = {
+        {"", "gbAmt", "61000", "benefit_base"},
+        {"", "duration_mth", "48", "issue_date"},
+        {"", "Effective", "2020-01-31", "issue_date"},
+        {"", "Lives", "1000", "count"},
+        {"", "FundNum1", "700", "names no fund"},
+        {"", "Premium (%)", "2.5%", "looks like \"premium\""},
+        {"", "Rider Fee", "1.5%", "only from `plans`"},
+        {"", "Rider", "gmab", "only from `plans`"},
+        {"", "death_base", "61000", "no plan has a death_benefit"},
+        {", 'mortality': {'male_improvement': 0.01}", "Geschlecht", "W", "\"sex\""},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *const *one = cases[i];
+        const json_t *spec =
+            file_under(one[0], text_of("age,account_value,Agent,%s\n60,500000,Lee,%s", one[1], one[2]));
+        const json_t *fault = annuity_refused(spec, "/params/policies", one[3]);
+
+        assert_string_equal(text_at(fault, "/column"), one[1]);
+        assert_near(value_of(changed(spec, "/params/ignore_columns", "['%s']", one[1])),
+                    value_of(file_under(one[0], "age,account_value\n60,500000")), 0);
+    }
+    annuity_refused(in_force("plan_id,age,account_value\nten,60,1"), "/params/policies",
+                    "\"plan_id\": is not read, but could be \"plan\"");
+    assert_annuity_silent(
+        annuity_run(file_under(", 'ignore_columns': true", "age,account_value,gbAmt,Lives\n60,500,600,2")));
+}
+
+TEST(unread_columns_that_decide_nothing_are_left_alone)
+{
+    assert_annuity_silent(annuity_run(file_under(
+        "", "age,duration_months,account_value,premium,benefit_base,Product,Sex Code,Zip,Country,Joint Age\n"
+            "60,30,50000,48000,48000,VA1,F,10001,44,58")));
+}
+
+TEST(a_default_that_decides_the_value_is_refused_in_a_file_and_named_inline)
+{
+    static const char *const cases[][2] = {
+        {", 'max_age': 61, 'mortality': {'table': [{'age': 60, 'male': 0.02, 'female': 0.01}]}",
+         "male death rates stand in"},
+        {", 'cohorts': [{'qualified': true, 'weight': 1}, {'qualified': false, 'weight': 1}]",
+         "not qualified stand in"},
+        {", 'funds': [{'name': 'a'}, {'name': 'b'}], 'correlation': 0", "all in the first fund"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const json_t *spec = file_under(cases[i][0], "age,account_value\n60,1");
+
+        annuity_refused(spec, "/params/policies", cases[i][1]);
+        assert_annuity_warns(
+            annuity_run(changed(spec, "/params/policies", "[{'age': 60, 'account_value': 1}]")), cases[i][1]);
+    }
+    assert_annuity_warns(annuity_run(file_under(cases[2][0], "age,fund_a\n60,1")), "no column fund_b");
+}
+
+TEST(accounts_in_other_units_than_their_guarantees_are_named)
+{
+    assert_annuity_warns(
+        annuity_run(file_under("", "age,account_value,premium\n60,90,100000\n61,55,50000\n62,70,80000")),
+        "under 1/20");
+    annuity_refused(file_under("", "age,account_value,premium\n60,90000,100\n61,55000,50\n62,70000,80"),
+                    "/params/policies", "same units");
+}
+
 static json_t *with_fifth_row(const char *row)
 {
-    return in_force(
-        text_of("Title\nregion,id,age,account_value\nEast,A,60,100\nEast,B,60,200\n%s\nWest,C,60,50\n", row));
+    return file_under(
+        "", text_of("Title\nregion,id,age,account_value,count\nEast,A,60,100,2\nEast,B,60,200,1\n%s\n"
+                    "West,C,60,50,1\nWest,D,60,25,1\n",
+                    row));
 }
 
-TEST(a_total_among_the_policies_is_valued_and_named)
+TEST(a_total_among_the_policies_is_refused)
 {
-    static const char *const totals[] = {"Total,,60,300", ",Subtotal:,60,300", "East,East Total,60,300",
-                                         "East,Summe Ost,60,300"};
+    static const char *const totals[] = {
+        "Total,,60,375,",          ",Subtotal:,60,300,", "East,East Total,60,400,3", "West,Summe West,60,75,",
+        "East Total,7,60,300.01,", "East,,60,300,",      "East,Subtotal,,123,"};
 
-    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++) {
-        const json_t *outcome = run(with_fifth_row(totals[i]));
-
-        assert_int_equal(number_at(outcome, "/summary/account_value"), 650);
-        assert_int_equal(json_array_size(at(outcome, "/summary/warnings")), 1);
-        assert_non_null(strstr(text_at(outcome, "/summary/warnings/0"), "row 5 of policies"));
-    }
-    assert_json_equal(at(run(with_fifth_row("Sumatra,Totally new,60,300")), "/summary/warnings"),
-                      json_of("[]"));
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
+        assert_int_equal(
+            number_at(annuity_refused(with_fifth_row(totals[i]), "/params/policies", "total"), "/row"), 5);
 }
 
-TEST(only_the_first_totals_are_named)
+TEST(a_policy_may_be_called_total)
 {
-    g_autoptr(GString) file = g_string_new("id,age,account_value\n");
+    const json_t *last = annuity_run(file_under("", "id,age,account_value\nA,60,100\nB,61,200\nSum,62,150"));
 
-    for (int group = 0; group < 12; group++)
-        g_string_append_printf(file, "%d Total,60,100\nP%d,60,100\n", group, group);
-
-    const json_t *outcome = run(in_force(file->str));
-    assert_int_equal(json_array_size(at(outcome, "/summary/warnings")), 11);
-    assert_non_null(strstr(text_at(outcome, "/summary/warnings/10"), "12 rows"));
+    assert_int_equal(number_at(last, "/summary/account_value"), 450);
+    assert_annuity_silent(last);
+    assert_annuity_silent(annuity_run(with_fifth_row("Sumatra,Totally new,60,300,")));
+    assert_annuity_warns(annuity_run(with_fifth_row("East,Total,60,999,")), "Row 5 of `policies`");
 }
 
 TEST(expired_policies_are_listed_when_skipped)
 {
     const json_t *spec = in_force("id,plan,issue_age,duration_months,account_value\n"
                                   "A,ten,60,120,1\nB,ten,60,119,1\nC,life,120,0,1\n");
-    const json_t *series = at(run(changed(spec, "/params/skip_expired", "true")), "/series");
+    const json_t *series = at(annuity_run(changed(spec, "/params/skip_expired", "true")), "/series");
 
     assert_json_equal(at(series, "/policies/id"), json_of("['B']"));
     assert_json_equal(at(series, "/excluded/id"), json_of("['A', 'C']"));
     assert_json_equal(at(series, "/excluded/row"), json_of("[2, 4]"));
 }
 
-/* Mortality */
+/* Plans and cohorts */
 
-static json_t *centenarian(void)
+static json_t *under_plan(const char *plan)
 {
-    return annuity_spec("'steps_per_year': 1, 'scenarios': {'count': 16}, 'mortality': {},"
-                        "'policies': [{'age': 100, 'account_value': 1}]");
+    return file_under(text_of(", 'plans': [%s]", plan), "age,account_value\n70,100");
 }
 
-static const char SOA_NOTES[] =
-    "Table Name:,\"Invented \x96 Male\"\r\nComments:,\"Two\r\n\x93lines\x94\"\r\n\r\n"
-    "Table # ,1\r\nScaling Factor:,0\r\n"
-    "\"Row, Column (if applicable)->id:\",Age\r\n\r\n";
-
-static const char *xtbml(const char *axes, const char *values)
+TEST(a_plans_blanks_follow_from_its_other_terms)
 {
-    return text_of("\xEF\xBB\xBF<?xml version=\"1.0\" encoding=\"utf-8\"?>\n<XTbML><Table><MetaData>"
-                   "<ScalingFactor>0</ScalingFactor><AxisDef id=\"Age\"/>%s</MetaData>\n"
-                   "<Values><Axis>%s</Axis></Values></Table></XTbML>",
-                   axes, values);
-}
-
-TEST(each_form_of_a_mortality_table_gives_its_survivors)
-{
-    const char *files[] = {
-        "Age;Rate\n101;50%\n100;0,25\n",
-        text_of("%sRow\\Column,1\r\n100,0.25\r\n101,0.5\r\n", SOA_NOTES),
-        "Table Name:;Saved again\r\n;\r\nRow\\Column;1\r\n100;0,25\r\n101;0,500\r\n",
-        xtbml("", "<Y t=\"100\">0.25</Y><Y t=\"101\"> 5E-1 </Y>"),
+    static const char *const alike[][2] = {
+        {"{'rider': 'none', 'death_benefit': true}",
+         "{'rider': 'none', 'death_benefit': true, 'rider_fee': 0}"},
+        {"{'death_ratchet': true}", "{'death_ratchet': true, 'death_benefit': true}"},
+        {"{'death_rollup_rate': 0.05}", "{'death_rollup_rate': 0.05, 'death_benefit': true}"},
     };
 
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        const json_t *outcome = run(with_upload(centenarian(), "/params/mortality/table", files[i]));
-        const double survivors[] = {1, 0.75, 0.375, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(alike); i++) {
+        const json_t *outcome = annuity_run(under_plan(alike[i][0]));
 
-        for (size_t year = 0; year < G_N_ELEMENTS(survivors); year++)
-            assert_near(number_at(outcome, "/series/cashflows/in_force/%zu", year), survivors[year], 1e-15);
+        assert_true(number_at(outcome, "/summary/pv_death_claims") > 0);
+        assert_json_equal(result_in(outcome), result_in(annuity_run(under_plan(alike[i][1]))));
     }
 }
 
-TEST(mortality_that_cannot_be_used_is_refused)
+TEST(a_plan_that_would_be_misread_is_refused)
 {
-    const char *cases[][2] = {
-        {text_of("%sRow\\Column,1,2\r\n100,0.1,0.2\r\n", SOA_NOTES), "select"},
-        {xtbml("<AxisDef id=\"Duration\"/>", ""), "select"},
-        {xtbml("", "<Y t=\"100\">0.25</Y><Y t=\"102\">0.5</Y>"), "no rate for age 101"},
-        {xtbml("", "<Y t=\"100\">0.25"), "line 3"},
-        {"Content Type:,Projection Scale\nRow\\Column,1\n100,0.01\n", "is an improvement scale"},
-        {xtbml("<ContentType>Projection Scale</ContentType>", ""), "is an improvement scale"},
-        {"age,rate\n101,0.5\n", "starts at age 101"},
-        {"age,rate\n100,250\n", "row 2"},
+    static const char *const cases[][2] = {
+        {"{'rider_fee': 0.95}", "write \"95%\" if that is meant, and otherwise \"0.95%\" or 0.0095"},
+        {"{'base_fee': 0.25}", "would be 25%"},
+        {"{'rollup_rate': 1}", "would be 100%"},
+        {"{'death_ratchet': true, 'death_benefit': false}", "has a death_ratchet"},
+        {"{'credit_multiple': 3}", "needs a credit_year"},
+        {"{'Type': 'GMAB'}", "could be \"rider\""},
+        {"{'Rider Charge': '1.2%'}", "could be \"rider_fee\""},
     };
+    const json_t *costly = annuity_run(under_plan("{'rider': 'gmab', 'term_years': 1, 'rider_fee': '25%'}"));
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        refused(with_upload(centenarian(), "/params/mortality/table", cases[i][0]), "/params/mortality/table",
-                cases[i][1]);
-    refused(with_upload(centenarian(), "/params/mortality/male_improvement",
-                        xtbml("<ContentType>Annuitant Mortality</ContentType>", "")),
-            "/params/mortality/male_improvement", "holds death rates");
+        annuity_refused(under_plan(cases[i][0]), "/params/plans", cases[i][1]);
+    assert_near(number_at(costly, "/summary/pv_fees"), 25 * exp(-0.03), 1e-12);
+    assert_true(number_at(annuity_run(changed(under_plan("{'Type': 'GMAB', 'term_years': 9}"),
+                                              "/params/columns", "{'rider': 'Type'}")),
+                          "/summary/pv_maturity_claims") > 0);
 }
 
-TEST(a_download_saved_again_as_utf16_is_read)
+TEST(settings_that_spoil_a_plan_are_named)
 {
-    size_t size;
-    g_autofree char *wide = g_convert("Table Name:\tInvented\r\nRow\\Column\t1\r\n100\t0.25\r\n", -1,
-                                      "UTF-16", "UTF-8", NULL, &size, NULL);
-    const json_t *spec =
-        changed(centenarian(), "/params/mortality/table", "%s", dumped(upload(shared_daemon(), wide, size)));
-
-    assert_near(number_at(run(spec), "/series/cashflows/in_force/1"), 0.75, 1e-15);
+    assert_annuity_warns(annuity_run(under_plan("{'ratchet_months': 3}")), "only 1 of its 4 ratchets");
+    assert_annuity_warns(annuity_run(changed(under_plan("{}"), "/params/withdrawal_rates",
+                                             "[{'from_age': 75, 'rate': 0.06}]")),
+                         "withdraw from 70, at the default of 5%");
 }
 
-/* Scenario files */
-
-static json_t *two_year_put(const char *scenarios)
+TEST(a_policy_needs_cohorts_that_cover_it_though_they_may_have_passed)
 {
-    return annuity_spec(text_of("'steps_per_year': 1, 'mortality': {'multiplier': 0},"
-                                "'plans': [{'rider': 'gmab', 'term_years': 2, 'rider_fee': 0}],"
-                                "'policies': [{'age': 60, 'account_value': 100}],"
-                                "'scenarios': {'model': 'file', 'periods_per_year': 1, %s}",
-                                scenarios));
+    const char *file = "issue_age,duration_months,account_value,premium\n60,120,100,100";
+
+    annuity_refused(file_under(", 'cohorts': [{'issue_age_max': 59, 'weight': 1}]", file), "/params/cohorts",
+                    "no cohort covers");
+    assert_near(value_of(file_under(", 'cohorts': [{'wait_years': 5, 'weight': 1}]", file)),
+                value_of(file_under("", file)), 0);
 }
-
-static const char WIDE[] = "'tables': {'equity': {'text': '-0.5,0.2\\n0.25,-0.4'},"
-                           " 'rate': {'text': '0.01,0.02\\n0.04,0.06'}}";
-
-TEST(each_form_of_a_scenario_file_gives_its_payoffs)
-{
-    const char *forms[] = {
-        WIDE,
-        "'values': 'index', 'tables': {'equity': {'text': '10;5;6\\r\\n2;2,5;1,5\\r\\n'},"
-        " 'rate': {'text': '1%;2%\\r\\n4%;6%\\r\\n'}}",
-        "'table': {'text': 'scenario,period,equity,rate\\nb,2,0.2,0.02\\na,1,0.25,0.04\\nb,1,-0.5,0.01\\n"
-        "a,2,-0.4,0.06'}",
-        text_of("'values': 'log_return', 'table': {'text': 'Scenario,Period,Equity,Rate\\n1,1,%.17g,0.01\\n"
-                "1,2,%.17g,0.02\\n2,1,%.17g,0.04\\n2,2,%.17g,0.06'}",
-                log(0.5), log(1.2), log(1.25), log(0.6)),
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
-        assert_json_near(at(run(two_year_put(forms[i])), "/series/scenarios/pv_net"),
-                         json_of("[%.17g, %.17g]", 40 * exp(-0.03), 25 * exp(-0.1)), 1e-13);
-}
-
-/* Such accounts are near the ends of a double's range. One fund alone would need no division. */
-TEST(wild_growth_in_many_scenarios_gives_each_its_own_payoff)
-{
-    for (int log_return = -400; log_return <= 400; log_return += 800) {
-        g_autoptr(GString) rows = g_string_new("");
-
-        for (int scenario = 0; scenario < 16; scenario++)
-            g_string_append_printf(rows, "%d,0.01\\n", log_return);
-
-        const char *scenarios = text_of("'values': 'log_return', 'tables': {'equity': {'text': '%s'},"
-                                        " 'bond': {'text': '%s'}}",
-                                        rows->str, rows->str);
-        json_t *spec =
-            changed(two_year_put(scenarios), "/params/funds", "[{'name': 'equity'}, {'name': 'bond'}]");
-        spec = changed(spec, "/params/steps_per_year", "2");
-        spec = changed(spec, "/params/scenarios/periods_per_year", "2");
-        spec = changed(spec, "/params/plans/0/term_years", "1");
-        assert_near(number_at(run(changed(spec, "/params/rate", "0")), "/summary/pv_net"),
-                    log_return < 0 ? 100 : 0, 1e-12);
-    }
-}
-
-TEST(scenarios_that_cannot_be_used_are_refused)
-{
-    static const char *const cases[][3] = {
-        {"'table': {'text': 'scenario,period,equity\\n1,2,0.1'}", "table", "has no period 1"},
-        {"'table': {'text': 'scenario,period,equity\\n1,1,0.1'}", "table", "set `years` to 1"},
-        {"'tables': {'equity': {'text': '0.1,-1'}}", "tables/equity", "no growth above 0"},
-        {"'tables': {'equity': {'text': '1,2,3\\n0.1,0.1,0.1'}}", "tables/equity", "no header"},
-        {"'tables': {'equity': {'text': '#DIV/0!,0.1\\n0.1,0.1'}}", "tables/equity", "row 1, column"},
-        {"'tables': {'equity': {'text': '#N/A,#N/A\\n0.1,0.1'}}", "tables/equity", "row 1, column"},
-        {"'tables': {'equity': {'text': '1,1.1,1.2,1.1,1,0.9,0.8,0.9,1,1.1,1.2,1.3'}}", "values",
-         "for levels"},
-        {"'count': 2, 'tables': {'equity': {'text': '0.1,0.1'}}", "count", "the file has 1"},
-    };
-
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        refused(two_year_put(cases[i][0]), text_of("/params/scenarios/%s", cases[i][1]), cases[i][2]);
-    refused(changed(two_year_put(WIDE), "/params/greeks", "['rho']"), "/params/greeks/0", "built-in");
-}
-
-/* The rest */
 
 TEST(a_basis_that_does_not_hold_together_is_refused)
 {
     const json_t *spec = annuity_random_spec(2, 6, 16);
 
-    refused(changed(spec, "/params/cohorts", "[{'weight': 0.5}, {'weight': 0.4}]"), "/params/cohorts",
-            "add up to 0.9");
-    refused(changed(spec, "/params/correlation", "-0.6"), "/params/correlation", "positive");
-    refused(changed(spec, "/params/plans/0/rider", "'gmab'"), "/params/plans", "needs a term");
-}
-
-static double bytes_uploaded(const json_t *spec)
-{
-    return number_at(run(spec), "/job/stats/bytes_uploaded");
-}
-
-TEST(a_second_job_uploads_nothing_again)
-{
-    const json_t *twister = annuity_random_spec(31, 40, 64);
-    const json_t *file =
-        changed(two_year_put(WIDE), "/params/scenarios/tables/equity/text", "'0.11,0.12\\n0.13,0.14'");
-
-    assert_true(bytes_uploaded(twister) > 0);
-    assert_int_equal(bytes_uploaded(twister), 0);
-    assert_true(bytes_uploaded(file) > 0);
-    assert_int_equal(bytes_uploaded(file), 0);
-
-    /* Another portfolio on the same basis brings only itself. */
-    assert_in_range(bytes_uploaded(changed(twister, "/params/policies/0/count", "9")), 1, 100 * 40);
+    annuity_refused(changed(spec, "/params/cohorts", "[{'weight': 0.5}, {'weight': 0.4}]"), "/params/cohorts",
+                    "add up to 0.9");
+    annuity_refused(changed(spec, "/params/correlation", "-0.6"), "/params/correlation", "positive");
+    annuity_refused(changed(spec, "/params/plans/0/rider", "'gmab'"), "/params/plans", "needs a term");
 }
 
 int main(void)
@@ -337,17 +333,20 @@ int main(void)
         cmocka_unit_test(a_spreadsheets_file_gives_the_clean_files_result),
         cmocka_unit_test(settings_name_the_headers_and_settle_the_dates),
         cmocka_unit_test(a_bad_row_is_refused_with_its_place),
-        cmocka_unit_test(a_total_among_the_policies_is_valued_and_named),
-        cmocka_unit_test(only_the_first_totals_are_named),
+        cmocka_unit_test(ages_may_disagree_by_a_year_and_no_more),
+        cmocka_unit_test(the_users_names_win_over_ours),
+        cmocka_unit_test(an_unread_column_that_could_decide_the_value_is_refused_until_ignored),
+        cmocka_unit_test(unread_columns_that_decide_nothing_are_left_alone),
+        cmocka_unit_test(a_default_that_decides_the_value_is_refused_in_a_file_and_named_inline),
+        cmocka_unit_test(accounts_in_other_units_than_their_guarantees_are_named),
+        cmocka_unit_test(a_total_among_the_policies_is_refused),
+        cmocka_unit_test(a_policy_may_be_called_total),
         cmocka_unit_test(expired_policies_are_listed_when_skipped),
-        cmocka_unit_test(each_form_of_a_mortality_table_gives_its_survivors),
-        cmocka_unit_test(mortality_that_cannot_be_used_is_refused),
-        cmocka_unit_test(a_download_saved_again_as_utf16_is_read),
-        cmocka_unit_test(each_form_of_a_scenario_file_gives_its_payoffs),
-        cmocka_unit_test(wild_growth_in_many_scenarios_gives_each_its_own_payoff),
-        cmocka_unit_test(scenarios_that_cannot_be_used_are_refused),
+        cmocka_unit_test(a_plans_blanks_follow_from_its_other_terms),
+        cmocka_unit_test(a_plan_that_would_be_misread_is_refused),
+        cmocka_unit_test(settings_that_spoil_a_plan_are_named),
+        cmocka_unit_test(a_policy_needs_cohorts_that_cover_it_though_they_may_have_passed),
         cmocka_unit_test(a_basis_that_does_not_hold_together_is_refused),
-        cmocka_unit_test(a_second_job_uploads_nothing_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,270 +1,215 @@
 #include "jobs/annuity/input/age_table.h"
 
-#include <expat.h>
 #include <math.h>
 #include <string.h>
 
-#include "jobs/table/cells.h"
+#include "base/json.h"
+#include "jobs/annuity/input/soa_download.h"
+#include "jobs/remarks.h"
+
+const char *const SEX_NAMES[SEXES] = {"male", "female"};
 
 enum {
-    MAX_DOWNLOAD_BYTES = 16 << 20,
-    MAX_VALUE_BYTES = 100
+    AGE,
+    RATE,
+    MALE,
+    FEMALE,
+    COLUMNS
 };
 
-static const char NOT_BY_AGE[] =
-    "is not a table by age alone, as a select or generational one is not; give its "
-    "ultimate rates as `age`, `rate`";
-
-/* A table being filled from a download. Ages that it lacks are NAN. */
-typedef struct Download {
-    AgeTable *table;
+typedef struct Source {
+    Draft *draft;
+    const json_t *mortality;
+    const char *field;
     const char *pointer;
-    double min_rate;
-    size_t rows;
-    Error *err;
-} Download;
-
-/* `place` is "row" or "line". */
-static bool refuse_at(Download *download, const char *place, size_t number, const char *cause)
-{
-    refuse(download->err, download->pointer, "%s %zu: %s", place, number, cause);
-    error_locate(download->err, place, json_integer((json_int_t)number));
-    return false;
-}
-
-/* No rate or age has thousands, so a comma is a decimal one, put there by a spreadsheet that saved the file
- * again. Gives NAN for what is not a number. */
-static double download_number(const char *text)
-{
-    const Readings readings = number_readings(text);
-    const Convention mark = strchr(text, ',') ? DECIMAL_COMMA : DECIMAL_POINT;
-
-    return readings.valid[mark] ? readings.value[mark] : NAN;
-}
-
-/* Returns what is wrong, or NULL. */
-static const char *put_rate(Download *download, const char *age_text, const char *rate_text)
-{
-    const double age = download_number(age_text);
-    const double rate = download_number(rate_text);
-
-    if (!(age >= 0 && age <= MAX_AGE && age == floor(age)))
-        return "the age must be a whole number from 0 to 130";
-    if (!(rate >= download->min_rate && rate <= 1))
-        return download->min_rate < 0 ? "the rate must be a number from -1 to 1"
-                                      : "the rate must be a number from 0 to 1";
-    if (!isnan(download->table->rate[(int)age]))
-        return "this age has a rate already";
-    download->table->rate[(int)age] = rate;
-    download->rows++;
-    return NULL;
-}
-
-static const char *check_scaling(const char *factor)
-{
-    return !*factor || download_number(factor) == 0 ? NULL
-                                                    : "its rates are scaled; give them as `age`, `rate`";
-}
-
-/* A table and its improvement scale are downloaded together, under names such as t2581 and t2583. */
-static const char *check_content(const Download *download, const char *type)
-{
-    const bool wants_scale = download->min_rate < 0;
-
-    if (!wants_scale && strcmp(type, "Projection Scale") == 0)
-        return "is an improvement scale, not death rates; give it as `male_improvement` or "
-               "`female_improvement`";
-    if (wants_scale && strstr(type, "Mortality") && !strstr(type, "Improvement"))
-        return "holds death rates, not an improvement scale; give it as `male`, `female` or `table`";
-    return NULL;
-}
-
-/* The SOA's CSV: notes, then "Row\Column,1", then an age and a rate on each row */
-
-static const char *take_csv_row(Download *download, const CellRow *row, bool *in_data)
-{
-    const char *label = row->cells[0];
-    const char *value = row->count > 1 ? row->cells[1] : "";
-
-    if (strcmp(label, "Row\\Column") == 0) {
-        *in_data = true;
-        return row->width > 2 ? NOT_BY_AGE : NULL;
-    }
-    if (*in_data)
-        return row->width > 2 || g_str_has_prefix(label, "Table #") ? NOT_BY_AGE
-                                                                    : put_rate(download, label, value);
-    if (g_str_has_suffix(label, "->id:"))
-        return strcmp(value, "Age") == 0 ? NULL : NOT_BY_AGE;
-    if (strcmp(label, "Content Type:") == 0)
-        return check_content(download, value);
-    return strcmp(label, "Scaling Factor:") == 0 ? check_scaling(value) : NULL;
-}
-
-static bool read_soa_csv(Download *download, Spec *spec, const json_t *value)
-{
-    const size_t faults = error_count(download->err);
-    g_autoptr(CellReader) cells = cells_open(spec, value, download->pointer, download->err);
-    const CellRow *row;
-    bool in_data = false;
-
-    while (cells && (row = cells_next(cells, download->err))) {
-        const char *cause = take_csv_row(download, row, &in_data);
-        if (cause)
-            return refuse_at(download, "row", row->number, cause);
-    }
-    return error_count(download->err) == faults;
-}
-
-/* XTbML: one <AxisDef id="Age">, then <Y t="AGE">RATE</Y> for each age */
-
-typedef struct Xml {
-    Download *download;
-    XML_Parser parser;
-    int axes;
-    char age[MAX_VALUE_BYTES];
-    GString *text; /* since the latest tag opened */
-    const char *cause;
-} Xml;
-
-static void stop_if(Xml *xml, const char *cause)
-{
-    if (!cause || xml->cause)
-        return;
-    xml->cause = cause;
-    XML_StopParser(xml->parser, XML_FALSE);
-}
-
-static const char *attribute(const char **attributes, const char *name)
-{
-    for (; *attributes; attributes += 2) {
-        if (strcmp(attributes[0], name) == 0)
-            return attributes[1];
-    }
-    return "";
-}
-
-static void open_element(void *context, const char *name, const char **attributes)
-{
-    Xml *xml = context;
-
-    g_string_truncate(xml->text, 0);
-    if (strcmp(name, "AxisDef") == 0 && (++xml->axes > 1 || strcmp(attribute(attributes, "id"), "Age") != 0))
-        stop_if(xml, NOT_BY_AGE);
-    if (strcmp(name, "Y") == 0)
-        g_strlcpy(xml->age, attribute(attributes, "t"), sizeof xml->age);
-}
-
-static void take_text(void *context, const char *text, int size)
-{
-    g_string_append_len(((Xml *)context)->text, text, size);
-}
-
-static void close_element(void *context, const char *name)
-{
-    Xml *xml = context;
-
-    if (strcmp(name, "Y") == 0)
-        stop_if(xml, put_rate(xml->download, xml->age, cell_trim(xml->text->str)));
-    if (strcmp(name, "ContentType") == 0)
-        stop_if(xml, check_content(xml->download, cell_trim(xml->text->str)));
-    if (strcmp(name, "ScalingFactor") == 0)
-        stop_if(xml, check_scaling(cell_trim(xml->text->str)));
-}
-
-static void refuse_doctype(void *context, const char *name G_GNUC_UNUSED, const char *system G_GNUC_UNUSED,
-                           const char *public G_GNUC_UNUSED, int has_subset G_GNUC_UNUSED)
-{
-    stop_if(context, "has a DOCTYPE, which XTbML does not use");
-}
-
-static bool read_xtbml(Download *download, GBytes *content)
-{
-    size_t size;
-    const char *data = g_bytes_get_data(content, &size);
-    g_autoptr(GString) text = g_string_new(NULL);
-    Xml xml = {.download = download, .parser = XML_ParserCreate(NULL), .text = text};
-
-    XML_SetUserData(xml.parser, &xml);
-    XML_SetElementHandler(xml.parser, open_element, close_element);
-    XML_SetCharacterDataHandler(xml.parser, take_text);
-    XML_SetStartDoctypeDeclHandler(xml.parser, refuse_doctype);
-
-    const bool parsed = XML_Parse(xml.parser, data, (int)size, XML_TRUE) == XML_STATUS_OK;
-    if (!parsed)
-        refuse_at(download, "line", XML_GetCurrentLineNumber(xml.parser),
-                  xml.cause ? xml.cause : XML_ErrorString(XML_GetErrorCode(xml.parser)));
-    XML_ParserFree(xml.parser);
-    return parsed;
-}
+    RateKind kind;
+    int first_sex;
+    int last_sex;
+    double per;
+} Source;
 
 /* Plain tables */
 
-static bool read_plain(Draft *draft, const json_t *value, const char *pointer, double min_rate,
-                       AgeTable *ages)
+static bool read_rate(const Source *source, Table *table, size_t column, double *rate)
 {
-    enum {
-        AGE,
-        RATE
-    };
-    static const TableColumn columns[] = {{.name = "age", .required = true},
-                                          {.name = "rate", .required = true}};
-    const TableLayout layout = {.columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = 100 * AGES};
-    g_autoptr(Table) table = table_open(draft->spec, value, pointer, &layout, draft->err);
+    if (source->kind == IMPROVEMENT_RATES)
+        return table_rate(table, column, IMPROVEMENT_LIMITS, rate);
+    if (source->per == 1 && !strchr(table_peek(table, column), '%') &&
+        number_reading(table_peek(table, column)) > 1)
+        return table_refuse(table, column,
+                            "must be 0 to 1, got %.40s; for deaths in a thousand, set mortality.per to 1000",
+                            table_peek(table, column));
+    return table_number_in(table, column, 0, source->per, rate);
+}
 
-    while (table && table_next(table)) {
-        int age = 0;
+/* TABLE_WHOLE_ROW, with a fault, when there is no one column for the sex. */
+static size_t column_for(const Source *source, Table *table, int sex)
+{
+    const bool is_mapped = json_get_text(json_object_get(source->mortality, "columns"), "rate");
+    const bool has_own = table_has(table, MALE + sex) && !(is_mapped && table_has(table, RATE));
 
-        if (!read_int(table, AGE, 0, MAX_AGE, &age))
-            continue;
-        if (!isnan(ages->rate[age]))
-            return table_refuse(table, AGE, "%d has a rate already; a select table cannot be used", age);
-        table_number_in(table, RATE, min_rate, 1, &ages->rate[age]);
+    if (has_own && table_has(table, RATE))
+        table_refuse_at(table, 0, RATE,
+                        "stands beside \"%.80s\"; list one of them in mortality.ignore_columns",
+                        table_header(table, MALE + sex));
+    else if (!has_own && !table_has(table, RATE))
+        table_refuse_at(table, 0, RATE,
+                        "is missing, and so is \"%s\"; mortality.columns can give the file's own header",
+                        SEX_NAMES[sex]);
+    else
+        return has_own ? MALE + sex : RATE;
+    return TABLE_WHOLE_ROW;
+}
+
+static bool read_rows(const Source *source, Table *table, AgeRates rates[SEXES])
+{
+    size_t columns[SEXES] = {0};
+    bool seen[AGES] = {0};
+
+    for (int sex = source->first_sex; sex <= source->last_sex; sex++) {
+        columns[sex] = column_for(source, table, sex);
+        if (columns[sex] == TABLE_WHOLE_ROW)
+            return false;
     }
-    return table && table_finish(table);
+    while (table_next(table)) {
+        int age = 0;
+        bool valid = read_int(table, AGE, 0, MAX_AGE, &age);
+
+        if (valid && seen[age])
+            return table_refuse(table, AGE,
+                                "%d has a rate already; a select table cannot be used, and each sex "
+                                "needs a column of its own",
+                                age);
+        seen[age] |= valid;
+        for (int sex = source->first_sex; valid && sex <= source->last_sex; sex++)
+            valid = read_rate(source, table, columns[sex], &rates[sex].rate[age]);
+    }
+    return table_finish(table);
 }
 
-static bool read_any(Draft *draft, const json_t *value, const char *pointer, double min_rate, AgeTable *table)
+/* `columns` binds the tables of death rates. A scale may have those headers too, or ours. */
+static bool read_plain(const Source *source, const json_t *value, AgeRates rates[SEXES])
 {
-    if (!spec_is_file(value))
-        return read_plain(draft, value, pointer, min_rate, table);
+    const json_t *mapping = json_object_get(source->mortality, "columns");
+    const bool of_deaths = source->kind == DEATH_RATES;
+    const char *const *death_aliases = ALIASES("qx", "q", "q(x)", "death rate", "mortality rate");
+    const char *const *scale_aliases =
+        ALIASES("improvement", "improvement rate", json_get_text(mapping, "rate"));
+    TableColumn columns[COLUMNS] = {
+        {"age", .required = true, .aliases = ALIASES("x", "attained age", json_get_text(mapping, "age"))},
+        {"rate", .aliases = of_deaths ? death_aliases : scale_aliases},
+        {"male", .aliases = ALIASES("males", "men", "male qx", "qx male", json_get_text(mapping, "male"))},
+        {"female",
+         .aliases = ALIASES("females", "women", "female qx", "qx female", json_get_text(mapping, "female"))},
+    };
 
-    g_autoptr(GBytes) saved = spec_read_file(draft->spec, value, pointer, draft->err);
-    g_autoptr(GBytes) content = saved ? cells_as_utf8(saved, pointer, draft->err) : NULL;
-    if (!content)
-        return false;
+    for (int i = 0; of_deaths && i < COLUMNS; i++) {
+        const bool is_other_sex = i >= MALE && (i - MALE < source->first_sex || i - MALE > source->last_sex);
+        columns[i].header = is_other_sex ? NULL : json_get_text(mapping, columns[i].name);
+    }
 
-    size_t size;
-    const char *data = g_bytes_get_data(content, &size);
-    if (size > MAX_DOWNLOAD_BYTES)
-        return refuse(draft->err, pointer, "is larger than 16 MiB, which no table by age is");
-
-    const bool is_xml = size > 0 && g_strstr_len(data, (gssize)size, "<XTbML");
-    if (!is_xml && !(size > 0 && g_strstr_len(data, (gssize)size, "Row\\Column")))
-        return read_plain(draft, value, pointer, min_rate, table);
-
-    Download download = {.table = table, .pointer = pointer, .min_rate = min_rate, .err = draft->err};
-    if (is_xml ? !read_xtbml(&download, saved) : !read_soa_csv(&download, draft->spec, value))
-        return false;
-    json_array_append_new(draft->spec->tables,
-                          json_pack("{s:s, s:I, s:[], s:[]}", "pointer", pointer, "rows",
-                                    (json_int_t)download.rows, "ignored_columns", "defaulted_columns"));
-    return download.rows > 0 || refuse(draft->err, pointer, "has no rates");
+    const TableLayout layout = {
+        .columns = columns,
+        .count = COLUMNS,
+        .max_rows = 100 * AGES,
+        .ignored = json_object_get(source->mortality, "ignore_columns"),
+        .ignore_setting = "mortality.ignore_columns",
+        .may_ignore_ours = true,
+    };
+    g_autoptr(Table) table =
+        table_open(source->draft->spec, value, source->pointer, &layout, source->draft->err);
+    return table && read_rows(source, table, rates);
 }
 
-bool age_table_read(Draft *draft, const json_t *value, const char *pointer, double min_rate, AgeTable *table)
-{
-    for (int age = 0; age < AGES; age++)
-        table->rate[age] = NAN;
-    if (!read_any(draft, value, pointer, min_rate, table))
-        return false;
+/* Any table */
 
-    for (table->first = 0; isnan(table->rate[table->first]);)
-        table->first++;
-    for (table->last = MAX_AGE; isnan(table->rate[table->last]);)
-        table->last--;
-    for (int age = table->first; age < table->last; age++) {
-        if (isnan(table->rate[age]))
-            return refuse(draft->err, pointer, "has a gap: there is no rate for age %d", age);
+static bool read_any(const Source *source, AgeRates rates[SEXES])
+{
+    const json_t *value = json_object_get(source->mortality, source->field);
+    DownloadRequest request = {source->kind, source->per, .rates = &rates[source->first_sex]};
+    const DownloadOutcome outcome =
+        soa_download_read(source->draft->spec, value, source->pointer, &request, source->draft->err);
+
+    if (outcome == NOT_A_DOWNLOAD)
+        return read_plain(source, value, rates);
+    if (source->first_sex != source->last_sex)
+        rates[source->last_sex] = rates[source->first_sex];
+    else if (request.sex != OF_EITHER && (int)request.sex != source->first_sex)
+        remarks_warn(source->draft->job,
+                     "`mortality.%s` is a table that describes itself as %s. Give the %s one.", source->field,
+                     SEX_NAMES[request.sex], SEX_NAMES[source->first_sex]);
+    return outcome == DOWNLOAD_READ;
+}
+
+static bool find_ends(const Source *source, AgeRates *rates)
+{
+    for (rates->first = 0; rates->first < MAX_AGE && isnan(rates->rate[rates->first]);)
+        rates->first++;
+    for (rates->last = MAX_AGE; rates->last > rates->first && isnan(rates->rate[rates->last]);)
+        rates->last--;
+    if (isnan(rates->rate[rates->first]))
+        return refuse(source->draft->err, source->pointer, "has no rates");
+    for (int age = rates->first; age < rates->last; age++) {
+        if (isnan(rates->rate[age]))
+            return refuse(source->draft->err, source->pointer, "has a gap: there is no rate for age %d", age);
     }
     return true;
+}
+
+static bool make_chances(const Source *source, AgeRates *rates)
+{
+    double highest = 0;
+
+    for (int age = rates->first; age <= rates->last; age++) {
+        highest = fmax(highest, rates->rate[age]);
+        rates->rate[age] /= source->per;
+    }
+    return source->per == 1 || highest > 1 ||
+           refuse(source->draft->err, source->pointer,
+                  "has no rate above 1, so is of chances and not of deaths in %g; remove mortality.per",
+                  source->per);
+}
+
+/* From middle age on, death rates are small at first and rise. */
+static bool check_shape(const Source *source, const AgeRates *rates)
+{
+    const int young = MAX(rates->first, 40);
+    const int old = MIN(rates->last, 100);
+
+    if (young < MIN(rates->last, 90) && rates->rate[young] > 0.5)
+        return refuse(source->draft->err, source->pointer,
+                      "has %g at age %d, which looks like a chance of surviving; give 1 less each rate",
+                      rates->rate[young], young);
+    if (old - young >= 10 && rates->rate[old] < 0.8 * rates->rate[young])
+        return refuse(
+            source->draft->err, source->pointer,
+            "falls from %g at age %d to %g at %d, as death rates do not; is it of survival, disability "
+            "or improvement?",
+            rates->rate[young], young, rates->rate[old], old);
+    return true;
+}
+
+bool age_table_read(Draft *draft, const char *field, RateKind kind, int sex, AgeRates rates[SEXES])
+{
+    const json_t *mortality = json_object_get(draft->spec->params, "mortality");
+    g_autofree char *pointer = json_pointer_to("/params/mortality", field);
+    const Source source = {draft,
+                           mortality,
+                           field,
+                           pointer,
+                           kind,
+                           .first_sex = sex == BOTH_SEXES ? 0 : sex,
+                           .last_sex = sex == BOTH_SEXES ? SEXES - 1 : sex,
+                           .per = kind == DEATH_RATES ? json_get_number(mortality, "per") : 1};
+
+    for (int i = source.first_sex; i <= source.last_sex; i++) {
+        for (int age = 0; age < AGES; age++)
+            rates[i].rate[age] = NAN;
+    }
+
+    bool valid = read_any(&source, rates);
+    for (int i = source.first_sex; valid && i <= source.last_sex; i++)
+        valid = find_ends(&source, &rates[i]) && make_chances(&source, &rates[i]) &&
+                (kind != DEATH_RATES || check_shape(&source, &rates[i]));
+    return valid;
 }

@@ -1,15 +1,19 @@
-/* Rates by age: a plain table of `age` and `rate`, or a download from the Society of Actuaries' library of
- * tables, as CSV or as XTbML. */
+/* One of the tables in `mortality`: a plain one of `age` with `rate`, or with `male` and `female`; or a
+ * download. */
 #pragma once
 
+#include "jobs/annuity/input/age_rates.h"
 #include "jobs/annuity/input/draft.h"
 
-typedef struct AgeTable {
-    double rate[AGES]; /* from `first` to `last`, with no gap */
-    int first;
-    int last;
-} AgeTable;
+#define IMPROVEMENT_LIMITS ((RateLimits){.min = -1, .max = 1, .max_bare = 0.1})
 
-/* Rates must lie from min_rate to 1. Refuses a table that has any axis but age, as a select one has. */
-MUST_CHECK bool age_table_read(Draft *draft, const json_t *value, const char *pointer, double min_rate,
-                               AgeTable *table);
+enum {
+    BOTH_SEXES = SEXES
+};
+
+extern const char *const SEX_NAMES[SEXES];
+
+/* Reads the field, which is for one sex or BOTH_SEXES, and sets the rates of those it is for. They have no
+ * gap, and are chances, whatever `per` is. */
+MUST_CHECK bool age_table_read(Draft *draft, const char *field, RateKind kind, int sex,
+                               AgeRates rates[SEXES]);

@@ -1,6 +1,6 @@
-/* Turns the requests for an audit into traces. */
+#include "jobs/annuity/input/audit_targets.h"
+
 #include "base/json.h"
-#include "jobs/annuity/input/draft.h"
 
 enum {
     MAX_TRACES = 800, /* each keeps a file open while the workbook is written */

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "jobs/remarks.h"
+
 enum {
     MAX_COHORT_ROWS = 100000,
     MAX_STORED_COHORTS = 20000000,
@@ -47,6 +49,8 @@ struct CohortBook {
     GArray *cohorts;
     GHashTable *runs;     /* a set of Run, by profile */
     GHashTable *reported; /* the plans, statuses and ages whose weights have been refused */
+    bool splits_by_status;
+    bool warned_of_rate;
 };
 
 /* The table */
@@ -64,15 +68,15 @@ enum {
 };
 
 static const TableColumn COLUMNS[] = {
-    {.name = "plan"},
-    {.name = "qualified"},
-    {.name = "issue_age_min"},
-    {.name = "issue_age_max"},
+    {.name = "plan", .aliases = PLAN_ALIASES},
+    {.name = "qualified", .hint = "qual\\w*|tax"},
+    {.name = "issue_age_min", .hint = "min\\w*|from"},
+    {.name = "issue_age_max", .hint = "max\\w*|to"},
     {.name = "weight", .required = true},
-    {.name = "wait_years"},
-    {.name = "start_age"},
-    {.name = "never"},
-    {.name = "utilization"},
+    {.name = "wait_years", .hint = "wait\\w*|defer\\w*|delay"},
+    {.name = "start_age", .hint = "start\\w*|withdrawal age"},
+    {.name = "never", .hint = "never"},
+    {.name = "utilization", .aliases = ALIASES("utilisation"), .hint = "util\\w*"},
 };
 
 static Rule read_rule(Table *table, const Catalogue *catalogue)
@@ -126,20 +130,46 @@ CohortBook *cohort_book_read(Draft *draft, const Catalogue *catalogue)
                                 .count = G_N_ELEMENTS(COLUMNS),
                                 .max_rows = MAX_COHORT_ROWS,
                                 .may_be_empty = true};
-    g_autoptr(Table) table = draft_open(draft, "cohorts", &layout);
+    g_autoptr(Table) table = draft_open(draft, "cohorts", layout);
     while (table && table_next(table)) {
         const Rule rule = read_rule(table, catalogue);
         g_array_append_val(book->rules, rule);
+        book->splits_by_status |= rule.qualified != EITHER;
     }
+    if (table && catalogue->plans->len > 1)
+        catalogue_check_absence(catalogue, table, PLAN);
     return table && table_finish(table) ? g_steal_pointer(&book) : NULL;
 }
 
+bool cohort_book_splits_by_status(const CohortBook *book)
+{
+    return book->splits_by_status;
+}
+
 /* A policy's cohorts */
+
+static void check_rate_is_given(CohortBook *book, int plan, int age)
+{
+    const PlanEntry *entry = catalogue_entry(book->catalogue, plan);
+    const Plan *terms = catalogue_plan(book->catalogue, plan);
+    const int locked_at = MAX(age, terms->income_age);
+
+    if (book->warned_of_rate || entry->has_withdrawal_rate || locked_at >= entry->first_banded_age)
+        return;
+    book->warned_of_rate = true;
+    remarks_warn(book->draft->job,
+                 "`withdrawal_rates` begin at age %d for plan \"%.80s\", but some of its policies withdraw "
+                 "from %d, at the "
+                 "default of %g%%. Give the plan a withdrawal_rate or an income_age.",
+                 entry->first_banded_age, catalogue_name(book->catalogue, plan), locked_at,
+                 100 * terms->withdrawal_rate);
+}
 
 static void add_cohort(CohortBook *book, const Profile *profile, Cohort cohort)
 {
     cohort.rate =
         catalogue_withdrawal_rate(book->catalogue, profile->plan, profile->issue_age + cohort.start);
+    check_rate_is_given(book, profile->plan, profile->issue_age + cohort.start);
     g_array_append_val(book->cohorts, cohort);
 }
 
@@ -154,13 +184,18 @@ static void refuse_weights(CohortBook *book, const Profile *profile, double tota
 {
     const int group = (profile->plan * AGES + profile->issue_age) * 2 + profile->qualified;
 
-    if (g_hash_table_add(book->reported, GINT_TO_POINTER(group)))
-        refuse(
-            book->draft->err, "/params/cohorts",
-            "the weights that match the policy in row %zu (plan \"%.80s\", issue age %d, %squalified) add up "
-            "to %.9g, not 1",
-            row, catalogue_name(book->catalogue, profile->plan), profile->issue_age,
-            profile->qualified ? "" : "not ", total);
+    if (!g_hash_table_add(book->reported, GINT_TO_POINTER(group)))
+        return;
+
+    g_autofree char *policy = g_strdup_printf(
+        "the policy in row %zu (plan \"%.80s\", issue age %d, %squalified)", row,
+        catalogue_name(book->catalogue, profile->plan), profile->issue_age, profile->qualified ? "" : "not ");
+    if (total == 0)
+        refuse(book->draft->err, "/params/cohorts",
+               "no cohort covers %s; add one, or give the policy a withdrawal_age", policy);
+    else
+        refuse(book->draft->err, "/params/cohorts", "the weights that match %s add up to %.9g, not 1", policy,
+               total);
 }
 
 static int by_start(const void *a, const void *b)
@@ -175,7 +210,6 @@ static int by_start(const void *a, const void *b)
 static bool add_matching(CohortBook *book, const Profile *profile, size_t row)
 {
     const guint first = book->cohorts->len;
-    bool matched = false;
     double total = 0;
     double kept = 0;
 
@@ -185,7 +219,6 @@ static bool add_matching(CohortBook *book, const Profile *profile, size_t row)
             continue;
 
         const int start = rule->never ? NEVER : MAX(rule->wait_years, rule->start_age - profile->issue_age);
-        matched = true;
         total += rule->weight;
         if (rule->weight > 0 && start >= profile->years_done + profile->mid_year) {
             add_cohort(book, profile, (Cohort){rule->weight, rule->utilization, .number = (int)i + 1, start});
@@ -194,7 +227,7 @@ static bool add_matching(CohortBook *book, const Profile *profile, size_t row)
     }
 
     /* The slack lets 0.333333 three times over pass, whichever way its sum is rounded. */
-    if (matched && fabs(total - 1) > 1e-6 + 1e-12)
+    if (book->rules->len > 0 && fabs(total - 1) > 1e-6 + 1e-12)
         refuse_weights(book, profile, total, row);
     if (book->cohorts->len == first)
         return false;

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "jobs/annuity/input/plans.h"
+#include "jobs/annuity/input/policy_ages.h"
 
-enum {
-    NO_AGE = -1
-};
+typedef struct CohortBook CohortBook;
 
 /* What a policy's own row says of its withdrawals. */
 typedef struct Intent {
@@ -16,6 +15,9 @@ typedef struct Intent {
 
 /* NULL with faults. The catalogue must outlive it. */
 CohortBook *cohort_book_read(Draft *draft, const Catalogue *catalogue);
+
+/* Whether some row is only for policies that are qualified, or only for those that are not. */
+bool cohort_book_splits_by_status(const CohortBook *book);
 
 /* Sets the policy's first_cohort and cohort_count. `row` is for faults. */
 void cohort_book_assign(CohortBook *book, Policy *policy, Intent intent, size_t row);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "base/spelling.h"
 
 double draft_continuous(const Draft *draft, double rate)
 {
@@ -14,11 +15,31 @@ bool draft_has(const Draft *draft, const char *name)
     return json_object_get(draft->spec->params, name) != NULL;
 }
 
-Table *draft_open(Draft *draft, const char *name, const TableLayout *layout)
+Table *draft_open(Draft *draft, const char *name, TableLayout layout)
 {
     g_autofree char *pointer = json_pointer_to("/params", name);
 
-    return table_open(draft->spec, json_object_get(draft->spec->params, name), pointer, layout, draft->err);
+    layout.ignored = json_object_get(draft->spec->params, "ignore_columns");
+    layout.ignore_setting = "ignore_columns";
+    return table_open(draft->spec, json_object_get(draft->spec->params, name), pointer, &layout, draft->err);
+}
+
+bool draft_check_mapping(Draft *draft, json_t *mapping, const char *pointer, const char *const *names)
+{
+    const char *name;
+    json_t *header;
+    bool valid = true;
+
+    json_object_foreach (mapping, name, header) {
+        g_autofree char *place = json_pointer_to(pointer, name);
+
+        if (name_index(names, name) < 0)
+            valid = refuse(draft->err, place,
+                           "is not a column of ours, of which the nearest is \"%s\"; write {\"our name\": "
+                           "\"the file's header\"}",
+                           spelling_nearest(name, names));
+    }
+    return valid;
 }
 
 bool read_int(Table *table, size_t column, int min, int max, int *value)

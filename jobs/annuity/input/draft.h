@@ -1,8 +1,9 @@
-/* The job while `prepare` writes it, and the readers that each add a part. */
+/* The job while `prepare` writes it. Each reader in this folder adds its arrays, or returns false with
+ * faults. */
 #pragma once
 
 #include "jobs/annuity/model.h"
-#include "jobs/table/table.h"
+#include "jobs/table/rate.h"
 
 typedef struct Draft {
     Spec *spec;
@@ -10,43 +11,27 @@ typedef struct Draft {
     Settings *settings;
     Error *err;
     int steps_per_year;
+    int max_age;
+    Date valuation; /* its year is 0 when none is given */
 } Draft;
 
-/* Each adds its arrays to the job, or returns false with faults. */
+/* A list of headers for TableColumn's `aliases`. */
+#define ALIASES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* "funds", "fund_names", "fee_factors" and "factor". */
-MUST_CHECK bool funds_read(Draft *draft);
-
-/* "forward_rates", for every period of `years`. */
-MUST_CHECK bool interest_read(Draft *draft);
-
-/* "policies", "holdings", "ids", "cohorts" and what was excluded. Needs the funds. */
-typedef struct Catalogue Catalogue;
-typedef struct CohortBook CohortBook;
-MUST_CHECK bool policies_read(Draft *draft, Catalogue *catalogue, CohortBook *book);
-
-/* "mortality" and "death_rates". Needs the policies. */
-MUST_CHECK bool mortality_read(Draft *draft);
-
-/* Checks the choice of scenarios, and fills in what is known of them before any table is read. */
-MUST_CHECK bool scenarios_choose(Draft *draft);
-
-/* "scenario_file", if there is one, and the count. Needs the policies. */
-MUST_CHECK bool scenarios_read(Draft *draft);
-
-/* "bumps" and "greek_names". Needs the funds. */
-MUST_CHECK bool greeks_read(Draft *draft);
-
-/* "traces". Needs all the rest, with the policies in their final order. */
-MUST_CHECK bool audit_read(Draft *draft);
+#define FEE_LIMITS ((RateLimits){.max = 1, .max_bare = 0.1})
+#define INTEREST_LIMITS ((RateLimits){.min = -0.1, .max = 1, .max_bare = 0.2})
 
 /* A rate of the spec or of a scenario file, continuously compounded. */
 double draft_continuous(const Draft *draft, double rate);
 
 bool draft_has(const Draft *draft, const char *name);
 
-/* Opens the table at /params/NAME. */
-Table *draft_open(Draft *draft, const char *name, const TableLayout *layout);
+/* Opens the table at /params/NAME, under the params' `ignore_columns`. */
+Table *draft_open(Draft *draft, const char *name, TableLayout layout);
+
+/* Refuses each key of a `columns` object, which is at the pointer, that is not among the names. */
+MUST_CHECK bool draft_check_mapping(Draft *draft, json_t *mapping, const char *pointer,
+                                    const char *const *names);
 
 /* table_integer() for the ints of a record. */
 bool read_int(Table *table, size_t column, int min, int max, int *value);

@@ -1,24 +1,43 @@
 #include "jobs/annuity/input/plans.h"
 
-#include <math.h>
-
+#include "base/json.h"
 #include "base/spelling.h"
 #include "jobs/annuity/plan_fields.h"
 #include "jobs/annuity/riders.h"
+#include "jobs/remarks.h"
 
 enum {
-    MAX_PLANS = 1000,
-    MAX_BAND_ROWS = 100000
+    MAX_PLANS = 1000
 };
 
-/* Plans */
+/* The columns. PLAN_FIELDS follow these. */
+enum {
+    NAME,
+    RIDER,
+    FIRST_FIELD
+};
+
+const char *const PLAN_ALIASES[] = {"plan code",    "plan name",    "product",
+                                    "product code", "product name", NULL};
+
+/* A row */
+
+static size_t column_of(const char *field)
+{
+    size_t i = 0;
+
+    while (!g_str_equal(PLAN_FIELDS[i].name, field))
+        i++;
+    return FIRST_FIELD + i;
+}
 
 static void read_field(Table *table, size_t column, const PlanField *field, Plan *plan)
 {
     void *value = (char *)plan + field->offset;
 
     if (field->type == FIELD_NUMBER) {
-        table_number_in(table, column, 0, field->max, value);
+        table_rate(table, column, (RateLimits){0, field->max, field->max_bare ? field->max_bare : field->max},
+                   value);
     } else if (field->type == FIELD_WHOLE) {
         read_int(table, column, 0, (int)field->max, value);
     } else if (field->type == FIELD_CHOICE) {
@@ -40,49 +59,123 @@ static Plan default_plan(int rider)
     return plan;
 }
 
-static int read_rider(Table *table, size_t column)
+static int read_rider(Table *table)
 {
     const char *names[RIDER_COUNT + 1] = {0};
     int rider = 0;
 
     for (int i = 0; i < RIDER_COUNT; i++)
         names[i] = RIDERS[i].name;
-    table_choice(table, column, names, &rider);
+    table_choice(table, RIDER, names, &rider);
     return rider;
 }
 
-static bool add_plan(Catalogue *catalogue, const char *name, Plan plan, size_t row)
+/* The terms of a feature imply it. */
+static void settle_features(Table *table, Plan *plan)
+{
+    const size_t death_benefit = column_of("death_benefit");
+    const size_t credit_multiple = column_of("credit_multiple");
+    const char *term = plan->death_ratchet           ? "death_ratchet"
+                       : plan->death_rollup_rate > 0 ? "death_rollup_rate"
+                                                     : NULL;
+
+    if (term && !plan->death_benefit && !table_blank(table, death_benefit))
+        table_refuse(table, death_benefit, "is false, but the plan has a %s; change one of them", term);
+    plan->death_benefit |= term != NULL;
+    if (!table_blank(table, credit_multiple) && !table_has(table, column_of("credit_year")))
+        table_refuse(table, credit_multiple, "needs a credit_year, the anniversary at which it applies");
+}
+
+static Plan read_plan(Table *table)
+{
+    Plan plan = default_plan(read_rider(table));
+
+    for (size_t i = 0; i < PLAN_FIELD_COUNT; i++)
+        read_field(table, FIRST_FIELD + i, &PLAN_FIELDS[i], &plan);
+    settle_features(table, &plan);
+    return plan;
+}
+
+/* The table */
+
+static bool add_plan(Catalogue *catalogue, const char *name, Plan plan, PlanEntry entry)
 {
     char *copy = g_strdup(name);
 
     g_ptr_array_add(catalogue->names, copy);
     g_array_append_val(catalogue->plans, plan);
-    g_array_append_val(catalogue->rows, row);
+    g_array_append_val(catalogue->entries, entry);
+    catalogue->has_death_benefit |= plan.death_benefit;
     return g_hash_table_insert(catalogue->places, copy, GUINT_TO_POINTER(catalogue->plans->len));
+}
+
+/* Ours, or the trade's other initials, such as GLWB and GMDB. */
+static bool could_be_rider(const char *cell, const void *context G_GNUC_UNUSED)
+{
+    return g_regex_match_simple("\\b(g[a-z]{1,3}bl?|none)\\b", cell, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 static bool read_plans(Draft *draft, Catalogue *catalogue)
 {
-    if (!draft_has(draft, "plans"))
-        return add_plan(catalogue, "default", default_plan(0), 0);
+    const char *rider_header = json_get_text(json_object_get(draft->spec->params, "columns"), "rider");
+    TableColumn columns[FIRST_FIELD + PLAN_FIELD_COUNT] = {
+        {"plan", .aliases = PLAN_ALIASES},
+        {"rider", .header = rider_header, .aliases = ALIASES("rider type")}};
 
-    TableColumn columns[2 + PLAN_FIELD_COUNT] = {{.name = "plan"}, {.name = "rider"}};
     for (size_t i = 0; i < PLAN_FIELD_COUNT; i++)
-        columns[2 + i].name = PLAN_FIELDS[i].name;
+        columns[FIRST_FIELD + i] = (TableColumn){PLAN_FIELDS[i].name, .hint = PLAN_FIELDS[i].hint};
 
     const TableLayout layout = {.columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_PLANS};
-    g_autoptr(Table) table = draft_open(draft, "plans", &layout);
-    while (table && table_next(table)) {
-        const char *name = "default";
-        Plan plan = default_plan(read_rider(table, 1));
+    g_autoptr(Table) table = draft_open(draft, "plans", layout);
+    if (!table)
+        return false;
 
-        table_text(table, 0, &name);
-        for (size_t i = 0; i < PLAN_FIELD_COUNT; i++)
-            read_field(table, 2 + i, &PLAN_FIELDS[i], &plan);
-        if (!add_plan(catalogue, name, plan, table_row(table)))
-            table_refuse(table, 0, "\"%.80s\" is the name of an earlier plan", name);
+    catalogue->has_names = table_has(table, NAME);
+    table_check_absence(table, RIDER, could_be_rider, NULL);
+    while (table_next(table)) {
+        const PlanEntry entry = {table_row(table),
+                                 .has_withdrawal_rate = !table_blank(table, column_of("withdrawal_rate"))};
+        const char *name = "default";
+
+        table_text(table, NAME, &name);
+        if (!add_plan(catalogue, name, read_plan(table), entry))
+            table_refuse(table, NAME, "\"%.80s\" is the name of an earlier plan", name);
     }
-    return table && table_finish(table);
+    return table_finish(table);
+}
+
+/* Ratchets that fall in one step count as one. */
+static void warn_of_lost_ratchets(Draft *draft, const Catalogue *catalogue)
+{
+    for (int i = 0; i < (int)catalogue->plans->len; i++) {
+        const int months = catalogue_plan(catalogue, i)->ratchet_months;
+
+        if (months > 0 && months < 12 / draft->steps_per_year) {
+            remarks_warn(
+                draft->job,
+                "`steps_per_year` of %d leaves plan \"%.80s\" only %d of its %.3g ratchets a year, which "
+                "understates its guarantee; 12 would keep them all.",
+                draft->steps_per_year, catalogue_name(catalogue, i), draft->steps_per_year, 12.0 / months);
+            return;
+        }
+    }
+}
+
+/* The catalogue */
+
+static bool names_a_plan(const char *cell, const void *catalogue)
+{
+    return g_hash_table_contains(((const Catalogue *)catalogue)->places, cell);
+}
+
+Absence catalogue_check_absence(const Catalogue *catalogue, Table *table, size_t column)
+{
+    return table_check_absence(table, column, names_a_plan, catalogue);
+}
+
+const PlanEntry *catalogue_entry(const Catalogue *catalogue, int plan)
+{
+    return &g_array_index(catalogue->entries, PlanEntry, plan);
 }
 
 bool catalogue_lookup(const Catalogue *catalogue, Table *table, size_t column, int *plan)
@@ -112,92 +205,6 @@ const char *catalogue_name(const Catalogue *catalogue, int plan)
     return catalogue->names->pdata[plan];
 }
 
-/* Rates in bands of age or policy year */
-
-/* The rate that begins at each age or year, or NAN. */
-typedef struct Bands {
-    double from[AGES];
-    bool any;
-} Bands;
-
-/* Gives Bands for each plan, and after them those of the rows that name no plan. */
-static Bands *read_bands(Draft *draft, const Catalogue *catalogue, const char *name, const char *from_column)
-{
-    enum {
-        PLAN,
-        FROM,
-        RATE
-    };
-    const TableColumn columns[] = {
-        {.name = "plan"}, {.name = from_column, .required = true}, {.name = "rate", .required = true}};
-    const TableLayout layout = {
-        .columns = columns, .count = 3, .max_rows = MAX_BAND_ROWS, .may_be_empty = true};
-    const int shared = (int)catalogue->plans->len;
-    g_autofree Bands *bands = g_new0(Bands, shared + 1);
-
-    for (int plan = 0; plan <= shared; plan++) {
-        for (int from = 0; from < AGES; from++)
-            bands[plan].from[from] = NAN;
-    }
-    if (!draft_has(draft, name))
-        return g_steal_pointer(&bands);
-
-    g_autoptr(Table) table = draft_open(draft, name, &layout);
-    while (table && table_next(table)) {
-        int plan = shared;
-        int from = 0;
-
-        if (!catalogue_lookup(catalogue, table, PLAN, &plan) || !read_int(table, FROM, 0, MAX_AGE, &from))
-            continue;
-        if (!isnan(bands[plan].from[from]))
-            table_refuse(table, FROM, "an earlier row gives this plan a rate from %d", from);
-        table_number_in(table, RATE, 0, 1, &bands[plan].from[from]);
-        bands[plan].any = true;
-    }
-    return table && table_finish(table) ? g_steal_pointer(&bands) : NULL;
-}
-
-/* Writes the rate that applies at each age or year. */
-static void spread_bands(const Bands *own, const Bands *shared, double rate, double rates[AGES])
-{
-    const Bands *bands = own->any ? own : shared;
-
-    for (int from = 0; from < AGES; from++) {
-        if (!isnan(bands->from[from]))
-            rate = bands->from[from];
-        rates[from] = rate;
-    }
-}
-
-static bool read_rates(Draft *draft, Catalogue *catalogue)
-{
-    const size_t count = catalogue->plans->len;
-    g_autofree Bands *withdrawals = read_bands(draft, catalogue, "withdrawal_rates", "from_age");
-    g_autofree Bands *lapses = read_bands(draft, catalogue, "lapse_rates", "from_year");
-
-    if (!withdrawals || !lapses)
-        return false;
-
-    double *yearly = ARRAYS_ADD(draft->job, "yearly_lapse_rates", double, count *AGES);
-    double *by_step = ARRAYS_ADD(draft->job, "lapse_rates", double, count *AGES);
-    catalogue->withdrawal_rates = ARRAYS_ADD(draft->job, "withdrawal_rates", double, count *AGES);
-    for (size_t i = 0; i < count; i++) {
-        const Plan *plan = catalogue_plan(catalogue, (int)i);
-        double from_first_year[AGES];
-
-        spread_bands(&withdrawals[i], &withdrawals[count], plan->withdrawal_rate,
-                     catalogue->withdrawal_rates + i * AGES);
-        spread_bands(&lapses[i], &lapses[count], plan->lapse_rate, from_first_year);
-
-        /* The table counts policy years from 1, and the kernels from 0. */
-        for (size_t year = 0; year < MAX_AGE; year++) {
-            yearly[i * AGES + year] = from_first_year[year + 1];
-            by_step[i * AGES + year] = step_rate(from_first_year[year + 1], draft->steps_per_year);
-        }
-    }
-    return true;
-}
-
 double catalogue_withdrawal_rate(const Catalogue *catalogue, int plan, int age)
 {
     const int locked_at = MAX(age, catalogue_plan(catalogue, plan)->income_age);
@@ -210,11 +217,14 @@ Catalogue *catalogue_read(Draft *draft)
     g_autoptr(Catalogue) catalogue = g_new0(Catalogue, 1);
 
     catalogue->plans = g_array_new(FALSE, FALSE, sizeof(Plan));
-    catalogue->rows = g_array_new(FALSE, FALSE, sizeof(size_t));
+    catalogue->entries = g_array_new(FALSE, FALSE, sizeof(PlanEntry));
     catalogue->names = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     catalogue->places = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!read_plans(draft, catalogue) || !read_rates(draft, catalogue))
+    if (!draft_has(draft, "plans"))
+        add_plan(catalogue, "default", default_plan(0), (PlanEntry){0});
+    else if (!read_plans(draft, catalogue))
         return NULL;
+    warn_of_lost_ratchets(draft, catalogue);
 
     const size_t count = catalogue->plans->len;
     arrays_copy(draft->job, "plans", catalogue->plans->data, sizeof(Plan), count);
@@ -227,7 +237,7 @@ void catalogue_free(Catalogue *catalogue)
     if (!catalogue)
         return;
     g_array_unref(catalogue->plans);
-    g_array_unref(catalogue->rows);
+    g_array_unref(catalogue->entries);
     g_hash_table_unref(catalogue->places);
     g_ptr_array_unref(catalogue->names);
     g_free(catalogue);

@@ -1,27 +1,44 @@
-/* The plans, with their withdrawal and lapse rates. */
+/* The table of plans. */
 #pragma once
 
 #include "jobs/annuity/input/draft.h"
+#include "jobs/table/unread.h"
 
 enum {
     NO_PLAN = -1
 };
 
-struct Catalogue {
+/* For a column `plan`, in any table. */
+extern const char *const PLAN_ALIASES[];
+
+/* What only the readers need to know of a plan. */
+typedef struct PlanEntry {
+    size_t row;
+    bool has_withdrawal_rate;
+    int first_banded_age; /* below which `withdrawal_rates` leaves it that rate; 0 if it has no bands */
+} PlanEntry;
+
+typedef struct Catalogue {
     GArray *plans;            /* of Plan */
+    GArray *entries;          /* of PlanEntry */
     GPtrArray *names;         /* with a final NULL */
     GHashTable *places;       /* from a name to its place, plus 1 */
-    GArray *rows;             /* of size_t: where each stands in its table */
-    double *withdrawal_rates; /* [plan][AGES]; the job's own */
-};
+    double *withdrawal_rates; /* [plan][AGES]; the job's own, once plan_rates_read() has added them */
+    bool has_names;
+    bool has_death_benefit; /* in some plan */
+} Catalogue;
 
-/* Adds "plans", "plan_names", "lapse_rates" and "yearly_lapse_rates" to the job. NULL with faults. */
+/* Adds "plans" and "plan_names" to the job. NULL with faults. */
 Catalogue *catalogue_read(Draft *draft);
+
+/* Refuses a table that lacks its column of plans, if an unread one holds their names. */
+Absence catalogue_check_absence(const Catalogue *catalogue, Table *table, size_t column);
 
 /* Sets *plan to the one that the cell names, unless it is blank. */
 bool catalogue_lookup(const Catalogue *catalogue, Table *table, size_t column, int *plan);
 
 const Plan *catalogue_plan(const Catalogue *catalogue, int plan);
+const PlanEntry *catalogue_entry(const Catalogue *catalogue, int plan);
 const char *catalogue_name(const Catalogue *catalogue, int plan);
 
 /* The rate that is locked in by a first withdrawal at that age. */

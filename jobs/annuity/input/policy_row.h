@@ -2,31 +2,7 @@
 #pragma once
 
 #include "jobs/annuity/input/cohorts.h"
-
-/* A column for each fund follows these. */
-enum PolicyColumn {
-    POLICY_ID,
-    POLICY_PLAN,
-    POLICY_COUNT,
-    POLICY_SEX,
-    POLICY_QUALIFIED,
-    POLICY_TERM_YEARS,
-    POLICY_PREMIUM,
-    POLICY_BENEFIT_BASE,
-    POLICY_BALANCE,
-    POLICY_DEATH_BASE,
-    POLICY_WITHDRAWAL_AGE,
-    POLICY_UTILIZATION,
-    POLICY_ACCOUNT_VALUE,
-    POLICY_ISSUE_DATE,
-    POLICY_DURATION_MONTHS,
-    POLICY_ISSUE_AGE,
-    POLICY_BIRTH_DATE,
-    POLICY_AGE,
-    POLICY_FUNDS
-};
-
-extern const char *const POLICY_COLUMN_NAMES[POLICY_FUNDS];
+#include "jobs/annuity/input/policy_columns.h"
 
 /* What a row is read against. */
 typedef struct Basis {
@@ -40,11 +16,13 @@ typedef struct Basis {
 } Basis;
 
 typedef struct PolicyRow {
-    Policy policy; /* without its place or cohorts; its steps are below 1 if it has expired */
+    Policy policy; /* without its place, cohorts or short_row; its steps are below 1 if it has expired */
     Intent intent;
+    int months; /* since issue */
     double account;
+    bool by_fund; /* the row says how the account is invested */
     double holdings[MAX_FUNDS];
 } PolicyRow;
 
-/* Reads all but the id. False with faults. */
+/* Reads all but the id. False with faults. The death base is kept even if the plan has no use for it. */
 bool policy_row_read(Table *table, const Basis *basis, PolicyRow *row);

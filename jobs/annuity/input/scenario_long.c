@@ -1,7 +1,9 @@
-/* The long layout: a row for each scenario and period, in any order. */
+#include "jobs/annuity/input/scenario_long.h"
+
 #include <string.h>
 
-#include "jobs/annuity/input/scenario_file.h"
+#include "base/json.h"
+#include "jobs/table/unread.h"
 
 static const char POINTER[] = "/params/scenarios/table";
 
@@ -42,7 +44,21 @@ static int number_scenario(Gathered *gathered, const char *label)
     return (int)number - 1;
 }
 
-static void gather_row(const ScenarioFile *file, Table *table, Gathered *gathered)
+/* Unless the file is of an index, period 0 may only mark the start. */
+static void check_start(const ScenarioFile *file, Table *table)
+{
+    for (size_t column = FIRST_FUND; column < FIRST_FUND + (size_t)file->funds; column++) {
+        if (!table_blank(table, column) &&
+            !scenario_file_is_start(file, number_reading(table_peek(table, column))))
+            table_refuse(
+                table, column,
+                "period 0 holds %.40s; number the periods from 1, or if these are levels, set `values` "
+                "to \"index\"",
+                table_peek(table, column));
+    }
+}
+
+static void gather_row(ScenarioFile *file, Table *table, Gathered *gathered)
 {
     Entry entry = {.row = table_row(table)};
     double values[MAX_FUNDS + 1] = {0};
@@ -51,8 +67,7 @@ static void gather_row(const ScenarioFile *file, Table *table, Gathered *gathere
     if (!table_text(table, SCENARIO, &label) || !read_int(table, PERIOD, 0, MAX_PERIOD, &entry.period))
         return;
     if (entry.period == 0 && file->form != VALUES_INDEX) {
-        table_refuse(table, PERIOD,
-                     "returns start at period 1; if these are levels, set `values` to \"index\"");
+        check_start(file, table);
         return;
     }
 
@@ -67,19 +82,24 @@ static void gather_row(const ScenarioFile *file, Table *table, Gathered *gathere
     g_array_append_vals(gathered->values, values, (guint)scenario_file_channels(file));
 }
 
-/* The last period of the scenario that ends first. */
-static int common_length(const Gathered *gathered, int scenarios)
+/* The last period of the scenario that ends first, and of the one that ends last. */
+typedef struct Lengths {
+    int shortest;
+    int longest;
+} Lengths;
+
+static Lengths lengths_of(const Gathered *gathered, int scenarios)
 {
     g_autofree int *lengths = g_new0(int, scenarios);
-    int shortest = MAX_PERIOD;
+    Lengths all = {.shortest = scenarios ? MAX_PERIOD : 0};
 
     for (guint i = 0; i < gathered->entries->len; i++) {
         const Entry *entry = &g_array_index(gathered->entries, Entry, i);
         lengths[entry->scenario] = MAX(lengths[entry->scenario], entry->period);
     }
     for (int i = 0; i < scenarios; i++)
-        shortest = MIN(shortest, lengths[i]);
-    return shortest;
+        all = (Lengths){MIN(all.shortest, lengths[i]), MAX(all.longest, lengths[i])};
+    return all;
 }
 
 /* A fund's level is above 0, so a 0 marks a period that no row has filled. */
@@ -127,23 +147,65 @@ static bool read_rows(ScenarioFile *file, Table *table)
 
     const int found = (int)labels->len;
     const int used = file->wanted_scenarios ? MIN(file->wanted_scenarios, found) : found;
-    return scenario_file_reserve(file, POINTER, found, common_length(&gathered, used)) &&
+    const Lengths lengths = lengths_of(&gathered, used);
+    if (lengths.shortest < MIN(lengths.longest, file->wanted_periods))
+        return table_refuse_at(table, 0, PERIOD,
+                               "one scenario ends at period %d and another at %d; is the file cut short?",
+                               lengths.shortest, lengths.longest);
+    return scenario_file_reserve(file, POINTER, found, lengths.shortest) &&
            place_rows(file, table, &gathered);
+}
+
+/* As a fraction, or in percent with no sign. A fund's returns are often below these. */
+static bool could_be_rate(const char *cell, const void *context G_GNUC_UNUSED)
+{
+    const double number = number_reading(cell);
+
+    return number >= -0.01 && number <= 20 && strpbrk(cell, ".,%");
+}
+
+/* A fund's column must be there, but may be blank in period 0. */
+static void declare_columns(const ScenarioFile *file, TableColumn *columns, const char **names)
+{
+    const json_t *mapping = json_object_get(file->spec, "columns");
+
+    for (int fund = 0; fund < file->funds; fund++)
+        columns[FIRST_FUND + fund] = (TableColumn){file->fund_names[fund], .header = file->fund_names[fund]};
+    for (int i = 0; i <= FIRST_FUND + file->funds; i++) {
+        names[i] = columns[i].name;
+        if (json_object_get(mapping, names[i]))
+            columns[i].header = json_get_text(mapping, names[i]);
+    }
 }
 
 bool scenario_file_read_long(ScenarioFile *file, const json_t *value)
 {
-    TableColumn columns[FIRST_FUND + MAX_FUNDS + 1] = {{.name = "scenario", .required = true},
-                                                       {.name = "period", .required = true}};
     const size_t rate = FIRST_FUND + file->funds;
+    const char *names[FIRST_FUND + MAX_FUNDS + 2] = {0};
+    TableColumn columns[FIRST_FUND + MAX_FUNDS + 1] = {
+        {"scenario", .required = true, .aliases = ALIASES("scen", "scenario id", "trial", "simulation")},
+        {"period", .required = true}};
+    const TableLayout layout = {
+        .columns = columns,
+        .count = rate + 1,
+        .max_rows = MAX_FILE_VALUES,
+        .ignored = json_object_get(file->spec, "ignore_columns"),
+        .ignore_setting = "scenarios.ignore_columns",
+        .may_ignore_ours = true,
+    };
 
-    for (int fund = 0; fund < file->funds; fund++)
-        columns[FIRST_FUND + fund] = (TableColumn){.name = file->fund_names[fund], .required = true};
-    columns[rate].name = "rate";
+    columns[rate] =
+        (TableColumn){"rate", .aliases = ALIASES("short rate", "interest rate", "risk free rate")};
+    declare_columns(file, columns, names);
+    if (!draft_check_mapping(file->draft, json_object_get(file->spec, "columns"), "/params/scenarios/columns",
+                             names))
+        return false;
 
-    const TableLayout layout = {.columns = columns, .count = rate + 1, .max_rows = MAX_FILE_VALUES};
     g_autoptr(Table) table = table_open(file->draft->spec, value, POINTER, &layout, file->draft->err);
     if (!table)
+        return false;
+    if (!draft_has(file->draft, "rate") &&
+        table_check_absence(table, rate, could_be_rate, NULL) == ABSENCE_REFUSED)
         return false;
     file->has_rate = table_has(table, rate);
     return read_rows(file, table);

@@ -1,7 +1,9 @@
-/* The wide layout of the American Academy of Actuaries' generator: a file for each fund, with no header, a
- * row for each scenario and a column for each period. */
+#include "jobs/annuity/input/scenario_wide.h"
+
+#include <math.h>
+
 #include "base/json.h"
-#include "jobs/annuity/input/scenario_file.h"
+#include "jobs/remarks.h"
 
 static const char POINTER[] = "/params/scenarios/tables";
 
@@ -11,13 +13,13 @@ typedef struct Sheet {
     int columns;
     int scenarios;
     int first_period;
+    int width;    /* of the file, of which `columns` are kept */
+    double start; /* the number in the first column if it is the same in every row, and otherwise NAN */
 } Sheet;
 
 static bool cell_counts(const Table *table, size_t column, int expected)
 {
-    const Readings readings = number_readings(table_peek(table, column));
-
-    return readings.valid[DECIMAL_POINT] && readings.value[DECIMAL_POINT] == expected;
+    return number_reading(table_peek(table, column)) == expected;
 }
 
 static bool row_counts_from(const Table *table, size_t column, int first)
@@ -27,7 +29,7 @@ static bool row_counts_from(const Table *table, size_t column, int first)
 }
 
 /* Numbers that label the periods or the scenarios would pass for enormous returns. */
-static bool read_rows(const ScenarioFile *file, Table *table, int channel, Sheet *sheet)
+static bool read_rows(ScenarioFile *file, Table *table, int channel, Sheet *sheet)
 {
     bool numbered = true;
 
@@ -35,6 +37,10 @@ static bool read_rows(const ScenarioFile *file, Table *table, int channel, Sheet
         if (sheet->scenarios == 0 && (row_counts_from(table, 0, 1) || row_counts_from(table, 1, 1)))
             return table_refuse(table, TABLE_WHOLE_ROW, "numbers the periods; a wide file has no header");
         numbered = numbered && cell_counts(table, 0, sheet->scenarios + 1);
+        if (sheet->scenarios == 0)
+            sheet->start = number_reading(table_peek(table, 0));
+        else if (number_reading(table_peek(table, 0)) != sheet->start)
+            sheet->start = NAN;
         if (file->wanted_scenarios && sheet->scenarios >= file->wanted_scenarios)
             continue;
 
@@ -52,7 +58,61 @@ static bool read_rows(const ScenarioFile *file, Table *table, int channel, Sheet
     return table_finish(table);
 }
 
-static bool read_sheet(const ScenarioFile *file, const json_t *tables, int channel, Sheet *sheet)
+static bool second_column_varies(const Sheet *sheet)
+{
+    const double *values = (const double *)sheet->values->data;
+
+    for (guint i = (guint)sheet->columns + 1; sheet->columns > 1 && i < sheet->values->len;
+         i += (guint)sheet->columns) {
+        if (values[i] != values[1])
+            return true;
+    }
+    return false;
+}
+
+/* For a first column that is all 1, or all 0 among returns. It may be period 0, or a first period with no
+ * growth. Gives the period that it is, or -1 if nothing shows which. */
+static int period_of_first_column(const ScenarioFile *file, const Sheet *sheet)
+{
+    enum {
+        MANY_SCENARIOS = 5 /* which would not all stand still by chance */
+    };
+    const int per_year = file->draft->settings->generator.periods_per_year;
+    const bool is_factor = file->form == VALUES_FACTOR;
+
+    if ((sheet->start == 1 && !is_factor) || (per_year > 1 && sheet->width % per_year == 1))
+        return 0;
+    if (sheet->scenarios >= MANY_SCENARIOS && second_column_varies(sheet))
+        return 0;
+    if (sheet->width == file->wanted_periods || (per_year > 1 && sheet->width % per_year == 0))
+        return 1;
+    if (is_factor || sheet->width == file->wanted_periods + 1)
+        return 0;
+
+    /* If nothing grows in the next period either, the flat start is a choice. */
+    return sheet->columns < 2 || g_array_index(sheet->values, double, 1) == 1 ? 1 : -1;
+}
+
+/* For a fund's file that is not of an index. */
+static bool find_first_period(const ScenarioFile *file, const char *pointer, Sheet *sheet)
+{
+    const json_t *stated = json_object_get(file->spec, "first_period");
+
+    if (stated || !scenario_file_is_start(file, sheet->start)) {
+        sheet->first_period = stated ? (int)json_integer_value(stated) : 1;
+        return true;
+    }
+    sheet->first_period = period_of_first_column(file, sheet);
+    if (sheet->first_period < 0)
+        return refuse(
+            file->draft->err, pointer,
+            "starts every scenario with 0, which may be period 0 or a first period with no growth; set "
+            "scenarios.first_period to 0 or 1");
+    remarks_choose(file->draft->job, "scenarios.first_period", json_integer(sheet->first_period));
+    return true;
+}
+
+static bool read_sheet(ScenarioFile *file, const json_t *tables, int channel, Sheet *sheet)
 {
     const Settings *settings = file->draft->settings;
     const char *name = channel < file->funds ? file->fund_names[channel] : "rate";
@@ -68,11 +128,15 @@ static bool read_sheet(const ScenarioFile *file, const json_t *tables, int chann
     if (!table)
         return false;
 
-    const int last_period = settings->years * settings->generator.periods_per_year;
-    sheet->first_period = file->form == VALUES_INDEX && channel < file->funds ? 0 : 1;
-    sheet->columns = MIN((int)table_width(table), last_period + 1 - sheet->first_period);
-    return scenario_file_check_length(file, pointer, sheet->first_period + sheet->columns - 1) &&
-           read_rows(file, table, channel, sheet);
+    const bool is_fund = channel < file->funds;
+    sheet->first_period = is_fund && file->form == VALUES_INDEX ? 0 : 1;
+    sheet->width = (int)table_width(table);
+    sheet->columns = MIN(sheet->width, settings->years * settings->generator.periods_per_year + 1);
+    if (!read_rows(file, table, channel, sheet))
+        return false;
+    if (is_fund && file->form != VALUES_INDEX && !find_first_period(file, pointer, sheet))
+        return false;
+    return scenario_file_check_length(file, pointer, sheet->first_period + sheet->columns - 1);
 }
 
 static bool join_sheets(ScenarioFile *file, const Sheet *sheets)

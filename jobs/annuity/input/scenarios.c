@@ -1,8 +1,12 @@
-/* The choice of scenarios, and what the two layouts of file have in common. */
+#include "jobs/annuity/input/scenarios.h"
+
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/annuity/input/scenario_file.h"
+#include "jobs/annuity/input/scenario_long.h"
+#include "jobs/annuity/input/scenario_shape.h"
+#include "jobs/annuity/input/scenario_wide.h"
+#include "jobs/remarks.h"
 
 static const char POINTER[] = "/params/scenarios";
 
@@ -10,21 +14,37 @@ enum {
     DEFAULT_SCENARIOS = 1000
 };
 
+/* Hardy's fit to the S&P 500 is of months. Over a longer period the same chain has the same long-run shares,
+ * and keeps less of its state. */
+static void choose_switch(Draft *draft, const json_t *chances)
+{
+    static const double monthly[2] = {0.0398, 0.3798};
+    Generator *generator = &draft->settings->generator;
+    const double total = monthly[0] + monthly[1];
+    const int months = 12 / generator->periods_per_year;
+    const double scale = months == 1 ? 1 : (1 - pow(1 - total, months)) / total;
+
+    for (size_t i = 0; i < 2; i++)
+        generator->switch_chance[i] =
+            chances ? json_number_value(json_array_get(chances, i)) : monthly[i] * scale;
+    if (generator->switching && !chances)
+        remarks_choose(draft->job, "scenarios.switch", json_real_array(generator->switch_chance, 2));
+}
+
 bool scenarios_choose(Draft *draft)
 {
     json_t *spec = json_object_get(draft->spec->params, "scenarios");
-    const json_t *chances = json_object_get(spec, "switch");
+    const int stated_periods = (int)json_get_integer(spec, "periods_per_year");
     const bool from_file = json_text_is(spec, "model", "file");
     const int files = (json_object_get(spec, "table") != NULL) + (json_object_get(spec, "tables") != NULL);
     Generator *generator = &draft->settings->generator;
 
-    json_set_default(spec, "periods_per_year",
-                     json_integer(json_text_is(spec, "model", "lognormal") ? draft->steps_per_year : 12));
     generator->steps_per_year = draft->steps_per_year;
-    generator->periods_per_year = (int)json_get_integer(spec, "periods_per_year");
+    generator->periods_per_year = stated_periods                             ? stated_periods
+                                  : json_text_is(spec, "model", "lognormal") ? draft->steps_per_year
+                                                                             : 12;
     generator->switching = json_text_is(spec, "model", "regime_switching");
-    generator->switch_chance[0] = json_number_value(json_array_get(chances, 0));
-    generator->switch_chance[1] = json_number_value(json_array_get(chances, 1));
+    choose_switch(draft, json_object_get(spec, "switch"));
     draft->settings->source = from_file                                    ? SOURCE_FILE
                               : json_text_is(spec, "generator", "mt19937") ? SOURCE_TWISTER
                                                                            : SOURCE_PHILOX;
@@ -35,6 +55,12 @@ bool scenarios_choose(Draft *draft)
     if (from_file && files != 1)
         return refuse(draft->err, POINTER,
                       "the model \"file\" needs one of `table` (long) and `tables` (wide)");
+    if (json_object_get(spec, "columns") && !json_object_get(spec, "table"))
+        return refuse(draft->err, "/params/scenarios/columns", "is for a long file, given as `table`");
+    if (json_object_get(spec, "first_period") &&
+        (!json_object_get(spec, "tables") || json_text_is(spec, "values", "index")))
+        return refuse(draft->err, "/params/scenarios/first_period",
+                      "is for wide files that are not of an index");
     if (!from_file && files > 0)
         return refuse(draft->err, "/params/scenarios/model",
                       "must be \"file\" for a scenario file to be used");
@@ -43,125 +69,38 @@ bool scenarios_choose(Draft *draft)
 
 /* Files */
 
-bool scenario_file_cell(const ScenarioFile *file, Table *table, size_t column, int channel, double *value)
+/* The file holds no more of a period than its two ends. */
+static void warn_of_split_periods(Draft *draft)
 {
-    double number = NAN;
+    const Policy *policies = ARRAYS_GET(draft->job, "policies", Policy);
+    const int period_months = 12 / draft->settings->generator.periods_per_year;
+    size_t split = 0;
 
-    if (channel == file->funds ? !table_number_in(table, column, -0.1, 1, &number)
-                               : !table_number(table, column, &number))
-        return false;
-    if (isnan(number))
-        return table_refuse(table, column, "needs a value");
-    if (channel == file->funds) {
-        *value = draft_continuous(file->draft, number);
-        return true;
-    }
-
-    *value = file->form == VALUES_RETURN       ? 1 + number
-             : file->form == VALUES_LOG_RETURN ? exp(number)
-                                               : number;
-    return (*value > 0 && isfinite(*value)) ||
-           table_refuse(table, column,
-                        "%.40s leaves no growth above 0; check `values`, and write 5%% as 0.05 or 5%%",
-                        table_peek(table, column));
-}
-
-bool scenario_file_check_length(const ScenarioFile *file, const char *pointer, int periods)
-{
-    const int per_year = file->draft->settings->generator.periods_per_year;
-
-    if (periods >= file->wanted_periods)
-        return true;
-    if (periods < per_year)
-        return refuse(file->draft->err, pointer,
-                      "has %d periods, but the projection needs %d; check periods_per_year and `years`",
-                      periods, file->wanted_periods);
-    return refuse(file->draft->err, pointer,
-                  "has %d periods, but the projection needs %d; set `years` to %d or less", periods,
-                  file->wanted_periods, periods / per_year);
-}
-
-/* Periods past the longest policy are kept, so that the next portfolio finds the file on the device. */
-bool scenario_file_reserve(ScenarioFile *file, const char *pointer, int scenarios, int periods)
-{
-    const Settings *settings = file->draft->settings;
-
-    if (file->wanted_scenarios > scenarios)
-        return refuse(file->draft->err, "/params/scenarios/count", "is %d, but the file has %d scenarios",
-                      file->wanted_scenarios, scenarios);
-    if (!scenario_file_check_length(file, pointer, periods))
-        return false;
-
-    file->scenarios = file->wanted_scenarios ? file->wanted_scenarios : scenarios;
-    file->periods = MIN(periods, settings->years * settings->generator.periods_per_year);
-
-    const size_t values = (size_t)file->scenarios * (file->periods + 1) * scenario_file_channels(file);
-    if (values > MAX_FILE_VALUES)
-        return refuse(file->draft->err, pointer,
-                      "would hold %zu numbers, and %d are allowed; lower `count` or `years`", values,
-                      MAX_FILE_VALUES);
-    file->levels = g_new0(double, values);
-    return true;
-}
-
-/* Levels, and factors such as 1.01, are valid returns too; but no fund gains half in each of twelve periods.
- */
-static bool check_not_levels(const ScenarioFile *file)
-{
-    enum {
-        PERIODS = 12
-    };
-
-    if (file->form == VALUES_INDEX || file->periods < PERIODS)
-        return true;
-    for (int fund = 0; fund < file->funds; fund++) {
-        double least = INFINITY;
-
-        for (int period = 1; period <= PERIODS; period++)
-            least = fmin(least, scenario_file_at(file, 0, period)[fund]);
-        if (least > 1.5)
-            return refuse(
-                file->draft->err, "/params/scenarios/values",
-                "has fund \"%.80s\" gain over 50%% in each of its first %d periods; for levels set it "
-                "to \"index\", and write a factor of 1.01 as the return 0.01",
-                file->fund_names[fund], PERIODS);
-    }
-    return true;
-}
-
-/* Drops period 0, and turns an index into growths. Writing never overtakes reading, so it works in place. */
-static void keep_growths(ScenarioFile *file)
-{
-    const int channels = scenario_file_channels(file);
-    double *out = file->levels;
-
-    for (int scenario = 0; scenario < file->scenarios; scenario++) {
-        for (int period = 1; period <= file->periods; period++) {
-            const double *before = scenario_file_at(file, scenario, period - 1);
-            const double *after = scenario_file_at(file, scenario, period);
-
-            for (int i = 0; i < channels; i++)
-                *out++ = i < file->funds && file->form == VALUES_INDEX ? after[i] / before[i] : after[i];
-        }
-    }
-
-    const size_t count = (size_t)(out - file->levels);
-    arrays_take(file->draft->job, "scenario_file", g_steal_pointer(&file->levels), sizeof(double), count);
+    for (size_t i = 0; i < arrays_count(draft->job, "policies"); i++)
+        split += policies[i].short_months % period_months != 0;
+    if (split > 0)
+        remarks_warn(draft->job,
+                     "The terms of %zu policies end inside a period of the scenario file. Growth is taken to "
+                     "be steady "
+                     "in that period, which understates their guarantees; a monthly file would not.",
+                     split);
 }
 
 static bool read_file(Draft *draft, json_t *spec)
 {
-    static const char *const forms[] = {"return", "log_return", "index", NULL};
+    static const char *const forms[] = {"return", "log_return", "factor", "index", NULL};
     Generator *generator = &draft->settings->generator;
     g_autofree const char **fund_names = arrays_get_texts(draft->job, "fund_names");
     const json_t *table = json_object_get(spec, "table");
     ScenarioFile file = {
         .draft = draft,
+        .spec = spec,
         .fund_names = fund_names,
         .funds = generator->funds,
         .form = (FileValues)name_index(forms, json_get_text(spec, "values")),
         .wanted_scenarios = (int)json_get_integer(spec, "count"),
         .wanted_periods = generator->steps * generator->periods_per_year / generator->steps_per_year,
+        .repeats = json_text_is(spec, "extend", "repeat"),
     };
 
     for (int fund = 0; fund < file.funds; fund++) {
@@ -173,12 +112,13 @@ static bool read_file(Draft *draft, json_t *spec)
 
     const bool read = table ? scenario_file_read_long(&file, table)
                             : scenario_file_read_wide(&file, json_object_get(spec, "tables"));
-    if (!read || !check_not_levels(&file)) {
+    if (!read || !scenario_file_check_shape(&file)) {
         g_free(file.levels);
         return false;
     }
 
-    keep_growths(&file);
+    scenario_file_keep(&file);
+    warn_of_split_periods(draft);
     generator->file_scenarios = file.scenarios;
     generator->file_periods = file.periods;
     generator->file_has_rate = file.has_rate;
@@ -199,8 +139,7 @@ static bool check_twister(Draft *draft)
     if (words > UINT32_MAX)
         return refuse(draft->err, POINTER,
                       "needs %" G_GUINT64_FORMAT
-                      " outputs of mt19937, and 2^32 are allowed; lower `count` or "
-                      "`years`, or use philox",
+                      " outputs of mt19937, and 2^32 are allowed; lower `count` or `years`, or use philox",
                       words);
     return true;
 }
@@ -211,6 +150,7 @@ bool scenarios_read(Draft *draft)
 
     if (draft->settings->source == SOURCE_FILE && !read_file(draft, spec))
         return false;
+    json_set_default(spec, "periods_per_year", json_integer(draft->settings->generator.periods_per_year));
     json_set_default(spec, "count", json_integer(DEFAULT_SCENARIOS));
     draft->settings->generator.scenarios = (int)json_get_integer(spec, "count");
     return draft->settings->source != SOURCE_TWISTER || check_twister(draft);

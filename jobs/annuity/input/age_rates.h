@@ -1,0 +1,15 @@
+/* Yearly rates by age, from wherever they come. */
+#pragma once
+
+#include "kernels/annuity/records.h"
+
+typedef enum RateKind {
+    DEATH_RATES,
+    IMPROVEMENT_RATES
+} RateKind;
+
+typedef struct AgeRates {
+    double rate[AGES]; /* NAN where there is none */
+    int first;
+    int last;
+} AgeRates;

@@ -1,0 +1,24 @@
+/* Death rates by sex and age, and from them the rate of every step that a policy can take. */
+#pragma once
+
+#include "jobs/annuity/input/draft.h"
+
+/* The ages that a table covers, and the field of `mortality` that gave it. */
+typedef struct Coverage {
+    const char *field; /* NULL when the sex has no table */
+    int first;
+    int last;
+} Coverage;
+
+typedef struct MortalitySources {
+    Coverage rates[SEXES];
+    Coverage improvement[SEXES];
+    bool differs_by_sex;    /* in any way */
+    bool has_tables_by_sex; /* both are given, and differ */
+} MortalitySources;
+
+/* Adds "mortality" and "death_rates". */
+MUST_CHECK bool mortality_read(Draft *draft, MortalitySources *sources);
+
+/* Refuses tables that are missing for some policyholder, or start too late. Needs the policies. */
+MUST_CHECK bool mortality_check_holders(Draft *draft, const MortalitySources *sources);
