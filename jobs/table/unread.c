@@ -48,6 +48,7 @@ bool table_unread_holds(Table *table, size_t column, CellTest test, const void *
         return false;
     if (!bound->sample)
         take_samples(table);
+    g_assert(bound->sample); /* Declared columns count as used. */
     for (guint i = 0; i < bound->sample->len; i++)
         passed += test(bound->sample->pdata[i], context);
     return passed > 0 && 10 * passed >= 9 * bound->sample->len;
