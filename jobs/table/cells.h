@@ -37,7 +37,7 @@ const CellRow *cells_next(CellReader *reader, Error *err);
 
 char cells_delimiter(const CellReader *reader);
 
-/* Whether they are a workbook's, whose rows end at their last value and whose numbers have a point. */
+/* Whether they are a workbook's, whose rows end at their last value. */
 bool cells_are_of_sheet(const CellReader *reader);
 
 /* False when no cell can have the character, because it is the delimiter and nothing is quoted. */

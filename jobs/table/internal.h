@@ -36,6 +36,7 @@ struct Table {
     char *pointer;
     TableLayout layout;
     Rows *rows;
+    bool is_first_sheet; /* for want of a `sheet` */
     const CellRow *row;
     size_t first_row;    /* the least number that a row of data can have */
     size_t header_cells; /* a row may fill this many cells... */

@@ -121,7 +121,7 @@ bool rows_are_of_sheet(const Rows *rows)
 
 bool rows_may_have_decimal_commas(const Rows *rows)
 {
-    return rows->file && !rows_are_of_sheet(rows) && cells_may_hold(rows->file, ',');
+    return rows->file && cells_may_hold(rows->file, ',');
 }
 
 char rows_delimiter(const Rows *rows)

@@ -17,7 +17,7 @@ const CellRow *rows_next(Rows *rows, Error *err);
 bool rows_are_inline(const Rows *rows);
 bool rows_are_of_sheet(const Rows *rows);
 
-/* False for inline rows, a sheet, and a file of commas with no quotes. */
+/* False for inline rows, and for a file of commas with no quotes. */
 bool rows_may_have_decimal_commas(const Rows *rows);
 
 /* A comma for inline rows. */

@@ -15,6 +15,7 @@ Table *table_open(Spec *spec, const json_t *value, const char *pointer, const Ta
     table->layout = *layout;
     table->composed = g_ptr_array_new_with_free_func(g_free);
     table->rows = rows_open(spec, value, pointer, err);
+    table->is_first_sheet = table->rows && rows_are_of_sheet(table->rows) && !json_object_get(value, "sheet");
     return table->rows && table_bind(table) ? g_steal_pointer(&table) : NULL;
 }
 
@@ -78,6 +79,10 @@ static void add_fault(Table *table, size_t row, size_t column, const char *forma
     if (detail->len > 0)
         g_string_append(detail, ": ");
     g_string_append_vprintf(detail, format, values);
+    if (column != TABLE_WHOLE_ROW && row > 0 && row == table_row(table) && table_starts_with_total(table))
+        g_string_append(detail, " (the row looks like a total)");
+    if (table->count == 0 && table->faults == 0 && table->is_first_sheet)
+        g_string_append(detail, " (this is the workbook's first sheet; `sheet` names another)");
 
     table->faults++;
     refuse(table->err, table->pointer, "%s", detail->str);

@@ -96,6 +96,10 @@ static Convention settle(Table *table, size_t column, Notation notation, const c
     if (precedent->convention != CONVENTION_UNKNOWN)
         return precedent->convention;
 
+    /* It is text, then, and a sheet's numbers say nothing of its writer's habits. */
+    if (notation == NOTATION_NUMBER && rows_are_of_sheet(table->rows))
+        return CONVENTION_UNKNOWN;
+
     const Convention shared = shared_convention(table, notation);
     if (shared != CONVENTION_UNKNOWN || notation == NOTATION_DATE)
         return shared;

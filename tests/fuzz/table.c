@@ -39,7 +39,9 @@ static void read_cell(Table *table, size_t column, size_t way)
 /* The size picks the layout and how each column is read, so that a seed is a plain file. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const TableColumn columns[] = {{.name = "id"}, {.name = "rate"}, {.name = "time"}};
+    static const char *const aliases[] = {"policy no", "plan", NULL};
+    static const TableColumn columns[] = {
+        {.name = "id", .aliases = aliases}, {.name = "rate", .hint = "fee|rate"}, {.name = "time"}};
     const bool headerless = size % 7 == 0;
     const TableLayout layout = {.columns = columns,
                                 .count = headerless ? 0 : G_N_ELEMENTS(columns),
@@ -54,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Table) table = table_open(&spec, value, "/table", &layout, &err);
 
     while (table && table_next(table)) {
-        for (size_t column = 0; column < table_width(table); column++)
+        for (size_t column = 0; column + size % 2 < table_width(table); column++) /* One may go unread. */
             read_cell(table, column, size + column);
     }
     if ((table && table_finish(table)) != (error_count(&err) == 0))

@@ -39,7 +39,7 @@ TEST(a_spreadsheets_file_gives_the_clean_files_result)
         "Jürgen\tten\t\t\t19631105\tNovember 4, 2023\t1.25E+03\n",
 
         "Policy No,Product,Gender,Tax Qualified,DOB,Policy Date,Equity\n"
-        "007,life,F,Y,20241,43921,125000.5\nJürgen,ten,M,N,23320,45234,1250\n",
+        "007,LIFE,F,Y,20241,43921,125000.5\nJürgen,ten,M,N,23320,45234,1250\n",
 
         "id,plan,sex,qualified,birth_date,duration_months,account_value\n"
         "007,life,F,yes,1955-06-01,71,125000.5\nJürgen,ten,M,no,1963-12-05,27,1250\n",
@@ -311,6 +311,7 @@ TEST(a_policy_needs_cohorts_that_cover_it_though_they_may_have_passed)
 {
     const char *file = "issue_age,duration_months,account_value,premium\n60,120,100,100";
 
+    annuity_refused(file_under(", 'cohorts': {'text': 'weight'}", file), "/params/cohorts", "has no rows");
     annuity_refused(file_under(", 'cohorts': [{'issue_age_max': 59, 'weight': 1}]", file), "/params/cohorts",
                     "no cohort covers");
     assert_near(value_of(file_under(", 'cohorts': [{'wait_years': 5, 'weight': 1}]", file)),

@@ -50,6 +50,7 @@ TEST(each_form_of_a_table_gives_its_survivors)
         "Age;Rate\n101;50%\n100;0,25\n",
         "x,qx,lx\n100,0.25,1000\n101,0.5,750\n",
         text_of("%sRow\\Column,1\r\n100,0.25\r\n101,0.5\r\n", SOA_NOTES),
+        "Row\\Column,1,Note\n100,0.25,checked\n101,0.5,\n",
         "Table Name:;Saved again\r\n;\r\nRow\\Column;1\r\n100;0,25\r\n101;0,500\r\n",
         xtbml("", "<Y t=\"99\"/><Y t=\" 100  \">0.25</Y><Y t=\"101\"> 5E-1 </Y>"),
     };

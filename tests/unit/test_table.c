@@ -198,6 +198,7 @@ TEST(no_row_is_dropped_or_shifted_silently)
     assert_fault("a,1\nid,amount\nb,2\n", "row 1: looks like data");
     assert_fault("id,amount\na,1\nTotal,1\n", "row 3: looks like a row of totals");
     assert_fault(",id,amount\n,a,1\n,Total:,1\n", "row 3: looks like a row of totals");
+    assert_fault("id,amount,active\na,1,Y\nTotal,1,2\nb,1,N\n", "(the row looks like a total)");
     assert_fault("id;amount\na;1\nGesamt;1\n", "row 3: looks like a row of totals");
     assert_contains(dumped(read_text("NaN,NaN\n1,2\n", &(TableLayout){.max_rows = 9, .headerless = true})),
                     "is not a number");

@@ -164,29 +164,38 @@ TEST(a_workbook_that_is_damaged_or_too_large_is_refused)
     assert_refusal(with_claimed_size(workbook(SHEETS, ""), "xl/sheets/one.xml", 9), NULL, "damaged");
 }
 
-/* A number has its point even beside text with a comma, and a row need not reach the last column. */
-TEST(a_sheet_is_a_table)
+/* Gives the sum of the numbers under the headers A and B, or the first fault. */
+static json_t *sum_of_table(const char *rows)
 {
-    const TableColumn columns[] = {{.name = "a"}, {.name = "b"}};
+    const TableColumn columns[] = {{.name = "a", .required = true}, {.name = "b"}};
     const TableLayout layout = {.columns = columns, .count = 2, .max_rows = 9};
-    g_autoptr(GBytes) content = workbook(
-        SHEETS, "<row><c t='str'><v>A</v></c><c t='str'><v>B</v></c></row><row><c><v>1.234</v></c></row>"
-                "<row><c><v>2.125</v></c><c t='str'><v>0,5</v></c></row>");
+    g_autoptr(GBytes) content = workbook(SHEETS, rows);
     Upload upload = {{fetch_upload}, content};
     Spec spec = {.tables = kept_json(json_array()), .files = &upload.files};
     g_auto(Error) err = {0};
     g_autoptr(Table) table = table_open(&spec, json_of("{'file': 'x'}"), "/t", &layout, &err);
     double sum = 0;
 
-    while (table_next(table)) {
+    while (table && table_next(table)) {
         for (size_t column = 0; column < 2; column++) {
             double value = 0;
             table_number(table, column, &value);
             sum += value;
         }
     }
-    assert_true(table_finish(table));
-    assert_near(sum, 1.234 + 2.125 + 0.5, 1e-15);
+    return kept_json(table && table_finish(table) ? json_real(sum) : json_string(error_detail(&err)));
+}
+
+TEST(a_number_has_one_reading_and_a_text_may_have_two)
+{
+    const char *top =
+        "<row><c t='str'><v>A</v></c><c t='str'><v>B</v></c></row><row><c><v>1.234</v></c></row>"
+        "<row><c s='4'><v>0.02125</v></c><c t='str'><v>42.900</v></c></row>";
+
+    assert_contains(dumped(sum_of_table(top)), "could be 42.9 or 42900");
+    assert_json_near(sum_of_table(text_of("%s<row><c><v>0</v></c><c t='str'><v>0,5</v></c></row>", top)),
+                     json_of("%.17g", 1.234 + 0.02125 + 42900 + 0.5), 1e-15);
+    assert_contains(dumped(sum_of_table("<row><c t='str'><v>Cover</v></c></row>")), "`sheet` names another");
 }
 
 int main(void)
@@ -198,7 +207,7 @@ int main(void)
         cmocka_unit_test(the_sheet_is_the_one_named_or_the_first_in_view),
         cmocka_unit_test(a_formula_that_was_never_calculated_is_refused),
         cmocka_unit_test(a_workbook_that_is_damaged_or_too_large_is_refused),
-        cmocka_unit_test(a_sheet_is_a_table),
+        cmocka_unit_test(a_number_has_one_reading_and_a_text_may_have_two),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,6 +19,8 @@ Table *draft_open(Draft *draft, const char *name, TableLayout layout)
 {
     g_autofree char *pointer = json_pointer_to("/params", name);
 
+    /* A file with no rows has lost them, while [] says that there are none. */
+    layout.may_be_empty &= !spec_is_file(json_object_get(draft->spec->params, name));
     layout.ignored = json_object_get(draft->spec->params, "ignore_columns");
     layout.ignore_setting = "ignore_columns";
     return table_open(draft->spec, json_object_get(draft->spec->params, name), pointer, &layout, draft->err);

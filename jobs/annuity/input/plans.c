@@ -106,6 +106,11 @@ static bool add_plan(Catalogue *catalogue, const char *name, Plan plan, PlanEntr
     g_array_append_val(catalogue->plans, plan);
     g_array_append_val(catalogue->entries, entry);
     catalogue->has_death_benefit |= plan.death_benefit;
+
+    char *key = table_name_key(name);
+    g_hash_table_insert(
+        catalogue->by_key, key,
+        GUINT_TO_POINTER(g_hash_table_contains(catalogue->by_key, key) ? 0 : catalogue->plans->len));
     return g_hash_table_insert(catalogue->places, copy, GUINT_TO_POINTER(catalogue->plans->len));
 }
 
@@ -138,7 +143,11 @@ static bool read_plans(Draft *draft, Catalogue *catalogue)
         const char *name = "default";
 
         table_text(table, NAME, &name);
-        if (!add_plan(catalogue, name, read_plan(table), entry))
+        if (add_plan(catalogue, name, read_plan(table), entry))
+            continue;
+        if (table_blank(table, NAME))
+            table_refuse(table, NAME, "needs a value, since there are several plans");
+        else
             table_refuse(table, NAME, "\"%.80s\" is the name of an earlier plan", name);
     }
     return table_finish(table);
@@ -163,9 +172,18 @@ static void warn_of_lost_ratchets(Draft *draft, const Catalogue *catalogue)
 
 /* The catalogue */
 
+/* The plan's place plus 1, or 0. Case and spacing do not matter, unless they alone tell two plans apart. */
+static guint find_plan(const Catalogue *catalogue, const char *name)
+{
+    const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(catalogue->places, name));
+    g_autofree char *key = place ? NULL : table_name_key(name);
+
+    return place ? place : GPOINTER_TO_UINT(g_hash_table_lookup(catalogue->by_key, key));
+}
+
 static bool names_a_plan(const char *cell, const void *catalogue)
 {
-    return g_hash_table_contains(((const Catalogue *)catalogue)->places, cell);
+    return find_plan(catalogue, cell) > 0;
 }
 
 Absence catalogue_check_absence(const Catalogue *catalogue, Table *table, size_t column)
@@ -187,7 +205,7 @@ bool catalogue_lookup(const Catalogue *catalogue, Table *table, size_t column, i
     if (!name)
         return true;
 
-    const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(catalogue->places, name));
+    const guint place = find_plan(catalogue, name);
     if (place == 0)
         return table_refuse(table, column, "\"%.80s\" is not in `plans`, where the nearest is \"%.80s\"",
                             name, spelling_nearest(name, (const char *const *)catalogue->names->pdata));
@@ -220,6 +238,7 @@ Catalogue *catalogue_read(Draft *draft)
     catalogue->entries = g_array_new(FALSE, FALSE, sizeof(PlanEntry));
     catalogue->names = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     catalogue->places = g_hash_table_new(g_str_hash, g_str_equal);
+    catalogue->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!draft_has(draft, "plans"))
         add_plan(catalogue, "default", default_plan(0), (PlanEntry){0});
     else if (!read_plans(draft, catalogue))
@@ -239,6 +258,7 @@ void catalogue_free(Catalogue *catalogue)
     g_array_unref(catalogue->plans);
     g_array_unref(catalogue->entries);
     g_hash_table_unref(catalogue->places);
+    g_hash_table_unref(catalogue->by_key);
     g_ptr_array_unref(catalogue->names);
     g_free(catalogue);
 }

@@ -23,6 +23,7 @@ typedef struct Catalogue {
     GArray *entries;          /* of PlanEntry */
     GPtrArray *names;         /* with a final NULL */
     GHashTable *places;       /* from a name to its place, plus 1 */
+    GHashTable *by_key;       /* the same from its table_name_key(); 0 if two plans have that */
     double *withdrawal_rates; /* [plan][AGES]; the job's own, once plan_rates_read() has added them */
     bool has_names;
     bool has_death_benefit; /* in some plan */

@@ -131,13 +131,13 @@ static void take_row(Download *download, const CellRow *row)
         take_description(download, value);
     } else if (!is_wanted(download)) {
         return;
-    } else if (download->in_rates || strcmp(label, "Row\\Column") == 0) {
-        if (row->width > 2)
+    } else if (download->in_rates) {
+        take_rate(download, label, value);
+    } else if (strcmp(label, "Row\\Column") == 0) {
+        if (row->width > 2 && !isnan(download_number(row->cells[2]))) /* Anything else is the user's notes. */
             set_fault(download, NOT_BY_AGE);
-        if (download->in_rates)
-            take_rate(download, label, value);
         download->in_rates = true;
-    } else if (g_str_has_suffix(label, "->id:") && strcmp(value, "Age") != 0) {
+    } else if (g_str_has_suffix(label, "->id:") && g_ascii_strcasecmp(value, "Age") != 0) {
         set_fault(download, NOT_BY_AGE);
     } else if (strcmp(label, "Scaling Factor:") == 0) {
         take_scaling(download, value);

@@ -81,11 +81,21 @@ bool formats_read(Package *package, const char *part, GByteArray *by_style)
     return package_parse(package, part, (XmlHandlers){open_style, close_style}, &styles);
 }
 
+/* Three decimals could be thousands, as they may be in a text cell. A fourth leaves one reading. */
+static void settle_point(GString *out, size_t start)
+{
+    const char *point = strchr(out->str + start, '.');
+
+    if (point && strspn(point + 1, "0123456789") == 3)
+        g_string_insert_c(out, point + 4 - out->str, '0');
+}
+
 void format_number(GString *out, double value, NumberFormat format, bool dates_from_1904)
 {
     /* A sum of times may fall a hair short of midnight. */
     const double serial =
         round(value * SECONDS_IN_A_DAY) / SECONDS_IN_A_DAY + (dates_from_1904 ? DAYS_FROM_1900_TO_1904 : 0);
+    const size_t start = out->len;
     Date date;
 
     if (format == FORMAT_DATE && date_of_serial(serial, &date)) {
@@ -96,4 +106,5 @@ void format_number(GString *out, double value, NumberFormat format, bool dates_f
         json_write_number(out, value);
         g_string_append(out, format == FORMAT_PERCENT_SIGN ? "%" : "");
     }
+    settle_point(out, start);
 }
