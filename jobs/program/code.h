@@ -76,7 +76,7 @@ typedef enum StatementKind {
     DO_SCRATCH,       /* to = the span of a items of private memory, each b */
     DO_LOAD_SCRATCH,  /* to = the private cell at address a */
     DO_STORE_SCRATCH, /* the private cell at address a = b */
-    DO_NEXT_PASS,     /* go on to the next of several fused maps */
+    DO_END_STAGE, /* the block of a map is over, and has drawn as `drawing` says. Fused maps have several */
 
     /* In sequential code only */
     DO_NEW,       /* to = a new object of the class, whose initialize is the body */
@@ -95,6 +95,13 @@ typedef enum StatementKind {
 } StatementKind;
 
 typedef struct Section Section;
+
+/* Whether an element draws in a block of pmap, pnew or pmean. The block takes a pass only if one does. */
+typedef enum Drawing {
+    NEVER_DRAWS,
+    MAY_DRAW,
+    ALWAYS_DRAWS,
+} Drawing;
 
 /* One call of input(). */
 typedef struct Input {
@@ -142,6 +149,7 @@ struct Statement {
         Class *class;
         TypeKind item_kind; /* of DO_NEW_ARRAY */
         int capacity;       /* of DO_SCRATCH */
+        Drawing drawing;
         Section *section;
         const Input *input;
         const TableRead *table;
@@ -179,7 +187,8 @@ struct Section {
     int index;
     bool over_range;
     TypeKind item_kind; /* of the array that it gives, or of each group */
-    int passes;         /* how many pass numbers it takes; for peach, each tick */
+    int passes;         /* of its blocks that always draw; peach takes one for each tick instead */
+    bool may_draw;      /* a block takes one more pass if it draws, and no later block can draw */
 
     Statement *body;
     int element;
@@ -259,7 +268,7 @@ bool ticks_may_fuse(const Section *section);
 static inline bool section_is_identity(const Section *section)
 {
     return !section->body && section->value == section->element && !section->over_range &&
-           section->passes == 0 && section->kind != SECTION_REDUCE;
+           section->kind != SECTION_EACH && section->kind != SECTION_REDUCE;
 }
 
 /* Whether it is a ptally whose block is short and has no loop, so that one work-item may as well do it all.

@@ -60,6 +60,8 @@ const OperationRow operation_rows[OPERATION_COUNT] = {
                         false,
                         "real_where($a, $b, $c)",
                         {NULL, "real_where($a, 1, 0)", "real_where($a, 0, 1)"}},
+    [OP_SUM_ERROR] = {TYPE_FLOAT, true, "($a - ($a + $b - ($a + $b - $a))) + ($b - ($a + $b - $a))", {0}},
+    [OP_COMPENSATED] = {TYPE_FLOAT, false, "choose($b == $b, $a + $b, $a)", {"1"}},
     [OP_TO_REAL] = {TYPE_FLOAT, false, "to_real($a)", {0}},
     [OP_EXCESS] = {TYPE_FLOAT, false, "excess($a, $b)", {0}},
     [OP_UNIFORM] = {TYPE_FLOAT, false, "uniform_of($a)", {0}},

@@ -197,6 +197,15 @@ static double math_function(Operation operation, double a, double b)
     }
 }
 
+/* Knuth's TwoSum. It is NaN when the sum is not finite. */
+static double sum_error(double a, double b, bool single)
+{
+    const double sum = real_value(a + b, single).real;
+    const double from_b = real_value(sum - a, single).real;
+
+    return (a - real_value(sum - from_b, single).real) + (b - from_b);
+}
+
 static double giving_real(Operation operation, Value a, Value b, Value c, bool single)
 {
     switch (operation) {
@@ -218,6 +227,10 @@ static double giving_real(Operation operation, Value a, Value b, Value c, bool s
         return fabs(a.real);
     case OP_REAL_SELECT:
         return a.integer ? b.real : c.real;
+    case OP_SUM_ERROR:
+        return sum_error(a.real, b.real, single);
+    case OP_COMPENSATED:
+        return isnan(b.real) ? a.real : a.real + b.real;
     case OP_TO_REAL:
         return to_real(a.integer, single);
     case OP_EXCESS:
@@ -248,6 +261,7 @@ static double partial_by_first(Operation operation, double a, double b, double r
     case OP_REAL_ADD:
     case OP_REAL_SUBTRACT:
     case OP_REAL_MODULO:
+    case OP_COMPENSATED:
         return 1;
     case OP_REAL_MULTIPLY:
         return b;

@@ -12,6 +12,9 @@ typedef union Value {
     double real;
 } Value;
 
+/* nil as an optional value holds it. As a Float it is a NaN that no arithmetic gives. */
+#define BLANK INT64_C(0x7FF4B1A2C3D4E5F6)
+
 typedef enum Operation {
     /* On Integers. Arithmetic wraps round. */
     OP_ADD,
@@ -66,6 +69,8 @@ typedef enum Operation {
     OP_REAL_NEGATE,
     OP_REAL_ABS,
     OP_REAL_SELECT,
+    OP_SUM_ERROR,   /* what rounding takes from a + b */
+    OP_COMPENSATED, /* a sum a with its errors b put back */
     OP_TO_REAL,
     OP_EXCESS, /* has the sign of an Integer less a Float, even where the Integer is no Float */
     OP_UNIFORM,

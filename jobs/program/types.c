@@ -41,6 +41,29 @@ static bool merge(TypeCell *a, TypeCell *b, bool *changed)
     return true;
 }
 
+/* What a value of the type is when it is not nil. */
+static TypeKind present_kind(Type type)
+{
+    return type.kind == TYPE_OPTIONAL ? type.present : is_nil(type) ? TYPE_NEVER : type.kind;
+}
+
+static bool may_be_blank(Type type)
+{
+    return type.kind == TYPE_OPTIONAL || is_nil(type);
+}
+
+Type optional_of(Type a, Type b, Place place)
+{
+    const TypeKind kind = is_nil(a) ? present_kind(b) : present_kind(a);
+    const bool is_scalar = is_number(kind) || kind == TYPE_FLAG || kind == TYPE_SYMBOL;
+
+    if (!is_scalar || (!may_be_blank(a) && !may_be_blank(b)) || (!is_nil(b) && present_kind(b) != kind))
+        return type_of(TYPE_NEVER);
+    if (a.kind == TYPE_OPTIONAL || b.kind == TYPE_OPTIONAL)
+        return a.kind == TYPE_OPTIONAL ? a : b;
+    return (Type){.kind = TYPE_OPTIONAL, .present = kind, .nil_line = place.line};
+}
+
 bool cell_admit(TypeCell *cell, Type type, Place place, bool *changed)
 {
     cell = cell_root(cell);
@@ -54,7 +77,14 @@ bool cell_admit(TypeCell *cell, Type type, Place place, bool *changed)
         *changed = true;
         return true;
     }
-    if (cell->type.kind != type.kind || cell->type.scratch != type.scratch)
+
+    const Type optional = optional_of(cell->type, type, is_nil(cell->type) ? cell->place : place);
+    if (optional.kind == TYPE_OPTIONAL) {
+        *changed |= cell->type.kind != TYPE_OPTIONAL;
+        cell->type = optional;
+        return true;
+    }
+    if (cell->type.kind != type.kind || type.kind == TYPE_OPTIONAL || cell->type.scratch != type.scratch)
         return false;
 
     *changed |= (type.classes & ~cell->type.classes) != 0;
@@ -70,8 +100,10 @@ static const char *name_at_depth(Pool *pool, Type type, int depth)
         [TYPE_ARRAY] = "Array",   [TYPE_OBJECT] = "object",
     };
 
-    if (type.kind == TYPE_OBJECT && type.classes == NIL_CLASS)
+    if (is_nil(type))
         return "nil";
+    if (type.kind == TYPE_OPTIONAL)
+        return pool_text(pool, "%s or nil (from line %d)", names[type.present], type.nil_line);
     if (type.kind != TYPE_ARRAY || item_type(type).kind == TYPE_NEVER || depth > MAX_ARRAY_DEPTH)
         return names[type.kind];
     return pool_text(pool, "%sArray of %s", type.scratch ? "scratch " : "",
@@ -100,10 +132,10 @@ const char *conflict_remedy(Type a, Type b)
         a = item_type(a);
         b = item_type(b);
     }
-    if (is_number(a.kind) && is_number(b.kind))
+    if (is_number(present_kind(a)) && is_number(present_kind(b)))
         return "write 0.0 for 0, or use to_f";
-    if (a.classes == NIL_CLASS || b.classes == NIL_CLASS)
-        return "only an object may be nil, so give a value of the one type in every case";
+    if (is_nil(a) || is_nil(b))
+        return "it may not be nil here, so give a value of the one type in every case";
     if (a.kind == TYPE_ARRAY || b.kind == TYPE_ARRAY)
         return "keep to one type, in which no array holds itself";
     return "keep to one type";

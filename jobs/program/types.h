@@ -14,6 +14,7 @@ typedef enum TypeKind {
     TYPE_RANGE,
     TYPE_ARRAY,
     TYPE_OBJECT,
+    TYPE_OPTIONAL, /* a number, Boolean or Symbol, or else nil. It can be kept, tested and recorded */
 } TypeKind;
 
 /* A bit for each class, by its id. Class 0 is nil's. */
@@ -34,6 +35,8 @@ typedef struct Type {
     bool scratch;      /* an array made inside a parallel section */
     ClassSet classes;  /* of an object */
     TypeCell *element; /* of an array */
+    TypeKind present;  /* of an optional value, when it is not nil */
+    int nil_line;      /* where it first met nil */
 } Type;
 
 /* The one type of a variable, a field or an array's items. It only ever grows, so inference ends. */
@@ -62,6 +65,14 @@ static inline bool is_number(TypeKind kind)
 {
     return kind == TYPE_INTEGER || kind == TYPE_FLOAT;
 }
+
+static inline bool is_nil(Type type)
+{
+    return type.kind == TYPE_OBJECT && type.classes == NIL_CLASS;
+}
+
+/* The optional type that admits both, which meet at that place; TYPE_NEVER unless one of them may be nil. */
+Type optional_of(Type a, Type b, Place place);
 
 /* The cell that stands for this one and all that it has been merged with. */
 TypeCell *cell_root(TypeCell *cell);

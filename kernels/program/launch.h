@@ -63,6 +63,9 @@ typedef struct SectionFault {
     long section;
     long tick;
     long shown[2];
+
+    /* No fault, but read with it: the last pass in which a section that need not draw did. */
+    long drawn_pass;
 } SectionFault;
 
 enum {

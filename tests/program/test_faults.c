@@ -158,7 +158,7 @@ TEST(sections_and_results_fail_past_their_limits)
     static const char *const failures[][2] = {
         {"Array.new(0, 1).pmin", "pmin of nothing"},
         {"Array.new(0, 1).preduce { |a, b| a }", "preduce of nothing"},
-        {"[1.0].pmean { |x| x }", "pmean needs at least 2 elements, and has 1"},
+        {"output(:x, [1.0].pmean { |x| x }.mean)", "the output x is not finite"},
         {"[9_223_372_036_854_775_807, 1].psum", "Integer overflow in psum"},
         {"[0, 1, 3].ptally(3) { |x| x }", "key 3 outside 0...3, at element 2 of ptally"},
         {"(0..3_000_000_000).psum", "at most 2147483647 elements"},

@@ -1,7 +1,7 @@
 /* Random valid programs give Ruby's own answers. `ruby tests/program/generate.rb STYLE SEED` prints one. */
 #include "tests/program/programs.h"
 
-/* Only Math, `**`, `sum` and `randn` may differ, and only by rounding. */
+/* Only Math, `**` and `randn` may differ, and only by rounding. */
 static const double ROUNDING = 1e-11;
 
 static void assert_as_in_ruby(const json_t *answers, const json_t *spec, const char *style, int seed)

@@ -93,7 +93,7 @@ TEST(randn_is_the_quantile_of_rand_to_1e_14_in_the_centre_and_the_tails)
     assert_true(far >= 5);
 }
 
-TEST(empty_sections_give_nothing_and_still_take_their_passes)
+TEST(empty_sections_give_nothing)
 {
     const json_t *spec = program_job("none = Array.new(0, 1)\n"
                                      "output(:sum, none.psum)\n"
@@ -103,6 +103,39 @@ TEST(empty_sections_give_nothing_and_still_take_their_passes)
 
     assert_json_equal(answers, answers_under_ruby(spec));
     assert_json_equal(at(answers, "/summary/outputs/groups"), json_of("[[], []]"));
+}
+
+static json_t *watched(const char *watcher)
+{
+    return program_job(
+        text_of("xs = Array.pnew(20) { rand }\n%s\noutput(:next, Array.pnew(3) { rand })", watcher));
+}
+
+TEST(a_map_takes_a_pass_only_if_one_of_its_elements_draws)
+{
+    const json_t *unwatched = outputs_of(watched(""));
+    const json_t *one_pass_later = outputs_of(watched("xs.pmap { rand }"));
+
+    assert_false(json_equal(unwatched, one_pass_later));
+    assert_json_equal(outputs_of(watched("xs.pmap { |x| x }.pmean { |x| x > 2 ? rand : x }\n"
+                                         "Array.pnew(0) { rand }")),
+                      unwatched);
+    assert_json_equal(outputs_of(watched("(0...20).pmap { |i| i == 19 ? rand : 0.5 }.pmap { |x| 2 * x }")),
+                      one_pass_later);
+}
+
+/* A later map's pass depends on whether an earlier one drew. */
+TEST(chains_of_maps_that_may_draw_agree_with_ruby_fused_or_not)
+{
+    const json_t *spec =
+        program_job("chains = [0, 1, 9].map do |n|\n"
+                    "  (0...9).pmap { |i| i < n ? rand : 0.5 }.pmap { |x| x + 1 }.pmap { |x| x + rand }\n"
+                    "         .pmap { |x| n == 1 ? x * rand : x }\n"
+                    "end\n"
+                    "output(:chains, chains)");
+
+    assert_json_equal(answers_of(spec), answers_under_ruby(spec));
+    assert_json_equal(answers_of(with_switches(spec, NO_FUSE)), answers_of(spec));
 }
 
 static json_t *counters(int ticks)
@@ -156,7 +189,9 @@ int main(void)
         cmocka_unit_test(oclgrind_finds_no_race_and_gives_the_same_answers),
         cmocka_unit_test(a_long_sum_has_the_bits_of_the_pairwise_order),
         cmocka_unit_test(randn_is_the_quantile_of_rand_to_1e_14_in_the_centre_and_the_tails),
-        cmocka_unit_test(empty_sections_give_nothing_and_still_take_their_passes),
+        cmocka_unit_test(empty_sections_give_nothing),
+        cmocka_unit_test(a_map_takes_a_pass_only_if_one_of_its_elements_draws),
+        cmocka_unit_test(chains_of_maps_that_may_draw_agree_with_ruby_fused_or_not),
         cmocka_unit_test(independent_ticks_share_launches_unless_fuse_is_off),
         cmocka_unit_test(new_inputs_build_nothing),
         cmocka_unit_test(a_section_reads_the_tally_and_the_array_made_just_before_it),

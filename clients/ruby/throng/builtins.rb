@@ -7,6 +7,8 @@ module Throng
 
     def randn = Throng.job.draws.normal
 
+    def above(value, level) = value >= level ? 1.0 : 0.0
+
     def input(name, type, default = nil) = Throng.job.input(name, type, default)
 
     def table(name, **columns) = Throng.job.table(name, columns)
@@ -17,7 +19,7 @@ module Throng
     end
 
     def record(name, **columns)
-      Throng.job.record(name, columns)
+      Throng.job.record(name, columns, caller_locations(1, 1).first.lineno)
       nil
     end
 

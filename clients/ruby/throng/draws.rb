@@ -9,6 +9,8 @@ module Throng
       @words = []
     end
 
+    def used? = @counter[0].positive?
+
     def below(bound) = word * bound / WORD
 
     def uniform = (word + 0.5) / WORD

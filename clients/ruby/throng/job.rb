@@ -5,6 +5,7 @@ module Throng
   # What one run reads, what it has given so far, and whose turn it is to draw.
   class Job
     MAX_PRINTED_LINES = 10_000
+    MAX_PROGRESS_ENTRIES = 1_000_000
 
     attr_reader :draws, :log
 
@@ -18,6 +19,8 @@ module Throng
       @series = {}
       @log = []
       @printed = 0
+      @progress_entries = 0
+      @warnings = {}
     end
 
     def source
@@ -25,16 +28,22 @@ module Throng
       source.is_a?(String) ? source : text_of(source)
     end
 
-    def result = { summary: { outputs: @outputs, chosen: {}, warnings: [] }, series: @series, log: @log }
+    def result
+      report_dropped(@printed, MAX_PRINTED_LINES, "lines of `puts`", "Use `record` for long results.")
+      report_dropped(@progress_entries, MAX_PROGRESS_ENTRIES, "entries of `progress`", "Call it less often.")
+      { summary: { outputs: @outputs, chosen: {}, warnings: @warnings.values }, series: @series, log: @log }
+    end
 
-    # Maps the elements, giving each its own draws of the next pass.
-    def pass(elements)
+    # Maps the elements, giving each its own draws of the next pass. The pass is taken if one of them draws.
+    def pass(elements, always_taken: false)
       sequential = @draws
-      @passes += 1
-      elements.each_with_index.map do |element, position|
-        @draws = Draws.new(@seed, position, @passes)
-        yield element
+      is_taken = always_taken
+      values = elements.each_with_index.map do |element, position|
+        @draws = Draws.new(@seed, position, @passes + 1)
+        yield(element).tap { is_taken ||= @draws.used? }
       end
+      @passes += 1 if is_taken
+      values
     ensure
       @draws = sequential
     end
@@ -61,13 +70,22 @@ module Throng
       @outputs[name] = Marshal.load(Marshal.dump(value))
     end
 
-    def record(name, columns)
+    def record(name, columns, line)
       rows = columns.values.grep(Array).first&.size || 1
       series = @series[name] ||= columns.transform_values { [] }
-      columns.each { |column, value| series[column].concat(value.is_a?(Array) ? value : [value] * rows) }
+      columns.each do |column, given|
+        cells = series[column]
+        (given.is_a?(Array) ? given : [given] * rows).each do |value|
+          is_blank = value.is_a?(Float) && !value.finite?
+          warn_not_finite(name, column, cells.size + 1, line, value) if is_blank
+          cells << (is_blank ? nil : value)
+        end
+      end
     end
 
     def progress(stage, iteration, residual)
+      return if (@progress_entries += 1) > MAX_PROGRESS_ENTRIES
+
       @log << { stage: stage, iteration: iteration, residual: residual.finite? ? residual : nil }
     end
 
@@ -77,6 +95,19 @@ module Throng
     end
 
     private
+
+    def warn_not_finite(series, column, row, line, value)
+      @warnings[[series, column]] ||=
+        "The column `#{column}` of `#{series}` is blank where its value is not finite, first in row #{row}, " \
+        "where line #{line} gave it #{value}. Record nil where a blank is meant."
+    end
+
+    def report_dropped(count, limit, what, remedy)
+      return if count <= limit
+
+      text = @warnings[what] = "The log keeps #{limit} #{what}, so the last #{count - limit} were dropped. #{remedy}"
+      @log << { stage: :print, iteration: [@printed, MAX_PRINTED_LINES].min + 1, residual: nil, text: text }
+    end
 
     def text_of(file)
       file.fetch("text") { File.read(File.expand_path(file.fetch("path"), @folder), encoding: "bom|utf-8") }

@@ -4,6 +4,9 @@ module Throng
     attr_reader :mean, :stderr
 
     def initialize(values)
+      @mean = @stderr = Float::NAN
+      return if values.size < 2
+
       @mean = values.psum / values.size
       @stderr = Math.sqrt(values.sum { |value| (value - @mean)**2 } / (values.size - 1) / values.size)
     end
@@ -26,7 +29,7 @@ module Throng
     # An element's writes are held back until the pass ends, so that the others see it as the pass began.
     def peach(ticks = 1, &block)
       ticks.times do |tick|
-        updates = Throng.job.pass(self) do |element|
+        updates = Throng.job.pass(self, always_taken: true) do |element|
           Throng.try_out(element) { block.lambda? ? block.call(element) : block.call(element, tick) }
         end
         zip(updates) { |element, fields| Throng.set_fields(element, fields) }

@@ -70,7 +70,7 @@ static bool admit_item(Lowering *l, TypeCell *items, Operand value)
 
 static void store_item(Lowering *l, Operand array, Operand span, Operand index, Operand value)
 {
-    const Operand cell = packed(l, value);
+    const Operand cell = packed(l, value, array.type.element);
     const Operand address = operate(l, OP_ADDRESS, span, index);
 
     append(l, array.type.scratch ? DO_STORE_SCRATCH : DO_STORE, address, cell)->in[2] = array.slot;
@@ -133,7 +133,7 @@ Operand lower_array(Lowering *l, const Node *node)
 void push(Lowering *l, Operand array, Operand value)
 {
     if (admit_item(l, array.type.element, value))
-        append(l, DO_PUSH, array, packed(l, value));
+        append(l, DO_PUSH, array, packed(l, value, array.type.element));
 }
 
 bool check_size(Lowering *l, Operand size)
@@ -166,7 +166,7 @@ static Operand lower_new_array(Lowering *l, const Call *call)
     }
     if (!admit_item(l, items, call->arguments[1]))
         return NEVER;
-    return filled_array(l, items, size, packed(l, call->arguments[1]));
+    return filled_array(l, items, size, packed(l, call->arguments[1], items));
 }
 
 /* The array's span, once the index is checked against it. */

@@ -73,6 +73,24 @@ bool admit(Lowering *l, TypeCell *cell, Type type, const char *what)
     return false;
 }
 
+static Operand refuse_optional(Lowering *l, Type type)
+{
+    return complain(l, "this is %s, and inside %s only an object may be nil; give a value in every case",
+                    type_phrase(l->pool, type), l->parallel->name);
+}
+
+Operand fitted(Lowering *l, Operand value, Type type)
+{
+    if (type.kind != TYPE_OPTIONAL || value.type.kind == TYPE_OPTIONAL || is_never(value))
+        return value;
+    if (l->parallel)
+        return refuse_optional(l, type);
+    if (is_nil(value.type))
+        return constant(l, type, integer_value(BLANK));
+    value.type = type;
+    return value;
+}
+
 Operand temporary(Lowering *l, Type type)
 {
     const Slot slot = {.kind = type.kind, .is_scratch = type.scratch};
@@ -241,14 +259,23 @@ void result_give(Lowering *l, Result *result, Operand value)
     if (!result->used || is_never(value))
         return;
 
+    const Type optional = optional_of(result->cell.type, value.type, l->place);
+
     /* The result's own cell is new in every walk, so filling it is no news. */
-    if (result->cell.type.kind == TYPE_NEVER)
+    if (result->cell.type.kind == TYPE_NEVER) {
         result->cell = (TypeCell){.type = value.type, .place = l->place};
-    else if (value.type.kind == TYPE_OBJECT && result->cell.type.kind == TYPE_OBJECT)
+    } else if (value.type.kind == TYPE_OBJECT && result->cell.type.kind == TYPE_OBJECT) {
         result->cell.type.classes |= value.type.classes;
-    else if (!admit(l, &result->cell, value.type, result->what))
+    } else if (optional.kind == TYPE_OPTIONAL) {
+        result->cell.type = optional;
+        if (l->parallel)
+            refuse_optional(l, optional);
+    } else if (!admit(l, &result->cell, value.type, result->what)) {
         return;
-    copy(l, &result->operand, value);
+    }
+    if (is_nil(value.type) && is_never(result->nil))
+        result->nil = nil(l);
+    copy(l, &result->operand, is_nil(value.type) ? result->nil : value);
 }
 
 Operand result_take(Lowering *l, const Result *result)
@@ -257,6 +284,11 @@ Operand result_take(Lowering *l, const Result *result)
 
     if (result->used)
         operand.type = result->cell.type;
+    if (operand.type.kind == TYPE_OPTIONAL)
+        code_slot(l->code, operand.slot)->kind = TYPE_OPTIONAL;
+    if (operand.type.kind == TYPE_OPTIONAL && !is_never(result->nil))
+        *code_slot(l->code, result->nil.slot) =
+            (Slot){.kind = TYPE_OPTIONAL, .is_constant = true, .constant = integer_value(BLANK)};
     return operand;
 }
 

@@ -12,10 +12,10 @@ enum {
     ON_COLLECTION = ON(TYPE_ARRAY) | ON(TYPE_RANGE),
     ON_OBJECT = ON(TYPE_OBJECT),
     ON_SCALAR = ON_NUMBER | ON(TYPE_FLAG) | ON(TYPE_SYMBOL) | ON_OBJECT,
-    ON_NOTHING = 1 << 8,
-    ON_MATH = 1 << 9,
-    ON_ARRAY_CLASS = 1 << 10,
-    ON_SECTION = 1 << 11, /* an array or a range, which the section evaluates itself so that it can fuse */
+    ON_NOTHING = 1 << 9,
+    ON_MATH = 1 << 10,
+    ON_ARRAY_CLASS = 1 << 11,
+    ON_SECTION = 1 << 12, /* an array or a range, which the section evaluates itself so that it can fuse */
 };
 
 typedef enum Trait {

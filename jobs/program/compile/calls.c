@@ -186,7 +186,8 @@ static Operand send(Lowering *l, Operand receiver, const Message *message)
     if (receiver.type.kind == TYPE_OBJECT)
         return dispatch(l, receiver, message);
 
-    const char *remedy = "see the language reference for those it has";
+    const char *remedy =
+        receiver.type.kind == TYPE_OPTIONAL ? nil_remedy : "see the language reference for those it has";
     if (receiver.type.kind == TYPE_ARRAY)
         remedy = remedy_of(NOT_FOR_ARRAYS, message->name, remedy);
     return complain(l, "%s has no method `%s` in this subset; %s", phrase_of(l, receiver), message->name,
@@ -323,7 +324,8 @@ Operand lower_super(Lowering *l, const Node *node, bool used)
 
 static Operand lower_is_nil(Lowering *l, const Call *call)
 {
-    return operate(l, OP_EQUAL, call->self, nil(l));
+    return operate(l, OP_EQUAL, call->self,
+                   call->self.type.kind == TYPE_OPTIONAL ? integer(l, BLANK) : nil(l));
 }
 
 static Operand lower_is_a(Lowering *l, const Call *call)
@@ -336,7 +338,7 @@ static Operand lower_is_a(Lowering *l, const Call *call)
 }
 
 const Builtin object_builtins[] = {
-    {ON_OBJECT, "nil?", 0, 0, 0, lower_is_nil, 0},
+    {ON_OBJECT | ON(TYPE_OPTIONAL), "nil?", 0, 0, 0, lower_is_nil, 0},
     {ON_OBJECT, "is_a?", 1, 1, READS_NODES, lower_is_a, 0},
     {0},
 };

@@ -52,12 +52,14 @@ static bool lower_program(Code *code, const Node *program, CompileOptions option
     g_autoptr(GHashTable) cells = cells_new();
     g_autoptr(GHashTable) series = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) constants = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) unfused = g_hash_table_new(NULL, NULL);
     Lowering lowering = {
         .code = code,
         .definitions = &definitions,
         .options = options,
         .cells = cells,
         .series = series,
+        .unfused = unfused,
         .pool = code->statements,
         .constants = constants,
     };

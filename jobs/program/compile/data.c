@@ -104,13 +104,20 @@ static Operand lower_table(Lowering *l, const Call *call)
     return yielding(l, statement, array_type(rows));
 }
 
-/* Whether the value is a number, Boolean or Symbol, in arrays at most that deep. */
+/* Whether the value is a number, Boolean or Symbol, in arrays at most that deep. A record may also have nil.
+ */
 static bool is_reportable(Lowering *l, const Call *call, Operand value, int depth)
 {
     Type type = value.type;
 
     for (; type.kind == TYPE_ARRAY && depth > 0; depth--)
         type = item_type(type);
+    if (type.kind == TYPE_OPTIONAL || is_nil(type)) {
+        if (node_calls(call->node, "record"))
+            return true;
+        complain(l, "%s is given %s; %s", call->builtin->name, phrase_of(l, value), nil_remedy);
+        return false;
+    }
     if (type.kind == TYPE_ARRAY || type.kind == TYPE_RANGE || type.kind == TYPE_OBJECT) {
         const Class *estimate = l->definitions->estimate;
         const bool is_estimate = estimate && type.classes == CLASS_BIT(estimate->id);

@@ -117,23 +117,29 @@ static Operand sum_of_range(Lowering *l, Operand range)
                             operate(l, OP_SHIFT_RIGHT, ends, odd));
 }
 
+/* Like Ruby's, a sum of Floats adds up its rounding errors beside it, and puts them back at the end. */
 static Operand lower_sum(Lowering *l, const Call *call)
 {
     if (call->self.type.kind == TYPE_RANGE && !call->node->body)
         return sum_of_range(l, call->self);
 
     Operand total = accumulator(l);
+    Operand errors = copy_of(l, real(l, 0));
     Walk walk;
 
     walk_begin(l, &walk, call->self);
     const Operand term = walk_yield(l, &walk, call->node->body, BLOCK_FOR_VALUE);
     total.type = sum_type(l, term);
     code_slot(l->code, total.slot)->kind = total.type.kind;
-    if (is_number(term.type.kind))
-        copy(l, &total,
-             term.type.kind == TYPE_FLOAT ? operate(l, OP_REAL_ADD, total, term)
-                                          : checked_add(l, total, term));
-    return walk_end(l, &walk, call->used, total);
+    if (term.type.kind == TYPE_FLOAT) {
+        copy(l, &errors, operate(l, OP_REAL_ADD, errors, operate(l, OP_SUM_ERROR, total, term)));
+        copy(l, &total, operate(l, OP_REAL_ADD, total, term));
+    } else if (term.type.kind == TYPE_INTEGER) {
+        copy(l, &total, checked_add(l, total, term));
+    }
+
+    const Operand sum = walk_end(l, &walk, call->used, total);
+    return sum.type.kind == TYPE_FLOAT ? operate(l, OP_COMPENSATED, sum, errors) : sum;
 }
 
 static Operand lower_count(Lowering *l, const Call *call)

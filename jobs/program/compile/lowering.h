@@ -25,6 +25,7 @@ typedef struct Result {
     TypeCell cell;
     bool used;
     const char *what;
+    Operand nil; /* the constant that its paths give for nil, which is BLANK if the value proves optional */
 } Result;
 
 /* A DO_BLOCK that is being written. */
@@ -59,6 +60,7 @@ typedef struct Parallel {
     const Frame *frame;
     int blocks; /* a local of that frame with fewer is outside the section */
     bool may_draw;
+    size_t draws; /* in its text so far */
     size_t nodes;
     int scratch_items;
 } Parallel;
@@ -71,6 +73,7 @@ typedef struct Lowering {
     /* What lasts from walk to walk */
     GHashTable *cells;
     GHashTable *series;
+    GHashTable *unfused; /* the calls that may not be fused with the map that feeds them */
     bool changed;
     bool settled; /* nothing more will be learnt, so a sum of nothing known is an Integer */
 
@@ -106,6 +109,9 @@ GHashTable *cells_new(void);
 
 /* Widens the cell, or complains of `what`. */
 bool admit(Lowering *l, TypeCell *cell, Type type, const char *what);
+
+/* The value as a cell of that type, which admits it, holds it. */
+Operand fitted(Lowering *l, Operand value, Type type);
 
 Operand temporary(Lowering *l, Type type);
 Operand constant(Lowering *l, Type type, Value value);
@@ -172,8 +178,8 @@ void bind_parameter(Lowering *l, const Node *parameter, Operand value);
 Operand read_field(Lowering *l, Operand object, Class *class, const char *name);
 void write_field(Lowering *l, Operand object, Class *class, const char *name, Operand value);
 
-/* A value as a field or an array holds it, in one cell, and back. */
-Operand packed(Lowering *l, Operand value);
+/* A value as a field or an array of that type holds it, in 64 bits, and back. */
+Operand packed(Lowering *l, Operand value, TypeCell *cell);
 Operand unpacked(Lowering *l, Statement *load, Type type);
 
 /* control.c */
@@ -211,6 +217,9 @@ Operand call_named(Lowering *l, const Node *node, const char *name, Operand rece
                    const Operand *arguments, size_t count);
 
 /* numbers.c */
+
+/* What to do about a number that is or may be nil. */
+extern const char nil_remedy[];
 
 Operand as_real(Lowering *l, Operand number);
 Operand checked_add(Lowering *l, Operand a, Operand b);

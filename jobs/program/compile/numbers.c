@@ -8,6 +8,10 @@ typedef enum Comparison {
     AT_LEAST,
 } Comparison;
 
+const char nil_remedy[] =
+    "only `record` takes what may be nil, so give a value in every case, or start from a "
+    "number such as Float::INFINITY";
+
 static bool are_integers(Operand a, Operand b)
 {
     return a.type.kind == TYPE_INTEGER && b.type.kind == TYPE_INTEGER;
@@ -20,8 +24,8 @@ static bool has_numbers(Lowering *l, const Call *call)
         if (!is_number(argument.type.kind) && !is_never(argument))
             complain(l, "`%s` takes a number, and is given %s; %s", call->builtin->name,
                      phrase_of(l, argument),
-                     argument.type.classes == NIL_CLASS
-                         ? "only an object may be nil, so start from a number such as Float::INFINITY"
+                     is_nil(argument.type) || argument.type.kind == TYPE_OPTIONAL
+                         ? nil_remedy
                          : "give it an Integer or a Float");
         if (!is_number(argument.type.kind))
             return false;
@@ -290,6 +294,9 @@ static Operand lower_draw(Lowering *l, const Call *call)
         check(l, operate(l, OP_EITHER, is_small, is_less(l, integer(l, UINT32_MAX), bound)),
               "rand bound $a outside 1...4294967296", bound, NEVER);
     }
+
+    if (l->parallel)
+        l->parallel->draws++;
 
     const Operand word = yielding(l, append(l, DO_DRAW, NEVER, NEVER), type_of(TYPE_INTEGER));
     return operate(l, call->count > 0 ? OP_SCALE_WORD : (Operation)call->builtin->variant, word, bound);

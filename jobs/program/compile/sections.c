@@ -21,8 +21,8 @@ static const Node *fused_feeder(const Lowering *l, const Node *node)
 {
     const Node *feeder = node->subject;
 
-    if (!l->options.fuse_maps || !is_one_of(node->name, "pmap pmean psum pcount pmin pmax") ||
-        feeder->kind != NODE_CALL)
+    if (!l->options.fuse_maps || g_hash_table_contains(l->unfused, node) ||
+        !is_one_of(node->name, "pmap pmean psum pcount pmin pmax") || feeder->kind != NODE_CALL)
         return NULL;
     if (!feeder->subject || !feeder->body || !is_one_of(feeder->name, "pmap pnew") ||
         feeder->count != is_pnew(feeder))
@@ -50,13 +50,12 @@ static Operand lower_source(Lowering *l, const Node *node)
     return source;
 }
 
-/* Sets the rules for the block of one call, and takes its pass number if it has one. */
-static void enter_stage(Lowering *l, Section *section, const Node *node)
+/* Sets the rules for the block of one call. */
+static void enter_stage(Lowering *l, const Node *node)
 {
     l->parallel->name = node->name;
     l->parallel->blocks = node->body ? node->body->blocks : 0;
     l->parallel->may_draw = is_one_of(node->name, "peach pmap pnew pmean");
-    section->passes += l->parallel->may_draw;
     l->place = node->place;
 }
 
@@ -71,17 +70,40 @@ static Operand as_mapped(Lowering *l, const Node *node, Operand value)
     return value;
 }
 
+static bool always_draws(const Statement *list)
+{
+    while (list && list->kind != DO_DRAW)
+        list = list->next;
+    return list != NULL;
+}
+
+/* A block's pass depends on whether those before it drew. Where only running them tells, it must wait for
+ * them, and the next walk does not fuse it. */
+static void end_stage(Lowering *l, Section *section, const Node *node, Drawing drawing)
+{
+    if (drawing != NEVER_DRAWS && section->may_draw)
+        l->changed |= g_hash_table_add(l->unfused, (Node *)node);
+    section->passes += drawing == ALWAYS_DRAWS;
+    section->may_draw |= drawing == MAY_DRAW;
+    append(l, DO_END_STAGE, NEVER, NEVER)->drawing = drawing;
+}
+
 static Operand lower_stage(Lowering *l, Draft *draft, const Node *node, BlockUse use)
 {
     const Node *feeder = fused_feeder(l, node);
-    Operand member = draft->element;
+    const Operand member =
+        feeder ? as_mapped(l, feeder, lower_stage(l, draft, feeder, BLOCK_FOR_VALUE)) : draft->element;
+    Statement *const *first = l->tail;
+    const size_t draws = l->parallel->draws;
 
-    if (feeder) {
-        member = as_mapped(l, feeder, lower_stage(l, draft, feeder, BLOCK_FOR_VALUE));
-        append(l, DO_NEXT_PASS, NEVER, NEVER);
-    }
-    enter_stage(l, draft->section, node);
-    return node->body ? lower_block(l, node->body, &member, 1, use, NULL) : member;
+    enter_stage(l, node);
+    const Operand value = node->body ? lower_block(l, node->body, &member, 1, use, NULL) : member;
+    if (l->parallel->may_draw)
+        end_stage(l, draft->section, node,
+                  l->parallel->draws == draws ? NEVER_DRAWS
+                  : always_draws(*first)      ? ALWAYS_DRAWS
+                                              : MAY_DRAW);
+    return value;
 }
 
 static Operand lower_each_body(Lowering *l, Draft *draft)
@@ -93,7 +115,7 @@ static Operand lower_each_body(Lowering *l, Draft *draft)
                         phrase_of(l, draft->element));
     arguments[0].is_element = true;
     draft->section->second = arguments[1].slot;
-    enter_stage(l, draft->section, draft->node);
+    enter_stage(l, draft->node);
     lower_block(l, draft->node->body, arguments, 1 + draft->node->count, BLOCK_FOR_EFFECT, NULL);
     return NEVER;
 }
@@ -109,7 +131,7 @@ static Operand lower_reduce_body(Lowering *l, Draft *draft)
 
     const Operand arguments[] = {draft->element, temporary(l, cell->type)};
     draft->section->second = arguments[1].slot;
-    enter_stage(l, draft->section, draft->node);
+    enter_stage(l, draft->node);
 
     Operand value = lower_block(l, draft->node->body, arguments, 2, BLOCK_FOR_VALUE, NULL);
     if (!admit(l, cell, value.type, what))

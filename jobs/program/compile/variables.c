@@ -46,7 +46,7 @@ static void write_local(Lowering *l, const Local *local, Operand value)
                  "from the block and combine it with psum or pmap, or use a new name",
                  local->name, parallel->name);
     else if (admit(l, cell_for(l, local, 0), value.type, local->name))
-        copy(l, variable, value);
+        copy(l, variable, fitted(l, value, cell_for(l, local, 0)->type));
 }
 
 /* A parameter that is never assigned is just another name for its argument. */
@@ -90,10 +90,10 @@ static void write_constant(Lowering *l, const Node *target, Operand value)
     variable->type = value.type;
 }
 
-Operand packed(Lowering *l, Operand value)
+Operand packed(Lowering *l, Operand value, TypeCell *cell)
 {
     if (value.type.kind != TYPE_RANGE)
-        return value;
+        return fitted(l, value, cell_root(cell)->type);
 
     const Operand first = range_first(value);
     const Operand last = range_last(value);
@@ -140,7 +140,8 @@ void write_field(Lowering *l, Operand object, Class *class, const char *name, Op
             l, "an array made inside %s is scratch, and cannot be stored in @%s; use a field for each number",
             l->parallel->name, name);
     else if (admit(l, &field->cell, value.type, pool_text(l->pool, "@%s", name)))
-        append(l, DO_SET_FIELD, object, is_never(value) ? NEVER : packed(l, value))->field = field;
+        append(l, DO_SET_FIELD, object, is_never(value) ? NEVER : packed(l, value, &field->cell))->field =
+            field;
 }
 
 static bool has_fields(Lowering *l, const Node *node)

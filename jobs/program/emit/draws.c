@@ -114,3 +114,13 @@ void emit_draw(Emitter *e, const Statement *draw)
 {
     assign(e, draw->to, (Term){word_of(e, draw), TYPE_INTEGER, true});
 }
+
+void emit_stage_end(Emitter *e, const Statement *end)
+{
+    if (end->drawing == MAY_DRAW)
+        line(e, "if (any_in(present, draws.taken)) drawn_pass = pass;");
+    if (end->next && end->drawing == ALWAYS_DRAWS)
+        line(e, "pass++;");
+    if (end->next)
+        line(e, "turns = draws.taken = 0;");
+}

@@ -91,6 +91,7 @@ bool should_make_normals_ahead(const Section *section, const Divergence *diverge
 GHashTable *opening_draws(const Emitter *e);
 
 void emit_draw(Emitter *e, const Statement *draw);
+void emit_stage_end(Emitter *e, const Statement *end);
 
 /* access.c */
 

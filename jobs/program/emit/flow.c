@@ -226,9 +226,8 @@ static void emit_statement(Emitter *e, const Statement *statement)
     case DO_IS_A:
         emit_class_test(e, statement);
         break;
-    case DO_NEXT_PASS:
-        line(e, "pass++;");
-        line(e, "turns = draws.taken = 0;");
+    case DO_END_STAGE:
+        emit_stage_end(e, statement);
         break;
     default:
         emit_access(e, statement);

@@ -105,6 +105,8 @@ static void emit_body(Emitter *e)
 {
     declare_arguments(e);
     line(e, "long tick = 0;");
+    if (e->section->may_draw)
+        line(e, "long drawn_pass = 0;");
     if (e->sweep) {
         line(e, "const Adjoints adjoints = adjoints_of(all_adjoints, launch, share.first);");
         line(e, "Tape tape = tape_of(tapes, launch, share.first);");
@@ -117,6 +119,8 @@ static void emit_body(Emitter *e)
     else
         emit_value(e);
     close_brace(e);
+    if (e->section->may_draw)
+        line(e, "if (drawn_pass) fault->drawn_pass = drawn_pass;");
     line(e, "stopped:;");
 }
 

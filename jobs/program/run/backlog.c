@@ -75,6 +75,7 @@ bool await_kernels(Machine *m)
     }
     if (fault.number != NO_FAULT)
         return report_fault(m, &fault);
+    m->drawn_pass = (uint64_t)fault.drawn_pass;
     revise_budgets(m, done);
     return sink_heartbeat(m->out, m->err);
 }

@@ -54,6 +54,7 @@ typedef struct Machine {
     uint64_t draws;
     philox4x32_ctr_t words;
     uint64_t passes;
+    uint64_t drawn_pass; /* as the kernels last reported it */
     uint32_t turns;
     uint32_t steps; /* of shuffles and sorts */
 

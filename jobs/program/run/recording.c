@@ -32,12 +32,15 @@ static bool count_rows(Machine *m, const Statement *statement, size_t *rows)
     return true;
 }
 
-static ColumnType column_type(TypeKind kind)
+/* A column that is only ever given nil is one of numbers. */
+static ColumnType column_type(Type type)
 {
-    return kind == TYPE_FLOAT    ? COLUMN_REAL
-           : kind == TYPE_FLAG   ? COLUMN_FLAG
-           : kind == TYPE_SYMBOL ? COLUMN_TEXT
-                                 : COLUMN_INTEGER;
+    const TypeKind kind = type.kind == TYPE_OPTIONAL ? type.present : type.kind;
+
+    return kind == TYPE_FLOAT || is_nil(type) ? COLUMN_REAL
+           : kind == TYPE_FLAG                ? COLUMN_FLAG
+           : kind == TYPE_SYMBOL              ? COLUMN_TEXT
+                                              : COLUMN_INTEGER;
 }
 
 static size_t rows_so_far(const Machine *m, const Series *series)
@@ -68,20 +71,24 @@ static Column fill_column(Machine *m, const Statement *statement, size_t index, 
 {
     const Series *series = statement->record->series;
     const int slot = statement->record->slots[index];
-    const ColumnType type = column_type(series->cells[index].type.kind);
+    const bool is_array = slot_kind(m, slot) == TYPE_ARRAY;
+    const bool is_all_nil =
+        (is_array ? heap_vector(&m->heap, m->slots[slot])->kind : slot_kind(m, slot)) == TYPE_OBJECT;
+    const bool is_optional = series->cells[index].type.kind == TYPE_OPTIONAL;
+    const ColumnType type = column_type(series->cells[index].type);
 
     for (size_t i = 0; i < rows.count; i++) {
-        const Value value = slot_kind(m, slot) == TYPE_ARRAY
-                                ? heap_item(&m->heap, m->slots[slot], rows.first + i)
-                                : m->slots[slot];
+        const Value value = is_array ? heap_item(&m->heap, m->slots[slot], rows.first + i) : m->slots[slot];
 
-        blanks[i] = type == COLUMN_REAL && !isfinite(value.real);
-        if (blanks[i])
+        blanks[i] = is_all_nil || (is_optional && value.integer == BLANK);
+        if (!blanks[i] && type == COLUMN_REAL && !isfinite(value.real)) {
+            blanks[i] = true;
             warn_not_finite(m, statement, index, rows.first + i, value.real);
+        }
         if (type == COLUMN_FLAG)
             ((bool *)cells)[i] = value.integer;
         else if (type == COLUMN_TEXT)
-            ((const char **)cells)[i] = symbol_name(&m->code->symbols, value.integer);
+            ((const char **)cells)[i] = blanks[i] ? NULL : symbol_name(&m->code->symbols, value.integer);
         else
             ((Value *)cells)[i] = value;
     }

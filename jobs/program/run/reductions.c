@@ -131,7 +131,7 @@ static bool reduce_all(SectionRun *run, Tree *tree, size_t space, PathSums *sums
 
 static bool reduce_into(SectionRun *run, Tree *tree, size_t space, uint32_t *origin)
 {
-    const bool keeps_tape = run->m->gradient && run->section->kind == SECTION_MEAN;
+    const bool keeps_tape = run->m->gradient && run->section->kind == SECTION_MEAN && run->count > 0;
 
     do {
         g_autoptr(PathSums) sums = keeps_tape ? path_sums_new(run) : NULL;
@@ -147,19 +147,26 @@ static bool reduce_into(SectionRun *run, Tree *tree, size_t space, uint32_t *ori
     return false;
 }
 
+/* Under two values have no standard error, and so give no estimate. */
+static void give_mean(const SectionRun *run, Subtree all, uint32_t origin)
+{
+    Machine *m = run->m;
+    const double count = run->count < 2 ? NAN : (double)run->count;
+
+    set_slot(m, run->statement->to, real_value(all.value.real / count, m->settings->single), origin);
+    m->slots[run->section->error] = real_value(sqrt(all.squares / (count - 1) / count), m->settings->single);
+}
+
 bool run_reduction(SectionRun *run)
 {
     Machine *m = run->m;
     const Section *section = run->section;
     const size_t window = window_of(run);
     const size_t cells = window + 2 * (window / BLOCK + 1);
-    const double count = (double)run->count;
     uint32_t origin = 0;
     Tree tree;
 
-    if (section->kind == SECTION_MEAN && run->count < 2)
-        return fail_at(m, section->site, "pmean needs at least 2 elements, and has %zu", run->count);
-    if (section->kind != SECTION_SUM && run->count == 0)
+    if (section->kind != SECTION_SUM && section->kind != SECTION_MEAN && run->count == 0)
         return fail_at(m, section->site, "%s of nothing: it is empty", section->name);
 
     const size_t space = memory_allocate(&m->heap.memory, cells);
@@ -171,12 +178,10 @@ bool run_reduction(SectionRun *run)
     if (tree.overflowed)
         return fail_at(m, section->site, "Integer overflow in %s", section->name);
 
-    const Subtree all = tree.waiting[0];
-    set_slot(m, run->statement->to,
-             section->kind == SECTION_MEAN ? real_value(all.value.real / count, tree.single) : all.value,
-             origin);
     if (section->kind == SECTION_MEAN)
-        m->slots[section->error] = real_value(sqrt(all.squares / (count - 1) / count), tree.single);
+        give_mean(run, tree.waiting[0], origin);
+    else
+        set_slot(m, run->statement->to, tree.waiting[0].value, 0);
     return true;
 }
 

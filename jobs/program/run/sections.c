@@ -72,6 +72,24 @@ static bool run_kind(SectionRun *run)
     }
 }
 
+/* A block of pmap, pnew or pmean takes a pass only if one of its elements drew, so that watching a run never
+ * changes it. */
+static bool count_passes(const SectionRun *run)
+{
+    Machine *m = run->m;
+
+    if (run->section->kind == SECTION_EACH)
+        m->passes += MAX(run->argument, 0);
+    else if (run->count > 0)
+        m->passes += run->section->passes;
+    if (run->count == 0 || !run->section->may_draw)
+        return true;
+    if (!await_kernels(m))
+        return false;
+    m->passes += m->drawn_pass == m->passes + 1;
+    return true;
+}
+
 bool run_section(Machine *m, const Statement *statement)
 {
     const Section *section = statement->section;
@@ -95,6 +113,5 @@ bool run_section(Machine *m, const Statement *statement)
         g_autofree char *text = undifferentiable_text(section);
         return fail_at(m, section->site, "%s", text);
     }
-    m->passes += section->kind == SECTION_EACH ? MAX(run.argument, 0) : section->passes;
-    return run_kind(&run);
+    return run_kind(&run) && count_passes(&run);
 }
