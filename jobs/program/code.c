@@ -20,6 +20,7 @@ static void section_clear(void *pointer)
 
     g_array_unref(section->captured);
     g_array_unref(section->fields);
+    g_ptr_array_unref(section->procedures);
 }
 
 Code *code_new(void)
@@ -96,14 +97,22 @@ void statements_visit(Statement *list, void (*visit)(Statement *statement, void 
     }
 }
 
+void section_visit(const Section *section, void (*visit)(Statement *statement, void *context), void *context)
+{
+    statements_visit(section->body, visit, context);
+    for (guint i = 0; i < section->procedures->len; i++)
+        statements_visit(section_procedure(section, i)->body, visit, context);
+}
+
 bool site_fault(Error *err, ErrorCode code, Site site, const char *detail)
 {
     g_autoptr(GString) text = g_string_new(detail);
     int shown = 0;
 
     for (const Caller *caller = site.caller; caller && shown < MAX_CALLERS_SHOWN; caller = caller->outer) {
-        g_string_append_printf(text, "%sin %s, called at line %d", shown++ ? "; " : " (", caller->method,
-                               caller->place.line);
+        g_string_append_printf(text, "%sin %s", shown++ ? "; " : " (", caller->method);
+        if (caller->place.line > 0)
+            g_string_append_printf(text, ", called at line %d", caller->place.line);
     }
     if (shown > 0)
         g_string_append_c(text, ')');
@@ -133,7 +142,8 @@ static void add_weight(Statement *statement, void *context)
     Weight *weight = context;
 
     weight->statements++;
-    weight->has_loop |= statement->kind == DO_LOOP || statement->kind == DO_SCRATCH;
+    weight->has_loop |=
+        statement->kind == DO_LOOP || statement->kind == DO_SCRATCH || statement->kind == DO_CALL;
 }
 
 bool section_is_light_tally(const Section *section)

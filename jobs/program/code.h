@@ -2,7 +2,8 @@
  * into kernels.
  *
  * There is no recursion, so every call is expanded in place, for the class of its receiver and the types of
- * its arguments there. What remains has no calls, no blocks and no iterators. */
+ * its arguments there. What remains has no blocks and no iterators, and no calls but those of a section that
+ * would grow too large. */
 #pragma once
 
 #include "jobs/program/operations.h"
@@ -16,6 +17,7 @@ typedef struct Slot {
     TypeKind kind;
     bool is_scratch;
     bool is_constant;
+    bool is_passed; /* carries an argument into a procedure, or its value out */
     Value constant;
     const char *name; /* of a variable; else NULL */
 } Slot;
@@ -44,7 +46,7 @@ struct Class {
 typedef struct Caller Caller;
 struct Caller {
     const char *method;
-    Place place;
+    Place place; /* line 0 for a procedure, which may be called from anywhere */
     const Caller *outer;
 };
 
@@ -76,6 +78,7 @@ typedef enum StatementKind {
     DO_SCRATCH,       /* to = the span of a items of private memory, each b */
     DO_LOAD_SCRATCH,  /* to = the private cell at address a */
     DO_STORE_SCRATCH, /* the private cell at address a = b */
+    DO_CALL,          /* run the procedure */
     DO_END_STAGE, /* the block of a map is over, and has drawn as `drawing` says. Fused maps have several */
 
     /* In sequential code only */
@@ -133,6 +136,16 @@ typedef struct Record {
 } Record;
 
 typedef struct Statement Statement;
+
+/* Statements that a section runs from several places. Its callers copy to and from its passed slots. */
+typedef struct Procedure {
+    const char *name;
+    Statement *body;
+    size_t longest; /* the most statements that one call runs, with each loop turning once */
+    int index;      /* among its section's */
+    int callers;
+} Procedure;
+
 struct Statement {
     StatementKind kind;
     int to;
@@ -150,6 +163,7 @@ struct Statement {
         TypeKind item_kind; /* of DO_NEW_ARRAY */
         int capacity;       /* of DO_SCRATCH */
         Drawing drawing;
+        Procedure *procedure;
         Section *section;
         const Input *input;
         const TableRead *table;
@@ -199,8 +213,9 @@ struct Section {
     int end_slots;
 
     /* Its effects */
-    GArray *captured; /* the slots of sequential code that it reads */
-    GArray *fields;   /* FieldUse */
+    GArray *captured;      /* the slots of sequential code that it reads */
+    GArray *fields;        /* FieldUse */
+    GPtrArray *procedures; /* each after those that it calls */
 };
 
 typedef struct Symbols {
@@ -252,6 +267,11 @@ static inline FieldUse *section_field(const Section *section, guint index)
     return &g_array_index(section->fields, FieldUse, index);
 }
 
+static inline const Procedure *section_procedure(const Section *section, guint index)
+{
+    return g_ptr_array_index(section->procedures, index);
+}
+
 /* Its place among the section's fields, or -1. */
 int section_field_index(const Section *section, const Field *field);
 
@@ -281,6 +301,9 @@ const char *symbol_name(const Symbols *symbols, int64_t number);
 
 /* Calls `visit` on each statement of the list and on all within them, but not on the bodies of sections. */
 void statements_visit(Statement *list, void (*visit)(Statement *statement, void *context), void *context);
+
+/* The same for a section's body and its procedures. */
+void section_visit(const Section *section, void (*visit)(Statement *statement, void *context), void *context);
 
 /* Adds a fault at the site, with the chain of calls that leads there. Returns false. */
 bool site_fault(Error *err, ErrorCode code, Site site, const char *detail);

@@ -26,8 +26,10 @@ ProgramSettings program_settings(const Spec *spec)
 /* A pmap that is fused into a pmean would be differentiated, and `fuse` must not change what a job gives. */
 Code *program_compile(const char *source, const ProgramSettings *settings, Error *err)
 {
-    return compile(source, (CompileOptions){settings->single, settings->fuse && !settings->emit.gradient},
-                   err);
+    const CompileOptions options = {.single = settings->single,
+                                    .fuse_maps = settings->fuse && !settings->emit.gradient};
+
+    return compile(source, options, err);
 }
 
 void plan_write(Arrays *plan, const char *source, const ProgramSettings *settings, const json_t *data,

@@ -24,6 +24,23 @@ json_t *random_program(const char *style, int seed)
     return changed(program_job(expect_exit(0, ran).out), "/seed", "%d", seed);
 }
 
+json_t *with_procedures(const json_t *spec)
+{
+    g_autoptr(GRegex) block =
+        g_regex_new("\\.p(each|map|mean|sum|min|max)\\b.* do( \\|.*\\|)?$", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GString) source =
+        g_string_new("NEVER = input(:never, Integer, 0) == 1\ndef ballast0(n)\n n + 1\nend\n");
+    json_t *copy = kept_json(json_deep_copy(spec));
+
+    for (int level = 1; level <= 13; level++)
+        g_string_append_printf(source, "def ballast%d(n)\n ballast%d(ballast%d(n))\nend\n", level, level - 1,
+                               level - 1);
+    g_string_append(source, kept(g_regex_replace(block, text_at(spec, "/params/source"), -1, 0,
+                                                 "\\0\n ballast13(0) if NEVER", 0, NULL)));
+    json_object_set_new(at(copy, "/params"), "source", json_string(source->str));
+    return copy;
+}
+
 int seed_count(int usual)
 {
     const char *wanted = g_getenv("THRONG_SEEDS");

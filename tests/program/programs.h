@@ -14,6 +14,9 @@ json_t *program_from_file(const char *name);
 /* A job from tests/program/generate.rb. The style is "sequential", "parallel" or "smooth". */
 json_t *random_program(const char *style, int seed);
 
+/* The same program, with a call that never runs and is too large to expand in each section's `do` block. */
+json_t *with_procedures(const json_t *spec);
+
 /* How many seeds a property test tries: `usual`, or $THRONG_SEEDS for a longer search. */
 int seed_count(int usual);
 

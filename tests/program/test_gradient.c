@@ -71,6 +71,13 @@ TEST(random_smooth_programs_have_their_central_differences)
     }
 }
 
+TEST(procedures_give_the_gradient_that_expanded_calls_give)
+{
+    for (int seed = 1; seed <= seed_count(1); seed++)
+        check_json_near(summary_of(with_procedures(smooth_program(seed))), summary_of(smooth_program(seed)),
+                        1e-12, "", "smooth", seed);
+}
+
 static json_t *european(int paths)
 {
     const json_t *spec = changed(
@@ -333,6 +340,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_smooth_programs_have_their_central_differences),
+        cmocka_unit_test(procedures_give_the_gradient_that_expanded_calls_give),
         cmocka_unit_test(a_call_has_the_greeks_of_black_and_scholes),
         cmocka_unit_test(standard_errors_have_the_size_that_theory_gives),
         cmocka_unit_test(memory_does_not_grow_with_the_paths),

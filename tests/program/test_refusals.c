@@ -168,7 +168,7 @@ TEST(text_past_a_limit_is_refused)
 
     for (int i = 1; i <= 40; i++)
         g_string_append_printf(doubling, "def f%d(x)\n  f%d(f%d(x))\nend\n", i, i - 1, i - 1);
-    assert_source_refused(text_of("%s(1..9).pmap { |i| f40(i) }", doubling->str), "more than 200000 nodes");
+    assert_source_refused(text_of("%s(1..9).pmap { |i| f40(i) }", doubling->str), "more than 1000000 steps");
     assert_source_refused(text_of("%sf40(1)", doubling->str), "more than 500000 nodes");
     assert_source_refused(kept(g_strnfill(100000, '(')), "limited to 100 levels");
     assert_source_refused(kept(g_strnfill((256 << 10) + 1, ' ')), "over 256 KiB");

@@ -141,6 +141,8 @@ Statement *append(Lowering *l, StatementKind kind, Operand a, Operand b)
     Statement *statement = POOL_NEW(l->pool, Statement, 1);
 
     *statement = (Statement){.kind = kind, .in = {a.slot, b.slot}, .site = {l->place, l->frame->caller}};
+    if (l->parallel)
+        l->parallel->statements++;
     *l->tail = statement;
     l->tail = &statement->next;
     return statement;

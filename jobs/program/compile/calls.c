@@ -2,15 +2,6 @@
 #include "jobs/program/compile/builtins.h"
 #include "jobs/program/compile/remedies.h"
 
-/* A call of one of the program's own methods. */
-typedef struct Message {
-    const Node *node;
-    const char *name;
-    const Operand *arguments;
-    size_t count;
-    bool used;
-} Message;
-
 static bool is_running(const Lowering *l, const Method *method, const Class *class)
 {
     for (const Frame *frame = l->frame; frame; frame = frame->outer) {
@@ -18,6 +9,11 @@ static bool is_running(const Lowering *l, const Method *method, const Class *cla
             return true;
     }
     return false;
+}
+
+Operand refuse_recursion(Lowering *l, const char *name)
+{
+    return complain(l, "%s calls itself, and recursion is not supported; use a loop", name);
 }
 
 static bool may_call(Lowering *l, const Method *method, const Class *class, const Message *message)
@@ -35,23 +31,25 @@ static bool may_call(Lowering *l, const Method *method, const Class *class, cons
         complain(l, "%s is called before its definition at line %d; move the definition up", method->name,
                  method->place.line);
     else if (is_running(l, method, class))
-        complain(l, "%s calls itself, and recursion is not supported; use a loop", method->name);
+        refuse_recursion(l, method->name);
     else
         return true;
     return false;
 }
 
-static Operand expand(Lowering *l, const Method *method, Class *class, Operand self, const Message *message)
+Operand expand(Lowering *l, const Method *method, Operand self, const Message *message, const void *context)
 {
+    Class *class = self.type.classes ? code_class(l->code, __builtin_ctzll(self.type.classes)) : NULL;
+    const Place place = l->place;
     g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
     Caller *caller = POOL_NEW(l->pool, Caller, 1);
     Frame *outer = l->frame;
     Target returns;
 
-    *caller = (Caller){.method = method->name, .place = l->place, .outer = outer->caller};
+    *caller = context ? (Caller){.method = method->name} : (Caller){method->name, place, outer->caller};
     l->frame = &(Frame){
         .outer = outer,
-        .context = cell_for(l, message->node, class ? -class->id : -MAX_CLASSES - 1),
+        .context = context ? context : cell_for(l, message->node, class ? -class->id : -MAX_CLASSES - 1),
         .caller = caller,
         .method = method,
         .scope = method->owner,
@@ -77,7 +75,7 @@ static Operand expand(Lowering *l, const Method *method, Class *class, Operand s
                      "the caller and pass it in",
                      method->name, l->parallel->name);
     l->frame = outer;
-    l->place = caller->place;
+    l->place = place;
     return result;
 }
 
@@ -88,7 +86,8 @@ static Operand invoke(Lowering *l, const Method *method, Class *class, Operand s
     if (class)
         self.type = object_type(CLASS_BIT(class->id));
     if (method->def)
-        return expand(l, method, class, self, message);
+        return shares_calls(l) ? call_shared(l, method, self, message)
+                               : expand(l, method, self, message, NULL);
     if (!method->writes)
         return read_field(l, self, class, method->field);
     write_field(l, self, class, method->field, message->arguments[0]);
@@ -140,32 +139,46 @@ static void dispatch_among(Lowering *l, ClassSet classes, Operand receiver, cons
     }
 }
 
-static bool any_has_method(const Lowering *l, ClassSet classes, const char *name)
+Operand dispatch_by_class(Lowering *l, Operand receiver, const Message *message)
 {
+    Result result = result_new(l, message->used, pool_text(l->pool, "the value of %s", message->name));
+
+    dispatch_among(l, receiver.type.classes, receiver, message, &result);
+    return result_take(l, &result);
+}
+
+static ClassSet classes_with(const Lowering *l, ClassSet classes, const char *method)
+{
+    ClassSet found = 0;
+
     for (; classes; classes &= classes - 1) {
-        if (class_method(code_class(l->code, __builtin_ctzll(classes)), name))
-            return true;
+        const int id = __builtin_ctzll(classes);
+
+        found |= class_method(code_class(l->code, id), method) ? CLASS_BIT(id) : 0;
     }
-    return false;
+    return found;
 }
 
 static Operand dispatch(Lowering *l, Operand receiver, const Message *message)
 {
     const ClassSet classes = receiver.type.classes & ~NIL_CLASS;
+    const ClassSet able = classes_with(l, classes, message->name);
     const char *on_nil = pool_text(l->pool, "%s is called on nil", message->name);
 
     if (g_str_equal(message->name, "initialize"))
         return complain(l, "initialize is private; call new");
     if (!classes)
         return fail_here(l, on_nil);
-    if (!any_has_method(l, classes, message->name))
+    if (!able)
         return refuse_missing(l, code_class(l->code, __builtin_ctzll(classes)), message->name);
     if (receiver.type.classes & NIL_CLASS)
         check(l, operate(l, OP_EQUAL, receiver, nil(l)), on_nil, NEVER, NEVER);
 
-    Result result = result_new(l, message->used, pool_text(l->pool, "the value of %s", message->name));
-    dispatch_among(l, classes, receiver, message, &result);
-    return result_take(l, &result);
+    /* A class that lacks the method fails the job at this very call, which a procedure would not know. */
+    receiver.type.classes = classes;
+    if (able == classes && (classes & (classes - 1)) && shares_calls(l))
+        return call_shared(l, NULL, receiver, message);
+    return dispatch_by_class(l, receiver, message);
 }
 
 static Operand call_builtin(Lowering *l, const Builtin *builtin, Operand receiver, const Message *message)

@@ -46,13 +46,16 @@ static bool infer(Lowering *l, const Node *program, Error *err)
                         "the types of this program take too long to work out; make it smaller");
 }
 
-static bool lower_program(Code *code, const Node *program, CompileOptions options, Error *err)
+static bool lower_program(Code *code, const Node *program, CompileOptions options, bool *has_shared,
+                          Error *err)
 {
     g_auto(Definitions) definitions = {0};
     g_autoptr(GHashTable) cells = cells_new();
     g_autoptr(GHashTable) series = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) constants = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) unfused = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) large_sections = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) signatures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Lowering lowering = {
         .code = code,
         .definitions = &definitions,
@@ -60,21 +63,44 @@ static bool lower_program(Code *code, const Node *program, CompileOptions option
         .cells = cells,
         .series = series,
         .unfused = unfused,
+        .large_sections = large_sections,
+        .signatures = signatures,
         .pool = code->statements,
         .constants = constants,
     };
 
-    return definitions_read(&definitions, code, program, err) && check_names(&definitions, program, err) &&
-           infer(&lowering, program, err);
+    const bool is_lowered = definitions_read(&definitions, code, program, err) &&
+                            check_names(&definitions, program, err) && infer(&lowering, program, err);
+    *has_shared = g_hash_table_size(large_sections) > 0;
+    return is_lowered;
 }
 
-Code *compile(const char *source, CompileOptions options, Error *err)
+static Code *compile_once(const char *source, CompileOptions options, bool *has_shared, Error *err)
 {
     g_autoptr(Code) code = code_new();
     const Node *program = parse_program(source, code->lasting, err);
 
-    if (!program || !lower_program(code, program, options, err) || !check_unset(code, err))
+    if (!program || !lower_program(code, program, options, has_shared, err) || !check_unset(code, err))
         return NULL;
     find_effects(code);
     return g_steal_pointer(&code);
+}
+
+/* Widened arguments make the fewest procedures, but may seem to be of a class that lacks a method. Only a
+ * fault that remains without them is the program's. */
+Code *compile(const char *source, CompileOptions options, Error *err)
+{
+    g_auto(Error) fault = {0};
+    bool has_shared = false;
+
+    options.widens_arguments = true;
+    Code *code = compile_once(source, options, &has_shared, &fault);
+    if (code)
+        return code;
+    if (!has_shared) {
+        error_move(err, &fault);
+        return NULL;
+    }
+    options.widens_arguments = false;
+    return compile_once(source, options, &has_shared, err);
 }

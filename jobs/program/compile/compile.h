@@ -6,6 +6,10 @@
 typedef struct CompileOptions {
     bool single;    /* Floats have 32 bits */
     bool fuse_maps; /* a pmap and the map or reduction that it feeds become one section */
+
+    /* compile() sets this. A procedure serves all the classes of its arguments, instead of one set of them.
+     */
+    bool widens_arguments;
 } CompileOptions;
 
 /* NULL, with one fault at /params/source, when the text is not a program of the subset. */

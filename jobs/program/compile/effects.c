@@ -39,6 +39,15 @@ static void survey_statement(Statement *statement, void *context)
         note_field(survey->section, statement);
 }
 
+static void list_procedures(Statement *statement, void *procedures)
+{
+    if (statement->kind != DO_CALL || statement->procedure->callers++ > 0)
+        return;
+    statements_visit(statement->procedure->body, list_procedures, procedures);
+    statement->procedure->index = (int)((GPtrArray *)procedures)->len;
+    g_ptr_array_add(procedures, statement->procedure);
+}
+
 static void survey_section(Statement *statement, void *context)
 {
     Code *code = context;
@@ -53,8 +62,10 @@ static void survey_section(Statement *statement, void *context)
     section->index = (int)code->sections->len;
     section->captured = g_array_new(FALSE, FALSE, sizeof(int));
     section->fields = g_array_new(FALSE, FALSE, sizeof(FieldUse));
+    section->procedures = g_ptr_array_new();
     g_ptr_array_add(code->sections, section);
-    statements_visit(section->body, survey_statement, &survey);
+    statements_visit(section->body, list_procedures, section->procedures);
+    section_visit(section, survey_statement, &survey);
     note_slot(&survey, section->value);
 }
 

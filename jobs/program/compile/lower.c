@@ -135,6 +135,9 @@ Operand lower(Lowering *l, const Node *node, bool used)
 
     l->place = node->place;
     l->depth++;
+    if (l->parallel)
+        g_hash_table_add(l->parallel->reached, (Node *)node);
+
     const Operand result = !l->gave_up && within_limits(l) ? lower_node(l, node, used) : NEVER;
     l->depth--;
     l->place = outer;

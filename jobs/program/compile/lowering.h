@@ -54,14 +54,27 @@ struct Frame {
     Target *nexts;
 };
 
+/* A call of one of the program's own methods. */
+typedef struct Message {
+    const Node *node;
+    const char *name;
+    const Operand *arguments;
+    size_t count;
+    bool used;
+} Message;
+
 /* The section that is being written. */
 typedef struct Parallel {
-    const char *name; /* of the present stage, when maps are fused */
+    const void *identity; /* the same in every walk */
+    const char *name;     /* of the present stage, when maps are fused */
     const Frame *frame;
     int blocks; /* a local of that frame with fewer is outside the section */
     bool may_draw;
     size_t draws; /* in its text so far */
     size_t nodes;
+    size_t statements;
+    GHashTable *reached; /* the nodes of the source, however often each is expanded */
+    GHashTable *callees; /* its procedures, by their signatures */
     int scratch_items;
 } Parallel;
 
@@ -73,7 +86,9 @@ typedef struct Lowering {
     /* What lasts from walk to walk */
     GHashTable *cells;
     GHashTable *series;
-    GHashTable *unfused; /* the calls that may not be fused with the map that feeds them */
+    GHashTable *unfused;        /* the calls that may not be fused with the map that feeds them */
+    GHashTable *large_sections; /* the identities of those that share their calls */
+    GHashTable *signatures;
     bool changed;
     bool settled; /* nothing more will be learnt, so a sum of nothing known is an Integer */
 
@@ -215,6 +230,22 @@ Operand lower_super(Lowering *l, const Node *node, bool used);
 /* Calls the method of that name, for an assignment such as `a[i] += 1`. */
 Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver,
                    const Operand *arguments, size_t count);
+
+/* Lowers the method's body in place. `context` names a procedure's cells, and is NULL for any other call. */
+Operand expand(Lowering *l, const Method *method, Operand self, const Message *message, const void *context);
+
+/* Calls the method of whichever class the receiver has. It is not nil. */
+Operand dispatch_by_class(Lowering *l, Operand receiver, const Message *message);
+
+Operand refuse_recursion(Lowering *l, const char *name);
+
+/* procedures.c */
+
+/* Whether a call here goes to a procedure. */
+bool shares_calls(Lowering *l);
+
+/* As expand() or, with no method, as dispatch_by_class(). */
+Operand call_shared(Lowering *l, const Method *method, Operand self, const Message *message);
 
 /* numbers.c */
 

@@ -204,7 +204,10 @@ static void lower_on_device(Lowering *l, Draft *draft)
     Section *section = draft->section;
     Statement **tail = l->tail;
     Target *returns = l->frame->returns;
-    Parallel parallel = {.name = section->name, .frame = l->frame};
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
+    Parallel parallel = {cell_for(l, draft->node, 0), section->name, l->frame, .reached = reached,
+                         .callees = callees};
 
     l->parallel = &parallel;
     l->frame->returns = NULL;

@@ -22,11 +22,18 @@ struct Unfinished {
     bool escaped; /* there may be other references to it by now */
 };
 
+/* What following a procedure showed. */
+typedef struct Ending {
+    bool returns;
+    guint escapes;
+} Ending;
+
 typedef struct Prover {
     Code *code;
     GArray *holds; /* a bool for each fact */
     GArray *trail;
     GPtrArray *field_reads; /* of finished objects, checked once all initializers have been seen */
+    GHashTable *endings;    /* of the procedures that have been followed */
     Meeting *blocks;
     Unfinished *unfinished;
     guint escapes;
@@ -169,6 +176,23 @@ static void note_escapes(Prover *prover, const Statement *statement)
     }
 }
 
+/* A procedure reads only its own locals and constants, so the first call proves all the others, until an
+ * unfinished object escapes. Gives whether it can return. */
+static bool follow_call(Prover *prover, Procedure *procedure)
+{
+    Ending *ending = g_hash_table_lookup(prover->endings, procedure);
+    const guint start = prover->trail->len;
+
+    if (!ending || ending->escapes != prover->escapes) {
+        ending = g_new(Ending, 1);
+        ending->returns = follow(prover, &procedure->body);
+        ending->escapes = prover->escapes;
+        undo(prover, start);
+        g_hash_table_insert(prover->endings, procedure, ending);
+    }
+    return ending->returns;
+}
+
 /* Gives whether the next statement can be reached. */
 static bool follow_one(Prover *prover, Statement *statement)
 {
@@ -195,6 +219,8 @@ static bool follow_one(Prover *prover, Statement *statement)
     case DO_SET_FIELD:
         follow_field(prover, statement);
         return true;
+    case DO_CALL:
+        return follow_call(prover, statement->procedure);
     case DO_SECTION:
         follow(prover, &statement->section->body);
         undo(prover, start);
@@ -244,7 +270,9 @@ bool check_unset(Code *code, Error *err)
     g_autoptr(GArray) facts = g_array_new(FALSE, TRUE, sizeof(bool));
     g_autoptr(GArray) trail = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GPtrArray) field_reads = g_ptr_array_new();
-    Prover prover = {.code = code, .holds = facts, .trail = trail, .field_reads = field_reads};
+    g_autoptr(GHashTable) endings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Prover prover = {
+        .code = code, .holds = facts, .trail = trail, .field_reads = field_reads, .endings = endings};
 
     g_array_set_size(facts, code->slots->len);
     follow(&prover, &code->body);

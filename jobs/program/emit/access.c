@@ -49,7 +49,7 @@ static Term own_field(Emitter *e, int use)
 {
     const Field *field = section_field(e->section, use)->field;
 
-    return (Term){text_from(e, "own%d_%.32s", use, field->name), field_kind(field), true};
+    return (Term){text_from(e, "@own%d_%.32s", use, field->name), field_kind(field), true};
 }
 
 static const char *where(Emitter *e, const char *lanes, Term yes, Term no)
@@ -142,7 +142,7 @@ void load_own_fields(Emitter *e)
 {
     for (int use = 0; use < (int)e->section->fields->len; use++) {
         if (section_field(e->section, use)->own)
-            line(e, "%s %s = 0;", type_text(own_field(e, use)), own_field(e, use).text);
+            declare_changing(e, type_text(own_field(e, use)), own_field(e, use).text, "0");
     }
     move_own_fields(e, load_own_field);
 }

@@ -12,6 +12,8 @@ struct Divergence {
     bool one_class;
     SlotFacts *slots; /* the section's own */
     GHashTable *layouts;
+    Extent body;
+    Stretch *procedures;
     int numbered;
     bool changed;
 };
@@ -45,15 +47,32 @@ bool slot_is_used(const Divergence *divergence, int slot)
     return facts_of(divergence, slot) && facts_of(divergence, slot)->uses.end > 0;
 }
 
+const Stretch *stretch_of(const Divergence *divergence, const Procedure *procedure)
+{
+    return &divergence->procedures[procedure->index];
+}
+
+bool slot_is_local(const Divergence *divergence, int slot, const Procedure *procedure)
+{
+    const Extent extent = procedure ? stretch_of(divergence, procedure)->extent : divergence->body;
+
+    return slot_is_used(divergence, slot) && !code_slot(divergence->code, slot)->is_passed &&
+           facts_of(divergence, slot)->uses.first >= extent.first &&
+           facts_of(divergence, slot)->uses.first < extent.end;
+}
+
 bool slot_varies(const Divergence *divergence, int slot)
 {
     return facts_of(divergence, slot) && facts_of(divergence, slot)->varies;
 }
 
+/* A passed slot is read only by the lanes that have just set it. */
 bool slot_is_confined(const Divergence *divergence, int slot, Extent extent)
 {
     const SlotFacts *facts = facts_of(divergence, slot);
 
+    if (code_slot(divergence->code, slot)->is_passed)
+        return true;
     return facts && facts->uses.first >= extent.first && facts->uses.end <= extent.end;
 }
 
@@ -94,7 +113,8 @@ static Extent number_list(Divergence *divergence, const Statement *list)
         note_use(divergence, statement->to);
         for (size_t i = 0; i < G_N_ELEMENTS(statement->in); i++)
             note_use(divergence, statement->in[i]);
-        if (statement->kind == DO_COPY && code_slot(divergence->code, statement->in[0])->is_scratch)
+        if (statement->kind == DO_COPY && code_slot(divergence->code, statement->in[0])->is_scratch &&
+            !code_slot(divergence->code, statement->to)->is_passed)
             note_scratch_copy(divergence, statement);
         if (statement->kind == DO_IF || statement->kind == DO_BLOCK || statement->kind == DO_LOOP) {
             layout->body.extent = number_list(divergence, statement->body);
@@ -217,6 +237,25 @@ static void layout_free(void *pointer)
     g_free(layout);
 }
 
+static void number_section(Divergence *divergence)
+{
+    const Section *section = divergence->section;
+
+    note_use(divergence, section->element);
+    note_use(divergence, section->second);
+    number_list(divergence, section->body);
+    divergence->numbered += 2;
+    note_use(divergence, section->value);
+    divergence->body = (Extent){0, divergence->numbered + 1};
+    for (guint i = 0; i < section->procedures->len; i++)
+        divergence->procedures[i] =
+            (Stretch){number_list(divergence, section_procedure(section, i)->body), .is_region = true};
+
+    find_rivals(divergence, section->body, NULL);
+    for (guint i = 0; i < section->procedures->len; i++)
+        find_rivals(divergence, section_procedure(section, i)->body, NULL);
+}
+
 Divergence *divergence_find(const Code *code, const Section *section, bool one_class)
 {
     Divergence *divergence = g_new(Divergence, 1);
@@ -227,20 +266,17 @@ Divergence *divergence_find(const Code *code, const Section *section, bool one_c
         .one_class = one_class,
         .slots = g_new0(SlotFacts, section->end_slots - section->own_slots),
         .layouts = g_hash_table_new_full(NULL, NULL, NULL, layout_free),
+        .procedures = g_new(Stretch, section->procedures->len),
     };
-    note_use(divergence, section->element);
-    note_use(divergence, section->second);
-    number_list(divergence, section->body);
-    divergence->numbered += 2;
-    note_use(divergence, section->value);
-    find_rivals(divergence, section->body, NULL);
-
+    number_section(divergence);
     facts_of(divergence, section->element)->varies = true;
     if (section->kind == SECTION_REDUCE)
         facts_of(divergence, section->second)->varies = true;
     do {
         divergence->changed = false;
         spread_list(divergence, section->body, NULL);
+        for (guint i = section->procedures->len; i-- > 0;)
+            spread_into(divergence, section_procedure(section, i)->body, &divergence->procedures[i], NULL);
     } while (divergence->changed);
     return divergence;
 }
@@ -250,6 +286,7 @@ void divergence_free(Divergence *divergence)
     if (!divergence)
         return;
     g_hash_table_unref(divergence->layouts);
+    g_free(divergence->procedures);
     g_free(divergence->slots);
     g_free(divergence);
 }

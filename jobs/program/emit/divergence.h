@@ -35,6 +35,13 @@ void divergence_free(Divergence *divergence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Divergence, divergence_free)
 
 const Layout *layout_of(const Divergence *divergence, const Statement *statement);
+
+/* A procedure's body is a region, since any of the lanes may call it. */
+const Stretch *stretch_of(const Divergence *divergence, const Procedure *procedure);
+
+/* Whether the slot is a variable of that procedure alone or, with NULL, of the section's body. */
+bool slot_is_local(const Divergence *divergence, int slot, const Procedure *procedure);
+
 bool slot_is_used(const Divergence *divergence, int slot);
 bool slot_varies(const Divergence *divergence, int slot);
 bool slot_is_confined(const Divergence *divergence, int slot, Extent extent);

@@ -32,7 +32,7 @@ bool should_make_normals_ahead(const Section *section, const Divergence *diverge
     Census census = {.divergence = divergence};
 
     count_draws(&census, section->body, false, false);
-    return !census.out_of_step && 2 * census.normals > census.draws;
+    return section->procedures->len == 0 && !census.out_of_step && 2 * census.normals > census.draws;
 }
 
 static void note_draw(Statement *statement, void *draws)
@@ -85,7 +85,8 @@ GHashTable *opening_draws(const Emitter *e)
 {
     GHashTable *openings = g_hash_table_new(NULL, NULL);
 
-    if (e->section->kind == SECTION_EACH && ticks_may_fuse(e->section) && !e->makes_normals_ahead)
+    if (e->section->kind == SECTION_EACH && ticks_may_fuse(e->section) && !e->makes_normals_ahead &&
+        e->section->procedures->len == 0)
         find_openings(e->divergence, e->section->body, openings);
     return openings;
 }
@@ -95,18 +96,18 @@ static const char *refill_of(const Emitter *e)
 {
     if (e->makes_normals_ahead)
         return "NORMALS";
-    return e->draws > MAX_INLINE_DRAWS ? "WORDS_APART" : "WORDS";
+    return e->draws > MAX_INLINE_DRAWS || e->section->procedures->len > 0 ? "WORDS_APART" : "WORDS";
 }
 
 /* Outside a region only padding is not live. It draws too, so that the count can fold to a constant. */
 static const char *word_of(Emitter *e, const Statement *draw)
 {
     if (g_hash_table_contains(e->openings, draw))
-        return "draw_opening(&draws, &block, &openings, positions, pass, launch.seed, "
+        return "draw_opening(&@draws, &@block, &openings, positions, @pass, launch.seed, "
                "launch.tick + launch.ticks - tick)";
     if (e->normals_in_step)
-        return "draw_in_step(&draws, &block, positions, pass, launch.seed)";
-    return text_from(e, "draw_word(&draws, &block, positions, pass, launch.seed, %s, %s)",
+        return "draw_in_step(&@draws, &@block, positions, @pass, launch.seed)";
+    return text_from(e, "draw_word(&@draws, &@block, positions, @pass, launch.seed, %s, %s)",
                      e->region ? "live" : "ALL_LANES", refill_of(e));
 }
 
@@ -118,9 +119,9 @@ void emit_draw(Emitter *e, const Statement *draw)
 void emit_stage_end(Emitter *e, const Statement *end)
 {
     if (end->drawing == MAY_DRAW)
-        line(e, "if (any_in(present, draws.taken)) drawn_pass = pass;");
+        line(e, "if (any_in(present, @draws.taken)) drawn_pass = @pass;");
     if (end->next && end->drawing == ALWAYS_DRAWS)
-        line(e, "pass++;");
+        line(e, "@pass++;");
     if (end->next)
-        line(e, "turns = draws.taken = 0;");
+        line(e, "@turns = @draws.taken = 0;");
 }

@@ -21,15 +21,25 @@ static const char *arguments_for(EmitOptions options)
     return options.gradient ? "heap, fault, launch, origins, tapes, all_adjoints" : "heap, fault, launch";
 }
 
-static char *kernel_text(const char *name, const char *body, EmitOptions options)
+static char *named(const char *text, const char *name)
 {
-    return g_strdup_printf("APART void run_%s(%s, Share share)\n{\n%s}\n\n"
+    g_auto(GStrv) pieces = g_strsplit(text, "#", 0);
+
+    return g_strjoinv(name, pieces);
+}
+
+static char *kernel_text(const char *name, SectionText text, EmitOptions options)
+{
+    g_autofree char *procedures = named(text.procedures, name);
+    g_autofree char *body = named(text.body, name);
+
+    return g_strdup_printf("%sAPART void run_%s(%s, Share share)\n{\n%s}\n\n"
                            "#if TEAM > 1\n"
                            "kernel void %s(%s)\n{\n    publish_result(heap, launch);\n"
                            "    run_%s(%s, share_of(launch));\n}\n"
                            "#endif\n",
-                           name, parameters_for(options), body, name, parameters_for(options), name,
-                           arguments_for(options));
+                           procedures, name, parameters_for(options), body, name, parameters_for(options),
+                           name, arguments_for(options));
 }
 
 /* A CPU's driver starts a linker for each kernel, so there all sections share one. On a GPU each would then
@@ -56,33 +66,42 @@ static void append_joint_kernel(const Code *code, Kernels *kernels, EmitOptions 
     g_string_append(kernels->text, "}\n#endif\n");
 }
 
+/* `by_text` has the kernels that are in the program so far. */
+static bool add_kernel(Kernels *kernels, const Code *code, const Section *section, EmitOptions options,
+                       GHashTable *by_text, Error *err)
+{
+    Kernel *kernel = &kernels->by_section[section->index];
+    SectionText text;
+
+    if (!write_section(code, section, options, kernels, &text, err))
+        return false;
+
+    g_autofree char *whole = g_strconcat(text.procedures, text.body, NULL);
+    const Kernel *twin = g_hash_table_lookup(by_text, whole);
+    kernel->name = twin ? g_strdup(twin->name) : g_strdup_printf("%s_%d", section->name, section->index + 1);
+    kernel->text = kernel_text(kernel->name, text, options);
+    if (!twin) {
+        g_string_append_printf(kernels->text, "%s\n", kernel->text);
+        g_hash_table_insert(by_text, g_steal_pointer(&whole), kernel);
+    }
+    g_free(text.procedures);
+    g_free(text.body);
+    return true;
+}
+
 Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
 {
-    g_autoptr(GHashTable) by_body = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(Kernels) kernels = g_new0(Kernels, 1);
 
     kernels->by_section = g_new0(Kernel, code->sections->len);
     kernels->text = g_string_new(NULL);
     while (kernels->count < code->sections->len) {
         const Section *section = g_ptr_array_index(code->sections, kernels->count);
-        Kernel *kernel = &kernels->by_section[kernels->count++];
 
-        kernel->checks = g_array_new(FALSE, FALSE, sizeof(Check));
-        if (section_is_identity(section))
-            continue;
-
-        g_autofree char *body = section_text(code, section, options, kernels, err);
-        if (!body)
+        kernels->by_section[kernels->count++].checks = g_array_new(FALSE, FALSE, sizeof(Check));
+        if (!section_is_identity(section) && !add_kernel(kernels, code, section, options, by_text, err))
             return NULL;
-
-        const Kernel *twin = g_hash_table_lookup(by_body, body);
-        kernel->name =
-            twin ? g_strdup(twin->name) : g_strdup_printf("%s_%d", section->name, section->index + 1);
-        kernel->text = kernel_text(kernel->name, body, options);
-        if (!twin) {
-            g_string_append_printf(kernels->text, "%s\n", kernel->text);
-            g_hash_table_insert(by_body, g_steal_pointer(&body), kernel);
-        }
     }
     append_joint_kernel(code, kernels, options);
     return g_steal_pointer(&kernels);

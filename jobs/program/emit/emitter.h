@@ -1,10 +1,24 @@
-/* What the files that write one kernel share. Texts that they give last as long as the emitter. */
+/* What the files that write one kernel share. Texts that they give last as long as the emitter.
+ *
+ * A variable that a procedure may change is written with an @ before its name. In a section that has
+ * procedures it becomes a member of `state`, and in any other a plain variable. */
 #pragma once
 
 #include "jobs/program/emit/divergence.h"
 #include "jobs/program/emit/emit.h"
 
 typedef struct Sweep Sweep;
+
+/* A value of the section's function that procedures may read. */
+typedef struct Offer {
+    const char *type;
+    const char *name;
+} Offer;
+
+typedef struct Function {
+    const char *head;
+    const char *body;
+} Function;
 
 typedef struct Emitter {
     const Code *code;
@@ -24,6 +38,10 @@ typedef struct Emitter {
     bool normals_in_step; /* and all the lanes take every draw */
     GHashTable *openings;
     Sweep *sweep; /* NULL unless the section keeps a tape */
+
+    GString *members; /* of `state` */
+    GArray *offers;
+    GArray *functions; /* of the procedures */
 } Emitter;
 
 /* An OpenCL expression, and whether it is LANES wide or a scalar. */
@@ -43,6 +61,7 @@ void close_brace(Emitter *e);
 
 const char *text_from(Emitter *e, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+const char *slot_name(Emitter *e, int slot);
 Term slot_term(Emitter *e, int slot);
 const char *type_text(Term term);
 
@@ -69,9 +88,32 @@ void stop_if(Emitter *e, const char *lanes, Term bad, Check check, const char *f
 
 /* frame.c */
 
-/* The body of the section's function, or NULL. Its checks go into the section's entry of `kernels`. */
-char *section_text(const Code *code, const Section *section, EmitOptions options, Kernels *kernels,
-                   Error *err);
+typedef struct SectionText {
+    char *procedures; /* in which # stands for the kernel's name, as it does in the body */
+    char *body;       /* of the section's function */
+} SectionText;
+
+/* Its checks go into the section's entry of `kernels`. The caller frees both texts. */
+MUST_CHECK bool write_section(const Code *code, const Section *section, EmitOptions options, Kernels *kernels,
+                              SectionText *text, Error *err);
+
+/* Declares the variables of the procedure or, with NULL, of the section's body. */
+void declare_slots(Emitter *e, const Procedure *procedure);
+
+/* procedures.c */
+
+/* Declares and sets a variable whose name has an @. */
+void declare_changing(Emitter *e, const char *type, const char *marked_name, const char *value);
+
+/* Lets procedures read a variable that has just been set. */
+void offer(Emitter *e, const char *type, const char *name);
+
+const char *procedure_name(Emitter *e, const Procedure *procedure);
+void emit_call(Emitter *e, const Statement *call);
+
+/* Call the first before the section's body is written, and the second after. The caller frees the text. */
+void emit_procedures(Emitter *e);
+char *procedures_text(const Emitter *e);
 
 /* flow.c */
 
@@ -112,11 +154,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 void tape_assignment(Emitter *e, const Statement *statement);
 void tape_load(Emitter *e, const Statement *statement, Term address);
 void tape_scratch_store(Emitter *e, const Statement *statement, Term address);
+void tape_call(Emitter *e, const Statement *call);
 
 /* Closes the tape's entry for the straight run of statements that ends here. */
 void tape_close_entry(Emitter *e);
 
-/* Call it before a path's first statement. It makes sure of room for all that comes before a loop turns. */
+/* Call it before the first statement of a path or a procedure. It makes sure of room for all that comes
+ * before a loop turns. */
 void tape_open_path(Emitter *e);
 
 /* How much of the sweep is written. */
@@ -131,3 +175,9 @@ void tape_close_loop(Emitter *e, TapeMark start);
 
 /* Sweeps one path's tape back, from the section's value to the inputs. */
 void emit_sweep(Emitter *e);
+
+/* The same for the part of the tape that one call wrote. */
+void emit_procedure_sweep(Emitter *e, const Procedure *procedure);
+
+/* How many cells of lanes the section may push between two tests for room. */
+int most_pushes(const Sweep *sweep);

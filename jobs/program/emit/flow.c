@@ -18,7 +18,8 @@ static void emit_operation(Emitter *e, const Statement *statement)
                   code_slot(e->code, statement->to)->kind, varies};
 
     if (statement->operation == OP_NORMAL && e->makes_normals_ahead)
-        value.text = e->normals_in_step ? "normal_in_step(&draws, &block)" : "latest_normal(&draws, &block)";
+        value.text =
+            e->normals_in_step ? "normal_in_step(&@draws, &@block)" : "latest_normal(&@draws, &@block)";
     else if (varies && row->result == TYPE_FLAG)
         value.text = text_from(e, "to_longs(%s)", value.text);
     else if (!varies && !row->any_width)
@@ -52,8 +53,8 @@ static void emit_turn(Emitter *e, const Statement *turn)
 {
     static const char text[] = "more than $a loop turns in one pass; end the loop, or raise max_iterations";
 
-    line(e, "turns += live & 1;");
-    stop_if(e, "live", (Term){"(turns > launch.max_turns)", TYPE_FLAG, true},
+    line(e, "@turns += live & 1;");
+    stop_if(e, "live", (Term){"(@turns > launch.max_turns)", TYPE_FLAG, true},
             (Check){turn->site, text, true, {TYPE_INTEGER}}, "(longs)launch.max_turns", "(longs)0");
 }
 
@@ -225,6 +226,9 @@ static void emit_statement(Emitter *e, const Statement *statement)
         break;
     case DO_IS_A:
         emit_class_test(e, statement);
+        break;
+    case DO_CALL:
+        emit_call(e, statement);
         break;
     case DO_END_STAGE:
         emit_stage_end(e, statement);

@@ -64,7 +64,7 @@ Sweep *sweep_new(const Code *code, const Section *section)
     sweep->is_active[section->element - section->own_slots] = true;
     do {
         sweep->changed = false;
-        statements_visit(section->body, spread_activity, sweep);
+        section_visit(section, spread_activity, sweep);
     } while (sweep->changed);
     return sweep;
 }
@@ -82,7 +82,9 @@ void sweep_free(Sweep *sweep)
 
 static const char *adjoint_of(Emitter *e, int slot)
 {
-    return text_from(e, "d_%s", slot_term(e, slot).text);
+    const bool is_shared = slot < e->section->own_slots || code_slot(e->code, slot)->is_passed;
+
+    return text_from(e, "%sd_%s", is_shared ? "@" : "", slot_name(e, slot));
 }
 
 /* Lines are added in the order of the pushes that they pop, so each goes before those that are there. */
@@ -96,12 +98,12 @@ static const char *pushed(Emitter *e, Term term)
 {
     e->sweep->pushes++;
     if (term.varies) {
-        line(e, "push_lanes(&tape, %s);", term.kind == TYPE_FLOAT ? to_cells(e, term) : term.text);
-        return term.kind == TYPE_FLOAT ? "cell_to_real(pop_lanes(&tape))" : "pop_lanes(&tape)";
+        line(e, "push_lanes(&@tape, %s);", term.kind == TYPE_FLOAT ? to_cells(e, term) : term.text);
+        return term.kind == TYPE_FLOAT ? "cell_to_real(pop_lanes(&@tape))" : "pop_lanes(&@tape)";
     }
-    line(e, "push_shared(&tape, %s);",
+    line(e, "push_shared(&@tape, %s);",
          term.kind == TYPE_FLOAT ? text_from(e, "as_long((double)%s)", term.text) : term.text);
-    return term.kind == TYPE_FLOAT ? "(real1)as_double(pop_shared(&tape))" : "pop_shared(&tape)";
+    return term.kind == TYPE_FLOAT ? "(real1)as_double(pop_shared(&@tape))" : "pop_shared(&@tape)";
 }
 
 static void begin_statement(Emitter *e, const Statement *statement)
@@ -210,7 +212,7 @@ static void declare_passing_adjoints(Emitter *e)
 
     for (guint i = 0; i < sweep->assigned->len; i++) {
         const int slot = g_array_index(sweep->assigned, int, i);
-        if (slot_is_confined(e->divergence, slot, sweep->extent) &&
+        if (!code_slot(e->code, slot)->is_passed && slot_is_confined(e->divergence, slot, sweep->extent) &&
             g_hash_table_add(declared, GINT_TO_POINTER(slot)))
             undo_with(e, text_from(e, "real %s = 0;", adjoint_of(e, slot)));
     }
@@ -222,12 +224,12 @@ void tape_close_entry(Emitter *e)
 
     if (!sweep || sweep->statements == 0)
         return;
-    line(e, "push_shared(&tape, %d);", ++sweep->entries);
+    line(e, "push_shared(&@tape, %d);", ++sweep->entries);
     sweep->pushes++;
 
     declare_passing_adjoints(e);
     g_string_prepend(sweep->text,
-                     text_from(e, "%8sif (entry == %d) {\n%s%12sentry = pop_shared(&tape);\n%8s}\n", "",
+                     text_from(e, "%8sif (entry == %d) {\n%s%12sentry = pop_shared(&@tape);\n%8s}\n", "",
                                sweep->entries, sweep->backward->str, "", ""));
     g_string_truncate(sweep->backward, 0);
     g_array_set_size(sweep->assigned, 0);
@@ -237,7 +239,7 @@ void tape_close_entry(Emitter *e)
 /* Between two of these tests no push runs twice. */
 static void test_for_room(Emitter *e)
 {
-    line(e, "if (!has_room(&tape, most_pushes)) STOP(TAPE_FULL, present, (longs)0, (longs)0)");
+    line(e, "if (!has_room(&@tape, most_pushes)) STOP(TAPE_FULL, present, (longs)0, (longs)0)");
 }
 
 void tape_open_path(Emitter *e)
@@ -245,8 +247,18 @@ void tape_open_path(Emitter *e)
     if (!e->sweep)
         return;
     test_for_room(e);
-    line(e, "push_shared(&tape, 0);");
+    line(e, "push_shared(&@tape, 0);");
     e->sweep->pushes++;
+}
+
+/* The procedure has pushed a tape of its own, from a 0 up, and the call is an entry above that. */
+void tape_call(Emitter *e, const Statement *call)
+{
+    if (!e->sweep)
+        return;
+    test_for_room(e);
+    begin_statement(e, call);
+    undo_with(e, text_from(e, "%s_back(state);", procedure_name(e, call->procedure)));
 }
 
 TapeMark tape_open_loop(Emitter *e)
@@ -268,37 +280,59 @@ void tape_close_loop(Emitter *e, TapeMark start)
                                             sweep->entries));
 }
 
-static void declare_adjoints(Emitter *e)
+static void declare_local_adjoints(Emitter *e, const Procedure *procedure)
+{
+    line(e, "real seed;");
+    for (int slot = e->section->own_slots; slot < e->section->end_slots; slot++) {
+        if (is_active(e->sweep, slot) && slot_is_local(e->divergence, slot, procedure))
+            line(e, "real %s = 0;", adjoint_of(e, slot));
+    }
+}
+
+static void declare_shared_adjoints(Emitter *e)
 {
     const Section *section = e->section;
 
-    line(e, "real seed;");
     for (guint i = 0; i < section->captured->len; i++) {
         if (is_active(e->sweep, g_array_index(section->captured, int, i)))
-            line(e, "real %s = 0;", adjoint_of(e, g_array_index(section->captured, int, i)));
+            declare_changing(e, "real", adjoint_of(e, g_array_index(section->captured, int, i)), "0");
     }
     for (int slot = section->own_slots; slot < section->end_slots; slot++) {
-        if (is_active(e->sweep, slot) && slot_is_used(e->divergence, slot))
-            line(e, "real %s = 0;", adjoint_of(e, slot));
+        if (is_active(e->sweep, slot) && code_slot(e->code, slot)->is_passed)
+            declare_changing(e, "real", adjoint_of(e, slot), "0");
     }
     /* The path is over, so its scratch can hold the adjoints of scratch. */
     if (e->scratch_cells > 0)
         line(e, "for (int cell = 0; cell < %d; cell++) scratch[cell] = 0;", e->scratch_cells);
 }
 
+static void emit_entries(Emitter *e)
+{
+    line(e, "long entry = pop_shared(&@tape);");
+    g_string_append(e->text, e->sweep->text->str);
+    g_string_truncate(e->sweep->text, 0);
+}
+
+void emit_procedure_sweep(Emitter *e, const Procedure *procedure)
+{
+    declare_local_adjoints(e, procedure);
+    emit_entries(e);
+}
+
+int most_pushes(const Sweep *sweep)
+{
+    return sweep->pushes;
+}
+
 void emit_sweep(Emitter *e)
 {
     const Section *section = e->section;
 
-    declare_adjoints(e);
+    declare_local_adjoints(e, NULL);
+    declare_shared_adjoints(e);
     if (is_active(e->sweep, section->value))
         line(e, "%s = real_where(present, 1, 0);", adjoint_of(e, section->value));
-    line(e, "long entry = pop_shared(&tape);");
-    g_string_append(e->text, e->sweep->text->str);
-
-    /* Known only now, and used by every test for room above. */
-    g_string_prepend(e->text, text_from(e, "    const long most_pushes = %d;\n", e->sweep->pushes));
-
+    emit_entries(e);
     for (guint i = 0; i < section->captured->len; i++) {
         const int slot = g_array_index(section->captured, int, i);
         if (is_active(e->sweep, slot))

@@ -73,19 +73,23 @@ static guint captured_index(const Section *section, int slot)
 }
 
 /* Slots are numbered within their section, so that two sections that do the same have the same text. */
-Term slot_term(Emitter *e, int slot)
+const char *slot_name(Emitter *e, int slot)
 {
     const Slot *facts = code_slot(e->code, slot);
     const char *name = facts->name ? text_from(e, "_%.32s", facts->name) : "";
-    Term term = {.kind = facts->kind, .varies = slot_varies(e->divergence, slot)};
 
-    if (facts->is_constant)
-        term.text = constant_text(e, facts);
-    else if (slot < e->section->own_slots)
-        term.text = text_from(e, "outer%u%s", captured_index(e->section, slot), name);
-    else
-        term.text = text_from(e, "v%d%s", slot - e->section->own_slots, name);
-    return term;
+    if (slot < e->section->own_slots)
+        return text_from(e, "outer%u%s", captured_index(e->section, slot), name);
+    return text_from(e, "v%d%s", slot - e->section->own_slots, name);
+}
+
+Term slot_term(Emitter *e, int slot)
+{
+    const Slot *facts = code_slot(e->code, slot);
+    const char *text = facts->is_constant ? constant_text(e, facts) : slot_name(e, slot);
+
+    return (Term){facts->is_passed ? text_from(e, "@%s", text) : text, facts->kind,
+                  slot_varies(e->divergence, slot)};
 }
 
 const char *type_text(Term term)
