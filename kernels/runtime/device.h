@@ -62,6 +62,11 @@ typedef struct ProgramSource {
 /* The built program, from memory if the same source was built before. Valid until the task ends. */
 Program *device_program(Device *device, const ProgramSource *source);
 
+/* While the driver compiles, which may take minutes, another thread calls `pulse` a few times a second. The
+ * thread that uses the device is then waiting inside one of these functions. A driver may compile at a
+ * kernel's first launch too. */
+void device_pulse_in_builds(Device *device, void (*pulse)(void *context), void *context);
+
 /* Whether none of its kernels has been launched yet. A driver may leave part of the compiling until then. */
 bool program_is_new(const Program *program);
 

@@ -16,7 +16,8 @@ enum {
 
 enum {
     MAX_STAGED_WRITES = 256,
-    MAX_STAGED_BYTES = 1 << 15
+    MAX_STAGED_BYTES = 1 << 15,
+    START_POLL_MICROSECONDS = 200
 };
 
 typedef struct KernelTotals {
@@ -158,24 +159,62 @@ static bool set_args(Device *device, cl_kernel kernel, const char *name, const A
     return true;
 }
 
-void device_launch(Device *device, Program *program, const char *kernel, Grid grid, const Arg *args,
-                   size_t count)
+/* Gives the launch's event, or NULL. */
+static cl_event enqueue_kernel(Device *device, Program *program, const char *kernel, Grid grid,
+                               const Arg *args, size_t count)
 {
-    if (device_failed(device) || grid.items == 0)
-        return;
-
     cl_kernel handle = program_kernel(device, program, kernel);
     if (!handle || !set_args(device, handle, kernel, args, count))
-        return;
+        return NULL;
 
     const size_t items = (grid.items + grid.group - 1) / grid.group * grid.group;
     Launch launch = {.kernel = device->profile ? g_intern_string(kernel) : NULL};
     const cl_int status =
         clEnqueueNDRangeKernel(device->queue, handle, 1, NULL, &items, &grid.group, 0, NULL, &launch.event);
     if (!device_check(device, status, "launch a kernel"))
+        return NULL;
+    g_array_append_val(device->launches, launch);
+    return launch.event;
+}
+
+static void await_start(Device *device, cl_event launch)
+{
+    cl_int state = CL_QUEUED;
+
+    device_check(device, clFlush(device->queue), "launch a kernel");
+    while (!device_failed(device) &&
+           clGetEventInfo(launch, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL) ==
+               CL_SUCCESS &&
+           state > CL_RUNNING)
+        g_usleep(START_POLL_MICROSECONDS);
+}
+
+/* PoCL generates a kernel's code when it is first launched. The pulse covers that and nothing else, so that a
+ * kernel that hangs is still noticed. */
+static void launch_for_the_first_time(Device *device, Program *program, const char *kernel, Grid grid,
+                                      const Arg *args, size_t count)
+{
+    launches_follow(device);
+    if (!device_check(device, clFinish(device->queue), "finish its work"))
         return;
 
-    g_array_append_val(device->launches, launch);
+    Ticker *pulse = build_pulse_new(device);
+    cl_event launch = enqueue_kernel(device, program, kernel, grid, args, count);
+    if (launch)
+        await_start(device, launch);
+    ticker_free(pulse);
+}
+
+void device_launch(Device *device, Program *program, const char *kernel, Grid grid, const Arg *args,
+                   size_t count)
+{
+    if (device_failed(device) || grid.items == 0)
+        return;
+    if (g_hash_table_contains(program->kernels, kernel))
+        enqueue_kernel(device, program, kernel, grid, args, count);
+    else
+        launch_for_the_first_time(device, program, kernel, grid, args, count);
+
     if (device->launches->len >= MAX_UNTIMED_LAUNCHES) {
         device_check(device, clFinish(device->queue), "finish its work");
         launches_account(device);

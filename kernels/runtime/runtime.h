@@ -4,6 +4,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include "base/ticker.h"
 #include "kernels/runtime/device.h"
 
 struct Buffer {
@@ -40,6 +41,8 @@ struct Device {
     uint64_t task;       /* counts tasks, to find what was used least recently */
     bool (*on_progress)(void *watcher);
     void *watcher;
+    void (*pulse)(void *context);
+    void *pulse_context;
     DeviceStats stats;
     Error failure;
 };
@@ -50,6 +53,9 @@ bool device_find(const char *id, cl_device_id *handle, DeviceInfo *info, Error *
 /* Whether the device is still sound after a call that returned `status`. Records the first failure. */
 bool device_check(Device *device, cl_int status, const char *action);
 bool device_failed(const Device *device);
+
+/* Keeps up the device's pulse until it is freed. */
+Ticker *build_pulse_new(Device *device);
 
 cl_kernel program_kernel(Device *device, Program *program, const char *name);
 void program_free(void *program);

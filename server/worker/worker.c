@@ -157,6 +157,13 @@ int worker_list_devices(void)
     return serve(&worker);
 }
 
+/* A stop is reported again by the step's next heartbeat. */
+static void show_life(void *sink)
+{
+    g_auto(Error) ignored = {0};
+    G_GNUC_UNUSED const bool goes_on = sink_heartbeat(sink, &ignored);
+}
+
 int worker_serve_device(const char *id)
 {
     Worker worker = {.channel = connect_to_daemon()};
@@ -164,8 +171,10 @@ int worker_serve_device(const char *id)
     json_t *hello = greeting();
 
     worker.device = device_open(id, &err);
-    if (worker.device)
+    if (worker.device) {
+        device_pulse_in_builds(worker.device, show_life, &worker.outlet.sink);
         json_object_set_new(hello, "device", wire_from_device(device_info(worker.device)));
+    }
     conclude(worker.channel, hello, &err);
     return serve(&worker);
 }
