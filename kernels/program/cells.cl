@@ -6,9 +6,6 @@
 /* Ruby rounds after every operation. The library above keeps its fused multiply-adds. */
 #pragma OPENCL FP_CONTRACT OFF
 
-/* Unlike APART, also on a GPU. */
-#define OUT_OF_LINE static __attribute__((noinline))
-
 #define LOW_HALF 0xFFFFFFFFL
 #define ALL_LANES ((longs)1 != 0)
 

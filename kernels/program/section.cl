@@ -3,7 +3,7 @@
  * A work-item runs LANES elements side by side. `live` is the mask of those that have reached the present
  * statement; where they part ways, the kernel runs both sides under masks.
  *
- * A section is a function APART, which its kernel only calls: PoCL generates a kernel's code three times
+ * A section is a function of its own, which its kernel only calls: PoCL generates a kernel's code three times
  * over, and a function's once. It would inline one that asked for its work-item's id, so it is given its
  * Share. */
 

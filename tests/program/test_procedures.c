@@ -1,4 +1,5 @@
 /* Sections that are too large to expand, and so call their methods. */
+#include <signal.h>
 #include <string.h>
 
 #include "tests/program/programs.h"
@@ -37,6 +38,14 @@ TEST(a_kernel_grows_with_its_source_when_classes_call_one_another)
 
     assert_json_equal(answers_in(more), answers_under_ruby(traders(10)));
     assert_true(strlen(kernel_of(more)) < 2.5 * strlen(kernel_of(fewer)));
+}
+
+TEST(a_build_is_never_taken_for_a_hang)
+{
+    Daemon *daemon = daemon_start(LIST("--hang-seconds=1"), LIST("POCL_KERNEL_CACHE=0"));
+
+    assert_near(number_at(run_job(daemon, traders(20)), "/job/stats/retries"), 0, 0);
+    daemon_stop(daemon, SIGTERM);
 }
 
 /* `either` gives a Sheep at one call and a Wolf at another, so one procedure cannot serve both. */
@@ -83,6 +92,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kernel_grows_with_its_source_when_classes_call_one_another),
+        cmocka_unit_test(a_build_is_never_taken_for_a_hang),
         cmocka_unit_test(procedures_keep_the_types_and_answers_of_expanded_calls),
         cmocka_unit_test(a_large_section_is_refused_for_what_a_small_one_is),
         cmocka_unit_test(random_programs_agree_with_ruby_through_procedures),

@@ -33,7 +33,7 @@ static char *kernel_text(const char *name, SectionText text, EmitOptions options
     g_autofree char *procedures = named(text.procedures, name);
     g_autofree char *body = named(text.body, name);
 
-    return g_strdup_printf("%sAPART void run_%s(%s, Share share)\n{\n%s}\n\n"
+    return g_strdup_printf("%sSECTION void run_%s(%s, Share share)\n{\n%s}\n\n"
                            "#if TEAM > 1\n"
                            "kernel void %s(%s)\n{\n    publish_result(heap, launch);\n"
                            "    run_%s(%s, share_of(launch));\n}\n"
@@ -66,6 +66,15 @@ static void append_joint_kernel(const Code *code, Kernels *kernels, EmitOptions 
     g_string_append(kernels->text, "}\n#endif\n");
 }
 
+static void count_long_call(Statement *statement, void *count)
+{
+    const Operation operation = statement->operation;
+
+    if (statement->kind == DO_OPERATION)
+        *(size_t *)count += operation == OP_REAL_POWER || operation == OP_REAL_MODULO ||
+                            (operation >= OP_NORMAL && operation != OP_SQRT);
+}
+
 /* `by_text` has the kernels that are in the program so far. */
 static bool add_kernel(Kernels *kernels, const Code *code, const Section *section, EmitOptions options,
                        GHashTable *by_text, Error *err)
@@ -82,6 +91,7 @@ static bool add_kernel(Kernels *kernels, const Code *code, const Section *sectio
     kernel->text = kernel_text(kernel->name, text, options);
     if (!twin) {
         g_string_append_printf(kernels->text, "%s\n", kernel->text);
+        section_visit(section, count_long_call, &kernels->long_calls);
         g_hash_table_insert(by_text, g_steal_pointer(&whole), kernel);
     }
     g_free(text.procedures);

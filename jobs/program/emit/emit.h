@@ -32,6 +32,7 @@ typedef struct Kernels {
     size_t count;
     GString *text;     /* of them all */
     bool prefers_wide; /* a section has long chains of arithmetic, which twice the lanes would overlap */
+    size_t long_calls; /* in the text, of functions such as sin, ** and randn */
 } Kernels;
 
 /* NULL, with a fault, when a section is past what a kernel can hold. */

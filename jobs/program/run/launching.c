@@ -2,6 +2,7 @@
 #include "jobs/program/run/section.h"
 
 enum {
+    MAX_INLINED_CALLS = 32,
     LARGE_TEAMS_PER_UNIT = 8,
     LONE_ITEMS_PER_UNIT = 128 /* PoCL hands a thread up to 64 at once, so fewer would be shared unevenly */
 };
@@ -9,15 +10,18 @@ enum {
 static Program *generated_kernels(Machine *m)
 {
     static const char *const files[] = {
-        "kernels/program/launch.h",      "kernels/program/quantile.cl",  "kernels/program/cells.cl",
-        "kernels/program/arithmetic.cl", "kernels/program/functions.cl", "kernels/program/section.cl",
-        "kernels/program/draws.cl",      "kernels/program/tape.cl",      NULL,
+        "kernels/program/launch.h",      "kernels/program/inlining.cl",
+        "kernels/program/quantile.cl",   "kernels/program/cells.cl",
+        "kernels/program/arithmetic.cl", "kernels/program/functions.cl",
+        "kernels/program/section.cl",    "kernels/program/draws.cl",
+        "kernels/program/tape.cl",       NULL,
     };
 
     if (!m->generated) {
-        m->generated =
-            device_program(m->device, &(ProgramSource){files, m->kernels->text->str,
-                                                       .single = m->settings->single, .lanes = m->lanes});
+        const char *defines = m->kernels->long_calls > MAX_INLINED_CALLS ? "#define IS_LARGE" : NULL;
+
+        m->generated = device_program(m->device, &(ProgramSource){files, m->kernels->text->str, defines,
+                                                                  m->settings->single, m->lanes});
         m->fault = device_buffer(m->device, sizeof(SectionFault));
     }
     return m->generated;
