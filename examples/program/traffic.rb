@@ -9,12 +9,21 @@ WALK_HIGH = input(:pedestrian_speed_mph, [Float])[1]
 JAM = input(:jam_cars_per_lane_mile, Float, 0.0) # 0 for no congestion
 LEAST_FACTOR = input(:min_speed_factor, Float, 0.1)
 
-# Nodes are numbered from 0.
-STREETS = table(:streets, from: Integer, to: Integer, length: Float, mph: Float, lanes: Float)
+# Nodes are numbered from 0. `cars` and `pedestrians` are 1 where they may go, and otherwise 0.
+STREETS = table(:streets, from: Integer, to: Integer, length: Float, mph: Float, lanes: Float,
+                          cars: Integer, pedestrians: Integer)
 NODES = STREETS.map { |s| [s.from, s.to].max }.max + 1
-LEAVING = (0...STREETS.size).pgroup(NODES) { |s| STREETS[s].from }
-ANYWHERE = Array.new(STREETS.size) { |s| s } # from a dead end
-EXITS = STREETS.map { |s| LEAVING[s.to].empty? ? ANYWHERE : LEAVING[s.to] }
+
+# For each street, those of `usable` that leave its end; from a dead end, all of them.
+def exits_among(usable)
+  leaving = usable.pgroup(NODES) { |s| STREETS[s].from }
+  STREETS.map { |s| leaving[s.to].empty? ? usable : leaving[s.to] }
+end
+
+ROADS = (0...STREETS.size).select { |s| STREETS[s].cars == 1 }
+PATHS = (0...STREETS.size).select { |s| STREETS[s].pedestrians == 1 }
+ROAD_EXITS = exits_among(ROADS)
+PATH_EXITS = exits_among(PATHS)
 LENGTHS = STREETS.map(&:length)
 LIMITS = STREETS.map(&:mph)
 ROOMS = STREETS.map { |s| JAM * s.length * s.lanes } # the cars that jam a street
@@ -22,8 +31,8 @@ ROOMS = STREETS.map { |s| JAM * s.length * s.lanes } # the cars that jam a stree
 class Agent
   attr_reader :street, :miles, :crossings
 
-  def initialize
-    enter(rand(STREETS.size))
+  def initialize(usable)
+    enter(usable[rand(usable.size)])
     @position = rand * @length
     @miles = 0.0
     @crossings = 0
@@ -42,21 +51,25 @@ class Agent
     while @position >= @length
       @position -= @length
       @crossings += 1
-      exits = EXITS[@street]
-      enter(exits[rand(exits.size)])
+      choices = exits
+      enter(choices[rand(choices.size)])
     end
   end
 end
 
 class Car < Agent
   def initialize
-    super()
+    super(ROADS)
     @top = CAR_LOW + (CAR_HIGH - CAR_LOW) * rand
   end
 
   def enter(street)
     super(street)
     @limit = LIMITS[street]
+  end
+
+  def exits
+    ROAD_EXITS[@street]
   end
 
   def speed(crowds)
@@ -68,6 +81,14 @@ class Car < Agent
 end
 
 class Pedestrian < Agent
+  def initialize
+    super(PATHS)
+  end
+
+  def exits
+    PATH_EXITS[@street]
+  end
+
   def speed(_crowds)
     (WALK_LOW + (WALK_HIGH - WALK_LOW) * rand) * WEATHER
   end

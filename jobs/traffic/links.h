@@ -1,6 +1,7 @@
-/* What the readers of the two formats share. */
+/* A network's links as its file gives them, and the readers of the two formats. */
 #pragma once
 
+#include "base/arrays.h"
 #include "jobs/spec.h"
 
 #define LINKS_POINTER "/params/links"
@@ -10,22 +11,48 @@ enum {
     MAX_LINKS = 2000000
 };
 
-/* A link as its file gives it, in the file's units. */
+typedef enum Uses {
+    FOR_CARS = 1,
+    FOR_PEDESTRIANS = 2,
+    FOR_ALL = FOR_CARS | FOR_PEDESTRIANS,
+} Uses;
+
+typedef enum Direction {
+    ONE_WAY,
+    TWO_WAY,
+    TWO_WAY_UNLESS_LISTED, /* the way back may be a link of its own */
+} Direction;
+
+/* In the file's units. */
 typedef struct Link {
     const char *id; /* NULL for its number */
     const char *from;
     const char *to;
     double length;
-    double speed;   /* 0 when it has none */
-    double minutes; /* at free flow; 0 when it has none */
+    double speed; /* 0 when it has none */
+    double time;  /* at free flow; 0 when it has none */
     double lanes;
-    bool is_directed;
+    Direction direction;
+    unsigned uses; /* 0 when it is closed */
 } Link;
 
-typedef void (*LinkTaker)(const Link *link, void *context);
+typedef struct Links {
+    GArray *rows;
+    GStringChunk *texts;
+
+    /* The units that the file states, as the spec would name them; NULL where it states none. */
+    const char *length_unit;
+    const char *speed_unit;
+    const char *time_unit;
+} Links;
+
+/* Copies the link's texts. */
+void links_add(Links *links, Link link);
 
 /* Whether the first visible character of the UTF-8 text is `<`. */
 bool is_tntp(GBytes *text);
 
-MUST_CHECK bool tntp_read(GBytes *text, LinkTaker take, void *context, Error *err);
-MUST_CHECK bool gmns_read(Spec *spec, LinkTaker take, void *context, Error *err);
+MUST_CHECK bool tntp_read(GBytes *text, Links *links, Error *err);
+
+/* Its warnings go to the plan. */
+MUST_CHECK bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err);

@@ -1,99 +1,126 @@
 #include "jobs/traffic/network.h"
 
 #include "base/json.h"
+#include "jobs/remarks.h"
 #include "jobs/table/cells.h"
-#include "jobs/traffic/links.h"
+#include "jobs/traffic/units.h"
 
-static const double KM_PER_MILE = 1.609344;
-static const double LEAST_MILES = 0.001;
+static const double DEFAULT_MPH = 30;
 
-typedef struct Builder {
-    Network *network;
-    double lengths_per_mile;
-    double speeds_per_mph;
-    double default_mph;
-    size_t links;
-} Builder;
-
-static double lengths_per_mile(const json_t *params)
+void links_add(Links *links, Link link)
 {
-    if (json_text_is(params, "length_unit", "km"))
-        return KM_PER_MILE;
-    if (json_text_is(params, "length_unit", "m"))
-        return 1609.344;
-    return json_text_is(params, "length_unit", "ft") ? 5280 : 1;
+    link.id = link.id ? g_string_chunk_insert(links->texts, link.id) : NULL;
+    link.from = g_string_chunk_insert_const(links->texts, link.from);
+    link.to = g_string_chunk_insert_const(links->texts, link.to);
+    g_array_append_val(links->rows, link);
 }
 
+static bool read_links(Spec *spec, Links *links, Arrays *plan, Error *err)
+{
+    const json_t *value = json_object_get(spec->params, "links");
+
+    if (!spec_is_file(value))
+        return link_table_read(spec, links, plan, err);
+
+    g_autoptr(GBytes) file = spec_read_file(spec, value, LINKS_POINTER, err);
+    g_autoptr(GBytes) text = file ? cells_as_utf8(file, LINKS_POINTER, err) : NULL;
+    if (!text)
+        return false;
+    return is_tntp(text) ? tntp_read(text, links, err) : link_table_read(spec, links, plan, err);
+}
+
+/* Equal ids are one text, as links_add() keeps them. */
 static guint node_number(Network *network, const char *id)
 {
     void *number;
 
     if (g_hash_table_lookup_extended(network->node_numbers, id, NULL, &number))
         return GPOINTER_TO_UINT(number);
-
-    char *kept = g_string_chunk_insert(network->texts, id);
-    g_hash_table_insert(network->node_numbers, kept, GUINT_TO_POINTER(network->node_ids->len));
-    g_ptr_array_add(network->node_ids, kept);
+    g_hash_table_insert(network->node_numbers, (char *)id, GUINT_TO_POINTER(network->node_ids->len));
+    g_ptr_array_add(network->node_ids, (char *)id);
     return network->node_ids->len - 1;
 }
 
-static void add_link(const Link *link, void *context)
+static void *way_between(Network *network, const char *from, const char *to)
 {
-    Builder *builder = context;
-    Network *network = builder->network;
-    const double miles = link->length / builder->lengths_per_mile;
-    const double mph = link->minutes > 0 ? miles / link->minutes * 60 : link->speed / builder->speeds_per_mph;
-    g_autofree char *number = g_strdup_printf("%zu", ++builder->links);
-    const guint from = node_number(network, link->from);
-    const guint to = node_number(network, link->to);
+    const guint first = node_number(network, from);
+
+    return GSIZE_TO_POINTER((size_t)first * 2 * MAX_LINKS + node_number(network, to));
+}
+
+/* OSMnx lists both ways of a two-way street, unless its graph was made undirected. */
+static void settle_directions(Network *network, GArray *rows)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < rows->len; i++)
+        g_hash_table_add(
+            listed, way_between(network, g_array_index(rows, Link, i).from, g_array_index(rows, Link, i).to));
+    for (guint i = 0; i < rows->len; i++) {
+        Link *link = &g_array_index(rows, Link, i);
+
+        if (link->direction == TWO_WAY_UNLESS_LISTED)
+            link->direction =
+                g_hash_table_contains(listed, way_between(network, link->to, link->from)) ? ONE_WAY : TWO_WAY;
+    }
+}
+
+static void add_streets(Network *network, const Link *link, size_t number, Units units, double default_mph)
+{
+    g_autofree char *numbered = g_strdup_printf("%zu", number);
+    const double mph = link_mph(link, units);
     Street street = {
-        .link_id = g_string_chunk_insert(network->texts, link->id ? link->id : number),
-        .from = from,
-        .to = to,
-        .miles = MAX(miles, LEAST_MILES),
-        .mph = mph > 0 ? mph : builder->default_mph,
+        .link_id = link->id ? link->id : g_string_chunk_insert(network->texts, numbered),
+        .from = node_number(network, link->from),
+        .to = node_number(network, link->to),
+        .miles = MAX(link_miles(link, units), LEAST_MILES),
+        .mph = mph > 0 ? mph : default_mph,
         .lanes = MAX(link->lanes, 1),
+        .uses = link->uses,
     };
 
     g_array_append_val(network->streets, street);
-    if (!link->is_directed) {
-        street.from = to;
-        street.to = from;
+    if (link->direction == TWO_WAY) {
+        street.from = street.to;
+        street.to = node_number(network, link->from);
         g_array_append_val(network->streets, street);
     }
 }
 
-static bool read_links(Spec *spec, Builder *builder, Error *err)
+static void build(Network *network, const Links *links, Units units, const json_t *params, Arrays *plan)
 {
-    const json_t *links = json_object_get(spec->params, "links");
+    const json_t *given_mph = json_object_get(params, "default_speed_mph");
+    bool needs_default = false;
 
-    if (!spec_is_file(links))
-        return gmns_read(spec, add_link, builder, err);
+    settle_directions(network, links->rows);
+    for (guint i = 0; i < links->rows->len; i++) {
+        const Link *link = &g_array_index(links->rows, Link, i);
 
-    g_autoptr(GBytes) file = spec_read_file(spec, links, LINKS_POINTER, err);
-    g_autoptr(GBytes) text = file ? cells_as_utf8(file, LINKS_POINTER, err) : NULL;
-    if (!text)
-        return false;
-    return is_tntp(text) ? tntp_read(text, add_link, builder, err) : gmns_read(spec, add_link, builder, err);
+        add_streets(network, link, i + 1, units, given_mph ? json_number_value(given_mph) : DEFAULT_MPH);
+        needs_default |= (link->uses & FOR_CARS) && link_mph(link, units) == 0;
+    }
+    if (needs_default && !given_mph)
+        remarks_choose(plan, "default_speed_mph", json_real(DEFAULT_MPH));
 }
 
-Network *network_read(Spec *spec, Error *err)
+Network *network_read(Spec *spec, Arrays *plan, Error *err)
 {
     g_autoptr(Network) network = g_new(Network, 1);
-    Builder builder = {
-        .network = network,
-        .lengths_per_mile = lengths_per_mile(spec->params),
-        .speeds_per_mph = json_text_is(spec->params, "speed_unit", "kph") ? KM_PER_MILE : 1,
-        .default_mph = json_get_number(spec->params, "default_speed_mph"),
-    };
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Link));
+    Units units;
 
     *network = (Network){
         .streets = g_array_new(FALSE, FALSE, sizeof(Street)),
         .node_ids = g_ptr_array_new(),
-        .node_numbers = g_hash_table_new(g_str_hash, g_str_equal),
+        .node_numbers = g_hash_table_new(NULL, NULL),
         .texts = g_string_chunk_new(1 << 16),
     };
-    return read_links(spec, &builder, err) ? g_steal_pointer(&network) : NULL;
+
+    Links links = {.rows = rows, .texts = network->texts};
+    if (!read_links(spec, &links, plan, err) || !units_settle(&links, spec->params, &units, plan, err))
+        return NULL;
+    build(network, &links, units, spec->params, plan);
+    return g_steal_pointer(&network);
 }
 
 void network_free(Network *network)

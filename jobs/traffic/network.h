@@ -1,7 +1,7 @@
-/* A street network, read from a GMNS table of links or from a TNTP file. */
+/* A street network, read from a table of links or from a TNTP file. */
 #pragma once
 
-#include "jobs/spec.h"
+#include "jobs/traffic/links.h"
 
 typedef struct Street {
     const char *link_id;
@@ -10,6 +10,7 @@ typedef struct Street {
     double miles;
     double mph;
     double lanes;
+    unsigned uses;
 } Street;
 
 typedef struct Network {
@@ -19,8 +20,8 @@ typedef struct Network {
     GStringChunk *texts;
 } Network;
 
-/* Reads params.links, in the spec's units. */
-Network *network_read(Spec *spec, Error *err);
+/* Reads params.links. Its warnings, and the units that it chose, go to the plan. */
+Network *network_read(Spec *spec, Arrays *plan, Error *err);
 
 void network_free(Network *network);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_free)

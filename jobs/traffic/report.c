@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "jobs/program/plan.h"
+#include "jobs/remarks.h"
 
 static const char *const id_names[] = {"link_id", "from_node_id", "to_node_id"};
 
@@ -24,6 +25,7 @@ typedef struct Sizes {
 typedef struct Report {
     Sink sink;
     Sink *out;
+    const Arrays *plan;
     const Sizes *sizes;
     const char **ids[IDS];
     size_t streets_given;
@@ -88,6 +90,9 @@ static void pass_summary(Sink *sink, const json_t *of_program)
                         mean_mph(json_get_number(outputs, "car_miles"), sizes->cars, sizes));
     json_object_set_new(summary, "pedestrian_mean_mph",
                         mean_mph(json_get_number(outputs, "pedestrian_miles"), sizes->pedestrians, sizes));
+    json_object_set_new(summary, "chosen", json_deep_copy(json_object_get(of_program, "chosen")));
+    json_object_set_new(summary, "warnings", json_deep_copy(json_object_get(of_program, "warnings")));
+    summary_add_remarks(summary, report->plan);
     report->out->summary(report->out, summary);
 }
 
@@ -112,6 +117,7 @@ bool report_run(const Arrays *plan, Device *device, Sink *out, Error *err)
     Report report = {
         .sink = {.log = pass_log, .progress = pass_progress, .summary = pass_summary, .rows = pass_rows},
         .out = out,
+        .plan = plan,
         .sizes = ARRAYS_GET(plan, "sizes", Sizes),
     };
 

@@ -1,5 +1,6 @@
 /* The network files of the Transportation Networks collection: metadata in <>, comments after ~, then a
  * link a line. */
+#include <math.h>
 #include <string.h>
 
 #include "jobs/traffic/links.h"
@@ -9,9 +10,10 @@ enum {
     TO,
     CAPACITY,
     LENGTH,
-    MINUTES,
+    TIME,
     FIELDS,
-    MAX_LINE_BYTES = 1 << 16
+    MAX_LINE_BYTES = 1 << 16,
+    MAX_HEADER_LINES = 1000
 };
 
 static const char *const field_names[FIELDS] = {"from", "to", "capacity", "length", "free-flow time"};
@@ -21,7 +23,8 @@ typedef struct Reader {
     const char *end;
     size_t line;
     size_t links;
-    bool has_semicolons; /* some link so far has ended in one */
+    int64_t promised_links; /* -1 when the metadata has no count */
+    bool has_semicolons;    /* some link so far has ended in one */
     Error *err;
 } Reader;
 
@@ -32,7 +35,10 @@ static Reader reader_of(GBytes *text, Error *err)
     const char *start = g_bytes_get_data(text, &size);
     const bool is_marked = size >= 3 && memcmp(start, byte_order_mark, 3) == 0;
 
-    return size > 0 ? (Reader){.at = start + (is_marked ? 3 : 0), .end = start + size, .err = err}
+    return size > 0 ? (Reader){.at = start + (is_marked ? 3 : 0),
+                               .end = start + size,
+                               .promised_links = -1,
+                               .err = err}
                     : (Reader){0};
 }
 
@@ -74,15 +80,69 @@ static char *next_line(Reader *reader)
     return g_strstrip(line);
 }
 
+/* What the pattern's group matches in the line, in lower case, or NULL. The caller frees it. */
+static char *find_in(const char *line, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    if (!g_regex_match(regex, line, 0, &match))
+        return NULL;
+
+    g_autofree char *found = g_match_info_fetch(match, 1);
+    return g_ascii_strdown(g_strstrip(found), -1);
+}
+
+static const char *unit_named(const char *word)
+{
+    static const char *const spellings[][2] = {
+        {"mi", "^mi(les?)?$"},       {"km", "^(kms?|kilomet(er|re)s?)$"},
+        {"m", "^(m|met(er|re)s?)$"}, {"ft", "^(ft|feet|foot)$"},
+        {"min", "^min(ute)?s?$"},    {"h", "^(h|hrs?|hours?)$"},
+        {"s", "^(s|sec(ond)?s?)$"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        if (g_regex_match_simple(spellings[i][1], word, G_REGEX_RAW, 0))
+            return spellings[i][0];
+    }
+    return NULL;
+}
+
+/* As in "Length (ft)" or "length_km". What stands in brackets is a unit, even one that is not known here. */
+static void read_unit(Links *links, const char *line, const char *measure, const char **unit)
+{
+    g_autofree char *in_brackets =
+        g_strdup_printf("%s[ _]*[(\\[](?:in )?([a-z0-9 ./]{1,20}?)\\.?[)\\]]", measure);
+    g_autofree char *beside = g_strdup_printf("%s(?:[ _]units?)?[>:]?[ _]+(?:in )?([a-z]+)", measure);
+    g_autofree char *bracketed = find_in(line, in_brackets);
+    g_autofree char *word = bracketed ? g_strdup(bracketed) : find_in(line, beside);
+
+    if (word && unit_named(word))
+        *unit = unit_named(word);
+    else if (bracketed && !*unit)
+        *unit = g_string_chunk_insert(links->texts, bracketed);
+}
+
+static void read_metadata(Reader *reader, Links *links, const char *line)
+{
+    g_autofree char *count = find_in(line, "^<NUMBER OF LINKS>\\s*([0-9]{1,12})(?![0-9.,]*[0-9])");
+
+    if (count)
+        reader->promised_links = g_ascii_strtoll(count, NULL, 10);
+    read_unit(links, line, "(?:length|distance)s?", &links->length_unit);
+    read_unit(links, line, "(?:times?|fftt?)", &links->time_unit);
+}
+
 static bool read_measure(const Reader *reader, char **fields, int field, double *value)
 {
     char *end;
 
     *value = g_ascii_strtod(fields[field], &end);
-    if (*end || !(*value >= 0 && *value <= MAX_LINK_MEASURE))
-        return refuse_line(reader,
-                           "the %s must be a number from 0 to 1e12, with a point for decimals, not \"%.40s\"",
-                           field_names[field], fields[field]);
+    if (*end || !(*value >= 0 && (*value <= MAX_LINK_MEASURE || isinf(*value))))
+        return refuse_line(
+            reader, "the %s must be inf or a number from 0 to 1e12, with a point for decimals, not \"%.40s\"",
+            field_names[field], fields[field]);
     return true;
 }
 
@@ -100,9 +160,13 @@ static bool read_link(const Reader *reader, char *line, Link *link)
                                "has no %s; a link begins with from, to, capacity, length and free-flow time",
                                field_names[i]);
     }
-    *link = (Link){.from = fields[FROM], .to = fields[TO], .is_directed = true};
-    return read_measure(reader, fields, LENGTH, &link->length) &&
-           read_measure(reader, fields, MINUTES, &link->minutes);
+    *link = (Link){.from = fields[FROM], .to = fields[TO], .uses = FOR_ALL};
+    if (!read_measure(reader, fields, LENGTH, &link->length) ||
+        !read_measure(reader, fields, TIME, &link->time))
+        return false;
+    if (isinf(link->length) || isinf(link->time))
+        *link = (Link){.from = link->from, .to = link->to};
+    return true;
 }
 
 /* A file may do without the `;` altogether. But links must not be lost to a cut or to joined lines. */
@@ -121,7 +185,21 @@ static bool check_ending(Reader *reader, const char *line)
     return true;
 }
 
-bool tntp_read(GBytes *text, LinkTaker take, void *context, Error *err)
+static bool check_count(const Reader *reader)
+{
+    if (reader->links == 0)
+        return refuse(reader->err, LINKS_POINTER,
+                      "begins with <, so it is read as TNTP, and it has no links");
+    if (reader->promised_links >= 0 && (size_t)reader->promised_links != reader->links)
+        return refuse(reader->err, LINKS_POINTER,
+                      "has %zu links, but its <NUMBER OF LINKS> is %" G_GINT64_FORMAT
+                      "; %scorrect that number",
+                      reader->links, reader->promised_links,
+                      reader->links < (size_t)reader->promised_links ? "get the whole file, or " : "");
+    return true;
+}
+
+bool tntp_read(GBytes *text, Links *links, Error *err)
 {
     const size_t faults = error_count(err);
     Reader reader = reader_of(text, err);
@@ -130,14 +208,14 @@ bool tntp_read(GBytes *text, LinkTaker take, void *context, Error *err)
         g_autofree char *line = next_line(&reader);
         Link link;
 
+        if (*line && reader.links == 0 && reader.line <= MAX_HEADER_LINES && strchr("<~", *line))
+            read_metadata(&reader, links, line);
         if (!*line || *line == '<' || *line == '~')
             continue;
         if (++reader.links > MAX_LINKS)
             return refuse_line(&reader, "a network may have at most %d links", MAX_LINKS);
         if (check_ending(&reader, line) && read_link(&reader, line, &link))
-            take(&link, context);
+            links_add(links, link);
     }
-    if (reader.links == 0)
-        return refuse(err, LINKS_POINTER, "begins with <, so it is read as TNTP, and it has no links");
-    return error_count(err) == faults;
+    return error_count(err) == faults && check_count(&reader);
 }

@@ -1,8 +1,11 @@
 #include "jobs/traffic/traffic.h"
 
+#include <float.h>
+
 #include "base/embedded.h"
 #include "base/json.h"
 #include "jobs/program/plan.h"
+#include "jobs/remarks.h"
 #include "jobs/traffic/report.h"
 
 enum {
@@ -11,6 +14,7 @@ enum {
     DEFAULT_SAMPLES = 100,
     BYTES_PER_AGENT = 96
 };
+static const double MOST_ROUNDING = 0.001;
 
 static void check_speeds(const json_t *params, const char *name, Error *err)
 {
@@ -41,6 +45,32 @@ static bool resolve_params(json_t *params, Error *err)
     check_speeds(params, "car_speed_mph", err);
     check_speeds(params, "pedestrian_speed_mph", err);
     return error_count(err) == faults;
+}
+
+static bool check_room(const Network *network, const json_t *params, const char *agents, Uses use, Error *err)
+{
+    g_autofree char *pointer = json_pointer_to("/params", agents);
+
+    for (guint i = 0; i < network->streets->len; i++) {
+        if (g_array_index(network->streets, Street, i).uses & use)
+            return true;
+    }
+    return json_get_integer(params, agents) == 0 ||
+           refuse(err, pointer, "must be 0, since no street is open to %s; or write %s in allowed_uses",
+                  agents, use == FOR_CARS ? "auto" : "walk");
+}
+
+/* Each tick's step is rounded to the last bit of the miles so far, and at a steady speed always the same way.
+ */
+static void warn_of_rounding(const Spec *spec, Arrays *plan)
+{
+    const double share = MIN(json_get_number(spec->params, "ticks") * FLT_EPSILON / 4, 1);
+
+    if (spec->single && share > MOST_ROUNDING)
+        remarks_warn(plan,
+                     "Over so many ticks, f32's rounding may put an agent's miles off by %.3g%%. Set "
+                     "`precision` to f64.",
+                     100 * share);
 }
 
 static double weather_factor(const json_t *params)
@@ -81,6 +111,8 @@ static void add_streets(Arrays *plan, const Code *code, const GArray *streets)
     Value *length = add_column(plan, rows, "length", streets->len);
     Value *mph = add_column(plan, rows, "mph", streets->len);
     Value *lanes = add_column(plan, rows, "lanes", streets->len);
+    Value *cars = add_column(plan, rows, "cars", streets->len);
+    Value *pedestrians = add_column(plan, rows, "pedestrians", streets->len);
 
     for (guint i = 0; i < streets->len; i++) {
         const Street *street = &g_array_index(streets, Street, i);
@@ -90,6 +122,8 @@ static void add_streets(Arrays *plan, const Code *code, const GArray *streets)
         length[i].real = street->miles;
         mph[i].real = street->mph;
         lanes[i].real = street->lanes;
+        cars[i].integer = (street->uses & FOR_CARS) != 0;
+        pedestrians[i].integer = (street->uses & FOR_PEDESTRIANS) != 0;
     }
 }
 
@@ -98,9 +132,13 @@ static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
     const char *source = embedded_text("examples/program/traffic.rb");
     const ProgramSettings settings = program_settings(spec);
     const bool is_resolved = resolve_params(spec->params, err);
-    g_autoptr(Network) network = network_read(spec, err);
-    g_autoptr(Code) code = is_resolved && network ? program_compile(source, &settings, err) : NULL;
+    g_autoptr(Network) network = network_read(spec, plan, err);
 
+    if (!is_resolved || !network || !check_room(network, spec->params, "cars", FOR_CARS, err) ||
+        !check_room(network, spec->params, "pedestrians", FOR_PEDESTRIANS, err))
+        return false;
+
+    g_autoptr(Code) code = program_compile(source, &settings, err);
     if (!code)
         return false;
 
@@ -109,6 +147,7 @@ static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
     plan_write(plan, source, &settings, data, &code->symbols);
     *estimate = plan_estimate(plan, BYTES_PER_AGENT * agent_count(spec->params));
     report_plan(plan, network, spec->params);
+    warn_of_rounding(spec, plan);
     return true;
 }
 

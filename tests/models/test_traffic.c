@@ -1,17 +1,21 @@
-/* Traffic against a plain version and closed forms, and its network files. */
-#include <string.h>
-
+/* Traffic against a plain version and closed forms. */
 #include "tests/models/traffic_oracle.h"
 #include "tests/program/programs.h"
 
 static void assert_as_plain(const json_t *outcome)
 {
-    assert_json_near(answers_in(outcome), traffic_oracle(at(outcome, "/job/spec")), 1e-11);
+    json_t *answers = answers_in(outcome);
+
+    assert_json_equal(at(answers, "/summary/warnings"), json_of("[]"));
+    json_object_del(at(answers, "/summary"), "warnings");
+    json_object_del(at(answers, "/summary"), "chosen");
+    assert_json_near(answers, traffic_oracle(at(outcome, "/job/spec")), 1e-11);
 }
 
 /* Few links among the nodes, so that there are dead ends, loops, and streets of no length or speed. */
 static json_t *random_town(int seed)
 {
+    static const char *const uses[] = {"auto", "walk, bike", "walk;auto", "bike"};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     const int cars = seed % 5 == 0 ? 0 : g_rand_int_range(random, 1, 200);
     const int pedestrians = seed % 5 == 1 ? 0 : g_rand_int_range(random, 1, 200);
@@ -28,6 +32,9 @@ static json_t *random_town(int seed)
         json_object_set(link, "length", json_of("%g", g_rand_int_range(random, 0, 9) / 20.0));
         json_object_set(link, "free_speed", json_of("%d", g_rand_int_range(random, 0, 5) * 20));
         json_object_set(link, "lanes", json_of("%d", g_rand_int_range(random, 0, 4)));
+        if (i > 0 && seed % 3 != 0)
+            json_object_set(link, "allowed_uses",
+                            json_of("'%s'", uses[g_rand_int_range(random, 0, G_N_ELEMENTS(uses))]));
         json_array_append(at(spec, "/params/links"), link);
     }
     return seed % 2 ? spec : changed(spec, "/params/congestion", "{'jam_cars_per_lane_mile': %d}", 20 * seed);
@@ -79,6 +86,17 @@ TEST(speeds_on_a_ring_follow_the_weather_and_the_density)
     assert_near(number_at(ring("{'congestion': {}, 'cars': 300}"), "/car_mean_mph"), 30 * 0.1, 1e-10);
 }
 
+TEST(a_long_run_in_f32_warns_of_no_less_than_its_error)
+{
+    const json_t *spec =
+        json_of("{'kind': 'traffic', 'precision': 'f32', 'params': {'cars': 1, 'pedestrians': 0,"
+                " 'ticks': 1e6, 'links': [{'from_node_id': 1, 'to_node_id': 1, 'length': 0.5}]}}");
+    const json_t *summary = at(run_job(shared_daemon(), spec), "/summary");
+
+    assert_contains(text_at(summary, "/warnings/0"), "off by 2.98%");
+    assert_near(number_at(summary, "/car_mean_mph"), 30, 30 * 0.0298);
+}
+
 TEST(samples_are_logged_with_the_share_of_ticks_left)
 {
     const json_t *spec = changed(changed(random_town(3), "/params/ticks", "10"), "/params/record_every", "4");
@@ -88,64 +106,6 @@ TEST(samples_are_logged_with_the_share_of_ticks_left)
     assert_string_equal(text_at(outcome, "/log/0/stage"), "ticks");
     assert_near(number_at(outcome, "/log/0/residual"), 0.6, 1e-15);
     assert_near(number_at(outcome, "/log/2/residual"), 0, 0);
-}
-
-static json_t *on_file(const char *content)
-{
-    return json_of(
-        "{'kind': 'traffic', 'params': {'cars': 30, 'pedestrians': 30, 'ticks': 200, 'links': %s}}",
-        dumped(upload(shared_daemon(), content, strlen(content))));
-}
-
-TEST(every_form_of_one_network_gives_one_result)
-{
-    const json_t *clean = answers_of(on_file("from_node_id,to_node_id,length,free_speed\n"
-                                             "1,2,0.5,30\n2,1,0.25,60\n2,3,1,\n"));
-    const json_t *metric =
-        on_file("\xEF\xBB\xBFRoads\r\nTo Node ID;From Node ID;Length;Free Speed;Name\r\n"
-                "2;1;804,672;48,28032;a\r\n;;;;\r\n1;2;402,336;96,56064;b\r\n3;2;1609,344;0;c\r\n");
-    const json_t *feet = on_file("from_node_id\tto_node_id\tlength\tfree_speed\n"
-                                 "1\t2\t2640\t30\n2\t1\t1320\t60\n2\t3\t5280\t30\n");
-    const json_t *tntp =
-        on_file("\xEF\xBB\xBF\r\n <NUMBER OF LINKS> 3\r\n<END OF METADATA>\r\n\r\n~ from to ;\r\n"
-                "\t1\t2\t900\t0.5\t1\t0.15\t;\r\n 2 1 900 .25 2.5e-1;\r\n2 3 900 1 0 ;");
-
-    assert_json_equal(at(clean, "/series/streets/link_id"), json_of("['1', '2', '3']"));
-    assert_json_near(
-        answers_of(changed(changed(metric, "/params/length_unit", "'m'"), "/params/speed_unit", "'kph'")),
-        clean, 1e-12);
-    assert_json_near(answers_of(changed(feet, "/params/length_unit", "'ft'")), clean, 1e-12);
-    assert_json_near(answers_of(tntp), clean, 1e-12);
-}
-
-TEST(a_two_way_link_is_two_streets_and_ids_stay_text)
-{
-    const json_t *streets = at(answers_of(on_file("link_id,from_node_id,to_node_id,length,directed\n"
-                                                  "007,01,1,1,FALSE\n,1,Ré,1,\n")),
-                               "/series/streets");
-
-    assert_json_equal(at(streets, "/link_id"), json_of("['007', '007', '2']"));
-    assert_json_equal(at(streets, "/from_node_id"), json_of("['01', '1', '1']"));
-    assert_json_equal(at(streets, "/to_node_id"), json_of("['1', '01', 'Ré']"));
-}
-
-static void assert_file_refused(const char *content, const char *words, int row)
-{
-    const json_t *fault = assert_refused(shared_daemon(), on_file(content), "/params/links", words);
-
-    assert_int_equal(json_get_integer(fault, "row"), row);
-}
-
-TEST(a_bad_network_is_refused_with_its_row)
-{
-    assert_file_refused("from_node_id,to_node_id,length\n1,2,1\n2,1,-1\n", "length", 3);
-    assert_file_refused("from_node_id,to_node_id,length\n1,,1\n", "to_node_id", 2);
-    assert_file_refused("from_node_id,to_node_id,length,directed\n1,2,1,both\n", "directed", 2);
-    assert_file_refused("<END OF METADATA>\n1 2 900 1 ;\n", "has no free-flow time", 2);
-    assert_file_refused("<END OF METADATA>\n\n1 2 900 1,5 1 ;\n", "with a point for decimals", 3);
-    assert_file_refused("<END OF METADATA>\n1 2 900 1 15 ;\n2 1 900 1 1", "cut short", 3);
-    assert_file_refused("<END OF METADATA>\n1 2 900 1 1 ; 2 1 900 1 1 ;\n", "give each link a line", 2);
-    assert_file_refused("<END OF METADATA>\n~ nothing\n", "it has no links", 0);
 }
 
 TEST(impossible_settings_are_refused)
@@ -177,10 +137,8 @@ int main(void)
         cmocka_unit_test(no_switch_changes_a_bit),
         cmocka_unit_test(oclgrind_finds_no_race),
         cmocka_unit_test(speeds_on_a_ring_follow_the_weather_and_the_density),
+        cmocka_unit_test(a_long_run_in_f32_warns_of_no_less_than_its_error),
         cmocka_unit_test(samples_are_logged_with_the_share_of_ticks_left),
-        cmocka_unit_test(every_form_of_one_network_gives_one_result),
-        cmocka_unit_test(a_two_way_link_is_two_streets_and_ids_stay_text),
-        cmocka_unit_test(a_bad_network_is_refused_with_its_row),
         cmocka_unit_test(impossible_settings_are_refused),
         cmocka_unit_test(the_examples_run_and_the_printed_source_is_ruby),
     };

@@ -1,8 +1,14 @@
 #include "tests/models/traffic_oracle.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "jobs/random.h"
+
+typedef struct Choice {
+    int *roads;
+    int count;
+} Choice;
 
 typedef struct Road {
     const char *id;
@@ -11,9 +17,9 @@ typedef struct Road {
     double miles;
     double mph;
     double lanes;
-    int *exits;
-    int exit_count;
-    int present[2]; /* pedestrians, then cars */
+    bool admits[2]; /* pedestrians, then cars */
+    Choice exits[2];
+    int present[2];
     double summed[2];
 } Road;
 
@@ -35,6 +41,7 @@ typedef struct Town {
 
     Road *roads;
     int road_count;
+    Choice open[2];
     Wanderer *agents;
     int agent_count;
     double miles[2];
@@ -64,15 +71,22 @@ static int below(const Town *town, Stream *stream, int bound)
     return (int)((uint64_t)next_word(town, stream) * bound >> 32);
 }
 
-static void add_roads(Town *town, const json_t *link, size_t row, double default_mph)
+static int pick(const Town *town, Stream *stream, Choice choice)
+{
+    return choice.roads[below(town, stream, choice.count)];
+}
+
+static void add_roads(Town *town, const json_t *link, size_t row)
 {
     const double mph = json_get_number(link, "free_speed");
+    const char *uses = json_get_text(link, "allowed_uses");
     const Road road = {.id = text_of("%zu", row + 1),
                        .from = text_at(link, "/from_node_id"),
                        .to = text_at(link, "/to_node_id"),
                        .miles = fmax(number_at(link, "/length"), 0.001),
-                       .mph = mph > 0 ? mph : default_mph,
-                       .lanes = fmax(json_get_number(link, "lanes"), 1)};
+                       .mph = mph > 0 ? mph : 30,
+                       .lanes = fmax(json_get_number(link, "lanes"), 1),
+                       .admits = {!uses || strstr(uses, "walk"), !uses || strstr(uses, "auto")}};
 
     town->roads[town->road_count++] = road;
     if (json_is_false(json_object_get(link, "directed"))) {
@@ -83,17 +97,28 @@ static void add_roads(Town *town, const json_t *link, size_t row, double default
     }
 }
 
+/* The roads that such an agent may take from the node or, with NULL, anywhere. */
+static Choice open_roads(const Town *town, bool is_car, const char *node)
+{
+    Choice choice = {kept(g_new(int, town->road_count)), 0};
+
+    for (int i = 0; i < town->road_count; i++) {
+        if (town->roads[i].admits[is_car] && (!node || g_str_equal(town->roads[i].from, node)))
+            choice.roads[choice.count++] = i;
+    }
+    return choice;
+}
+
 /* Gives the number of nodes. */
 static int join_roads(Town *town)
 {
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
 
+    town->open[false] = open_roads(town, false, NULL);
+    town->open[true] = open_roads(town, true, NULL);
     for (Road *road = town->roads; road < town->roads + town->road_count; road++) {
-        road->exits = kept(g_new(int, town->road_count));
-        for (int other = 0; other < town->road_count; other++) {
-            if (g_str_equal(town->roads[other].from, road->to))
-                road->exits[road->exit_count++] = other;
-        }
+        road->exits[false] = open_roads(town, false, road->to);
+        road->exits[true] = open_roads(town, true, road->to);
         g_hash_table_add(nodes, (char *)road->from);
         g_hash_table_add(nodes, (char *)road->to);
     }
@@ -113,7 +138,7 @@ static void place_agents(Town *town, const json_t *params)
         Wanderer *agent = &town->agents[j];
 
         agent->is_car = (j + 1) * cars / town->agent_count > j * cars / town->agent_count;
-        agent->road = below(town, &stream, town->road_count);
+        agent->road = pick(town, &stream, town->open[agent->is_car]);
         agent->position = between(town, &stream, 0, town->roads[agent->road].miles);
         agent->top = agent->is_car ? between(town, &stream, low, high) : 0;
     }
@@ -142,11 +167,11 @@ static void move(Town *town, Wanderer *agent, Stream stream)
     town->miles[agent->is_car] += step;
     while (agent->position >= town->roads[agent->road].miles) {
         const Road *road = &town->roads[agent->road];
+        const Choice exits = road->exits[agent->is_car];
 
         agent->position -= road->miles;
         town->crossings++;
-        agent->road = road->exit_count > 0 ? road->exits[below(town, &stream, road->exit_count)]
-                                           : below(town, &stream, town->road_count);
+        agent->road = pick(town, &stream, exits.count > 0 ? exits : town->open[agent->is_car]);
     }
 }
 
@@ -228,7 +253,7 @@ json_t *traffic_oracle(const json_t *spec)
                  .roads = kept(g_new0(Road, 2 * json_array_size(links)))};
 
     for (size_t row = 0; row < json_array_size(links); row++)
-        add_roads(&town, json_array_get(links, row), row, number_at(params, "/default_speed_mph"));
+        add_roads(&town, json_array_get(links, row), row);
 
     const int nodes = join_roads(&town);
     place_agents(&town, params);

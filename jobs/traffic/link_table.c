@@ -1,0 +1,245 @@
+/* A table of links: the link.csv of the General Modeling Network Specification, or the edges that OSMnx
+ * saves. */
+#include <math.h>
+#include <string.h>
+
+#include "jobs/remarks.h"
+#include "jobs/table/table.h"
+#include "jobs/traffic/links.h"
+#include "jobs/traffic/units.h"
+
+enum {
+    FROM,
+    TO,
+    LENGTH,
+    ID,
+    SPEED,
+    LANES,
+    DIRECTED,
+    USES,
+    DECLARED_COLUMNS
+};
+
+#define ABSENT SIZE_MAX
+
+static const TableColumn columns[] = {
+    [FROM] = {.name = "from_node_id", .required = true, .aliases = (const char *const[]){"u", NULL}},
+    [TO] = {.name = "to_node_id", .required = true, .aliases = (const char *const[]){"v", NULL}},
+    [LENGTH] = {.name = "length", .required = true},
+    [ID] = {.name = "link_id"},
+    [SPEED] = {.name = "free_speed", .aliases = (const char *const[]){"speed_kph", "speed_mph", NULL}},
+    [LANES] = {.name = "lanes"},
+    [DIRECTED] = {.name = "directed"},
+    [USES] = {.name = "allowed_uses"},
+};
+
+typedef struct Reader {
+    Table *table;
+    size_t oneway; /* OpenStreetMap's tags, each a column or ABSENT */
+    size_t highway;
+    size_t maxspeed;
+    char *unknown_use; /* the first that may have been meant to admit somebody */
+    size_t unknown_use_row;
+} Reader;
+
+static bool is_among(const char *word, const char *const *words)
+{
+    while (*words && g_ascii_strcasecmp(word, *words) != 0)
+        words++;
+    return *words != NULL;
+}
+
+#define IS_AMONG(word, ...) is_among(word, (const char *const[]){__VA_ARGS__, NULL})
+
+/* The header */
+
+static bool header_matches(const Table *table, size_t column, const char *pattern)
+{
+    g_autofree char *key = table_name_key(table_header(table, column));
+
+    return g_regex_match_simple(pattern, key, G_REGEX_RAW, 0);
+}
+
+static size_t find_column(const Table *table, const char *pattern)
+{
+    for (size_t column = DECLARED_COLUMNS; column < table_width(table); column++) {
+        if (header_matches(table, column, pattern))
+            return column;
+    }
+    return ABSENT;
+}
+
+static void read_header(Reader *reader, Links *links)
+{
+    const Table *table = reader->table;
+    const bool is_osmnx = header_matches(table, FROM, "^u$");
+
+    reader->oneway = find_column(table, "^oneway$");
+    reader->highway = find_column(table, "^highway$");
+    reader->maxspeed = is_osmnx && !table_has(table, SPEED) ? find_column(table, "^maxspeed$") : ABSENT;
+    if (is_osmnx)
+        links->length_unit = "m";
+    if (header_matches(table, SPEED, "kph$") || reader->maxspeed != ABSENT)
+        links->speed_unit = "kph";
+    else if (header_matches(table, SPEED, "mph$"))
+        links->speed_unit = "mph";
+}
+
+/* The default speed must not stand in for speeds that are there under another name. */
+static void check_unread_speeds(const Reader *reader, const json_t *params)
+{
+    const size_t column = find_column(reader->table, "speed|mph|kph|kmh");
+
+    if (column != ABSENT && !table_has(reader->table, SPEED) && reader->maxspeed == ABSENT &&
+        !json_object_get(params, "default_speed_mph"))
+        table_refuse_at(
+            reader->table, 0, column,
+            "is not read, and there is no free_speed; rename it to that, or set default_speed_mph "
+            "to give every link one speed");
+}
+
+/* Cells */
+
+static const char *text_in(const Reader *reader, size_t column)
+{
+    const char *text = "";
+
+    if (column != ABSENT)
+        table_text(reader->table, column, &text);
+    return text;
+}
+
+/* The items of "['2', '3']" or "walk, bike", and perhaps some empty ones. */
+static char **items_of(const char *cell)
+{
+    char **items = g_strsplit_set(cell, "[]'\",;|", 0);
+
+    for (char **item = items; *item; item++)
+        g_strstrip(*item);
+    return items;
+}
+
+/* The least of the cell's numbers, or 0 with none. One that ends in mph is given in km/h. */
+static double least_of(const char *cell)
+{
+    g_auto(GStrv) items = items_of(cell);
+    double least = INFINITY;
+
+    for (char **item = items; *item; item++) {
+        char *unit;
+        const double number = g_ascii_strtod(*item, &unit);
+
+        if (unit != *item && number >= 0 && number <= MAX_LINK_MEASURE)
+            least = MIN(least, strstr(unit, "mph") ? number * KM_PER_MILE : number);
+    }
+    return isfinite(least) ? least : 0;
+}
+
+/* Where OSMnx has merged several ways into one link, a cell has a list of their values. */
+static bool read_measure(const Reader *reader, size_t column, double least, double *value)
+{
+    const char *cell = table_peek(reader->table, column);
+
+    if (*cell != '[' && !strchr(cell, ';'))
+        return table_number_in(reader->table, column, least, MAX_LINK_MEASURE, value);
+    *value = least_of(text_in(reader, column));
+    return strpbrk(cell, G_CSET_DIGITS) || table_refuse(reader->table, column, "has no number in its list");
+}
+
+static unsigned uses_of_word(const char *word)
+{
+    if (IS_AMONG(word, "auto", "car", "sov"))
+        return FOR_CARS;
+    return IS_AMONG(word, "all") ? FOR_ALL : IS_AMONG(word, "walk") ? FOR_PEDESTRIANS : 0;
+}
+
+static bool is_known_use(const char *word)
+{
+    return uses_of_word(word) || IS_AMONG(word, "", "none", "bike", "bus", "truck", "rail", "transit", "hov",
+                                          "hov2", "hov3", "hov3+");
+}
+
+static unsigned read_allowed_uses(Reader *reader)
+{
+    g_autofree char *cell = g_strdelimit(g_strdup(text_in(reader, USES)), " /", ',');
+    g_auto(GStrv) words = items_of(cell);
+    const char *unknown = NULL;
+    unsigned uses = 0;
+
+    for (char **word = words; *word; word++) {
+        uses |= uses_of_word(*word);
+        unknown = is_known_use(*word) ? unknown : *word;
+    }
+    if (unknown && uses != FOR_ALL && !reader->unknown_use) {
+        reader->unknown_use = g_strdup(unknown);
+        reader->unknown_use_row = table_row(reader->table);
+    }
+    return uses;
+}
+
+static unsigned uses_of_highway(const char *cell)
+{
+    g_auto(GStrv) classes = items_of(cell);
+
+    for (char **class = classes; *class; class ++) {
+        if (IS_AMONG(*class, "footway", "path", "steps", "pedestrian", "cycleway", "bridleway", "corridor"))
+            return FOR_PEDESTRIANS;
+    }
+    return FOR_ALL;
+}
+
+static bool read_direction(const Reader *reader, Link *link)
+{
+    bool is_directed = true;
+    const bool is_read = table_flag(reader->table, DIRECTED, &is_directed);
+
+    link->direction = is_directed ? ONE_WAY : TWO_WAY;
+    if (table_blank(reader->table, DIRECTED) && flag_reading(text_in(reader, reader->oneway)) == 0)
+        link->direction = TWO_WAY_UNLESS_LISTED;
+    return is_read;
+}
+
+static bool read_link(Reader *reader, Link *link)
+{
+    Table *table = reader->table;
+    bool is_whole = table_text(table, FROM, &link->from);
+
+    is_whole &= table_text(table, TO, &link->to);
+    is_whole &= table_number_in(table, LENGTH, 0, MAX_LINK_MEASURE, &link->length);
+    is_whole &= table_text(table, ID, &link->id);
+    is_whole &= read_measure(reader, SPEED, 0, &link->speed);
+    is_whole &= read_measure(reader, LANES, -MAX_LINK_MEASURE, &link->lanes);
+    is_whole &= read_direction(reader, link);
+    if (reader->maxspeed != ABSENT)
+        link->speed = least_of(text_in(reader, reader->maxspeed));
+    link->uses = table_blank(table, USES) ? uses_of_highway(text_in(reader, reader->highway))
+                                          : read_allowed_uses(reader);
+    return is_whole && link->from && link->to;
+}
+
+bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err)
+{
+    const TableLayout layout = {.columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_LINKS};
+    g_autoptr(Table) table =
+        table_open(spec, json_object_get(spec->params, "links"), LINKS_POINTER, &layout, err);
+    Reader reader = {.table = table};
+
+    if (!table)
+        return false;
+    read_header(&reader, links);
+    check_unread_speeds(&reader, spec->params);
+    while (table_next(table)) {
+        Link link = {0};
+
+        if (read_link(&reader, &link))
+            links_add(links, link);
+    }
+    if (reader.unknown_use)
+        remarks_warn(
+            plan,
+            "`allowed_uses` has \"%.40s\", first in row %zu, which admits neither cars nor pedestrians. "
+            "Write auto, walk or all where they belong.",
+            reader.unknown_use, reader.unknown_use_row);
+    g_free(reader.unknown_use);
+    return table_finish(table);
+}

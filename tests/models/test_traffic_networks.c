@@ -1,0 +1,192 @@
+/* Traffic's network files, as their tools save them. */
+#include <string.h>
+
+#include "tests/program/programs.h"
+
+static json_t *on_file(const char *content)
+{
+    return json_of(
+        "{'kind': 'traffic', 'params': {'cars': 30, 'pedestrians': 30, 'ticks': 200, 'links': %s}}",
+        dumped(upload(shared_daemon(), content, strlen(content))));
+}
+
+/* Without the settings that were chosen, which tell one form from another. */
+static json_t *figures_of(const json_t *spec)
+{
+    json_t *answers = answers_of(spec);
+
+    json_object_del(at(answers, "/summary"), "chosen");
+    return answers;
+}
+
+static json_t *with(const json_t *spec, const char *setting, const char *value)
+{
+    return changed(spec, text_of("/params/%s", setting), "'%s'", value);
+}
+
+TEST(every_form_of_one_network_gives_one_result)
+{
+    const json_t *clean = figures_of(on_file("from_node_id,to_node_id,length,free_speed\n"
+                                             "1,2,0.5,30\n2,1,0.25,60\n2,3,1,\n"));
+    const json_t *metric =
+        on_file("\xEF\xBB\xBFRoads\r\nTo Node ID;From Node ID;Length;Free Speed;Name\r\n"
+                "2;1;804,672;48,28032;a\r\n;;;;\r\n1;2;402,336;96,56064;b\r\n3;2;1609,344;0;c\r\n");
+    const json_t *feet = on_file("from_node_id\tto_node_id\tlength\tfree_speed\n"
+                                 "1\t2\t2640\t30\n2\t1\t1320\t60\n2\t3\t5280\t30\n");
+    const json_t *tntp =
+        on_file("\xEF\xBB\xBF\r\n <NUMBER OF LINKS> 3\r\n<END OF METADATA>\r\n\r\n~ from to ;\r\n"
+                "\t1\t2\t900\t0.5\t1\t0.15\t;\r\n 2 1 900 .25 2.5e-1;\r\n2 3 900 1 0 ;");
+
+    assert_json_equal(at(clean, "/series/streets/link_id"), json_of("['1', '2', '3']"));
+    assert_json_near(
+        figures_of(changed(changed(metric, "/params/length_unit", "'m'"), "/params/speed_unit", "'kph'")),
+        clean, 1e-12);
+    assert_json_near(figures_of(changed(feet, "/params/length_unit", "'ft'")), clean, 1e-12);
+    assert_json_near(figures_of(tntp), clean, 1e-12);
+}
+
+TEST(a_two_way_link_is_two_streets_and_ids_stay_text)
+{
+    const json_t *streets = at(figures_of(on_file("link_id,from_node_id,to_node_id,length,directed\n"
+                                                  "007,01,1,1,FALSE\n,1,Ré,1,\n")),
+                               "/series/streets");
+
+    assert_json_equal(at(streets, "/link_id"), json_of("['007', '007', '2']"));
+    assert_json_equal(at(streets, "/from_node_id"), json_of("['01', '1', '1']"));
+    assert_json_equal(at(streets, "/to_node_id"), json_of("['1', '01', 'Ré']"));
+}
+
+static void assert_file_refused(const char *content, const char *words, int row)
+{
+    const json_t *fault = assert_refused(shared_daemon(), on_file(content), "/params/links", words);
+
+    assert_int_equal(json_get_integer(fault, "row"), row);
+}
+
+TEST(a_bad_network_is_refused_with_its_row)
+{
+    assert_file_refused("from_node_id,to_node_id,length\n1,2,1\n2,1,-1\n", "length", 3);
+    assert_file_refused("from_node_id,to_node_id,length\n1,,1\n", "to_node_id", 2);
+    assert_file_refused("from_node_id,to_node_id,length,directed\n1,2,1,both\n", "directed", 2);
+    assert_file_refused("<END OF METADATA>\n1 2 900 1 ;\n", "has no free-flow time", 2);
+    assert_file_refused("<END OF METADATA>\n\n1 2 900 1,5 1 ;\n", "with a point for decimals", 3);
+    assert_file_refused("<END OF METADATA>\n1 2 900 1 15 ;\n2 1 900 1 1", "cut short", 3);
+    assert_file_refused("<END OF METADATA>\n1 2 900 1 1 ; 2 1 900 1 1 ;\n", "give each link a line", 2);
+    assert_file_refused("<NUMBER OF LINKS> 2\n1 2 900 1 1 ;\n", "has 1 links, but its <NUMBER OF LINKS> is 2",
+                        0);
+    assert_file_refused("<END OF METADATA>\n~ nothing\n", "it has no links", 0);
+}
+
+static json_t *timed_ring(const char *header, const char *length, const char *time)
+{
+    return on_file(text_of("<NUMBER OF LINKS> 3\n%s\n1 2 900 %s %s ;\n2 1 900 %s %s ;\n1 3 900 1 inf ;\n",
+                           header, length, time, length, time));
+}
+
+TEST(a_tntp_file_is_read_in_the_units_of_its_header_unless_others_are_given)
+{
+    const json_t *clean = figures_of(timed_ring("", "0.5", "1.25"));
+    const json_t *forms[] = {
+        timed_ring(
+            "<ORIGINAL HEADER>~ From To Capacity (veh/h) Length (ft) Free Flow Time (min) B Speed (ft/min) ;",
+            "2640", "1.25"),
+        timed_ring("~ tail head capacity length(miles) fftt(sec)", "0.5", "75"),
+        timed_ring("~ from to capacity length_km free_flow_time [hours]", "0.804672", "0.020833333333333333"),
+        timed_ring("~ Lengths in metres, and times in minutes", "804.672", "1.25"),
+        with(with(timed_ring("~ length (yd) time (min)", "2640", "75"), "length_unit", "ft"), "time_unit",
+             "s"),
+    };
+
+    assert_near(number_at(clean, "/summary/car_mean_mph"), 24, 1e-10);
+    assert_near(number_at(clean, "/series/streets/mean_cars/2"), 0, 0);
+    assert_near(number_at(clean, "/series/streets/mean_pedestrians/2"), 0, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        assert_json_near(figures_of(forms[i]), clean, 1e-12);
+
+    const json_t *outcome = run_job(shared_daemon(), forms[0]);
+    assert_json_equal(at(outcome, "/summary/chosen"), json_of("{'length_unit': 'ft', 'time_unit': 'min'}"));
+    assert_json_equal(answers_of(at(outcome, "/job/spec")), answers_in(outcome));
+    assert_contains(RUN_THRONG("run", spec_file(example("traffic/valley")), "--set", "/params/ticks=1").out,
+                    "settings that Throng chose\n  length_unit                  km\n");
+}
+
+static json_t *twelve_links(const char *length, const char *speed)
+{
+    g_autoptr(GString) rows = g_string_new("from_node_id,to_node_id,length,free_speed\n");
+
+    for (int node = 0; node < 12; node++)
+        g_string_append_printf(rows, "%d,%d,%s,%s\n", node, (node + 1) % 12, length, speed);
+    return on_file(rows->str);
+}
+
+static const char *warning_of(const json_t *spec)
+{
+    return text_at(answers_of(spec), "/summary/warnings/0");
+}
+
+TEST(units_that_make_impossible_streets_are_refused_or_if_given_warned_of)
+{
+    Daemon *daemon = shared_daemon();
+
+    assert_refused(daemon, timed_ring("", "2640", "1.25"), "/params/length_unit", "126720 mph");
+    assert_refused(daemon, timed_ring("", "0.5", "75"), "/params/length_unit", "time_unit");
+    assert_refused(daemon, timed_ring("~ length (yd)", "880", "1.25"), "/params/length_unit", "\"yd\"");
+    assert_refused(daemon, twelve_links("264", "25"), "/params/length_unit", "too long for miles");
+    assert_refused(daemon, twelve_links("2", "110"), "/params/speed_unit", "too high for mph");
+    assert_refused(daemon, on_file("from_node_id,to_node_id,length,Speed Limit\n1,1,1,55\n"), "/params/links",
+                   "default_speed_mph");
+
+    assert_contains(warning_of(with(twelve_links("264", "25"), "length_unit", "mi")), "264 miles long");
+    assert_contains(warning_of(with(twelve_links("0.2", ""), "length_unit", "m")),
+                    "raised to the least length");
+    assert_contains(warning_of(with(twelve_links("2", "50"), "length_unit", "km")), "read as mph");
+    assert_contains(warning_of(with(on_file("u,v,length,speed_kph\n1,1,90,50\n"), "speed_unit", "mph")),
+                    "headed as kph");
+}
+
+TEST(the_edges_that_osmnx_saves_are_the_same_links_in_metres)
+{
+    const json_t *gmns = on_file("from_node_id,to_node_id,length,free_speed,lanes,directed,allowed_uses\n"
+                                 "1,2,400,48.28032,2,0,\n2,3,90,20,1,1,ALL\n3,1,60,20,,1,\"WALK, BIKE\"\n");
+    const json_t *expected = figures_of(
+        changed(with(with(gmns, "length_unit", "m"), "speed_unit", "kph"), "/params/congestion", "{}"));
+    const char *const files[] = {
+        "u,v,key,highway,oneway,lanes,length,speed_kph\n1,2,0,primary,False,\"['3', '2']\",400,48.28032\n"
+        "2,1,0,primary,False,2;4,400,48.28032\n2,3,0,service,True,,90,20\n3,1,0,\"['steps', "
+        "'service']\",True,,60,20\n",
+        "u,v,highway,oneway,lanes,length,maxspeed\n1,2,primary,False,2,400,\"['30 mph', '60']\"\n"
+        "2,3,service,True,,90,20\n3,1,footway,True,,60,walk\n",
+    };
+
+    assert_near(number_at(expected, "/series/streets/mean_cars/3"), 0, 0);
+    assert_true(number_at(expected, "/series/streets/mean_pedestrians/3") > 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        const json_t *figures = figures_of(changed(on_file(files[i]), "/params/congestion", "{}"));
+
+        assert_json_near(at(figures, "/summary"), at(expected, "/summary"), 1e-12);
+        assert_json_equal(at(figures, "/series/streets/cars"), at(expected, "/series/streets/cars"));
+    }
+}
+
+TEST(agents_need_a_street_that_admits_them)
+{
+    const json_t *paths = on_file("from_node_id,to_node_id,length,allowed_uses\n1,1,1,walk\n1,1,1,cars\n");
+
+    assert_refused(shared_daemon(), paths, "/params/cars", "no street is open to cars");
+    assert_contains(warning_of(changed(paths, "/params/cars", "0")), "\"cars\", first in row 3");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_form_of_one_network_gives_one_result),
+        cmocka_unit_test(a_two_way_link_is_two_streets_and_ids_stay_text),
+        cmocka_unit_test(a_bad_network_is_refused_with_its_row),
+        cmocka_unit_test(a_tntp_file_is_read_in_the_units_of_its_header_unless_others_are_given),
+        cmocka_unit_test(units_that_make_impossible_streets_are_refused_or_if_given_warned_of),
+        cmocka_unit_test(the_edges_that_osmnx_saves_are_the_same_links_in_metres),
+        cmocka_unit_test(agents_need_a_street_that_admits_them),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
