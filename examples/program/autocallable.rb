@@ -3,8 +3,8 @@
 # At each date the note is repaid with its coupons so far if the worse share is above the call level.
 # At maturity it is repaid in full, unless that share is below the barrier; then it falls with the share.
 #
-# A jump adds nothing to a pathwise derivative, so each test of a level is a smooth step instead, and a
-# path carries the share of the note that is still alive.
+# A pathwise derivative misses a jump, so each level is tested with `above`, whose derivative Throng works out.
+# A path carries the share of the note that is still alive.
 SPOTS = input(:spots, [Float])
 STRIKES = input(:initial_levels, [Float])
 VOLATILITIES = input(:volatilities, [Float])
@@ -14,12 +14,6 @@ COUPON = input(:coupon_a_year, Float)
 CALL_LEVEL = input(:call_level, Float)
 BARRIER = input(:barrier, Float)
 DATES = input(:dates_in_years, [Float])
-SMOOTHING = input(:smoothing, Float) # the width of a step, as a share of the initial level
-
-def above(performance, level)
-  x = ((performance - level) / SMOOTHING + 0.5).clamp(0.0, 1.0)
-  x * x * (3 - 2 * x)
-end
 
 def growth(share, years, shock)
   volatility = VOLATILITIES[share]
@@ -41,7 +35,6 @@ note = (0...input(:paths, Integer)).pmean do
     called = alive * above([first, second].min, CALL_LEVEL)
     paid += called * (1 + COUPON * now) * Math.exp(-RATE * now)
     alive -= called
-    break if alive == 0.0
   end
 
   worse = [first, second].min

@@ -31,6 +31,7 @@ Code *code_new(void)
         .slots = g_array_new(FALSE, FALSE, sizeof(Slot)),
         .classes = g_ptr_array_new_with_free_func(class_clear),
         .sections = g_ptr_array_new_with_free_func(section_clear),
+        .thresholds = g_ptr_array_new(),
         .inputs = g_ptr_array_new(),
         .tables = g_ptr_array_new(),
         .outputs = g_hash_table_new(g_str_hash, g_str_equal),
@@ -50,6 +51,7 @@ void code_free(Code *code)
     g_array_unref(code->slots);
     g_ptr_array_unref(code->classes);
     g_ptr_array_unref(code->sections);
+    g_ptr_array_unref(code->thresholds);
     g_ptr_array_unref(code->inputs);
     g_ptr_array_unref(code->tables);
     g_hash_table_unref(code->outputs);
@@ -68,6 +70,18 @@ int section_field_index(const Section *section, const Field *field)
             return (int)i;
     }
     return -1;
+}
+
+bool gradient_names(const json_t *gradient, const char *input)
+{
+    const json_t *name;
+    size_t index;
+
+    json_array_foreach (json_object_get(gradient, "inputs"), index, name) {
+        if (g_str_equal(json_string_value(name), input))
+            return true;
+    }
+    return false;
 }
 
 int64_t symbol_number(Symbols *symbols, const char *name)

@@ -68,6 +68,7 @@ typedef enum StatementKind {
     DO_FAIL,      /* fail with the text */
     DO_READ,      /* the variable a must be set here. None remains in a compiled program */
     DO_DRAW,      /* to = the next random word */
+    DO_THRESHOLD, /* to = the setting of the threshold at which a meets b */
     DO_IS_A,      /* to = whether a is of one of the classes */
     DO_GET_FIELD, /* to = a.field */
     DO_SET_FIELD, /* a.field = b */
@@ -135,6 +136,20 @@ typedef struct Record {
     int *slots; /* one for each column */
 } Record;
 
+/* Beside each kind: what its setting does. That is 0 except while a gradient is smoothed or checked. */
+typedef enum ThresholdKind {
+    THRESHOLD_SHIFTED, /* is added to what is compared or rounded */
+    THRESHOLD_FIXED,   /* nothing: `==`, `%`, atan2 and the keys of sort_by */
+    THRESHOLD_STEP,    /* is the half width of `above` */
+} ThresholdKind;
+
+/* A place at which a result may jump as the gradient's inputs move. */
+typedef struct Threshold {
+    ThresholdKind kind;
+    Site site;
+    guint index; /* among the program's */
+} Threshold;
+
 typedef struct Statement Statement;
 
 /* Statements that a section runs from several places. Its callers copy to and from its passed slots. */
@@ -163,12 +178,14 @@ struct Statement {
         TypeKind item_kind; /* of DO_NEW_ARRAY */
         int capacity;       /* of DO_SCRATCH */
         Drawing drawing;
+        Threshold *threshold;
         Procedure *procedure;
         Section *section;
         const Input *input;
         const TableRead *table;
         Record *record;
     };
+    TypeCell *items; /* of the array that it fills or reads, or of an input's innermost arrays; else NULL */
     Site site;
 };
 
@@ -216,6 +233,8 @@ struct Section {
     GArray *captured;      /* the slots of sequential code that it reads */
     GArray *fields;        /* FieldUse */
     GPtrArray *procedures; /* each after those that it calls */
+    guint first_threshold;
+    guint thresholds;
 };
 
 typedef struct Symbols {
@@ -228,6 +247,7 @@ typedef struct Code {
     GArray *slots;
     GPtrArray *classes;  /* by id; the first, nil's, is NULL */
     GPtrArray *sections; /* in the order of the text */
+    GPtrArray *thresholds;
     GPtrArray *inputs;
     GPtrArray *tables;
     GHashTable *outputs; /* the names that are given to output(), each with the kinds given there as bits */
@@ -294,6 +314,9 @@ static inline bool section_is_identity(const Section *section)
 /* Whether it is a ptally whose block is short and has no loop, so that one work-item may as well do it all.
  */
 bool section_is_light_tally(const Section *section);
+
+/* Whether params.gradient, which may be NULL, asks for the derivative by that input. */
+bool gradient_names(const json_t *gradient, const char *input);
 
 /* Adds the symbol if it is new. */
 int64_t symbol_number(Symbols *symbols, const char *name);

@@ -323,3 +323,8 @@ void operation_partials(Operation operation, double a, double b, double result, 
     partials[0] = partial_by_first(operation, a, b, result);
     partials[1] = partial_by_second(operation, a, b, result);
 }
+
+int compare_reals(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}

@@ -71,6 +71,7 @@ typedef enum Operation {
     OP_REAL_SELECT,
     OP_SUM_ERROR,   /* what rounding takes from a + b */
     OP_COMPENSATED, /* a sum a with its errors b put back */
+    OP_ABOVE,       /* whether a is at least b, smoothed over c either side. Only in a section */
     OP_TO_REAL,
     OP_EXCESS, /* has the sign of an Integer less a Float, even where the Integer is no Float */
     OP_UNIFORM,
@@ -101,6 +102,9 @@ Value operation_apply(Operation operation, Value a, Value b, Value c, bool singl
 
 /* The derivatives of a Float result by its one or two Float operands. */
 void operation_partials(Operation operation, double a, double b, double result, double partials[2]);
+
+/* For qsort(), of doubles that are not NaN. */
+int compare_reals(const void *a, const void *b);
 
 static inline Value integer_value(int64_t integer)
 {

@@ -24,10 +24,10 @@ ProgramSettings program_settings(const Spec *spec)
 }
 
 /* A pmap that is fused into a pmean would be differentiated, and `fuse` must not change what a job gives. */
-Code *program_compile(const char *source, const ProgramSettings *settings, Error *err)
+Code *program_compile(const char *source, const ProgramSettings *settings, const json_t *gradient, Error *err)
 {
-    const CompileOptions options = {.single = settings->single,
-                                    .fuse_maps = settings->fuse && !settings->emit.gradient};
+    const CompileOptions options = {
+        .single = settings->single, .fuse_maps = settings->fuse && !gradient, .gradient = gradient};
 
     return compile(source, options, err);
 }

@@ -44,7 +44,7 @@ static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
     settings.emit.gradient = gradient != NULL;
 
     g_autofree char *source = read_source(spec, err);
-    g_autoptr(Code) code = source ? program_compile(source, &settings, err) : NULL;
+    g_autoptr(Code) code = source ? program_compile(source, &settings, gradient, err) : NULL;
     g_autoptr(Kernels) kernels = code ? emit_kernels(code, settings.emit, err) : NULL;
     if (!kernels)
         return false;

@@ -138,7 +138,7 @@ static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
         !check_room(network, spec->params, "pedestrians", FOR_PEDESTRIANS, err))
         return false;
 
-    g_autoptr(Code) code = program_compile(source, &settings, err);
+    g_autoptr(Code) code = program_compile(source, &settings, NULL, err);
     if (!code)
         return false;
 

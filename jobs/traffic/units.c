@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/json.h"
+#include "jobs/program/operations.h"
 #include "jobs/remarks.h"
 
 /* A wrong unit is off for every link, so a network is judged by its median. Real ones have odd connectors. */
@@ -71,11 +72,6 @@ static Units sizes_of(const Judge *judge)
     return (Units){judge->length.size, judge->speed.size, judge->time.size};
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Of the open links for which it is above 0; 0 with none. */
 static double median(const Judge *judge, double (*measure)(const Link *link, Units units))
 {
@@ -89,7 +85,7 @@ static double median(const Judge *judge, double (*measure)(const Link *link, Uni
         values[count] = measure(link, sizes_of(judge));
         count += link->uses && values[count] > 0;
     }
-    qsort(values, count, sizeof *values, ascending);
+    qsort(values, count, sizeof *values, compare_reals);
     return count > 0 ? values[count / 2] : 0;
 }
 

@@ -49,7 +49,18 @@ typedef struct SectionLaunch {
     long strands;
     long tape_cells;
     long inputs;
+
+    /* For its thresholds: the address of their settings, and of their samples of gaps or 0. Of the runs of
+     * neighbouring paths, one in 2 ** gap_spacing is sampled. */
+    long thresholds;
+    long gaps;
+    long gap_spacing;
 } SectionLaunch;
+
+enum {
+    GAP_SAMPLES = 4096, /* of each threshold */
+    GAP_RUN_BITS = 4
+};
 
 enum {
     NO_FAULT = 0,

@@ -135,3 +135,51 @@ INLINE real erf_slope(real x)
 {
     return REAL(1.1283791670955126) * real_exp(-x * x);
 }
+
+/* Thresholds */
+
+APART void keep_nearest_gaps(global long *samples, longs places, real gap)
+{
+    long at[LANES];
+    real1 gaps[LANES];
+
+    store_lanes(places, at);
+    store_lanes(gap, gaps);
+    for (int lane = 0; lane < LANES; lane++) {
+        if (at[lane] >= 0 && isfinite(gaps[lane]) &&
+            !(fabs(as_double(samples[at[lane]])) <= fabs(gaps[lane])))
+            samples[at[lane]] = as_long((double)gaps[lane]);
+    }
+}
+
+/* Gives the setting of the section's threshold of that number, and samples its gap if the launch asks. */
+INLINE real1 pass_threshold(global long *heap, SectionLaunch launch, int number, real gap, longs positions,
+                            longs live)
+{
+    if (launch.gaps) {
+        const longs runs = positions >> GAP_RUN_BITS;
+        const longs sampled = live & ((runs & ((1L << launch.gap_spacing) - 1)) == 0);
+        const longs places =
+            runs >> launch.gap_spacing << GAP_RUN_BITS | (positions & ((1 << GAP_RUN_BITS) - 1));
+
+        if (any_of(sampled))
+            keep_nearest_gaps(heap + launch.gaps + number * GAP_SAMPLES, sampled ? places : -1, gap);
+    }
+    return (real1)as_double(heap[launch.thresholds + number]);
+}
+
+/* above(x, level), rising as a cubic from `half_width` below the level to as far above; with 0, sharply. */
+INLINE real smooth_above(real x, real level, real half_width)
+{
+    const real place = (x - level) / half_width;
+
+    return choose(fabs(x - level) < half_width, REAL(0.5) + place * (REAL(0.75) - REAL(0.25) * place * place),
+                  choose(x >= level, 1, 0));
+}
+
+INLINE real above_slope(real x, real level, real half_width)
+{
+    const real place = (x - level) / half_width;
+
+    return choose(fabs(x - level) < half_width, REAL(0.75) * (1 - place * place) / half_width, 0);
+}

@@ -53,9 +53,10 @@ Operand size_of(Lowering *l, Operand collection)
 Operand item_at(Lowering *l, Operand array, Operand span, Operand index)
 {
     const Operand address = operate(l, OP_ADDRESS, span, index);
+    Statement *load = append(l, array.type.scratch ? DO_LOAD_SCRATCH : DO_LOAD, address, NEVER);
 
-    return unpacked(l, append(l, array.type.scratch ? DO_LOAD_SCRATCH : DO_LOAD, address, NEVER),
-                    item_type(array.type));
+    load->items = array.type.element;
+    return unpacked(l, load, item_type(array.type));
 }
 
 static bool admit_item(Lowering *l, TypeCell *items, Operand value)
@@ -72,8 +73,10 @@ static void store_item(Lowering *l, Operand array, Operand span, Operand index, 
 {
     const Operand cell = packed(l, value, array.type.element);
     const Operand address = operate(l, OP_ADDRESS, span, index);
+    Statement *store = append(l, array.type.scratch ? DO_STORE_SCRATCH : DO_STORE, address, cell);
 
-    append(l, array.type.scratch ? DO_STORE_SCRATCH : DO_STORE, address, cell)->in[2] = array.slot;
+    store->in[2] = array.slot;
+    store->items = array.type.element;
 }
 
 static Operand filled_scratch(Lowering *l, TypeCell *items, Operand size, Operand fill)
@@ -91,6 +94,7 @@ static Operand filled_scratch(Lowering *l, TypeCell *items, Operand size, Operan
 
     Statement *creation = append(l, DO_SCRATCH, size, fill);
     creation->capacity = capacity;
+    creation->items = items;
     return yielding(l, creation, (Type){.kind = TYPE_ARRAY, .scratch = true, .element = items});
 }
 
@@ -101,6 +105,7 @@ static Operand filled_array(Lowering *l, TypeCell *items, Operand size, Operand 
 
     Statement *creation = append(l, DO_NEW_ARRAY, size, fill);
     creation->item_kind = cell_root(items)->type.kind;
+    creation->items = items;
     return yielding(l, creation, array_type(items));
 }
 
@@ -133,7 +138,7 @@ Operand lower_array(Lowering *l, const Node *node)
 void push(Lowering *l, Operand array, Operand value)
 {
     if (admit_item(l, array.type.element, value))
-        append(l, DO_PUSH, array, packed(l, value, array.type.element));
+        append(l, DO_PUSH, array, packed(l, value, array.type.element))->items = array.type.element;
 }
 
 bool check_size(Lowering *l, Operand size)

@@ -180,7 +180,7 @@ Operand copy_of(Lowering *l, Operand from)
     return to;
 }
 
-static Operand operate_on_three(Lowering *l, Operation operation, Type type, Operand a, Operand b, Operand c)
+Operand operate_on_three(Lowering *l, Operation operation, Type type, Operand a, Operand b, Operand c)
 {
     const Value *first = known_value(l, a);
     const Value *second = known_value(l, b);

@@ -83,6 +83,8 @@ static Code *compile_once(const char *source, CompileOptions options, bool *has_
     if (!program || !lower_program(code, program, options, has_shared, err) || !check_unset(code, err))
         return NULL;
     find_effects(code);
+    if (options.gradient)
+        find_thresholds(code, options.gradient);
     return g_steal_pointer(&code);
 }
 

@@ -4,8 +4,9 @@
 #include "jobs/program/code.h"
 
 typedef struct CompileOptions {
-    bool single;    /* Floats have 32 bits */
-    bool fuse_maps; /* a pmap and the map or reduction that it feeds become one section */
+    bool single;            /* Floats have 32 bits */
+    bool fuse_maps;         /* a pmap and the map or reduction that it feeds become one section */
+    const json_t *gradient; /* params.gradient, or NULL */
 
     /* compile() sets this. A procedure serves all the classes of its arguments, instead of one set of them.
      */
@@ -21,3 +22,6 @@ MUST_CHECK bool check_unset(Code *code, Error *err);
 
 /* Lists the sections, and fills in what each reads and writes. */
 void find_effects(Code *code);
+
+/* Lists the thresholds that depend on the inputs of params.gradient, and removes the others. */
+void find_thresholds(Code *code, const json_t *gradient);

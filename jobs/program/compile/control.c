@@ -117,6 +117,8 @@ static Operand matches(Lowering *l, Operand subject, const Node *choice)
         complain(l, "`when` takes numbers and Symbols, and this is %s; use `if` and `elsif`",
                  phrase_of(l, value));
 
+    mark_fixed(l, value, subject);
+
     const Operand result = truth_of(l, is_equal(l, value, subject));
     l->place = outer;
     return result;

@@ -76,6 +76,7 @@ static Operand lower_input(Lowering *l, const Call *call)
 
     Statement *statement = append(l, DO_INPUT, fallback, NEVER);
     statement->input = input;
+    statement->items = input->depth > 0 ? cell_for(l, node, 0) : NULL;
     g_ptr_array_add(l->code->inputs, input);
     return yielding(l, statement, type);
 }

@@ -205,9 +205,11 @@ static Operand lower_extreme(Lowering *l, const Call *call)
         best_key.type = key.type;
         check_ordered(l, key, key, method);
 
+        /* The least key is continuous, but the member that has it is not. */
+        const Operand rival = call->node->body ? shifted(l, key, best_key) : key;
         const Operand is_first = is_equal(l, walk.index, integer(l, 0));
         Statement *branch =
-            begin(l, DO_IF, operate(l, OP_EITHER, is_first, improves_on(l, method, key, best_key)));
+            begin(l, DO_IF, operate(l, OP_EITHER, is_first, improves_on(l, method, rival, best_key)));
         accumulate(l, &best_key, key);
         accumulate(l, &best, walk.member);
         end(l, branch);
@@ -282,6 +284,7 @@ static Operand lower_sort_by(Lowering *l, const Call *call)
         complain(l, "sort_by orders numbers and Symbols, and its block gives %s; give one of those",
                  phrase_of(l, key));
     check_ordered(l, key, key, "sort_by");
+    mark_fixed(l, key, integer(l, 0));
     push(l, keys, key);
     push(l, results, walk.member);
 

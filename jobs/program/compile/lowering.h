@@ -147,6 +147,7 @@ void copy(Lowering *l, Operand *to, Operand from);
 Operand copy_of(Lowering *l, Operand from);
 
 Operand operate(Lowering *l, Operation operation, Operand a, Operand b);
+Operand operate_on_three(Lowering *l, Operation operation, Type type, Operand a, Operand b, Operand c);
 Operand operate_on(Lowering *l, Operation operation, Operand a);
 Operand either_of(Lowering *l, Operand condition, Operand yes, Operand no);
 
@@ -247,12 +248,24 @@ bool shares_calls(Lowering *l);
 /* As expand() or, with no method, as dispatch_by_class(). */
 Operand call_shared(Lowering *l, const Method *method, Operand self, const Message *message);
 
+/* thresholds.c */
+
+/* Marks where a Float meets a level, and gives the threshold's setting; NEVER where no gradient can pass. */
+Operand threshold(Lowering *l, ThresholdKind kind, Operand value, Operand level);
+
+/* The number that is to be compared with the level or rounded, after a threshold if it is a Float. */
+Operand shifted(Lowering *l, Operand value, Operand level);
+
 /* numbers.c */
 
 /* What to do about a number that is or may be nil. */
 extern const char nil_remedy[];
 
 Operand as_real(Lowering *l, Operand number);
+
+/* Marks a threshold that no shift can test, if either number is a Float. */
+void mark_fixed(Lowering *l, Operand a, Operand b);
+
 Operand checked_add(Lowering *l, Operand a, Operand b);
 Operand checked_subtract(Lowering *l, Operand a, Operand b);
 Operand checked_multiply(Lowering *l, Operand a, Operand b);

@@ -38,6 +38,12 @@ Operand as_real(Lowering *l, Operand number)
     return number.type.kind == TYPE_INTEGER ? operate_on(l, OP_TO_REAL, number) : number;
 }
 
+void mark_fixed(Lowering *l, Operand a, Operand b)
+{
+    if (l->options.gradient && is_number(a.type.kind) && is_number(b.type.kind) && !are_integers(a, b))
+        threshold(l, THRESHOLD_FIXED, as_real(l, a), as_real(l, b));
+}
+
 Operand checked_add(Lowering *l, Operand a, Operand b)
 {
     check(l, operate(l, OP_SUM_OVERFLOWS, a, b), "Integer overflow in $a + $b", a, b);
@@ -80,8 +86,10 @@ static Operand lower_arithmetic(Lowering *l, const Call *call)
 
     if (!has_numbers(l, call))
         return NEVER;
-    if (operation == OP_REAL_MODULO)
+    if (operation == OP_REAL_MODULO) {
         check(l, is_equal(l, b, integer(l, 0)), "division by zero in $a % $b", a, b);
+        mark_fixed(l, a, b);
+    }
     if (!are_integers(a, b))
         return operate(l, operation, as_real(l, a), as_real(l, b));
 
@@ -199,19 +207,40 @@ static Operand lower_equality(Lowering *l, const Call *call)
 {
     const Operand equal = is_equal(l, call->self, call->arguments[0]);
 
+    mark_fixed(l, call->self, call->arguments[0]);
     return call->builtin->variant && !is_never(equal) ? operate_on(l, OP_NOT, equal) : equal;
+}
+
+static Operand compare(Lowering *l, Comparison comparison, Operand left, Operand right)
+{
+    if (left.type.kind == TYPE_FLOAT)
+        left = shifted(l, left, right);
+    else
+        right = shifted(l, right, left);
+
+    const bool swaps = comparison == GREATER || comparison == AT_LEAST;
+    const Operand a = swaps ? right : left;
+    const Operand b = swaps ? left : right;
+    return comparison == LESS || comparison == GREATER ? is_less(l, a, b) : is_at_most(l, a, b);
 }
 
 static Operand lower_comparison(Lowering *l, const Call *call)
 {
-    const Comparison comparison = call->builtin->variant;
-    const bool swaps = comparison == GREATER || comparison == AT_LEAST;
-    const Operand a = swaps ? call->arguments[0] : call->self;
-    const Operand b = swaps ? call->self : call->arguments[0];
+    return has_numbers(l, call) ? compare(l, call->builtin->variant, call->self, call->arguments[0]) : NEVER;
+}
 
+/* Only a pmean smooths it. Anywhere else it is a comparison like any other. */
+static Operand lower_above(Lowering *l, const Call *call)
+{
     if (!has_numbers(l, call))
         return NEVER;
-    return comparison == LESS || comparison == GREATER ? is_less(l, a, b) : is_at_most(l, a, b);
+
+    const Operand x = as_real(l, call->arguments[0]);
+    const Operand level = as_real(l, call->arguments[1]);
+    const Operand half_width = l->parallel ? threshold(l, THRESHOLD_STEP, x, level) : NEVER;
+    if (is_never(half_width))
+        return either_of(l, compare(l, AT_LEAST, x, level), real(l, 1), real(l, 0));
+    return operate_on_three(l, OP_ABOVE, type_of(TYPE_FLOAT), x, level, half_width);
 }
 
 void check_ordered(Lowering *l, Operand a, Operand b, const char *method)
@@ -244,7 +273,7 @@ static Operand lower_rounding(Lowering *l, const Call *call)
         return call->self;
     check(l, operate_on(l, OP_UNROUNDABLE, call->self),
           "cannot round $a: it is not finite, or is an Integer overflow", call->self, NEVER);
-    return operate_on(l, call->builtin->variant, call->self);
+    return operate_on(l, call->builtin->variant, shifted(l, call->self, real(l, 0)));
 }
 
 static Operand lower_to_f(Lowering *l, const Call *call)
@@ -268,6 +297,8 @@ static Operand lower_math(Lowering *l, const Call *call)
         return NEVER;
 
     const Operand x = as_real(l, call->arguments[0]);
+    if (operation == OP_ATAN2)
+        mark_fixed(l, x, real(l, 0));
     if (operation == OP_SQRT || operation == OP_LOG)
         check(l, is_negative(l, x),
               pool_text(l->pool, "Math.%s of the negative number $a", call->builtin->name), x, NEVER);
@@ -339,6 +370,7 @@ const Builtin number_builtins[] = {
     {ON_MATH, "atan2", 2, 2, 0, lower_math, OP_ATAN2},
     {ON_MATH, "erf", 1, 1, 0, lower_math, OP_ERF},
     {ON_MATH, "erfc", 1, 1, 0, lower_math, OP_ERFC},
+    {ON_NOTHING, "above", 2, 2, 0, lower_above, 0},
     {ON_NOTHING, "rand", 0, 1, 0, lower_draw, OP_UNIFORM},
     {ON_NOTHING, "randn", 0, 0, 0, lower_draw, OP_NORMAL},
     {0},

@@ -309,6 +309,7 @@ static Operand lower_section(Lowering *l, const Call *call)
     Statement *run = append(l, DO_SECTION, draft.source, range_last(draft.source));
     run->in[2] = draft.argument.slot;
     run->section = section;
+    run->items = draft.source.type.element;
 
     const Operand result = yielding(l, run, result_type(l, &draft));
     if (result.type.kind == TYPE_ARRAY)

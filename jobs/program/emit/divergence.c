@@ -169,6 +169,8 @@ bool statement_varies(const Divergence *divergence, const Statement *statement)
     case DO_DRAW:
     case DO_LOAD_SCRATCH:
         return true;
+    case DO_THRESHOLD:
+        return false;
     case DO_IS_A:
         return first_varies && !(divergence->one_class && statement->in[0] == section->element);
     case DO_GET_FIELD:

@@ -49,6 +49,15 @@ static void emit_check(Emitter *e, const Statement *check)
             to_cells(e, second));
 }
 
+static void emit_threshold(Emitter *e, const Statement *statement)
+{
+    const char *setting = text_from(e, "pass_threshold(heap, launch, %u, %s, positions, live)",
+                                    statement->threshold->index - e->section->first_threshold,
+                                    fill_in(e, "$a - $b", statement, true));
+
+    assign(e, statement->to, (Term){setting, TYPE_FLOAT, false});
+}
+
 static void emit_turn(Emitter *e, const Statement *turn)
 {
     static const char text[] = "more than $a loop turns in one pass; end the loop, or raise max_iterations";
@@ -226,6 +235,9 @@ static void emit_statement(Emitter *e, const Statement *statement)
         break;
     case DO_IS_A:
         emit_class_test(e, statement);
+        break;
+    case DO_THRESHOLD:
+        emit_threshold(e, statement);
         break;
     case DO_CALL:
         emit_call(e, statement);

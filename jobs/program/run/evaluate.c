@@ -99,6 +99,9 @@ static bool run_simple(Machine *m, const Statement *statement)
     case DO_DRAW:
         m->slots[statement->to].integer = draw_word(m);
         return true;
+    case DO_THRESHOLD:
+        set_slot(m, statement->to, real_value(pass_threshold(m, statement), m->settings->single), 0);
+        return true;
     case DO_IS_A:
         m->slots[statement->to].integer = (statement->classes & CLASS_BIT(object_class(a))) != 0;
         return true;

@@ -3,9 +3,9 @@
  * A function that gives false has put a fault in machine->err, and the job ends. */
 #pragma once
 
+#include "jobs/program/gradient/gradient.h"
 #include "jobs/program/plan.h"
 #include "jobs/program/run/heap.h"
-#include "jobs/program/run/tape.h"
 #include "jobs/random.h"
 #include "kernels/program/launch.h"
 
@@ -26,19 +26,16 @@ typedef struct Backlog {
     double since;
 } Backlog;
 
-/* What a job with a gradient has besides. */
-typedef struct Gradient {
-    const json_t *request;
-    Tape *tape;
-    uint32_t *slot_origins; /* each slot's entry on the tape */
-    json_t *leaves;         /* for each named input, its entries in its shape */
-    uint32_t output;
-
-    /* The Floats in the heap that are on the tape, numbered from 1 for the kernels. */
-    GArray *inputs;
-    Buffer *origins;
-    size_t origin_cells;
-} Gradient;
+/* What every run of one job starts from. A job has one run, and trials if its gradient must be checked. */
+typedef struct Setup {
+    const Arrays *plan;
+    const ProgramSettings *settings;
+    const json_t *data;
+    Code *code;
+    const Kernels *kernels;
+    Device *device;
+    Sink *out;
+} Setup;
 
 typedef struct Machine {
     const Arrays *plan;
@@ -144,10 +141,12 @@ void report_dropped_entries(Machine *m);
 
 MUST_CHECK bool run_section(Machine *m, const Statement *statement);
 
-/* gradient.c */
+/* run.c */
 
-Gradient *gradient_new(const Code *code, const json_t *request);
-void gradient_free(Gradient *gradient);
+/* Runs the program again, reporting nothing. Gives its gradient, or NULL. */
+Gradient *run_trial(const Setup *setup, const Trial *trial, Error *err);
+
+/* The folder gradient */
 
 /* The entry for the statement's result, from those of its operands; 0 if none is on the tape. */
 uint32_t tape_operation(Machine *m, const Statement *statement, Value result);
@@ -155,5 +154,14 @@ uint32_t tape_operation(Machine *m, const Statement *statement, Value result);
 /* Puts an input that has just been read on the tape, if the gradient names it. */
 void tape_input(Machine *m, const Statement *statement);
 
-/* Adds "gradient" and "gradient_stderr". */
-MUST_CHECK bool gradient_report(Machine *m, json_t *summary);
+/* Gives the setting of a threshold in sequential code. */
+double pass_threshold(Machine *m, const Statement *statement);
+
+/* Once the program has ended, sets the output's value and the leaves' slopes. */
+MUST_CHECK bool gradient_sweep(Machine *m);
+
+/* Adds "gradient" and "gradient_stderr" to the summary. */
+MUST_CHECK bool gradient_report(Machine *m);
+
+/* Fails, naming the line, if the output jumps as the inputs move. It may add a warning to the summary. */
+MUST_CHECK bool check_for_jumps(const Setup *setup, const Gradient *gradient, json_t *summary, Error *err);

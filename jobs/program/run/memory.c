@@ -45,6 +45,7 @@ bool memory_open(Memory *memory, Device *device, bool with_origins, Error *err)
 
 void memory_close(Memory *memory)
 {
+    device_release(memory->device, memory->buffer);
     if (memory->cells)
         munmap(memory->cells, MAX_HEAP_CELLS * sizeof(Value));
     if (memory->origins)

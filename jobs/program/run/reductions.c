@@ -147,41 +147,58 @@ static bool reduce_into(SectionRun *run, Tree *tree, size_t space, uint32_t *ori
     return false;
 }
 
-/* Under two values have no standard error, and so give no estimate. */
-static void give_mean(const SectionRun *run, Subtree all, uint32_t origin)
+static bool reduce(SectionRun *run, Subtree *all, uint32_t *origin)
 {
     Machine *m = run->m;
-    const double count = run->count < 2 ? NAN : (double)run->count;
+    const size_t window = window_of(run);
+    const size_t cells = window + 2 * (window / BLOCK + 1);
+    const size_t space = memory_allocate(&m->heap.memory, cells);
+    Tree tree;
 
-    set_slot(m, run->statement->to, real_value(all.value.real / count, m->settings->single), origin);
-    m->slots[run->section->error] = real_value(sqrt(all.squares / (count - 1) / count), m->settings->single);
+    if (!space)
+        return fail_heap_full(m, run->section->site);
+    if (!reduce_into(run, &tree, space, origin))
+        return false;
+    memory_release(&m->heap.memory, space, cells);
+    *all = tree.waiting[0];
+    return !tree.overflowed || fail_at(m, run->section->site, "Integer overflow in %s", run->section->name);
 }
 
 bool run_reduction(SectionRun *run)
 {
-    Machine *m = run->m;
-    const Section *section = run->section;
-    const size_t window = window_of(run);
-    const size_t cells = window + 2 * (window / BLOCK + 1);
-    uint32_t origin = 0;
-    Tree tree;
+    Subtree all = {0};
+    uint32_t origin;
 
-    if (section->kind != SECTION_SUM && section->kind != SECTION_MEAN && run->count == 0)
-        return fail_at(m, section->site, "%s of nothing: it is empty", section->name);
-
-    const size_t space = memory_allocate(&m->heap.memory, cells);
-    if (!space)
-        return fail_heap_full(m, section->site);
-    if (!reduce_into(run, &tree, space, &origin))
+    if (run->section->kind != SECTION_SUM && run->count == 0)
+        return fail_at(run->m, run->section->site, "%s of nothing: it is empty", run->section->name);
+    if (!reduce(run, &all, &origin))
         return false;
-    memory_release(&m->heap.memory, space, cells);
-    if (tree.overflowed)
-        return fail_at(m, section->site, "Integer overflow in %s", section->name);
+    set_slot(run->m, run->statement->to, all.value, 0);
+    return true;
+}
 
-    if (section->kind == SECTION_MEAN)
-        give_mean(run, tree.waiting[0], origin);
-    else
-        set_slot(m, run->statement->to, tree.waiting[0].value, 0);
+bool compute_mean(SectionRun *run, Mean *mean)
+{
+    const double count = run->count < 2 ? NAN : (double)run->count;
+    Subtree all = {0};
+
+    if (!reduce(run, &all, &mean->origin))
+        return false;
+    mean->value = all.value.real / count;
+    mean->error = sqrt(all.squares / (count - 1) / count);
+    return true;
+}
+
+bool run_mean(SectionRun *run)
+{
+    Machine *m = run->m;
+    Mean mean = {0};
+
+    if (run->section->thresholds > 0 ? !compute_mean_with_thresholds(run, &mean) : !compute_mean(run, &mean))
+        return false;
+    set_slot(m, run->statement->to, real_value(mean.value, m->settings->single), mean.origin);
+    set_slot(m, run->section->error, real_value(mean.error, m->settings->single),
+             mean.origin ? tape_standard_error(m, run->section->site) : 0);
     return true;
 }
 

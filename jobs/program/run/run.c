@@ -42,24 +42,114 @@ static bool show_life(void *out)
     return sink_heartbeat(out, &ignored);
 }
 
+static Machine *machine_new(const Setup *setup, const Trial *trial, Sink *out, Error *err)
+{
+    const json_t *request = json_object_get(setup->data, "gradient");
+    Machine *m = g_new(Machine, 1);
+
+    *m = (Machine){
+        .plan = setup->plan,
+        .settings = setup->settings,
+        .inputs = json_object_get(setup->data, "inputs"),
+        .code = setup->code,
+        .kernels = setup->kernels,
+        .out = out,
+        .err = err,
+        .slots = g_new(Value, setup->code->slots->len),
+        .outputs = json_object(),
+        .output_bytes = json_object(),
+        .series_rows = g_hash_table_new(NULL, NULL),
+        .warned_columns = g_hash_table_new(NULL, NULL),
+        .device = setup->device,
+        .lanes = lanes_for(setup->device, setup->kernels),
+        .sections = g_new0(SectionState, setup->code->sections->len + 1),
+        .gradient = request ? gradient_new(setup->code, request, trial) : NULL,
+    };
+    m->summary = json_pack("{s:o}", "outputs", m->outputs);
+    return m;
+}
+
+static void machine_free(Machine *m)
+{
+    gradient_free(m->gradient);
+    g_free(m->sections);
+    g_hash_table_unref(m->warned_columns);
+    g_hash_table_unref(m->series_rows);
+    json_decref(m->output_bytes);
+    json_decref(m->summary);
+    g_free(m->slots);
+    g_free(m);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
+
+/* The heap and the buffers last no longer than this, so that a trial can have them. */
 static bool run_machine(Machine *m)
 {
-    if (!heap_open(&m->heap, m->code, m->settings->emit, m->device, m->err))
-        return false;
+    const bool is_open = heap_open(&m->heap, m->code, m->settings->emit, m->device, m->err);
+
     m->heap.memory.are_kernels_sound = are_kernels_sound;
     m->heap.memory.context = m;
-    device_watch(m->device, show_life, m->out);
 
-    const bool has_run = evaluate(m) && device_finish(m->device, m->err);
+    const bool has_run = is_open && evaluate(m) && device_finish(m->device, m->err);
+    heap_close(&m->heap);
+    device_release(m->device, m->fault);
+    device_release(m->device, m->gradient ? m->gradient->origins : NULL);
     report_dropped_entries(m);
-    return has_run && (!m->gradient || gradient_report(m, m->summary)) && report_kernels(m) &&
-           sink_summary(m->out, json_incref(m->summary), m->err);
+    return has_run && (!m->gradient || gradient_sweep(m));
+}
+
+/* Trials */
+
+/* Passes on nothing but signs of life. */
+typedef struct Silence {
+    Sink sink;
+    Sink *out;
+} Silence;
+
+static void drop_entry(Sink *sink G_GNUC_UNUSED, json_t *entry)
+{
+    json_decref(entry);
+}
+
+static bool pass_heartbeat(Sink *sink, double fraction G_GNUC_UNUSED, Error *err)
+{
+    return sink_heartbeat(((Silence *)sink)->out, err);
+}
+
+static bool drop_rows(Sink *sink, const char *series G_GNUC_UNUSED, const Column *columns G_GNUC_UNUSED,
+                      size_t count G_GNUC_UNUSED, size_t rows G_GNUC_UNUSED, Error *err)
+{
+    return sink_heartbeat(sink, err);
+}
+
+Gradient *run_trial(const Setup *setup, const Trial *trial, Error *err)
+{
+    Silence silence = {{.log = drop_entry, .progress = pass_heartbeat, .rows = drop_rows}, setup->out};
+    g_autoptr(Machine) m = machine_new(setup, trial, &silence.sink, err);
+
+    return sink_heartbeat(setup->out, err) && run_machine(m) ? g_steal_pointer(&m->gradient) : NULL;
+}
+
+/* The job */
+
+static bool run_setup(const Setup *setup, Error *err)
+{
+    g_autoptr(Machine) m = machine_new(setup, NULL, setup->out, err);
+
+    device_watch(setup->device, show_life, setup->out);
+    if (!run_machine(m))
+        return false;
+    if (m->gradient && !(gradient_report(m) && check_for_jumps(setup, m->gradient, m->summary, err)))
+        return false;
+    return report_kernels(m) && sink_summary(setup->out, json_incref(m->summary), err);
 }
 
 bool program_run(const Arrays *plan, Device *device, Sink *out, Error *err)
 {
     const ProgramSettings *settings = ARRAYS_GET(plan, "settings", ProgramSettings);
-    g_autoptr(Code) code = program_compile(ARRAYS_GET(plan, "source", char), settings, err);
+    json_auto_t *data = json_loads(ARRAYS_GET(plan, "data", char), 0, NULL);
+    g_autoptr(Code) code =
+        program_compile(ARRAYS_GET(plan, "source", char), settings, json_object_get(data, "gradient"), err);
     g_autoptr(Kernels) kernels = code ? emit_kernels(code, settings->emit, err) : NULL;
 
     if (!kernels)
@@ -68,37 +158,5 @@ bool program_run(const Arrays *plan, Device *device, Sink *out, Error *err)
     g_autofree const char **symbols = arrays_get_texts(plan, "symbols");
     for (const char **name = symbols; *name; name++)
         symbol_number(&code->symbols, *name);
-
-    json_auto_t *data = json_loads(ARRAYS_GET(plan, "data", char), 0, NULL);
-    json_auto_t *outputs = json_object();
-    json_auto_t *summary = json_pack("{s:O}", "outputs", outputs);
-    json_auto_t *output_bytes = json_object();
-    g_autoptr(GHashTable) series_rows = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) warned_columns = g_hash_table_new(NULL, NULL);
-    g_autofree Value *slots = g_new(Value, code->slots->len);
-    g_autofree SectionState *sections = g_new0(SectionState, code->sections->len + 1);
-    Machine machine = {
-        .plan = plan,
-        .settings = settings,
-        .inputs = json_object_get(data, "inputs"),
-        .code = code,
-        .kernels = kernels,
-        .out = out,
-        .err = err,
-        .slots = slots,
-        .summary = summary,
-        .outputs = outputs,
-        .output_bytes = output_bytes,
-        .series_rows = series_rows,
-        .warned_columns = warned_columns,
-        .device = device,
-        .lanes = lanes_for(device, kernels),
-        .sections = sections,
-        .gradient = settings->emit.gradient ? gradient_new(code, json_object_get(data, "gradient")) : NULL,
-    };
-
-    const bool succeeded = run_machine(&machine);
-    heap_close(&machine.heap);
-    gradient_free(machine.gradient);
-    return succeeded;
+    return run_setup(&(Setup){plan, settings, data, code, kernels, device, out}, err);
 }

@@ -59,7 +59,23 @@ MUST_CHECK bool run_reduction(SectionRun *run);
 MUST_CHECK bool run_custom_reduction(SectionRun *run);
 MUST_CHECK bool run_grouping(SectionRun *run);
 
-/* paths.c */
+/* A pmean's result, and the mean's entry on the tape. Under two values give NaN. */
+typedef struct Mean {
+    double value;
+    double error;
+    uint32_t origin;
+} Mean;
+
+MUST_CHECK bool compute_mean(SectionRun *run, Mean *mean);
+MUST_CHECK bool run_mean(SectionRun *run);
+
+/* The folder gradient */
+
+/* As compute_mean(), for a section that has thresholds. */
+MUST_CHECK bool compute_mean_with_thresholds(SectionRun *run, Mean *mean);
+
+/* The entry for the standard error of a pmean that is on the tape. */
+uint32_t tape_standard_error(Machine *m, Site site);
 
 /* Gives the device the numbers of the heap's Floats that are on the tape. */
 void share_origins(Machine *m);

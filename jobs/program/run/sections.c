@@ -60,6 +60,8 @@ static bool run_kind(SectionRun *run)
     switch (run->section->kind) {
     case SECTION_MAP:
         return run_map(run);
+    case SECTION_MEAN:
+        return run_mean(run);
     case SECTION_REDUCE:
         return run_custom_reduction(run);
     case SECTION_SELECT:

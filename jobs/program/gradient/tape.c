@@ -1,4 +1,4 @@
-#include "jobs/program/run/tape.h"
+#include "jobs/program/gradient/tape.h"
 
 typedef struct Partial {
     uint32_t by;

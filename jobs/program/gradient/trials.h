@@ -1,0 +1,32 @@
+/* What jumps.c and blame.c share: trials along one direction of the leaves. */
+#pragma once
+
+#include "jobs/program/run/machine.h"
+
+typedef struct Line {
+    const Setup *setup;
+    const Gradient *first; /* the run that is being checked */
+    const double *steps;   /* how far each leaf moves for a distance of 1 */
+    Error *err;            /* for a stop, or a failure of the device */
+    Error refusal;         /* why the program failed in the last trial that did */
+} Line;
+
+/* The output at a distance along the line, and its slope there. */
+typedef struct Point {
+    bool exists;
+    double distance;
+    double value;
+    double slope;
+    double slope_error;
+} Point;
+
+/* The trial's `shifts` and `gaps` may be set. */
+Point point_at(Line *line, double distance, Trial trial);
+
+/* Of the thresholds that a move of `reach` either way may have crossed, the one that changes the output most,
+ * if by at least `least`. Otherwise those that cannot be told apart. The caller frees the list, which is not
+ * empty. */
+GPtrArray *blame_thresholds(Line *line, double reach, double least);
+
+/* Those that no shift can test, such as `==`; with none, all. */
+GPtrArray *untestable_thresholds(const Code *code, const double *shifts);
