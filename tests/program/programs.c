@@ -48,6 +48,16 @@ int seed_count(int usual)
     return wanted ? (int)g_ascii_strtoll(wanted, NULL, 10) : usual;
 }
 
+json_t *with_gradient(const json_t *spec, const char *output, const char *inputs)
+{
+    return changed(spec, "/params/gradient", "{'of': '%s', 'inputs': %s}", output, inputs);
+}
+
+json_t *summary_of(const json_t *spec)
+{
+    return at(run_job(shared_daemon(), spec), "/summary");
+}
+
 json_t *outputs_of(const json_t *spec)
 {
     return at(run_job(shared_daemon(), spec), "/summary/outputs");

@@ -20,6 +20,10 @@ json_t *with_procedures(const json_t *spec);
 /* How many seeds a property test tries: `usual`, or $THRONG_SEEDS for a longer search. */
 int seed_count(int usual);
 
+/* The spec with params.gradient, whose `inputs` are written as for json_of(). */
+json_t *with_gradient(const json_t *spec, const char *output, const char *inputs);
+
+json_t *summary_of(const json_t *spec);
 json_t *outputs_of(const json_t *spec);
 
 /* An outcome's summary and series, without the series `kernels`. */

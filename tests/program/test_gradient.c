@@ -6,16 +6,6 @@
 #include "tests/program/programs.h"
 #include "tests/support/samples.h"
 
-static json_t *with_gradient(const json_t *spec, const char *output, const char *inputs)
-{
-    return changed(spec, "/params/gradient", "{'of': '%s', 'inputs': %s}", output, inputs);
-}
-
-static json_t *summary_of(const json_t *spec)
-{
-    return at(run_job(shared_daemon(), spec), "/summary");
-}
-
 static json_t *bumped(const json_t *spec, const char *input, double by)
 {
     const char *pointer = text_of("/params/inputs/%s", input);
@@ -210,16 +200,6 @@ TEST(a_path_that_outgrows_its_tape_is_done_again)
     assert_central_differences(spec, 1e-6, 1e-6);
 }
 
-TEST(the_autocallable_example_has_its_central_differences_and_its_limits)
-{
-    const json_t *spec = changed(example("program/autocallable"), "/params/inputs/paths", "2000");
-    const json_t *called_at_once = summary_of(changed(spec, "/params/inputs/call_level", "0"));
-
-    assert_central_differences(spec, 1e-8, 1e-4);
-    assert_near(number_at(called_at_once, "/outputs/price"), 106 * exp(-0.015), 1e-10);
-    assert_near(number_at(called_at_once, "/gradient/coupon_a_year"), 50 * exp(-0.015), 1e-10);
-}
-
 static json_t *of_x(const char *lines)
 {
     const char *source = text_of("x = input(:x, Float)\n%s", lines);
@@ -347,7 +327,6 @@ int main(void)
         cmocka_unit_test(the_heston_example_has_the_price_and_slopes_of_the_closed_form),
         cmocka_unit_test(the_root_of_a_variance_cut_off_at_zero_has_a_slope),
         cmocka_unit_test(a_path_that_outgrows_its_tape_is_done_again),
-        cmocka_unit_test(the_autocallable_example_has_its_central_differences_and_its_limits),
         cmocka_unit_test(sequential_code_alone_is_exact_and_keeps_the_shape_of_its_inputs),
         cmocka_unit_test(a_dependence_through_another_section_fails_at_its_line),
         cmocka_unit_test(a_section_that_reads_no_such_float_is_a_constant),

@@ -23,6 +23,7 @@ typedef enum Trait {
     NEEDS_BLOCK = 1 << 1 | TAKES_BLOCK,
     SEQUENTIAL = 1 << 2,
     READS_NODES = 1 << 3, /* its arguments are literals, or have keys, so it lowers them itself */
+    OVERRIDABLE = 1 << 4, /* a program may define a function of its name, which clients/ruby does not need */
 } Trait;
 
 enum {

@@ -59,8 +59,9 @@ static bool add_method(Reader *reader, Class *class, Method method)
 {
     GHashTable *methods = class ? class->methods : reader->definitions->functions;
     const Method *earlier = g_hash_table_lookup(methods, method.name);
+    const Builtin *builtin = builtin_find(ON_NOTHING, method.name);
     const bool is_function =
-        !class && (builtin_find(ON_NOTHING, method.name) || g_str_equal(method.name, "initialize"));
+        !class && (builtin ? !(builtin->traits & OVERRIDABLE) : g_str_equal(method.name, "initialize"));
 
     if (earlier)
         return refuse_at(reader, method.place, "%s is defined already, at line %d; rename or remove one",

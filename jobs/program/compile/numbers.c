@@ -370,7 +370,7 @@ const Builtin number_builtins[] = {
     {ON_MATH, "atan2", 2, 2, 0, lower_math, OP_ATAN2},
     {ON_MATH, "erf", 1, 1, 0, lower_math, OP_ERF},
     {ON_MATH, "erfc", 1, 1, 0, lower_math, OP_ERFC},
-    {ON_NOTHING, "above", 2, 2, 0, lower_above, 0},
+    {ON_NOTHING, "above", 2, 2, OVERRIDABLE, lower_above, 0},
     {ON_NOTHING, "rand", 0, 1, 0, lower_draw, OP_UNIFORM},
     {ON_NOTHING, "randn", 0, 0, 0, lower_draw, OP_NORMAL},
     {0},

@@ -18,14 +18,12 @@
 typedef struct Leaf {
     uint32_t entry; /* on the tape */
     double value;
-    double
-        slopes[BATCHES + 1]; /* of the output, by each batch and then by ALL_PATHS; set when the run ends */
+    double slopes[BATCHES + 1]; /* of the output, by each batch and then by ALL_PATHS */
 } Leaf;
 
 /* Each member but `widths` may be NULL. */
 typedef struct Trial {
-    const GArray
-        *widths; /* the first run's, which are used again so that the output is one smooth function */
+    const GArray *widths;  /* the first run's, so that the output is one smooth function */
     const GArray *offsets; /* added to the leaves, in order */
     const double *shifts;  /* added to the value at each threshold */
     GArray **gaps;         /* gets a sample of each threshold's gaps, from the same places in every trial */

@@ -16,8 +16,10 @@ enum {
 };
 
 /* Of the slope: an excess under either does not matter. */
-static const double STANDARD_ERRORS = 2;
+static const double STANDARD_ERRORS = 1;
 static const double SHARE_OF_SLOPE = 1e-3;
+
+static const double MOST_REACH = 0.02;
 
 typedef enum Direction {
     ALL_UP,
@@ -79,7 +81,7 @@ static double reach_for(const Setup *setup, const Gradient *gradient)
     const double on_device = gradient->most_paths > 0 ? 0.5 / sqrt((double)gradient->most_paths) : 0;
     const double on_host = gradient->host_thresholds >= MANY_THRESHOLDS ? 0.01 : 0;
 
-    return CLAMP(MAX(on_device, on_host), least, 0.02);
+    return CLAMP(MAX(on_device, on_host), least, MOST_REACH);
 }
 
 static bool is_flat(const Leaf *leaf)
@@ -172,8 +174,7 @@ static const char *remedy_for(const Threshold *threshold)
         return "`above` could not be smoothed, since too few paths come to it or too many are at its very "
                "level";
     return "inside pmean, multiply by above(x, level) in place of a test of x >= level; otherwise leave the "
-           "input "
-           "out of `gradient`";
+           "input out of `gradient`";
 }
 
 static bool fail_at_thresholds(const Inquiry *inquiry, GPtrArray *blamed, const char *cause, Point low,
@@ -245,6 +246,9 @@ static bool check_direction(const Setup *setup, const Gradient *gradient, Direct
         steps[i] = step_of(leaf_at(gradient, i), i, direction);
         inquiry.size += fabs(steps[i] * leaf_at(gradient, i)->slopes[ALL_PATHS]);
     }
+    /* A slope of 0 with no error claims much, and a level in a tail is crossed by few paths. */
+    if (inquiry.size == 0 && gradient->most_paths > 0)
+        inquiry.reach = MOST_REACH;
     inquiry.rounding = (setup->settings->single ? 1e-6 : 1e-11) * (fabs(gradient->value) + inquiry.size);
 
     /* With steps, the first run gave the sharp value, and trials give the smooth one. */
