@@ -206,7 +206,7 @@ bool tntp_read(GBytes *text, Links *links, Error *err)
 
     while (reader.at < reader.end && error_count(err) < MAX_FAULTS) {
         g_autofree char *line = next_line(&reader);
-        Link link;
+        Link link = {0};
 
         if (*line && reader.links == 0 && reader.line <= MAX_HEADER_LINES && strchr("<~", *line))
             read_metadata(&reader, links, line);

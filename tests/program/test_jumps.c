@@ -149,7 +149,8 @@ static double normal_density(double x)
 
 TEST(above_gives_a_digital_the_greeks_of_black_and_scholes)
 {
-    for (double strike = 70; strike < 180; strike *= 1.5) {
+    for (int i = 0; i < 3; i++) {
+        const double strike = 70 * pow(1.5, i);
         const json_t *spec =
             changed(option("above(final, strike)", 400000), "/params/inputs/strike", "%g", strike);
         const json_t *summary = summary_of(spec);

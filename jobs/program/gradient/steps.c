@@ -93,8 +93,8 @@ static bool is_close(const SectionRun *run, Mean sharp, Mean smooth)
 static bool run_smoothed(SectionRun *run, double *widths, Mean *mean)
 {
     const guint count = run->section->thresholds;
-    g_autofree double *gaps = g_new(double, count *(size_t)GAP_SAMPLES);
-    Mean smooth;
+    g_autofree double *gaps = g_new0(double, (size_t)count *GAP_SAMPLES);
+    Mean smooth = {0};
 
     if (!run_with(run, widths, gaps, mean))
         return false;
@@ -144,7 +144,7 @@ static bool run_in_trial(SectionRun *run, double *settings, Mean *mean)
     const Trial *trial = run->m->gradient->trial;
     const guint first = run->section->first_threshold;
     const guint count = run->section->thresholds;
-    g_autofree double *gaps = trial->gaps ? g_new(double, count *(size_t)GAP_SAMPLES) : NULL;
+    g_autofree double *gaps = trial->gaps ? g_new0(double, (size_t)count *GAP_SAMPLES) : NULL;
 
     for (guint i = 0; i < count; i++)
         settings[i] = is_step(run, i) ? next_width(run->m->gradient)
