@@ -17,6 +17,7 @@ struct CellReader {
     const char *next;
     const char *end;
     struct csv_parser parser;
+    char *next_sheet;
     bool row_ended;
     GString *text;    /* the row's cells, each with a NUL after it */
     GPtrArray *cells; /* into text */
@@ -80,6 +81,7 @@ void cells_free(CellReader *reader)
     g_ptr_array_unref(reader->cells);
     g_string_free(reader->text, TRUE);
     g_bytes_unref(reader->content);
+    g_free(reader->next_sheet);
     g_free(reader->pointer);
     g_free(reader);
 }
@@ -92,6 +94,11 @@ char cells_delimiter(const CellReader *reader)
 bool cells_are_of_sheet(const CellReader *reader)
 {
     return reader->is_sheet;
+}
+
+const char *cells_next_sheet(const CellReader *reader)
+{
+    return reader->next_sheet;
 }
 
 bool cells_may_hold(const CellReader *reader, char c)
@@ -284,11 +291,14 @@ GBytes *cells_as_utf8(GBytes *content, const char *pointer, Error *err)
 
 static CellReader *open_sheet(GBytes *workbook, const char *sheet, const char *pointer, Error *err)
 {
-    g_autoptr(GBytes) text = xlsx_as_csv(workbook, sheet, pointer, err);
+    g_autofree char *next_sheet = NULL;
+    g_autoptr(GBytes) text = xlsx_as_csv(workbook, sheet, &next_sheet, pointer, err);
     CellReader *reader = text ? reader_new(text, g_bytes_get_data(text, NULL), ',', pointer) : NULL;
 
-    if (reader)
+    if (reader) {
         reader->is_sheet = true;
+        reader->next_sheet = g_steal_pointer(&next_sheet);
+    }
     return reader;
 }
 

@@ -40,6 +40,9 @@ char cells_delimiter(const CellReader *reader);
 /* Whether they are a workbook's, whose rows end at their last value. */
 bool cells_are_of_sheet(const CellReader *reader);
 
+/* When the first sheet was taken for want of a name, the name of the one after it. Otherwise NULL. */
+const char *cells_next_sheet(const CellReader *reader);
+
 /* False when no cell can have the character, because it is the delimiter and nothing is quoted. */
 bool cells_may_hold(const CellReader *reader, char c);
 

@@ -61,8 +61,8 @@ MUST_CHECK bool table_bind_header(Table *table, const CellRow *header);
 /* There must be room for it. */
 void table_add_column(Table *table, size_t cell, const char *header, bool declared, bool required);
 
-/* Refuses the unread columns that an absent one's hint points to. */
-void table_check_hints(Table *table);
+/* Refuses the unread columns that an absent one's hint points to, or that could hold terms. */
+void table_check_unread(Table *table);
 
 /* Of the current row. */
 bool table_starts_with_total(const Table *table);

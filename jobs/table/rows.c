@@ -119,6 +119,11 @@ bool rows_are_of_sheet(const Rows *rows)
     return rows->file && cells_are_of_sheet(rows->file);
 }
 
+const char *rows_next_sheet(const Rows *rows)
+{
+    return rows->file ? cells_next_sheet(rows->file) : NULL;
+}
+
 bool rows_may_have_decimal_commas(const Rows *rows)
 {
     return rows->file && cells_may_hold(rows->file, ',');

@@ -17,6 +17,9 @@ const CellRow *rows_next(Rows *rows, Error *err);
 bool rows_are_inline(const Rows *rows);
 bool rows_are_of_sheet(const Rows *rows);
 
+/* As cells_next_sheet(). */
+const char *rows_next_sheet(const Rows *rows);
+
 /* False for inline rows, and for a file of commas with no quotes. */
 bool rows_may_have_decimal_commas(const Rows *rows);
 

@@ -5,7 +5,8 @@
 #include "base/json.h"
 #include "jobs/table/internal.h"
 
-Table *table_open(Spec *spec, const json_t *value, const char *pointer, const TableLayout *layout, Error *err)
+static Table *open_bound(Spec *spec, const json_t *value, const char *pointer, const TableLayout *layout,
+                         Error *err)
 {
     g_autoptr(Table) table = g_new0(Table, 1);
 
@@ -17,6 +18,43 @@ Table *table_open(Spec *spec, const json_t *value, const char *pointer, const Ta
     table->rows = rows_open(spec, value, pointer, err);
     table->is_first_sheet = table->rows && rows_are_of_sheet(table->rows) && !json_object_get(value, "sheet");
     return table->rows && table_bind(table) ? g_steal_pointer(&table) : NULL;
+}
+
+static bool have_same_columns(const Table *a, const Table *b)
+{
+    bool same = a->width == b->width;
+
+    for (size_t i = 0; same && i < a->width; i++)
+        same = table_has(a, i) == table_has(b, i) &&
+               g_ascii_strcasecmp(table_header(a, i), table_header(b, i)) == 0;
+    return same;
+}
+
+/* A table that goes on in the next sheet would be cut short. One for another date or sex may be the one
+ * meant. */
+static bool check_next_sheet(const Table *table, const json_t *value)
+{
+    const char *name = rows_next_sheet(table->rows);
+    if (!name)
+        return true;
+
+    json_auto_t *next_value = json_deep_copy(value);
+    json_object_set_new(next_value, "sheet", json_string(name));
+
+    g_auto(Error) not_ours = {0};
+    g_autoptr(Table) next = open_bound(table->spec, next_value, table->pointer, &table->layout, &not_ours);
+    return !next || !have_same_columns(table, next) ||
+           refuse(table->err, table->pointer,
+                  "has the same columns in its first sheet and in \"%.80s\"; name one with `sheet`, or put "
+                  "all the rows in one",
+                  name);
+}
+
+Table *table_open(Spec *spec, const json_t *value, const char *pointer, const TableLayout *layout, Error *err)
+{
+    g_autoptr(Table) table = open_bound(spec, value, pointer, layout, err);
+
+    return table && check_next_sheet(table, value) ? g_steal_pointer(&table) : NULL;
 }
 
 void table_free(Table *table)
@@ -178,7 +216,7 @@ bool table_finish(Table *table)
 {
     if (error_count(table->err) >= MAX_FAULTS)
         return false;
-    table_check_hints(table);
+    table_check_unread(table);
     if (table->totals_row)
         table_refuse_at(table, table->totals_row, TABLE_WHOLE_ROW, "looks like a row of totals; remove it");
     if (table->count == 0 && table->faults == 0 && !table->layout.may_be_empty)

@@ -48,6 +48,11 @@ typedef struct TableLayout {
     const char *date_setting; /* the field that gives date_order, to suggest when they do not; may be NULL */
     bool judges_totals;       /* the kind does, so a last row that calls itself a total is not refused */
 
+    /* The table is written for the job, as its plans are, so a column that is not read is likelier to be a
+     * term under another name than data of no use. One of small numbers or flags is refused, and hints hold
+     * for text too. Needs an `ignore_setting`. */
+    bool holds_terms;
+
     /* The user's list of headers that no check is to look at, or true for all that are unread; and its field.
      * Both may be NULL. */
     const json_t *ignored;

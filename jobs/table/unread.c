@@ -108,8 +108,15 @@ static bool is_value(const char *cell, const void *context G_GNUC_UNUSED)
     return !isnan(number_reading(cell)) || readings_exist(&date) || flag_reading(cell) >= 0;
 }
 
-void table_check_hints(Table *table)
+bool cell_is_anything(const char *cell G_GNUC_UNUSED, const void *context G_GNUC_UNUSED)
 {
+    return true;
+}
+
+static void check_hints(Table *table)
+{
+    const CellTest test = table->layout.holds_terms ? cell_is_anything : is_value;
+
     for (size_t absent = 0; absent < table->layout.count; absent++) {
         const char *hint = table->layout.columns[absent].hint;
         if (!hint || table_has(table, absent))
@@ -121,8 +128,56 @@ void table_check_hints(Table *table)
             g_autofree char *words = words_of(table_header(table, i));
 
             if (!table_ignores(table, i) && g_regex_match(regex, words, 0, NULL) &&
-                table_unread_holds(table, i, is_value, NULL))
+                table_unread_holds(table, i, test, NULL))
                 refuse_unread(table, i, absent);
         }
     }
+}
+
+/* Tables of terms */
+
+/* Rates, ages and counts of months are all below a calendar year or a code. */
+static bool could_be_term(const char *cell, const void *context G_GNUC_UNUSED)
+{
+    return fabs(number_reading(cell)) < 1900 || flag_reading(cell) >= 0;
+}
+
+/* As pandas, R and databases head a column that only numbers the rows. */
+static bool is_row_label(const char *header)
+{
+    g_autofree char *words = words_of(header);
+
+    return g_regex_match_simple("^(|#|unnamed: 0|index|row|cohort|(.* )?(id|no\\.?|code))$", words,
+                                G_REGEX_RAW, 0);
+}
+
+static char *absent_names(const Table *table)
+{
+    GString *names = g_string_new(NULL);
+
+    for (size_t i = 0; i < table->layout.count; i++) {
+        if (!table_has(table, i))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", table_header(table, i));
+    }
+    return g_string_free(names, FALSE);
+}
+
+static void check_terms(Table *table)
+{
+    g_autofree char *absent = absent_names(table);
+
+    for (size_t i = table->layout.count; *absent && i < table->width; i++) {
+        if (!table_ignores(table, i) && !is_row_label(table_header(table, i)) &&
+            table_unread_holds(table, i, could_be_term, NULL))
+            table_refuse_at(table, 0, i,
+                            "is not read; list it in %s, or give it the name of a column that is missing: %s",
+                            table->layout.ignore_setting, absent);
+    }
+}
+
+void table_check_unread(Table *table)
+{
+    check_hints(table);
+    if (table->layout.holds_terms && table->faults == 0) /* A hint names the one column that is meant. */
+        check_terms(table);
 }

@@ -9,6 +9,8 @@
 /* Whether a cell, which is neither blank nor 0, could be of some kind. */
 typedef bool (*CellTest)(const char *cell, const void *context);
 
+bool cell_is_anything(const char *cell, const void *context);
+
 /* Whether the column is unread, has some such cells, and nine in ten of them pass. */
 bool table_unread_holds(Table *table, size_t column, CellTest test, const void *context);
 

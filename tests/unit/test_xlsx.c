@@ -164,26 +164,66 @@ TEST(a_workbook_that_is_damaged_or_too_large_is_refused)
     assert_refusal(with_claimed_size(workbook(SHEETS, ""), "xl/sheets/one.xml", 9), NULL, "damaged");
 }
 
-/* Gives the sum of the numbers under the headers A and B, or the first fault. */
-static json_t *sum_of_table(const char *rows)
+/* The first sheet's rows, and what follows them; then the second's rows. */
+static GBytes *two_sheets(const char *rows, const char *after, const char *second)
+{
+    return workbook_of(
+        (const char *[]){text_of("<workbook>%s</workbook>", SHEETS), STYLES, STRINGS,
+                         text_of("<worksheet><sheetData>%s</sheetData>%s</worksheet>", rows, after),
+                         text_of("<sheetData>%s</sheetData>", second)});
+}
+
+TEST(cells_merged_down_a_column_give_each_row_their_value)
+{
+    const char *rows = "<row><c t='s'><v>2</v></c></row><row><c/></row>"
+                       "<row><c><v>7</v></c><c><v>1</v></c><c s='4'><v>0.05</v></c></row>"
+                       "<row><c/><c><v>2</v></c></row>"
+                       "<row><c><v>99</v></c><c><v>3</v></c></row>"
+                       "<row><c/><c><v>4</v></c><c><v>8</v></c></row>";
+    const char *merged = "<mergeCell ref='A1:C2'/><mergeCell ref='A3:A5'/><mergeCell ref='C3:C4'/>";
+
+    assert_json_equal(read_cells(two_sheets(rows, merged, ""), NULL),
+                      json_of("{'1': ['東京', '', ''], '3': ['7', '1', '5%%'], '4': ['7', '2', '5%%'],"
+                              " '5': ['7', '3', ''], '6': ['', '4', '8']}"));
+    assert_refusal(two_sheets(rows, "<mergeCell ref='XFE1:XFE2'/>", ""), NULL, "out of place");
+}
+
+/* Takes the content. Gives the sum of the numbers under the headers A and B, or the first fault. */
+static json_t *sum_of_workbook(GBytes *taken, const char *value)
 {
     const TableColumn columns[] = {{.name = "a", .required = true}, {.name = "b"}};
     const TableLayout layout = {.columns = columns, .count = 2, .max_rows = 9};
-    g_autoptr(GBytes) content = workbook(SHEETS, rows);
+    g_autoptr(GBytes) content = taken;
     Upload upload = {{fetch_upload}, content};
     Spec spec = {.tables = kept_json(json_array()), .files = &upload.files};
     g_auto(Error) err = {0};
-    g_autoptr(Table) table = table_open(&spec, json_of("{'file': 'x'}"), "/t", &layout, &err);
+    g_autoptr(Table) table = table_open(&spec, json_of("%s", value), "/t", &layout, &err);
     double sum = 0;
 
     while (table && table_next(table)) {
         for (size_t column = 0; column < 2; column++) {
-            double value = 0;
-            table_number(table, column, &value);
-            sum += value;
+            double number = 0;
+            table_number(table, column, &number);
+            sum += number;
         }
     }
     return kept_json(table && table_finish(table) ? json_real(sum) : json_string(error_detail(&err)));
+}
+
+static json_t *sum_of_table(const char *rows)
+{
+    return sum_of_workbook(workbook(SHEETS, rows), "{'file': 'x'}");
+}
+
+TEST(a_table_that_may_go_on_in_the_next_sheet_needs_its_sheet_named)
+{
+    const char *first = "<row><c t='str'><v>A</v></c><c t='str'><v>B</v></c></row><row><c><v>1</v></c></row>";
+    const char *other = "<row><c t='str'><v>A</v></c><c t='str'><v>Z</v></c></row><row><c><v>2</v></c></row>";
+
+    assert_contains(dumped(sum_of_workbook(two_sheets(first, "", first), "{'file': 'x'}")), "same columns");
+    assert_json_near(sum_of_workbook(two_sheets(first, "", first), "{'file': 'x', 'sheet': 'First'}"),
+                     json_of("1"), 0);
+    assert_json_near(sum_of_workbook(two_sheets(first, "", other), "{'file': 'x'}"), json_of("1"), 0);
 }
 
 TEST(a_number_has_one_reading_and_a_text_may_have_two)
@@ -207,6 +247,8 @@ int main(void)
         cmocka_unit_test(the_sheet_is_the_one_named_or_the_first_in_view),
         cmocka_unit_test(a_formula_that_was_never_calculated_is_refused),
         cmocka_unit_test(a_workbook_that_is_damaged_or_too_large_is_refused),
+        cmocka_unit_test(cells_merged_down_a_column_give_each_row_their_value),
+        cmocka_unit_test(a_table_that_may_go_on_in_the_next_sheet_needs_its_sheet_named),
         cmocka_unit_test(a_number_has_one_reading_and_a_text_may_have_two),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

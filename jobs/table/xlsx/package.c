@@ -11,7 +11,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
 
 struct Package {
     zip_t *archive;
-    uint64_t room; /* what is left of MAX_UNPACKED_BYTES */
+    uint64_t room;     /* what is left of MAX_UNPACKED_BYTES */
+    zip_stat_t latest; /* the part that was last read, which may be read again and count once */
     const char *pointer;
     Error *err;
 };
@@ -73,11 +74,14 @@ bool package_parse(Package *package, const char *part, XmlHandlers handlers, voi
                       "is an archive with no %.80s, so not a workbook that can be read; save the table as "
                       ".xlsx or CSV",
                       part + 1);
+    if (entry.index == package->latest.index)
+        package->room += package->latest.size;
     if (entry.size > package->room)
         return refuse(package->err, package->pointer,
                       "unpacks to more than the %d GiB that a workbook may; save the sheet as CSV",
                       MAX_UNPACKED_BYTES >> 30);
     package->room -= entry.size;
+    package->latest = entry;
 
     g_autoptr(zip_file_t) file = zip_fopen_index(package->archive, entry.index, 0);
     g_autoptr(Xml) xml = xml_new(handlers, context);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "jobs/table/xlsx/formats.h"
+#include "jobs/table/xlsx/merges.h"
 
 /* Excel's own limits. */
 enum {
@@ -19,9 +20,11 @@ static const char CALCULATE[] = "open the workbook in a spreadsheet and save it"
 typedef struct Conversion {
     const SheetBasis *basis;
     GString *csv;
-    bool in_data; /* a drawing's anchor has a `row` too */
+    Merges *merges; /* gathered by the first pass, and applied by a second */
+    bool in_data;   /* a drawing's anchor has a `row` too */
     long row;
     long written_column; /* that the row's text has reached */
+    bool row_has_value;
     bool has_formula;
     bool has_result; /* some formula's stored value is not 0 */
 
@@ -45,7 +48,8 @@ static void begin_row(Conversion *sheet, Xml *xml)
     for (sheet->row = MAX(sheet->row, 1); sheet->row < row; sheet->row++)
         g_string_append_c(sheet->csv, '\n');
     sheet->column = 0;
-    sheet->written_column = 1;
+    sheet->written_column = 0;
+    sheet->row_has_value = false;
 }
 
 /* From a reference such as "AB12". */
@@ -56,6 +60,25 @@ static long column_named(const char *reference)
     for (; g_ascii_isupper(*reference) && column <= MAX_SHEET_COLUMNS; reference++)
         column = column * 26 + (*reference - 'A' + 1);
     return column;
+}
+
+static long row_named(const char *reference)
+{
+    return strtol(reference + strspn(reference, G_CSET_A_2_Z), NULL, 10);
+}
+
+/* From a range such as "A2:A9". One that is also wide counts for its first column. */
+static void add_merge(Conversion *sheet, Xml *xml)
+{
+    const char *range = xml_attribute(xml, "ref");
+    const char *colon = strchr(range, ':');
+    const long column = column_named(range);
+    const long row = row_named(range);
+
+    if (column < 1 || column > MAX_SHEET_COLUMNS || row < 1 || row > MAX_SHEET_ROWS)
+        xml_stop(xml, "it has merged cells out of place");
+    else if (colon)
+        merges_add(sheet->merges, column, row, row_named(colon + 1));
 }
 
 static void begin_cell(Conversion *sheet, Xml *xml)
@@ -115,6 +138,26 @@ static void write_value(Conversion *sheet, Xml *xml, const char *stored)
     }
 }
 
+static bool check_size(const Conversion *sheet, Xml *xml)
+{
+    if (sheet->csv->len > MAX_UNPACKED_BYTES)
+        xml_stop(xml, "its cells hold more than %d GiB of text", MAX_UNPACKED_BYTES >> 30);
+    return !xml_fault(xml);
+}
+
+/* Opens each cell up to that column, and fills those that are merged with one above. */
+static void advance_to(Conversion *sheet, Xml *xml, long column)
+{
+    while (sheet->written_column < column && check_size(sheet, xml)) {
+        const Merge *merge = merges_covering(sheet->merges, ++sheet->written_column, sheet->row);
+
+        if (sheet->written_column > 1)
+            g_string_append_c(sheet->csv, ',');
+        if (merge)
+            g_string_append_len(sheet->csv, sheet->csv->str + merge->start, (gssize)merge->length);
+    }
+}
+
 static void end_cell(Conversion *sheet, Xml *xml)
 {
     const char *stored = sheet->value.text->str;
@@ -124,14 +167,26 @@ static void end_cell(Conversion *sheet, Xml *xml)
     if (sheet->is_formula && !*stored && strcmp(sheet->type, "str") != 0)
         xml_stop(xml, "the formula in row %ld, column %ld has no stored value; %s", sheet->row, sheet->column,
                  CALCULATE);
-    if (!*stored)
+    if (!*stored || merges_covering(sheet->merges, sheet->column, sheet->row))
         return;
+    if (sheet->column <= sheet->written_column) {
+        xml_stop(xml, "row %ld has a cell out of place", sheet->row);
+        return;
+    }
+    advance_to(sheet, xml, sheet->column);
 
-    for (; sheet->written_column < sheet->column; sheet->written_column++)
-        g_string_append_c(sheet->csv, ',');
+    const size_t start = sheet->csv->len;
     write_value(sheet, xml, stored);
-    if (sheet->csv->len > MAX_UNPACKED_BYTES)
-        xml_stop(xml, "its cells hold more than %d GiB of text", MAX_UNPACKED_BYTES >> 30);
+    merges_note_value(sheet->merges, sheet->column, sheet->row, start, sheet->csv->len - start);
+    sheet->row_has_value = true;
+    check_size(sheet, xml);
+}
+
+/* A row with no value of its own stays blank: it is the lower part of a tall title or header. */
+static void end_row(Conversion *sheet, Xml *xml)
+{
+    if (sheet->row_has_value)
+        advance_to(sheet, xml, merges_last_column(sheet->merges));
 }
 
 static void open_element(Xml *xml, const char *name, void *context)
@@ -146,6 +201,8 @@ static void open_element(Xml *xml, const char *name, void *context)
         sheet->is_formula = true;
     else if (strcmp(name, "sheetData") == 0)
         sheet->in_data = true;
+    else if (strcmp(name, "mergeCell") == 0)
+        add_merge(sheet, xml);
     else
         rich_text_open(&sheet->value, name);
 }
@@ -166,19 +223,34 @@ static void close_element(Xml *xml, const char *name, char *text, void *context)
         g_string_assign(sheet->value.text, text);
     else if (strcmp(name, "c") == 0)
         end_cell(sheet, xml);
+    else if (strcmp(name, "row") == 0 && sheet->in_data)
+        end_row(sheet, xml);
     else if (strcmp(name, "sheetData") == 0)
         end_data(sheet, xml);
     else
         rich_text_close(&sheet->value, xml, name, text);
 }
 
-GBytes *sheet_as_csv(Package *package, const char *part, const SheetBasis *basis)
+static GBytes *convert(Package *package, const char *part, const SheetBasis *basis, Merges *merges)
 {
     g_autoptr(GString) csv = g_string_new(NULL);
     g_autoptr(GString) value = g_string_new(NULL);
-    Conversion sheet = {basis, csv, .value.text = value};
+    Conversion sheet = {basis, csv, merges, .value.text = value};
 
     if (!package_parse(package, part, (XmlHandlers){open_element, close_element}, &sheet))
         return NULL;
     return g_string_free_to_bytes(g_steal_pointer(&csv));
+}
+
+/* A sheet lists its merged cells after its rows, so one that has any is read again. */
+GBytes *sheet_as_csv(Package *package, const char *part, const SheetBasis *basis)
+{
+    g_autoptr(Merges) merges = merges_new();
+    GBytes *csv = convert(package, part, basis, merges);
+
+    if (!csv || merges_last_column(merges) == 0)
+        return csv;
+    g_bytes_unref(csv);
+    merges_rewind(merges);
+    return convert(package, part, basis, merges);
 }

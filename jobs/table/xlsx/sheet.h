@@ -11,5 +11,5 @@ typedef struct SheetBasis {
     bool calculates_on_load; /* so its stored values may be mere placeholders */
 } SheetBasis;
 
-/* Each row keeps its number, and ends at its last cell that is not blank. NULL with a fault. */
+/* Each row keeps its number, and may be short. NULL with a fault. */
 GBytes *sheet_as_csv(Package *package, const char *part, const SheetBasis *basis);

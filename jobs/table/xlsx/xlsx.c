@@ -15,6 +15,7 @@ typedef struct Contents {
     const char *wanted; /* or NULL */
     const char *sheet_part;
     GString *names;
+    char **next_sheet;
     SheetBasis basis;
 } Contents;
 
@@ -46,11 +47,15 @@ static void consider_sheet(Contents *contents, const Xml *xml)
     const char *name = xml_attribute(xml, "name");
     const char *state = xml_attribute(xml, "state");
     const char *part = g_hash_table_lookup(contents->parts, xml_attribute(xml, "id"));
+    const bool fits =
+        contents->wanted ? same_name(name, contents->wanted) : !*state || strcmp(state, "visible") == 0;
 
-    if (!part || contents->sheet_part) /* A sheet that is only a chart has no part here. */
+    if (!part) /* It is only a chart. */
         return;
-    if (contents->wanted ? same_name(name, contents->wanted) : !*state || strcmp(state, "visible") == 0)
+    if (fits && !contents->sheet_part)
         contents->sheet_part = part;
+    else if (fits && !contents->wanted && !*contents->next_sheet)
+        *contents->next_sheet = g_strdup(name);
     if (contents->names->len < MAX_LIST_BYTES)
         g_string_append_printf(contents->names, "%s\"%.80s\"", contents->names->len ? ", " : "", name);
 }
@@ -85,7 +90,7 @@ static GBytes *read_sheet(Package *package, const Contents *contents)
     return sheet_as_csv(package, contents->sheet_part, &basis);
 }
 
-GBytes *xlsx_as_csv(GBytes *content, const char *sheet, const char *pointer, Error *err)
+GBytes *xlsx_as_csv(GBytes *content, const char *sheet, char **next_sheet, const char *pointer, Error *err)
 {
     g_autoptr(Package) package = package_open(content, pointer, err);
     g_autoptr(GHashTable) top = package ? package_relationships(package, "/") : NULL;
@@ -100,7 +105,7 @@ GBytes *xlsx_as_csv(GBytes *content, const char *sheet, const char *pointer, Err
 
     g_autoptr(GHashTable) parts = package_relationships(package, workbook);
     g_autoptr(GString) names = g_string_new(NULL);
-    Contents contents = {parts, sheet, .names = names};
+    Contents contents = {parts, sheet, .names = names, .next_sheet = next_sheet};
     if (!parts || !package_parse(package, workbook, (XmlHandlers){.open = open_element}, &contents))
         return NULL;
     if (contents.sheet_part)
