@@ -278,6 +278,53 @@ TEST(a_plans_blanks_follow_from_its_other_terms)
     }
 }
 
+TEST(a_term_under_any_other_header_is_refused_until_ignored)
+{
+    static const char *const cases[][3] = {
+        {"plans", "base_fee,Admin\n1%,0.15%", "Admin"},
+        {"plans", "base_fee,Surrender\n1%,0.04", "Surrender"},
+        {"plans", "base_fee,Keep Mix\n1%,Yes", "Keep Mix"},
+        {"plans", "base_fee,Step-up\n1%,Annual", "Step-up"},
+        {"plans", "base_fee,Levied on\n1%,Account value", "Levied on"},
+        {"funds", "name,Risk\nequity,0.3", "Risk"},
+        {"cohorts", "weight,Year\n0.5,1\n0.5,2", "Year"},
+    };
+    const json_t *basis = file_under("", "age,account_value\n60,100");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *pointer = text_of("/params/%s", cases[i][0]);
+        const json_t *spec = annuity_with_upload(basis, pointer, cases[i][1]);
+
+        assert_string_equal(text_at(annuity_refused(spec, pointer, "is not read"), "/column"), cases[i][2]);
+        assert_annuity_silent(annuity_run(changed(spec, "/params/ignore_columns", "['%s']", cases[i][2])));
+    }
+    assert_near(value_of(annuity_with_upload(basis, "/params/plans",
+                                             ",rider,Form ID,Launched,Notes\n1,gmwbl,7,2015,Closed")),
+                value_of(basis), 0);
+}
+
+TEST(policies_that_have_ended_or_have_other_riders_are_not_valued_unawares)
+{
+    const char *mixed = "age,account_value,Policy Status\n60,100,Active\n60,100,Lapsed";
+    const double both = value_of(file_under("", "age,account_value,count\n60,100,2"));
+
+    annuity_refused(file_under("", mixed), "/params/policies", "\"Lapsed\" here and \"Active\" in row 2");
+    assert_near(value_of(file_under(", 'ignore_columns': true", mixed)), both, 1e-12);
+    assert_near(value_of(file_under("", "age,account_value,Status\n60,100,IF\n60,100,if")), both, 1e-12);
+    annuity_refused(file_under("", "age,account_value,Product\n60,100,GMAB"), "/params/policies",
+                    "names riders");
+    annuity_refused(file_under("", "age,account_value,pol_cnt\n60,100,2"), "/params/policies",
+                    "could be \"count\"");
+}
+
+TEST(lapse_rates_counted_from_year_0_are_refused)
+{
+    annuity_refused(
+        file_under(", 'lapse_rates': [{'from_year': 0, 'rate': 0.01}, {'from_year': 1, 'rate': 0.2}]",
+                   "age,account_value\n60,100"),
+        "/params/lapse_rates", "add 1 to each");
+}
+
 TEST(a_plan_that_would_be_misread_is_refused)
 {
     static const char *const cases[][2] = {
@@ -344,6 +391,9 @@ int main(void)
         cmocka_unit_test(a_policy_may_be_called_total),
         cmocka_unit_test(expired_policies_are_listed_when_skipped),
         cmocka_unit_test(a_plans_blanks_follow_from_its_other_terms),
+        cmocka_unit_test(a_term_under_any_other_header_is_refused_until_ignored),
+        cmocka_unit_test(policies_that_have_ended_or_have_other_riders_are_not_valued_unawares),
+        cmocka_unit_test(lapse_rates_counted_from_year_0_are_refused),
         cmocka_unit_test(a_plan_that_would_be_misread_is_refused),
         cmocka_unit_test(settings_that_spoil_a_plan_are_named),
         cmocka_unit_test(a_policy_needs_cohorts_that_cover_it_though_they_may_have_passed),

@@ -142,6 +142,45 @@ TEST(a_download_given_for_the_other_sex_is_named)
 
     assert_annuity_warns(annuity_run(annuity_with_upload(spec, "/params/mortality/male", female)),
                          "`mortality.male` is a table that describes itself as female");
+    assert_annuity_warns(annuity_run(with_table(centenarians(""), female)), "serves male policyholders");
+}
+
+TEST(the_womens_column_is_never_passed_over)
+{
+    const json_t *spec = with_table(centenarians(""), "x,qx,qy\n100,0.3,0.2\n101,0.4,0.3");
+
+    annuity_refused(spec, "/params/mortality/table", "could be \"female\"");
+    assert_first_rates(changed(spec, "/params/mortality/columns", "{'male': 'qx', 'female': 'qy'}"), 0.3,
+                       0.2);
+}
+
+TEST(percentages_do_not_pass_as_deaths_in_a_thousand)
+{
+    g_autoptr(GString) file = g_string_new("age,rate\n");
+
+    for (int age = 50; age <= 102; age++)
+        g_string_append_printf(file, "%d,%.4f\n", age, 30 * pow(1.1, age - 100));
+    annuity_refused(with_table(centenarians("'per': 1000"), file->str), "/params/mortality/table",
+                    "only 0.03 at age 100");
+    assert_first_rates(with_table(centenarians("'per': 100"), file->str), 0.3, 0.3);
+}
+
+/* The holder is 100 years and 8 months old. */
+TEST(a_birth_date_gives_the_age_that_the_download_goes_by)
+{
+    const char *nearest = xtbml("<TableDescription>Basis: Age Nearest Birthday</TableDescription>", RATES);
+    const char *last = xtbml("<TableDescription>Basis: Age Last Birthday</TableDescription>", RATES);
+    json_t *spec = changed(centenarians(""), "/params/valuation_date", "'2026-09-01'");
+
+    spec = changed(spec, "/params/policies",
+                   "[{'birth_date': '1926-01-01', 'duration_months': 0, 'account_value': 1}]");
+    const json_t *outcome = annuity_run(with_table(spec, nearest));
+    assert_string_equal(text_at(outcome, "/summary/chosen/age_basis"), "nearest");
+    assert_int_equal(number_at(outcome, "/summary/steps"), 1);
+    assert_int_equal(number_at(annuity_run(with_table(spec, last)), "/summary/steps"), 2);
+
+    spec = changed(spec, "/params/age_basis", "'last'");
+    assert_int_equal(number_at(annuity_run(with_table(spec, nearest)), "/summary/steps"), 2);
 }
 
 static json_t *sixty_year_old(const char *more, const char *table)
@@ -211,6 +250,9 @@ int main(void)
         cmocka_unit_test(a_download_of_several_tables_needs_its_part),
         cmocka_unit_test(what_is_not_a_table_of_death_rates_is_refused),
         cmocka_unit_test(a_download_given_for_the_other_sex_is_named),
+        cmocka_unit_test(the_womens_column_is_never_passed_over),
+        cmocka_unit_test(percentages_do_not_pass_as_deaths_in_a_thousand),
+        cmocka_unit_test(a_birth_date_gives_the_age_that_the_download_goes_by),
         cmocka_unit_test(a_table_must_last_until_a_hundredth_of_the_lives_are_left),
         cmocka_unit_test(years_warns_of_what_it_cuts_off),
         cmocka_unit_test(improvement_runs_from_the_tables_year),

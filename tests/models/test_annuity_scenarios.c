@@ -66,6 +66,10 @@ TEST(scenarios_that_cannot_be_used_are_refused)
          "period 0 holds 0.1"},
         {"'tables': {'equity': {'text': '0.1,-1'}}", "tables/equity", "no growth above 0"},
         {"'tables': {'equity': {'text': '1,2,3\\n0.1,0.1,0.1'}}", "tables/equity", "no header"},
+        {"'tables': {'equity': {'text': '2026,2027,2028\\n0.1,0.1,0.1'}}", "tables/equity", "no header"},
+        {"'tables': {'equity': {'text': '0,0.1,0.1\\n1,0.1,0.1'}}", "tables/equity", "numbers the scenarios"},
+        {"'tables': {'equity': {'text': '501,0.1,0.1\\n502,0.1,0.1'}}", "tables/equity",
+         "numbers the scenarios"},
         {"'tables': {'equity': {'text': '#DIV/0!,0.1\\n0.1,0.1'}}", "tables/equity", "row 1, column"},
         {"'tables': {'equity': {'text': '#N/A,#N/A\\n0.1,0.1'}}", "tables/equity", "row 1, column"},
         {"'tables': {'equity': {'text': '100,110,120,110'}}", "values", "for levels"},
@@ -74,6 +78,9 @@ TEST(scenarios_that_cannot_be_used_are_refused)
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         annuity_refused(two_year_put(cases[i][0]), text_of("/params/scenarios/%s", cases[i][1]), cases[i][2]);
+    annuity_refused(changed(two_year_put("'tables': {'equity': {'text': '0.08,0.17,0.25\\n0,0,0'}}"),
+                            "/params/scenarios/periods_per_year", "12"),
+                    "/params/scenarios/tables/equity", "no header");
     annuity_refused(changed(two_year_put(WIDE), "/params/greeks", "['rho']"), "/params/greeks/0", "built-in");
 }
 
@@ -222,6 +229,22 @@ TEST(a_high_rate_needs_its_percent_sign)
                 40 * exp(-0.5), 1e-12);
 }
 
+TEST(a_curve_in_months_needs_its_unit)
+{
+    const json_t *spec = two_year_put("'tables': {'equity': {'text': '-0.5,0.2'}}");
+    const char *in_years[] = {"time,rate\n12M,1%\n24M,2%\n60M,3%",
+                              "time,rate\n2,2%\n12,3%\n24,3%\n30,3%\n36,3%"};
+
+    annuity_refused(annuity_with_upload(spec, "/params/rate", "time,rate\n6,1%\n12,1%\n24,2%\n60,3%"),
+                    "/params/rate", "months");
+    annuity_refused(annuity_with_upload(spec, "/params/rate", "time,rate\n30,1%\n730,2%"), "/params/rate",
+                    "days");
+    for (size_t i = 0; i < G_N_ELEMENTS(in_years); i++)
+        assert_near(
+            number_at(annuity_run(annuity_with_upload(spec, "/params/rate", in_years[i])), "/summary/pv_net"),
+            40 * exp(-0.04), 1e-12);
+}
+
 /* Built-in models */
 
 static json_t *two_funds(const char *more)
@@ -287,6 +310,7 @@ int main(void)
         cmocka_unit_test(a_term_may_end_inside_a_files_period),
         cmocka_unit_test(a_files_rate_is_never_passed_over),
         cmocka_unit_test(a_high_rate_needs_its_percent_sign),
+        cmocka_unit_test(a_curve_in_months_needs_its_unit),
         cmocka_unit_test(several_funds_need_a_correlation),
         cmocka_unit_test(the_default_regimes_last_as_long_whatever_the_period),
         cmocka_unit_test(a_second_job_uploads_nothing_again),

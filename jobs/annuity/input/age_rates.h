@@ -1,6 +1,8 @@
 /* Yearly rates by age, from wherever they come. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "kernels/annuity/records.h"
 
 typedef enum RateKind {
@@ -12,4 +14,8 @@ typedef struct AgeRates {
     double rate[AGES]; /* NAN where there is none */
     int first;
     int last;
+
+    /* What a download says of itself. */
+    bool by_nearest_birthday;
+    bool of_other_sex;
 } AgeRates;

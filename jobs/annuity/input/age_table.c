@@ -5,9 +5,12 @@
 
 #include "base/json.h"
 #include "jobs/annuity/input/soa_download.h"
-#include "jobs/remarks.h"
 
 const char *const SEX_NAMES[SEXES] = {"male", "female"};
+
+/* Beside `qx`, which would serve both sexes, a column such as `qy` is the women's. */
+static const char *const SEX_HINTS[SEXES] = {"males?|m[ae]n|m.{1,2}nn\\w*|hommes?",
+                                             "q ?y|q\\(y|q?x?f|w|fem\\w*|wom[ae]n|frau\\w*|weiblich"};
 
 enum {
     AGE,
@@ -37,7 +40,8 @@ static bool read_rate(const Source *source, Table *table, size_t column, double 
     if (source->per == 1 && !strchr(table_peek(table, column), '%') &&
         number_reading(table_peek(table, column)) > 1)
         return table_refuse(table, column,
-                            "must be 0 to 1, got %.40s; for deaths in a thousand, set mortality.per to 1000",
+                            "must be 0 to 1, got %.40s; set mortality.per to 1000 for deaths in a thousand, "
+                            "or to 100 for percentages",
                             table_peek(table, column));
     return table_number_in(table, column, 0, source->per, rate);
 }
@@ -108,6 +112,9 @@ static bool read_plain(const Source *source, const json_t *value, AgeRates rates
         columns[i].header = is_other_sex ? NULL : json_get_text(mapping, columns[i].name);
     }
 
+    for (int sex = source->first_sex; sex <= source->last_sex; sex++)
+        columns[MALE + sex].hint = SEX_HINTS[sex];
+
     const TableLayout layout = {
         .columns = columns,
         .count = COLUMNS,
@@ -132,12 +139,10 @@ static bool read_any(const Source *source, AgeRates rates[SEXES])
 
     if (outcome == NOT_A_DOWNLOAD)
         return read_plain(source, value, rates);
-    if (source->first_sex != source->last_sex)
-        rates[source->last_sex] = rates[source->first_sex];
-    else if (request.sex != OF_EITHER && (int)request.sex != source->first_sex)
-        remarks_warn(source->draft->job,
-                     "`mortality.%s` is a table that describes itself as %s. Give the %s one.", source->field,
-                     SEX_NAMES[request.sex], SEX_NAMES[source->first_sex]);
+    for (int sex = source->first_sex; sex <= source->last_sex; sex++) {
+        rates[sex] = *request.rates;
+        rates[sex].of_other_sex = request.sex != OF_EITHER && (int)request.sex != sex;
+    }
     return outcome == DOWNLOAD_READ;
 }
 
@@ -170,7 +175,8 @@ static bool make_chances(const Source *source, AgeRates *rates)
                   source->per);
 }
 
-/* From middle age on, death rates are small at first and rise. */
+/* From middle age on, death rates are small at first and rise. A table that rises as they do, but only
+ * to a fraction of their height, is of months or in other units. */
 static bool check_shape(const Source *source, const AgeRates *rates)
 {
     const int young = MAX(rates->first, 40);
@@ -186,6 +192,11 @@ static bool check_shape(const Source *source, const AgeRates *rates)
             "falls from %g at age %d to %g at %d, as death rates do not; is it of survival, disability "
             "or improvement?",
             rates->rate[young], young, rates->rate[old], old);
+    if (old == 100 && young <= 60 && rates->rate[old] < 0.06 && rates->rate[old] > 10 * rates->rate[60])
+        return refuse(source->draft->err, source->pointer,
+                      "rises to only %g at age 100, where yearly death rates are about 0.3; give yearly "
+                      "rates, and check mortality.per",
+                      rates->rate[old]);
     return true;
 }
 

@@ -129,7 +129,8 @@ CohortBook *cohort_book_read(Draft *draft, const Catalogue *catalogue)
     const TableLayout layout = {.columns = COLUMNS,
                                 .count = G_N_ELEMENTS(COLUMNS),
                                 .max_rows = MAX_COHORT_ROWS,
-                                .may_be_empty = true};
+                                .may_be_empty = true,
+                                .holds_terms = true};
     g_autoptr(Table) table = draft_open(draft, "cohorts", layout);
     while (table && table_next(table)) {
         const Rule rule = read_rule(table, catalogue);

@@ -45,7 +45,8 @@ static Fund read_fund(Table *table)
 /* Names become headers, so two may not differ only as headers may. */
 static bool read_table(Draft *draft, Fund funds[MAX_FUNDS], GPtrArray *names)
 {
-    const TableLayout layout = {.columns = COLUMNS, .count = G_N_ELEMENTS(COLUMNS), .max_rows = MAX_FUNDS};
+    const TableLayout layout = {
+        .columns = COLUMNS, .count = G_N_ELEMENTS(COLUMNS), .max_rows = MAX_FUNDS, .holds_terms = true};
     g_autoptr(Table) table = draft_open(draft, "funds", layout);
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 

@@ -1,10 +1,28 @@
 #include "jobs/annuity/input/interest.h"
 
+#include <math.h>
+
 #include "base/json.h"
 #include "jobs/market/curve_table.h"
 #include "jobs/remarks.h"
 
 static const double DEFAULT_RATE = 0.03;
+
+/* No curve is quoted beyond 150 years, or only at every twelfth. */
+static bool looks_like_months(const GArray *nodes)
+{
+    int long_times = 0;
+    int twelfths = 0;
+
+    for (guint i = 0; i < nodes->len; i++) {
+        const double time = g_array_index(nodes, CurveNode, i).time;
+
+        long_times += time >= 12;
+        twelfths += fmod(time, 12) == 0;
+    }
+    return g_array_index(nodes, CurveNode, nodes->len - 1).time > 150 ||
+           (twelfths >= 3 && twelfths == long_times);
+}
 
 bool interest_read(Draft *draft)
 {
@@ -15,6 +33,11 @@ bool interest_read(Draft *draft)
 
     if (!nodes)
         return false;
+    if (looks_like_months(nodes))
+        return refuse(draft->err, "/params/rate",
+                      "runs to %g years, in times that look like months or days; give years up to 150, or "
+                      "tenors such as 6M",
+                      g_array_index(nodes, CurveNode, nodes->len - 1).time);
     for (guint i = 0; i < nodes->len; i++) {
         CurveNode *node = &g_array_index(nodes, CurveNode, i);
         node->rate = draft_continuous(draft, node->rate);

@@ -24,7 +24,7 @@ static bool read_makeham(Draft *draft, json_t *spec, Mortality *mortality, Morta
 
     const double over_a_year = c == 1 ? 1 : (c - 1) / log(c);
     for (int sex = 0; sex < SEXES; sex++) {
-        sources->rates[sex] = (Coverage){"makeham", 0, MAX_AGE};
+        sources->rates[sex] = (Coverage){"makeham", .last = MAX_AGE};
         for (int age = 0; age < AGES; age++)
             mortality->rate[sex][age] = -expm1(-a - b * pow(c, age) * over_a_year);
     }
@@ -35,14 +35,16 @@ static bool read_makeham(Draft *draft, json_t *spec, Mortality *mortality, Morta
 static bool read_table(Draft *draft, const char *field, int whose, Mortality *mortality,
                        MortalitySources *sources)
 {
-    AgeRates tables[SEXES];
+    AgeRates tables[SEXES] = {0};
 
     if (!age_table_read(draft, field, DEATH_RATES, whose, tables))
         return false;
     for (int sex = 0; sex < SEXES; sex++) {
         if (whose != BOTH_SEXES && whose != sex)
             continue;
-        sources->rates[sex] = (Coverage){field, tables[sex].first, tables[sex].last};
+        sources->rates[sex] =
+            (Coverage){field, tables[sex].first, tables[sex].last, tables[sex].of_other_sex};
+        sources->by_nearest_birthday |= tables[sex].by_nearest_birthday;
         for (int age = tables[sex].first; age < AGES; age++)
             mortality->rate[sex][age] = age <= tables[sex].last ? tables[sex].rate[age] : 1;
     }
@@ -86,7 +88,7 @@ static bool read_improvement(Draft *draft, const json_t *spec, int sex, double r
             : !age_table_read(draft, field, IMPROVEMENT_RATES, sex, tables))
         return false;
 
-    *coverage = (Coverage){field, table->first, table->last};
+    *coverage = (Coverage){field, table->first, table->last, table->of_other_sex};
     for (int age = table->first; age < AGES; age++)
         rates[age] = table->rate[MIN(age, table->last)];
     return true;
@@ -184,6 +186,15 @@ static bool check_start(Draft *draft, Coverage coverage, int youngest)
                   youngest);
 }
 
+static void warn_of_other_sex(Draft *draft, Coverage coverage, int sex)
+{
+    if (coverage.of_other_sex)
+        remarks_warn(draft->job,
+                     "`mortality.%s` is a table that describes itself as %s, but serves %s policyholders. "
+                     "Give them their own.",
+                     coverage.field, SEX_NAMES[!sex], SEX_NAMES[sex]);
+}
+
 static bool check_sex(Draft *draft, const MortalitySources *sources, int sex, int youngest)
 {
     g_autofree char *pointer = json_pointer_to(POINTER, SEX_NAMES[sex]);
@@ -197,6 +208,8 @@ static bool check_sex(Draft *draft, const MortalitySources *sources, int sex, in
             draft->job,
             "`mortality.%s` is given, but %s death rates do not improve. Give `%s` too, even if it is 0.",
             IMPROVEMENT_FIELDS[!sex], SEX_NAMES[sex], IMPROVEMENT_FIELDS[sex]);
+    warn_of_other_sex(draft, sources->rates[sex], sex);
+    warn_of_other_sex(draft, sources->improvement[sex], sex);
     return check_start(draft, sources->rates[sex], youngest) &&
            check_start(draft, sources->improvement[sex], youngest);
 }

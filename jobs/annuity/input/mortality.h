@@ -8,13 +8,15 @@ typedef struct Coverage {
     const char *field; /* NULL when the sex has no table */
     int first;
     int last;
+    bool of_other_sex; /* by its own description */
 } Coverage;
 
 typedef struct MortalitySources {
     Coverage rates[SEXES];
     Coverage improvement[SEXES];
-    bool differs_by_sex;    /* in any way */
-    bool has_tables_by_sex; /* both are given, and differ */
+    bool by_nearest_birthday; /* some table of death rates says that its ages are */
+    bool differs_by_sex;      /* in any way */
+    bool has_tables_by_sex;   /* both are given, and differ */
 } MortalitySources;
 
 /* Adds "mortality" and "death_rates". */

@@ -69,13 +69,25 @@ static int spread_bands(const Bands *own, const Bands *shared, double rate, doub
     return first;
 }
 
+/* Rates from both year 0 and year 1 are counted from 0, and would each come a year early. */
+static bool check_first_year(Draft *draft, const Bands *lapses, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!isnan(lapses[i].from[0]) && !isnan(lapses[i].from[1]))
+            return refuse(draft->err, "/params/lapse_rates",
+                          "has rates from both year 0 and year 1, but the first policy year is 1; add 1 to "
+                          "each from_year");
+    }
+    return true;
+}
+
 bool plan_rates_read(Draft *draft, Catalogue *catalogue)
 {
     const size_t count = catalogue->plans->len;
     g_autofree Bands *withdrawals = read_bands(draft, catalogue, "withdrawal_rates", "from_age");
     g_autofree Bands *lapses = read_bands(draft, catalogue, "lapse_rates", "from_year");
 
-    if (!withdrawals || !lapses)
+    if (!withdrawals || !lapses || !check_first_year(draft, lapses, count + 1))
         return false;
 
     double *yearly = ARRAYS_ADD(draft->job, "yearly_lapse_rates", double, count *AGES);

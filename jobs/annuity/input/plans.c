@@ -1,5 +1,7 @@
 #include "jobs/annuity/input/plans.h"
 
+#include <string.h>
+
 #include "base/json.h"
 #include "base/spelling.h"
 #include "jobs/annuity/plan_fields.h"
@@ -114,10 +116,17 @@ static bool add_plan(Catalogue *catalogue, const char *name, Plan plan, PlanEntr
     return g_hash_table_insert(catalogue->places, copy, GUINT_TO_POINTER(catalogue->plans->len));
 }
 
-/* Ours, or the trade's other initials, such as GLWB and GMDB. */
-static bool could_be_rider(const char *cell, const void *context G_GNUC_UNUSED)
+bool could_be_rider(const char *cell, const void *context G_GNUC_UNUSED)
 {
     return g_regex_match_simple("\\b(g[a-z]{1,3}bl?|none)\\b", cell, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static bool is_choice(const char *cell, const void *choices)
+{
+    g_autofree char *word = g_ascii_strdown(cell, -1);
+
+    word[strcspn(word, " ")] = '\0'; /* as in "Account value" */
+    return g_strv_contains(choices, word);
 }
 
 static bool read_plans(Draft *draft, Catalogue *catalogue)
@@ -130,13 +139,18 @@ static bool read_plans(Draft *draft, Catalogue *catalogue)
     for (size_t i = 0; i < PLAN_FIELD_COUNT; i++)
         columns[FIRST_FIELD + i] = (TableColumn){PLAN_FIELDS[i].name, .hint = PLAN_FIELDS[i].hint};
 
-    const TableLayout layout = {.columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_PLANS};
+    const TableLayout layout = {
+        .columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_PLANS, .holds_terms = true};
     g_autoptr(Table) table = draft_open(draft, "plans", layout);
     if (!table)
         return false;
 
     catalogue->has_names = table_has(table, NAME);
     table_check_absence(table, RIDER, could_be_rider, NULL);
+    for (size_t i = 0; i < PLAN_FIELD_COUNT; i++) {
+        if (PLAN_FIELDS[i].choices)
+            table_check_absence(table, FIRST_FIELD + i, is_choice, PLAN_FIELDS[i].choices);
+    }
     while (table_next(table)) {
         const PlanEntry entry = {table_row(table),
                                  .has_withdrawal_rate = !table_blank(table, column_of("withdrawal_rate"))};

@@ -35,6 +35,9 @@ Catalogue *catalogue_read(Draft *draft);
 /* Refuses a table that lacks its column of plans, if an unread one holds their names. */
 Absence catalogue_check_absence(const Catalogue *catalogue, Table *table, size_t column);
 
+/* A CellTest for our riders' names, and the trade's other initials, such as GLWB and GMDB. */
+bool could_be_rider(const char *cell, const void *context);
+
 /* Sets *plan to the one that the cell names, unless it is blank. */
 bool catalogue_lookup(const Catalogue *catalogue, Table *table, size_t column, int *plan);
 

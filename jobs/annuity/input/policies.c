@@ -4,9 +4,11 @@
 
 #include "base/json.h"
 #include "jobs/annuity/input/defaults.h"
+#include "jobs/annuity/input/status.h"
 #include "jobs/annuity/input/totals.h"
 #include "jobs/annuity/input/units.h"
 #include "jobs/annuity/riders.h"
+#include "jobs/remarks.h"
 
 enum {
     MAX_ID_BYTES = 200
@@ -20,6 +22,7 @@ typedef struct Reader {
     TotalsCheck *totals;
     DefaultsCheck *defaults;
     UnitsCheck units;
+    StatusCheck status;
     GStringChunk *text;
     GHashTable *id_rows;
     GHashTable *termless_plans;
@@ -98,6 +101,7 @@ static void include(Reader *reader, PolicyRow *row, char *id)
     Settings *settings = reader->draft->settings;
     Policy *policy = &row->policy;
 
+    status_watch(&reader->status, reader->table);
     units_watch(&reader->units, reader->table, row);
     defaults_watch(reader->defaults, reader->table, row, id);
     if (!catalogue_plan(reader->basis->catalogue, policy->plan)->death_benefit)
@@ -178,8 +182,19 @@ static void reader_clear(Reader *reader)
     g_hash_table_unref(reader->id_rows);
     g_hash_table_unref(reader->termless_plans);
     g_string_chunk_free(reader->text);
+    status_clear(&reader->status);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+
+/* Ages by the last birthday would be half a year too young for a table by the nearest. */
+static bool ages_are_nearest(Draft *draft, const Table *table, const MortalitySources *mortality)
+{
+    if (draft_has(draft, "age_basis"))
+        return json_text_is(draft->spec->params, "age_basis", "nearest");
+    if (mortality->by_nearest_birthday && table_has(table, POLICY_BIRTH_DATE))
+        remarks_choose(draft->job, "age_basis", json_string("nearest"));
+    return mortality->by_nearest_birthday;
+}
 
 bool policies_read(Draft *draft, const Catalogue *catalogue, CohortBook *book,
                    const MortalitySources *mortality)
@@ -195,7 +210,7 @@ bool policies_read(Draft *draft, const Catalogue *catalogue, CohortBook *book,
         .steps_per_year = draft->steps_per_year,
         .years = draft->settings->years,
         .max_age = draft->max_age,
-        .nearest_birthday = json_text_is(draft->spec->params, "age_basis", "nearest"),
+        .nearest_birthday = ages_are_nearest(draft, table, mortality),
         .valuation = draft->valuation,
     };
     g_autoptr(TotalsCheck) totals = totals_new(catalogue->plans->len);
@@ -207,6 +222,7 @@ bool policies_read(Draft *draft, const Catalogue *catalogue, CohortBook *book,
         .table = table,
         .totals = totals,
         .defaults = defaults,
+        .status = status_check_for(table),
         .text = g_string_chunk_new(1 << 16),
         .id_rows = g_hash_table_new(g_str_hash, g_str_equal),
         .termless_plans = g_hash_table_new(NULL, NULL),

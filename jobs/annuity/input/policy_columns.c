@@ -19,7 +19,8 @@ static const TableColumn COLUMNS[POLICY_FUNDS] = {
                                             "policy #", "contract no", "contract number", "contract id")},
     [POLICY_PLAN] = {"plan", .aliases = PLAN_ALIASES},
     [POLICY_COUNT] = {"count", .aliases = ALIASES("policy count"),
-                      .hint = "count|lives|contracts|policies|pols"},
+                      .hint = "count|cnt|lives|contracts|policies|pols|in.?force|weight|scale|scaling|"
+                              "multiplier|units|survivor.?ship|^n$"},
     [POLICY_SEX] = {"sex", .aliases = ALIASES("gender")},
     [POLICY_QUALIFIED] = {"qualified", .aliases = ALIASES("tax qualified")},
     [POLICY_TERM_YEARS] = {"term_years", .hint = "term|maturity"},
@@ -102,11 +103,6 @@ static bool is_number(const char *cell, const void *context G_GNUC_UNUSED)
     return !isnan(number_reading(cell));
 }
 
-static bool is_anything(const char *cell G_GNUC_UNUSED, const void *context G_GNUC_UNUSED)
-{
-    return true;
-}
-
 /* A rider's name beside the plan's is only a description. */
 static bool names_plan_field(const Table *table, const char *header)
 {
@@ -135,12 +131,30 @@ static bool check_unread(Table *table, size_t first_unread)
             valid = table_refuse(table, i,
                                  "holds numbers, but names no fund; add the fund to `funds`, or list the "
                                  "column in ignore_columns");
-        else if (names_plan_field(table, header) && table_unread_holds(table, i, is_anything, NULL))
+        else if (names_plan_field(table, header) && table_unread_holds(table, i, cell_is_anything, NULL))
             valid = table_refuse(table, i,
                                  "is read only from `plans`; give each of its values a plan, or list the "
                                  "column in ignore_columns");
     }
     return valid;
+}
+
+static bool names_rider(const char *cell, const void *context)
+{
+    return g_ascii_strcasecmp(cell, "none") != 0 && could_be_rider(cell, context);
+}
+
+/* With no `plans`, every policy gets the default plan, whatever the file says it has. */
+static bool check_riders(Table *table, size_t first_unread)
+{
+    for (size_t i = first_unread; i < table_width(table); i++) {
+        if (!table_ignores(table, i) && table_unread_holds(table, i, names_rider, NULL))
+            return table_refuse(
+                table, i,
+                "names riders, but with no `plans` every policy is a gmwbl on default terms; give "
+                "`plans`, or list the column in ignore_columns");
+    }
+    return true;
 }
 
 Table *policy_table_open(Draft *draft, const Catalogue *catalogue, PolicyColumns *columns)
@@ -161,5 +175,7 @@ Table *policy_table_open(Draft *draft, const Catalogue *catalogue, PolicyColumns
         return NULL;
 
     const bool has_needed = check_needed(table, catalogue, funds);
-    return check_unread(table, layout.count) && has_needed ? g_steal_pointer(&table) : NULL;
+    const bool misses_nothing =
+        check_unread(table, layout.count) && (draft_has(draft, "plans") || check_riders(table, layout.count));
+    return has_needed && misses_nothing ? g_steal_pointer(&table) : NULL;
 }

@@ -17,30 +17,54 @@ typedef struct Sheet {
     double start; /* the number in the first column if it is the same in every row, and otherwise NAN */
 } Sheet;
 
-static bool cell_counts(const Table *table, size_t column, int expected)
+static double number_in(const Table *table, size_t column)
 {
-    return number_reading(table_peek(table, column)) == expected;
+    return number_reading(table_peek(table, column));
 }
 
-static bool row_counts_from(const Table *table, size_t column, int first)
+static bool row_counts(const Table *table, size_t column, double first, double step)
 {
-    return table_width(table) >= column + 3 && cell_counts(table, column, first) &&
-           cell_counts(table, column + 1, first + 1) && cell_counts(table, column + 2, first + 2);
+    bool counts = table_width(table) >= column + 3;
+
+    for (size_t i = 0; counts && i < 3; i++)
+        counts = fabs(number_in(table, column + i) - first - step * (double)i) < 0.005;
+    return counts;
+}
+
+/* By their numbers, their times in years or their calendar years, perhaps after a period 0. */
+static bool row_labels_periods(const ScenarioFile *file, const Table *table)
+{
+    const double period = 1.0 / file->draft->settings->generator.periods_per_year;
+
+    for (size_t column = 0; column < MIN(table_width(table), 2); column++) {
+        const double first = number_in(table, column);
+        const bool is_year = first >= 1990 && first <= 2100;
+
+        if (row_counts(table, column, 1, 1) || row_counts(table, column, period, period) ||
+            (is_year && row_counts(table, column, first, period)))
+            return true;
+    }
+    return false;
 }
 
 /* Numbers that label the periods or the scenarios would pass for enormous returns. */
 static bool read_rows(ScenarioFile *file, Table *table, int channel, Sheet *sheet)
 {
+    double first_label = NAN;
     bool numbered = true;
 
     for (; table_next(table); sheet->scenarios++) {
-        if (sheet->scenarios == 0 && (row_counts_from(table, 0, 1) || row_counts_from(table, 1, 1)))
+        if (sheet->scenarios == 0 && row_labels_periods(file, table))
             return table_refuse(table, TABLE_WHOLE_ROW, "numbers the periods; a wide file has no header");
-        numbered = numbered && cell_counts(table, 0, sheet->scenarios + 1);
-        if (sheet->scenarios == 0)
-            sheet->start = number_reading(table_peek(table, 0));
-        else if (number_reading(table_peek(table, 0)) != sheet->start)
+
+        const double first = number_in(table, 0);
+        if (sheet->scenarios == 0) {
+            sheet->start = first;
+            first_label = round(first);
+        } else if (first != sheet->start) {
             sheet->start = NAN;
+        }
+        numbered = numbered && first == first_label + sheet->scenarios;
         if (file->wanted_scenarios && sheet->scenarios >= file->wanted_scenarios)
             continue;
 

@@ -104,15 +104,24 @@ static void take_content_type(Download *download, const char *type)
                   wants_scale ? "an improvement scale" : "death rates");
 }
 
+static bool mentions(const char *text, const char *pattern)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 static void take_description(Download *download, const char *text)
 {
-    const bool of_males = g_regex_match_simple("\\bmales?\\b", text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-    const bool of_females = g_regex_match_simple("\\bfemales?\\b", text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    const bool of_males = mentions(text, "\\bmales?\\b");
+    const bool of_females = mentions(text, "\\bfemales?\\b");
 
     if (download->part > 0 && download->part <= MAX_LISTED_PARTS)
         g_string_append_printf(download->parts, "; %d is \"%.100s\"", download->part, text);
-    if (download->part > 0 && is_wanted(download) && of_males != of_females)
+    if (download->part == 0 || !is_wanted(download))
+        return;
+    if (of_males != of_females && !mentions(text, "blend|unisex"))
         download->request->sex = of_males ? OF_MALES : OF_FEMALES;
+    download->request->rates->by_nearest_birthday =
+        mentions(text, "nearest birthday|\\bANB\\b") && !mentions(text, "last birthday|\\bALB\\b");
 }
 
 /* CSV: notes, and for each part "Table #", more notes, "Row\Column,1", and an age and a rate on each row */
