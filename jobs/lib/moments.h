@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "kernels/annuity/records.h"
+#include "kernels/lib/moments.h"
 
 /* Joins `added` samples to the `before` that the moments hold (Chan, Golub and LeVeque). */
 static inline void moments_merge(Moments *moments, int before, Moments more, int added)

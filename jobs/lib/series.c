@@ -60,6 +60,13 @@ Estimates series_estimates(Series *series, const char *name)
     return (Estimates){values, series_reals_or_null(series, twin)};
 }
 
+void series_free(Series *series)
+{
+    g_array_unref(series->columns);
+    g_ptr_array_unref(series->memory);
+    g_free(series);
+}
+
 bool series_end(Series *series, Sink *out, Error *err)
 {
     const Column *columns = (const Column *)series->columns->data;
@@ -70,8 +77,6 @@ bool series_end(Series *series, Sink *out, Error *err)
     }
 
     const bool sent = sink_series(out, series->name, columns, series->columns->len, series->rows, err);
-    g_array_unref(series->columns);
-    g_ptr_array_unref(series->memory);
-    g_free(series);
+    series_free(series);
     return sent;
 }

@@ -28,3 +28,6 @@ static inline void estimates_set(Estimates estimates, size_t row, Moments moment
 
 /* Sends the series, and frees it. */
 MUST_CHECK bool series_end(Series *series, Sink *out, Error *err);
+
+/* Frees one that is not to be sent. */
+void series_free(Series *series);

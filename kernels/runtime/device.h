@@ -27,6 +27,7 @@ typedef struct DeviceInfo {
     unsigned compute_units; /* for sizing launches; results must not depend on it */
     unsigned lanes;         /* doubles in a `real`: 1 on a GPU, 8 on a CPU. THRONG_LANES overrides it */
     unsigned team;          /* work-items that share a table: 1 with several lanes, else up to 256 */
+    unsigned largest_team;  /* up to 512, which leaves each work-item of a GPU 128 registers */
 } DeviceInfo;
 
 typedef struct DeviceStats {
@@ -57,6 +58,7 @@ typedef struct ProgramSource {
     const char *defines;      /* "#define" lines; only for what changes the code's shape. May be NULL */
     bool single;              /* `real` is float, not double */
     unsigned lanes;           /* 1, 2, 4, 8 or 16; 0 for the device's own */
+    unsigned team;            /* a power of two up to the device's largest; 0 for its usual one */
 } ProgramSource;
 
 /* The built program, from memory if the same source was built before. Valid until the task ends. */

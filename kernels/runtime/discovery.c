@@ -8,7 +8,8 @@ enum {
     MAX_PLATFORMS = 16,
     MAX_DEVICES = 64,
     CPU_LANES = 8,
-    GPU_TEAM = 256
+    GPU_TEAM = 256,
+    LARGEST_GPU_TEAM = 512
 };
 
 static const char no_device_advice[] =
@@ -56,9 +57,10 @@ static DeviceInfo describe(cl_device_id handle)
 
     info.is_gpu = (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
     info.lanes = choose_lanes(info.is_gpu);
-    info.team = info.lanes > 1 ? 1 : GPU_TEAM;
-    while (info.team > max_group)
-        info.team /= 2;
+    info.largest_team = info.lanes > 1 ? 1 : LARGEST_GPU_TEAM;
+    while (info.largest_team > max_group)
+        info.largest_team /= 2;
+    info.team = MIN(info.largest_team, GPU_TEAM);
     return info;
 }
 

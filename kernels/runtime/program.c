@@ -30,7 +30,7 @@ static GString *whole_text(const DeviceInfo *info, const ProgramSource *source)
     GString *text = g_string_new(NULL);
 
     g_string_append_printf(text, "#define LANES %u\n", source->lanes ? source->lanes : info->lanes);
-    g_string_append_printf(text, "#define TEAM %u\n", info->team);
+    g_string_append_printf(text, "#define TEAM %u\n", source->team ? source->team : info->team);
     g_string_append_printf(text, "#define SINGLE %d\n", source->single);
     g_string_append_printf(text, "#define ON_GPU %d\n", info->is_gpu);
     if (source->defines)
@@ -47,7 +47,7 @@ static Digest key_of(const ProgramSource *source)
 {
     g_autofree char *files = source->files ? g_strjoinv(" ", (char **)source->files) : g_strdup("");
     g_autofree char *recipe =
-        g_strdup_printf("%u %d %s\f%s\f%s", source->lanes, source->single, files,
+        g_strdup_printf("%u %u %d %s\f%s\f%s", source->lanes, source->team, source->single, files,
                         source->defines ? source->defines : "", source->text ? source->text : "");
 
     return digest_of(recipe, strlen(recipe));
