@@ -68,7 +68,8 @@ static Buffer *twister_words(const Model *model, Device *device, const Generator
 static void fill(const Model *model, Device *device, const Generator *generator, Buffer *market,
                  Buffer *draws)
 {
-    static const char *const files[] = {"kernels/annuity/records.h", "kernels/annuity/scenarios.cl", NULL};
+    static const char *const files[] = {"kernels/lib/moments.h", "kernels/annuity/records.h",
+                                        "kernels/annuity/scenarios.cl", NULL};
     const Settings *settings = model->settings;
     const DeviceInfo *info = device_info(device);
     const ProgramSource source = {

@@ -241,11 +241,17 @@ static bool suits_two_vectors(const Model *model, int lanes)
 
 static Program *program_for(const Runner *runner)
 {
-    static const char *const files[] = {"kernels/annuity/records.h",    "kernels/annuity/bundle.cl",
-                                        "kernels/annuity/recursion.cl", "kernels/annuity/mix.cl",
-                                        "kernels/annuity/calendar.cl",  "kernels/annuity/family.cl",
-                                        "kernels/annuity/policy.cl",    "kernels/annuity/project.cl",
-                                        "kernels/annuity/sums.cl",      NULL};
+    static const char *const files[] = {"kernels/lib/moments.h",
+                                        "kernels/annuity/records.h",
+                                        "kernels/annuity/bundle.cl",
+                                        "kernels/annuity/recursion.cl",
+                                        "kernels/annuity/mix.cl",
+                                        "kernels/annuity/calendar.cl",
+                                        "kernels/annuity/family.cl",
+                                        "kernels/annuity/policy.cl",
+                                        "kernels/annuity/project.cl",
+                                        "kernels/annuity/sums.cl",
+                                        NULL};
     const int fund_slots = runner->model.fund_count <= FEW_FUNDS ? FEW_FUNDS : MAX_FUNDS;
     g_autofree char *defines = g_strdup_printf("#define ACROSS_POLICIES %d\n#define FUND_SLOTS %d",
                                                runner->across_policies, fund_slots);

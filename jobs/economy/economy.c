@@ -1,218 +1,272 @@
-/* The order of an economy's solve, and the verdict on it. */
+/* The order of an economy's solve. */
 #include "jobs/economy/economy.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/json.h"
-#include "jobs/economy/invariants.h"
-#include "jobs/economy/report.h"
+#include "jobs/economy/distribution/welfare.h"
+#include "jobs/economy/input/read.h"
+#include "jobs/economy/report/aggregates.h"
+#include "jobs/economy/report/cross_section.h"
+#include "jobs/economy/report/experiments.h"
+#include "jobs/economy/report/income.h"
+#include "jobs/economy/tuning/calibration.h"
+#include "jobs/economy/tuning/nodes.h"
+#include "jobs/remarks.h"
 
-static Program *build_kernels(Device *device, const Model *model)
+/* A rule further than this from its fit is worth a warning, whatever tolerance allowed it. */
+static const double ROUGH_FORECAST = 1e-4;
+
+/* The plan, beside the text of the params. A calibration needs those to make each model that it tries. */
+typedef struct Envelope {
+    uint64_t seed;
+    bool single;
+} Envelope;
+
+typedef struct Job {
+    Solver solver;
+    const Model *model;
+    Refinement refinement;
+    json_t *summary;
+    json_t *accuracy;
+    Miss miss;
+} Job;
+
+/* Of the grid that is tried first. */
+static Estimate estimate_for(const Model *model)
 {
-    static const char *const files[] = {
-        "kernels/economy/records.h", "kernels/economy/tables.cl",
-        "kernels/economy/policy.cl", "kernels/economy/linear.cl",
-        "kernels/economy/market.cl", "kernels/economy/crowd.cl",
-        "kernels/economy/agents.cl", "kernels/economy/transition.cl",
-        "kernels/economy/coarse.cl", NULL,
+    const Discretization first = first_discretization(model, &model->given);
+    const double row = sizeof(double) * (first.points + 2.0 * ROW_ALIGNMENT);
+    const double policy = row * model_cells_per_point(model, first.capital_points);
+    const double history =
+        row * model_history_per_point(model, first.transition_periods) * (model->has_labor ? OUTCOMES : 1);
+    const double agents =
+        (double)model->agents * (sizeof(uint32_t) + (model->single ? sizeof(float) : sizeof(double)));
+    const double periods = (double)model->periods * (sizeof(Period) + model->tracked * sizeof(PanelRow));
+    const double work = row * model->type_count * model->incomes * LINEAR_VECTORS;
+
+    return (Estimate){
+        .device_bytes = (uint64_t)(8 * policy + 5 * history + agents + periods + 3 * work),
+        .largest_buffer_bytes = (uint64_t)fmax(fmax(policy, history), fmax(fmax(agents, periods), work)),
     };
-    const char *defines = model->single && model->agents
-                              ? "#define Wealth float\n#define to_wealth to_floats"
-                              : "#define Wealth double\n#define to_wealth to_doubles";
-
-    /* Two vectors at a time keep a CPU busy through these kernels' long chains of dependent steps. */
-    const unsigned lanes = device_info(device)->lanes == 8 ? 16 : 0;
-
-    return device_program(device, &(ProgramSource){.files = files, .defines = defines, .lanes = lanes});
 }
 
-static void begin_span(Solver *solver, double progress_to)
+static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
 {
-    solver->progress_from = solver->progress_to;
-    solver->progress_to = progress_to;
-}
+    json_auto_t *remarks = json_object();
+    g_autoptr(SharedModel) model = model_read(spec->params, spec->seed, spec->single, remarks, err);
+    g_autoptr(Calibration) calibration = model ? calibration_new(spec->params, model, err) : NULL;
 
-/* Fails the job as soon as a final loop has missed its stop, unless that is allowed. */
-static bool may_go_on(const Solver *solver, const Model *model, Error *err)
-{
-    return !solver->miss || model->stops.allow_unconverged || fail(err, ERROR_FAILED, "%s", solver->miss);
-}
-
-static bool accept_equilibrium(Solver *solver, const Model *model, const Stationary *stationary,
-                               const char *when, Error *err)
-{
-    if (stationary_budget(stationary)->transfer != 0 && !stationary_check_fed(stationary, when, err))
+    if (!calibration)
         return false;
-    solver_note(solver, stationary->households->miss);
-    solver_note(solver, stationary->miss);
-    return may_go_on(solver, model, err);
+
+    char *params = json_to_text(spec->params, JSON_STYLE_COMPACT);
+    Envelope *envelope = ARRAYS_ADD(plan, "envelope", Envelope, 1);
+    envelope->seed = spec->seed;
+    envelope->single = spec->single;
+    arrays_take(plan, "params", params, 1, strlen(params));
+    *estimate = estimate_for(model);
+    return true;
 }
 
-static void warn_if(const Solution *solution, bool condition, const char *warning)
-{
-    if (condition)
-        json_array_append_new(solution->warnings, json_string(warning));
-}
+/* Simulations */
 
-/* The worst of the simulated periods: for bonds all of them, and otherwise the kept ones. */
-static void judge_periods(const Solution *solution)
+/* Adds the worst of the kept periods. Fails if in one the poorest cannot pay their interest. */
+static bool judge_periods(const Job *job, const Simulation *simulation, Error *err)
 {
-    const Simulation *simulation = solution->simulation;
-    const Model *model = solution->model;
-    double residual = solution->forecast ? 0 : fabs(solution->start->excess);
-    Period worst = {0};
-    bool left_nodes = false;
+    const Model *model = job->model;
+    double at_top = 0;
 
-    for (unsigned t = 0; t < simulation->market.periods; t++) {
+    for (unsigned t = model->burn_in; t < model->periods; t++) {
         const Period *period = &simulation->periods[t];
 
-        if (simulation->market.clearing == CLEAR_BONDS)
-            residual = fmax(residual, fabs(period->savings) / model->scale);
-        if (t < simulation->first_kept)
-            continue;
-        worst.at_top = fmax(worst.at_top, period->at_top);
-        worst.starving = fmax(worst.starving, period->starving);
-        left_nodes |= period->assets < simulation_node(simulation, 0) ||
-                      period->assets > simulation_node(simulation, model->nodes - 1);
+        at_top = fmax(at_top, period->at_top);
+        if (period->starving > TRACE_OF_MASS && !job->miss)
+            return fail(err, ERROR_FAILED,
+                        "in period %u, %.2g%% of households cannot pay the interest on their debt; lower "
+                        "borrowing_limit",
+                        t, 100 * period->starving);
     }
-    json_object_set_new(solution->accuracy, "market_residual", json_real(residual));
-    json_object_set_new(solution->accuracy, "top_mass", json_real(worst.at_top));
-    warn_if(solution, left_nodes && model->nodes > 1, "capital_span");
-    warn_if(solution, worst.at_top > TRACE_OF_MASS, "max_assets");
-    warn_if(solution, worst.starving > TRACE_OF_MASS, "borrowing_limit");
-    warn_if(solution, model->ignores_agents, "agents");
+    json_object_set_new(job->accuracy, "top_mass", json_real(at_top));
+    return true;
 }
 
-static void judge_forecast(const Solution *solution)
+/* Those of the last period, whose prices and capital are at no node. */
+static bool report_last_households(Job *job, const Forecast *forecast, Error *err)
 {
-    const Stops *stops = &solution->model->stops;
-    const double market_residual = json_get_number(solution->accuracy, "market_residual");
-    g_autofree Miss miss = NULL;
+    const Households *households = forecast->households;
+    const Simulation *simulation = forecast->simulation;
+    const unsigned state = job->model->path[job->model->periods - 1];
+    const Period *last = &simulation->periods[job->model->periods - 1];
+    const size_t bytes = households->shape.cells * sizeof(double);
+    const bool is_blended = job->model->market->has_capital;
+    Shape shape = households->shape;
+    g_auto(Choices) choices = {0};
 
-    if (solution->forecast->residual > stops->forecast)
-        miss_set(&miss, "forecast", solution->forecast->residual, stops->forecast,
-                 "raise solver.max_rounds, lower solver.damping, or add simulation.periods");
-    else if (market_residual > stops->market)
-        miss_set(&miss, "market", market_residual, stops->market,
-                 "some period has no price that clears it, so lower borrowing_limit or raise "
-                 "solver.market_tolerance");
-    solver_note(solution->solver, solution->households->miss);
-    solver_note(solution->solver, miss);
+    shape.tables = 1;
+    g_autoptr(Policy) policy = policy_new(&job->solver, shape, 1);
+    policy->situations[0] = forecast_situation(forecast, state, period_means(last).assets);
+    policy->situations[0].budget = last->budget;
+    policy_keep_mpcs(policy);
+    device_copy(job->solver.device, policy->endogenous, 0,
+                is_blended ? simulation->work : households->policy->endogenous,
+                (is_blended ? SIMULATED_SPARE : state) * bytes, bytes);
+    return households_decide(households, policy, err) && choices_read(&choices, households, policy, err) &&
+           report_cross_section(&choices, simulation->work, job->summary, job->accuracy, err);
 }
 
-static bool report_simulation(const Solution *solution, Error *err)
+static bool solve_with_shocks(Job *job, Error *err)
 {
-    judge_periods(solution);
-    if (solution->forecast)
-        judge_forecast(solution);
-    if (!may_go_on(solution->solver, solution->model, err) || !report_path(solution, err))
+    g_autoptr(Forecast) forecast = nodes_solve(job->model, &job->refinement, err);
+
+    if (!forecast)
         return false;
-    if (solution->forecast)
-        forecast_report(solution->forecast, solution->simulation, solution->summary, solution->accuracy);
-    json_object_set_new(solution->summary, "rounds",
-                        json_integer(solution->forecast ? solution->forecast->rounds : 0));
-    return report_cross_section(solution, err) && report_panel(solution, err);
+    forecast_judge(forecast, &job->miss);
+    if (job->miss && !job->model->stops.allow_unconverged)
+        return fail(err, ERROR_FAILED, "%s", job->miss);
+    if (!job->miss && forecast->residual > ROUGH_FORECAST)
+        summary_warn(
+            job->summary,
+            "The forecast is %.2g from its own fit, and prices may be off by as much each period. Leave "
+            "solver.forecast_tolerance out, or give %g.",
+            forecast->residual, ROUGH_FORECAST / 100);
+
+    const Simulation *simulation = forecast->simulation;
+    json_object_set_new(job->accuracy, "market_residual", json_real(forecast_market_residual(forecast)));
+    json_object_set_new(job->summary, "rounds", json_integer(forecast->rounds));
+    if (!judge_periods(job, simulation, err) || !report_simulated_path(simulation, NAN, job->summary, err))
+        return false;
+    forecast_report(forecast, job->summary, job->accuracy);
+    return report_last_households(job, forecast, err) && report_panel(simulation, err) &&
+           report_forecast_policy(simulation, err) && nodes_report(forecast, job->summary, err);
 }
 
-static bool solve_with_shocks(Solution *solution, const Economy *economy, Error *err)
+/* Agents at the equilibrium's prices. The residual is theirs, and has their sampling noise. */
+static bool report_agents(Job *job, const Stationary *stationary, const Choices *choices, Error *err)
 {
-    g_autoptr(Households) households =
-        households_new(solution->solver, economy->model, economy->income_moves);
+    const Model *model = job->model;
+    const Conditions *conditions = &stationary->conditions;
     g_autoptr(Simulation) simulation =
-        simulation_new(households, economy->path, solution->start, economy->model->agents);
-    Forecast forecast;
-    Solution whole = *solution;
+        simulation_new(stationary->population->households, stationary->population, CLEAR_NOTHING,
+                       conditions->variable, AGENTS, err);
 
-    whole.households = households;
-    whole.simulation = simulation;
-    whole.forecast = &forecast;
-    begin_span(solution->solver, 0.95);
-    return forecast_solve(&forecast, households, simulation, solution->start, err) &&
-           report_simulation(&whole, err) && report_policy(&whole, err);
+    if (!simulation || !simulation_run(simulation, err) || !judge_periods(job, simulation, err) ||
+        !report_simulated_path(simulation, conditions->variable, job->summary, err))
+        return false;
+
+    const double excess = json_get_number(job->summary, "assets") -
+                          model->market->supply(conditions->government, conditions->variable);
+    json_object_set_new(job->accuracy, "market_residual", json_real(fabs(excess) / model->scale));
+    return report_cross_section(choices, simulation->work, job->summary, job->accuracy, err) &&
+           report_panel(simulation, err);
 }
 
-static bool solve_transition(const Solution *solution, const Economy *economy, Error *err)
-{
-    const Model *model = economy->model;
-    const Government *reform = &model->reform;
-    const bool is_lasting = reform->labor_tax != model->government.labor_tax ||
-                            reform->capital_tax != model->government.capital_tax ||
-                            reform->spending != model->government.spending;
-    Solver *solver = solution->solver;
-    g_autoptr(Stationary) final = NULL;
+/* One macro state */
 
-    if (is_lasting) {
-        begin_span(solver, 0.6);
-        final = stationary_solve(solver, model, economy->income_moves, reform, solution->start, err);
-        if (!final || !accept_equilibrium(solver, model, final, "after the reform", err) ||
-            !stationary_find_value(final, err))
-            return false;
+static bool report_histogram(Job *job, const Stationary *stationary, const Choices *choices, Error *err)
+{
+    const Population *population = stationary->population;
+
+    json_object_set_new(job->accuracy, "market_residual", json_real(fabs(stationary->excess)));
+    json_object_set_new(job->accuracy, "top_mass", json_real(population->means.at_top));
+    return report_stationary_path(stationary, job->summary, err) &&
+           report_cross_section(choices, population->mass, job->summary, job->accuracy, err) &&
+           (!job->model->life.ages || report_ages(population, err));
+}
+
+static void judge_welfare(const Refinement *refinement, json_t *summary)
+{
+    static const char remedy[] = "Raise the lowest income, or lower risk_aversion or borrowing_limit.";
+
+    if (isinf(population_welfare(refinement->solution->initial->population).total)) {
+        summary_warn(summary,
+                     "Mean welfare is minus infinity, and is left null, since households with nothing to "
+                     "live on at the "
+                     "borrowing limit stay so for too long. %s",
+                     remedy);
+    } else if (!refinement_knows_welfare(refinement)) {
+        json_object_set_new(summary, "welfare", json_null());
+        json_object_set_new(json_object_get(summary, "by_type"), "welfare", json_null());
+        summary_warn(summary,
+                     "Mean welfare is left null, since it rests on a few households with next to nothing to "
+                     "live on, and "
+                     "no grid settles it. %s",
+                     remedy);
     }
-    begin_span(solver, 0.95);
-    g_autoptr(Transition) transition =
-        transition_solve(solution->start, final ? final : solution->start, economy->shocks, err);
-    return transition && may_go_on(solver, model, err) && report_transition(solution, transition, err);
 }
 
-/* Reporting the policy spoils it, so that comes last. */
-static bool solve_without_shocks(Solution *solution, const Economy *economy, Stationary *start, Error *err)
+static bool report_without_shocks(Job *job, Error *err)
 {
-    if (!stationary_find_value(start, err))
-        return false;
+    const Solution *solution = job->refinement.solution;
+    const Stationary *stationary = solution->initial;
 
-    g_autoptr(Simulation) simulation =
-        simulation_new(start->households, economy->path, start, economy->model->agents);
-    Solution whole = *solution;
+    g_auto(Choices) choices = {0};
 
-    whole.households = start->households;
-    whole.simulation = simulation;
-    if (!simulation_run(simulation, err) || !report_simulation(&whole, err))
+    json_object_update_new(job->summary, describe_stationary(stationary));
+    json_object_set_new(job->summary, "rounds", json_integer(0));
+    judge_welfare(&job->refinement, job->summary);
+    if (!population_find_value(stationary->population, err) ||
+        !choices_read_stationary(&choices, stationary->population, err) ||
+        !(job->model->agents ? report_agents : report_histogram)(job, stationary, &choices, err))
         return false;
-    json_object_set_new(whole.summary, "transfer", json_real_or_null(stationary_budget(start)->transfer));
-    json_object_set_new(whole.summary, "welfare",
-                        json_real_or_null(table_mean(&start->households->shape, start->mass, start->value)));
-    return (!economy->model->transition_periods || solve_transition(&whole, economy, err)) &&
-           report_policy(&whole, err);
+    if (solution->transition)
+        json_object_set_new(job->accuracy, "transition_residual", json_real(solution->transition->residual));
+    return (!solution->transition || report_transition(solution->transition, job->summary, err)) &&
+           (!job->model->jacobian_periods || report_jacobians(stationary->population, err)) &&
+           report_stationary_policy(stationary, &choices, err);
 }
 
-static bool solve(Solver *solver, const Economy *economy, Error *err)
+static bool conclude(Job *job, Calibration *calibration, Error *err)
 {
-    const Model *model = economy->model;
-    const bool has_shocks = model->macro_states > 1;
-    g_autofree Model *average = g_new(Model, 1);
-    g_autofree double *moves = g_new(double, model->incomes * model->incomes);
-    json_auto_t *summary = json_pack("{s:b, s:[]}", "converged", true, "warnings");
-    json_auto_t *accuracy = json_object();
+    const Solution *solution = job->refinement.solution;
+    const Targets *targets = calibration_targets(calibration);
+    const char *miss = solution_miss(solution) ? solution_miss(solution) : job->miss;
+    json_auto_t *params = calibration_params(calibration);
 
-    model_average(economy, average, moves);
-    begin_span(solver, has_shocks ? 0.05 : model->transition_periods || model->agents ? 0.3 : 0.95);
-    g_autoptr(Stationary) start = stationary_solve(solver, average, moves, &model->government, NULL, err);
-    if (!start || !accept_equilibrium(solver, model, start, "in equilibrium", err))
-        return false;
-
-    Solution solution = {model,
-                         solver,
-                         start,
-                         .summary = summary,
-                         .accuracy = accuracy,
-                         .warnings = json_object_get(summary, "warnings")};
-    if (!(has_shocks ? solve_with_shocks(&solution, economy, err)
-                     : solve_without_shocks(&solution, economy, start, err)))
-        return false;
-    json_object_set_new(summary, "converged", json_boolean(!solver->miss));
-    json_object_set(summary, "accuracy", accuracy);
-    return sink_summary(solver->out, json_incref(summary), err);
+    if (miss && !job->model->stops.allow_unconverged)
+        return fail(err, ERROR_FAILED, "%s", miss);
+    if (miss)
+        summary_warn(job->summary, "This is not an equilibrium, since %s.", miss);
+    if (targets)
+        json_object_set_new(job->summary, "calibrated", json_real_array(targets->values, targets->count));
+    json_object_set_new(job->summary, "converged", json_boolean(!miss));
+    json_object_set(job->summary, "accuracy", job->accuracy);
+    return report_income(stationary_model(solution->initial), json_object_get(params, "income"), job->summary,
+                         job->solver.out, err) &&
+           refinement_report(&job->refinement, job->summary, job->accuracy, err) &&
+           sink_summary(job->solver.out, json_incref(job->summary), err);
 }
 
 static bool run(const Arrays *plan, const Round *round G_GNUC_UNUSED, Range shards G_GNUC_UNUSED,
                 Device *device, Sink *out, Error *err)
 {
-    const Economy economy = economy_of(plan);
-    Solver solver = {.device = device, .program = build_kernels(device, economy.model), .out = out};
-    const bool solved = solve(&solver, &economy, err);
+    const Envelope *envelope = ARRAYS_GET(plan, "envelope", Envelope);
+    json_auto_t *params = json_loadb(ARRAYS_GET(plan, "params", char), arrays_count(plan, "params"), 0, NULL);
+    json_auto_t *summary = json_pack("{s:b, s:[]}", "converged", true, "warnings");
+    json_auto_t *accuracy = json_object();
+    g_autoptr(SharedModel) model = model_read(params, envelope->seed, envelope->single, summary, err);
+    g_autoptr(Calibration) calibration = model ? calibration_new(params, model, err) : NULL;
 
-    g_free(solver.miss);
+    if (!calibration)
+        return false;
+
+    g_autoptr(SharedModel) average = model_average(model);
+    Job job = {solver_open(device, model, out), model, .summary = summary, .accuracy = accuracy};
+    job.refinement = (Refinement){&job.solver,
+                                  average,
+                                  calibration_targets(calibration),
+                                  model->given,
+                                  first_discretization(model, &model->given),
+                                  .macro_states = model->macro_states};
+
+    const bool solved =
+        refinement_run(&job.refinement, err) &&
+        (model->macro_states > 1 ? solve_with_shocks(&job, err) : report_without_shocks(&job, err)) &&
+        conclude(&job, calibration, err);
+    refinement_clear(&job.refinement);
+    g_free(job.miss);
     return solved;
 }
 
-const Kind economy_kind = {.name = "economy", .prepare = economy_prepare, .run = run};
+const Kind economy_kind = {.name = "economy", .prepare = prepare, .run = run};

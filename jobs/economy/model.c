@@ -1,60 +1,43 @@
 #include "jobs/economy/model.h"
 
 #include <math.h>
-#include <string.h>
 
-Economy economy_of(const Arrays *plan)
+Model *model_new(void)
 {
-    return (Economy){
-        .model = ARRAYS_GET(plan, "model", Model),
-        .income_moves = ARRAYS_GET(plan, "income_moves", double),
-        .path = ARRAYS_GET(plan, "path", uint8_t),
-        .shocks = ARRAYS_GET(plan, "shocks", double),
-    };
+    return g_rc_box_new0(Model);
 }
 
-Shape model_shape(const Model *model, unsigned points)
+const Model *model_ref(const Model *model)
 {
-    /* An odd multiple, so that the rows of a column do not compete for one set of a cache. */
-    const unsigned stride = ((points / ROW_ALIGNMENT + 1) | 1) * ROW_ALIGNMENT;
-
-    return (Shape){
-        .macro_states = model->macro_states,
-        .nodes = model->nodes,
-        .incomes = model->incomes,
-        .points = points,
-        .stride = stride,
-        .cells = model->incomes * stride,
-        .discount_factor = model->discount_factor,
-        .risk_aversion = model->risk_aversion,
-    };
+    return g_rc_box_acquire((Model *)model);
 }
 
-double *model_grid(const Model *model, unsigned points)
+static void model_clear(void *data)
 {
-    const Shape shape = model_shape(model, points);
-    double *grid = g_new(double, shape.stride);
+    Model *model = data;
 
-    for (unsigned j = 0; j < shape.stride; j++) {
-        const double along = (double)MIN(j, shape.points - 1) / (shape.points - 1);
-        grid[j] = (model->max_assets + model->borrowing_limit) * pow(along, model->curvature) -
-                  model->borrowing_limit;
-    }
-    return grid;
+    g_free(model->income_moves);
+    g_free(model->path);
+    g_free(model->shocks);
 }
 
-static void average_income_state(const Economy *economy, unsigned e, Model *average, double *moves)
+void model_unref(const Model *model)
 {
-    const Model *model = economy->model;
+    if (model)
+        g_rc_box_release_full((Model *)model, model_clear);
+}
+
+static void average_income_state(const Model *model, unsigned e, Model *average)
+{
     const unsigned states = model->macro_states;
     const unsigned incomes = model->incomes;
+    double *moves = average->income_moves + e * incomes;
     double share = 0;
 
     for (unsigned z = 0; z < states; z++)
         share += model->macro_shares[z] * model->income_shares[z * incomes + e];
     average->income_shares[e] = share;
     average->levels[e] = 0;
-    memset(moves, 0, incomes * sizeof *moves);
 
     for (unsigned z = 0; z < states; z++) {
         const double given = model->macro_shares[z] * model->income_shares[z * incomes + e] / share;
@@ -63,18 +46,22 @@ static void average_income_state(const Economy *economy, unsigned e, Model *aver
         for (unsigned step = z * states; step < (z + 1) * states; step++) {
             for (unsigned f = 0; f < incomes; f++)
                 moves[f] += given * model->macro_moves[step] *
-                            economy->income_moves[(step * incomes + e) * incomes + f];
+                            model->income_moves[(step * incomes + e) * incomes + f];
         }
     }
 }
 
-void model_average(const Economy *economy, Model *average, double *moves)
+const Model *model_average(const Model *model)
 {
-    const Model *model = economy->model;
+    if (model->macro_states == 1)
+        return model_ref(model);
 
-    *average = *model;
+    Model *average = g_rc_box_dup(sizeof *model, (Model *)model);
+    average->income_moves = g_new0(double, model->incomes * model->incomes);
+    average->path = NULL;
+    average->shocks = NULL;
+    average->agents = 0;
     average->macro_states = 1;
-    average->nodes = 1;
     average->macro_moves[0] = 1;
     average->macro_shares[0] = 1;
     average->productivity[0] = 0;
@@ -84,64 +71,71 @@ void model_average(const Economy *economy, Model *average, double *moves)
         average->labor[0] += model->macro_shares[z] * model->labor[z];
     }
     for (unsigned e = 0; e < model->incomes; e++)
-        average_income_state(economy, e, average, moves + e * model->incomes);
+        average_income_state(model, e, average);
+    return average;
 }
 
-double model_output(const Model *model, unsigned state, double shock, double unknown)
+unsigned model_ages(const Model *model)
 {
-    const double labor = model->labor[state];
-    const double endowment = shock * model->productivity[state] * labor;
-
-    return model->has_capital ? endowment * pow(unknown / labor, model->capital_share) : endowment;
+    return MAX(model->life.ages, 1);
 }
 
-Budget model_budget(const Model *model, const Government *government, unsigned state, double shock,
-                    double unknown)
+double model_age_mass(const Model *model, unsigned age)
 {
-    const double output = model_output(model, state, shock, unknown);
-    const double wages = model->has_capital ? (1 - model->capital_share) * output : output;
-    Budget budget = {
-        .price = 1,
-        .price_root = 1,
-        .gross_return = 1,
-        .wage = (1 - government->labor_tax) * wages / model->labor[state],
-        .transfer = government->labor_tax * wages - government->spending,
-    };
-
-    if (model->has_capital) {
-        const double net_return = model->capital_share * output / unknown - model->depreciation;
-
-        budget.gross_return += (1 - government->capital_tax) * net_return;
-        budget.transfer += government->capital_tax * net_return * unknown;
-    } else {
-        budget.price = unknown;
-        budget.price_root = pow(unknown, 1 / model->risk_aversion);
-    }
-    budget.transfer -= (budget.gross_return - budget.price) * government->debt;
-    return budget;
+    return model->life.ages ? model->life.mass[age] : 1;
 }
 
-double model_capital_at(const Model *model, const Government *government, double price)
+double model_highest_discount_factor(const Model *model)
 {
-    const double rent = (1 / price - 1) / (1 - government->capital_tax) + model->depreciation;
+    double highest = 0;
 
-    return model->labor[0] *
-           pow(model->capital_share * model->productivity[0] / rent, 1 / (1 - model->capital_share));
+    for (unsigned type = 0; type < model->type_count; type++)
+        highest = fmax(highest, model->types[type].discount_factor);
+    return highest;
 }
 
-double budget_income(const Budget *budget, double level)
+double model_mean_skill(const Model *model)
 {
-    return budget->wage * level + budget->transfer;
+    double level = 0;
+    double productivity = 0;
+
+    for (unsigned e = 0; e < model->incomes; e++)
+        level += model->income_shares[e] * model->levels[e];
+    for (unsigned type = 0; type < model->type_count; type++)
+        productivity += model->types[type].share * model->types[type].productivity;
+    return level * productivity;
 }
 
-double budget_price(const Budget *budget)
+double model_cells_per_point(const Model *model, unsigned capital_points)
 {
-    return budget->price / budget->gross_return;
+    return (double)model->macro_states * capital_points * model->type_count * model_ages(model) *
+           model->incomes;
 }
 
-double row_at(const double *row, double place)
+double model_history_per_point(const Model *model, unsigned transition_periods)
 {
-    const size_t cell = (size_t)place;
+    return model_cells_per_point(model, 1) * MAX(transition_periods, model->jacobian_periods);
+}
 
-    return row[cell] + (place - (double)cell) * (row[cell + 1] - row[cell]);
+unsigned model_max_transition_periods(const Model *model)
+{
+    return MAX_TRANSITION_UNKNOWNS / (model->has_labor ? 2 : 1);
+}
+
+double prices_discount(const Prices *prices)
+{
+    return prices->price / prices->gross_return;
+}
+
+double model_yearly_rate(const Model *model, double discount)
+{
+    return pow(discount, -1 / model->period_years) - 1;
+}
+
+double round_up_to_two_digits(double value)
+{
+    const double exponent = floor(log10(value)) - 1;
+    const double digits = ceil(value / pow(10, exponent) - 1e-9);
+
+    return exponent < 0 ? digits / pow(10, -exponent) : digits * pow(10, exponent);
 }

@@ -2,6 +2,10 @@
  * and double, and every struct is laid out with no padding. */
 #pragma once
 
+#ifndef __OPENCL_VERSION__
+#include "kernels/lib/moments.h"
+#endif
+
 enum {
     MAX_FUNDS = 32,
     FEW_FUNDS = 4, /* whose mix stays in registers */
@@ -168,12 +172,6 @@ enum Value {
     VALUE_NET = KEPT_VALUES,
     VALUES
 };
-
-/* A mean, and the sum of squared distances from it. */
-typedef struct Moments {
-    double mean;
-    double squares;
-} Moments;
 
 /* One launch: a range of policies through a block of scenarios.
  *

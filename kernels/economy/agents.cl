@@ -34,13 +34,13 @@ INLINE uints next_rows(Shape shape, Thresholds thresholds, uints slot, uints wor
     return to_uints(state) * row_slots;
 }
 
-INLINE void draw_rows(Crowd crowd, Thresholds thresholds, uint first, uint period, uint *rows)
+INLINE void draw_rows(Agents agents, Thresholds thresholds, uint first, uint period, uint *rows)
 {
-    const Words drawn = philox(first / 4 + lane_numbers(), (uints)period, (uints)1, (uints)0, crowd.seed);
+    const Words drawn = philox(first / 4 + lane_numbers(), (uints)period, (uints)1, (uints)0, agents.seed);
 
     FOR_EACH_IN_BLOCK (i)
         store_lanes(
-            next_rows(crowd.shape, thresholds, load_lanes(crowd.slots + first + i), drawn.word[i / LANES]),
+            next_rows(agents.shape, thresholds, load_lanes(agents.slots + first + i), drawn.word[i / LANES]),
             rows + i);
 }
 
@@ -53,12 +53,12 @@ INLINE double2 rule_in_cell(Table grid, global const double *places, uint point)
     const double gap = grid[point + 1] - grid[point];
     const double slope = gap > 0 ? (value_at(grid, places[point + 1]) - low) / gap : 0;
 
-    return (double2)(low - grid[0] - slope * (grid[point] - grid[0]), slope);
+    return (double2)(low - slope * grid[point], slope);
 }
 
-INLINE void apply_rules(Crowd crowd, Table rules, size_t first)
+INLINE void apply_rules(Agents agents, Table rules, size_t first)
 {
-    global const uint *stored = crowd.slots + first;
+    global const uint *stored = agents.slots + first;
     uint slots[LANES];
 
 #pragma unroll
@@ -66,126 +66,140 @@ INLINE void apply_rules(Crowd crowd, Table rules, size_t first)
         slots[lane] = stored[lane];
 
     const Pairs rule = pairs_at(rules, slots);
-    const real saved = rule.left + rule.right * to_doubles(load_lanes(crowd.wealth + first));
-    store_lanes(to_wealth(greater(saved, 0)), crowd.wealth + first);
+    const real saved = rule.left + rule.right * to_doubles(load_lanes(agents.wealth + first));
+    store_lanes(to_wealth(greater(saved, 0)), agents.wealth + first);
+}
+
+/* The thresholds of each step of the macro state follow those of the first incomes. */
+INLINE Thresholds thresholds_into(Simulation simulation, uint period)
+{
+    const Shape shape = simulation.shape;
+    global const uchar *path = simulation.path;
+    const uint index = period > 0 ? 1 + path[period - 1] * shape.macro_states + path[period] : 0;
+
+    return (Thresholds)((global const uchar *)simulation.setting + simulation.setting->thresholds_at) +
+           index * shape.incomes * shape.incomes;
+}
+
+INLINE global double2 *saving_rules(Simulation simulation)
+{
+    return (global double2 *)(simulation.mass + (SAVING_RULES - SIMULATED_MASS) * simulation.shape.cells);
 }
 
 /* Each block is counted while the next is moved, so that a CPU's arithmetic and its memory are busy at once.
  */
-INLINE void move_agents(Crowd crowd, Thresholds thresholds, Table rules, uint period)
+INLINE void move_into(Simulation simulation, Agents agents, uint period, local LocalBin *bins)
 {
+    Thresholds thresholds = thresholds_into(simulation, period);
+    Table rules = (Table)saving_rules(simulation);
     Arrivals arrivals;
     bool has_arrivals = false;
 
-    FOR_EACH_ITEM (block, (crowd.agents + BLOCK - 1) / BLOCK) {
+    FOR_EACH_ITEM (block, (agents.count + BLOCK - 1) / BLOCK) {
         const uint first = block * BLOCK;
         uint rows[BLOCK] ALIGNED;
 
-        draw_rows(crowd, thresholds, first, period, rows);
+        draw_rows(agents, thresholds, first, period, rows);
         FOR_EACH_IN_BLOCK (i) {
-            apply_rules(crowd, rules, first + i);
+            apply_rules(agents, rules, first + i);
             if (has_arrivals)
-                count_agents(crowd, &arrivals, i);
+                count_agents(agents, bins, &arrivals, i);
         }
-        arrive(crowd, first, rows, &arrivals);
+        arrive(agents, first, rows, &arrivals);
         has_arrivals = true;
     }
     FOR_EACH_IN_BLOCK (i) {
         if (has_arrivals)
-            count_agents(crowd, &arrivals, i);
+            count_agents(agents, bins, &arrivals, i);
     }
 }
 
-INLINE void sight_agents(Crowd crowd, Scene scene, Budget budget, global const double2 *rules, uint tracked,
-                         global Sighting *sightings)
+INLINE void record_panel(Agents agents, Market market, Budget budget, global const double2 *rules,
+                         uint tracked, global PanelRow *panel)
 {
     FOR_EACH_OF_TEAM (agent, tracked) {
-        const uint cell = crowd.slots[stored_at(agent)] / 2;
-        const double wealth = crowd.wealth[stored_at(agent)];
-        const double assets = wealth + scene.grid[0];
-        const double savings = rules[cell].x + rules[cell].y * wealth + scene.grid[0];
-        const double income = budget.wage * scene.levels[cell / scene.shape.stride] + budget.transfer;
-        const Sighting sighting = {assets, budget.gross_return * assets + income - budget.price * savings,
-                                   cell / scene.shape.stride};
+        const uint cell = agents.slots[stored_at(agent)] / 2;
+        const uint state = cell / agents.shape.stride;
+        const double wealth = agents.wealth[stored_at(agent)];
+        const real consumption = budget_consumption(budget, budget_cash(budget, wealth, market.levels[state]),
+                                                    budget_pay(budget, market.levels[state]),
+                                                    rules[cell].x + rules[cell].y * wealth);
+        const PanelRow row = {wealth - budget.limit, lane_of(consumption, 0), state};
 
-        sightings[agent] = sighting;
+        panel[agent] = row;
     }
 }
 
-/* Agent i starts at the first point whose cumulative mass reaches (i + 0.5) / agents. Every row of the
- * thresholds is the distribution of first incomes. */
-kernel void place_agents(Shape shape, global const Market *market, Table grid, Table cumulative,
-                         Thresholds thresholds, Table buckets, global Wealth *wealth, global uint *slots,
-                         global ulong *bins)
+/* Run by one team. Settles the market from the bins, and leaves the rules by which agents then save. */
+INLINE void settle_from_bins(Simulation simulation, Agents agents, uint t, global Period *periods,
+                             global PanelRow *panel, local double *scratch)
 {
-    const Crowd crowd = crowd_of(shape, market, grid, buckets, wealth, slots, bins);
+    const Shape shape = simulation.shape;
+    const uint tracked = simulation.setting->tracked;
+    global double2 *rules = saving_rules(simulation);
+    Period period;
 
-    FOR_EACH_ITEM (block, (crowd.agents + BLOCK - 1) / BLOCK) {
+    collect_bins(agents, simulation.households.grid, simulation.mass, simulation.spare);
+
+    const Market market = settle_period(simulation, simulation.path[t], &period, scratch);
+    if (team_member() == 0)
+        periods[t] = period;
+    for (uint row = 0; row < shape.cells; row += shape.stride) {
+        FOR_EACH_OF_TEAM (point, market.occupied - 1)
+            rules[row + point] = rule_in_cell(market.grid, market.places + row, point);
+    }
+    team_sync();
+    record_panel(agents, market, period.budget, rules, tracked, panel + t * tracked);
+}
+
+/* Kernels. The work tables hold, at first, the cumulative mass at each point. */
+
+/* Agent i starts at the first point whose cumulative mass reaches (i + 0.5) / agents. */
+kernel WHOLE_TEAM void place_agents(Shape shape, Table primitives, global const Setting *setting,
+                                    global double *work, global uchar *stored)
+{
+    const Simulation simulation = simulation_of(households_of(shape, primitives, 0), setting, 0, 0, work);
+    const Agents agents = agents_of(simulation, stored);
+    local LocalBin bins[LOCAL_BINS];
+
+    open_bins(agents, bins);
+    FOR_EACH_ITEM (block, (agents.count + BLOCK - 1) / BLOCK) {
         const uint first = block * BLOCK;
         uint rows[BLOCK] ALIGNED;
         Arrivals arrivals;
 
-        draw_rows(crowd, thresholds, first, 0, rows);
+        draw_rows(agents, thresholds_into(simulation, 0), first, 0, rows);
         for (uint agent = first; agent < first + BLOCK; agent++)
-            wealth[stored_at(agent)] =
-                grid[first_reaching(cumulative, shape.points - 1, (agent + 0.5) / crowd.agents)] - grid[0];
-        arrive(crowd, first, rows, &arrivals);
+            agents.wealth[stored_at(agent)] =
+                simulation.households
+                    .grid[first_reaching(simulation.mass, shape.points - 1, (agent + 0.5) / agents.count)];
+        arrive(agents, first, rows, &arrivals);
         FOR_EACH_IN_BLOCK (i)
-            count_agents(crowd, &arrivals, i);
+            count_agents(agents, bins, &arrivals, i);
     }
+    close_bins(agents, bins);
 }
 
-/* Whether this team is to settle the market. A CPU's cores see each other's writes, so the last team to
- * finish moving its agents goes on to it. On a GPU only the end of a launch makes sure of that. */
-INLINE bool is_settling(uint step, volatile global uint *finished)
+kernel WHOLE_TEAM void move_agents(uint period, Shape shape, Table primitives, global const Setting *setting,
+                                   global double *work, global uchar *stored)
 {
-    if (TEAM > 1)
-        return step % 2 == 0 && get_group_id(0) == 0;
-    mem_fence(CLK_GLOBAL_MEM_FENCE);
-    if (atomic_inc(finished) + 1 < get_num_groups(0))
-        return false;
-    *finished = 0;
-    return true;
+    const Simulation simulation = simulation_of(households_of(shape, primitives, 0), setting, 0, 0, work);
+    const Agents agents = agents_of(simulation, stored);
+    local LocalBin bins[LOCAL_BINS];
+
+    open_bins(agents, bins);
+    move_into(simulation, agents, period, bins);
+    close_bins(agents, bins);
 }
 
-/* All teams move the agents into a period, and then one settles its market. On a GPU these are two steps. */
-kernel void simulate_agents(uint first_step, uint steps, Shape shape, global const Market *market,
-                            global const Situation *situations, Table grid, Table levels,
-                            Thresholds thresholds, global const uchar *path, Table intents, Table plans,
-                            global double *mass, global double *places, global double *spare,
-                            global Period *periods, Table buckets, global Wealth *wealth, global uint *slots,
-                            global ulong *bins, global double2 *rules, global Sighting *sightings,
-                            global uint *finished)
+kernel WHOLE_TEAM void settle_market(uint period, Shape shape, Table primitives,
+                                     global const Situation *situations, global const Setting *setting,
+                                     Table endogenous, Table planned, global double *work,
+                                     global Period *periods, global uchar *stored, global PanelRow *panel)
 {
     local double scratch[TEAM];
-    const Crowd crowd = crowd_of(shape, market, grid, buckets, wealth, slots, bins);
+    const Simulation simulation =
+        simulation_of(households_of(shape, primitives, situations), setting, endogenous, planned, work);
 
-    for (uint step = first_step; step < first_step + steps; step++) {
-        const uint t = TEAM > 1 ? (step + 1) / 2 : step;
-        const uint state = path[t];
-
-        if (TEAM > 1 ? step % 2 == 1 : step > 0) {
-            const uint move = path[t - 1] * shape.macro_states + state;
-            move_agents(crowd, thresholds + move * shape.incomes * shape.incomes, (Table)rules, t);
-        }
-        if (is_settling(step, finished)) {
-            collect_bins(crowd, grid, mass, spare);
-
-            const uint occupied = occupied_points(shape, mass, scratch);
-            const Scene scene = {shape, grid, levels + state * shape.incomes, mass, places, occupied};
-            const Period period =
-                settle_period(scene, market, state, situations, intents, plans, spare, scratch);
-
-            if (team_member() == 0)
-                periods[t] = period;
-            for (uint row = 0; row < shape.cells; row += shape.stride) {
-                FOR_EACH_OF_TEAM (point, occupied - 1)
-                    rules[row + point] = rule_in_cell(grid, places + row, point);
-            }
-            team_sync();
-            sight_agents(crowd, scene, period.budget, rules, market->tracked,
-                         sightings + t * market->tracked);
-        }
-        team_sync();
-    }
+    settle_from_bins(simulation, agents_of(simulation, stored), period, periods, panel, scratch);
 }

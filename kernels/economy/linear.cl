@@ -1,4 +1,4 @@
-/* The stationary distribution and the value function: each solves x = base + weight T x, by BiCGSTAB
+/* The stationary distribution and the value function: each solves x = base + T x, by BiCGSTAB
  * (van der Vorst 1992) or by plain iteration.
  *
  * Every scalar is worked out afresh from the teams' shares of its sums, so no step waits for the host. No
@@ -18,23 +18,47 @@ enum {
 };
 
 typedef struct System {
-    Shape shape;
+    Households households;
     Linear linear;
-    global double *tables;
-    global double *sums;
+    Table places;
+    global double *vectors;
+    local const double *sums; /* PARTS of each */
 } System;
 
-INLINE global double *table_of(System system, uint name)
+/* So many of a team's members add up the shares of each sum. */
+#define PARTS (TEAM > 1 ? 16 : 1)
+
+INLINE global double *vector_of(System system, uint name)
 {
-    return system.tables + (size_t)name * system.shape.cells;
+    return system.vectors + (size_t)name * cells_of(system.households.shape);
+}
+
+INLINE bool reads_sum(uint stage, uint name)
+{
+    const bool is_of_omega = name == IMAGE_DOT_RESIDUAL || name == IMAGE_SQUARED;
+
+    return stage == AIM || (stage == STRIDE && !is_of_omega) || (stage == POLISH && is_of_omega);
+}
+
+INLINE void gather_sums(uint stage, Table shares, local double *sums)
+{
+    FOR_EACH_OF_TEAM (part, LINEAR_SUMS * PARTS) {
+        const uint teams = reads_sum(stage, part / PARTS) ? get_num_groups(0) : 0;
+        double sum = 0;
+
+        for (uint team = part % PARTS; team < teams; team += PARTS)
+            sum += shares[part / PARTS * MAX_TEAMS + team];
+        sums[part] = sum;
+    }
+    team_sync();
 }
 
 INLINE double sum_of(System system, uint name)
 {
     double sum = 0;
 
-    for (uint team = 0; team < get_num_groups(0); team++)
-        sum += system.sums[name * MAX_TEAMS + team];
+    for (uint part = 0; part < PARTS; part++)
+        sum += system.sums[name * PARTS + part];
     return sum;
 }
 
@@ -63,27 +87,26 @@ typedef struct Sums {
 } Sums;
 
 /* Uses one cell of T `from`, as the stage needs. */
-INLINE void take_image(System system, uint stage, uint cell, real from, real unweighted, Sums *sums)
+INLINE void take_image(System system, uint stage, uint cell, real from, real image, Sums *sums)
 {
-    const real image = system.linear.weight * unweighted;
     const real difference = from - image;
 
     if (stage == DIRECTION_WHOLE) {
-        store_lanes(difference, table_of(system, DIRECTION_IMAGE) + cell);
-        sums->first += difference * load_lanes(table_of(system, SHADOW) + cell);
+        store_lanes(difference, vector_of(system, DIRECTION_IMAGE) + cell);
+        sums->first += difference * load_lanes(vector_of(system, SHADOW) + cell);
     } else if (stage == RESIDUAL_WHOLE) {
-        store_lanes(difference, table_of(system, RESIDUAL_IMAGE) + cell);
+        store_lanes(difference, vector_of(system, RESIDUAL_IMAGE) + cell);
         sums->first += difference * from;
         sums->second += difference * difference;
     } else {
-        const real next = load_lanes(table_of(system, BASE) + cell) + image;
+        const real next = load_lanes(vector_of(system, BASE) + cell) + image;
         const real residual = next - from;
 
         if (system.linear.is_plain) {
-            store_lanes(next, table_of(system, X) + cell);
+            store_lanes(next, vector_of(system, SOLUTION) + cell);
         } else {
-            store_lanes(residual, table_of(system, RESIDUAL) + cell);
-            store_lanes(residual, table_of(system, SHADOW) + cell);
+            store_lanes(residual, vector_of(system, RESIDUAL) + cell);
+            store_lanes(residual, vector_of(system, SHADOW) + cell);
         }
         sums->first += residual * residual;
         sums->second += magnitude(residual);
@@ -93,23 +116,24 @@ INLINE void take_image(System system, uint stage, uint cell, real from, real unw
 }
 
 /* The second half of T: incomes are drawn after saving, so looking back the order is reversed. */
-INLINE void finish_image(System system, uint stage, Table moves, Table places, global const double *from,
-                         Sums *sums)
+INLINE void finish_image(System system, uint stage, Table from, Sums *sums)
 {
-    const Shape shape = system.shape;
-    global const double *halfway = table_of(system, HALFWAY);
+    const Shape shape = system.households.shape;
+    global const double *halfway = vector_of(system, HALFWAY);
 
-    FOR_EACH_ITEM (item, system.linear.looks_back ? shape.cells / LANES : 0) {
+    FOR_EACH_ITEM (item, system.linear.looks_back ? cells_of(shape) / LANES : 0) {
         const uint cell = item * LANES;
-        const real image = values_at(halfway + cell / shape.stride * shape.stride, load_lanes(places + cell));
+        const real image =
+            system.households.situations[cell / shape.cells].discount *
+            values_at(halfway + cell / shape.stride * shape.stride, load_lanes(system.places + cell));
 
         take_image(system, stage, cell, load_lanes(from + cell), image, sums);
     }
-    FOR_EACH_ITEM (item, system.linear.looks_back ? 0 : strips_in_table(shape)) {
+    FOR_EACH_ITEM (item, system.linear.looks_back ? 0 : strips_of(shape)) {
         const Strip strip = strip_at(shape, item);
         real images[STRIP];
 
-        mix_strip(shape, moves, false, strip, halfway, images);
+        mix_strip(shape, system.households.moves, false, strip, halfway, images);
         FOR_EACH_ROW (row, strip) {
             const uint cell = strip_cell(shape, strip, row);
             take_image(system, stage, cell, load_lanes(from + cell), images[row], sums);
@@ -123,13 +147,13 @@ INLINE void aim(System system, bool is_first)
     const double beta =
         unless_settled(system, ratio_or_zero(sum_of(system, RHO), sum_of(system, SIGMA) * omega));
 
-    FOR_EACH_ITEM (item, system.shape.cells / LANES) {
-        global double *direction = table_of(system, DIRECTION) + item * LANES;
-        real next = load_lanes(table_of(system, RESIDUAL) + item * LANES);
+    FOR_EACH_ITEM (item, cells_of(system.households.shape) / LANES) {
+        global double *direction = vector_of(system, DIRECTION) + item * LANES;
+        real next = load_lanes(vector_of(system, RESIDUAL) + item * LANES);
 
         if (!is_first)
             next += beta * (load_lanes(direction) -
-                            omega * load_lanes(table_of(system, DIRECTION_IMAGE) + item * LANES));
+                            omega * load_lanes(vector_of(system, DIRECTION_IMAGE) + item * LANES));
         store_lanes(next, direction);
     }
 }
@@ -137,22 +161,23 @@ INLINE void aim(System system, bool is_first)
 /* Moves x by `length` along a table, and the residual by as much of that table's image. */
 INLINE void advance(System system, double length, uint along, uint image, Sums *sums)
 {
-    FOR_EACH_ITEM (item, system.shape.cells / LANES) {
+    FOR_EACH_ITEM (item, cells_of(system.households.shape) / LANES) {
         const uint cell = item * LANES;
-        global double *x = table_of(system, X) + cell;
-        global double *residual = table_of(system, RESIDUAL) + cell;
-        const real left = load_lanes(residual) - length * load_lanes(table_of(system, image) + cell);
+        global double *x = vector_of(system, SOLUTION) + cell;
+        global double *residual = vector_of(system, RESIDUAL) + cell;
+        const real left = load_lanes(residual) - length * load_lanes(vector_of(system, image) + cell);
 
-        store_lanes(load_lanes(x) + length * load_lanes(table_of(system, along) + cell), x);
+        store_lanes(load_lanes(x) + length * load_lanes(vector_of(system, along) + cell), x);
         store_lanes(left, residual);
-        sums->first += left * load_lanes(table_of(system, SHADOW) + cell);
+        sums->first += left * load_lanes(vector_of(system, SHADOW) + cell);
         sums->second += magnitude(left);
     }
 }
 
-INLINE Sums run_stage(System system, uint stage, bool is_first, Table moves, Table places)
+INLINE Sums run_stage(System system, uint stage, bool is_first)
 {
-    const uint source = stage <= START_IMAGE ? X : stage <= DIRECTION_WHOLE ? DIRECTION : RESIDUAL;
+    const Shape shape = system.households.shape;
+    const uint source = stage <= START_IMAGE ? SOLUTION : stage <= DIRECTION_WHOLE ? DIRECTION : RESIDUAL;
     const bool is_halfway = stage == START_HALFWAY || stage == DIRECTION_HALFWAY || stage == RESIDUAL_HALFWAY;
     Sums sums = {0, 0, 0};
 
@@ -164,21 +189,21 @@ INLINE Sums run_stage(System system, uint stage, bool is_first, Table moves, Tab
     else if (stage == POLISH)
         advance(system, omega_of(system), RESIDUAL, RESIDUAL_IMAGE, &sums);
     else if (!is_halfway)
-        finish_image(system, stage, moves, places, table_of(system, source), &sums);
+        finish_image(system, stage, vector_of(system, source), &sums);
     else if (system.linear.looks_back)
-        mix_table(system.shape, moves, true, table_of(system, source), table_of(system, HALFWAY));
+        mix_tables(shape, system.households.moves, true, vector_of(system, source),
+                   vector_of(system, HALFWAY));
     else
-        spread_table(system.shape, system.shape.points, places, table_of(system, source),
-                     table_of(system, HALFWAY));
+        spread_tables(shape, system.places, vector_of(system, source), vector_of(system, HALFWAY));
     return sums;
 }
 
-INLINE void keep_sums(System system, uint stage, Sums sums, local double *scratch)
+INLINE void keep_sums(uint stage, Sums sums, global double *all_shares, local double *scratch)
 {
     const double first = team_sum(lanes_sum(sums.first), scratch);
     const double second = team_sum(lanes_sum(sums.second), scratch);
     const double largest = team_max(lanes_max(sums.largest), scratch);
-    global double *shares = system.sums + get_group_id(0);
+    global double *shares = all_shares + get_group_id(0);
 
     if (team_member() != 0)
         return;
@@ -194,17 +219,43 @@ INLINE void keep_sums(System system, uint stage, Sums sums, local double *scratc
     }
 }
 
-kernel void solve_linear(uint first_step, uint steps, Shape shape, Linear linear, Table moves, Table places,
-                         global double *tables, global double *sums)
+kernel void solve_linear(uint first_step, uint steps, Shape shape, Table primitives,
+                         global const Situation *situations, Linear linear, Table places,
+                         global double *vectors, global double *shares)
 {
     local double scratch[TEAM];
-    const System system = {shape, linear, tables, sums};
+    local double sums[LINEAR_SUMS * PARTS];
+    const System system = {households_of(shape, primitives, situations), linear, places, vectors, sums};
 
     for (uint step = first_step; step < first_step + steps; step++) {
         const bool is_plain = linear.is_plain || step < PLAIN_STAGES;
         const uint stage = is_plain ? step % PLAIN_STAGES : AIM + (step - PLAIN_STAGES) % KRYLOV_STAGES;
 
-        keep_sums(system, stage, run_stage(system, stage, step == PLAIN_STAGES, moves, places), scratch);
+        gather_sums(stage, shares, sums);
+        keep_sums(stage, run_stage(system, stage, step == PLAIN_STAGES), shares, scratch);
         team_sync();
+    }
+}
+
+/* A team takes one row of mass, clips it at 0, and scales it to the row's share. That is known exactly, and
+ * is what mixes slowest when incomes are persistent. A row with no mass left has it spread evenly. */
+kernel void restore_shares(Shape shape, Table shares, global double *mass)
+{
+    local double scratch[TEAM];
+    global double *row = mass + get_group_id(0) * shape.stride;
+    real sum = 0;
+
+    FOR_EACH_OF_TEAM (column, shape.stride / LANES)
+        sum += greater(load_lanes(row + column * LANES), 0);
+
+    const double total = team_sum(lanes_sum(sum), scratch);
+    const bool is_sound = total > 0 && isfinite(total);
+    FOR_EACH_OF_TEAM (column, shape.stride / LANES) {
+        const real part =
+            is_sound ? greater(load_lanes(row + column * LANES), 0) / total : 1.0 / shape.points;
+
+        store_lanes(choose(to_real(column * LANES + lane_numbers()) < shape.points,
+                           shares[get_group_id(0)] * part, 0),
+                    row + column * LANES);
     }
 }

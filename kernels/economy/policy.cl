@@ -1,42 +1,21 @@
-/* The household's problem, by the endogenous grid.
+/* The household's problem, by the endogenous grid method (Carroll 2006).
  *
- * `intent` is the consumption that goes with saving each grid point, at a price of 1. It does not depend on
- * today's price, so one table of it gives savings at any price. */
+ * A table of endogenous consumption has the consumption that goes with saving each grid point, at a price
+ * of 1. It does not depend on today's price, so it gives savings at any price. With LABOR it is net of the
+ * earnings that go with it, and tables of those follow. */
 
-INLINE real marginal_utility(real c, double risk_aversion)
-{
-    if (risk_aversion == 1)
-        return 1 / c;
-    if (risk_aversion == 2)
-        return 1 / (c * c);
-    if (risk_aversion == 3)
-        return 1 / (c * c * c);
-    return real_pow(c, -risk_aversion);
-}
-
-INLINE real consumption_for(real marginal, double risk_aversion)
-{
-    if (risk_aversion == 1)
-        return 1 / marginal;
-    if (risk_aversion == 2)
-        return 1 / sqrt(marginal);
-    return real_pow(marginal, -1 / risk_aversion);
-}
-
-INLINE real cash_of(Budget budget, real assets, double level)
-{
-    return budget.gross_return * assets + (budget.wage * level + budget.transfer);
-}
+/* With no future, no consumption is high enough to make saving worth while. */
+#define MOST_CONSUMPTION 1e100
 
 typedef struct Choice {
     real place;
-    real savings;
+    real saved;
     real propensity; /* to save a unit more of cash; 0 at a bound */
 } Choice;
 
 /* Finds the cash on a row's endogenous grid: the cash at which each grid point is saved. The search takes
  * Newton's steps inside a bracket. From the place of an earlier choice it seldom needs even one. */
-INLINE Choice choose_savings(Shape shape, Table grid, Table intent, Budget budget, real cash, real guess)
+INLINE Choice choose_savings(Shape shape, Table grid, Table endogenous, Budget budget, real cash, real guess)
 {
     real least = 0;
     real most = shape.points - 2;
@@ -44,10 +23,10 @@ INLINE Choice choose_savings(Shape shape, Table grid, Table intent, Budget budge
     for (;;) {
         const ints cells = to_ints(lesser(greater(guess, least), most));
         const real cell = to_real(cells);
-        const Pairs assets = cell_ends(grid, cells);
-        const Pairs intents = cell_ends(intent, cells);
-        const real low = budget.price_root * intents.left + budget.price * assets.left;
-        const real high = budget.price_root * intents.right + budget.price * assets.right;
+        const Pairs saved = cell_ends(grid, cells);
+        const Pairs consumed = cell_ends(endogenous, cells);
+        const real low = budget.price_root * consumed.left + budget.price * saved.left;
+        const real high = budget.price_root * consumed.right + budget.price * saved.right;
         const real reach = 1 / (high - low);
         const real unbounded = (cash - low) * reach;
         const mask is_above = cash > high & cell < most;
@@ -55,8 +34,8 @@ INLINE Choice choose_savings(Shape shape, Table grid, Table intent, Budget budge
 
         if (!any_lane(is_above | is_below)) {
             const real weight = lesser(greater(unbounded, 0), 1);
-            const real gap = assets.right - assets.left;
-            const Choice choice = {cell + weight, assets.left + weight * gap,
+            const real gap = saved.right - saved.left;
+            const Choice choice = {cell + weight, saved.left + weight * gap,
                                    choose(weight == unbounded, gap * reach, 0)};
             return choice;
         }
@@ -66,11 +45,33 @@ INLINE Choice choose_savings(Shape shape, Table grid, Table intent, Budget budge
     }
 }
 
-/* Adds to a strip's sums what one next macro state is worth. Consumption there is `weight` of the way from
- * its table to the next capital node's. */
-INLINE void expect_in_state(Shape shape, Table chances, Strip strip, Table consumption, double weight,
-                            double worth, real *sums)
+/* Tomorrow */
+
+/* Next period's table in a macro state, at the node below the forecast of capital. */
+INLINE Table next_table(Households households, uint table, uint next, Table consumption)
 {
+    const Shape shape = households.shape;
+    const uint node = (uint)households.situations[table].next_node;
+
+    return consumption + ((next * shape.nodes + node) * shape.types + table % shape.types) * shape.cells;
+}
+
+/* How far that forecast lies towards the next node. */
+INLINE double next_node_weight(Households households, uint table)
+{
+    const double place = households.situations[table].next_node;
+
+    return place - (uint)place;
+}
+
+/* Adds to a strip's sums the marginal utility that it expects in one next macro state. */
+INLINE void expect_in_state(Households households, Strip strip, uint next, Table later, real *sums)
+{
+    const Shape shape = households.shape;
+    global const Situation *situation = households.situations + strip.table;
+    const double weight = next_node_weight(households, strip.table);
+    Table column = next_table(households, strip.table, next, later) + strip.point;
+
     for (uint first = 0; first < shape.incomes; first += SOURCES) {
         real marginals[SOURCES] = {0};
 
@@ -79,94 +80,231 @@ INLINE void expect_in_state(Shape shape, Table chances, Strip strip, Table consu
             if (first + i >= shape.incomes)
                 continue;
 
-            Table left = consumption + (first + i) * shape.stride + strip.point;
+            Table left = column + (first + i) * shape.stride;
             real c = load_lanes(left);
             if (weight > 0)
                 c += weight * (load_lanes(left + shape.cells) - c);
-            marginals[i] = worth * marginal_utility(c, shape.risk_aversion);
+            marginals[i] = situation->next_worth[next] * marginal_utility(c, shape.risk_aversion);
         }
-        mix_sources(shape, chances, true, strip, first, marginals, sums);
+        mix_sources(shape, income_moves(households, situation->macro_state, next), true, strip, first,
+                    marginals, sums);
     }
 }
 
-/* One item is a strip of one situation's table. */
-INLINE void expect(Shape shape, global const Situation *situations, Table moves, Table consumption,
-                   global double *intent)
+INLINE void store_endogenous(Households households, Strip strip, uint row, real expected,
+                             global double *endogenous)
 {
-    FOR_EACH_ITEM (item, shape.macro_states * shape.nodes * strips_in_table(shape)) {
-        const uint table = item / strips_in_table(shape);
-        const Strip strip = strip_at(shape, item % strips_in_table(shape));
-        const uint node = (uint)situations[table].next_node;
+    const Shape shape = households.shape;
+    global double *cell = endogenous + strip_cell(shape, strip, row);
+    real consumption = lesser(consumption_for(expected, shape.risk_aversion), MOST_CONSUMPTION);
+
+    if (LABOR) {
+        const Budget budget = households.situations[strip.table].budget;
+        const double pay = budget_pay(budget, households.levels[strip.first_row + row]);
+        const real earnings = earnings_for(shape, pay, expected * (1 / budget.price));
+
+        store_lanes(earnings, cell + cells_of(shape));
+        consumption -= earnings * (1 / budget.price_root);
+    }
+    store_lanes(consumption, cell);
+}
+
+/* The Euler equation. One item is a strip. */
+INLINE void find_endogenous(Households households, Table later, global double *endogenous)
+{
+    FOR_EACH_ITEM (item, strips_of(households.shape)) {
+        const Strip strip = strip_at(households.shape, item);
         real sums[STRIP];
 
         FOR_EACH_ROW (row, strip)
             sums[row] = 0;
-        for (uint next = 0; next < shape.macro_states; next++) {
-            const double worth = situations[table].next_worth[next];
-            const uint step = table / shape.nodes * shape.macro_states + next;
-
-            if (worth != 0)
-                expect_in_state(shape, moves + step * shape.incomes * shape.incomes, strip,
-                                consumption + (next * shape.nodes + node) * shape.cells,
-                                situations[table].next_node - node, worth, sums);
+        for (uint next = 0; next < households.shape.macro_states; next++) {
+            if (households.situations[strip.table].next_worth[next] != 0)
+                expect_in_state(households, strip, next, later, sums);
         }
         FOR_EACH_ROW (row, strip)
-            store_lanes(consumption_for(sums[row], shape.risk_aversion),
-                        intent + table * shape.cells + strip_cell(shape, strip, row));
+            store_endogenous(households, strip, row, sums[row], endogenous);
     }
 }
 
-/* One item is a run of one row. Gives the largest relative change in consumption. */
-INLINE real decide(Shape shape, global const Situation *situations, Table grid, Table levels, Table factors,
-                   Table intent, Table guesses, global double *consumption, global double *places)
+/* Today */
+
+typedef struct Spending {
+    real consumption;
+    real mpc; /* the share of a gift that is consumed at once */
+} Spending;
+
+/* At a bound the Euler equation does not hold, and hours follow from the budget alone: Newton's method on the
+ * logarithm of consumption. `unearned` is what would be left to consume without work. */
+INLINE Spending work_at_bound(Shape shape, double pay, real unearned, real guess, mask at_bound)
 {
+    const double elasticity = shape.risk_aversion * shape.frisch;
+    Spending spending = {guess, 1};
+
+    for (int step = 0; step < 200; step++) {
+        const real c = spending.consumption;
+        const real earnings = earnings_for(shape, pay, marginal_utility(c, shape.risk_aversion));
+        const real growth = bounded((unearned + earnings - c) / (c + elasticity * earnings), -1, 1);
+
+        spending.consumption = greater(c * real_exp(growth), LEAST_CONSUMPTION);
+        spending.mpc = c / (c + elasticity * earnings);
+        if (!any_lane(at_bound & magnitude(spending.consumption - c) > 1e-8 * c))
+            break;
+    }
+    return spending;
+}
+
+/* `earned` is the row of endogenous earnings, and `guess` a consumption near the answer. */
+INLINE Spending spend_with_labor(Shape shape, Table grid, Table earned, Budget budget, double level,
+                                 real cash, Choice choice, real guess)
+{
+    const ints cells = to_ints(lesser(choice.place, shape.points - 2));
+    const Pairs earnings = cell_ends(earned, cells);
+    const Pairs saved = cell_ends(grid, cells);
+    const real fall = (earnings.left - earnings.right) / (saved.right - saved.left);
+    const mask at_bound = choice.propensity == 0;
+    Spending spending = {budget_consumption(budget, cash, values_at(earned, choice.place), choice.saved),
+                         1 - (budget.price + fall) * choice.propensity};
+
+    if (budget_pay(budget, level) > 0 && any_lane(at_bound)) {
+        const Spending bound =
+            work_at_bound(shape, budget_pay(budget, level), budget_consumption(budget, cash, 0, choice.saved),
+                          guess, at_bound);
+
+        spending.consumption = choose(at_bound, bound.consumption, spending.consumption);
+        spending.mpc = choose(at_bound, bound.mpc, spending.mpc);
+    }
+    return spending;
+}
+
+/* The tables of one date. `factors` and `mpcs` may be null. */
+typedef struct Decision {
+    Table endogenous;
+    Table later; /* consumption and places that are near the answer */
+    Table later_places;
+    Table factors;
+    global double *consumption;
+    global double *places;
+    global double *mpcs;
+} Decision;
+
+/* Gives the relative change in consumption. */
+INLINE real decide_cell(Households households, Decision decision, Budget budget, double level, uint row_start,
+                        uint point)
+{
+    const Shape shape = households.shape;
+    const uint cell = row_start + point;
+    const real before = load_lanes(decision.later + cell);
+    const real cash = budget_cash(budget, load_lanes(households.grid + point), level);
+    const double fixed_earnings = LABOR ? 0 : budget_pay(budget, level);
+    const Choice choice = choose_savings(shape, households.grid, decision.endogenous + row_start, budget,
+                                         cash + fixed_earnings, load_lanes(decision.later_places + cell));
+    Spending spending = {budget_consumption(budget, cash, fixed_earnings, choice.saved),
+                         1 - budget.price * choice.propensity};
+
+    if (LABOR)
+        spending = spend_with_labor(shape, households.grid, decision.endogenous + cells_of(shape) + row_start,
+                                    budget, level, cash, choice, before);
+
+    real c = greater(spending.consumption, LEAST_CONSUMPTION);
+    if (decision.factors)
+        c *= load_lanes(decision.factors + cell);
+    if (decision.mpcs)
+        store_lanes(spending.mpc, decision.mpcs + cell);
+    store_lanes(c, decision.consumption + cell);
+    store_lanes(choice.place, decision.places + cell);
+    return magnitude(c - before) / c;
+}
+
+/* One item is a run of one row. Gives the largest relative change in consumption. */
+INLINE real decide(Households households, Decision decision)
+{
+    const Shape shape = households.shape;
     real change = 0;
 
-    FOR_EACH_ITEM (item, shape.macro_states * shape.nodes * shape.incomes * runs_in_row(shape)) {
+    FOR_EACH_ITEM (item, rows_of(shape) * runs_in_row(shape)) {
         const uint row = item / runs_in_row(shape);
-        const uint table = row / shape.incomes;
         const uint first = item % runs_in_row(shape) * RUN;
-        const Budget budget = situations[table].budget;
-        const double level = levels[table / shape.nodes * shape.incomes + row % shape.incomes];
+        const Budget budget = households.situations[row / shape.incomes].budget;
+        const double level = level_of(households, row);
 
-        for (uint point = first; point < min(first + RUN, shape.stride); point += LANES) {
-            const uint cell = row * shape.stride + point;
-            const real cash = cash_of(budget, load_lanes(grid + point), level);
-            const Choice choice = choose_savings(shape, grid, intent + row * shape.stride, budget, cash,
-                                                 load_lanes(guesses + cell));
-            real c = greater(cash - budget.price * choice.savings, LEAST_CONSUMPTION);
-
-            if (factors)
-                c *= load_lanes(factors + cell);
-            change = greater(change, magnitude(c - load_lanes(consumption + cell)) / c);
-            store_lanes(c, consumption + cell);
-            store_lanes(choice.place, places + cell);
-        }
+        for (uint point = first; point < min(first + RUN, shape.stride); point += LANES)
+            change =
+                greater(change, decide_cell(households, decision, budget, level, row * shape.stride, point));
     }
     return change;
 }
 
-/* Two steps make an iteration. With `dates`, iterations go back from the last date of a transition, each in
- * its own situation and leaving its own table of places. `factors`, if given, bend each iteration's
- * consumption so that a coarse grid follows a fine one. */
-kernel void improve_policy(uint first_step, uint steps, Shape shape, uint dates,
-                           global const Situation *situations, Table grid, Table levels, Table moves,
-                           Table factors, global double *consumption, global double *intent,
-                           global double *places, global double *changes)
+/* Two steps take the policy back a date, from the last of `dates`, which the tables `later` follow. With one
+ * date that is its own `later`, further steps iterate it towards the stationary policy.
+ *
+ * `factors` bend consumption, so that a given table becomes a fixed point. `changes` gets each team's largest
+ * relative change. */
+kernel void plan_back(uint first_step, uint steps, Shape shape, Table primitives,
+                      global const Situation *situations, uint dates, Table later, Table later_places,
+                      Table factors, global double *endogenous, global double *consumption,
+                      global double *places, global double *mpcs, global double *changes)
 {
     local double scratch[TEAM];
+    real change = 0;
 
     for (uint step = first_step; step < first_step + steps; step++) {
-        const size_t date = dates ? dates - 1 - step / 2 : 0;
-        const size_t guide = date + 1 < dates ? date + 1 : date;
-        real change = 0;
+        const size_t date = dates - 1 - step / 2 % dates;
+        const size_t at = date * cells_of(shape);
+        const bool is_last = date + 1 == dates;
+        const Households households = households_of(shape, primitives, situations + date * shape.tables);
+        const Decision decision = {endogenous,
+                                   is_last ? later : consumption + at + cells_of(shape),
+                                   is_last ? later_places : places + at + cells_of(shape),
+                                   factors,
+                                   consumption + at,
+                                   places + at,
+                                   mpcs ? mpcs + at : mpcs};
 
         if (step % 2 == 0)
-            expect(shape, situations + date, moves, consumption, intent);
+            find_endogenous(households, decision.later, endogenous);
         else
-            change = decide(shape, situations + date, grid, levels, factors, intent,
-                            places + guide * shape.cells, consumption, places + date * shape.cells);
+            change = decide(households, decision);
         team_sync();
-        share_max(change, changes, scratch);
+    }
+
+    const double largest = team_max(lanes_max(change), scratch);
+    if (team_member() == 0)
+        changes[get_group_id(0)] = largest;
+}
+
+/* One item is a lane of cells at one of `dates`, which the tables `later` follow. Gives the consumption that
+ * the Euler equation implies there, over the policy's own. */
+kernel void check_euler(Shape shape, Table primitives, global const Situation *situations, uint dates,
+                        Table later, Table consumption, Table places, global double *ratios)
+{
+    const Households households = households_of(shape, primitives, situations);
+
+    FOR_EACH_ITEM (item, dates * cells_of(shape) / LANES) {
+        const uint cell = item * LANES;
+        const uint table = cell / shape.cells;
+        const uint next_date = cell / cells_of(shape) + 1;
+        const double weight = next_node_weight(households, table);
+        const real place = load_lanes(places + cell);
+        real expected = 0;
+
+        for (uint next = 0; next < shape.macro_states; next++) {
+            Table chances = income_moves(households, situations[table].macro_state, next) +
+                            cell / shape.stride % shape.incomes * shape.incomes;
+            Table row = next_table(households, table, next,
+                                   next_date == dates ? later : consumption + next_date * cells_of(shape));
+
+            for (uint e = 0; e < shape.incomes; e++, row += shape.stride) {
+                real c = values_at(row, place);
+
+                if (weight > 0)
+                    c += weight * (values_at(row + shape.cells, place) - c);
+                expected += situations[table].next_worth[next] * chances[e] *
+                            marginal_utility(c, shape.risk_aversion);
+            }
+        }
+        store_lanes(consumption_for(expected / situations[table].budget.price, shape.risk_aversion) /
+                        load_lanes(consumption + cell),
+                    ratios + cell);
     }
 }

@@ -1,13 +1,14 @@
 /* The records that the economy's host code and kernels share. This text is both C and OpenCL C.
  *
- * A table is [income state][asset point]. Its rows are padded to `stride`, with at least one spare point,
- * so that whole lanes and a right-hand neighbour can always be read. A spare point repeats the last asset
- * level and holds no mass.
+ * A table is [income state][wealth point]. Its rows are padded to `stride`, with at least one spare point,
+ * so that whole lanes and a right-hand neighbour can always be read. A spare point repeats the last wealth
+ * and holds no mass.
  *
- * A place is a position on the asset grid: 3.25 is a quarter of the way from point 3 to point 4. Savings are
+ * A place is a position on the wealth grid: 3.25 is a quarter of the way from point 3 to point 4. Savings are
  * kept as places, so that splitting mass between two points needs no search. */
 #ifndef __OPENCL_VERSION__
 #pragma once
+#include "kernels/economy/budget.h"
 #endif
 
 enum {
@@ -17,49 +18,62 @@ enum {
     ROW_ALIGNMENT = 16
 };
 
-/* Income may be 0, and marginal utility must stay finite. */
-#define LEAST_CONSUMPTION 1e-10
-
+/* The sizes of the household problem, and its preferences. Its other primitives lie end to end in a buffer:
+ * the grid, the levels [macro][income], and the chances [macro][next macro][income][next income]. */
 typedef struct Shape {
     unsigned macro_states;
     unsigned nodes; /* of capital, for each macro state */
+    unsigned types;
+    unsigned tables; /* at one date: [macro state][node][type] */
     unsigned incomes;
     unsigned points;
     unsigned stride;
-    unsigned cells; /* incomes * stride */
-    double discount_factor;
+    unsigned cells;          /* of one table: incomes * stride */
+    unsigned first_resolved; /* see utility_floor() */
     double risk_aversion;
+    double frisch;
+    double disutility;
 } Shape;
 
-/* c + price a' = gross_return a + wage level + transfer */
-typedef struct Budget {
-    double price;
-    double price_root; /* price ^ (1 / risk_aversion) */
-    double gross_return;
-    double wage;
-    double transfer;
-} Budget;
-
-/* What households know at one macro state and capital node, or at one date of a transition. */
+/* What the households of one table know. */
 typedef struct Situation {
     Budget budget;
+    unsigned macro_state;
+    double efficiency;                   /* the labour that an hour gives at an income level of 1 */
+    double discount;                     /* the discount factor, times the chance of surviving */
     double next_node;                    /* the forecast of capital, as a place among the nodes */
     double next_worth[MAX_MACRO_STATES]; /* of each next macro state: discount * chance * gross return */
 } Situation;
 
-/* The linear system x = base + weight T x. T carries mass a period on or, looking back, takes expectations.
- */
+/* Sums over households, each times its mass. */
+typedef struct Means {
+    double mass;
+    double assets; /* brought in */
+    double savings;
+    double consumption;
+    double income; /* earnings and transfers */
+    double hours;
+    double labor;
+    double utility; /* of consumption */
+    double disutility;
+    double constrained;
+    double starving; /* unable to consume */
+    double at_top;
+} Means;
+
+/* Linear systems */
+
+/* x = base + T x. T carries mass a period on or, looking back, takes discounted expectations. */
 typedef struct Linear {
     unsigned looks_back;
     unsigned is_plain; /* iterate the equation itself, not BiCGSTAB */
-    double weight;
     double settled_residual;
     double least_size; /* of x, in measuring a relative change */
 } Linear;
 
-/* The tables of a linear solve, end to end in one buffer, and each team's share of its sums. */
+/* The vectors of a solve, end to end in one buffer, and the sums of which each team keeps its share. */
 enum {
-    X,
+    SOLUTION,
     BASE,
     RESIDUAL,
     SHADOW,
@@ -67,7 +81,7 @@ enum {
     DIRECTION_IMAGE,
     RESIDUAL_IMAGE,
     HALFWAY,
-    LINEAR_TABLES
+    LINEAR_VECTORS
 };
 enum {
     RHO,
@@ -90,6 +104,8 @@ typedef enum Quantity {
     CONSUMPTION_TABLE
 } Quantity;
 
+/* Simulations */
+
 typedef enum Clearing {
     CLEAR_NOTHING,
     CLEAR_BONDS,
@@ -105,40 +121,68 @@ typedef struct Locator {
     unsigned long shift; /* the bits in the low part */
 } Locator;
 
-typedef struct Market {
+/* What a simulation is to do. The lookups follow it in its buffer, and the agents have one of their own;
+ * `_at` is an offset there, in bytes. */
+typedef struct Setting {
     unsigned clearing;
     unsigned periods;
     unsigned agents; /* 0 for the histogram */
     unsigned tracked;
+    unsigned bin_sets;
+    unsigned segment; /* the periods that one team of a histogram follows */
     unsigned long seed;
     double tolerance; /* in goods */
-    Locator locator;
     double capital_share;
     double depreciation;
     double first_node;
     double node_gap;
     double productivity[MAX_MACRO_STATES];
     double labor[MAX_MACRO_STATES];
-} Market;
 
-/* Means over households, and masses. */
+    Locator locator;
+    unsigned long path_at;
+    unsigned long thresholds_at;
+    unsigned long buckets_at;
+    unsigned long slots_at;
+    unsigned long bins_at;
+} Setting;
+
+/* The tables that a simulation works in, end to end, for each segment. Agents' saving rules take two. */
+enum {
+    SIMULATED_MASS,
+    SIMULATED_PLACES,
+    SIMULATED_SPARE,
+    SAVING_RULES,
+    SIMULATED_TABLES = SAVING_RULES + 2
+};
+
 typedef struct Period {
     Budget budget;
-    double assets;
-    double savings;
-    double income;
+    double mass;
+    double wealth;
+    double saved;
+    double labor;
     double constrained;
     double starving;
     double at_top;
 } Period;
 
-typedef struct Sighting {
+typedef struct PanelRow {
     double assets;
     double consumption;
     unsigned long income_state;
-} Sighting;
+} PanelRow;
 
-/* The Jacobian's products are formed in square tiles of this many dates. */
+/* Jacobians */
+
+typedef enum Outcome {
+    OUTCOME_SAVINGS,
+    OUTCOME_LABOR, /* these two only if hours are chosen */
+    OUTCOME_HOURS,
+    OUTCOMES
+} Outcome;
+
+/* A work-item multiplies this many periods' effects by a lane of shocks. */
 enum {
-    NEWS_TILE = 4
+    NEWS_ROWS = 6
 };

@@ -1,7 +1,7 @@
 /* What every economy kernel does with tables. records.h gives their layout.
  *
- * The kernels are machines of stages, and take the range of steps to run. A small table is bound by launches,
- * so one team runs many steps. A large one is shared by several teams, and each step is then a launch. */
+ * A kernel that iterates takes the range of steps to run. A small table is bound by launches, so one team
+ * runs many steps. A large one is shared by several teams, and each step is then a launch. */
 
 /* A work-item takes a run of a row's points, or a strip of a column's incomes. On a CPU both are long, which
  * saves searching and loading. On a GPU they are short, for many items whose sums stay in registers. */
@@ -23,6 +23,49 @@
 #define FOR_EACH_OF_TEAM(item, count) for (uint item = team_member(); item < (count); item += TEAM)
 
 typedef global const double *Table;
+
+typedef struct Households {
+    Shape shape;
+    Table grid;
+    Table levels;
+    Table moves;
+    global const Situation *situations;
+} Households;
+
+INLINE Households households_of(Shape shape, Table primitives, global const Situation *situations)
+{
+    Table levels = primitives + shape.stride;
+    const Households households = {shape, primitives, levels, levels + shape.macro_states * shape.incomes,
+                                   situations};
+
+    return households;
+}
+
+/* The chances of each next income after a step of the macro state. */
+INLINE Table income_moves(Households households, uint state, uint next)
+{
+    const Shape shape = households.shape;
+
+    return households.moves + (state * shape.macro_states + next) * shape.incomes * shape.incomes;
+}
+
+INLINE uint rows_of(Shape shape)
+{
+    return shape.tables * shape.incomes;
+}
+
+INLINE uint cells_of(Shape shape)
+{
+    return shape.tables * shape.cells;
+}
+
+/* Of a row, counted through all tables. */
+INLINE double level_of(Households households, uint row)
+{
+    const uint incomes = households.shape.incomes;
+
+    return households.levels[households.situations[row / incomes].macro_state * incomes + row % incomes];
+}
 
 INLINE uint runs_in_row(Shape shape)
 {
@@ -82,30 +125,33 @@ INLINE real values_at(Table row, real places)
     return ends.left + (places - to_real(cells)) * (ends.right - ends.left);
 }
 
-/* Some rows of a lane-wide column. */
+/* Some rows of a lane-wide column of one table. */
 typedef struct Strip {
+    uint table;
     uint point;
     uint first_row;
     uint rows;
 } Strip;
 
-INLINE uint strips_in_table(Shape shape)
+INLINE uint strips_of(Shape shape)
 {
-    return (shape.incomes + STRIP - 1) / STRIP * (shape.stride / LANES);
+    return shape.tables * ((shape.incomes + STRIP - 1) / STRIP) * (shape.stride / LANES);
 }
 
 INLINE Strip strip_at(Shape shape, uint item)
 {
     const uint columns = shape.stride / LANES;
-    const uint first_row = item / columns * STRIP;
-    const Strip strip = {item % columns * LANES, first_row, min((uint)STRIP, shape.incomes - first_row)};
+    const uint bands = (shape.incomes + STRIP - 1) / STRIP;
+    const uint first_row = item / columns % bands * STRIP;
+    const Strip strip = {item / columns / bands, item % columns * LANES, first_row,
+                         min((uint)STRIP, shape.incomes - first_row)};
 
     return strip;
 }
 
 INLINE uint strip_cell(Shape shape, Strip strip, uint row)
 {
-    return (strip.first_row + row) * shape.stride + strip.point;
+    return strip.table * shape.cells + (strip.first_row + row) * shape.stride + strip.point;
 }
 
 /* Incomes are mixed in this many at a time, so that a sum is loaded and stored once for them all. */
@@ -135,6 +181,8 @@ INLINE void mix_sources(Shape shape, Table chances, bool looks_back, Strip strip
 /* A strip of a table after incomes are drawn: as mass or, looking back, as an expectation. */
 INLINE void mix_strip(Shape shape, Table chances, bool looks_back, Strip strip, Table from, real *mixed)
 {
+    Table column = from + strip.table * shape.cells + strip.point;
+
     FOR_EACH_ROW (row, strip)
         mixed[row] = 0;
     for (uint first = 0; first < shape.incomes; first += SOURCES) {
@@ -143,22 +191,26 @@ INLINE void mix_strip(Shape shape, Table chances, bool looks_back, Strip strip, 
 #pragma unroll
         for (uint i = 0; i < SOURCES; i++) {
             if (first + i < shape.incomes)
-                values[i] = load_lanes(from + (first + i) * shape.stride + strip.point);
+                values[i] = load_lanes(column + (first + i) * shape.stride);
         }
         mix_sources(shape, chances, looks_back, strip, first, values, mixed);
     }
 }
 
-INLINE void mix_table(Shape shape, Table chances, bool looks_back, Table from, global double *to)
+INLINE void mix_item(Shape shape, Table chances, bool looks_back, uint item, Table from, global double *to)
 {
-    FOR_EACH_ITEM (item, strips_in_table(shape)) {
-        const Strip strip = strip_at(shape, item);
-        real mixed[STRIP];
+    const Strip strip = strip_at(shape, item);
+    real mixed[STRIP];
 
-        mix_strip(shape, chances, looks_back, strip, from, mixed);
-        FOR_EACH_ROW (row, strip)
-            store_lanes(mixed[row], to + strip_cell(shape, strip, row));
-    }
+    mix_strip(shape, chances, looks_back, strip, from, mixed);
+    FOR_EACH_ROW (row, strip)
+        store_lanes(mixed[row], to + strip_cell(shape, strip, row));
+}
+
+INLINE void mix_tables(Shape shape, Table chances, bool looks_back, Table from, global double *to)
+{
+    FOR_EACH_ITEM (item, strips_of(shape))
+        mix_item(shape, chances, looks_back, item, from, to);
 }
 
 /* The first of `count` rising values that is at least `bound`, or `count`. */
@@ -199,32 +251,17 @@ INLINE void spread_run(uint sources, global const double *places, global const d
     }
 }
 
-/* Only the first `sources` points of a row have mass. */
-INLINE void spread_table(Shape shape, uint sources, global const double *places, global const double *mass,
-                         global double *moved)
+/* An item is a run of a row, of which only the first `sources` points have mass. */
+INLINE void spread_item(Shape shape, uint sources, uint item, Table places, Table mass, global double *moved)
 {
-    FOR_EACH_ITEM (item, shape.incomes * runs_in_row(shape)) {
-        const uint row = item / runs_in_row(shape) * shape.stride;
-        const uint first = item % runs_in_row(shape) * RUN;
+    const uint row = item / runs_in_row(shape) * shape.stride;
+    const uint first = item % runs_in_row(shape) * RUN;
 
-        spread_run(sources, places + row, mass + row, first, min(first + RUN, shape.stride), moved + row);
-    }
+    spread_run(sources, places + row, mass + row, first, min(first + RUN, shape.stride), moved + row);
 }
 
-/* These leave the sum, or the largest, of a team's values at its own index. */
-
-INLINE void share_sum(real value, global double *shares, local double *scratch)
+INLINE void spread_tables(Shape shape, Table places, Table mass, global double *moved)
 {
-    const double sum = team_sum(lanes_sum(value), scratch);
-
-    if (team_member() == 0)
-        shares[get_group_id(0)] = sum;
-}
-
-INLINE void share_max(real value, global double *shares, local double *scratch)
-{
-    const double largest = team_max(lanes_max(value), scratch);
-
-    if (team_member() == 0)
-        shares[get_group_id(0)] = largest;
+    FOR_EACH_ITEM (item, rows_of(shape) * runs_in_row(shape))
+        spread_item(shape, shape.points, item, places, mass, moved);
 }

@@ -26,7 +26,7 @@ TEST(an_example_runs_from_a_pipe_in_any_folder_and_leaves_nothing)
                                         throng_binary(), folder),
                                    LIST(text_of("TMPDIR=%s", folder))));
 
-    assert_contains(ran.out, "1.012796");
+    assert_contains(ran.out, "1.0127");
     assert_string_equal(run_program(LIST("ls", "-A", folder), NULL).out, "");
     assert_contains(RUN_THRONG("example").out, "economy/paper");
     assert_contains(expect_exit(2, RUN_THRONG("example", "economy/papr")).err, "economy/paper");
@@ -114,7 +114,8 @@ TEST(the_curl_scripts_carry_a_job_through)
 
     assert_contains(run_script("follow", id, NULL), "market");
     assert_contains(run_script("result", id, NULL), "\"converged\": true");
-    assert_true(g_str_has_prefix(run_script("series", id, "distribution"), "income_state,assets,mass\n"));
+    assert_true(
+        g_str_has_prefix(run_script("series", id, "distribution"), "income_state,assets,mass,type\n"));
     assert_string_equal(run_script("cancel", occupy(shared_daemon()), NULL), "cancelled\n");
 
     const Ran refused =

@@ -52,7 +52,7 @@ TEST(accept_asks_for_csv)
     const Reply reply =
         daemon_call(shared_daemon(), (Call){"GET", path, .headers = LIST("Accept: text/csv")});
 
-    assert_string_equal(lines_of(reply)[0], "income_state,assets,mass");
+    assert_string_equal(lines_of(reply)[0], "income_state,assets,mass,type");
 }
 
 TEST(a_window_may_cross_chunks_and_the_end)

@@ -14,7 +14,7 @@ from support.samples import program_job
 
 # Between them, a kind's examples here call for every chart that it declares.
 EXAMPLES = {
-    "economy": ["tax-reform", "paper"],
+    "economy": ["life-cycle", "hank", "tax-reform", "paper"],
     "basket": ["desk"],
     "annuity": ["tail"],
     "traffic": ["town"],

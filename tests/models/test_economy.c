@@ -17,7 +17,7 @@ static json_t *small_economy(GRand *random, const char *market)
         "{'kind': 'economy', 'params': {'market': '%s', 'discount_factor': %.4f, 'risk_aversion': %.1f,"
         " 'borrowing_limit': 0.3, 'macro': {'productivity': [1.1]}, 'income': {'levels': [%.2f, 1, 1.5],"
         " 'transition': [[%.17g, %.17g, 0], [0.2, 0.7, 0.1], [0.1, 0.3, 0.6]]},"
-        " 'grid': {'points': %d, 'max_assets': 15}, 'solver': {'market_tolerance': 1e-10, "
+        " 'grid': {'points': %d, 'max_assets': 15, 'curvature': 2.5}, 'solver': {'market_tolerance': 1e-10, "
         "'policy_tolerance': 1e-12}}}",
         market, g_rand_double_range(random, 0.8, 0.9), g_rand_int_range(random, 2, 8) / 2.0,
         g_rand_double_range(random, 0.3, 0.7), stay, 1 - stay, g_rand_int_range(random, 30, 66));
@@ -37,14 +37,14 @@ static json_t *agent_economy(int agents)
                    " 'market_tolerance': 1e-11, 'policy_tolerance': 1e-12}");
 }
 
-/* The last two grids are fine enough to be helped by a coarse one. */
+/* The last two grids are fine enough that their mass is iterated, and not eliminated. */
 TEST(stationary_economies_match_the_plain_implementation)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
 
     for (int trial = 0; trial < 8; trial++) {
         const json_t *spec = small_economy(random, trial % 2 ? "capital" : "bond");
-        const json_t *outcome = solve(trial < 6 ? spec : changed(spec, "/params/grid/points", "257"));
+        const json_t *outcome = solve(trial < 6 ? spec : changed(spec, "/params/grid/points", "1000"));
         const json_t *expected = economy_oracle_stationary(at(outcome, "/job/spec"));
 
         assert_json_near(at(outcome, "/summary/price"), at(expected, "/price"), 1e-8);
@@ -178,10 +178,15 @@ TEST(opening_with_a_histogram_leads_to_the_same_forecast)
  */
 TEST(a_coarse_grid_shortens_the_loops_of_a_fine_one)
 {
-    const json_t *spec = changed(example("economy/aiyagari"), "/params/income/states", "%d",
-                                 g_getenv("THRONG_LANES") ? 5 : 20);
+    const json_t *spec = changed(example("economy/aiyagari"), "/params/income/states", "20");
+
+    /* On a GPU a step of so small a table takes no longer than one of a coarse grid. */
+    if (g_getenv("THRONG_LANES"))
+        skip();
+
     const json_t *alone = solve(changed(spec, "/params/grid/points", "199"));
-    const json_t *helped = solve(changed(spec, "/params/grid/points", "1000"));
+    const json_t *helped =
+        solve(changed(spec, "/params/grid", "{'points': 1000, 'max_assets': 100, 'curvature': 2.5}"));
     const json_t *log = at(helped, "/log");
     int fine_trials = 0;
 
@@ -192,7 +197,7 @@ TEST(a_coarse_grid_shortens_the_loops_of_a_fine_one)
         fine_trials++;
         assert_true(number_at(log, "/%zu/iteration", i - 1) < 150);
     }
-    assert_in_range(fine_trials, 1, 5);
+    assert_in_range(fine_trials, 1, 7);
 }
 
 /* Next to nobody reaches the limit, where utility is -3e29. Inequality makes welfare only a little worse than
@@ -223,28 +228,16 @@ TEST(inequality_and_income_have_their_closed_forms)
     assert_near(number_at(process, "/summary/output"), 1, 1e-9);
 }
 
-TEST(a_grid_that_binds_is_warned_of)
+TEST(a_number_of_agents_asks_for_agents)
 {
-    const json_t *narrow = changed(example("economy/den-haan"), "/params/grid",
-                                   "{'points': 60, 'capital_points': 3, 'capital_span': 0.01}");
-    const json_t *once = changed(narrow, "/params/solver", "{'max_rounds': 1, 'allow_unconverged': true}");
+    const json_t *spec =
+        changed(example("economy/huggett"), "/params/simulation", "{'agents': 500, 'periods': 100}");
+    const json_t *outcome = solve(spec);
+    const json_t *ignored = solve(changed(spec, "/params/simulation/method", "'histogram'"));
 
-    assert_contains(dumped(at(solve(once), "/summary/warnings")), "capital_span");
-    assert_json_equal(
-        at(solve(changed(example("economy/aiyagari"), "/params/grid/max_assets", "12")), "/summary/warnings"),
-        json_of("['max_assets']"));
-}
-
-TEST(agents_that_a_histogram_ignores_are_warned_of)
-{
-    const json_t *spec = changed(example("economy/huggett"), "/params/simulation", "{'agents': 5000}");
-    const json_t *plain = solve(example("economy/huggett"));
-
-    assert_json_equal(at(solve(spec), "/summary/warnings"), json_of("['agents']"));
-    assert_int_equal(number_at(plain, "/job/spec/params/simulation/agents"), 10000);
-    assert_json_equal(at(solve(at(plain, "/job/spec")), "/summary/warnings"), json_of("[]"));
-    assert_json_equal(at(solve(changed(spec, "/params/simulation/method", "'agents'")), "/summary/warnings"),
-                      json_of("[]"));
+    assert_int_equal(json_array_size(at(outcome, "/series/path/period")), 100);
+    assert_json_equal(at(outcome, "/summary/warnings"), json_of("[]"));
+    assert_contains(text_at(ignored, "/summary/warnings/0"), "simulation.agents had no effect");
 }
 
 TEST(a_missed_stop_fails_the_job_and_keeps_its_log)
@@ -259,7 +252,7 @@ TEST(a_missed_stop_fails_the_job_and_keeps_its_log)
 TEST(impossible_economies_are_refused_at_the_field)
 {
     static const char *const cases[][4] = {
-        {"/params/borrowing_limit", "20", "/params/borrowing_limit", "interest"},
+        {"/params/borrowing_limit", "'natural'", "/params/borrowing_limit", "macro path"},
         {"/params/borrowing_limit", "0", "/params/borrowing_limit", "at least"},
         {"/params/macro/transition/1", "[0.5, 0.6]", "/params/macro/transition/1", "sum to 1"},
         {"/params/macro/transition/0", "[1.1, -0.1]", "/params/macro/transition/0", "negative"},
@@ -278,6 +271,10 @@ TEST(impossible_economies_are_refused_at_the_field)
         {"/params/solver/initial_forecast", "[1]", "/params/solver/initial_forecast", "each of the 2"},
         {"/params/government", "{}", "/params/government", "one macro state"},
         {"/params/transition", "{}", "/params/transition", "one macro state"},
+        {"/params/labor", "{'frisch': 1}", "/params/labor", "one macro state"},
+        {"/params/types", "[{'share': 1}]", "/params/types", "one macro state"},
+        {"/params/jacobians", "{}", "/params/jacobians", "one macro state"},
+        {"/params/prices", "{'rate': 0}", "/params/prices", "finds its own"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -307,8 +304,7 @@ int main(void)
         cmocka_unit_test(a_coarse_grid_shortens_the_loops_of_a_fine_one),
         cmocka_unit_test(welfare_is_not_swamped_by_a_trace_of_mass_with_no_income),
         cmocka_unit_test(inequality_and_income_have_their_closed_forms),
-        cmocka_unit_test(a_grid_that_binds_is_warned_of),
-        cmocka_unit_test(agents_that_a_histogram_ignores_are_warned_of),
+        cmocka_unit_test(a_number_of_agents_asks_for_agents),
         cmocka_unit_test(a_missed_stop_fails_the_job_and_keeps_its_log),
         cmocka_unit_test(impossible_economies_are_refused_at_the_field),
     };

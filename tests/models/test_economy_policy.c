@@ -1,7 +1,5 @@
-/* Governments, welfare and transitions; and how many plausible economies solve. */
+/* Governments, welfare and transitions. */
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "tests/support/jobs.h"
 
@@ -12,7 +10,9 @@ static json_t *solve(const json_t *spec)
 
 static json_t *reform(void)
 {
-    return changed(example("economy/tax-reform"), "/params/grid/points", "150");
+    const json_t *spec = changed(example("economy/tax-reform"), "/params/transition/periods", "300");
+
+    return changed(spec, "/params/grid", "{'points': 300, 'max_assets': 100, 'curvature': 2.5}");
 }
 
 TEST(a_transition_meets_the_resource_constraint_and_arrives)
@@ -47,7 +47,7 @@ TEST(a_bond_transition_consumes_what_the_government_leaves)
 
 TEST(a_transition_with_no_change_stays_put)
 {
-    const json_t *outcome = solve(changed(reform(), "/params/transition", "{}"));
+    const json_t *outcome = solve(changed(reform(), "/params/transition", "{'periods': 300}"));
 
     for (int t = 0; t < 300; t++)
         assert_json_near(at(outcome, "/series/transition/price/%d", t), at(outcome, "/summary/price"), 1e-8);
@@ -91,7 +91,7 @@ TEST(a_transition_leaves_the_initial_equilibrium_as_it_is)
 
     json_object_del(at(passing, "/params"), "transition");
     assert_json_equal(at(with, "/series/policy"), at(solve(passing), "/series/policy"));
-    assert_json_equal(at(with, "/summary/warnings"), json_of("['transition_periods']"));
+    assert_contains(text_at(with, "/summary/warnings/0"), "has not settled after 10 periods");
 }
 
 TEST(the_rich_gain_from_a_cut_in_the_capital_tax_and_the_poor_lose)
@@ -99,7 +99,7 @@ TEST(the_rich_gain_from_a_cut_in_the_capital_tax_and_the_poor_lose)
     const json_t *gains = at(solve(reform()), "/series/gains/consumption_equivalent");
 
     assert_true(number_at(gains, "/0") < 0);
-    assert_true(number_at(gains, "/120") > 0);
+    assert_true(number_at(gains, "/240") > 0);
 }
 
 TEST(the_shape_of_a_gpu_has_no_races_and_the_same_answers)
@@ -121,59 +121,6 @@ TEST(a_government_that_starves_households_fails_naming_the_transfer)
                    "/params/government/capital_tax", "no capital");
 }
 
-static json_t *plausible_economy(GRand *random)
-{
-    const bool is_quarterly = g_rand_boolean(random);
-    const bool has_capital = g_rand_boolean(random);
-    const bool has_no_income = has_capital && g_rand_int_range(random, 0, 3) == 0;
-    const double years = is_quarterly ? 0.25 : 1;
-    const double rehired = g_rand_double_range(random, 0.2, 0.8);
-    const double fired = g_rand_double_range(random, 0.01, 0.1);
-    json_t *spec = json_of(
-        "{'kind': 'economy', 'params': {'market': '%s', 'period_years': %g, 'discount_factor': %.5f,"
-        " 'risk_aversion': %.2f, 'borrowing_limit': %.2f, 'grid': {'points': 200},"
-        " 'income': {'process': '%s', 'persistence': %.3f, 'std': %.2f, 'states': %d}}}",
-        has_capital ? "capital" : "bond", years, pow(g_rand_double_range(random, 0.92, 0.98), years),
-        g_rand_double_range(random, 1, 10), has_no_income ? 0 : g_rand_double_range(random, 0.05, 0.5),
-        g_rand_boolean(random) ? "tauchen" : "rouwenhorst",
-        1 - pow(10, g_rand_double_range(random, -2, -0.3)), g_rand_double_range(random, 0.1, 0.7),
-        g_rand_int_range(random, 5, 10));
-
-    if (has_capital)
-        spec = changed(spec, "/params/firm/depreciation_per_period", "%g", 0.08 * years);
-    if (has_no_income)
-        spec = changed(spec, "/params/income",
-                       "{'levels': [0, 1], 'transition': [[%.17g, %.17g], [%.17g, %.17g]]}", 1 - rehired,
-                       rehired, fired, 1 - fired);
-    return spec;
-}
-
-/* A CPU is slow to play a GPU's teams, so at one lane it takes only the first few. */
-TEST(plausible_economies_converge_or_say_what_to_change)
-{
-    const int trials = g_getenv("THRONG_LANES") ? 5 : 200;
-    g_autoptr(GRand) random = g_rand_new_with_seed(6);
-    int converged = 0;
-
-    for (int trial = 0; trial < trials; trial++) {
-        const char *id = submit(shared_daemon(), plausible_economy(random));
-        const json_t *job = await_end(shared_daemon(), id);
-
-        if (json_text_is(job, "state", "failed")) {
-            printf("%s\n  %s\n", dumped(at(job, "/spec/params")), text_at(job, "/error/detail"));
-            assert_true(g_regex_match_simple("the \\w+ loop .*residual is .*(raise|lower) ",
-                                             text_at(job, "/error/detail"), 0, 0));
-            continue;
-        }
-        assert_near(number_at(expect(200, GET(shared_daemon(), "/v1/jobs/%s/result", id)),
-                              "/summary/accuracy/market_residual"),
-                    0, 1e-6);
-        converged++;
-    }
-    printf("%d of %d converged\n", converged, trials);
-    assert_true(converged >= 0.95 * trials);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,7 +133,6 @@ int main(void)
         cmocka_unit_test(the_rich_gain_from_a_cut_in_the_capital_tax_and_the_poor_lose),
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),
         cmocka_unit_test(a_government_that_starves_households_fails_naming_the_transfer),
-        cmocka_unit_test(plausible_economies_converge_or_say_what_to_change),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,245 @@
+/* Near the discount factor, mass mixes too slowly for plain iteration. So two-grid cycles do most of the
+ * work, or BiCGSTAB where they cannot. Plain steps, whose stop is the one that counts, finish and prove it.
+ */
+#include "jobs/economy/distribution/linear.h"
+
+#include <math.h>
+
+#include "jobs/economy/household/two_grid.h"
+
+enum {
+    KRYLOV_BATCH = 12,
+    KRYLOV_PATIENCE = 400,
+    FIRST_PLAIN_STEPS = 64
+};
+
+typedef struct LinearSolve {
+    const Households *households;
+    Linear linear;
+    size_t bytes; /* of a vector */
+    Buffer *vectors;
+    Buffer *sums;
+    unsigned steps_left;
+} LinearSolve;
+
+static LinearSolve linear_open(const Households *households, Linear linear, unsigned max_steps)
+{
+    Device *device = households->solver->device;
+    const size_t bytes = shape_cells(&households->shape) * sizeof(double);
+
+    return (LinearSolve){
+        .households = households,
+        .linear = linear,
+        .bytes = bytes,
+        .vectors = device_buffer(device, LINEAR_VECTORS * bytes),
+        .sums = device_buffer(device, sizeof(double) * LINEAR_SUMS * MAX_TEAMS),
+        .steps_left = max_steps,
+    };
+}
+
+static void linear_close(LinearSolve *solve)
+{
+    device_release(solve->households->solver->device, solve->vectors);
+    device_release(solve->households->solver->device, solve->sums);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LinearSolve, linear_close)
+
+static void load_vector(const LinearSolve *solve, size_t name, const Buffer *from)
+{
+    device_copy(solve->households->solver->device, solve->vectors, name * solve->bytes, from, 0,
+                solve->bytes);
+}
+
+static void save_solution(const LinearSolve *solve, Buffer *to)
+{
+    device_copy(solve->households->solver->device, to, 0, solve->vectors, SOLUTION * solve->bytes,
+                solve->bytes);
+}
+
+/* `value`, if not NULL, gets one of the sums that the last stage left. */
+static bool run_stages(LinearSolve *solve, unsigned first, unsigned count, unsigned sum, double *value,
+                       Error *err)
+{
+    const Households *households = solve->households;
+    Solver *solver = households->solver;
+    const size_t cells = shape_cells(&households->shape);
+    const Iteration iteration = {
+        solver->program,
+        "solve_linear",
+        solver_grid_for(solver, cells),
+        (double)cells,
+        .args = {arg_record(&households->shape, sizeof(Shape)), arg_buffer(households->primitives),
+                 arg_buffer(households->policy->device_situations),
+                 arg_record(&solve->linear, sizeof(Linear)), arg_buffer(households->policy->places),
+                 arg_buffer(solve->vectors), arg_buffer(solve->sums)},
+    };
+
+    return solver_run(solver, &iteration, first, count, err) &&
+           (!value || solver_read_shares(solver, solve->sums, sum * MAX_TEAMS, iteration.grid,
+                                         sum == LARGEST_CHANGE, value, err));
+}
+
+static bool run_plainly(LinearSolve *solve, unsigned steps, double *change, Error *err)
+{
+    solve->linear.is_plain = true;
+    solve->steps_left -= steps;
+    return run_stages(solve, 0, steps * PLAIN_STAGES,
+                      solve->linear.looks_back ? LARGEST_CHANGE : RESIDUAL_SIZE, change, err);
+}
+
+/* Its residual falls unevenly, so a batch goes at most half of the way that its rate so far suggests. */
+static unsigned krylov_batch(unsigned done, double first, double best, double goal)
+{
+    const double needed = best < first ? done * log(best / goal) / log(first / best) : done;
+
+    return (unsigned)fmax(KRYLOV_BATCH, fmin(needed / 2, 2.0 * done));
+}
+
+/* Runs BiCGSTAB, until its residual is settled or has shrunk to `gain` of itself. An iteration costs two
+ * steps. A few are left over for the plain ones that follow. */
+static bool run_krylov(LinearSolve *solve, double gain, bool *has_gained, Error *err)
+{
+    const unsigned budget = solve->steps_left * 2 / 5;
+    unsigned done = 0;
+    double first;
+
+    solve->linear.is_plain = false;
+    if (!run_stages(solve, 0, PLAIN_STAGES, RESIDUAL_SIZE, &first, err))
+        return false;
+
+    const double goal = fmax(solve->linear.settled_residual, gain * first);
+    double residual = first;
+    double best = first;
+    for (unsigned best_at = 0;
+         residual > goal && isfinite(residual) && done < MIN(budget, best_at + KRYLOV_PATIENCE);) {
+        const unsigned batch = MIN(krylov_batch(done, first, best, goal), budget - done);
+
+        if (!run_stages(solve, PLAIN_STAGES + done * KRYLOV_STAGES, batch * KRYLOV_STAGES, RESIDUAL_SIZE,
+                        &residual, err))
+            return false;
+        done += batch;
+        best_at = residual < best ? done : best_at;
+        best = fmin(best, residual);
+    }
+    solve->steps_left -= 2 * done;
+    *has_gained = residual < first;
+    return true;
+}
+
+/* Takes one more step, and then removes the error that the coarse grid finds to be behind its change. */
+static bool correct_on_coarse(LinearSolve *solve, LinearSolve *coarse, const TwoGrid *cycle, Error *err)
+{
+    bool has_gained;
+
+    two_grid_watch(cycle, solve->vectors);
+    if (!run_plainly(solve, 1, NULL, err))
+        return false;
+    two_grid_restrict(cycle, solve->vectors, coarse->vectors);
+    load_vector(coarse, BASE, cycle->target);
+    coarse->steps_left = 10 * KRYLOV_PATIENCE;
+    if (!run_krylov(coarse, COARSE_GAIN, &has_gained, err))
+        return false;
+    if (has_gained)
+        two_grid_prolong(cycle, coarse->vectors, solve->vectors);
+    return true;
+}
+
+static bool run_cycles(LinearSolve *solve, double tolerance, double *change, Error *err)
+{
+    g_auto(LinearSolve) coarse = linear_open(solve->households->coarse, solve->linear, 0);
+    g_auto(TwoGrid) cycle =
+        two_grid_open(solve->households, solve->linear.looks_back ? VALUE_TABLE : MASS_TABLE);
+
+    coarse.linear.settled_residual *= COARSE_GAIN;
+    for (double before = INFINITY; solve->steps_left > 2 * STEPS_PER_CYCLE; before = *change) {
+        if (!run_plainly(solve, STEPS_PER_CYCLE, change, err))
+            return false;
+        if (*change <= tolerance || !two_grid_is_helping(before, *change))
+            break;
+        if (!correct_on_coarse(solve, &coarse, &cycle, err))
+            return false;
+    }
+    return true;
+}
+
+/* Leaves the solution as it was unless the residual has fallen. `spare` is a vector to keep it in. */
+static bool improve_by_krylov(LinearSolve *solve, Buffer *spare, Error *err)
+{
+    bool has_gained;
+
+    save_solution(solve, spare);
+    if (!run_krylov(solve, 0, &has_gained, err))
+        return false;
+    if (!has_gained)
+        load_vector(solve, SOLUTION, spare);
+    return true;
+}
+
+static bool step_plainly(LinearSolve *solve, unsigned most, double tolerance, double *change, Error *err)
+{
+    const unsigned limit = MIN(most, solve->steps_left);
+    Pace pace = {.batch = 1};
+
+    do {
+        if (!run_plainly(solve, pace.batch, change, err))
+            return false;
+    } while (pace_on(&pace, *change, tolerance, limit));
+    return true;
+}
+
+static void restore_shares(const LinearSolve *solve)
+{
+    const Model *model = solve->households->model;
+    Solver *solver = solve->households->solver;
+    const unsigned rows = model->type_count * model->incomes;
+    g_autofree double *shares = g_new(double, rows);
+
+    for (unsigned row = 0; row < rows; row++)
+        shares[row] = model->types[row / model->incomes].share * model->income_shares[row % model->incomes];
+
+    Buffer *buffer = device_buffer_from(solver->device, shares, rows * sizeof(double));
+    LAUNCH(solver->device, solver->program, "restore_shares", solver_grid(solver, rows),
+           arg_record(&solve->households->shape, sizeof(Shape)), arg_buffer(buffer),
+           arg_buffer(solve->vectors));
+    device_release(solver->device, buffer);
+}
+
+bool linear_solve(const LinearProblem *problem, Buffer *x, double *change, Error *err)
+{
+    g_auto(LinearSolve) solve = linear_open(problem->households, problem->linear, problem->max_steps);
+    const bool is_mass = !problem->linear.looks_back;
+    unsigned turn = FIRST_PLAIN_STEPS;
+
+    *change = INFINITY;
+    load_vector(&solve, SOLUTION, x);
+    if (problem->base)
+        load_vector(&solve, BASE, problem->base);
+    if (is_mass)
+        restore_shares(&solve);
+    if (problem->households->coarse && !run_cycles(&solve, problem->tolerance, change, err))
+        return false;
+
+    /* Where BiCGSTAB stalls, plain steps get ever longer turns. */
+    do {
+        if (!(*change <= problem->tolerance) && !improve_by_krylov(&solve, x, err))
+            return false;
+        if (is_mass)
+            restore_shares(&solve);
+        if (!step_plainly(&solve, turn, problem->tolerance, change, err))
+            return false;
+        turn = MIN(2 * turn, solve.steps_left);
+    } while (*change > problem->tolerance && turn > 0);
+    save_solution(&solve, x);
+    return true;
+}
+
+bool linear_step_mass(const Households *households, unsigned steps, Buffer *mass, Error *err)
+{
+    g_auto(LinearSolve) solve = linear_open(households, (Linear){.least_size = 1}, steps);
+
+    load_vector(&solve, SOLUTION, mass);
+    if (!run_plainly(&solve, steps, NULL, err))
+        return false;
+    save_solution(&solve, mass);
+    return true;
+}

@@ -1,0 +1,15 @@
+/* The policy of households who live for ever, as the fixed point of planning back. */
+#pragma once
+
+#include "jobs/economy/household/households.h"
+
+/* Starts their policy, whose situations are set, from spending a little of all that they have. */
+void households_start_cold(Households *households);
+
+/* Iterates it from where it stands, until consumption changes by no more than `tolerance` of itself. Sets or
+ * clears *miss by the model's own tolerance. */
+MUST_CHECK bool households_solve(Households *households, double tolerance, Miss *miss, Error *err);
+
+/* Fills the factors under which a step that took consumption to `reached` would take it to `wanted`. */
+void households_find_factors(const Households *households, const Buffer *wanted, const Buffer *reached,
+                             Buffer *factors);

@@ -1,0 +1,85 @@
+/* What the parts of a solve share: the device, the log, the progress, and the running of loops there. */
+#pragma once
+
+#include "jobs/economy/model.h"
+#include "jobs/sink.h"
+#include "kernels/runtime/device.h"
+
+typedef struct Solver {
+    Device *device;
+    Program *program;
+    Sink *out;
+    double progress_from; /* the span of the job's progress that the present loop covers */
+    double progress_to;
+} Solver;
+
+Solver solver_open(Device *device, const Model *model, Sink *out);
+
+/* The kernels of simulations and of Jacobians are programs of their own, which most jobs need not build. */
+Program *solver_simulation_program(const Solver *solver, const Model *model);
+Program *solver_news_program(const Solver *solver, const Model *model);
+
+/* The next loop is to cover this share of the progress that is left. */
+void solver_begin(Solver *solver, double share);
+
+/* Reports progress by how many of its digits the present loop has gained. */
+MUST_CHECK bool solver_progress(Solver *solver, double residual, double tolerance, Error *err);
+
+/* Why a loop missed its stop, or NULL. A loop that is run many times keeps that of its last run. */
+typedef char *Miss;
+
+/* Replaces *miss with a message that names the stage, the residual and what to change. */
+void miss_set(Miss *miss, const char *stage, double residual, double tolerance, const char *advice);
+
+/* Fails, blaming the device, if two sides of an identity differ by more than the tolerance. */
+MUST_CHECK bool solver_check(const Solver *solver, const char *identity, double gap, double tolerance,
+                             Error *err);
+
+/* Launches */
+
+Grid solver_grid(const Solver *solver, unsigned teams);
+
+/* The teams for a table. They follow from the table and the kind of device alone, since sums depend on them.
+ */
+Grid solver_grid_for(const Solver *solver, size_t cells);
+
+/* One team settles a period's market, so a simulation's teams are as large as a GPU allows. */
+Grid solver_simulation_grid(const Solver *solver, unsigned teams);
+
+/* Whether a step over so many cells takes hardly longer than its launch. */
+bool solver_is_launch_bound(const Solver *solver, size_t cells);
+
+/* How many steps, of so many cells each, to queue between waits. */
+unsigned solver_steps_between_waits(const Solver *solver, double cells);
+
+/* A kernel that takes a range of steps as its first two arguments. */
+typedef struct Iteration {
+    Program *program;
+    const char *kernel;
+    Grid grid;
+    double step_cells; /* visited by a step, which bounds the work between heartbeats */
+    Arg args[12];      /* the rest, up to the first that is empty */
+    bool are_apart;    /* the teams never read each other's work, so each may run many steps */
+} Iteration;
+
+/* Queues the steps, waiting only between long stretches. */
+MUST_CHECK bool solver_run(Solver *solver, const Iteration *iteration, unsigned first_step, unsigned steps,
+                           Error *err);
+
+/* Adds up, or takes the largest of, the teams' shares that start at an index of the buffer. */
+MUST_CHECK bool solver_read_shares(Solver *solver, const Buffer *shares, size_t index, Grid grid,
+                                   bool take_largest, double *value, Error *err);
+
+/* The first `count` doubles of a buffer, which the caller frees. */
+double *solver_read(const Solver *solver, const Buffer *buffer, size_t count, Error *err);
+
+/* Paces a loop whose residual falls geometrically, so that it is read seldom and overshoots little. */
+typedef struct Pace {
+    unsigned done;
+    unsigned batch; /* iterations to run next */
+    double residual;
+    double acceptable; /* a residual below this that has stopped falling is rounding, and ends the loop */
+} Pace;
+
+/* Records the batch just run. False when the loop is to end: settled, out of iterations, or not finite. */
+bool pace_on(Pace *pace, double residual, double tolerance, unsigned max_iterations);

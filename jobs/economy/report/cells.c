@@ -1,0 +1,82 @@
+#include "jobs/economy/report/cells.h"
+
+#include <math.h>
+#include <string.h>
+
+CellSeries cells_begin(const char *name, const Households *households, const Policy *policy,
+                       size_t first_table, size_t tables)
+{
+    const size_t rows = tables * policy->shape.incomes * policy->shape.points;
+
+    return (CellSeries){series_begin(name, rows), households, policy, first_table, tables, rows};
+}
+
+size_t cells_index(const CellSeries *cells, size_t row)
+{
+    const Shape *shape = &cells->policy->shape;
+
+    return cells->first_table * shape->cells + row / shape->points * shape->stride + row % shape->points;
+}
+
+const Situation *cells_situation(const CellSeries *cells, size_t row)
+{
+    const Shape *shape = &cells->policy->shape;
+
+    return &cells->policy->situations[cells->first_table + row / ((size_t)shape->points * shape->incomes)];
+}
+
+void cells_add_keys(const CellSeries *cells)
+{
+    const Shape *shape = &cells->policy->shape;
+    int64_t *states = series_integers(cells->series, "income_state");
+    double *assets = series_reals(cells->series, "assets");
+
+    for (size_t start = 0; start < cells->rows; start += shape->points) {
+        const int64_t state = (int64_t)(start / shape->points % shape->incomes);
+        const double limit = cells_situation(cells, start)->budget.limit;
+
+        for (unsigned j = 0; j < shape->points; j++) {
+            states[start + j] = state;
+            assets[start + j] = cells->households->grid[j] - limit;
+        }
+    }
+}
+
+void cells_add_column(const CellSeries *cells, const char *name, const double *values)
+{
+    const size_t points = cells->policy->shape.points;
+    double *column = series_reals(cells->series, name);
+
+    for (size_t start = 0; start < cells->rows; start += points)
+        memcpy(column + start, values + cells_index(cells, start), points * sizeof(double));
+}
+
+void cells_add_utility(const CellSeries *cells, const char *name, const double *values,
+                       const double *consumption)
+{
+    const Shape *shape = &cells->policy->shape;
+    double *column = series_reals_or_null(cells->series, name);
+
+    for (size_t start = 0; start < cells->rows; start += shape->points) {
+        const size_t at = cells_index(cells, start);
+        const bool has_floor = is_destitute(consumption[at], consumption[at + shape->first_resolved]);
+
+        for (unsigned j = 0; j < shape->points; j++)
+            column[start + j] = has_floor && j < shape->first_resolved ? NAN : values[at + j];
+    }
+}
+
+bool cells_end(const CellSeries *cells, Error *err)
+{
+    const Model *model = cells->households->model;
+    const size_t table_rows = cells->rows / cells->tables;
+    int64_t *types =
+        model->macro_states == 1 && !model->agents ? series_integers(cells->series, "type") : NULL;
+    int64_t *ages = model->life.ages ? series_integers(cells->series, "age") : NULL;
+
+    for (size_t row = 0; types && model->type_count > 1 && row < cells->rows; row++)
+        types[row] = (int64_t)((cells->first_table + row / table_rows) % model->type_count);
+    for (size_t row = 0; ages && row < cells->rows; row++)
+        ages[row] = (int64_t)((cells->first_table + row / table_rows) / model->type_count);
+    return series_end(cells->series, cells->households->solver->out, err);
+}

@@ -1,0 +1,207 @@
+#include "jobs/economy/report/choices.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "jobs/economy/household/situations.h"
+#include "jobs/economy/report/cells.h"
+
+enum {
+    PANEL_ROWS_AT_ONCE = 1 << 16
+};
+
+/* The savings hold places until now. */
+static void complete_row(const Choices *choices, size_t row)
+{
+    const Households *households = choices->households;
+    const Shape *shape = &choices->policy->shape;
+    const Situation *situation = &choices->policy->situations[row / shape->incomes];
+    const Budget budget = situation->budget;
+    const double level =
+        households->model->levels[situation->macro_state * shape->incomes + row % shape->incomes];
+
+    for (size_t j = 0, cell = row * shape->stride; j < shape->points; j++, cell++) {
+        const double saved = row_at(households->grid, choices->savings[cell]);
+
+        choices->savings[cell] = saved - budget.next_limit;
+        choices->hours[cell] = households->model->has_labor
+                                   ? budget_hours(budget, budget_cash(budget, households->grid[j], level),
+                                                  level, choices->consumption[cell], saved)
+                                   : situation->efficiency > 0;
+    }
+}
+
+bool choices_read(Choices *choices, const Households *households, const Policy *policy, Error *err)
+{
+    const size_t cells = policy_cells(policy);
+
+    *choices = (Choices){households, policy, .hours = g_new0(double, cells)};
+    choices->consumption = solver_read(policy->solver, policy->consumption, cells, err);
+    choices->savings = choices->consumption ? solver_read(policy->solver, policy->places, cells, err) : NULL;
+    choices->mpcs =
+        choices->savings && policy->mpcs ? solver_read(policy->solver, policy->mpcs, cells, err) : NULL;
+    for (size_t row = 0; choices->savings && row < cells / policy->shape.stride; row++)
+        complete_row(choices, row);
+    return choices->savings && (choices->mpcs || !policy->mpcs);
+}
+
+bool choices_read_stationary(Choices *choices, const Population *population, Error *err)
+{
+    Policy *policy = population->policy;
+
+    policy_keep_mpcs(policy);
+    return (policy->dates > 1 || households_decide(population->households, policy, err)) &&
+           choices_read(choices, population->households, policy, err);
+}
+
+void choices_clear(Choices *choices)
+{
+    g_free(choices->consumption);
+    g_free(choices->savings);
+    g_free(choices->hours);
+    g_free(choices->mpcs);
+}
+
+/* The series `policy` */
+
+/* Lifetime utility, with the consumption that shows where it is known. */
+typedef struct Values {
+    const double *values;
+    const double *consumption;
+} Values;
+
+/* `variable` is the tables' price or capital. `values` is NULL with several macro states. */
+static bool write_tables(const Choices *choices, size_t first, size_t tables, double variable,
+                         const Values *values, Error *err)
+{
+    const CellSeries cells = cells_begin("policy", choices->households, choices->policy, first, tables);
+    int64_t *states = series_integers(cells.series, "macro_state");
+    double *variables =
+        series_reals(cells.series, choices->households->model->market->has_capital ? "capital" : "price");
+
+    for (size_t row = 0; row < cells.rows; row++) {
+        states[row] = choices->policy->situations[first].macro_state;
+        variables[row] = variable;
+    }
+    cells_add_keys(&cells);
+    cells_add_column(&cells, "consumption", choices->consumption);
+    cells_add_column(&cells, "savings", choices->savings);
+    if (values) {
+        cells_add_utility(&cells, "value", values->values, values->consumption);
+        cells_add_column(&cells, "hours", choices->hours);
+        cells_add_column(&cells, "mpc", choices->mpcs);
+    }
+    return cells_end(&cells, err);
+}
+
+/* Households are surprised by the bond's price in one macro state, and expect what they did before. */
+static bool write_at_price(const Households *households, unsigned state, double price, const Values *values,
+                           Error *err)
+{
+    const Model *model = households->model;
+    const Conditions conditions = {&model->government, state, 1, price, model->labor[state]};
+    const Prices prices = model->market->prices(model, &conditions);
+    const unsigned types = model->type_count;
+    g_autoptr(Policy) policy = policy_new(households->solver, households->shape, 1);
+    g_auto(Choices) choices = {0};
+
+    memcpy(policy->situations, households->policy->situations, households->shape.tables * sizeof(Situation));
+    for (unsigned type = 0; type < types; type++) {
+        Budget *budget = &policy->situations[state * types + type].budget;
+        const Budget usual = *budget;
+
+        *budget = budget_of(model, &prices, type, 0);
+        budget->limit = budget->next_limit = usual.limit;
+        budget->transfer = usual.transfer + (price - usual.price) * model->government.debt;
+    }
+    policy_keep_mpcs(policy);
+    return households_plan_back(households, policy, NULL, err) &&
+           choices_read(&choices, households, policy, err) &&
+           write_tables(&choices, (size_t)state * types, types, price, values, err);
+}
+
+static bool write_at_prices(const Households *households, const Values *values, Error *err)
+{
+    const Model *model = households->model;
+
+    for (unsigned i = 0; i < model->macro_states * model->report_price_count; i++) {
+        if (!write_at_price(households, i / model->report_price_count,
+                            model->report_prices[i % model->report_price_count], values, err))
+            return false;
+    }
+    return true;
+}
+
+bool report_stationary_policy(const Stationary *stationary, const Choices *choices, Error *err)
+{
+    const Population *population = stationary->population;
+    const Policy *policy = population->policy;
+    g_autofree double *value = solver_read(policy->solver, population->value, policy_cells(policy), err);
+    const Values values = {value, choices->consumption};
+
+    if (!value)
+        return false;
+
+    if (stationary_model(stationary)->report_price_count)
+        return write_at_prices(population->households, &values, err);
+    return write_tables(choices, 0, (size_t)policy->dates * policy->shape.tables,
+                        stationary->conditions.variable, &values, err);
+}
+
+bool report_forecast_policy(const Simulation *simulation, Error *err)
+{
+    const Households *households = simulation->households;
+    g_auto(Choices) choices = {0};
+
+    if (households->model->report_price_count)
+        return write_at_prices(households, NULL, err);
+
+    bool written = choices_read(&choices, households, households->policy, err);
+    for (unsigned table = 0; written && table < households->shape.tables; table++) {
+        const double variable = households->model->market->has_capital
+                                    ? simulation_node(simulation, table % households->shape.nodes)
+                                    : households->policy->situations[table].budget.price;
+
+        written = write_tables(&choices, table, 1, variable, NULL, err);
+    }
+    return written;
+}
+
+/* The series `panel` */
+
+static bool write_panel_rows(const Simulation *simulation, size_t first, size_t rows, Error *err)
+{
+    const Solver *solver = simulation->households->solver;
+    const size_t tracked = simulation->setting.tracked;
+    g_autofree PanelRow *panel = g_new(PanelRow, rows);
+
+    if (!device_read(solver->device, simulation->panel, first * sizeof(PanelRow), panel,
+                     rows * sizeof(PanelRow), err))
+        return false;
+
+    Series *series = series_begin("panel", rows);
+    int64_t *periods = series_integers(series, "period");
+    int64_t *agents = series_integers(series, "agent");
+    int64_t *states = series_integers(series, "income_state");
+    double *assets = series_reals(series, "assets");
+    double *consumption = series_reals(series, "consumption");
+    for (size_t row = 0; row < rows; row++) {
+        periods[row] = (int64_t)((first + row) / tracked);
+        agents[row] = (int64_t)((first + row) % tracked);
+        states[row] = (int64_t)panel[row].income_state;
+        assets[row] = panel[row].assets;
+        consumption[row] = panel[row].consumption;
+    }
+    return series_end(series, solver->out, err);
+}
+
+bool report_panel(const Simulation *simulation, Error *err)
+{
+    const size_t rows = (size_t)simulation->setting.tracked * simulation->setting.periods;
+
+    for (size_t first = 0; first < rows; first += PANEL_ROWS_AT_ONCE) {
+        if (!write_panel_rows(simulation, first, MIN(PANEL_ROWS_AT_ONCE, rows - first), err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,10 @@
+/* What happens when things change: a transition, and the Jacobians. */
+#pragma once
+
+#include "jobs/economy/equilibrium/transition.h"
+
+/* Adds `transition` to the summary, and writes the series `transition` and `gains`. */
+MUST_CHECK bool report_transition(const Transition *transition, json_t *summary, Error *err);
+
+/* Writes the series `jacobians`. */
+MUST_CHECK bool report_jacobians(const Population *population, Error *err);
