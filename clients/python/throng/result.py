@@ -1,11 +1,14 @@
 """What a job that succeeded has made. Series stay on the daemon until they are asked for."""
 
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .connection import Connection, route
 from .errors import warn
@@ -50,6 +53,17 @@ class Result:
         offsets = range(0, max(series["rows"], 1), page_rows)
         pages = [self._read(name, columns, offset=offset, limit=page_rows) for offset in offsets]
         return pd.concat(pages, ignore_index=True).infer_objects()
+
+    def jacobians(self) -> dict[str, dict[str, NDArray[np.float64]]]:
+        """An economy's {output: {input: matrix}}. Entry [t, s] is the response in t to a change in s."""
+        table = self.series("jacobians").drop(columns=["period", "shock_period"])
+        periods = math.isqrt(len(table))
+        jacobians: dict[str, dict[str, NDArray[np.float64]]] = {}
+        for column in table.columns:
+            output, cause = column.split("_by_")
+            matrix = table[column].to_numpy(np.float64, copy=True).reshape(periods, periods)
+            jacobians.setdefault(output, {})[cause] = matrix
+        return jacobians
 
     def download(self, artifact: str, path: FilePath | None = None) -> Path:
         """Saves an artifact, by default under its own name."""
