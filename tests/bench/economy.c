@@ -1,4 +1,5 @@
 #include <math.h>
+#include <signal.h>
 
 #include "tests/bench/bench.h"
 #include "tests/models/economy_oracle.h"
@@ -38,7 +39,7 @@ BENCH(bond, "economy-bond")
 static json_t *capital_economy(int states, int points)
 {
     return json_of("{'kind': 'economy', 'params': {'market': 'capital', 'income': {'std': 0.4, 'states': %d},"
-                   " 'grid': {'points': %d, 'max_assets': 300}}}",
+                   " 'grid': {'points': %d, 'max_assets': 300, 'curvature': 2.5}}}",
                    states, points);
 }
 
@@ -67,10 +68,78 @@ BENCH(aiyagari, "economy-aiyagari")
     bench_compare("ten times the points", capital_economy(25, 40000), capital_economy(25, 4000));
 }
 
+BENCH(usual_aiyagari, "economy-aiyagari-usual")
+{
+    race_sequence_jacobian("7 incomes, 500 points", capital_economy(7, 500), "path");
+    bench_report("the same on a chosen grid",
+                 bench_job_seconds(changed(capital_economy(7, 500), "/params/grid", "{}")), "s");
+}
+
 BENCH(transition, "economy-transition")
 {
     const json_t *spec = changed(capital_economy(7, 500), "/params/transition",
                                  "{'periods': 300, 'productivity': [0.95, 0.96, 0.97, 0.98, 0.99]}");
 
     race_sequence_jacobian("7 incomes, 500 points, 300 periods", spec, "transition");
+}
+
+/* The example's households, at about the parameters that its calibration finds. */
+static json_t *hank_households(int states, int points)
+{
+    json_t *spec = changed(example("economy/hank"), "/params/calibrate", "[]");
+
+    spec = changed(changed(spec, "/params/discount_factor", "0.982"), "/params/income/states", "%d", states);
+    return changed(spec, "/params/grid", "{'points': %d, 'max_assets': 300, 'curvature': 2.5}", points);
+}
+
+static void race_jacobians(const char *figure, const json_t *spec)
+{
+    const json_t *outcome = run_job(shared_daemon(), spec);
+    const double seconds = bench_job_seconds(spec);
+    const json_t *peer = bench_python_peer("households.py", at(outcome, "/job/spec"));
+
+    bench_report(figure, seconds, "s");
+    if (!peer)
+        return;
+    bench_report("sequence-jacobian", number_at(peer, "/seconds"), "s");
+    assert_json_near(at(outcome, "/series/jacobians/consumption_by_wage/0"), at(peer, "/consumption_by_wage"),
+                     1e-3);
+}
+
+/* On a CPU the device's buffers are the worker's own memory. The small job leaves the driver loaded. */
+static void report_jacobians_memory(const json_t *spec)
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+
+    run_job(daemon, changed(spec, "/params/jacobians/periods", "10"));
+
+    const GPid worker = (GPid)number_at(expect(200, GET(daemon, "/v1/devices")), "/devices/0/worker_pid");
+    const double before = process_mebibytes(worker, "VmHWM");
+    run_job(daemon, spec);
+    bench_report("the worker's peak with 10 periods", before, "MiB");
+    bench_report("the worker's peak with 300", process_mebibytes(worker, "VmHWM"), "MiB");
+    daemon_stop(daemon, SIGTERM);
+}
+
+BENCH(usual_jacobians, "economy-jacobians-usual")
+{
+    race_jacobians("7 incomes, 500 points", hank_households(7, 500));
+    report_jacobians_memory(hank_households(7, 500));
+}
+
+BENCH(large_jacobians, "economy-jacobians")
+{
+    race_jacobians("25 incomes, 2,000 points", hank_households(25, 2000));
+}
+
+BENCH(calibration, "economy-calibration")
+{
+    json_t *hank = example("economy/hank");
+    const json_t *wealth = example("economy/calibration");
+
+    json_object_del(json_object_get(hank, "params"), "jacobians");
+    bench_compare("two targets at given prices, over one solve", hank,
+                  changed(hank, "/params/calibrate", "[]"));
+    bench_compare("two targets in equilibrium, over one solve", wealth,
+                  changed(wealth, "/params/calibrate", "[]"));
 }
