@@ -52,7 +52,7 @@ TEST(accept_asks_for_csv)
     const Reply reply =
         daemon_call(shared_daemon(), (Call){"GET", path, .headers = LIST("Accept: text/csv")});
 
-    assert_string_equal(lines_of(reply)[0], "income_state,assets,mass,type");
+    assert_string_equal(lines_of(reply)[0], "income_state,assets,mass");
 }
 
 TEST(a_window_may_cross_chunks_and_the_end)
@@ -195,7 +195,7 @@ TEST(a_log_can_be_followed_to_its_end)
     assert_near(number_at(seen, "/9/seq"), 10, 0);
 
     char **lines = lines_of(GET(daemon, "/v1/jobs/%s/log?format=csv", id));
-    assert_string_equal(lines[0], "seq,time,attempt,stage,iteration,residual,price,points,method");
+    assert_string_equal(lines[0], "seq,time,attempt,stage,iteration,residual,points,price,method");
     assert_int_equal(g_strv_length(lines), json_array_size(seen) + 2);
 }
 

@@ -29,7 +29,7 @@ class Households(Block):  # type: ignore[misc]
     The inputs are r, w, Transfer and beta, and the outputs A and C. With `labor` there is also the input
     vphi, the disutility of work, and the outputs N and NE. With `types`, beta is their mean, and moves each.
 
-    The spec is solved once, with any `calibrate` that it has. `calibration` holds the inputs as they then are.
+    The spec is solved once, with any `calibrate` that it has. `calibration` holds the resulting inputs.
     """
 
     def __init__(self, client: Client, spec: Spec, name: str = "households") -> None:
