@@ -6,7 +6,7 @@
  * them. */
 static double *places_on(const Households *from, const Households *to)
 {
-    double *places = g_new(double, to->shape.stride);
+    double *places = g_new0(double, to->shape.stride);
     unsigned cell = 0;
 
     for (unsigned point = 0; point < to->shape.stride; point++) {
