@@ -21,7 +21,7 @@ static Program *generated_kernels(Machine *m)
         const char *defines = m->kernels->long_calls > MAX_INLINED_CALLS ? "#define IS_LARGE" : NULL;
 
         m->generated = device_program(m->device, &(ProgramSource){files, m->kernels->text->str, defines,
-                                                                  m->settings->single, m->lanes});
+                                                                  m->settings->single, .lanes = m->lanes});
         m->fault = device_buffer(m->device, sizeof(SectionFault));
     }
     return m->generated;
