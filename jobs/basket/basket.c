@@ -1,5 +1,3 @@
-/* A job goes through its stages in turn: prices, then adjoints if they need a pass of their own, then gamma
- * and bumps if they were asked for. */
 #include "jobs/basket/basket.h"
 
 #include "jobs/basket/device/partials.h"
@@ -13,8 +11,8 @@
 static Pass next_pass(const State *state)
 {
     const Setup *setup = state->model->setup;
-    const uint rounds = state->standing->rounds;
-    const Stage stage = state->standing->pass.stage;
+    const uint rounds = state->progress->rounds;
+    const Stage stage = state->progress->pass.stage;
 
     if (rounds == 0)
         return basket_first_pass(setup);
@@ -64,46 +62,26 @@ static bool advance(const Arrays *plan, Arrays *arrays, Round *round, Sink *out,
     const State state = basket_state(&model, arrays);
     const Pass pass = next_pass(&state);
 
-    state.standing->pass = pass;
+    state.progress->pass = pass;
     if (pass.stage == STAGE_DONE)
         return basket_write_result(&state, out, err);
     set_round(&state, &pass, round);
     return true;
 }
 
-static bool play_round(const Model *model, const Round *round, Arrays *state, Device *device, GQueue *kept,
-                       Sink *out, Error *err)
-{
-    for (uint64_t shard = 0; shard < round->shards; shard++) {
-        const double share = (double)(shard + 1) / (double)round->shards;
-        g_autoptr(GPtrArray) partials =
-            basket_make_partials(model, round->arguments, (Range){shard, 1}, device, kept, out, err);
-
-        if (!partials || !basket_fold(model->plan, round, shard, partials->pdata[0], state, out, err) ||
-            !sink_progress(out, round->progress_from + share * (round->progress_to - round->progress_from),
-                           err))
-            return false;
-    }
-    return true;
-}
-
-/* For a job that stays on one device, its worker plays the scheduler's part. */
-static bool run_alone(const Model *model, Device *device, Sink *out, Error *err)
+/* A job of one shard in all is spared the trips between workers. */
+static bool run_only_shard(const Model *model, Device *device, Sink *out, Error *err)
 {
     g_autoptr(Arrays) state = arrays_new();
-    g_auto(GQueue) kept = G_QUEUE_INIT;
+    g_autoptr(Arrays) arguments = arrays_new();
+    Round round = {.arguments = arguments};
 
-    for (;;) {
-        g_autoptr(Arrays) arguments = arrays_new();
-        Round round = {.arguments = arguments};
+    if (!advance(model->plan, state, &round, out, err))
+        return false;
 
-        if (!advance(model->plan, state, &round, out, err))
-            return false;
-        if (round.shards == 0)
-            return true;
-        if (!play_round(model, &round, state, device, &kept, out, err))
-            return false;
-    }
+    g_autoptr(GPtrArray) partials = basket_make_partials(model, arguments, (Range){0, 1}, device, out, err);
+    return partials && basket_fold(model->plan, &round, 0, partials->pdata[0], state, out, err) &&
+           advance(model->plan, state, &round, out, err);
 }
 
 static bool run(const Arrays *plan, const Round *round, Range shards, Device *device, Sink *out, Error *err)
@@ -111,10 +89,9 @@ static bool run(const Arrays *plan, const Round *round, Range shards, Device *de
     const Model model = basket_model(plan);
 
     if (!arrays_find(round->arguments, "pass"))
-        return run_alone(&model, device, out, err);
+        return run_only_shard(&model, device, out, err);
 
-    g_autoptr(GPtrArray) partials =
-        basket_make_partials(&model, round->arguments, shards, device, NULL, out, err);
+    g_autoptr(GPtrArray) partials = basket_make_partials(&model, round->arguments, shards, device, out, err);
     for (guint i = 0; partials && i < partials->len; i++)
         sink_partial(out, shards.first + i, partials->pdata[i]);
     return partials != NULL;

@@ -122,12 +122,13 @@ typedef struct BridgeBlend {
     real1 deviation;
 } BridgeBlend;
 
-/* A run of paths of one batch, which one team sums in a fixed order. `first` is a multiple of MOST_LANES. */
+/* Consecutive paths of one batch, which one team sums in a fixed order. `first` is a multiple of MOST_LANES.
+ */
 typedef struct Tile {
     uint batch;
     uint first;
     uint count;
-    uint first_kept; /* how many rounds of the team the launch's earlier tiles take */
+    uint first_kept; /* how many records or tapes each item keeps for the launch's earlier tiles */
 } Tile;
 
 /* The derivatives that each instrument can have of its own, for each asset. */
@@ -184,6 +185,7 @@ typedef struct Launch {
     uint antithetic;
     uint tangents;
     uint keep;
+    uint replays;             /* what a first pass kept is there to be read */
     uint tables[TABLE_COUNT]; /* in bytes */
     Slots slots;
     Scratch scratch;

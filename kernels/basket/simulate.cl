@@ -3,9 +3,9 @@
  * in a fixed order in f64: a tile's totals do not depend on which team took it. */
 
 /* A record is the index of a vector's first path, then its payoffs. */
-INLINE global real *record_at(const Paths *paths, global real *kept, uint round)
+INLINE global real *record_at(const Paths *paths, global real *kept, uint place)
 {
-    return &AT(kept, round * (paths->launch.instruments + 1)) + team_member();
+    return &AT(kept, place * (paths->launch.instruments + 1)) + team_member();
 }
 
 /* A payoff is never negative, so a path that paid nothing is at a minimum, and has no adjoint. */
@@ -44,26 +44,26 @@ INLINE void settle_book(const Paths *paths, global real *record)
     }
 }
 
-/* One vector of paths. `round` is its place among what the first pass keeps. */
-INLINE void run_paths(Paths *paths, global real *kept, uint round)
+/* One vector of paths. `place` is its place among what the first pass keeps. */
+INLINE void run_paths(Paths *paths, global real *kept, uint place)
 {
     const Launch launch = paths->launch;
-    global real *record = launch.keep == KEEP_RECORDS ? record_at(paths, kept, round) : 0;
+    global real *record = launch.keep == KEEP_RECORDS ? record_at(paths, kept, place) : 0;
 
     if (record && launch.sweeps == 0) {
         *(global uint *)record = paths->first;
-    } else if (record) {
+    } else if (record && launch.replays) {
         paths->first = *(global uint *)record;
         if (!record_paid(paths, record))
             return;
     }
 
     if (launch.keep == KEEP_TAPES)
-        paths->tape = &AT(kept, (size_t)round * 2 * launch.steps * ASSETS) + team_member();
+        paths->tape = &AT(kept, (size_t)place * 2 * launch.steps * ASSETS) + team_member();
+    if (launch.keep != KEEP_TAPES || !launch.replays)
+        sweep_forward(paths, launch.sweeps > 0 || launch.keep == KEEP_TAPES);
     if (launch.keep == KEEP_TAPES && launch.sweeps > 0)
         recall_spots(paths);
-    else
-        sweep_forward(paths, launch.sweeps > 0 || launch.keep == KEEP_TAPES);
 
     for (uint asset = 0; launch.tangents && asset < ASSETS; asset++)
         sweep_tangents(paths, asset);

@@ -1,23 +1,24 @@
-/* The tiles of an order go to the device in waves, each short enough to keep the worker answering. Their
- * totals come back in order, and are added up piece by piece. */
+/* The tiles go to the device in launches, each short enough to keep the worker answering. Their totals come
+ * back in order. */
 #include "jobs/basket/device/engine.h"
 
 #include "base/clock.h"
+#include "jobs/basket/device/footprint.h"
 #include "jobs/basket/device/tables.h"
-#include "jobs/basket/device/tallies.h"
+#include "jobs/basket/device/totals.h"
 
 enum {
     MOST_WIDTH = 128, /* the smallest round fills it */
     TEAMS_A_GPU_UNIT = 4,
     ROUND_TILES = 1024, /* of MOST_WIDTH items each, fill the largest GPU */
-    WAVE_WORK_A_TEAM = 1 << 25,
-    WAVE_TOTALS_BYTES = 1 << 20, /* for each team */
-    FEW_TEAMS = 8, /* fewer still have the totals of this many, since a wave ends with some teams idle */
-    WAVE_KEPT_BYTES = 256 << 20,
+    LAUNCH_WORK_A_TEAM = 1 << 25,
+    LAUNCH_TOTALS_BYTES = 1 << 20, /* for each team */
+    FEW_TEAMS = 8, /* fewer still have the totals of this many, since a launch ends with some teams idle */
+    LAUNCH_KEPT_BYTES = 256 << 20,
 };
 
 typedef struct Engine {
-    const Order *order;
+    const Simulation *simulation;
     const Setup *setup;
     Device *device;
     Program *program;
@@ -25,7 +26,7 @@ typedef struct Engine {
     uint lanes;
     uint width;
     size_t teams;
-    size_t most_tiles; /* in a wave */
+    size_t most_tiles; /* in a launch */
     Buffer *tables;
     Buffer *memory;
     Buffer *totals;
@@ -36,10 +37,10 @@ static uint64_t room_on(const DeviceInfo *info)
     return MIN(info->max_buffer_bytes, info->memory_bytes / 4);
 }
 
-static uint64_t team_bytes(const Engine *engine, Duty duty)
+static uint64_t team_bytes(const Engine *engine, Mode mode)
 {
     return basket_real_bytes(engine->setup) * engine->lanes * engine->width *
-           basket_scratch(engine->setup, duty, engine->lanes).count;
+           basket_scratch(engine->setup, mode, engine->lanes).count;
 }
 
 /* A team's shape decides the order of the sums, so it is the same for every pass of a job. */
@@ -53,19 +54,19 @@ static void shape_teams(Engine *engine)
     engine->lanes = info->lanes > 1 ? MIN(2 * info->lanes, MOST_LANES) : info->lanes;
     engine->width = MIN(info->team, MOST_WIDTH);
     while (engine->width > 1 && (engine->width >= 2 * most_paths ||
-                                 team_bytes(engine, basket_full_duty(setup)) > room_on(info) / 4))
+                                 team_bytes(engine, basket_full_mode(setup)) > room_on(info) / 4))
         engine->width /= 2;
 }
 
 static void count_teams(Engine *engine, size_t tiles)
 {
     const DeviceInfo *info = device_info(engine->device);
-    const Duty duty = basket_full_duty(engine->setup);
+    const Mode mode = basket_full_mode(engine->setup);
     const size_t wanted = (size_t)info->compute_units * (info->is_gpu ? TEAMS_A_GPU_UNIT : 1);
     const size_t tiles_each =
-        1 + WAVE_TOTALS_BYTES / sizeof(double) / basket_slots(engine->setup, duty).count;
+        1 + LAUNCH_TOTALS_BYTES / sizeof(double) / basket_slots(engine->setup, mode).count;
 
-    engine->teams = CLAMP(room_on(info) / team_bytes(engine, duty), 1, MIN(wanted, tiles));
+    engine->teams = CLAMP(room_on(info) / team_bytes(engine, mode), 1, MIN(wanted, tiles));
     engine->most_tiles = MIN(tiles, MAX(engine->teams, FEW_TEAMS) * tiles_each);
 }
 
@@ -103,25 +104,25 @@ static Program *build_program(const Engine *engine)
 static void fill_device(Engine *engine)
 {
     const Setup *setup = engine->setup;
-    const Duty duty = engine->order->duty;
+    const Mode mode = engine->simulation->mode;
     Device *device = engine->device;
 
     engine->launch = (Launch){
         .steps = setup->steps,
         .instruments = setup->instruments,
-        .sweeps = duty.sweeps,
+        .sweeps = mode.sweeps,
         .sobol = setup->sobol,
         .antithetic = setup->antithetic,
-        .tangents = duty.tangents,
-        .keep = duty.keep,
-        .slots = basket_slots(setup, duty),
-        .scratch = basket_scratch(setup, duty, engine->lanes),
+        .tangents = mode.tangents,
+        .keep = mode.keep,
+        .slots = basket_slots(setup, mode),
+        .scratch = basket_scratch(setup, mode, engine->lanes),
     };
 
     g_autoptr(GByteArray) tables =
-        basket_pack_tables(engine->order->market, engine->order->seeds, &engine->launch);
+        basket_pack_tables(engine->simulation->market, engine->simulation->seeds, &engine->launch);
     engine->tables = device_buffer_from(device, tables->data, tables->len);
-    engine->memory = device_buffer(device, engine->teams * team_bytes(engine, duty));
+    engine->memory = device_buffer(device, engine->teams * team_bytes(engine, mode));
     engine->totals = device_buffer(device, engine->most_tiles * engine->launch.slots.count * sizeof(double));
 }
 
@@ -135,26 +136,27 @@ static void engine_clear(Engine *engine)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Engine, engine_clear)
 
 /* Where teams have many items, tiles start at one path an item, and grow only once a round has plenty. */
-static uint tile_paths(const Engine *engine, const Piece *piece)
+static uint tile_paths(const Engine *engine, const PathRange *range)
 {
     const uint most = basket_tile_paths(engine->setup);
     uint paths = engine->width > 1 ? MAX(engine->width * engine->lanes, MOST_LANES) : most;
 
-    while (paths < most && 2 * paths <= piece->first / (ROUND_TILES / BATCHES))
+    while (paths < most && 2 * paths <= range->first / (ROUND_TILES / BATCHES))
         paths *= 2;
     return MIN(paths, most);
 }
 
 static GArray *cut_tiles(const Engine *engine)
 {
-    const Order *order = engine->order;
+    const Simulation *simulation = engine->simulation;
     GArray *tiles = g_array_new(FALSE, FALSE, sizeof(Tile));
 
-    for (const Piece *piece = order->pieces; piece < order->pieces + order->count; piece++) {
-        const uint most = tile_paths(engine, piece);
+    for (const PathRange *range = simulation->ranges; range < simulation->ranges + simulation->count;
+         range++) {
+        const uint most = tile_paths(engine, range);
 
-        for (uint done = 0; done < piece->count; done += most) {
-            const Tile tile = {piece->batch, piece->first + done, .count = MIN(most, piece->count - done)};
+        for (uint done = 0; done < range->count; done += most) {
+            const Tile tile = {range->batch, range->first + done, .count = MIN(most, range->count - done)};
             g_array_append_val(tiles, tile);
         }
     }
@@ -162,86 +164,100 @@ static GArray *cut_tiles(const Engine *engine)
 }
 
 /* The tiles of one launch. */
-typedef struct Wave {
-    Tile *tiles;
+typedef struct Tiles {
+    Tile *first;
     uint count;
     uint64_t kept_bytes;
-} Wave;
+} Tiles;
 
-static Wave take_wave(const Engine *engine, Tile *tiles, size_t left)
+static Tiles take_tiles(const Engine *engine, Tile *first, size_t left)
 {
     const uint at_once = engine->lanes * engine->width;
-    const uint64_t most_paths = engine->teams * WAVE_WORK_A_TEAM / basket_path_work(engine->setup);
-    const uint64_t most_kept = MIN(WAVE_KEPT_BYTES, device_info(engine->device)->max_buffer_bytes);
-    Wave wave = {.tiles = tiles};
-    uint rounds = 0;
+    const uint64_t most_paths = engine->teams * LAUNCH_WORK_A_TEAM / basket_path_work(engine->setup);
+    const uint64_t most_kept = MIN(LAUNCH_KEPT_BYTES, device_info(engine->device)->max_buffer_bytes);
+    Tiles tiles = {.first = first};
+    uint records = 0;
 
-    for (; wave.count < MIN(left, engine->most_tiles); wave.count++) {
-        const uint with_next = rounds + (tiles[wave.count].count + at_once - 1) / at_once;
+    for (; tiles.count < MIN(left, engine->most_tiles); tiles.count++) {
+        const uint with_next = records + (first[tiles.count].count + at_once - 1) / at_once;
         const uint64_t paths = (uint64_t)with_next * at_once;
         const uint64_t kept_bytes = engine->launch.keep ? basket_kept_bytes(engine->setup, paths) : 0;
-        const bool is_long = paths > most_paths && wave.count % engine->teams == 0;
+        const bool is_long = paths > most_paths && tiles.count % engine->teams == 0;
 
-        if (wave.count > 0 && (is_long || kept_bytes > most_kept))
+        if (tiles.count > 0 && (is_long || kept_bytes > most_kept))
             break;
-        tiles[wave.count].first_kept = rounds;
-        rounds = with_next;
-        wave.kept_bytes = kept_bytes;
+        first[tiles.count].first_kept = records;
+        records = with_next;
+        tiles.kept_bytes = kept_bytes;
     }
-    return wave;
+    return tiles;
 }
 
-static void start_wave(Engine *engine, Wave wave, Cost *cost)
+static Digest kept_key(const Engine *engine, Tiles tiles)
 {
-    const bool is_first_pass = engine->launch.sweeps == 0;
-    Buffer *kept = NULL;
+    const Arrays *plan = engine->simulation->market->model->plan;
+    struct sha256_ctx hash;
 
-    if (engine->launch.keep && is_first_pass) {
-        kept = device_buffer(engine->device, wave.kept_bytes);
-        g_queue_push_tail(engine->order->kept, kept);
-        cost->kept_bytes += wave.kept_bytes;
-    } else if (engine->launch.keep) {
-        kept = g_queue_pop_head(engine->order->kept);
-    }
-
-    launch(engine, wave.tiles, wave.count, kept);
-    if (!is_first_pass)
-        device_release(engine->device, kept);
+    sha256_init(&hash);
+    for (size_t i = 0; i < arrays_length(plan); i++)
+        sha256_update(&hash, sizeof(Digest), (const uint8_t *)array_digest(arrays_at(plan, i)));
+    sha256_update(&hash, tiles.count * sizeof(Tile), (const uint8_t *)tiles.first);
+    return digest_finish(&hash);
 }
 
-static void tally_wave(const Engine *engine, Wave wave, const double *totals, Tallies *tallies)
+/* What `plain` and `checkpoint` keep stays on the device between their passes. A second pass that does not
+ * find it, on another device or after a restart, draws its paths again and gets the same bits. */
+static void launch_keeping(Engine *engine, Tiles tiles, Cost *cost)
 {
-    for (size_t tile = 0; tile < wave.count; tile++)
-        basket_tallies_add(tallies, &wave.tiles[tile], &totals[tile * engine->launch.slots.count]);
+    const Digest key = kept_key(engine, tiles);
+    bool is_missing;
+    Buffer *kept = device_resident(engine->device, &key, tiles.kept_bytes, &is_missing);
+
+    engine->launch.replays = engine->launch.sweeps > 0 && !is_missing;
+    launch(engine, tiles.first, tiles.count, kept);
+    if (engine->launch.sweeps == 0)
+        cost->kept_bytes += tiles.kept_bytes;
+    else if (kept)
+        device_discard(engine->device, kept);
 }
 
-/* The host tallies one wave while the device runs the next. */
-static bool run_tiles(Engine *engine, GArray *tiles, Sink *out, double *figures, Cost *cost, Error *err)
+static void add_totals(const Engine *engine, Tiles tiles, const double *read, Totals *totals)
+{
+    for (size_t tile = 0; tile < tiles.count; tile++)
+        basket_totals_add(totals, &tiles.first[tile], &read[tile * engine->launch.slots.count]);
+}
+
+/* The host adds up one launch while the device runs the next. */
+static bool run_tiles(Engine *engine, GArray *all, Sink *out, double *figures, Cost *cost, Error *err)
 {
     const size_t slots = engine->launch.slots.count;
-    g_autofree double *totals = g_new(double, engine->most_tiles *slots);
-    g_autoptr(Tallies) tallies = basket_tallies_new(engine->order, &engine->launch, figures);
-    Wave finished = {0};
+    g_autofree double *read = g_new(double, engine->most_tiles *slots);
+    g_autoptr(Totals) totals = basket_totals_new(engine->simulation, &engine->launch, figures);
+    Tiles finished = {0};
 
-    for (size_t done = 0; done < tiles->len; done += finished.count) {
-        const Wave wave = take_wave(engine, &g_array_index(tiles, Tile, done), tiles->len - done);
+    for (size_t done = 0; done < all->len; done += finished.count) {
+        const Tiles tiles = take_tiles(engine, &g_array_index(all, Tile, done), all->len - done);
 
-        start_wave(engine, wave, cost);
-        tally_wave(engine, finished, totals, tallies);
-        if (!device_read(engine->device, engine->totals, 0, totals, sizeof *totals * wave.count * slots,
-                         err) ||
+        if (engine->launch.keep)
+            launch_keeping(engine, tiles, cost);
+        else
+            launch(engine, tiles.first, tiles.count, NULL);
+        add_totals(engine, finished, read, totals);
+        if (!device_read(engine->device, engine->totals, 0, read, sizeof *read * tiles.count * slots, err) ||
             !sink_heartbeat(out, err))
             return false;
-        finished = wave;
+        finished = tiles;
     }
-    tally_wave(engine, finished, totals, tallies);
+    add_totals(engine, finished, read, totals);
     return true;
 }
 
 /* A new program gets an empty launch, so that its compiling is over before the clock starts. */
-bool basket_run_order(const Order *order, Device *device, Sink *out, double *figures, Cost *cost, Error *err)
+bool basket_simulate(const Simulation *simulation, Device *device, Sink *out, double *figures, Cost *cost,
+                     Error *err)
 {
-    g_auto(Engine) engine = {.order = order, .setup = order->market->model->setup, .device = device};
+    g_auto(Engine) engine = {
+        .simulation = simulation, .setup = simulation->market->model->setup, .device = device};
 
     shape_teams(&engine);
     g_autoptr(GArray) tiles = cut_tiles(&engine);

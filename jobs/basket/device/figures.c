@@ -4,7 +4,7 @@
 
 #include "jobs/market/cholesky.h"
 
-/* One sweep of one tally. */
+/* One sweep of one range of paths. */
 typedef struct Adjoints {
     const double *sums;
     const double *cell_sums;
@@ -13,14 +13,14 @@ typedef struct Adjoints {
     double *gradient;
 } Adjoints;
 
-static Adjoints adjoints_of(const Setup *setup, const Slots *slots, const Tally *tally, uint sweep)
+static Adjoints adjoints_of(const Setup *setup, const Slots *slots, const KernelSums *range, uint sweep)
 {
     return (Adjoints){
-        .sums = tally->sums + slots->first_sweep + sweep * slots->per_sweep,
-        .cell_sums = tally->sums + slots->first_cell + sweep * slots->cells_per_sweep,
-        .seeds = tally->seeds + sweep * setup->instruments,
-        .prices = tally->figures,
-        .gradient = tally->figures + basket_figure_count(setup, sweep, false),
+        .sums = range->sums + slots->first_sweep + sweep * slots->per_sweep,
+        .cell_sums = range->sums + slots->first_cell + sweep * slots->cells_per_sweep,
+        .seeds = range->seeds + sweep * setup->instruments,
+        .prices = range->figures,
+        .gradient = range->figures + basket_figure_count(setup, sweep, false),
     };
 }
 
@@ -138,14 +138,14 @@ static void pull_surfaces(const Market *market, const Adjoints *each, size_t cou
     }
 }
 
-static void discount(const Market *market, const Launch *launch, const Tally *tally)
+static void discount(const Market *market, const Launch *launch, const KernelSums *range)
 {
     const Setup *setup = market->model->setup;
-    const double *sums = tally->sums + launch->slots.tangents;
-    double *greeks = tally->figures + basket_figure_count(setup, launch->sweeps, false);
+    const double *sums = range->sums + launch->slots.tangents;
+    double *greeks = range->figures + basket_figure_count(setup, launch->sweeps, false);
 
     for (uint m = 0; m < setup->instruments; m++) {
-        tally->figures[m] = market->discounts[m] * tally->sums[m];
+        range->figures[m] = market->discounts[m] * range->sums[m];
         for (uint asset = 0; launch->tangents && asset < setup->assets; asset++) {
             const uint pair = (m * setup->assets + asset) * TANGENTS;
 
@@ -156,18 +156,18 @@ static void discount(const Market *market, const Launch *launch, const Tally *ta
     }
 }
 
-void basket_make_figures(const Market *market, const Launch *launch, const Tally *tallies, size_t count)
+void basket_make_figures(const Market *market, const Launch *launch, const KernelSums *ranges, size_t count)
 {
     const Setup *setup = market->model->setup;
 
     for (size_t k = 0; k < count; k++)
-        discount(market, launch, &tallies[k]);
+        discount(market, launch, &ranges[k]);
 
     for (uint sweep = 0; sweep < launch->sweeps; sweep++) {
         Adjoints each[BUNDLE];
 
         for (size_t k = 0; k < count; k++) {
-            each[k] = adjoints_of(setup, &launch->slots, &tallies[k], sweep);
+            each[k] = adjoints_of(setup, &launch->slots, &ranges[k], sweep);
             pull_assets(market, &launch->slots, &each[k]);
             pull_instruments(market, &launch->slots, &each[k]);
             pull_drifts(market, &launch->slots, &each[k]);

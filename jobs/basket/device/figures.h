@@ -3,12 +3,12 @@
 
 #include "jobs/basket/volatility/market.h"
 
-/* The sums of one piece, and where its figures go. */
-typedef struct Tally {
+/* The sums of one range of paths, and where its figures go. */
+typedef struct KernelSums {
     const double *sums;  /* as the launch's Slots lay them out */
     const double *seeds; /* of its batch: [sweep][instrument] */
     double *figures;     /* zeros, as many as basket_figure_count() says */
-} Tally;
+} KernelSums;
 
-/* Takes up to BUNDLE tallies. None has any effect on another's bits. */
-void basket_make_figures(const Market *market, const Launch *launch, const Tally *tallies, size_t count);
+/* Takes the sums of up to BUNDLE ranges. None has any effect on another's bits. */
+void basket_make_figures(const Market *market, const Launch *launch, const KernelSums *ranges, size_t count);

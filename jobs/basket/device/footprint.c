@@ -4,17 +4,6 @@ enum {
     ALIGNMENT = 16 /* in reals: a cell's sums move as short vectors */
 };
 
-Duty basket_full_duty(const Setup *setup)
-{
-    Duty duty = {basket_sweeps(setup), setup->instrument_greeks, KEEP_NOTHING};
-
-    if (setup->strategy == ADJOINT_CHECKPOINT)
-        duty.keep = KEEP_RECORDS;
-    if (setup->strategy == ADJOINT_PLAIN)
-        duty.keep = KEEP_TAPES;
-    return duty;
-}
-
 size_t basket_real_bytes(const Setup *setup)
 {
     return setup->single ? sizeof(float) : sizeof(double);
@@ -32,7 +21,7 @@ static uint aligned(uint count)
     return (count + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
-Slots basket_slots(const Setup *setup, Duty duty)
+Slots basket_slots(const Setup *setup, Mode mode)
 {
     const uint n = setup->assets;
     Slots slots = {.count = setup->instruments, .cells_per_sweep = setup->cells * 2 * setup->powers};
@@ -45,25 +34,25 @@ Slots basket_slots(const Setup *setup, Duty duty)
     slots.weights = allot(&slots.per_sweep, setup->instruments * n);
     slots.drifts = allot(&slots.per_sweep, setup->periods * n);
 
-    slots.tangents = allot(&slots.count, duty.tangents ? setup->instruments * n * TANGENTS : 0);
-    slots.first_sweep = allot(&slots.count, duty.sweeps * slots.per_sweep);
-    slots.first_cell = allot(&slots.count, duty.sweeps * slots.cells_per_sweep);
+    slots.tangents = allot(&slots.count, mode.tangents ? setup->instruments * n * TANGENTS : 0);
+    slots.first_sweep = allot(&slots.count, mode.sweeps * slots.per_sweep);
+    slots.first_cell = allot(&slots.count, mode.sweeps * slots.cells_per_sweep);
     return slots;
 }
 
-Scratch basket_scratch(const Setup *setup, Duty duty, uint lanes)
+Scratch basket_scratch(const Setup *setup, Mode mode, uint lanes)
 {
-    const Slots slots = basket_slots(setup, duty);
+    const Slots slots = basket_slots(setup, mode);
     const uint spots = setup->events * setup->assets;
     const uint moves = setup->steps * setup->assets;
-    const bool tapes_readings = duty.sweeps && setup->powers && lanes > 1;
+    const bool tapes_readings = mode.sweeps && setup->powers && lanes > 1;
     Scratch scratch = {0};
 
     scratch.spots = allot(&scratch.count, spots);
-    scratch.spot_adjoints = allot(&scratch.count, duty.sweeps ? spots : 0);
-    scratch.tangents = allot(&scratch.count, duty.tangents ? spots * TANGENTS : 0);
+    scratch.spot_adjoints = allot(&scratch.count, mode.sweeps ? spots : 0);
+    scratch.tangents = allot(&scratch.count, mode.tangents ? spots * TANGENTS : 0);
     scratch.brownian = allot(&scratch.count, setup->sobol ? moves + setup->assets : 0);
-    scratch.tape = allot(&scratch.count, duty.sweeps && duty.keep != KEEP_TAPES ? 2 * moves : 0);
+    scratch.tape = allot(&scratch.count, mode.sweeps && mode.keep != KEEP_TAPES ? 2 * moves : 0);
     scratch.readings = allot(&scratch.count, tapes_readings ? 2 * moves : 0);
     scratch.sums = allot(&scratch.count, slots.first_cell);
     scratch.count = aligned(scratch.count);
@@ -73,7 +62,7 @@ Scratch basket_scratch(const Setup *setup, Duty duty, uint lanes)
 
 uint64_t basket_kept_bytes(const Setup *setup, uint64_t paths)
 {
-    const uint keep = basket_full_duty(setup).keep;
+    const uint keep = basket_full_mode(setup).keep;
     const uint64_t reals = keep == KEEP_TAPES ? 2 * setup->steps * setup->assets : setup->instruments + 1;
 
     return keep == KEEP_NOTHING ? 0 : paths * reals * basket_real_bytes(setup);
@@ -82,11 +71,11 @@ uint64_t basket_kept_bytes(const Setup *setup, uint64_t paths)
 /* The least that the job can run in: one work-item at a time. */
 Estimate basket_estimate(const Setup *setup)
 {
-    const Duty duty = basket_full_duty(setup);
-    const Slots slots = basket_slots(setup, duty);
+    const Mode mode = basket_full_mode(setup);
+    const Slots slots = basket_slots(setup, mode);
     const uint64_t real = basket_real_bytes(setup);
-    const uint64_t item = real * MOST_LANES * basket_scratch(setup, duty, MOST_LANES).count;
-    const uint64_t tables = real * slots.cells_per_sweep * (duty.tangents ? 1 + TANGENTS : 1) +
+    const uint64_t item = real * MOST_LANES * basket_scratch(setup, mode, MOST_LANES).count;
+    const uint64_t tables = real * slots.cells_per_sweep * (mode.tangents ? 1 + TANGENTS : 1) +
                             (uint64_t)setup->steps * setup->assets * (sizeof(Move) + sizeof(Patch));
     const uint64_t totals = sizeof(double) * slots.count;
 

@@ -5,25 +5,24 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "jobs/basket/device/partials.h"
 #include "jobs/basket/estimate/state.h"
 
-/* A part that has come in. */
-typedef struct Arrival {
-    Part part;
-    bool ends_input; /* the last of the two variants of an input */
+/* The figures of one range of paths. */
+typedef struct RangeSums {
+    uint variant;
+    uint batch;
+    uint rounds_ended; /* 0 unless these paths are the last of a round */
+    bool ends_input;   /* they are the last of an input's two variants */
     size_t width;
     const double *figures;
-} Arrival;
+} RangeSums;
 
-static void add_figures(const State *state, const Arrival *arrival, size_t first)
+static void add_figures(const State *state, const RangeSums *range, size_t first)
 {
-    for (uint k = 0; k < arrival->part.batches; k++) {
-        double *sums = state->sums + (arrival->part.piece.batch + k) * state->width;
+    double *sums = state->sums + range->batch * state->width;
 
-        for (size_t figure = first; figure < arrival->width; figure++)
-            sums[figure] += arrival->figures[k * arrival->width + figure];
-    }
+    for (size_t figure = first; figure < range->width; figure++)
+        sums[figure] += range->figures[figure];
 }
 
 static json_int_t all_paths(uint batch_paths)
@@ -31,16 +30,16 @@ static json_int_t all_paths(uint batch_paths)
     return (json_int_t)batch_paths * BATCHES;
 }
 
-static bool fold_prices(const State *state, const Arrival *arrival, Sink *out, Error *err)
+static bool fold_prices(const State *state, const RangeSums *range, Sink *out, Error *err)
 {
-    add_figures(state, arrival, 0);
-    if (!arrival->part.ends_round)
+    add_figures(state, range, 0);
+    if (range->rounds_ended == 0)
         return true;
 
-    state->standing->rounds = arrival->part.round + 1;
+    state->progress->rounds = range->rounds_ended;
 
     const Estimated price = basket_book_price(state);
-    sink_log(out, "simulate", state->standing->rounds, price.error,
+    sink_log(out, "simulate", state->progress->rounds, price.error,
              json_pack("{s:I, s:o}", "paths", all_paths(basket_paths_run(state)), "price",
                        json_real_or_null(price.value)));
     return isfinite(price.error) || fail(err, ERROR_FAILED,
@@ -50,53 +49,51 @@ static bool fold_prices(const State *state, const Arrival *arrival, Sink *out, E
 }
 
 /* The prices are those of the first pass. */
-static void fold_adjoints(const State *state, const Arrival *arrival, Sink *out)
+static void fold_adjoints(const State *state, const RangeSums *range, Sink *out)
 {
     const Setup *setup = state->model->setup;
 
-    add_figures(state, arrival, setup->instruments);
-    if (!arrival->part.ends_round)
+    add_figures(state, range, setup->instruments);
+    if (range->rounds_ended == 0)
         return;
 
-    const uint paths = basket_paths_after(setup, arrival->part.round + 1);
+    const uint paths = basket_paths_after(setup, range->rounds_ended);
     const Greeks greeks = basket_greeks(state, paths);
     double largest = 0;
     for (uint asset = 0; asset < setup->assets; asset++)
         largest = fmax(largest, basket_greek(&greeks, (Span){asset, 1}).error);
-    sink_log(out, "adjoint", arrival->part.round + 1, largest, json_pack("{s:I}", "paths", all_paths(paths)));
+    sink_log(out, "adjoint", range->rounds_ended, largest, json_pack("{s:I}", "paths", all_paths(paths)));
 }
 
-static void fold_gamma(const State *state, const Arrival *arrival, Sink *out)
+static void fold_gamma(const State *state, const RangeSums *range, Sink *out)
 {
     const Setup *setup = state->model->setup;
-    const uint variant = arrival->part.variant;
+    const uint variant = range->variant;
     const double divisor = (variant % 2 ? -2 : 2) * basket_move_size(state->model, STAGE_GAMMA, variant) *
                            basket_paths_run(state);
+    double *gammas = &state->gammas[variant / 2 * setup->assets * BATCHES];
+
+    for (uint asset = 0; asset < setup->assets; asset++)
+        gammas[asset * BATCHES + range->batch] += range->figures[setup->instruments + asset] / divisor;
+    if (!range->ends_input)
+        return;
+
     double largest = 0;
-
-    for (uint asset = 0; asset < setup->assets; asset++) {
-        double *gammas = &state->gammas[(variant / 2 * setup->assets + asset) * BATCHES];
-
-        for (uint k = 0; k < arrival->part.batches; k++) {
-            gammas[arrival->part.piece.batch + k] +=
-                arrival->figures[k * arrival->width + setup->instruments + asset] / divisor;
-        }
-        largest = fmax(largest, basket_mean_of(gammas).error);
-    }
-    if (arrival->ends_input)
-        sink_log(out, "gamma", variant / 2 + 1, largest, NULL);
+    for (uint asset = 0; asset < setup->assets; asset++)
+        largest = fmax(largest, basket_mean_of(&gammas[asset * BATCHES]).error);
+    sink_log(out, "gamma", variant / 2 + 1, largest, NULL);
 }
 
-static void fold_bump(const State *state, const Arrival *arrival, Sink *out)
+static void fold_bump(const State *state, const RangeSums *range, Sink *out)
 {
     const Model *model = state->model;
     const uint count = model->setup->instruments;
-    const uint variant = arrival->part.variant;
+    const uint variant = range->variant;
     double *prices = state->bump_prices;
 
-    for (size_t i = 0; i < (size_t)arrival->part.batches * count; i++)
-        prices[variant % 2 * count + i % count] += arrival->figures[i];
-    if (!arrival->ends_input)
+    for (uint m = 0; m < count; m++)
+        prices[variant % 2 * count + m] += range->figures[m];
+    if (!range->ends_input)
         return;
 
     for (uint i = 0; i < 2 * count; i++)
@@ -112,35 +109,29 @@ static void fold_bump(const State *state, const Arrival *arrival, Sink *out)
              json_pack("{s:s}", "input", basket_input_names[model->labels[input].kind]));
 }
 
-static void note_cost(Standing *standing, const Cost *cost)
+static void note_cost(Progress *progress, const Cost *cost)
 {
-    if (standing->pass.stage == STAGE_SIMULATE)
-        standing->price_seconds += cost->seconds;
-    if (standing->pass.stage == STAGE_ADJOINT)
-        standing->adjoint_seconds += cost->seconds;
-    if (standing->pass.stage <= STAGE_ADJOINT)
-        standing->tape_bytes = MAX(standing->tape_bytes, cost->tape_bytes);
-    standing->kept_bytes += cost->kept_bytes;
+    if (progress->pass.stage == STAGE_SIMULATE)
+        progress->price_seconds += cost->seconds;
+    if (progress->pass.stage == STAGE_ADJOINT)
+        progress->adjoint_seconds += cost->seconds;
+    if (progress->pass.stage <= STAGE_ADJOINT)
+        progress->tape_bytes = MAX(progress->tape_bytes, cost->tape_bytes);
+    progress->kept_bytes += cost->kept_bytes;
 }
 
-static bool fold_part(const State *state, const Part *part, const double *figures, Sink *out, Error *err)
+static bool fold_range(const State *state, const RangeSums *range, Sink *out, Error *err)
 {
-    const Pass *pass = &state->standing->pass;
-    const Arrival arrival = {
-        .part = *part,
-        .ends_input = part->variant % 2 == 1 && part->ends_round && part->round + 1 == pass->end_round,
-        .width = basket_stage_width(state->model->setup, pass->stage),
-        .figures = figures,
-    };
+    const Stage stage = state->progress->pass.stage;
 
-    if (pass->stage == STAGE_SIMULATE)
-        return fold_prices(state, &arrival, out, err);
-    if (pass->stage == STAGE_ADJOINT)
-        fold_adjoints(state, &arrival, out);
-    else if (pass->stage == STAGE_GAMMA)
-        fold_gamma(state, &arrival, out);
+    if (stage == STAGE_SIMULATE)
+        return fold_prices(state, range, out, err);
+    if (stage == STAGE_ADJOINT)
+        fold_adjoints(state, range, out);
+    else if (stage == STAGE_GAMMA)
+        fold_gamma(state, range, out);
     else
-        fold_bump(state, &arrival, out);
+        fold_bump(state, range, out);
     return true;
 }
 
@@ -149,17 +140,22 @@ bool basket_fold(const Arrays *plan, const Round *round G_GNUC_UNUSED, uint64_t 
 {
     const Model model = basket_model(plan);
     const State state = basket_state(&model, arrays);
-    const Pass *pass = &state.standing->pass;
-    const Range parts = basket_parts_of(model.setup, pass, shard);
-    const double *figures = ARRAYS_GET(partial, "figures", double);
+    const Pass *pass = &state.progress->pass;
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(PathRange));
+    RangeSums range = {.variant = basket_shard_variant(model.setup, pass, shard),
+                       .width = basket_stage_width(model.setup, pass->stage),
+                       .figures = ARRAYS_GET(partial, "figures", double)};
 
-    note_cost(state.standing, ARRAYS_GET(partial, "cost", Cost));
-    for (uint64_t number = parts.first; number < parts.first + parts.count; number++) {
-        const Part part = basket_part(model.setup, pass, number);
+    note_cost(state.progress, ARRAYS_GET(partial, "cost", Cost));
+    basket_shard_paths(model.setup, pass, shard, ranges);
+    for (guint i = 0; i < ranges->len; i++, range.figures += range.width) {
+        const PathRange paths = g_array_index(ranges, PathRange, i);
 
-        if (!fold_part(&state, &part, figures, out, err))
+        range.batch = paths.batch;
+        range.rounds_ended = basket_rounds_ended_by(model.setup, paths);
+        range.ends_input = range.variant % 2 == 1 && range.rounds_ended == pass->end_round;
+        if (!fold_range(&state, &range, out, err))
             return false;
-        figures += part.batches * basket_stage_width(model.setup, pass->stage);
     }
     return true;
 }

@@ -48,21 +48,14 @@ uint basket_round_count(const Setup *setup)
     return rounds;
 }
 
-uint basket_variant_count(const Model *model, Stage stage)
+uint basket_rounds_ended_by(const Setup *setup, PathRange paths)
 {
-    if (stage == STAGE_ADJOINT)
-        return basket_has_two_passes(model->setup);
-    if (stage == STAGE_GAMMA)
-        return model->setup->gamma_size > 0 ? 2 * model->setup->assets : 0;
-    return stage == STAGE_BUMP ? (uint)(2 * model->bumps) : 1;
-}
+    const uint end = paths.first + paths.count;
+    uint rounds = 1;
 
-Stage basket_stage_after(const Model *model, Stage stage)
-{
-    do
-        stage++;
-    while (basket_variant_count(model, stage) == 0);
-    return stage;
+    while (basket_paths_after(setup, rounds) < end)
+        rounds++;
+    return paths.batch == BATCHES - 1 && basket_paths_after(setup, rounds) == end ? rounds : 0;
 }
 
 Pass basket_first_pass(const Setup *setup)
@@ -75,8 +68,8 @@ static uint64_t most_shard_paths(const Setup *setup)
     return power_of_two_up_to(SHARD_WORK / basket_path_work(setup));
 }
 
-/* Each piece has figures of its own in the partial. */
-static uint64_t most_shard_pieces(const Setup *setup)
+/* Each has figures of its own in the partial. */
+static uint64_t most_shard_ranges(const Setup *setup)
 {
     const size_t figures = basket_figure_count(setup, basket_sweeps(setup), setup->instrument_greeks);
 
@@ -84,53 +77,49 @@ static uint64_t most_shard_pieces(const Setup *setup)
 }
 
 /* How one round is cut. */
-typedef struct Cut {
-    uint first;
-    uint end;
-    uint piece_paths;
-    uint batches; /* in a part */
-    uint64_t parts;
-} Cut;
+typedef struct RoundShards {
+    uint first;   /* the round's first path in a batch */
+    uint end;     /* and that after its last */
+    uint paths;   /* of each batch in a shard */
+    uint batches; /* in a shard */
+    uint64_t count;
+} RoundShards;
 
-static Cut cut_round(const Setup *setup, uint round)
+static RoundShards cut_round(const Setup *setup, uint round)
 {
     const uint64_t shard_paths = most_shard_paths(setup);
-    Cut cut = {basket_paths_after(setup, round), basket_paths_after(setup, round + 1),
-               .piece_paths = (uint)MAX(basket_tile_paths(setup), shard_paths / BATCHES)};
+    RoundShards shards = {basket_paths_after(setup, round), basket_paths_after(setup, round + 1),
+                          .paths = (uint)MAX(basket_tile_paths(setup), shard_paths / BATCHES)};
 
-    const uint longest_piece = MIN(cut.piece_paths, cut.end - cut.first);
-    const uint64_t by_work = shard_paths / MAX(longest_piece, 1);
-    cut.batches = (uint)power_of_two_up_to(MIN(BATCHES, MIN(by_work, most_shard_pieces(setup))));
-    cut.parts = (uint64_t)((cut.end - cut.first - 1) / cut.piece_paths + 1) * (BATCHES / cut.batches);
-    return cut;
+    const uint longest = MIN(shards.paths, shards.end - shards.first);
+    const uint64_t by_work = shard_paths / MAX(longest, 1);
+    shards.batches = (uint)power_of_two_up_to(MIN(BATCHES, MIN(by_work, most_shard_ranges(setup))));
+    shards.count =
+        (uint64_t)((shards.end - shards.first - 1) / shards.paths + 1) * (BATCHES / shards.batches);
+    return shards;
 }
 
-static uint64_t parts_of_variant(const Setup *setup, const Pass *pass)
+/* The rounds after the pass's first that fit in one shard with it. */
+static uint joined_rounds(const Setup *setup, const Pass *pass)
 {
-    uint64_t parts = cut_round(setup, pass->first_round).parts;
-
-    for (uint round = pass->first_round + 1; round < pass->end_round; round++)
-        parts += cut_round(setup, round).parts;
-    return parts;
-}
-
-/* Rounds that fit in one shard together are one part each. */
-static uint parts_in_first_shard(const Setup *setup, const Pass *pass)
-{
-    uint parts = 1;
+    uint joined = 0;
 
     for (uint end = pass->first_round + 2; end <= pass->end_round; end++) {
         if ((uint64_t)basket_paths_after(setup, end) * BATCHES > most_shard_paths(setup) ||
-            (uint64_t)(parts + 1) * BATCHES > most_shard_pieces(setup))
+            (uint64_t)(joined + 2) * BATCHES > most_shard_ranges(setup))
             break;
-        parts++;
+        joined++;
     }
-    return parts;
+    return joined;
 }
 
 static uint64_t shards_of_variant(const Setup *setup, const Pass *pass)
 {
-    return parts_of_variant(setup, pass) - parts_in_first_shard(setup, pass) + 1;
+    uint64_t count = cut_round(setup, pass->first_round).count;
+
+    for (uint round = pass->first_round + 1 + joined_rounds(setup, pass); round < pass->end_round; round++)
+        count += cut_round(setup, round).count;
+    return count;
 }
 
 uint64_t basket_shard_count(const Setup *setup, const Pass *pass)
@@ -138,29 +127,34 @@ uint64_t basket_shard_count(const Setup *setup, const Pass *pass)
     return pass->variants * shards_of_variant(setup, pass);
 }
 
-Range basket_parts_of(const Setup *setup, const Pass *pass, uint64_t shard)
+uint basket_shard_variant(const Setup *setup, const Pass *pass, uint64_t shard)
 {
-    const uint64_t each = shards_of_variant(setup, pass);
-    const uint64_t start = shard / each * parts_of_variant(setup, pass);
-    const uint leading = parts_in_first_shard(setup, pass);
-
-    return shard % each == 0 ? (Range){start, leading} : (Range){start + leading + shard % each - 1, 1};
+    return (uint)(shard / shards_of_variant(setup, pass));
 }
 
-Part basket_part(const Setup *setup, const Pass *pass, uint64_t number)
+/* `number` counts the shards that a variant would have if no rounds were joined. */
+static void append_paths(const Setup *setup, const Pass *pass, uint64_t number, GArray *ranges)
 {
-    const uint64_t each = parts_of_variant(setup, pass);
-    Part part = {.variant = (uint)(number / each), .round = pass->first_round};
-    Cut cut = cut_round(setup, part.round);
+    uint round = pass->first_round;
+    RoundShards shards = cut_round(setup, round);
 
-    for (number %= each; number >= cut.parts; cut = cut_round(setup, ++part.round))
-        number -= cut.parts;
+    for (; number >= shards.count; shards = cut_round(setup, ++round))
+        number -= shards.count;
 
-    const uint groups = BATCHES / cut.batches;
-    part.piece.batch = (uint)(number % groups) * cut.batches;
-    part.piece.first = cut.first + (uint)(number / groups) * cut.piece_paths;
-    part.piece.count = MIN(cut.piece_paths, cut.end - part.piece.first);
-    part.batches = cut.batches;
-    part.ends_round = number == cut.parts - 1;
-    return part;
+    const uint across = BATCHES / shards.batches;
+    const uint first = shards.first + (uint)(number / across) * shards.paths;
+    for (uint k = 0; k < shards.batches; k++) {
+        const PathRange range = {(uint)(number % across) * shards.batches + k, first,
+                                 MIN(shards.paths, shards.end - first)};
+        g_array_append_val(ranges, range);
+    }
+}
+
+void basket_shard_paths(const Setup *setup, const Pass *pass, uint64_t shard, GArray *ranges)
+{
+    const uint64_t own = shard % shards_of_variant(setup, pass);
+    const uint64_t last = own + joined_rounds(setup, pass);
+
+    for (uint64_t number = own == 0 ? 0 : last; number <= last; number++)
+        append_paths(setup, pass, number, ranges);
 }

@@ -7,12 +7,12 @@ State basket_state(const Model *model, Arrays *arrays)
     const Setup *setup = model->setup;
     const size_t width = basket_figure_count(setup, basket_sweeps(setup), setup->instrument_greeks);
 
-    if (!arrays_find(arrays, "standing")) {
+    if (!arrays_find(arrays, "progress")) {
         double *bumps = ARRAYS_ADD(arrays, "bumps", double, setup->inputs);
 
         for (uint input = 0; input < setup->inputs; input++)
             bumps[input] = NAN;
-        ARRAYS_ADD(arrays, "standing", Standing, 1);
+        ARRAYS_ADD(arrays, "progress", Progress, 1);
         ARRAYS_ADD(arrays, "sums", double, BATCHES *width);
         ARRAYS_ADD(arrays, "gammas", double,
                    setup->gamma_size > 0 ? setup->assets * setup->assets * BATCHES : 0);
@@ -20,7 +20,7 @@ State basket_state(const Model *model, Arrays *arrays)
     }
     return (State){
         .model = model,
-        .standing = ARRAYS_GET(arrays, "standing", Standing),
+        .progress = ARRAYS_GET(arrays, "progress", Progress),
         .width = width,
         .sums = ARRAYS_GET(arrays, "sums", double),
         .gammas = ARRAYS_GET(arrays, "gammas", double),
@@ -44,7 +44,7 @@ Estimated basket_mean_of(const double batches[BATCHES])
 
 uint basket_paths_run(const State *state)
 {
-    return basket_paths_after(state->model->setup, state->standing->rounds);
+    return basket_paths_after(state->model->setup, state->progress->rounds);
 }
 
 static double batch_figure(const State *state, uint batch, size_t figure)

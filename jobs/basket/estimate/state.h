@@ -6,19 +6,19 @@
 
 #include "jobs/basket/estimate/shards.h"
 
-typedef struct Standing {
+typedef struct Progress {
     Pass pass;
     uint rounds; /* that the prices have had */
     double price_seconds;
     double adjoint_seconds;
     uint64_t tape_bytes;
     uint64_t kept_bytes;
-} Standing;
+} Progress;
 
 /* Points into the state's arrays. */
 typedef struct State {
     const Model *model;
-    Standing *standing;
+    Progress *progress;
     size_t width;
     double *sums;        /* [batch][width]: each batch's figures, summed over its paths */
     double *gammas;      /* [asset moved][asset][batch]: each delta's central difference */

@@ -127,7 +127,7 @@ static bool write_plan(Spec *spec, Arrays *plan, Error *err)
     return error_count(err) == 0;
 }
 
-/* 0 leaves the whole job to one device: one that keeps its paths there, or has only one shard in all. */
+/* 0 leaves the whole job to one device: that is for a job of one shard in all. */
 static uint64_t first_round_shards(const Model *model)
 {
     const Setup *setup = model->setup;
@@ -136,7 +136,7 @@ static uint64_t first_round_shards(const Model *model)
     const bool has_more_passes = first.end_round < basket_round_count(setup) ||
                                  basket_stage_after(model, STAGE_SIMULATE) != STAGE_DONE;
 
-    return basket_kept_bytes(setup, 1) > 0 || (shards == 1 && !has_more_passes) ? 0 : shards;
+    return shards == 1 && !has_more_passes ? 0 : shards;
 }
 
 bool basket_prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)

@@ -97,9 +97,9 @@ static double bump_error(const Writer *writer, const Greeks *greeks)
 static void summarise_run(const Writer *writer)
 {
     const Setup *setup = writer->setup;
-    const Standing *standing = writer->state->standing;
+    const Progress *progress = writer->state->progress;
     const bool converged = basket_book_price(writer->state).error <= setup->target_stderr;
-    const uint64_t tape_bytes = standing->tape_bytes + standing->kept_bytes;
+    const uint64_t tape_bytes = progress->tape_bytes + progress->kept_bytes;
 
     json_object_update_new(
         writer->summary,
@@ -108,8 +108,8 @@ static void summarise_run(const Writer *writer)
                   setup->target_stderr > 0 ? json_boolean(converged) : json_null(), "correlation_rank",
                   setup->rank, "inputs", setup->inputs, "adjoint", basket_strategy_names[setup->strategy],
                   "tape_bytes", (json_int_t)tape_bytes, "seconds",
-                  standing->price_seconds + standing->adjoint_seconds, "price_seconds",
-                  setup->strategy == ADJOINT_EARLY ? json_null() : json_real(standing->price_seconds)));
+                  progress->price_seconds + progress->adjoint_seconds, "price_seconds",
+                  setup->strategy == ADJOINT_EARLY ? json_null() : json_real(progress->price_seconds)));
 }
 
 static bool write_instruments(const Writer *writer)
