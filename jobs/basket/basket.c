@@ -1,5 +1,7 @@
 #include "jobs/basket/basket.h"
 
+#include <math.h>
+
 #include "jobs/basket/device/partials.h"
 #include "jobs/basket/estimate/fold.h"
 #include "jobs/basket/input/prepare.h"
@@ -7,6 +9,20 @@
 
 /* A pass with a sweep back, in passes without one. It only paces the progress. */
 #define SWEEP_EFFORT 2.0
+
+/* Without a cap from the user, a job that has had the usual paths stops if the most that it may run would
+ * not do. Sobol's error can fall as fast as the paths grow. */
+static bool wants_more_paths(const State *state)
+{
+    const Setup *setup = state->model->setup;
+    const double paths = basket_paths_run(state);
+    const double excess = basket_book_price(state).error / setup->target_stderr;
+    const bool is_hopeless = paths * pow(excess, setup->sobol ? 1 : 2) > 1.5 * setup->batch_paths;
+
+    if (paths == setup->batch_paths || excess <= 1)
+        return false;
+    return !(setup->may_give_up && paths * BATCHES >= USUAL_PATHS && is_hopeless);
+}
 
 static Pass next_pass(const State *state)
 {
@@ -16,8 +32,7 @@ static Pass next_pass(const State *state)
 
     if (rounds == 0)
         return basket_first_pass(setup);
-    if (stage == STAGE_SIMULATE && rounds < basket_round_count(setup) &&
-        basket_book_price(state).error > setup->target_stderr)
+    if (stage == STAGE_SIMULATE && wants_more_paths(state))
         return (Pass){STAGE_SIMULATE, rounds, rounds + 1, 1};
 
     const Stage next = basket_stage_after(state->model, stage);
@@ -61,7 +76,11 @@ static bool advance(const Arrays *plan, Arrays *arrays, Round *round, Sink *out,
     const Model model = basket_model(plan);
     const State state = basket_state(&model, arrays);
     const Pass pass = next_pass(&state);
+    const bool has_gradients = basket_sweeps(model.setup) > 0 &&
+                               state.progress->pass.stage <= STAGE_ADJOINT && pass.stage > STAGE_ADJOINT;
 
+    if (has_gradients && !basket_pull_back_fits(&state, out, err))
+        return false;
     state.progress->pass = pass;
     if (pass.stage == STAGE_DONE)
         return basket_write_result(&state, out, err);

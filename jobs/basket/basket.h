@@ -1,5 +1,19 @@
-/* The kind `basket`: Monte Carlo prices of options on correlated assets, with every Greek from one adjoint
- * sweep. */
+/* The kind `basket`: Monte Carlo prices of options on correlated assets, with adjoint Greeks. docs/basket.md
+ * and docs/desk.md give the mathematics.
+ *
+ * An include points only down this list.
+ *
+ *   input/       `prepare`, on a host: reads the spec, fits quotes, chooses steps and widths, writes the plan
+ *   report/      the last `advance`, on a host: the summary and the series
+ *   device/      `run`, on a device's worker: tables and launches for kernels/basket, and its sums' adjoints
+ *   estimate/    `advance` and `fold`, on a host: stages, shards, sums and standard errors
+ *   volatility/  curves and surfaces for one vector of inputs, and the bias of time steps
+ *   fit/         quotes to a local volatility, by Dupire's equation; knows nothing of a job
+ *   model.h      the plan
+ *
+ * Paths are split into 64 batches, whose spread gives the standard errors. Each round doubles the paths of
+ * every batch. A shard is the paths that the scheduler hands to one device, and a work-group sums one tile of
+ * a shard. A pass is all the shards between two calls of `advance`. */
 #pragma once
 
 #include "jobs/kind.h"

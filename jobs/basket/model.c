@@ -15,6 +15,7 @@ Model basket_model(const Arrays *plan)
         .trades = ARRAYS_GET(plan, "trades", Trade),
         .contracts = ARRAYS_GET(plan, "contracts", Contract),
         .observations = ARRAYS_GET(plan, "observations", uint),
+        .dates = ARRAYS_GET(plan, "dates", BarrierDate),
         .times = ARRAYS_GET(plan, "times", double),
         .steps = ARRAYS_GET(plan, "steps", Step),
         .factor = ARRAYS_GET(plan, "factor", double),
@@ -48,5 +49,15 @@ size_t basket_figure_count(const Setup *setup, uint sweeps, bool tangents)
 {
     const size_t pairs = tangents ? (size_t)setup->instruments * setup->assets : 0;
 
-    return setup->instruments + (size_t)sweeps * setup->inputs + pairs * TANGENTS;
+    return setup->instruments + (size_t)sweeps * (setup->inputs + setup->coefficients) + pairs * TANGENTS;
+}
+
+bool basket_is_member(const Contract *contract, uint asset)
+{
+    return contract->members[asset / 32] >> (asset % 32) & 1;
+}
+
+const double *basket_weights(const Model *model, uint instrument)
+{
+    return model->inputs + model->setup->kinds[INPUT_WEIGHT].first + instrument * model->setup->assets;
 }

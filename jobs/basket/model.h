@@ -7,18 +7,21 @@
 #include <stdint.h>
 
 #include "base/arrays.h"
+#include "jobs/basket/times.h"
 #include "kernels/basket/layout.h"
 
 enum {
     MAX_ASSETS = 64,
     MAX_INSTRUMENTS = 256,
-    MAX_STEPS = 10000,
-    MAX_AXIS = MOST_CELLS, /* the times, or the spots, of a surface */
+    MAX_DATES = 200000,
+    MAX_STEPS = 10000,     /* and one more for each date after the first */
+    MAX_AXIS = MOST_CELLS, /* the times, or the spots, of a local surface */
+    MAX_QUOTES = 5000,     /* of an asset */
     MAX_VOLATILITY = 5,
 };
 
-/* Times this close are one event. */
-#define SAME_TIME 1e-9
+/* The paths of a job that says nothing of them. */
+#define USUAL_PATHS 131072
 
 typedef enum InputKind {
     INPUT_SPOT,
@@ -77,8 +80,10 @@ typedef enum VolatilityForm {
 
 typedef struct Asset {
     Span dividend;
-    Span nodes; /* of volatility, [time][spot] */
-    uint spots; /* or strikes, at each time */
+    Span nodes;        /* of volatility, [time][spot]; or its quotes, by time and then strike */
+    uint spots;        /* of a local surface, at each time */
+    Span coefficients; /* of its fit, among those of all assets */
+    double penalty;    /* of its fit */
     VolatilityForm form;
 } Asset;
 
@@ -86,15 +91,15 @@ typedef struct Asset {
 typedef struct Trade {
     double maturity;
     double side;
-    double smoothing;
+    double width;   /* of a digital's ramp or, if it is sharp, of its density kernel */
+    double decided; /* as in Terms */
     double past_sum;
     double past_count;
-    double safe_side;
-    double barrier_smoothing;
+    double safe_side; /* 0 without a barrier */
     double quantity;
     double target;
     double target_weight;
-    uint level; /* its input, if the Contract has dates */
+    uint level; /* its input, if it has a barrier */
     bool hit;
 } Trade;
 
@@ -111,8 +116,11 @@ typedef struct Setup {
     bool antithetic;
     bool instrument_greeks;
     bool wants_bumps;
-    uint powers; /* the kernel's POWERS */
-    uint cells;  /* of all assets' volatility tables */
+    bool sticky_moneyness;
+    bool has_jumps;   /* a sharp level is still to be decided */
+    bool may_give_up; /* on a target that the most paths will not reach, since the user set no cap */
+    uint powers;      /* the kernel's POWERS */
+    uint cells;       /* of all assets' volatility tables */
     uint assets;
     uint instruments;
     uint steps;
@@ -121,6 +129,7 @@ typedef struct Setup {
     uint observations;
     uint rank;
     uint inputs;
+    uint coefficients; /* of all fits */
     Span kinds[INPUT_KINDS];
 } Setup;
 
@@ -133,8 +142,9 @@ typedef struct Model {
     const Asset *assets;
     const Trade *trades;
     const Contract *contracts;
-    const uint *observations;
-    const double *times; /* [step + 1] */
+    const uint *observations; /* the event of each fixing and barrier date */
+    const BarrierDate *dates; /* [observation] */
+    const double *times;      /* [step + 1] */
     const Step *steps;
     const double *factor;
     const uint *bumped; /* the inputs to bump, in order */
@@ -153,5 +163,12 @@ uint basket_sweeps(const Setup *setup);
 bool basket_has_two_passes(const Setup *setup);
 
 /* The figures that are summed over a batch's paths: each instrument's discounted payoff, then each sweep's
- * gradient by the inputs, then any Greeks per instrument as [instrument][asset][tangent]. */
+ * gradient by the inputs and by the fits' coefficients, then any Greeks per instrument as
+ * [instrument][asset][tangent]. */
 size_t basket_figure_count(const Setup *setup, uint sweeps, bool tangents);
+
+/* Whether an instrument's underlying looks at an asset. */
+bool basket_is_member(const Contract *contract, uint asset);
+
+/* An instrument's weights, by asset. */
+const double *basket_weights(const Model *model, uint instrument);

@@ -11,9 +11,10 @@ typedef double real1;
 #define BATCHES 64
 #define MOST_LANES 16
 #define NO_EVENT 0xFFFFFFFFU
+#define NO_DATE 0xFFFFFFFFU
 #define EVEN_GRID 0xFFFFFFFFU
-#define EVEN_CELLS 64
 #define MOST_CELLS 128 /* of a patch; a power of two */
+#define EVEN_CELLS MOST_CELLS
 #define SOBOL_DIMENSIONS 3667
 #define SOBOL_BITS 32
 
@@ -39,6 +40,7 @@ enum {
     TABLE_TERMS,         /* Terms [instrument] */
     TABLE_WEIGHTS,       /* real [instrument][asset] */
     TABLE_OBSERVATIONS,  /* the event of each fixing and barrier date */
+    TABLE_DATES,         /* BarrierDate [observation] */
     TABLE_BRIDGE,        /* BridgePoint [point] */
     TABLE_BRIDGE_BLENDS, /* BridgeBlend [point] */
     TABLE_DIRECTIONS,    /* uint [dimension][bit] */
@@ -78,6 +80,7 @@ typedef struct Start {
     real1 spot;
     real1 volatility; /* when no asset has a surface */
     real1 slope;      /* of the volatility in x at step 0, where the spot may lie on a kink */
+    real1 sticky;     /* 1 if the volatility's grid moves with the spot, and otherwise 0 */
 } Start;
 
 enum {
@@ -89,12 +92,15 @@ enum {
 typedef struct Contract {
     uint underlying;
     uint is_digital;
+    uint has_ramp;         /* a digital's jump is smoothed */
+    uint barrier_has_ramp; /* and the barrier's */
     uint knocks_in;
     uint first_fixing;
     uint fixings;
     uint first_date;
-    uint dates;      /* 0 without a barrier */
-    uint members[2]; /* a bit for each asset that a best-of or worst-of looks at */
+    uint dates;       /* 0 without a barrier that can still be hit */
+    uint fixing_date; /* the date that falls on a sharp digital's only fixing, or NO_DATE */
+    uint members[2];  /* a bit for each asset that a best-of or worst-of looks at */
 } Contract;
 
 /* A - K is `share` times the sum of the fixings to come, plus `offset`. */
@@ -102,12 +108,17 @@ typedef struct Terms {
     real1 share;
     real1 offset;
     real1 side;      /* 1 for a call, -1 for a put */
-    real1 steepness; /* 1 over the smoothing, or 0 for a jump */
+    real1 steepness; /* 1 over a digital's width, or 0 if it has none */
+    real1 decided; /* plus or minus infinity if it is known to end in or out of the money, and otherwise 0 */
     real1 level;
     real1 safe_side; /* 1 for a down barrier, -1 for an up one */
-    real1 barrier_steepness;
-    real1 alive; /* the survival so far */
+    real1 alive;     /* the survival so far */
 } Terms;
+
+typedef struct BarrierDate {
+    real1 steepness; /* 1 over its width, or 0 if it has none */
+    real1 share;     /* of U on this date in A, for a sharp barrier */
+} BarrierDate;
 
 /* W[middle] = left W[left] + right W[right] + deviation z, by step. */
 typedef struct BridgePoint {
@@ -184,6 +195,7 @@ typedef struct Launch {
     uint sobol;
     uint antithetic;
     uint tangents;
+    uint has_jumps; /* the book has a sharp level that is still to be decided */
     uint keep;
     uint replays;             /* what a first pass kept is there to be read */
     uint tables[TABLE_COUNT]; /* in bytes */

@@ -1,4 +1,8 @@
-/* What an instrument pays, given the spots at every event, and the adjoint of that. */
+/* What an instrument pays, given the spots at every event, and the adjoint of that.
+ *
+ * A sharp level has a slope of 0 on almost every path. Its true derivative is the size of the jump times the
+ * density of paths at the level, so each path near the level gets a share of that density as its slope, while
+ * its value stays sharp. The size of the jump is what the rest of the same path would pay. */
 
 typedef struct Instrument {
     uint number;
@@ -54,17 +58,36 @@ INLINE real underlying_at(const Paths *paths, const Instrument *instrument, uint
     return side * best;
 }
 
-/* The step function, smoothed unless the steepness is 0. */
+/* A desk's overhedge: the step function, spread over a width. */
 INLINE Sloped ramp(real distance, real1 steepness)
 {
-    const real line = steepness == 0 ? only_where(distance > 0, 1) : distance * steepness + REAL(0.5);
+    const real line = distance * steepness + REAL(0.5);
     const Sloped step = {bounded(line, 0, 1), only_where((line > 0) & (line < 1), steepness)};
 
     return step;
 }
 
-/* The payoff before any barrier, with its slope in A. */
-INLINE Sloped plain_payoff(const Paths *paths, const Instrument *instrument)
+/* The sharp step function. Its slope is a density kernel that reaches a width each way. The kernel is of
+ * fourth order, 105 / 64 (1 - x^2)^2 (1 - 3 x^2), so the density's curvature leaves no bias. */
+INLINE Sloped jump(real distance, real1 steepness)
+{
+    const real x = distance * steepness;
+    const real inside = greater(1 - x * x, 0);
+    const Sloped step = {only_where(distance > 0, 1),
+                         REAL(105.0 / 64) * steepness * inside * inside * (3 * inside - 2)};
+
+    return step;
+}
+
+/* The step function at one level, on a path that has been moved onto another of that steepness. Where the two
+ * are the same level, each takes half of the jump. */
+INLINE real step_beside(real distance, real1 steepness)
+{
+    return ramp(distance, 1024 * steepness).value;
+}
+
+/* How far A is in the money. */
+INLINE real money_of(const Paths *paths, const Instrument *instrument)
 {
     const Terms terms = instrument->terms;
     real sum = 0;
@@ -73,35 +96,103 @@ INLINE Sloped plain_payoff(const Paths *paths, const Instrument *instrument)
     for (uint k = 0; k < instrument->contract.fixings; k++)
         sum +=
             underlying_at(paths, instrument, event_of(paths, instrument->contract.first_fixing + k), &picked);
-
-    const real money = terms.side * (terms.share * sum + terms.offset);
-    Sloped payoff = {greater(0, money), only_where(money > 0, 1)};
-    if (instrument->contract.is_digital)
-        payoff = ramp(money, terms.steepness);
-    payoff.slope *= terms.side;
-    return payoff;
+    return terms.side * (terms.share * sum + terms.offset);
 }
 
-/* One date's factor of the survival, with its slope in U. */
-INLINE Sloped survival_factor(const Paths *paths, const Instrument *instrument, uint event)
+/* The payoff before any barrier, with its slope in the money. */
+INLINE Sloped plain_payoff(const Instrument *instrument, real money)
 {
     const Terms terms = instrument->terms;
-    mask picked;
-    const real margin = terms.safe_side * (underlying_at(paths, instrument, event, &picked) - terms.level);
-    Sloped factor = ramp(margin, terms.barrier_steepness);
+    const mask is_out = money + terms.decided <= 0;
+    const Sloped option = {choose(is_out, 0, money), choose(is_out, 0, 1)};
 
-    factor.slope *= terms.safe_side;
-    return factor;
+    if (!instrument->contract.is_digital)
+        return option;
+    if (instrument->contract.has_ramp)
+        return ramp(money, terms.steepness);
+    return (Sloped){option.slope, jump(money, terms.steepness).slope};
 }
 
-INLINE real survival_of(const Paths *paths, const Instrument *instrument)
+INLINE BarrierDate date_at(const Paths *paths, const Instrument *instrument, uint date)
 {
-    real survival = instrument->terms.alive;
+    return TABLE(paths, BarrierDate, TABLE_DATES)[instrument->contract.first_date + date];
+}
 
-    for (uint k = 0; k < instrument->contract.dates; k++)
-        survival *=
-            survival_factor(paths, instrument, event_of(paths, instrument->contract.first_date + k)).value;
+/* How far U is on the barrier's safe side on a date. */
+INLINE real margin_on(const Paths *paths, const Instrument *instrument, uint date)
+{
+    const uint event = event_of(paths, instrument->contract.first_date + date);
+    mask picked;
+
+    return instrument->terms.safe_side *
+           (underlying_at(paths, instrument, event, &picked) - instrument->terms.level);
+}
+
+/* One date's factor of the survival, with its slope in the margin. */
+INLINE Sloped survival_factor(const Instrument *instrument, real margin, real1 steepness)
+{
+    return instrument->contract.barrier_has_ramp ? ramp(margin, steepness) : jump(margin, steepness);
+}
+
+/* The product of the dates' factors, kept so that any one of them can be taken out again. */
+typedef struct Survival {
+    real product;  /* of those above 0 */
+    real breaches; /* how many are 0 */
+} Survival;
+
+INLINE Survival survival_of(const Paths *paths, const Instrument *instrument)
+{
+    Survival survival = {instrument->terms.alive, 0};
+
+    for (uint date = 0; date < instrument->contract.dates; date++) {
+        const real margin = margin_on(paths, instrument, date);
+
+        if (instrument->contract.barrier_has_ramp) {
+            const real factor = ramp(margin, date_at(paths, instrument, date).steepness).value;
+
+            survival.product *= choose(factor > 0, factor, 1);
+            survival.breaches += choose(factor > 0, 0, 1);
+        } else {
+            survival.breaches += choose(margin > 0, 0, 1);
+        }
+    }
     return survival;
+}
+
+INLINE mask survives_without(Survival survival, real factor)
+{
+    return survival.breaches == choose(factor > 0, 0, 1);
+}
+
+INLINE real survival_without(Survival survival, real factor)
+{
+    return only_where(survives_without(survival, factor), survival.product / choose(factor > 0, factor, 1));
+}
+
+/* The survival that goes with a digital's jump, where its fixing is a barrier date too: U is then at the
+ * strike. */
+INLINE real survival_at_strike(const Paths *paths, const Instrument *instrument, Survival survival,
+                               real money)
+{
+    const Terms terms = instrument->terms;
+    const real1 steepness = date_at(paths, instrument, instrument->contract.fixing_date).steepness;
+    const real margin = margin_on(paths, instrument, instrument->contract.fixing_date);
+    const real moved = margin - terms.safe_side * terms.side * money / terms.share;
+
+    return survival_without(survival, survival_factor(instrument, margin, steepness).value) *
+           (instrument->contract.barrier_has_ramp ? ramp(moved, steepness).value
+                                                  : step_beside(moved, steepness));
+}
+
+/* The payoff that goes with a barrier's jump. Where the date is a fixing too, U is then at the level. */
+INLINE real payoff_at_level(const Instrument *instrument, BarrierDate date, real money, real margin)
+{
+    const Terms terms = instrument->terms;
+    const real moved = money - terms.side * terms.safe_side * date.share * margin;
+
+    if (instrument->contract.is_digital && !instrument->contract.has_ramp && date.share != 0)
+        return step_beside(moved, date.steepness / date.share);
+    return plain_payoff(instrument, moved).value;
 }
 
 /* Passes U's adjoint at an event, per unit of the seed, to the weights and spots. */
@@ -129,41 +220,60 @@ INLINE void pull_underlying(const Paths *paths, const Instrument *instrument, ui
     }
 }
 
-/* `adjoint` is that of ln(survival). A factor has a slope only where it is above 0, so only those divide. */
-INLINE void pull_barrier(const Paths *paths, const Instrument *instrument, real adjoint, real1 seed,
-                         global real *sums)
+/* Gives the lanes that got an adjoint. */
+INLINE mask pull_barrier(const Paths *paths, const Instrument *instrument, Survival survival, real money,
+                         real1 seed, global real *sums)
 {
-    for (uint k = 0; k < instrument->contract.dates; k++) {
-        const uint event = event_of(paths, instrument->contract.first_date + k);
-        const Sloped factor = survival_factor(paths, instrument, event);
+    const real sign = paths->counts * instrument->terms.safe_side * (instrument->contract.knocks_in ? -1 : 1);
+    mask pulled = 0;
 
-        if (any_lane(factor.slope != 0)) {
-            const real by_underlying = adjoint * factor.slope / choose(factor.slope != 0, factor.value, 1);
+    for (uint k = 0; k < instrument->contract.dates; k++) {
+        const BarrierDate date = date_at(paths, instrument, k);
+        const real margin = margin_on(paths, instrument, k);
+        const Sloped factor = survival_factor(instrument, margin, date.steepness);
+
+        if (any_lane((factor.slope != 0) & survives_without(survival, factor.value))) {
+            const real by_underlying = sign * factor.slope * survival_without(survival, factor.value) *
+                                       payoff_at_level(instrument, date, money, margin);
 
             AT(sums, paths->launch.slots.levels + instrument->number) -= seed * by_underlying;
-            pull_underlying(paths, instrument, event, by_underlying, seed, sums);
+            pull_underlying(paths, instrument, event_of(paths, instrument->contract.first_date + k),
+                            by_underlying, seed, sums);
+            pulled |= by_underlying != 0;
         }
     }
+    return pulled;
 }
 
-/* The undiscounted payoff. Given a sweep's `sums`, also adds its adjoint to them and to the spots'. */
-INLINE real settle(const Paths *paths, uint number, real1 seed, global real *sums)
+/* The share of its payoff that an instrument pays. */
+INLINE real share_paid(const Paths *paths, const Instrument *instrument, real survival)
+{
+    return paths->counts * (instrument->contract.knocks_in ? 1 - survival : survival);
+}
+
+/* The undiscounted payoff. Given a sweep's `sums`, also adds its adjoint to them and to the spots', and the
+ * lanes that have one to *pulled. */
+INLINE real settle(const Paths *paths, uint number, real1 seed, global real *sums, mask *pulled)
 {
     const Instrument instrument = instrument_at(paths, number);
     const Contract contract = instrument.contract;
-    const Sloped payoff = plain_payoff(paths, &instrument);
-    const real survival = survival_of(paths, &instrument);
-    const real share = paths->counts * (contract.knocks_in ? 1 - survival : survival);
+    const real money = money_of(paths, &instrument);
+    const Sloped payoff = plain_payoff(&instrument, money);
+    const Survival survival = survival_of(paths, &instrument);
+    const real survived = only_where(survival.breaches == 0, survival.product);
 
     if (sums) {
-        const real by_average = share * payoff.slope;
-        const real by_survival = paths->counts * (contract.knocks_in ? -payoff.value : payoff.value);
+        const real with_slope = contract.fixing_date == NO_DATE
+                                    ? survived
+                                    : survival_at_strike(paths, &instrument, survival, money);
+        const real by_average =
+            share_paid(paths, &instrument, with_slope) * instrument.terms.side * payoff.slope;
 
         AT(sums, paths->launch.slots.offsets + number) += seed * by_average;
         for (uint k = 0; k < contract.fixings; k++)
             pull_underlying(paths, &instrument, event_of(paths, contract.first_fixing + k),
                             by_average * instrument.terms.share, seed, sums);
-        pull_barrier(paths, &instrument, by_survival * survival, seed, sums);
+        *pulled |= (by_average != 0) | pull_barrier(paths, &instrument, survival, money, seed, sums);
     }
-    return share * payoff.value;
+    return share_paid(paths, &instrument, survived) * payoff.value;
 }

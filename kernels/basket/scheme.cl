@@ -18,6 +18,11 @@ INLINE global Reading *taped_reading(const Paths *paths, uint step, uint asset)
     return (global Reading *)paths->readings + move_index(step, asset);
 }
 
+INLINE bool follows_spot(const Paths *paths, uint asset)
+{
+    return TABLE(paths, Start, TABLE_STARTS)[asset].sticky != 0;
+}
+
 INLINE void correlate(const Paths *paths, const real *increments, real *shocks)
 {
     global const real1 *factor = TABLE(paths, real1, TABLE_FACTOR);
@@ -164,14 +169,14 @@ INLINE void add_shock_products(const Paths *paths, uint first_step,
     }
 }
 
-/* Carries the spots' adjoints back to time 0. Only the lanes that `paid` have any.
+/* Carries the spots' adjoints back to time 0. Only the lanes that were `pulled` have any.
  *
- * `adjoint` is that of x. `carried` is what a move of the whole forward curve sees: the same, unless the
- * volatility grid moves with the forward, so that the volatility does not respond. */
-INLINE void sweep_back(const Paths *paths, uint sweep, mask paid, global real *sums)
+ * `adjoint` is that of x. `carried` is what a move of the spot or the forward sees when the volatility's grid
+ * moves with it, so that the volatility does not respond. */
+INLINE void sweep_back(const Paths *paths, uint sweep, mask pulled, global real *sums)
 {
     const Slots slots = paths->launch.slots;
-    const LaneList paying = lanes_where(paid);
+    const LaneList lanes = lanes_where(pulled);
     real adjoint[ASSETS];
     real carried[ASSETS];
     real shock_adjoints[ASSETS][PRODUCT_STEPS] = {0};
@@ -205,17 +210,17 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask paid, global real *s
             note_volatility_adjoint(paths, sums, asset, &place, s_adjoint,
                                     &cells[STAGED_ASSETS > 1 ? asset : 0]);
             if (STAGED_ASSETS == 1)
-                add_cell_adjoints(paths, sweep, &paying, cells);
+                add_cell_adjoints(paths, sweep, &lanes, cells);
         }
         if (ASSETS > 1 && step % PRODUCT_STEPS == 0)
             add_shock_products(paths, step, shock_adjoints, &AT(sums, slots.shocks));
         if (STAGED_ASSETS > 1)
-            add_cell_adjoints(paths, sweep, &paying, cells);
+            add_cell_adjoints(paths, sweep, &lanes, cells);
     }
 
     for (uint asset = 0; asset < ASSETS; asset++) {
         AT(sums, slots.spots + asset) += take_event_adjoint(paths, 0, asset) +
-                                         (follows_forward(paths, asset) ? carried[asset] : adjoint[asset]);
+                                         (follows_spot(paths, asset) ? carried[asset] : adjoint[asset]);
     }
 }
 
@@ -231,7 +236,7 @@ INLINE void note_tangents(const Paths *paths, uint event, uint asset, real by_sp
  * asset's inputs reach it, so these two tangents give every instrument its own delta and vega. */
 INLINE void sweep_tangents(const Paths *paths, uint asset)
 {
-    const real1 grid_shift = follows_forward(paths, asset);
+    const real1 grid_shift = follows_spot(paths, asset);
     real by_spot = 1;
     real by_volatility = 0;
 

@@ -8,7 +8,7 @@ INLINE global real *record_at(const Paths *paths, global real *kept, uint place)
     return &AT(kept, place * (paths->launch.instruments + 1)) + team_member();
 }
 
-/* A payoff is never negative, so a path that paid nothing is at a minimum, and has no adjoint. */
+/* A payoff is never negative, so in a book without jumps a path that paid nothing has no adjoint. */
 INLINE bool record_paid(const Paths *paths, global const real *record)
 {
     real paid = 0;
@@ -28,19 +28,18 @@ INLINE void settle_book(const Paths *paths, global real *record)
             TABLE(paths, real1, TABLE_SEEDS) + (paths->batch * launch.sweeps + sweep) * launch.instruments;
         global real *sums =
             launch.sweeps ? &AT(paths->sums, launch.slots.first_sweep + sweep * launch.slots.per_sweep) : 0;
-        real paid = 0;
+        mask pulled = 0;
 
         for (uint number = 0; number < launch.instruments; number++) {
-            const real payoff = settle(paths, number, sums ? seeds[number] : 0, sums);
+            const real payoff = settle(paths, number, sums ? seeds[number] : 0, sums, &pulled);
 
-            paid += payoff;
             if (sweep == 0)
                 AT(paths->sums, number) += payoff;
             if (record)
                 AT(record, 1 + number) = payoff;
         }
-        if (sums && any_lane(paid != 0))
-            sweep_back(paths, sweep, paid != 0, sums);
+        if (sums && any_lane(pulled))
+            sweep_back(paths, sweep, pulled, sums);
     }
 }
 
@@ -54,7 +53,7 @@ INLINE void run_paths(Paths *paths, global real *kept, uint place)
         *(global uint *)record = paths->first;
     } else if (record && launch.replays) {
         paths->first = *(global uint *)record;
-        if (!record_paid(paths, record))
+        if (!launch.has_jumps && !record_paid(paths, record))
             return;
     }
 

@@ -114,6 +114,7 @@ static void fill_device(Engine *engine)
         .sobol = setup->sobol,
         .antithetic = setup->antithetic,
         .tangents = mode.tangents,
+        .has_jumps = setup->has_jumps,
         .keep = mode.keep,
         .slots = basket_slots(setup, mode),
         .scratch = basket_scratch(setup, mode, engine->lanes),

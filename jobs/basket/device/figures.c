@@ -34,8 +34,8 @@ static void pull_instruments(const Market *market, const Slots *slots, const Adj
         gradient[kinds[INPUT_STRIKE].first + m] -= adjoints->sums[slots->offsets + m];
         if (model->contracts[m].dates > 0)
             gradient[model->trades[m].level] = adjoints->sums[slots->levels + m];
-        curve_pull_back(market->rate, model->trades[m].maturity, -adjoints->seeds[m] * adjoints->prices[m],
-                        gradient + kinds[INPUT_RATE].first);
+        curve_pull_back(basket_rate_curve(&market->curves), model->trades[m].maturity,
+                        -adjoints->seeds[m] * adjoints->prices[m], gradient + kinds[INPUT_RATE].first);
     }
     memcpy(gradient + kinds[INPUT_WEIGHT].first, adjoints->sums + slots->weights,
            kinds[INPUT_WEIGHT].count * sizeof *gradient);
@@ -57,8 +57,8 @@ static void pull_drifts(const Market *market, const Slots *slots, const Adjoints
         for (uint asset = 0; asset < n; asset++) {
             const double adjoint = adjoints->sums[slots->drifts + period * n + asset] / (end - start);
 
-            basket_pull_carry(market, asset, end, adjoint, adjoints->gradient);
-            basket_pull_carry(market, asset, start, -adjoint, adjoints->gradient);
+            basket_pull_carry(&market->curves, asset, end, adjoint, adjoints->gradient);
+            basket_pull_carry(&market->curves, asset, start, -adjoint, adjoints->gradient);
         }
         start = end;
     }
@@ -96,24 +96,28 @@ static void pull_assets(const Market *market, const Slots *slots, const Adjoints
 
     for (uint asset = 0; asset < model->setup->assets; asset++) {
         adjoints->gradient[asset] = adjoints->sums[slots->spots + asset] / market->inputs[asset];
-        adjoints->gradient[model->assets[asset].nodes.first] = adjoints->sums[slots->volatilities + asset];
+        if (!model->setup->powers)
+            adjoints->gradient[model->assets[asset].nodes.first] =
+                adjoints->sums[slots->volatilities + asset];
     }
 }
 
-/* `inputs` are the adjoints of the surface's inputs, and `place` this gradient's among each bundle. */
+/* `inputs` are the adjoints of the cells' inputs, and `place` this gradient's among each bundle. Those of a
+ * fit go on to its quotes only at the end of the job, but the spot's share is needed sooner. */
 static void take_surface_adjoints(const Market *market, uint asset, const Bundle *inputs, size_t place,
                                   double *gradient)
 {
     const Asset *shape = &market->model->assets[asset];
+    const double *tangents = market->surfaces[asset].fitted.tangents;
 
-    for (uint node = 0; node < shape->nodes.count; node++)
+    for (uint node = 0; shape->form != VOLATILITY_IMPLIED && node < shape->nodes.count; node++)
         gradient[shape->nodes.first + node] = inputs[node].of[place];
-    for (uint expiry = 0; expiry < market->surfaces[asset].forwards; expiry++) {
-        const double time = market->model->labels[shape->nodes.first + expiry * shape->spots].time;
-        const double adjoint = inputs[shape->nodes.count + expiry].of[place];
+    for (uint i = 0; i < shape->coefficients.count; i++) {
+        const double by_spot =
+            tangents[TANGENT_DELTA * shape->coefficients.count + i] / market->inputs[asset];
 
-        gradient[asset] += adjoint / market->inputs[asset];
-        basket_pull_carry(market, asset, time, adjoint, gradient);
+        gradient[market->model->setup->inputs + shape->coefficients.first + i] = inputs[i].of[place];
+        gradient[asset] += inputs[i].of[place] * by_spot;
     }
 }
 
@@ -122,19 +126,19 @@ static void pull_surfaces(const Market *market, const Adjoints *each, size_t cou
     size_t first = 0;
 
     for (uint asset = 0; asset < market->model->setup->assets; asset++) {
-        const Surface *surface = &market->surfaces[asset];
-        g_autofree Bundle *nodes = g_new0(Bundle, surface->chain.nodes);
+        const Cells *cells = &market->surfaces[asset].cells;
+        g_autofree Bundle *nodes = g_new0(Bundle, cells->chain.nodes);
 
-        for (guint i = 0; i < surface->coefficients->len; i++) {
-            Bundle *node = &nodes[g_array_index(surface->coefficients, Traced, i).node];
+        for (guint i = 0; i < cells->coefficients->len; i++) {
+            Bundle *node = &nodes[g_array_index(cells->coefficients, Traced, i).node];
 
             for (size_t k = 0; k < count; k++)
                 node->of[k] += each[k].cell_sums[first + i];
         }
-        chain_pull(&surface->chain, nodes);
+        chain_pull(&cells->chain, nodes);
         for (size_t k = 0; k < count; k++)
             take_surface_adjoints(market, asset, &nodes[1], k, each[k].gradient);
-        first += surface->coefficients->len;
+        first += cells->coefficients->len;
     }
 }
 

@@ -65,8 +65,8 @@ static void pack_steps(const Packer *packer)
     begin_table(packer, TABLE_MOVES);
     for (uint step = 0; step < setup->steps; step++) {
         for (uint asset = 0; asset < setup->assets; asset++) {
-            const double carry = basket_carry(packer->market, asset, times[step + 1]);
-            Move move = packer->market->surfaces[asset].moves[step];
+            const double carry = basket_carry(&packer->market->curves, asset, times[step + 1]);
+            Move move = packer->market->surfaces[asset].cells.moves[step];
 
             move.drift = carry - carries[asset];
             carries[asset] = carry;
@@ -82,8 +82,11 @@ static void pack_assets(const Packer *packer)
 
     begin_table(packer, TABLE_STARTS);
     for (uint asset = 0; asset < n; asset++) {
-        const Start start = {market->inputs[asset], market->inputs[packer->model->assets[asset].nodes.first],
-                             market->surfaces[asset].opening_slope};
+        const Asset *shape = &packer->model->assets[asset];
+        const Start start = {market->inputs[asset], market->inputs[shape->nodes.first],
+                             market->surfaces[asset].cells.opening_slope,
+                             shape->form == VOLATILITY_IMPLIED || packer->setup->sticky_moneyness};
+
         put_reals(packer, &start, sizeof start);
     }
     begin_table(packer, TABLE_FACTOR);
@@ -100,14 +103,14 @@ static void pack_patches(const Packer *packer)
         uint knots = 0;
 
         for (uint asset = 0; asset < packer->setup->assets; asset++) {
-            Patch patch = surfaces[asset].patches[step];
+            Patch patch = surfaces[asset].cells.patches[step];
 
             patch.first_cell += cells;
             if (patch.first_knot != EVEN_GRID)
                 patch.first_knot += knots;
             put_integers(packer, &patch, sizeof patch);
-            cells += surfaces[asset].cells;
-            knots += surfaces[asset].knot_count;
+            cells += surfaces[asset].cells.count;
+            knots += surfaces[asset].cells.knot_count;
         }
     }
 }
@@ -119,27 +122,30 @@ static void pack_cells(const Packer *packer)
 
     begin_table(packer, TABLE_KNOTS);
     for (const Surface *surface = first; surface < end; surface++)
-        put_reals(packer, surface->knots, surface->knot_count * sizeof(double));
+        put_reals(packer, surface->cells.knots, surface->cells.knot_count * sizeof(double));
 
     begin_table(packer, TABLE_CELLS);
     for (const Surface *surface = first; surface < end; surface++) {
-        for (guint i = 0; i < surface->coefficients->len; i++)
-            put_real(packer, g_array_index(surface->coefficients, Traced, i).value);
+        for (guint i = 0; i < surface->cells.coefficients->len; i++)
+            put_real(packer, g_array_index(surface->cells.coefficients, Traced, i).value);
     }
 }
 
-/* ln(spot) moves every forward by as much, and vega moves every node. */
+/* A fit knows how its coefficients move. A local surface's nodes all move with vega, and none with the spot.
+ */
 static void put_cell_tangents(const Packer *packer, uint asset, uint tangent)
 {
     const Surface *surface = &packer->market->surfaces[asset];
-    const uint nodes = packer->model->assets[asset].nodes.count;
-    g_autofree double *tangents = g_new0(double, surface->chain.nodes);
+    const Asset *shape = &packer->model->assets[asset];
+    g_autofree double *tangents = g_new0(double, surface->cells.chain.nodes);
 
-    for (uint input = 0; input < nodes + surface->forwards; input++)
-        tangents[1 + input] = (input < nodes) == (tangent == TANGENT_VEGA);
-    chain_push(&surface->chain, tangents);
-    for (guint i = 0; i < surface->coefficients->len; i++)
-        put_real(packer, tangents[g_array_index(surface->coefficients, Traced, i).node]);
+    for (uint i = 0; i < shape->coefficients.count; i++)
+        tangents[1 + i] = surface->fitted.tangents[tangent * shape->coefficients.count + i];
+    for (uint i = 0; shape->form != VOLATILITY_IMPLIED && i < shape->nodes.count; i++)
+        tangents[1 + i] = tangent == TANGENT_VEGA;
+    chain_push(&surface->cells.chain, tangents);
+    for (guint i = 0; i < surface->cells.coefficients->len; i++)
+        put_real(packer, tangents[g_array_index(surface->cells.coefficients, Traced, i).node]);
 }
 
 static void pack_cell_tangents(const Packer *packer)
@@ -149,11 +155,6 @@ static void pack_cell_tangents(const Packer *packer)
         for (uint asset = 0; asset < packer->setup->assets; asset++)
             put_cell_tangents(packer, asset, tangent);
     }
-}
-
-static double steepness_of(double smoothing)
-{
-    return smoothing > 0 ? 1 / smoothing : 0;
 }
 
 static Terms terms_of(const Packer *packer, uint instrument)
@@ -167,10 +168,10 @@ static Terms terms_of(const Packer *packer, uint instrument)
         .share = 1 / count,
         .offset = trade->past_sum / count - inputs[packer->setup->kinds[INPUT_STRIKE].first + instrument],
         .side = trade->side,
-        .steepness = steepness_of(trade->smoothing),
+        .steepness = trade->width > 0 ? 1 / trade->width : 0,
+        .decided = trade->decided,
         .level = contract->dates ? inputs[trade->level] : 0,
         .safe_side = trade->safe_side,
-        .barrier_steepness = steepness_of(trade->barrier_smoothing),
         .alive = !trade->hit,
     };
 }
@@ -184,6 +185,8 @@ static void pack_instruments(const Packer *packer)
     put_integers(packer, packer->model->contracts, setup->instruments * sizeof(Contract));
     begin_table(packer, TABLE_OBSERVATIONS);
     put_integers(packer, packer->model->observations, setup->observations * sizeof(uint));
+    begin_table(packer, TABLE_DATES);
+    put_reals(packer, packer->model->dates, setup->observations * sizeof(BarrierDate));
     begin_table(packer, TABLE_WEIGHTS);
     put_reals(packer, packer->market->inputs + weights.first, weights.count * sizeof(double));
 
@@ -240,7 +243,7 @@ GByteArray *basket_pack_tables(const Market *market, const double *seeds, Launch
     }
     if (launch->tangents)
         pack_cell_tangents(&packer);
-    if (packer.setup->sobol)
+    if (packer.setup->sobol && packer.setup->steps > 0)
         pack_sobol(&packer);
     return packer.bytes;
 }

@@ -89,23 +89,19 @@ static void fold_bump(const State *state, const RangeSums *range, Sink *out)
     const Model *model = state->model;
     const uint count = model->setup->instruments;
     const uint variant = range->variant;
-    double *prices = state->bump_prices;
+    double *prices = state->bump_prices + (variant % 2 * BATCHES + range->batch) * count;
 
     for (uint m = 0; m < count; m++)
-        prices[variant % 2 * count + m] += range->figures[m];
+        prices[m] += range->figures[m];
     if (!range->ends_input)
         return;
 
-    for (uint i = 0; i < 2 * count; i++)
-        prices[i] /= (double)all_paths(basket_paths_run(state));
-
     const uint input = basket_moved_input(model, STAGE_BUMP, variant);
     const Greeks greeks = basket_greeks(state, basket_paths_run(state));
-    state->bumps[input] = (basket_objective_at(model, prices) - basket_objective_at(model, prices + count)) /
-                          (2 * basket_move_size(model, STAGE_BUMP, variant));
-    memset(prices, 0, sizeof *prices * 2 * count);
+    state->bumps[input] = basket_bump(state, basket_move_size(model, STAGE_BUMP, variant));
+    memset(state->bump_prices, 0, sizeof *prices * 2 * BATCHES * count);
     sink_log(out, "bump", variant / 2 + 1,
-             fabs(state->bumps[input] - basket_greek(&greeks, (Span){input, 1}).value),
+             fabs(state->bumps[input].value - basket_greek(&greeks, (Span){input, 1}).value),
              json_pack("{s:s}", "input", basket_input_names[model->labels[input].kind]));
 }
 

@@ -2,21 +2,23 @@
 
 #include <math.h>
 
+#include "jobs/basket/volatility/quotes.h"
+
 State basket_state(const Model *model, Arrays *arrays)
 {
     const Setup *setup = model->setup;
     const size_t width = basket_figure_count(setup, basket_sweeps(setup), setup->instrument_greeks);
 
     if (!arrays_find(arrays, "progress")) {
-        double *bumps = ARRAYS_ADD(arrays, "bumps", double, setup->inputs);
+        Estimated *bumps = ARRAYS_ADD(arrays, "bumps", Estimated, setup->inputs);
 
         for (uint input = 0; input < setup->inputs; input++)
-            bumps[input] = NAN;
+            bumps[input] = (Estimated){NAN, NAN};
         ARRAYS_ADD(arrays, "progress", Progress, 1);
         ARRAYS_ADD(arrays, "sums", double, BATCHES *width);
         ARRAYS_ADD(arrays, "gammas", double,
                    setup->gamma_size > 0 ? setup->assets * setup->assets * BATCHES : 0);
-        ARRAYS_ADD(arrays, "bump_prices", double, 2 * setup->instruments);
+        ARRAYS_ADD(arrays, "bump_prices", double, setup->wants_bumps ? 2 * BATCHES * setup->instruments : 0);
     }
     return (State){
         .model = model,
@@ -25,7 +27,7 @@ State basket_state(const Model *model, Arrays *arrays)
         .sums = ARRAYS_GET(arrays, "sums", double),
         .gammas = ARRAYS_GET(arrays, "gammas", double),
         .bump_prices = ARRAYS_GET(arrays, "bump_prices", double),
-        .bumps = ARRAYS_GET(arrays, "bumps", double),
+        .bumps = ARRAYS_GET(arrays, "bumps", Estimated),
     };
 }
 
@@ -70,7 +72,7 @@ static double book_price_at(const Model *model, const double *prices)
     return sum;
 }
 
-double basket_objective_at(const Model *model, const double *prices)
+static double objective_at(const Model *model, const double *prices)
 {
     const double book = book_price_at(model, prices);
     double sum = 0;
@@ -114,7 +116,54 @@ Estimated basket_book_price(const State *state)
 
 Estimated basket_objective(const State *state)
 {
-    return apply_to_prices(state, basket_objective_at);
+    return apply_to_prices(state, objective_at);
+}
+
+/* The objective at the mean prices of some batches of one variant. */
+static double bumped_objective(const State *state, uint variant, uint first, uint batches)
+{
+    const uint count = state->model->setup->instruments;
+    const double *sums = state->bump_prices + (variant * BATCHES + first) * count;
+    double prices[MAX_INSTRUMENTS] = {0};
+
+    for (uint i = 0; i < batches * count; i++)
+        prices[i % count] += sums[i];
+    for (uint m = 0; m < count; m++)
+        prices[m] /= (double)batches * basket_paths_run(state);
+    return objective_at(state->model, prices);
+}
+
+Estimated basket_bump(const State *state, double step)
+{
+    double batches[BATCHES];
+
+    for (uint batch = 0; batch < BATCHES; batch++)
+        batches[batch] =
+            (bumped_objective(state, 0, batch, 1) - bumped_objective(state, 1, batch, 1)) / (2 * step);
+    return (Estimated){(bumped_objective(state, 0, 0, BATCHES) - bumped_objective(state, 1, 0, BATCHES)) /
+                           (2 * step),
+                       basket_mean_of(batches).error};
+}
+
+bool basket_pull_back_fits(const State *state, Sink *out, Error *err)
+{
+    const Setup *setup = state->model->setup;
+    double *gradients[2 * BATCHES];
+    size_t count = 0;
+
+    for (uint batch = 0; batch < BATCHES; batch++) {
+        for (uint sweep = 0; sweep < basket_sweeps(setup); sweep++)
+            gradients[count++] =
+                state->sums + batch * state->width + basket_figure_count(setup, sweep, false);
+    }
+    for (uint asset = 0; asset < setup->assets; asset++) {
+        if (state->model->assets[asset].form != VOLATILITY_IMPLIED)
+            continue;
+        quotes_pull_back(state->model, asset, gradients, count);
+        if (!sink_heartbeat(out, err))
+            return false;
+    }
+    return true;
 }
 
 /* The seeds of `square` are those of `price` times 2B, so the book's own gradient serves both. */

@@ -15,24 +15,25 @@ typedef struct Progress {
     uint64_t kept_bytes;
 } Progress;
 
+typedef struct Estimated {
+    double value;
+    double error;
+} Estimated;
+
 /* Points into the state's arrays. */
 typedef struct State {
     const Model *model;
     Progress *progress;
     size_t width;
-    double *sums;        /* [batch][width]: each batch's figures, summed over its paths */
-    double *gammas;      /* [asset moved][asset][batch]: each delta's central difference */
-    double *bump_prices; /* [2][instrument]: summed over all paths, for the input in hand moved up and down */
-    double *bumps;       /* [input]: NaN where there is none */
+    double *sums;   /* [batch][width]: each batch's figures, summed over its paths */
+    double *gammas; /* [asset moved][asset][batch]: each delta's central difference */
+    double
+        *bump_prices; /* [2][batch][instrument]: summed over paths, for the input in hand moved up and down */
+    Estimated *bumps; /* [input]: NaN where there is none */
 } State;
 
 /* Adds the arrays when they are not there yet. */
 State basket_state(const Model *model, Arrays *arrays);
-
-typedef struct Estimated {
-    double value;
-    double error;
-} Estimated;
 
 Estimated basket_mean_of(const double batches[BATCHES]);
 
@@ -44,7 +45,12 @@ Estimated basket_figure(const State *state, size_t figure);
 
 Estimated basket_book_price(const State *state);
 Estimated basket_objective(const State *state);
-double basket_objective_at(const Model *model, const double *prices);
+
+/* The central difference of the objective, once both variants of an input are in `bump_prices`. */
+Estimated basket_bump(const State *state, double step);
+
+/* Takes the gradients by the fits' coefficients on to the quotes and curves. Once, when they are complete. */
+MUST_CHECK bool basket_pull_back_fits(const State *state, Sink *out, Error *err);
 
 /* Writes what the kernel's sweeps start from, as [batch][sweep][instrument]. */
 void basket_seeds(const State *state, double *seeds);

@@ -4,6 +4,45 @@
 
 #include "base/json.h"
 
+Draft draft_new(Spec *spec, Arrays *plan, Error *err)
+{
+    Setup *setup = ARRAYS_ADD(plan, "setup", Setup, 1);
+
+    setup->assets = (uint)json_array_size(json_object_get(spec->params, "assets"));
+    setup->instruments = (uint)json_array_size(json_object_get(spec->params, "instruments"));
+    return (Draft){
+        .spec = spec,
+        .err = err,
+        .plan = plan,
+        .setup = setup,
+        .assets = ARRAYS_ADD(plan, "assets", Asset, setup->assets),
+        .trades = ARRAYS_ADD(plan, "trades", Trade, setup->instruments),
+        .contracts = ARRAYS_ADD(plan, "contracts", Contract, setup->instruments),
+        .names = g_ptr_array_new(),
+        .inputs = g_array_new(FALSE, FALSE, sizeof(double)),
+        .labels = g_array_new(FALSE, TRUE, sizeof(Label)),
+        .written = g_array_new(FALSE, TRUE, sizeof(WrittenQuote)),
+        .observed = g_array_sized_new(FALSE, FALSE, sizeof(double), 1),
+        .dates = g_array_new(FALSE, TRUE, sizeof(BarrierDate)),
+        .events = g_array_new(FALSE, FALSE, sizeof(double)),
+        .pointer = g_string_new(NULL),
+    };
+}
+
+void draft_clear(Draft *draft)
+{
+    GArray *arrays[] = {draft->inputs,   draft->labels, draft->written,
+                        draft->observed, draft->dates,  draft->events};
+
+    basket_market_free(draft->market);
+    for (uint asset = 0; asset < MAX_ASSETS; asset++)
+        fit_free(draft->fits[asset]);
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_ptr_array_unref(draft->names);
+    g_string_free(draft->pointer, TRUE);
+}
+
 const char *draft_pointer(Draft *draft, const char *format, ...)
 {
     va_list values;
@@ -50,4 +89,60 @@ void draft_read_names(Draft *draft, const char *field, const char *noun)
                    "\"%s\" is already the name of %s %zu", name, noun, first);
         g_ptr_array_add(draft->names, (char *)name);
     }
+}
+
+const char *draft_asset_name(const Draft *draft, uint asset)
+{
+    return draft->names->pdata[asset];
+}
+
+const char *draft_instrument_name(const Draft *draft, uint instrument)
+{
+    return draft->names->pdata[draft->setup->assets + instrument];
+}
+
+Times draft_fixings(const Draft *draft, uint instrument)
+{
+    const Contract *contract = &draft->contracts[instrument];
+
+    return (Times){times_in(draft->observed).at + contract->first_fixing, contract->fixings};
+}
+
+Times draft_barrier_dates(const Draft *draft, uint instrument)
+{
+    const Contract *contract = &draft->contracts[instrument];
+
+    return (Times){times_in(draft->observed).at + contract->first_date, contract->dates};
+}
+
+static double last_of(Times times)
+{
+    return times.count > 0 ? times.at[times.count - 1] : 0;
+}
+
+double draft_last_date(const Draft *draft, uint instrument)
+{
+    return fmax(last_of(draft_fixings(draft, instrument)), last_of(draft_barrier_dates(draft, instrument)));
+}
+
+double draft_underlying_today(const Draft *draft, uint instrument)
+{
+    const uint n = draft->setup->assets;
+    const Contract *contract = &draft->contracts[instrument];
+    const double *spots = (double *)draft->inputs->data;
+    const double *weights = spots + draft->setup->kinds[INPUT_WEIGHT].first + instrument * n;
+    double sum = 0;
+    double best = -INFINITY;
+    double worst = INFINITY;
+
+    for (uint i = 0; i < n; i++) {
+        if (!basket_is_member(contract, i))
+            continue;
+        sum += weights[i] * spots[i];
+        best = fmax(best, weights[i] * spots[i]);
+        worst = fmin(worst, weights[i] * spots[i]);
+    }
+    if (contract->underlying == UNDERLYING_BASKET)
+        return sum;
+    return contract->underlying == UNDERLYING_BEST ? best : worst;
 }

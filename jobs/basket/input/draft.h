@@ -1,9 +1,16 @@
 /* A plan while `prepare` writes it. The readers are called in the order of the kinds of input, and each
- * goes on past a fault, so that one answer names many. */
+ * goes on past a fault, so that one answer names many. What follows them needs a draft without faults. */
 #pragma once
 
-#include "jobs/basket/model.h"
+#include "jobs/basket/volatility/market.h"
 #include "jobs/spec.h"
+
+/* A quote as the user wrote it, for messages. */
+typedef struct WrittenQuote {
+    size_t row;
+    double strike; /* in the table's own unit */
+    double half_spread;
+} WrittenQuote;
 
 typedef struct Draft {
     Spec *spec;
@@ -11,12 +18,26 @@ typedef struct Draft {
     Arrays *plan;
     Setup *setup;
     Asset *assets;
+    Trade *trades;
+    Contract *contracts;
     GPtrArray *names; /* the assets', then the instruments'; the spec owns them */
     GArray *inputs;   /* double */
     GArray *labels;   /* Label */
+    GArray *written;  /* WrittenQuote, by input */
     GArray *observed; /* double: the time of each fixing and barrier date */
+    GArray *dates;    /* BarrierDate, for each of those */
     GString *pointer;
+
+    /* Once the spec has been read. */
+    GArray *events; /* double */
+    Model model;
+    Fit *fits[MAX_ASSETS]; /* NULL for an asset without quotes */
+    Market *market;        /* without cells */
 } Draft;
+
+Draft draft_new(Spec *spec, Arrays *plan, Error *err);
+void draft_clear(Draft *draft);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
 
 /* Formats a JSON pointer below /params, valid until the next call. */
 const char *draft_pointer(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -27,13 +48,31 @@ Label *draft_input(Draft *draft, InputKind kind, int name, double value);
 /* Names the members of the list `field` that have no name as NOUN_0, NOUN_1, ..., and refuses repeats. */
 void draft_read_names(Draft *draft, const char *field, const char *noun);
 
-/* Spots, curves and correlations. */
-void draft_read_market(Draft *draft);
+const char *draft_asset_name(const Draft *draft, uint asset);
+const char *draft_instrument_name(const Draft *draft, uint instrument);
 
-/* Strikes, barriers and weights. */
-void draft_read_instruments(Draft *draft);
+/* The times of an instrument's fixings to come, and of the dates on which its barrier can still be hit. */
+Times draft_fixings(const Draft *draft, uint instrument);
+Times draft_barrier_dates(const Draft *draft, uint instrument);
 
-void draft_read_volatilities(Draft *draft);
+/* The last of either; 0 if its payoff is known. */
+double draft_last_date(const Draft *draft, uint instrument);
 
-/* Steps, events and periods. Needs a draft without faults. */
-void draft_lay_steps(Draft *draft);
+/* An instrument's underlying at today's spots. */
+double draft_underlying_today(const Draft *draft, uint instrument);
+
+/* The steps of `prepare`, in order. */
+
+void draft_read_settings(Draft *draft);     /* settings.c */
+void draft_read_market(Draft *draft);       /* market.c: spots, curves and correlations */
+void draft_read_instruments(Draft *draft);  /* instruments.c: strikes, barriers and weights */
+void draft_read_volatilities(Draft *draft); /* volatilities.c */
+void draft_read_bumps(Draft *draft);        /* settings.c */
+
+void draft_settle_known(Draft *draft); /* known.c: what is decided today */
+void draft_list_events(Draft *draft);  /* timeline.c */
+void draft_fit_quotes(Draft *draft);   /* fits.c */
+void draft_lay_steps(Draft *draft);    /* steps.c */
+void draft_size_jumps(Draft *draft);   /* jumps.c */
+void draft_choose_sizes(Draft *draft); /* sizes.c: of gamma's moves and of bumps */
+void draft_choose_paths(Draft *draft); /* paths.c */

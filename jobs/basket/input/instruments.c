@@ -1,11 +1,10 @@
 /* The spec's instruments. */
-#include <math.h>
-
 #include "base/json.h"
 #include "jobs/basket/input/draft.h"
 
-/* Of the strike or the barrier's level. */
-#define DEFAULT_SMOOTHING 0.02
+enum {
+    MAX_OBSERVATIONS = 5120000
+};
 
 /* One instrument while it is read. */
 typedef struct Entry {
@@ -27,6 +26,10 @@ static uint read_schedule(Draft *draft, const Entry *entry, const json_t *value,
     const size_t count = json_is_array(value) ? json_array_size(value) : (size_t)json_integer_value(value);
     double previous = -1;
 
+    if (draft->observed->len + count > MAX_OBSERVATIONS)
+        return refuse(draft->err, pointer_of(draft, entry, field),
+                      "takes the book past %d fixings and barrier dates in all", MAX_OBSERVATIONS);
+    g_array_set_size(draft->dates, draft->observed->len + (guint)count);
     for (size_t k = 0; k < count; k++) {
         const double time = json_is_array(value) ? json_number_value(json_array_get(value, k))
                                                  : maturity * (double)(k + 1) / (double)count;
@@ -34,27 +37,13 @@ static uint read_schedule(Draft *draft, const Entry *entry, const json_t *value,
         if (time > maturity + SAME_TIME)
             return refuse(draft->err, pointer_of(draft, entry, field),
                           "has the time %.15g, which is after the maturity, %.15g", time, maturity);
-        if (time <= previous)
+        if (time <= previous && json_is_array(value))
             return refuse(draft->err, pointer_of(draft, entry, field),
                           "must increase, but %.15g follows %.15g", time, previous);
         g_array_append_val(draft->observed, time);
         previous = time;
     }
     return (uint)count;
-}
-
-/* `owner` is the instrument or its barrier. */
-static double read_smoothing(Draft *draft, const Entry *entry, json_t *owner, double scale, const char *field,
-                             bool can_jump)
-{
-    json_set_default(owner, "smoothing", json_real(DEFAULT_SMOOTHING * fabs(scale)));
-
-    const double smoothing = json_get_number(owner, "smoothing");
-    if (smoothing == 0 && can_jump && draft->setup->strategy != ADJOINT_NONE)
-        refuse(draft->err, pointer_of(draft, entry, field),
-               "is 0, so the payoff jumps and its Greeks would miss the jump; give a width above 0, or set "
-               "adjoint to \"none\"");
-    return smoothing;
 }
 
 static void read_payoff(Draft *draft, const Entry *entry)
@@ -65,9 +54,10 @@ static void read_payoff(Draft *draft, const Entry *entry)
     draft_input(draft, INPUT_STRIKE, (int)(draft->setup->assets + entry->number), strike);
     entry->trade->side = g_str_has_suffix(payoff, "call") ? 1 : -1;
     entry->contract->is_digital = g_str_has_prefix(payoff, "digital");
-    if (entry->contract->is_digital)
-        entry->trade->smoothing = read_smoothing(draft, entry, entry->fields, strike, "smoothing", true);
-    else if (json_object_get(entry->fields, "smoothing"))
+    entry->trade->width = json_get_number(entry->fields, "smoothing");
+    entry->contract->has_ramp = entry->trade->width > 0;
+    entry->contract->fixing_date = NO_DATE;
+    if (!entry->contract->is_digital && json_object_get(entry->fields, "smoothing"))
         refuse(draft->err, pointer_of(draft, entry, "smoothing"),
                "applies only to digitals; a barrier has a smoothing of its own");
 }
@@ -113,16 +103,19 @@ static void read_barrier(Draft *draft, const Entry *entry)
 
     const char *type = json_get_text(barrier, "type");
     const double level = json_get_number(barrier, "level");
+    const double smoothing = json_get_number(barrier, "smoothing");
     Trade *trade = entry->trade;
 
     trade->level = draft->inputs->len;
     draft_input(draft, INPUT_BARRIER, (int)(draft->setup->assets + entry->number), level);
     trade->hit = json_get_flag(barrier, "hit");
     trade->safe_side = g_str_has_prefix(type, "down") ? 1 : -1;
-    trade->barrier_smoothing = read_smoothing(draft, entry, barrier, level, "barrier/smoothing", !trade->hit);
+    entry->contract->barrier_has_ramp = smoothing > 0;
     entry->contract->knocks_in = g_str_has_suffix(type, "_in");
     entry->contract->first_date = draft->observed->len;
     entry->contract->dates = read_schedule(draft, entry, json_object_get(barrier, "dates"), "barrier/dates");
+    for (uint k = 0; smoothing > 0 && k < entry->contract->dates; k++)
+        g_array_index(draft->dates, BarrierDate, entry->contract->first_date + k).steepness = 1 / smoothing;
 }
 
 static json_t *equal_weights(uint assets, double weight)
@@ -162,11 +155,10 @@ void draft_read_instruments(Draft *draft)
 {
     static void (*const readers[])(Draft *, const Entry *) = {read_trade, read_barrier, read_weights};
     const json_t *list = json_object_get(draft->spec->params, "instruments");
-    Trade *trades = ARRAYS_ADD(draft->plan, "trades", Trade, json_array_size(list));
-    Contract *contracts = ARRAYS_ADD(draft->plan, "contracts", Contract, json_array_size(list));
 
     for (size_t kind = 0; kind < G_N_ELEMENTS(readers); kind++) {
         for (size_t m = 0; m < json_array_size(list); m++)
-            readers[kind](draft, &(Entry){m, json_array_get(list, m), &trades[m], &contracts[m]});
+            readers[kind](draft,
+                          &(Entry){m, json_array_get(list, m), &draft->trades[m], &draft->contracts[m]});
     }
 }

@@ -5,14 +5,17 @@
 #include "jobs/market/tenor.h"
 
 enum {
-    MAX_SURFACE_YEARS = 100
+    MAX_SURFACE_YEARS = 100,
+    MAX_ROWS = MAX_AXIS * MAX_AXIS
 };
 
-/* The long form's columns. */
+/* The long form's columns. Only quotes have the last two. */
 enum {
     TIME,
     SPOT,
     VOLATILITY,
+    BID,
+    ASK,
     LONG_COLUMNS
 };
 
@@ -21,6 +24,9 @@ typedef struct Reader {
     bool implied;
     const char *axis; /* "spot" or "strike" */
     GArray *nodes;
+    size_t one_sided;
+    size_t paired_row;  /* the last whose volatility is the mean of its bid and ask */
+    size_t outside_row; /* the last whose volatility is not between them */
 } Reader;
 
 /* A bare number is in years, which is not what 3 means below "Term (months)". */
@@ -45,52 +51,111 @@ static bool read_time(const Reader *reader, size_t column, double *time)
            table_refuse(reader->table, column, "a quote's time must be above 0");
 }
 
-static void read_node(const Reader *reader, size_t column, double time, double spot)
+static bool read_volatility(const Reader *reader, size_t column, double *volatility)
 {
-    Table *table = reader->table;
-    SurfaceNode node = {time, spot, NAN, table_row(table)};
+    if (!table_number_in(reader->table, column, 0, INFINITY, volatility))
+        return false;
+    return !(*volatility > MAX_VOLATILITY) ||
+           table_refuse(reader->table, column,
+                        "must be at most %d, got %.15g; write a percentage with its %% sign", MAX_VOLATILITY,
+                        *volatility);
+}
 
-    if (!table_number_in(table, column, 0, INFINITY, &node.volatility))
-        return;
-    if (isnan(node.volatility))
-        table_refuse(table, column, "has no volatility; a surface must be a full grid");
-    else if (node.volatility > MAX_VOLATILITY)
-        table_refuse(table, column, "must be at most %d, got %.15g; write a percentage with its %% sign",
-                     MAX_VOLATILITY, node.volatility);
-    else if (node.volatility == 0 && reader->implied)
-        table_refuse(table, column, "an implied volatility must be above 0");
+static void add_node(const Reader *reader, size_t column, SurfaceNode node)
+{
+    if (node.volatility == 0 && reader->implied)
+        table_refuse(reader->table, column,
+                     "an implied volatility must be above 0; leave a missing quote blank");
     else
         g_array_append_val(reader->nodes, node);
 }
 
-static void read_long_form(const Reader *reader)
+/* A blank is a hole in a grid, but only a strike without a quote. */
+static void read_node(const Reader *reader, size_t column, double time, double spot)
 {
-    while (table_next(reader->table)) {
+    SurfaceNode node = {time, spot, NAN, .row = table_row(reader->table)};
+
+    if (!read_volatility(reader, column, &node.volatility))
+        return;
+    if (!isnan(node.volatility))
+        add_node(reader, column, node);
+    else if (!reader->implied)
+        table_refuse(reader->table, column, "has no volatility; a surface must be a full grid");
+}
+
+static void read_pair(Reader *reader, double time, double strike)
+{
+    double bid = NAN;
+    double ask = NAN;
+
+    if (!read_volatility(reader, BID, &bid) || !read_volatility(reader, ASK, &ask))
+        return;
+    if (isnan(bid) || isnan(ask)) {
+        reader->one_sided += isnan(bid) != isnan(ask);
+    } else if (bid > ask) {
+        table_refuse(reader->table, BID, "is above the ask, %.15g", ask);
+    } else {
+        reader->paired_row = table_row(reader->table);
+        add_node(reader, ASK,
+                 (SurfaceNode){time, strike, (bid + ask) / 2, (ask - bid) / 2, reader->paired_row});
+    }
+}
+
+/* Beside a volatility, a bid and an ask are as often prices. They are then not read, but they show what the
+ * same columns hold in rows without one. */
+static void compare_with_pair(Reader *reader)
+{
+    const Readings volatility = number_readings(table_peek(reader->table, VOLATILITY));
+    const Readings bid = number_readings(table_peek(reader->table, BID));
+    const Readings ask = number_readings(table_peek(reader->table, ASK));
+
+    for (Convention mark = DECIMAL_POINT; mark <= DECIMAL_COMMA; mark++) {
+        if (volatility.valid[mark] && bid.valid[mark] && ask.valid[mark] &&
+            (volatility.value[mark] < bid.value[mark] || volatility.value[mark] > ask.value[mark]))
+            reader->outside_row = table_row(reader->table);
+    }
+}
+
+static void read_long_form(Reader *reader)
+{
+    Table *table = reader->table;
+
+    while (table_next(table)) {
         double time = 0;
         double spot = 0;
 
-        if (!read_time(reader, TIME, &time) || !table_number(reader->table, SPOT, &spot))
+        if (!read_time(reader, TIME, &time) || !table_number(table, SPOT, &spot))
             continue;
-        if (spot > 0)
-            read_node(reader, VOLATILITY, time, spot);
+        if (spot <= 0)
+            table_refuse(table, SPOT, "must be above 0");
+        else if (reader->implied && table_blank(table, VOLATILITY))
+            read_pair(reader, time, spot);
         else
-            table_refuse(reader->table, SPOT, "must be above 0");
+            read_node(reader, VOLATILITY, time, spot);
+        if (reader->implied)
+            compare_with_pair(reader);
     }
+    if (reader->paired_row > 0 && reader->outside_row > 0)
+        table_refuse_at(
+            table, reader->paired_row, TABLE_WHOLE_ROW,
+            "has only a bid and an ask, but in row %zu those do not enclose the volatility, so they may be "
+            "prices; give this row a volatility, or remove it",
+            reader->outside_row);
 }
 
 /* The columns of a matrix. */
 typedef struct Matrix {
     size_t times;
     size_t count;
-    size_t columns[MAX_AXIS];
-    double spots[MAX_AXIS];
+    size_t *columns;
+    double *spots;
 } Matrix;
 
 static bool add_spot_column(const Reader *reader, Matrix *matrix, size_t column, double spot)
 {
     if (spot <= 0)
         return table_refuse_at(reader->table, 0, column, "a %s must be above 0", reader->axis);
-    if (matrix->count == MAX_AXIS)
+    if (matrix->count == MAX_AXIS && !reader->implied)
         return table_refuse_at(reader->table, 0, TABLE_WHOLE_ROW, "has more than %d %ss", MAX_AXIS,
                                reader->axis);
     for (size_t i = 0; i < matrix->count; i++) {
@@ -146,7 +211,6 @@ static bool set_time_column(const Reader *reader, Matrix *matrix, size_t column)
 
 static bool bind_matrix(const Reader *reader, Matrix *matrix)
 {
-    *matrix = (Matrix){.times = TABLE_WHOLE_ROW};
     for (size_t column = 0; column < table_width(reader->table); column++) {
         double spot;
         const bool bound = table_header_number(reader->table, column, &spot)
@@ -177,11 +241,13 @@ static void check_margins(const Reader *reader, const Matrix *matrix)
 
 static void read_matrix(const Reader *reader)
 {
-    Matrix matrix;
+    g_autofree size_t *columns = g_new(size_t, table_width(reader->table));
+    g_autofree double *spots = g_new(double, table_width(reader->table));
+    Matrix matrix = {TABLE_WHOLE_ROW, 0, columns, spots};
 
     if (!bind_matrix(reader, &matrix))
         return;
-    while (table_next(reader->table)) {
+    while (reader->nodes->len <= MAX_ROWS && table_next(reader->table)) {
         double time = 0;
 
         check_margins(reader, &matrix);
@@ -209,20 +275,26 @@ static bool refuse_hole(const Reader *reader, const SurfaceNode *present, double
                            reader->axis, present->spot, time);
 }
 
-/* Each time must have the spots of the first. */
-static bool check_grid(const Reader *reader, uint *spots)
+static bool check_repeats(const Reader *reader)
 {
     const SurfaceNode *nodes = (SurfaceNode *)reader->nodes->data;
-    const uint count = reader->nodes->len;
 
-    for (uint i = 1; i < count; i++) {
+    for (uint i = 1; i < reader->nodes->len; i++) {
         if (by_time_then_spot(&nodes[i - 1], &nodes[i]) == 0)
             return table_refuse_at(reader->table, nodes[i].row, TABLE_WHOLE_ROW,
                                    "repeats the node of row %zu, at time %.15g and %s %.15g",
                                    nodes[i - 1].row, nodes[i].time, reader->axis, nodes[i].spot);
     }
+    return true;
+}
 
+/* Each time must have the spots of the first. */
+static bool check_grid(const Reader *reader, uint *spots)
+{
+    const SurfaceNode *nodes = (SurfaceNode *)reader->nodes->data;
+    const uint count = reader->nodes->len;
     uint width = 1;
+
     while (width < count && nodes[width].time == nodes[0].time)
         width++;
     for (uint start = width; start < count; start += width) {
@@ -244,31 +316,44 @@ static bool check_grid(const Reader *reader, uint *spots)
     return true;
 }
 
-/* Only the long form has a column of volatilities. */
+static bool check_quote_count(const Reader *reader)
+{
+    if (reader->nodes->len > MAX_QUOTES)
+        return table_refuse_at(reader->table, 0, TABLE_WHOLE_ROW, "has more than %d quotes", MAX_QUOTES);
+    return reader->nodes->len > 0 ||
+           table_refuse_at(reader->table, 0, TABLE_WHOLE_ROW,
+                           "has no quotes; give each a volatility, or both a bid and an ask");
+}
+
+/* Only the long form has a column of volatilities, bids or asks. */
 static bool is_long_form(Spec *spec, const json_t *value, const char *pointer)
 {
-    static const TableColumn column = {.name = "volatility"};
-    const TableLayout layout = {.columns = &column, .count = 1};
+    static const TableColumn columns[] = {{.name = "volatility"}, {.name = "bid"}, {.name = "ask"}};
+    const TableLayout layout = {.columns = columns, .count = G_N_ELEMENTS(columns)};
     g_auto(Error) met_again_later = {0};
     g_autoptr(Table) table = table_open(spec, value, pointer, &layout, &met_again_later);
 
-    return !table || table_has(table, 0);
+    return !table || table_has(table, 0) || table_has(table, 1) || table_has(table, 2);
 }
 
-GArray *basket_read_surface(Spec *spec, const json_t *value, const char *pointer, bool implied, uint *spots,
-                            Error *err)
+/* `spots` is NULL for quotes. */
+static GArray *read_surface(Spec *spec, const json_t *value, const char *pointer, uint *spots,
+                            size_t *one_sided, Error *err)
 {
+    const bool implied = spots == NULL;
     const char *axis = implied ? "strike" : "spot";
     const TableColumn columns[LONG_COLUMNS] = {{.name = "time", .required = true},
                                                {.name = axis, .required = true},
-                                               {.name = "volatility", .required = true}};
+                                               {.name = "volatility", .required = !implied},
+                                               {.name = "bid"},
+                                               {.name = "ask"}};
     const TableLayout long_form = {
-        .columns = columns, .count = LONG_COLUMNS, .max_rows = MAX_AXIS * MAX_AXIS};
-    const TableLayout matrix = {.max_rows = MAX_AXIS};
+        .columns = columns, .count = implied ? LONG_COLUMNS : BID, .max_rows = MAX_ROWS};
+    const TableLayout matrix = {.max_rows = implied ? MAX_QUOTES : MAX_AXIS};
     const bool is_long = is_long_form(spec, value, pointer);
     g_autoptr(Table) table = table_open(spec, value, pointer, is_long ? &long_form : &matrix, err);
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(SurfaceNode));
-    const Reader reader = {table, implied, axis, nodes};
+    Reader reader = {table, implied, axis, .nodes = nodes};
 
     if (!table)
         return NULL;
@@ -280,5 +365,21 @@ GArray *basket_read_surface(Spec *spec, const json_t *value, const char *pointer
         return NULL;
 
     g_array_sort(nodes, by_time_then_spot);
-    return check_grid(&reader, spots) ? g_steal_pointer(&nodes) : NULL;
+    *one_sided = reader.one_sided;
+    return check_repeats(&reader) && (implied ? check_quote_count(&reader) : check_grid(&reader, spots))
+               ? g_steal_pointer(&nodes)
+               : NULL;
+}
+
+GArray *basket_read_grid(Spec *spec, const json_t *value, const char *pointer, uint *spots, Error *err)
+{
+    size_t none;
+
+    return read_surface(spec, value, pointer, spots, &none, err);
+}
+
+GArray *basket_read_quotes(Spec *spec, const json_t *value, const char *pointer, size_t *one_sided,
+                           Error *err)
+{
+    return read_surface(spec, value, pointer, NULL, one_sided, err);
 }

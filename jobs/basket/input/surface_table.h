@@ -8,11 +8,17 @@ typedef struct SurfaceNode {
     double time;
     double spot; /* or strike */
     double volatility;
+    double half_spread; /* between a bid and an ask */
     size_t row;
 } SurfaceNode;
 
-/* Gives the SurfaceNodes of a full grid as [time][spot], both ascending, which the caller unrefs, and sets
- * *spots to their number at each time. Or gives NULL, with faults at the pointer. An implied surface has
- * strikes for spots, and times and volatilities above 0. */
-GArray *basket_read_surface(Spec *spec, const json_t *value, const char *pointer, bool implied, uint *spots,
-                            Error *err);
+/* Each gives SurfaceNodes by time and then spot, which the caller unrefs; or NULL, with faults at the
+ * pointer. */
+
+/* A full grid, with *spots at each time. */
+GArray *basket_read_grid(Spec *spec, const json_t *value, const char *pointer, uint *spots, Error *err);
+
+/* Any set of quotes, with strikes for spots, and times and volatilities above 0. *one_sided counts the rows
+ * left out for having only a bid or an ask. */
+GArray *basket_read_quotes(Spec *spec, const json_t *value, const char *pointer, size_t *one_sided,
+                           Error *err);

@@ -1,130 +1,110 @@
-/* Cuts time into steps that end on every maturity, fixing and barrier date. */
+#include "jobs/basket/input/timeline.h"
+
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/basket/input/draft.h"
 
-enum {
-    STEPS_A_YEAR_ON_A_SURFACE = 250
-};
-
-static int ascending(const void *a, const void *b)
+uint timeline_most_steps(const Draft *draft)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return MAX_STEPS + MAX(draft->events->len, 2) - 2;
 }
 
-/* The last of the ascending times that is not after `time`. The first is 0. */
-static uint last_up_to(const double *times, uint count, double time)
+static double cuts_before(Times events, uint event, double steps_per_year)
 {
-    uint low = 0;
-
-    for (uint high = count; high - low > 1;) {
-        const uint middle = (low + high) / 2;
-        if (times[middle] <= time)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    return fmax(1, ceil((events.at[event] - events.at[event - 1]) * steps_per_year - 1e-6));
 }
 
-static GArray *merge_events(const Draft *draft)
+static void check_counts(Draft *draft)
 {
-    const Trade *trades = ARRAYS_GET(draft->plan, "trades", Trade);
-    g_autoptr(GArray) all = g_array_copy(draft->observed);
-    GArray *events = g_array_new(FALSE, FALSE, sizeof(double));
-    double last = 0;
+    const Times events = times_in(draft->events);
+    const double steps_per_year = json_get_number(draft->spec->params, "steps_per_year");
+    double steps = 0;
 
-    for (uint m = 0; m < draft->setup->instruments; m++)
-        g_array_append_val(all, trades[m].maturity);
-    g_array_sort(all, ascending);
-
-    g_array_append_val(events, last);
-    for (uint i = 0; i < all->len; i++) {
-        const bool is_only_chance = events->len == 1 && i == all->len - 1;
-
-        if (g_array_index(all, double, i) - last > SAME_TIME || is_only_chance) {
-            last = g_array_index(all, double, i);
-            g_array_append_val(events, last);
-        }
-    }
-    return events;
+    for (uint event = 1; event < events.count; event++)
+        steps += cuts_before(events, event, steps_per_year);
+    if (events.count - 1 > MAX_DATES)
+        refuse(draft->err, draft_pointer(draft, "instruments"),
+               "have %u distinct dates, and the most is %d; line their dates up, or split the book",
+               events.count - 1, MAX_DATES);
+    else if (steps > timeline_most_steps(draft))
+        refuse(draft->err, draft_pointer(draft, "steps_per_year"),
+               "gives %.15g steps with the instruments' %u distinct dates; the most is %u", steps,
+               events.count - 1, timeline_most_steps(draft));
 }
 
-static double cuts_before(const double *events, uint event, double steps_per_year)
+/* The last of the times that is not after this one. */
+static uint last_up_to(Times times, double time)
 {
-    return fmax(1, ceil((events[event] - events[event - 1]) * steps_per_year - 1e-6));
+    return times_before(times, nextafter(time, INFINITY)) - 1;
 }
 
-static void cut_gaps(Draft *draft, const double *events, double steps_per_year)
+void draft_list_events(Draft *draft)
 {
-    double *times = ARRAYS_ADD(draft->plan, "times", double, draft->setup->steps + 1);
-    Step *steps = ARRAYS_ADD(draft->plan, "steps", Step, draft->setup->steps);
-    uint step = 0;
+    Setup *setup = draft->setup;
+    uint *observations = ARRAYS_ADD(draft->plan, "observations", uint, draft->observed->len);
+    const double today = 0;
 
-    for (uint event = 1; event < draft->setup->events; event++) {
+    g_array_append_val(draft->events, today);
+    g_array_append_vals(draft->events, draft->observed->data, draft->observed->len);
+    for (uint m = 0; m < setup->instruments; m++)
+        g_array_append_val(draft->events, draft->trades[m].maturity);
+    times_merge(draft->events);
+
+    setup->events = draft->events->len;
+    setup->observations = draft->observed->len;
+    for (uint i = 0; i < setup->observations; i++)
+        observations[i] = last_up_to(times_in(draft->events), g_array_index(draft->observed, double, i));
+    check_counts(draft);
+}
+
+GArray *timeline_cut_evenly(const Draft *draft, double steps_per_year)
+{
+    const Times events = times_in(draft->events);
+    GArray *times = g_array_new(FALSE, FALSE, sizeof(double));
+
+    g_array_append_val(times, events.at[0]);
+    for (uint event = 1; event < events.count; event++) {
         const uint cuts = (uint)cuts_before(events, event, steps_per_year);
 
         for (uint cut = 1; cut < cuts; cut++) {
-            steps[step].event = NO_EVENT;
-            times[++step] = events[event - 1] + (events[event] - events[event - 1]) * cut / cuts;
+            const double time = events.at[event - 1] + (events.at[event] - events.at[event - 1]) * cut / cuts;
+            g_array_append_val(times, time);
         }
-        steps[step].event = event;
-        times[++step] = events[event];
+        g_array_append_val(times, events.at[event]);
     }
+    return times;
 }
 
 /* A period ends at each node of a curve. A step with a node inside it is a period of its own. */
-static void number_periods(Draft *draft)
+static void number_periods(Draft *draft, Times times, Step *steps)
 {
-    const uint count = draft->setup->steps;
-    const double *times = ARRAYS_GET(draft->plan, "times", double);
-    Step *steps = ARRAYS_GET(draft->plan, "steps", Step);
+    const uint count = times.count - 1;
     g_autofree bool *starts = g_new0(bool, count + 2);
 
     for (uint i = 0; i < draft->labels->len; i++) {
         const Label *label = &g_array_index(draft->labels, Label, i);
 
         if ((label->kind == INPUT_RATE || label->kind == INPUT_DIVIDEND) && !isnan(label->time)) {
-            const uint step = last_up_to(times, count + 1, label->time);
+            const uint step = last_up_to(times, label->time);
 
             starts[step] = true;
-            starts[step + 1] |= label->time > times[step];
+            starts[step + 1] |= label->time > times.at[step];
         }
     }
     for (uint step = 1; step < count; step++)
         steps[step].period = steps[step - 1].period + starts[step];
-    draft->setup->periods = steps[count - 1].period + 1;
+    draft->setup->periods = count > 0 ? steps[count - 1].period + 1 : 0;
 }
 
-void draft_lay_steps(Draft *draft)
+void timeline_keep(Draft *draft, Times times)
 {
-    Setup *setup = draft->setup;
-    json_t *params = draft->spec->params;
+    const Times events = times_in(draft->events);
+    Step *steps = ARRAYS_ADD(draft->plan, "steps", Step, times.count - 1);
 
-    json_set_default(params, "steps_per_year", json_integer(setup->powers ? STEPS_A_YEAR_ON_A_SURFACE : 0));
-
-    const double steps_per_year = json_get_number(params, "steps_per_year");
-    g_autoptr(GArray) merged = merge_events(draft);
-    const double *events = (double *)merged->data;
-    double steps = 0;
-
-    for (uint event = 1; event < merged->len; event++)
-        steps += cuts_before(events, event, steps_per_year);
-    if (steps > MAX_STEPS) {
-        refuse(draft->err, draft_pointer(draft, "steps_per_year"),
-               "gives %.15g steps with the instruments' %u distinct dates; the most is %d", steps,
-               merged->len - 1, MAX_STEPS);
-        return;
-    }
-
-    setup->steps = (uint)steps;
-    setup->events = merged->len;
-    setup->observations = draft->observed->len;
-    cut_gaps(draft, events, steps_per_year);
-    number_periods(draft);
-
-    uint *observations = ARRAYS_ADD(draft->plan, "observations", uint, setup->observations);
-    for (uint i = 0; i < setup->observations; i++)
-        observations[i] = last_up_to(events, setup->events, g_array_index(draft->observed, double, i));
+    for (uint step = 0, event = 1; step + 1 < times.count; step++)
+        steps[step].event = times.at[step + 1] == events.at[event] ? event++ : NO_EVENT;
+    number_periods(draft, times, steps);
+    ARRAYS_COPY(draft->plan, "times", times.at, times.count);
+    draft->setup->steps = times.count - 1;
+    draft->model = basket_model(draft->plan);
 }

@@ -4,10 +4,13 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/basket/report/implied_report.h"
+#include "jobs/basket/report/fits.h"
+#include "jobs/remarks.h"
 
 /* A kind of input whose Greeks are all smaller than this has its bumps measured against this. */
 #define LEAST_GREEK_SCALE 1e-6
+
+#define NOISE_IN_ERRORS 4
 
 typedef struct Writer {
     const State *state;
@@ -74,7 +77,8 @@ static void summarise_gamma(Writer *writer)
     set_twins(writer, "gamma", rows);
 }
 
-/* fmax() passes over the inputs that have no bump. */
+/* fmax() passes over the inputs that have no bump. Across a sharp level a bump and its Greek are different
+ * estimates, so only a gap past their noise counts. */
 static double bump_error(const Writer *writer, const Greeks *greeks)
 {
     double worst = 0;
@@ -84,14 +88,31 @@ static double bump_error(const Writer *writer, const Greeks *greeks)
         double gap = 0;
 
         for (uint input = kind->first; input < kind->first + kind->count; input++) {
-            const double value = basket_greek(greeks, (Span){input, 1}).value;
+            const Estimated greek = basket_greek(greeks, (Span){input, 1});
+            const Estimated bump = writer->state->bumps[input];
+            const double noise =
+                writer->setup->has_jumps ? NOISE_IN_ERRORS * hypot(greek.error, bump.error) : 0;
 
-            scale = fmax(scale, fabs(value));
-            gap = fmax(gap, fabs(writer->state->bumps[input] - value));
+            scale = fmax(scale, fabs(greek.value));
+            gap = fmax(gap, fabs(bump.value - greek.value) - noise);
         }
         worst = fmax(worst, gap / scale);
     }
     return worst;
+}
+
+static void warn_if_short(const Writer *writer)
+{
+    const double target = writer->setup->target_stderr;
+    const double error = basket_book_price(writer->state).error;
+    const double paths = (double)basket_paths_run(writer->state) * BATCHES;
+
+    if (target > 0 && error > target)
+        summary_warn(
+            writer->summary,
+            "The job stopped at %.0f paths with a price_stderr of %.2g, short of its target_stderr of %g; "
+            "that takes about %.2g paths, so raise paths or the target.",
+            paths, error, target, 1.2 * paths * pow(error / target, 2));
 }
 
 static void summarise_run(const Writer *writer)
@@ -144,6 +165,8 @@ typedef struct GreekRows {
     double spots[CHUNK_ROWS];
     double values[CHUNK_ROWS];
     double errors[CHUNK_ROWS];
+    double bumps[CHUNK_ROWS];
+    double bump_errors[CHUNK_ROWS];
     bool no_time[CHUNK_ROWS];
     bool no_spot[CHUNK_ROWS];
     bool no_bump[CHUNK_ROWS];
@@ -152,17 +175,22 @@ typedef struct GreekRows {
 static bool write_greek_rows(const Writer *writer, const Greeks *greeks, Span inputs)
 {
     g_autofree GreekRows *rows = g_new(GreekRows, 1);
-    const double *bumps = writer->state->bumps + inputs.first;
     const Column columns[] = {
-        {"input", COLUMN_TEXT, rows->inputs, NULL},        {"name", COLUMN_TEXT, rows->names, NULL},
-        {"other", COLUMN_TEXT, rows->others, NULL},        {"time", COLUMN_REAL, rows->times, rows->no_time},
-        {"spot", COLUMN_REAL, rows->spots, rows->no_spot}, {"value", COLUMN_REAL, rows->values, NULL},
-        {"stderr", COLUMN_REAL, rows->errors, NULL},       {"bump", COLUMN_REAL, bumps, rows->no_bump},
+        {"input", COLUMN_TEXT, rows->inputs, NULL},
+        {"name", COLUMN_TEXT, rows->names, NULL},
+        {"other", COLUMN_TEXT, rows->others, NULL},
+        {"time", COLUMN_REAL, rows->times, rows->no_time},
+        {"spot", COLUMN_REAL, rows->spots, rows->no_spot},
+        {"value", COLUMN_REAL, rows->values, NULL},
+        {"stderr", COLUMN_REAL, rows->errors, NULL},
+        {"bump", COLUMN_REAL, rows->bumps, rows->no_bump},
+        {"bump_stderr", COLUMN_REAL, rows->bump_errors, rows->no_bump},
     };
 
     for (uint row = 0; row < inputs.count; row++) {
         const Label *label = &writer->model->labels[inputs.first + row];
         const Estimated greek = basket_greek(greeks, (Span){inputs.first + row, 1});
+        const Estimated bump = writer->state->bumps[inputs.first + row];
 
         rows->inputs[row] = basket_input_names[label->kind];
         rows->names[row] = label->name == NO_NAME ? NULL : writer->names[label->name];
@@ -171,9 +199,11 @@ static bool write_greek_rows(const Writer *writer, const Greeks *greeks, Span in
         rows->spots[row] = label->spot;
         rows->values[row] = greek.value;
         rows->errors[row] = greek.error;
+        rows->bumps[row] = bump.value;
+        rows->bump_errors[row] = bump.error;
         rows->no_time[row] = isnan(label->time);
         rows->no_spot[row] = isnan(label->spot);
-        rows->no_bump[row] = !isfinite(bumps[row]);
+        rows->no_bump[row] = !isfinite(bump.value + bump.error);
     }
     return sink_series(writer->out, "greeks", columns, G_N_ELEMENTS(columns), inputs.count, writer->err);
 }
@@ -238,7 +268,8 @@ bool basket_write_result(const State *state, Sink *out, Error *err)
         return false;
 
     summarise_run(&writer);
-    json_object_set_new(summary, "warnings", json_array());
-    return basket_report_implied(state->model, names, json_object_get(summary, "warnings"), out, err) &&
+    summary_add_remarks(summary, state->model->plan);
+    warn_if_short(&writer);
+    return basket_report_fits(state->model, names, summary, out, err) &&
            sink_summary(out, writer.is_finite ? json_incref(summary) : NULL, err);
 }

@@ -2,37 +2,7 @@
 
 #include <math.h>
 
-#include "jobs/basket/volatility/dupire.h"
 #include "jobs/market/cholesky.h"
-
-CurveNode *basket_curve_nodes(const double *inputs, const Label *labels, Span last)
-{
-    CurveNode *nodes = g_new(CurveNode, last.first + last.count);
-
-    for (uint i = 0; i < last.first + last.count; i++)
-        nodes[i] = (CurveNode){isnan(labels[i].time) ? 1 : labels[i].time, inputs[i]};
-    return nodes;
-}
-
-Curve basket_curve(const CurveNode *nodes, Span span)
-{
-    return (Curve){nodes + span.first, span.count};
-}
-
-double basket_carry(const Market *market, uint asset, double time)
-{
-    const Curve dividend = basket_curve(market->curve_nodes, market->model->assets[asset].dividend);
-
-    return curve_integral(market->rate, time) - curve_integral(dividend, time);
-}
-
-void basket_pull_carry(const Market *market, uint asset, double time, double adjoint, double *gradient)
-{
-    const Span dividend = market->model->assets[asset].dividend;
-
-    curve_pull_back(market->rate, time, adjoint, gradient + market->model->setup->kinds[INPUT_RATE].first);
-    curve_pull_back(basket_curve(market->curve_nodes, dividend), time, -adjoint, gradient + dividend.first);
-}
 
 static bool factor_correlations(const Market *market)
 {
@@ -51,6 +21,11 @@ static bool factor_correlations(const Market *market)
     return cholesky_factor(matrix, n, market->factor).semidefinite;
 }
 
+static bool is_fitted(const Market *market, uint asset)
+{
+    return market->model->assets[asset].form == VOLATILITY_IMPLIED;
+}
+
 Market *basket_market_new(const Model *model, const double *inputs)
 {
     const Setup *setup = model->setup;
@@ -59,24 +34,24 @@ Market *basket_market_new(const Model *model, const double *inputs)
     *market = (Market){
         .model = model,
         .inputs = inputs,
-        .curve_nodes = basket_curve_nodes(inputs, model->labels, setup->kinds[INPUT_DIVIDEND]),
+        .curves = basket_curves(setup, model->assets, inputs, model->labels),
         .factor = g_memdup2(model->factor, sizeof(double) * setup->assets * setup->assets),
-        .surfaces = g_new(Surface, setup->assets),
+        .surfaces = g_new0(Surface, setup->assets),
     };
-    market->rate = basket_curve(market->curve_nodes, setup->kinds[INPUT_RATE]);
     for (uint m = 0; m < setup->instruments; m++)
-        market->discounts[m] = exp(-curve_integral(market->rate, model->trades[m].maturity));
+        market->discounts[m] =
+            exp(-curve_integral(basket_rate_curve(&market->curves), model->trades[m].maturity));
     market->has_factor = factor_correlations(market);
 
     for (uint asset = 0; asset < setup->assets; asset++) {
         Surface *surface = &market->surfaces[asset];
 
-        surface_init(surface, setup);
-        if (model->assets[asset].form == VOLATILITY_IMPLIED)
-            surface_from_implied(surface, market, asset);
+        cells_init(&surface->cells, setup);
+        if (is_fitted(market, asset))
+            fitted_surface_build(&surface->fitted, &surface->cells, model, inputs, &market->curves, asset);
         else
-            surface_from_local(surface, model, inputs, asset);
-        market->cells += surface->cells;
+            local_surface_build(&surface->local, &surface->cells, model, inputs, asset);
+        market->cells += surface->cells.count;
     }
     return market;
 }
@@ -85,10 +60,53 @@ void basket_market_free(Market *market)
 {
     if (!market)
         return;
-    for (uint asset = 0; asset < market->model->setup->assets; asset++)
-        surface_clear(&market->surfaces[asset]);
+    for (uint asset = 0; asset < market->model->setup->assets; asset++) {
+        cells_clear(&market->surfaces[asset].cells);
+        fitted_surface_clear(&market->surfaces[asset].fitted);
+        g_free(market->surfaces[asset].local.pieces);
+    }
     g_free(market->surfaces);
     g_free(market->factor);
-    g_free(market->curve_nodes);
+    basket_curves_clear(&market->curves);
     g_free(market);
+}
+
+double basket_volatility(const Market *market, uint asset, double time, double k)
+{
+    const Surface *surface = &market->surfaces[asset];
+
+    if (is_fitted(market, asset))
+        return fitted_surface_at(&surface->fitted, time, k, false);
+    return local_surface_at(&surface->local, &surface->cells, time,
+                            k + basket_carry(&market->curves, asset, time));
+}
+
+void basket_volatility_times(const Market *market, uint asset, GArray *times)
+{
+    const Surface *surface = &market->surfaces[asset];
+
+    for (uint s = 0; s < surface->fitted.spline.count; s++)
+        g_array_append_val(times, surface->fitted.spline.slices[s].end);
+    for (uint row = 0; surface->local.rows > 1 && row < surface->local.rows; row++) {
+        if (surface->local.times[row] > SAME_TIME)
+            g_array_append_val(times, surface->local.times[row]);
+    }
+}
+
+double basket_total_variance(const Market *market, uint asset, double from, double to)
+{
+    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(double));
+    double sum = 0;
+
+    basket_volatility_times(market, asset, ends);
+    g_array_append_val(ends, to);
+    for (guint i = 0; i < ends->len; i++) {
+        const double end = fmin(g_array_index(ends, double, i), to);
+
+        if (end > from) {
+            sum += pow(basket_volatility(market, asset, (from + end) / 2, 0), 2) * (end - from);
+            from = end;
+        }
+    }
+    return sum;
 }

@@ -1,14 +1,20 @@
-/* Everything that follows from one vector of inputs: curves, the Cholesky factor and volatility tables. */
+/* Everything that follows from one vector of inputs: curves, the Cholesky factor and volatilities. */
 #pragma once
 
-#include "jobs/basket/volatility/surface.h"
-#include "jobs/market/curve.h"
+#include "jobs/basket/volatility/fitted.h"
+#include "jobs/basket/volatility/local.h"
+
+/* An asset has a local surface or a fitted one, by its form. */
+typedef struct Surface {
+    Cells cells;
+    LocalSurface local;
+    FittedSurface fitted;
+} Surface;
 
 typedef struct Market {
     const Model *model;
     const double *inputs;
-    CurveNode *curve_nodes; /* by input */
-    Curve rate;
+    Curves curves;
     double discounts[MAX_INSTRUMENTS];
     double *factor;
     bool has_factor;   /* false when a bump has taken the correlations past what is possible */
@@ -16,17 +22,16 @@ typedef struct Market {
     uint cells;
 } Market;
 
-/* The model and the inputs must outlive it. */
+/* The model and the inputs must outlive it. A model that has no steps yet gets no cells. */
 Market *basket_market_new(const Model *model, const double *inputs);
 void basket_market_free(Market *market);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Market, basket_market_free)
 
-/* R(time) - Q(time): the logarithm of an asset's forward over its spot. */
-double basket_carry(const Market *market, uint asset, double time);
+/* The model's local volatility at k = ln(S / forward). */
+double basket_volatility(const Market *market, uint asset, double time, double k);
 
-/* Adds the adjoint of that to a gradient by the inputs. */
-void basket_pull_carry(const Market *market, uint asset, double time, double adjoint, double *gradient);
+/* Appends the times at which it changes course, in order. */
+void basket_volatility_times(const Market *market, uint asset, GArray *times);
 
-/* The inputs up to the end of `last` as curve nodes, which the caller frees, and one curve among them. */
-CurveNode *basket_curve_nodes(const double *inputs, const Label *labels, Span last);
-Curve basket_curve(const CurveNode *nodes, Span span);
+/* The integral of its square at the forward. */
+double basket_total_variance(const Market *market, uint asset, double from, double to);

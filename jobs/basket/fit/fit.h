@@ -1,0 +1,36 @@
+/* Fits a local volatility to one asset's quotes. docs/desk.md gives the method.
+ *
+ * Any positive local volatility is free of arbitrage, so the fit cannot have any. What it must choose is how
+ * smooth to be, and which quotes not to believe. */
+#pragma once
+
+#include "jobs/basket/fit/least_squares.h"
+
+#define NO_QUOTE G_MAXUINT
+
+typedef struct Fit {
+    Quote *quotes;
+    uint count;
+    GArray *slices;       /* Slice */
+    GArray *coefficients; /* double */
+    double penalty;
+    LeastSquares *problem; /* solved */
+} Fit;
+
+/* The quotes are in the order of time, and have their first four fields. The fit takes them, sets the rest,
+ * and makes one expiry of times that nearly agree. It sets aside stale quotes until no near one is missed by
+ * more than the tolerance, or the worst lies within one deviation. Safe on any thread. */
+Fit *fit_quotes(Quote *quotes, uint count, double tolerance);
+void fit_free(Fit *fit);
+
+/* How far a quote is from the forward, in deviations at a volatility. */
+double quote_distance(const Quote *quote, double volatility);
+
+/* Within two deviations at the larger of its quoted and fitted volatilities, and not set aside. */
+bool quote_is_near(const Quote *quote);
+
+/* By how much the fitted volatility lies outside its bid and ask. */
+double quote_miss(const Quote *quote);
+
+/* The near quote with the largest miss past the tolerance, or NO_QUOTE. */
+uint quotes_worst_missed(const Quote *quotes, uint count, double tolerance);

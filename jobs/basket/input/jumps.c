@@ -1,0 +1,143 @@
+/* Sizes the density kernels that give sharp levels their Greeks; kernels/basket/payoff.cl has the method.
+ *
+ * A kernel's bias grows with the fourth power of its width, over the distance in which the density times the
+ * jump changes. That distance is the underlying's deviation up to the date or, if less, its deviation given
+ * the instrument's own dates before and after. Other instruments' dates and the time steps play no part. */
+#include <math.h>
+
+#include "jobs/basket/input/deviation.h"
+
+/* A width is at most these shares of the two deviations. Each leaves a bias of under 0.3%. */
+#define SHARE_OF_WHOLE 0.4
+#define SHARE_OF_BRIDGE 1.6
+
+/* An average that has survived a barrier has a density with kinks. */
+#define SHARE_OF_CONFINED 0.12
+
+/* Dates nearer than this share of their mean spacing count as one, as when a list has rounded the maturity.
+ */
+#define SAME_DATE 1e-3
+
+/* An instrument's own dates. */
+typedef struct Schedule {
+    Times fixings;
+    Times dates;
+    double same; /* in years */
+} Schedule;
+
+static Schedule schedule_of(const Draft *draft, uint m)
+{
+    Schedule schedule = {draft_fixings(draft, m), .dates = draft_barrier_dates(draft, m)};
+
+    schedule.same = SAME_DATE * draft_last_date(draft, m) / (schedule.fixings.count + schedule.dates.count);
+    return schedule;
+}
+
+static void narrow_gap(Times times, double time, double same, double *before, double *after)
+{
+    const uint earlier = times_before(times, time - same);
+    const uint later = times_before(times, time + same);
+
+    *before = earlier > 0 ? fmax(*before, times.at[earlier - 1]) : *before;
+    *after = later < times.count ? fmin(*after, times.at[later]) : *after;
+}
+
+/* A lognormal's density changes within its own level, however large its deviation. */
+static double whole_deviation(const Draft *draft, uint m, double variance, double level)
+{
+    const double *weights = basket_weights(&draft->model, m);
+    double least = 0;
+    double most = 0;
+
+    for (uint i = 0; i < draft->setup->assets; i++) {
+        least = fmin(least, weights[i]);
+        most = fmax(most, weights[i]);
+    }
+    return least < 0 && most > 0 ? sqrt(variance) : fmin(sqrt(variance), fabs(level));
+}
+
+static double bridge_deviation(const Schedule *schedule, const VarianceCurve *curve, double time)
+{
+    double before = 0;
+    double after = INFINITY;
+
+    narrow_gap(schedule->fixings, time, schedule->same, &before, &after);
+    narrow_gap(schedule->dates, time, schedule->same, &before, &after);
+
+    const double since = variance_by(curve, time) - variance_by(curve, before);
+    const double until = isfinite(after) ? variance_by(curve, after) - variance_by(curve, time) : 0;
+    return sqrt(since > 0 && until > 0 ? since * until / (since + until) : fmax(since, until));
+}
+
+static double width_on(const Draft *draft, uint m, const VarianceCurve *curve, double level, double time)
+{
+    const Schedule schedule = schedule_of(draft, m);
+    const double whole = SHARE_OF_WHOLE * whole_deviation(draft, m, variance_by(curve, time), level);
+    const double bridge = SHARE_OF_BRIDGE * bridge_deviation(&schedule, curve, time);
+
+    return bridge > 0 ? fmin(whole, bridge) : whole;
+}
+
+static double all_fixings(const Draft *draft, uint m)
+{
+    return draft->trades[m].past_count + draft->contracts[m].fixings;
+}
+
+static void size_barrier(const Draft *draft, uint m)
+{
+    const Schedule schedule = schedule_of(draft, m);
+    const double level = draft->model.inputs[draft->trades[m].level];
+    const VarianceCurve curve = variance_near(draft, m, level);
+    BarrierDate *dates = ARRAYS_GET(draft->plan, "dates", BarrierDate) + draft->contracts[m].first_date;
+
+    for (uint k = 0; k < schedule.dates.count; k++) {
+        const double time = schedule.dates.at[k];
+        const double width = width_on(draft, m, &curve, level, time);
+        const uint fixings = times_before(schedule.fixings, time + schedule.same) -
+                             times_before(schedule.fixings, fmax(time - schedule.same, SAME_TIME));
+
+        dates[k] = (BarrierDate){width > 0 ? 1 / width : 0, fixings / all_fixings(draft, m)};
+    }
+}
+
+static void size_digital(const Draft *draft, uint m)
+{
+    const Schedule schedule = schedule_of(draft, m);
+    const uint today = times_before(schedule.fixings, SAME_TIME);
+    const Times open = {schedule.fixings.at + today, schedule.fixings.count - today};
+    const double strike = draft->model.inputs[draft->setup->kinds[INPUT_STRIKE].first + m];
+    Trade *trade = &draft->trades[m];
+
+    /* The mean of the open fixings at which the digital jumps. */
+    const double known = trade->past_sum + today * draft_underlying_today(draft, m);
+    const double level = (strike * all_fixings(draft, m) - known) / open.count;
+    const VarianceCurve curve = variance_near(draft, m, level);
+    const double share = open.count / all_fixings(draft, m);
+
+    if (open.count > 1) {
+        trade->width = share * (schedule.dates.count > 0 ? SHARE_OF_CONFINED : SHARE_OF_WHOLE) *
+                       whole_deviation(draft, m, variance_of_mean(&curve, open), level);
+        return;
+    }
+
+    const uint date = times_before(schedule.dates, open.at[0] - schedule.same);
+    trade->width = share * width_on(draft, m, &curve, level, open.at[0]);
+    if (date < schedule.dates.count && schedule.dates.at[date] < open.at[0] + schedule.same)
+        draft->contracts[m].fixing_date = date;
+}
+
+void draft_size_jumps(Draft *draft)
+{
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        const Contract *contract = &draft->contracts[m];
+        const bool has_sharp_barrier = contract->dates > 0 && !contract->barrier_has_ramp;
+        const bool has_sharp_strike =
+            contract->is_digital && !contract->has_ramp && draft->trades[m].decided == 0;
+
+        if (has_sharp_barrier)
+            size_barrier(draft, m);
+        if (has_sharp_strike)
+            size_digital(draft, m);
+        draft->setup->has_jumps |= has_sharp_barrier || has_sharp_strike;
+    }
+}
