@@ -60,7 +60,7 @@ static char *describe(const Quoted *quoted, uint i)
     g_string_printf(text, "time %.6g and strike %.6g", quoted->labels[i].time, quoted->written[i].strike);
     if (quoted->written[i].strike != quoted->labels[i].spot)
         g_string_append_printf(text, " (%.6g)", quoted->labels[i].spot);
-    g_string_append_printf(text, " is %.4g%%, but the others put it at %.4g%%",
+    g_string_append_printf(text, " is %.4g%%, but the fit puts it at %.4g%%",
                            100 * quoted->quotes[i].volatility, 100 * quoted->quotes[i].fitted);
     return g_string_free(text, FALSE);
 }

@@ -1,29 +1,28 @@
-/* Chooses the time steps by the bias that they leave, or says what the user's own leave.
- *
- * A local surface is simulated as given, so only shorter steps help it. A fit is also corrected: its
- * coefficients move as they would if each quote were lowered by its bias. No Greek moves the correction, so
- * the bias before it must be small too. */
+/* Chooses the time steps by the bias that they leave, or says what the user's own leave. */
 #include <math.h>
-#include <string.h>
 
 #include "base/json.h"
+#include "jobs/basket/input/correction.h"
 #include "jobs/basket/input/graded_steps.h"
 #include "jobs/basket/input/timeline.h"
-#include "jobs/basket/volatility/step_bias.h"
 #include "jobs/remarks.h"
 
 enum {
     FIRST_STEPS = 16,
-    MOST_REFINEMENTS = 40,
-    CORRECTIONS = 2,
-    FEWEST_CORRECTED_STEPS = 3 /* fewer cannot build a skew */
+    MOST_REFINEMENTS = 40
 };
 
-/* In implied volatility. Below the usual volatility the first two shrink with it. */
+/* The biases, in implied volatility, that chosen steps may leave: in a price, and before a fit's correction.
+ * Below the usual volatility they shrink with it. */
 #define MOST_BIAS 0.0004
 #define MOST_UNCORRECTED_BIAS 0.003
 #define USUAL_VOLATILITY 0.2
+
+/* The biases that earn the user's own steps a warning. The second is a share of the volatility. Greeks
+ * are off by one to three times that share. */
 #define SPOILING_BIAS 0.0015
+#define SPOILING_UNCORRECTED_SHARE 0.03
+#define GREEKS_OVER_SHARE 1.5
 
 /* The dates at which the bias is measured: each instrument's last, and the middle of an average. */
 static GArray *list_dates(const Draft *draft)
@@ -45,55 +44,19 @@ static GArray *list_dates(const Draft *draft)
     return dates;
 }
 
-/* How many times too large a bias is. */
-static double excess(double bias, double most, double volatility)
+/* Raises each date's factor to how many times too large its bias is. Says whether any bias is too large. */
+static bool note_excess(const StepBias *biases, uint count, double most, double *factors)
 {
-    return volatility > 0 ? bias / (most * fmin(volatility / USUAL_VOLATILITY, 1)) : 0;
-}
+    bool is_too_large = false;
 
-static bool can_be_corrected(const StepBias *biases, uint count)
-{
     for (uint date = 0; date < count; date++) {
-        if (excess(biases[date].plain, MOST_UNCORRECTED_BIAS, biases[date].volatility) > 1)
-            return false;
-    }
-    return true;
-}
+        const double scale = fmin(biases[date].volatility / USUAL_VOLATILITY, 1);
+        const double excess = scale > 0 ? biases[date].largest / (most * scale) : 0;
 
-static void correct_fit(const Fit *fit, Times steps, double *at_quotes, double *corrections)
-{
-    g_autofree double *change = g_new(double, fit->coefficients->len);
-
-    for (uint i = 0; i < fit->count; i++) {
-        if (times_before(steps, fit->quotes[i].time - SAME_TIME) < FEWEST_CORRECTED_STEPS)
-            at_quotes[i] = 0;
+        factors[date] = fmax(factors[date], excess);
+        is_too_large |= excess > 1;
     }
-    least_squares_push(fit->problem, at_quotes, NULL, change);
-    for (uint i = 0; i < fit->coefficients->len; i++)
-        corrections[i] -= change[i];
-}
-
-/* Corrects an asset's fit for the steps and measures its bias. Steps that are only on trial are not corrected
- * for if they will not do. */
-static void measure_asset(const Draft *draft, uint asset, Times steps, Times dates, bool on_trial,
-                          StepBias *biases)
-{
-    const Fit *fit = draft->fits[asset];
-    g_autofree double *at_quotes = fit ? g_new(double, fit->count) : NULL;
-    double *corrections = fit ? quotes_kept_fit(&draft->model, asset).corrections : NULL;
-
-    if (fit)
-        memset(corrections, 0, fit->coefficients->len * sizeof *corrections);
-    basket_step_bias(draft->market, asset, steps, dates, biases, at_quotes);
-    if (fit && on_trial && !can_be_corrected(biases, dates.count)) {
-        for (uint date = 0; date < dates.count; date++)
-            biases[date].corrected = 0;
-        return;
-    }
-    for (int pass = 0; fit && pass < CORRECTIONS; pass++) {
-        correct_fit(fit, steps, at_quotes, corrections);
-        basket_step_bias(draft->market, asset, steps, dates, biases, at_quotes);
-    }
+    return is_too_large;
 }
 
 /* Raises the steps wanted before each date whose bias is too large. They rise by powers of the root of 2, so
@@ -102,75 +65,97 @@ static bool refine(const Draft *draft, Times steps, Times dates, double *wanted)
 {
     g_autofree StepBias *biases = g_new(StepBias, dates.count);
     g_autofree double *factors = g_new0(double, dates.count);
-    bool refined = false;
+    bool needs_more = false;
 
-    for (uint asset = 0; asset < draft->setup->assets; asset++) {
-        if (draft->assets[asset].form == VOLATILITY_FLAT)
+    for (BiasQuestion question = {0, steps, .dates = dates}; question.asset < draft->setup->assets;
+         question.asset++) {
+        if (draft->assets[question.asset].form == VOLATILITY_FLAT)
             continue;
-        measure_asset(draft, asset, steps, dates, true, biases);
-        for (uint date = 0; date < dates.count; date++) {
-            const StepBias bias = biases[date];
-
-            factors[date] =
-                fmax(factors[date], fmax(excess(bias.plain, MOST_UNCORRECTED_BIAS, bias.volatility),
-                                         excess(bias.corrected, MOST_BIAS, bias.volatility)));
+        correction_clear(draft, question, biases);
+        if (draft->fits[question.asset] && note_excess(biases, dates.count, MOST_UNCORRECTED_BIAS, factors)) {
+            needs_more = true;
+            continue;
         }
+        correction_apply(draft, question, biases);
+        needs_more |= note_excess(biases, dates.count, MOST_BIAS, factors);
     }
     for (uint date = 0; date < dates.count; date++) {
         if (factors[date] > 1)
             wanted[date] *= exp2(ceil(2 * log2(fmin(factors[date], 8))) / 2);
-        refined |= factors[date] > 1;
     }
-    return refined;
+    return needs_more;
 }
 
-/* The place where the steps do the most harm. */
-typedef struct WorstBias {
-    double bias;
+/* Where the steps do the most harm. */
+typedef struct Harm {
+    double excess; /* over what earns a warning */
     uint asset;
     double date;
-    double steps_per_year; /* that would do */
-} WorstBias;
+    double bias;
+    double uncorrected_share;
+    double steps_per_year; /* that would do for all assets and dates */
+} Harm;
 
-/* The measure is of first order in the step, so it cannot see about one step's share of what it corrects. */
-static WorstBias find_worst(const Draft *draft, Times steps, Times dates)
+static void note_harm(const Draft *draft, BiasQuestion question, Harm *worst)
 {
-    g_autofree StepBias *biases = g_new(StepBias, dates.count);
-    WorstBias worst = {0};
+    const Times dates = question.dates;
+    g_autofree StepBias *plain = g_new(StepBias, dates.count);
+    g_autofree double *factors = g_new0(double, dates.count);
 
-    for (uint asset = 0; asset < draft->setup->assets; asset++) {
-        if (draft->assets[asset].form == VOLATILITY_FLAT)
-            continue;
-        measure_asset(draft, asset, steps, dates, false, biases);
-        for (uint date = 0; date < dates.count; date++) {
-            const double count = times_before(steps, dates.at[date]);
-            const double unseen = draft->fits[asset] ? biases[date].plain / count : 0;
-            const double bias = biases[date].corrected + unseen;
+    correction_clear(draft, question, plain);
+    question.is_exact = note_excess(plain, dates.count, SPOILING_BIAS, factors);
+    if (question.is_exact)
+        correction_clear(draft, question, plain);
 
-            if (bias > worst.bias)
-                worst = (WorstBias){bias, asset, dates.at[date], worst.steps_per_year};
-            worst.steps_per_year =
-                fmax(worst.steps_per_year, 1.5 * count / dates.at[date] * bias / SPOILING_BIAS);
-        }
+    g_autofree StepBias *left = g_memdup2(plain, dates.count * sizeof *plain);
+    correction_apply(draft, question, left);
+    for (uint date = 0; date < dates.count; date++) {
+        const double share = draft->fits[question.asset] ? plain[date].largest / plain[date].volatility : 0;
+        const double excess = fmax(left[date].largest / SPOILING_BIAS, share / SPOILING_UNCORRECTED_SHARE);
+        const double pace = times_before(question.steps, dates.at[date]) / dates.at[date];
+
+        if (excess > worst->excess)
+            *worst = (Harm){excess, question.asset,       dates.at[date], left[date].largest,
+                            share,  worst->steps_per_year};
+        worst->steps_per_year = fmax(worst->steps_per_year, 2 * pace * excess);
     }
-    return worst;
 }
 
-static void warn_of_bias(const Draft *draft, Times steps, Times dates, bool is_given)
+static void warn_of_harm(const Draft *draft, Harm harm, double horizon, bool is_given)
 {
-    const WorstBias worst = find_worst(draft, steps, dates);
-    const double decade = pow(10, floor(log10(fmax(worst.steps_per_year, 10))) - 1);
-    g_autofree char *advice =
-        is_given ? g_strdup_printf("leave steps_per_year out, or set it to %.0f",
-                                   ceil(worst.steps_per_year / decade) * decade)
-                 : g_strdup_printf("a job has at most %d steps beyond its dates, so smooth the surface",
-                                   MAX_STEPS);
+    const double unit = pow(10, floor(log10(fmax(harm.steps_per_year, 10))) - 1);
+    const double advised = ceil(harm.steps_per_year / unit) * unit;
+    g_autoptr(GString) text = g_string_new(NULL);
 
-    if (worst.bias > SPOILING_BIAS)
-        remarks_warn(
-            draft->plan,
-            "The time steps bias the implied volatilities of %s by about %.2g points at time %.4g; %s.",
-            draft_asset_name(draft, worst.asset), 100 * worst.bias, worst.date, advice);
+    g_string_printf(text, "The time steps bias options on %s that end at time %.4g: ",
+                    draft_asset_name(draft, harm.asset), harm.date);
+    if (harm.bias > SPOILING_BIAS)
+        g_string_append_printf(text, "their prices by up to %.2f volatility points; ", 100 * harm.bias);
+    else
+        g_string_append_printf(text, "their Greeks by up to about %.0f%%; ",
+                               100 * GREEKS_OVER_SHARE * harm.uncorrected_share);
+
+    if (!is_given)
+        g_string_append(text, "the job has the most steps that it may, so smooth the surface.");
+    else if (advised * horizon < MAX_STEPS)
+        g_string_append_printf(text, "leave steps_per_year out, or set it to %.0f.", advised);
+    else
+        g_string_append(text, "leave steps_per_year out, so that they are short only where they must be.");
+    remarks_warn(draft->plan, "%s", text->str);
+}
+
+/* Corrects the fits for steps that could not be chosen freely. */
+static void make_do_with(const Draft *draft, Times steps, Times dates, bool is_given)
+{
+    Harm worst = {0};
+
+    for (BiasQuestion question = {0, steps, .dates = dates}; question.asset < draft->setup->assets;
+         question.asset++) {
+        if (draft->assets[question.asset].form != VOLATILITY_FLAT)
+            note_harm(draft, question, &worst);
+    }
+    if (worst.excess > 1)
+        warn_of_harm(draft, worst, steps.at[steps.count - 1], is_given);
 }
 
 static GArray *choose_steps(const Draft *draft, Times dates)
@@ -191,7 +176,7 @@ static GArray *choose_steps(const Draft *draft, Times dates)
         if (!refine(draft, times_in(times), dates, wanted))
             return times;
     }
-    warn_of_bias(draft, times_in(times), dates, false);
+    make_do_with(draft, times_in(times), dates, false);
     return times;
 }
 
@@ -205,7 +190,7 @@ void draft_lay_steps(Draft *draft)
     const Times steps = times_in(times);
 
     if (has_bias && given)
-        warn_of_bias(draft, steps, times_in(dates), true);
+        make_do_with(draft, steps, times_in(dates), true);
     if (!given)
         remarks_choose(
             draft->plan, "steps_per_year",

@@ -31,12 +31,12 @@ static double slice_volatility(const FittedSurface *surface, const SplineTerms *
                (corrected ? spline_sum(terms, surface->corrections) : 0));
 }
 
-double fitted_surface_at(const FittedSurface *surface, double time, double k, bool corrected)
+double fitted_surface_at(const FittedSurface *surface, double from, double to, double k, bool corrected)
 {
     Blend blend;
     double variance = 0;
 
-    blend_slices(surface->spline, time, nextafter(time, INFINITY), &blend);
+    blend_slices(surface->spline, from, to, &blend);
     for (uint s = blend.first; s < blend.end; s++) {
         const SplineTerms terms = spline_terms(&surface->spline.slices[s], k);
         variance += blend.shares[s] * pow(slice_volatility(surface, &terms, corrected), 2);

@@ -19,5 +19,5 @@ void fitted_surface_build(FittedSurface *surface, Cells *cells, const Model *mod
                           const Curves *curves, uint asset);
 void fitted_surface_clear(FittedSurface *surface);
 
-/* At the moneyness k, with the corrections or without. */
-double fitted_surface_at(const FittedSurface *surface, double time, double k, bool corrected);
+/* The root of the mean variance between two times at the moneyness k, with the corrections or without. */
+double fitted_surface_at(const FittedSurface *surface, double from, double to, double k, bool corrected);

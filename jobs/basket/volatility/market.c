@@ -76,9 +76,16 @@ double basket_volatility(const Market *market, uint asset, double time, double k
     const Surface *surface = &market->surfaces[asset];
 
     if (is_fitted(market, asset))
-        return fitted_surface_at(&surface->fitted, time, k, false);
+        return fitted_surface_at(&surface->fitted, time, nextafter(time, INFINITY), k, false);
     return local_surface_at(&surface->local, &surface->cells, time,
                             k + basket_carry(&market->curves, asset, time));
+}
+
+double basket_simulated_volatility(const Market *market, uint asset, double from, double to, double k)
+{
+    if (is_fitted(market, asset))
+        return fitted_surface_at(&market->surfaces[asset].fitted, from, to, k, true);
+    return basket_volatility(market, asset, from, k);
 }
 
 void basket_volatility_times(const Market *market, uint asset, GArray *times)

@@ -30,6 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Market, basket_market_free)
 /* The model's local volatility at k = ln(S / forward). */
 double basket_volatility(const Market *market, uint asset, double time, double k);
 
+/* The volatility that a step between two times holds there. */
+double basket_simulated_volatility(const Market *market, uint asset, double from, double to, double k);
+
 /* Appends the times at which it changes course, in order. */
 void basket_volatility_times(const Market *market, uint asset, GArray *times);
 

@@ -5,6 +5,7 @@
 
 #include "jobs/basket/fit/black.h"
 #include "jobs/basket/fit/dupire.h"
+#include "jobs/basket/volatility/euler_density.h"
 
 #define NEAR_DEVIATIONS 2.0
 
@@ -27,8 +28,7 @@ typedef struct Solution {
     double rises[MOST_STRIKES];     /* dv/dt */
 
     double prices[MOST_STRIKES];
-    double plain[MOST_STRIKES];
-    double corrected[MOST_STRIKES];
+    double bias[MOST_STRIKES]; /* in the prices */
 } Solution;
 
 static bool is_fitted(const Solution *solution)
@@ -36,13 +36,13 @@ static bool is_fitted(const Solution *solution)
     return solution->market->model->assets[solution->asset].form == VOLATILITY_IMPLIED;
 }
 
-static void read_fitted(Solution *solution, double time)
+static void read_fitted(Solution *solution, double from, double to)
 {
     const FittedSurface *surface = &solution->market->surfaces[solution->asset].fitted;
 
     for (uint i = 0; i < solution->strikes.count; i++) {
-        solution->variances[i] = pow(fitted_surface_at(surface, time, solution->strikes.k[i], false), 2);
-        solution->simulated[i] = pow(fitted_surface_at(surface, time, solution->strikes.k[i], true), 2);
+        solution->variances[i] = pow(fitted_surface_at(surface, from, to, solution->strikes.k[i], false), 2);
+        solution->simulated[i] = pow(fitted_surface_at(surface, from, to, solution->strikes.k[i], true), 2);
     }
 }
 
@@ -81,10 +81,9 @@ static void find_step_length(Solution *solution, double from, double to)
         solution->step_length = sum / covered;
 }
 
-/* What a step of the equation adds to the bias, when the scheme runs on these variances. */
-static void add_bias(const Solution *solution, const DupireRow *rows, const double *densities,
-                     const double *v, double length, double *bias)
+static void add_bias(Solution *solution, const DupireRow *rows, const double *densities, double length)
 {
+    const double *v = solution->simulated;
     const double h = solution->step_length;
     double added[MOST_STRIKES] = {0};
 
@@ -96,7 +95,7 @@ static void add_bias(const Solution *solution, const DupireRow *rows, const doub
 
         added[i] = length * (h * frozen / 8 + offset * densities[i] / 2);
     }
-    dupire_step_error(&solution->strikes, rows, added, bias);
+    dupire_step_error(&solution->strikes, rows, added, solution->bias);
 }
 
 static void take_step(Solution *solution, double from, double to)
@@ -112,9 +111,7 @@ static void take_step(Solution *solution, double from, double to)
     for (uint i = 0; i < solution->strikes.count; i++)
         densities[i] = rows[i].inertia * (solution->prices[i] - before[i]);
 
-    add_bias(solution, rows, densities, solution->variances, to - from, solution->plain);
-    if (is_fitted(solution))
-        add_bias(solution, rows, densities, solution->simulated, to - from, solution->corrected);
+    add_bias(solution, rows, densities, to - from);
 }
 
 /* Between two times at which the surface does not change course. */
@@ -124,7 +121,7 @@ static void advance(Solution *solution, double from, double to)
     double now = from;
 
     if (is_fitted(solution))
-        read_fitted(solution, (from + to) / 2);
+        read_fitted(solution, from, to);
     for (uint step = 0; step < count; step++) {
         const double next = dupire_step_end(from, to, step, count);
 
@@ -135,10 +132,24 @@ static void advance(Solution *solution, double from, double to)
     }
 }
 
+static void replace_with_exact(Solution *solution, EulerDensity *density, double time)
+{
+    euler_density_prices(density, time, solution->strikes.k, solution->strikes.count, solution->bias);
+    for (uint i = 0; i < solution->strikes.count; i++)
+        solution->bias[i] -= solution->prices[i];
+}
+
+/* A price that the bias takes out of reach counts as the smallest that is not. */
+static double bias_in_volatility(double k, double deviation, double bias, double time)
+{
+    const double biased = black_deviation(k, black_price(k, deviation) + bias);
+
+    return (fmax(biased, fabs(k) / BLACK_REACH) - deviation) / sqrt(time);
+}
+
 static StepBias largest_near(const Solution *solution, double time)
 {
     const Strikes *strikes = &solution->strikes;
-    const double *corrected = is_fitted(solution) ? solution->corrected : solution->plain;
     StepBias bias = {.volatility = black_deviation(0, solution->prices[strikes->forward]) / sqrt(time)};
 
     for (int outward = -1; outward <= 1; outward += 2) {
@@ -147,10 +158,8 @@ static StepBias largest_near(const Solution *solution, double time)
 
             if (deviation == 0 || fabs(strikes->k[i]) > NEAR_DEVIATIONS * deviation)
                 break;
-
-            const double vega = black_vega(strikes->k[i], deviation) * sqrt(time);
-            bias.plain = fmax(bias.plain, fabs(solution->plain[i]) / vega);
-            bias.corrected = fmax(bias.corrected, fabs(corrected[i]) / vega);
+            bias.largest = fmax(bias.largest,
+                                fabs(bias_in_volatility(strikes->k[i], deviation, solution->bias[i], time)));
         }
     }
     return bias;
@@ -159,11 +168,11 @@ static StepBias largest_near(const Solution *solution, double time)
 static double bias_at_quote(const Solution *solution, const Quote *quote)
 {
     const Stencil stencil = strikes_stencil(&solution->strikes, quote->k);
-    const double root = sqrt(quote->time);
-    const double vega = black_vega(quote->k, quote->fitted * root) * root;
-    const bool counts = quote->weight > 0 && quote_distance(quote, quote->fitted) < BLACK_REACH - 1;
+    const double bias = stencil_sum(&stencil, stencil.weights, solution->bias);
 
-    return counts ? stencil_sum(&stencil, stencil.weights, solution->corrected) / vega : 0;
+    if (quote->weight == 0 || quote_distance(quote, quote->fitted) > BLACK_REACH - 1)
+        return 0;
+    return bias_in_volatility(quote->k, quote->fitted * sqrt(quote->time), bias, quote->time);
 }
 
 /* The times at which the solution stops, up to the last that is asked about. */
@@ -181,25 +190,39 @@ static GArray *list_stops(const Solution *solution, Times dates, const Quote *qu
     return stops;
 }
 
-void basket_step_bias(const Market *market, uint asset, Times steps, Times dates, StepBias *biases,
-                      double *at_quotes)
+static void lay_strikes(Solution *solution, Times stops)
 {
-    g_autofree Solution *solution = g_new(Solution, 1);
-    const Quote *quotes = at_quotes ? quotes_kept_fit(market->model, asset).quotes : NULL;
-    const uint count = at_quotes ? market->model->assets[asset].nodes.count : 0;
+    const double first = basket_total_variance(solution->market, solution->asset, 0, stops.at[0]);
+    const double last =
+        basket_total_variance(solution->market, solution->asset, 0, stops.at[stops.count - 1]);
+    const double most = sqrt(last + LEAST_VARIANCE);
 
-    *solution = (Solution){market, asset, .steps = steps};
-    g_autoptr(GArray) stops = list_stops(solution, dates, quotes, count);
-    const double *at = (double *)stops->data;
-    const double most = sqrt(basket_total_variance(market, asset, 0, at[stops->len - 1]) + LEAST_VARIANCE);
-    const double least = sqrt(basket_total_variance(market, asset, 0, at[0]));
+    strikes_lay(&solution->strikes, fmax(sqrt(first), FINEST_SHARE * most), most);
+}
 
-    strikes_lay(&solution->strikes, fmax(least, FINEST_SHARE * most), most);
-    for (uint stop = 0, date = 0, quote = 0; stop < stops->len; stop++) {
-        advance(solution, stop > 0 ? at[stop - 1] : 0, at[stop]);
-        for (; date < dates.count && dates.at[date] <= at[stop] + SAME_TIME; date++)
-            biases[date] = largest_near(solution, at[stop]);
-        for (; quote < count && quotes[quote].time <= at[stop] + SAME_TIME; quote++)
-            at_quotes[quote] = bias_at_quote(solution, &quotes[quote]);
+void basket_step_bias(const Market *market, BiasQuestion question, StepBias *biases, double *at_quotes)
+{
+    const Times steps = question.steps;
+    const Quote *quotes = at_quotes ? quotes_kept_fit(market->model, question.asset).quotes : NULL;
+    const uint count = at_quotes ? market->model->assets[question.asset].nodes.count : 0;
+    const double exact_until = question.is_exact ? steps.at[MIN(MOST_EULER_STEPS, steps.count - 1)] : 0;
+    Solution solution = {market, question.asset, .steps = steps};
+    g_autoptr(GArray) listed = list_stops(&solution, question.dates, quotes, count);
+    const Times stops = times_in(listed);
+    EulerDensity density;
+
+    lay_strikes(&solution, stops);
+    if (question.is_exact)
+        euler_density_init(&density, market, question.asset, steps, exact_until);
+    for (uint stop = 0, date = 0, quote = 0; stop < stops.count; stop++) {
+        const double now = stops.at[stop];
+
+        advance(&solution, stop > 0 ? stops.at[stop - 1] : 0, now);
+        if (question.is_exact && now < exact_until + SAME_TIME / 2)
+            replace_with_exact(&solution, &density, now);
+        for (; date < question.dates.count && question.dates.at[date] <= now + SAME_TIME; date++)
+            biases[date] = largest_near(&solution, now);
+        for (; quote < count && quotes[quote].time <= now + SAME_TIME; quote++)
+            at_quotes[quote] = bias_at_quote(&solution, &quotes[quote]);
     }
 }
