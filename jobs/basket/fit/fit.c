@@ -72,6 +72,11 @@ static void weigh_quotes(Quote *quotes, uint count)
     }
 }
 
+Spline fit_spline(const Fit *fit)
+{
+    return (Spline){(Slice *)fit->slices->data, fit->slices->len};
+}
+
 static double *coefficients_of(const Fit *fit)
 {
     return (double *)fit->coefficients->data;
@@ -97,8 +102,7 @@ static Trial try_penalty(Fit *fit, int power)
     Trial trial = {power,
                    .deviance = least_squares_approach(fit->problem, pow(10, power), coefficients_of(fit))};
 
-    trial.roughness =
-        spline_worst_curvature((Spline){(Slice *)fit->slices->data, fit->slices->len}, coefficients_of(fit));
+    trial.roughness = spline_worst_curvature(fit_spline(fit), coefficients_of(fit));
     note_fitted(fit);
     for (const Quote *quote = fit->quotes; quote < fit->quotes + fit->count; quote++) {
         const double miss = quote_is_near(quote) ? fabs(quote->fitted - quote->volatility) : 0;
@@ -187,7 +191,7 @@ Fit *fit_quotes(Quote *quotes, uint count, double tolerance)
     weigh_quotes(quotes, count);
     *fit = (Fit){quotes, count, .coefficients = g_array_new(FALSE, FALSE, sizeof(double))};
     fit->slices = spline_lay_slices(quotes, count, fit->coefficients);
-    fit->problem = least_squares_new((Spline){(Slice *)fit->slices->data, fit->slices->len}, quotes, count);
+    fit->problem = least_squares_new(fit_spline(fit), quotes, count);
 
     do {
         power = choose_penalty(fit, power);

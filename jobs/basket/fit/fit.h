@@ -23,6 +23,8 @@ typedef struct Fit {
 Fit *fit_quotes(Quote *quotes, uint count, double tolerance);
 void fit_free(Fit *fit);
 
+Spline fit_spline(const Fit *fit);
+
 /* How far a quote is from the forward, in deviations at a volatility. */
 double quote_distance(const Quote *quote, double volatility);
 

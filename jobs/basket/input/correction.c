@@ -3,7 +3,9 @@
 #include <string.h>
 
 enum {
-    FEWEST_STEPS = 3, /* fewer cannot build a skew */
+    /* An expiry is corrected once the steps before it can build a skew, and its bias can be trusted. */
+    FEWEST_EXACT_STEPS = 3,
+    FEWEST_FIRST_ORDER_STEPS = 32,
 
     /* Long steps feel less of a correction than Dupire's equation does, so it takes more to converge. */
     PASSES = 2,
@@ -20,12 +22,13 @@ void correction_clear(const Draft *draft, BiasQuestion question, StepBias *biase
     basket_step_bias(draft->market, question, biases, NULL);
 }
 
-static void offset_bias(const Fit *fit, Times steps, double *at_quotes, double *corrections)
+static void offset_bias(const Fit *fit, BiasQuestion question, double *at_quotes, double *corrections)
 {
+    const uint fewest = question.is_exact ? FEWEST_EXACT_STEPS : FEWEST_FIRST_ORDER_STEPS;
     g_autofree double *change = g_new(double, fit->coefficients->len);
 
     for (uint i = 0; i < fit->count; i++) {
-        if (times_before(steps, fit->quotes[i].time - SAME_TIME) < FEWEST_STEPS)
+        if (times_before(question.steps, fit->quotes[i].time - SAME_TIME) < fewest)
             at_quotes[i] = 0;
     }
     least_squares_push(fit->problem, at_quotes, NULL, change);
@@ -43,8 +46,7 @@ void correction_apply(const Draft *draft, BiasQuestion question, StepBias *biase
     g_autofree double *at_quotes = g_new(double, fit->count);
     for (int pass = question.is_exact ? PASSES_FOR_LONG_STEPS : PASSES; pass > 0; pass--) {
         basket_step_bias(draft->market, question, biases, at_quotes);
-        offset_bias(fit, question.steps, at_quotes,
-                    quotes_kept_fit(&draft->model, question.asset).corrections);
+        offset_bias(fit, question, at_quotes, quotes_kept_fit(&draft->model, question.asset).corrections);
     }
     basket_step_bias(draft->market, question, biases, NULL);
 }

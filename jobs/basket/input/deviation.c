@@ -105,7 +105,7 @@ static double basket_rate(const Legs *legs, double value, double horizon)
 
     const double shrinking = fmin(slowest[0], slowest[1]);
     return fmax(rate, curvature * curvature * legs->time / 16) *
-           exp(-fmin(2 * shrinking * shrinking * legs->time, 4));
+           exp(-fmin(4 * shrinking * shrinking * horizon, 5));
 }
 
 /* A best or worst is one asset at a time, so it goes by the slowest that can be at the value. */

@@ -8,11 +8,12 @@
 #include "jobs/basket/input/deviation.h"
 
 /* A width is at most these shares of the two deviations. Each leaves a bias of under 0.3%. */
-#define SHARE_OF_WHOLE 0.4
+#define SHARE_OF_WHOLE 0.35
 #define SHARE_OF_BRIDGE 1.6
 
-/* An average that has survived a barrier has a density with kinks. */
-#define SHARE_OF_CONFINED 0.12
+/* At a kink in the density the bias grows with the width itself. A local surface has one at each node, and so
+ * has an average that has survived a barrier. */
+#define SHARE_OF_KINKED 0.12
 
 /* Dates nearer than this share of their mean spacing count as one, as when a list has rounded the maturity.
  */
@@ -43,7 +44,7 @@ static void narrow_gap(Times times, double time, double same, double *before, do
 }
 
 /* A lognormal's density changes within its own level, however large its deviation. */
-static double whole_deviation(const Draft *draft, uint m, double variance, double level)
+static double widest_for(const Draft *draft, uint m, double variance, double level, bool has_kinks)
 {
     const double *weights = basket_weights(&draft->model, m);
     double least = 0;
@@ -52,8 +53,12 @@ static double whole_deviation(const Draft *draft, uint m, double variance, doubl
     for (uint i = 0; i < draft->setup->assets; i++) {
         least = fmin(least, weights[i]);
         most = fmax(most, weights[i]);
+        has_kinks |= weights[i] != 0 && draft->assets[i].form == VOLATILITY_LOCAL;
     }
-    return least < 0 && most > 0 ? sqrt(variance) : fmin(sqrt(variance), fabs(level));
+
+    const bool is_spread = least < 0 && most > 0;
+    return (has_kinks ? SHARE_OF_KINKED : SHARE_OF_WHOLE) *
+           fmin(sqrt(variance), is_spread ? INFINITY : fabs(level));
 }
 
 static double bridge_deviation(const Schedule *schedule, const VarianceCurve *curve, double time)
@@ -72,7 +77,7 @@ static double bridge_deviation(const Schedule *schedule, const VarianceCurve *cu
 static double width_on(const Draft *draft, uint m, const VarianceCurve *curve, double level, double time)
 {
     const Schedule schedule = schedule_of(draft, m);
-    const double whole = SHARE_OF_WHOLE * whole_deviation(draft, m, variance_by(curve, time), level);
+    const double whole = widest_for(draft, m, variance_by(curve, time), level, false);
     const double bridge = SHARE_OF_BRIDGE * bridge_deviation(&schedule, curve, time);
 
     return bridge > 0 ? fmin(whole, bridge) : whole;
@@ -115,8 +120,8 @@ static void size_digital(const Draft *draft, uint m)
     const double share = open.count / all_fixings(draft, m);
 
     if (open.count > 1) {
-        trade->width = share * (schedule.dates.count > 0 ? SHARE_OF_CONFINED : SHARE_OF_WHOLE) *
-                       whole_deviation(draft, m, variance_of_mean(&curve, open), level);
+        trade->width =
+            share * widest_for(draft, m, variance_of_mean(&curve, open), level, schedule.dates.count > 0);
         return;
     }
 

@@ -9,12 +9,13 @@
 
 enum {
     FIRST_STEPS = 16,
+    MOST_FACTOR = 8, /* of one refinement */
     MOST_REFINEMENTS = 40
 };
 
 /* The biases, in implied volatility, that chosen steps may leave: in a price, and before a fit's correction.
  * Below the usual volatility they shrink with it. */
-#define MOST_BIAS 0.0004
+#define MOST_BIAS 0.0005
 #define MOST_UNCORRECTED_BIAS 0.003
 #define USUAL_VOLATILITY 0.2
 
@@ -44,44 +45,76 @@ static GArray *list_dates(const Draft *draft)
     return dates;
 }
 
-/* Raises each date's factor to how many times too large its bias is. Says whether any bias is too large. */
-static bool note_excess(const StepBias *biases, uint count, double most, double *factors)
+/* How many times too large a bias is. */
+static double excess_of(StepBias bias, double most)
 {
-    bool is_too_large = false;
+    return bias.volatility > 0 ? bias.largest / (most * fmin(bias.volatility / USUAL_VOLATILITY, 1)) : 0;
+}
 
+static bool any_exceeds(const StepBias *biases, uint count, double most)
+{
     for (uint date = 0; date < count; date++) {
-        const double scale = fmin(biases[date].volatility / USUAL_VOLATILITY, 1);
-        const double excess = scale > 0 ? biases[date].largest / (most * scale) : 0;
-
-        factors[date] = fmax(factors[date], excess);
-        is_too_large |= excess > 1;
+        if (excess_of(biases[date], most) > 1)
+            return true;
     }
-    return is_too_large;
+    return false;
+}
+
+/* A slice is corrected for all its steps, so a date inside one needs shorter steps after it too. */
+static void share_within_slices(const Fit *fit, Times dates, double *factors)
+{
+    const Spline spline = fit_spline(fit);
+    uint slice = spline.count;
+    double factor = 0;
+
+    for (uint date = 0; date < dates.count; date++) {
+        const uint own = spline_slice_at(spline, dates.at[date] - SAME_TIME);
+        const bool is_inside = own < spline.count && dates.at[date] < spline.slices[own].end - SAME_TIME;
+        const double before = factors[date];
+
+        factors[date] = fmax(before, factor);
+        factor = !is_inside ? 0 : own == slice ? factors[date] : before;
+        slice = own;
+    }
+}
+
+/* Raises each date's factor to that by which an asset needs more steps before it. A plain bias falls in
+ * proportion to the steps, and what a correction leaves falls faster. */
+static void ask_for_steps(const Draft *draft, BiasQuestion question, double *factors)
+{
+    const Fit *fit = draft->fits[question.asset];
+    const uint count = question.dates.count;
+    g_autofree StepBias *biases = g_new(StepBias, count);
+
+    correction_clear(draft, question, biases);
+    if (!fit || any_exceeds(biases, count, MOST_UNCORRECTED_BIAS)) {
+        for (uint date = 0; date < count; date++)
+            factors[date] =
+                fmax(factors[date], excess_of(biases[date], fit ? MOST_UNCORRECTED_BIAS : MOST_BIAS));
+        return;
+    }
+
+    correction_apply(draft, question, biases);
+    for (uint date = 0; date < count; date++)
+        factors[date] = fmax(factors[date], sqrt(excess_of(biases[date], MOST_BIAS)));
+    share_within_slices(fit, question.dates, factors);
 }
 
 /* Raises the steps wanted before each date whose bias is too large. They rise by powers of the root of 2, so
  * that a small move in the market seldom changes them, and with them the draws. */
 static bool refine(const Draft *draft, Times steps, Times dates, double *wanted)
 {
-    g_autofree StepBias *biases = g_new(StepBias, dates.count);
     g_autofree double *factors = g_new0(double, dates.count);
     bool needs_more = false;
 
-    for (BiasQuestion question = {0, steps, .dates = dates}; question.asset < draft->setup->assets;
-         question.asset++) {
-        if (draft->assets[question.asset].form == VOLATILITY_FLAT)
-            continue;
-        correction_clear(draft, question, biases);
-        if (draft->fits[question.asset] && note_excess(biases, dates.count, MOST_UNCORRECTED_BIAS, factors)) {
-            needs_more = true;
-            continue;
-        }
-        correction_apply(draft, question, biases);
-        needs_more |= note_excess(biases, dates.count, MOST_BIAS, factors);
+    for (uint asset = 0; asset < draft->setup->assets; asset++) {
+        if (draft->assets[asset].form != VOLATILITY_FLAT)
+            ask_for_steps(draft, (BiasQuestion){asset, steps, .dates = dates}, factors);
     }
     for (uint date = 0; date < dates.count; date++) {
         if (factors[date] > 1)
-            wanted[date] *= exp2(ceil(2 * log2(fmin(factors[date], 8))) / 2);
+            wanted[date] *= exp2(ceil(2 * log2(fmin(factors[date], MOST_FACTOR))) / 2);
+        needs_more |= factors[date] > 1;
     }
     return needs_more;
 }
@@ -100,10 +133,9 @@ static void note_harm(const Draft *draft, BiasQuestion question, Harm *worst)
 {
     const Times dates = question.dates;
     g_autofree StepBias *plain = g_new(StepBias, dates.count);
-    g_autofree double *factors = g_new0(double, dates.count);
 
     correction_clear(draft, question, plain);
-    question.is_exact = note_excess(plain, dates.count, SPOILING_BIAS, factors);
+    question.is_exact = any_exceeds(plain, dates.count, SPOILING_BIAS);
     if (question.is_exact)
         correction_clear(draft, question, plain);
 
@@ -149,10 +181,9 @@ static void make_do_with(const Draft *draft, Times steps, Times dates, bool is_g
 {
     Harm worst = {0};
 
-    for (BiasQuestion question = {0, steps, .dates = dates}; question.asset < draft->setup->assets;
-         question.asset++) {
-        if (draft->assets[question.asset].form != VOLATILITY_FLAT)
-            note_harm(draft, question, &worst);
+    for (uint asset = 0; asset < draft->setup->assets; asset++) {
+        if (draft->assets[asset].form != VOLATILITY_FLAT)
+            note_harm(draft, (BiasQuestion){asset, steps, .dates = dates}, &worst);
     }
     if (worst.excess > 1)
         warn_of_harm(draft, worst, steps.at[steps.count - 1], is_given);
