@@ -4,7 +4,7 @@
 
 #include "jobs/basket/device/partials.h"
 #include "jobs/basket/estimate/fold.h"
-#include "jobs/basket/input/prepare.h"
+#include "jobs/basket/prepare.h"
 #include "jobs/basket/report/result.h"
 
 /* A pass with a sweep back, in passes without one. It only paces the progress. */

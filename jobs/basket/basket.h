@@ -3,7 +3,8 @@
  *
  * An include points only down this list.
  *
- *   input/       `prepare`, on a host: reads the spec, fits quotes, chooses steps and widths, writes the plan
+ *   choices/     `prepare`, on a host: fits the quotes, and picks the steps, widths and paths left out
+ *   input/       `prepare`, before that: reads the spec into a draft of the plan
  *   report/      the last `advance`, on a host: the summary and the series
  *   device/      `run`, on a device's worker: tables and launches for kernels/basket, and its sums' adjoints
  *   estimate/    `advance` and `fold`, on a host: stages, shards, sums and standard errors

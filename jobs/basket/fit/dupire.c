@@ -10,7 +10,8 @@
 #define GRID_REACH 30.0
 #define MOST_MONEYNESS 60.0
 
-/* Steps are even in the root of time: so many reach a date from 0. */
+/* Steps are even in the root of time. So many reach a date from 0, and later ones are as long in proportion.
+ */
 #define STEPS_FROM_ZERO 20
 
 static double intrinsic_value(double k)

@@ -61,8 +61,10 @@ void dupire_step_error(const Strikes *strikes, const DupireRow *rows, const doub
 /* Takes the adjoints of the prices back over the step, and gives those of each node's inertia x change. */
 void dupire_step_back(const Strikes *strikes, const DupireRow *rows, double *adjoints, double *by_flow);
 
-/* How many time steps take prices from one time to another accurately, and when step `step` of them ends. */
+/* How many time steps take prices accurately from one total variance at the money to another. */
 uint dupire_step_count(double from, double to);
+
+/* When one of the steps between two times ends. */
 double dupire_step_end(double from, double to, uint step, uint count);
 
 /* A price between the nodes, and its slope in k, as sums over those about it. */

@@ -14,14 +14,16 @@
 /* A pair is taken to be no tighter than this, on each side. */
 #define LEAST_HALF_SPREAD 0.001
 
-/* The penalty is a power of ten, so that a small move in the quotes seldom changes it. */
+/* The penalty is a power of ten, so that a small move in the quotes seldom changes it. Misses grow with the
+ * volatility, so it is scaled for quotes away from the usual one. */
+#define USUAL_VOLATILITY 0.2
 enum {
     LEAST_POWER = -9,
     FIRST_POWER = -5,
     MOST_POWER = -2
 };
 
-/* No near quote needs fitting more closely than this. */
+/* No near quote needs fitting more closely than this, or in proportion at a volatility below the usual. */
 #define CLOSE_ENOUGH 0.0003
 
 /* The steepest smooth smiles stay under this roughness, and Greeks are sound up to it. */
@@ -88,6 +90,15 @@ static void note_fitted(Fit *fit)
         fit->quotes[i].fitted = least_squares_fitted(fit->problem, i);
 }
 
+static double penalty_at(const Fit *fit, int power)
+{
+    double level = 0;
+
+    for (uint i = 0; i < fit->count; i++)
+        level += log(fit->quotes[i].volatility / USUAL_VOLATILITY) / fit->count;
+    return pow(10, power) * exp(2 * level);
+}
+
 /* How a fit does at one penalty. */
 typedef struct Trial {
     int power;
@@ -99,8 +110,8 @@ typedef struct Trial {
 
 static Trial try_penalty(Fit *fit, int power)
 {
-    Trial trial = {power,
-                   .deviance = least_squares_approach(fit->problem, pow(10, power), coefficients_of(fit))};
+    Trial trial = {power, .deviance = least_squares_approach(fit->problem, penalty_at(fit, power),
+                                                             coefficients_of(fit))};
 
     trial.roughness = spline_worst_curvature(fit_spline(fit), coefficients_of(fit));
     note_fitted(fit);
@@ -108,7 +119,7 @@ static Trial try_penalty(Fit *fit, int power)
         const double miss = quote_is_near(quote) ? fabs(quote->fitted - quote->volatility) : 0;
 
         trial.squared_misses += quote->weight * miss * miss;
-        trial.largest_miss = fmax(trial.largest_miss, miss);
+        trial.largest_miss = fmax(trial.largest_miss, miss * fmax(USUAL_VOLATILITY / quote->volatility, 1));
     }
     return trial;
 }
@@ -134,6 +145,7 @@ static Trial walk_penalty(Fit *fit, Trial best, int direction)
 
         if (direction < 0 ? !prefers_lower(best, next) : prefers_lower(next, best)) {
             memcpy(coefficients_of(fit), kept, size);
+            least_squares_price(fit->problem, coefficients_of(fit));
             break;
         }
         best = next;
@@ -141,6 +153,7 @@ static Trial walk_penalty(Fit *fit, Trial best, int direction)
     return best;
 }
 
+/* Leaves the fit near its least cost at the power that it gives. */
 static int choose_penalty(Fit *fit, int power)
 {
     const Trial lowered = walk_penalty(fit, try_penalty(fit, power), -1);
@@ -194,8 +207,10 @@ Fit *fit_quotes(Quote *quotes, uint count, double tolerance)
     fit->problem = least_squares_new(fit_spline(fit), quotes, count);
 
     do {
-        power = choose_penalty(fit, power);
-        fit->penalty = pow(10, power);
+        do
+            power = choose_penalty(fit, power);
+        while (set_aside_stale(fit, tolerance));
+        fit->penalty = penalty_at(fit, power);
         least_squares_solve(fit->problem, fit->penalty, coefficients_of(fit));
     } while (set_aside_stale(fit, tolerance));
     return fit;

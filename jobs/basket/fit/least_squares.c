@@ -138,8 +138,8 @@ static double weigh_quote(LeastSquares *problem, uint number)
     return quote->weight * miss * miss / (stretch + 1);
 }
 
-/* Prices the quotes, and sets the cost and the penalty's part of the gradient. */
-static void evaluate(LeastSquares *problem, const double *coefficients)
+/* Sets the cost too, and the penalty's part of the gradient. */
+void least_squares_price(LeastSquares *problem, const double *coefficients)
 {
     pricer_solve(problem->pricer, coefficients);
     for (uint i = 0; i < problem->size; i++)
@@ -210,7 +210,7 @@ static void descend(const LeastSquares *problem, double *vector)
     LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', size, 1, problem->factor, size, vector, size);
 }
 
-/* Finds the step from the coefficients last evaluated, and gives what it promises to take off the cost. */
+/* Finds the step from the coefficients last priced, and gives what it promises to take off the cost. */
 static double find_step(const LeastSquares *problem, double *step)
 {
     g_autofree double *gradient = g_memdup2(problem->gradient, problem->size * sizeof *step);
@@ -242,13 +242,13 @@ static bool take_step(LeastSquares *problem, const double *step, double *coeffic
     for (int halving = 0; halving < MOST_HALVINGS; halving++, share /= 2) {
         memcpy(tried, coefficients, problem->size * sizeof *tried);
         add_multiple(tried, share, step, problem->size);
-        evaluate(problem, tried);
+        least_squares_price(problem, tried);
         if (problem->cost < cost) {
             memcpy(coefficients, tried, problem->size * sizeof *tried);
             return true;
         }
     }
-    evaluate(problem, coefficients);
+    least_squares_price(problem, coefficients);
     return false;
 }
 
@@ -270,7 +270,7 @@ double least_squares_approach(LeastSquares *problem, double penalty, double *coe
     g_autofree double *step = g_new(double, problem->size);
 
     problem->penalty = penalty;
-    evaluate(problem, coefficients);
+    least_squares_price(problem, coefficients);
     for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
         if (!factor_hessian(problem, false))
             return INFINITY;
@@ -289,7 +289,7 @@ void least_squares_solve(LeastSquares *problem, double penalty, double *coeffici
     double longest = INFINITY;
 
     problem->penalty = penalty;
-    evaluate(problem, coefficients);
+    least_squares_price(problem, coefficients);
     for (int iteration = 0; iteration < MOST_ITERATIONS && longest > LAST_STEP; iteration++) {
         if (!factor_hessian(problem, true) && !factor_hessian(problem, false))
             return;
@@ -297,7 +297,7 @@ void least_squares_solve(LeastSquares *problem, double penalty, double *coeffici
         longest = longest_of(step, problem->size);
         if (longest <= SAFE_STEP) {
             add_multiple(coefficients, 1, step, problem->size);
-            evaluate(problem, coefficients);
+            least_squares_price(problem, coefficients);
         } else if (!take_step(problem, step, coefficients)) {
             return;
         }

@@ -21,7 +21,10 @@ double least_squares_approach(LeastSquares *problem, double penalty, double *coe
 /* Moves them from near it to the least cost itself, by Newton's method. */
 void least_squares_solve(LeastSquares *problem, double penalty, double *coefficients);
 
-/* A quote's implied volatility at the last coefficients found. */
+/* Prices the quotes at some coefficients, as the two above do at those that they find. */
+void least_squares_price(LeastSquares *problem, const double *coefficients);
+
+/* A quote's implied volatility when it was last priced. */
 double least_squares_fitted(const LeastSquares *problem, uint quote);
 
 /* After least_squares_solve(), the solution's derivative by the implicit function theorem. The first takes

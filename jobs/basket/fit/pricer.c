@@ -34,6 +34,16 @@ struct Pricer {
     double *prices;     /* [step + 1][strike] */
 };
 
+static double variance_at(Spline spline, double time)
+{
+    const uint number = MIN(spline_slice_at(spline, time), spline.count - 1);
+    const Slice before = number > 0 ? spline.slices[number - 1] : (Slice){0};
+    const Slice *slice = &spline.slices[number];
+
+    return before.variance +
+           (slice->variance - before.variance) * (time - before.end) / (slice->end - before.end);
+}
+
 static void lay_steps(Pricer *pricer, uint count)
 {
     GArray *steps = g_array_new(FALSE, FALSE, sizeof(TimeStep));
@@ -42,7 +52,8 @@ static void lay_steps(Pricer *pricer, uint count)
     for (uint first = 0, end = 0; first < count; first = end) {
         const double from = now;
         const double expiry = pricer->quotes[first].time;
-        const uint cuts = dupire_step_count(from, expiry);
+        const uint cuts =
+            dupire_step_count(variance_at(pricer->spline, from), variance_at(pricer->spline, expiry));
 
         for (; end < count && pricer->quotes[end].time == expiry; end++)
             pricer->quote_steps[end] = steps->len + cuts - 1;
@@ -62,13 +73,12 @@ static void lay_steps(Pricer *pricer, uint count)
 Pricer *pricer_new(Spline spline, const Quote *quotes, uint count)
 {
     Pricer *pricer = g_new0(Pricer, 1);
-    const Slice *last = &spline.slices[spline.count - 1];
-    const double least = spline.slices[0].deviation * sqrt(quotes[0].time / spline.slices[0].end);
 
     pricer->spline = spline;
     pricer->quotes = quotes;
     pricer->quote_steps = g_new(uint, count);
-    strikes_lay(&pricer->strikes, least, last->deviation * M_SQRT2);
+    strikes_lay(&pricer->strikes, sqrt(variance_at(spline, quotes[0].time) / 2),
+                sqrt(spline.slices[spline.count - 1].variance));
     lay_steps(pricer, count);
 
     const size_t n = pricer->strikes.count;

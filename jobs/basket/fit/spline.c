@@ -13,25 +13,26 @@ enum {
 #define SKEW_CHANGE_CHARGE 1.0  /* its slope less the last spline's, so that a sparse expiry borrows */
 #define LEVEL_CHANGE_CHARGE 0.3 /* the change at the money from slice to slice */
 
+/* An expiry this share away tells as much about the money as a strike one deviation away. */
+#define NEAR_IN_TIME 0.1
+
 static double node_spacing(void)
 {
     return 2 * asinh(SPLINE_REACH / 2) / PIECES;
 }
 
-/* A mean of the expiry's volatilities, led by those nearest the money. */
-static double central_volatility(const Quote *quotes, uint count)
+/* A mean of the volatilities, led by those nearest the money and the time. */
+static double central_volatility(const Quote *quotes, uint count, double time)
 {
-    double mean = 0;
     double sum = 0;
     double weights = 0;
 
-    for (uint i = 0; i < count; i++)
-        mean += quotes[i].volatility / count;
-    for (uint i = 0; i < count; i++) {
-        const double squared_distance = quotes[i].k * quotes[i].k / (mean * mean * quotes[i].time);
-        const double weight = 1 / ((0.2 + squared_distance) * (0.2 + squared_distance));
+    for (const Quote *quote = quotes; quote < quotes + count; quote++) {
+        const double deviations = quote->k / (quote->volatility * sqrt(quote->time));
+        const double lag = log(quote->time / time) / NEAR_IN_TIME;
+        const double weight = pow(0.2 + deviations * deviations + lag * lag, -2);
 
-        sum += weight * log(quotes[i].volatility);
+        sum += weight * log(quote->volatility);
         weights += weight;
     }
     return exp(sum / weights);
@@ -43,17 +44,16 @@ typedef struct Expiry {
     double variance;
 } Expiry;
 
+/* Without their variances. */
 static GArray *list_expiries(const Quote *quotes, uint count)
 {
     GArray *expiries = g_array_new(FALSE, FALSE, sizeof(Expiry));
 
-    for (uint first = 0, end = 0; first < count; first = end) {
-        while (end < count && quotes[end].time == quotes[first].time)
-            end++;
+    for (uint i = 0; i < count; i++) {
+        const Expiry expiry = {.time = quotes[i].time};
 
-        const double volatility = central_volatility(&quotes[first], end - first);
-        const Expiry expiry = {quotes[first].time, volatility * volatility * quotes[first].time};
-        g_array_append_val(expiries, expiry);
+        if (i == 0 || quotes[i].time != quotes[i - 1].time)
+            g_array_append_val(expiries, expiry);
     }
     return expiries;
 }
@@ -72,13 +72,17 @@ static void thin_expiries(GArray *expiries, double ratio)
 }
 
 /* Noise may make variance fall, but a slice needs some. */
-static void keep_rising(GArray *expiries)
+static void guess_variances(const Quote *quotes, uint count, GArray *expiries)
 {
-    Expiry *all = (Expiry *)expiries->data;
+    Expiry before = {0};
 
-    for (guint i = 1; i < expiries->len; i++) {
-        const double least = all[i].variance * (all[i].time - all[i - 1].time) / all[i].time / 4;
-        all[i].variance = fmax(all[i].variance, all[i - 1].variance + least);
+    for (Expiry *expiry = (Expiry *)expiries->data; expiry < (Expiry *)expiries->data + expiries->len;
+         expiry++) {
+        const double rate = pow(central_volatility(quotes, count, expiry->time), 2);
+
+        expiry->variance =
+            fmax(rate * expiry->time, before.variance + rate * (expiry->time - before.time) / 4);
+        before = *expiry;
     }
 }
 
@@ -94,9 +98,12 @@ static uint share_splines(const Expiry *expiries, uint count, double ratio, Slic
         const uint used = s > 0 ? slices[s - 1].coefficients : 0;
         const bool shares = expiries[s].variance < ratio * opening;
 
-        slices[s] =
-            (Slice){expiries[s].time, sqrt((before + expiries[s].variance) / 2),
-                    shares ? slices[s - 1].first_node : used, used + (shares ? 1 : SPLINE_NODES), shares};
+        slices[s] = (Slice){expiries[s].time,
+                            expiries[s].variance,
+                            sqrt((before + expiries[s].variance) / 2),
+                            shares ? slices[s - 1].first_node : used,
+                            used + (shares ? 1 : SPLINE_NODES),
+                            shares};
         opening = shares ? opening : before;
         splines += !shares;
     }
@@ -126,7 +133,7 @@ GArray *spline_lay_slices(const Quote *quotes, uint count, GArray *coefficients)
         thin_expiries(expiries, ratio);
         ratio = pow(ratio, 1.5);
     }
-    keep_rising(expiries);
+    guess_variances(quotes, count, expiries);
     g_array_set_size(slices, expiries->len);
 
     ratio = 1.2;

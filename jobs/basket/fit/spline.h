@@ -31,7 +31,8 @@ typedef struct Quote {
 /* Coefficients are numbered in the order of time. */
 typedef struct Slice {
     double end;
-    double deviation; /* at the money, as the quotes suggest it for the slice's middle */
+    double variance;  /* total, at the money and the slice's end, as the quotes suggest it */
+    double deviation; /* likewise, for the slice's middle */
     uint first_node;
     uint coefficients; /* of this slice and those before it */
     bool has_level;    /* which is then the last of them */

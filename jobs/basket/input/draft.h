@@ -61,18 +61,12 @@ double draft_last_date(const Draft *draft, uint instrument);
 /* An instrument's underlying at today's spots. */
 double draft_underlying_today(const Draft *draft, uint instrument);
 
-/* The steps of `prepare`, in order. */
+/* The readers, in order. */
+void draft_read_settings(Draft *draft);
+void draft_read_market(Draft *draft);      /* spots, curves and correlations */
+void draft_read_instruments(Draft *draft); /* strikes, barriers and weights */
+void draft_read_volatilities(Draft *draft);
+void draft_read_bumps(Draft *draft);
 
-void draft_read_settings(Draft *draft);     /* settings.c */
-void draft_read_market(Draft *draft);       /* market.c: spots, curves and correlations */
-void draft_read_instruments(Draft *draft);  /* instruments.c: strikes, barriers and weights */
-void draft_read_volatilities(Draft *draft); /* volatilities.c */
-void draft_read_bumps(Draft *draft);        /* settings.c */
-
-void draft_settle_known(Draft *draft); /* known.c: what is decided today */
-void draft_list_events(Draft *draft);  /* timeline.c */
-void draft_fit_quotes(Draft *draft);   /* fits.c */
-void draft_lay_steps(Draft *draft);    /* steps.c */
-void draft_size_jumps(Draft *draft);   /* jumps.c */
-void draft_choose_sizes(Draft *draft); /* sizes.c: of gamma's moves and of bumps */
-void draft_choose_paths(Draft *draft); /* paths.c */
+/* Settles what is decided today. */
+void draft_settle_known(Draft *draft);

@@ -9,6 +9,8 @@ enum {
     MAX_ROWS = MAX_AXIS * MAX_AXIS
 };
 
+#define LEAST_QUOTE 0.0001
+
 /* The long form's columns. Only quotes have the last two. */
 enum {
     TIME,
@@ -63,9 +65,9 @@ static bool read_volatility(const Reader *reader, size_t column, double *volatil
 
 static void add_node(const Reader *reader, size_t column, SurfaceNode node)
 {
-    if (node.volatility == 0 && reader->implied)
+    if (node.volatility < LEAST_QUOTE && reader->implied)
         table_refuse(reader->table, column,
-                     "an implied volatility must be above 0; leave a missing quote blank");
+                     "an implied volatility must be at least %g; leave a missing quote blank", LEAST_QUOTE);
     else
         g_array_append_val(reader->nodes, node);
 }

@@ -20,7 +20,8 @@ typedef struct Solution {
     uint asset;
     Times steps;
     Strikes strikes;
-    double step_length; /* of the scheme, about now */
+    double total_variance; /* so far, at the forward */
+    double step_length;    /* of the scheme, about now */
 
     /* In the middle of the equation's own step. */
     double variances[MOST_STRIKES];
@@ -117,9 +118,13 @@ static void take_step(Solution *solution, double from, double to)
 /* Between two times at which the surface does not change course. */
 static void advance(Solution *solution, double from, double to)
 {
-    const uint count = dupire_step_count(from, to);
+    const double before = solution->total_variance;
     double now = from;
 
+    solution->total_variance +=
+        basket_total_variance(solution->market, solution->asset, from, to) + LEAST_VARIANCE * (to - from);
+
+    const uint count = dupire_step_count(before, solution->total_variance);
     if (is_fitted(solution))
         read_fitted(solution, from, to);
     for (uint step = 0; step < count; step++) {

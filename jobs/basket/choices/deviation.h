@@ -3,7 +3,7 @@
  * low. */
 #pragma once
 
-#include "jobs/basket/input/draft.h"
+#include "jobs/basket/choices/choices.h"
 
 enum {
     VARIANCE_WINDOWS = 64

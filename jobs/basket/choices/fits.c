@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/basket/input/draft.h"
+#include "jobs/basket/choices/choices.h"
 #include "jobs/remarks.h"
 
 enum {

@@ -5,7 +5,7 @@
  * bias in proportion to that which was corrected. */
 #pragma once
 
-#include "jobs/basket/input/draft.h"
+#include "jobs/basket/choices/choices.h"
 #include "jobs/basket/volatility/step_bias.h"
 
 /* Clears the asset's corrections, and writes the bias at each date without them. */

@@ -1,8 +1,8 @@
-#include "jobs/basket/input/prepare.h"
+#include "jobs/basket/prepare.h"
 
+#include "jobs/basket/choices/choices.h"
 #include "jobs/basket/device/footprint.h"
 #include "jobs/basket/estimate/shards.h"
-#include "jobs/basket/input/draft.h"
 
 static void read_spec(Draft *draft)
 {
@@ -56,9 +56,9 @@ static uint64_t first_pass_shards(const Model *model)
 bool basket_prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
 {
     static void (*const steps[])(Draft *) = {
-        read_spec,          draft_settle_known, draft_list_events, open_model,
-        draft_fit_quotes,   open_market,        draft_lay_steps,   draft_size_jumps,
-        draft_choose_sizes, draft_choose_paths, count_cells,
+        read_spec,          draft_settle_known, draft_list_events,     open_model,
+        draft_fit_quotes,   open_market,        draft_lay_steps,       draft_size_jumps,
+        draft_choose_sizes, draft_choose_paths, draft_check_roughness, count_cells,
     };
     g_auto(Draft) draft = draft_new(spec, plan, err);
 

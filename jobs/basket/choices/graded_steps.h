@@ -4,7 +4,7 @@
  * It also gives a day of high volatility its share of them. */
 #pragma once
 
-#include "jobs/basket/input/draft.h"
+#include "jobs/basket/choices/choices.h"
 
 typedef struct Grading {
     GArray *ends;  /* double: the events, and the times at which a surface changes course */
@@ -16,6 +16,6 @@ Grading grading_new(const Draft *draft);
 void grading_clear(Grading *grading);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Grading, grading_clear)
 
-/* Gives times from 0 with at least so many steps before each of the dates, which are events. The caller
+/* Gives times from 0 with at least so many steps before each of the dates, which are ends. The caller
  * unrefs them. NULL if they would be more than `most`. */
 GArray *grading_cut(const Grading *grading, Times dates, const double *steps, uint most);

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/basket/input/correction.h"
-#include "jobs/basket/input/graded_steps.h"
-#include "jobs/basket/input/timeline.h"
+#include "jobs/basket/choices/correction.h"
+#include "jobs/basket/choices/graded_steps.h"
+#include "jobs/basket/choices/timeline.h"
 #include "jobs/remarks.h"
 
 enum {
@@ -43,6 +43,25 @@ static GArray *list_dates(const Draft *draft)
     }
     times_merge(dates);
     return dates;
+}
+
+/* With quotes held at their strikes, gamma is off by about the share that the bias has of the volatility at
+ * any earlier expiry, however short. So those are measured too. */
+static void add_expiries(const Draft *draft, GArray *dates)
+{
+    const double last = g_array_index(dates, double, dates->len - 1);
+
+    for (uint asset = 0; asset < draft->setup->assets; asset++) {
+        if (draft->fits[asset])
+            basket_volatility_times(draft->market, asset, dates);
+    }
+    times_merge(dates);
+    g_array_set_size(dates, times_before(times_in(dates), last + SAME_TIME));
+}
+
+static bool gamma_needs_expiries(const Draft *draft)
+{
+    return json_get_flag(draft->spec->params, "gamma") && !draft->setup->sticky_moneyness;
 }
 
 /* How many times too large a bias is. */
@@ -167,6 +186,8 @@ static void warn_of_harm(const Draft *draft, Harm harm, double horizon, bool is_
         g_string_append_printf(text, "their Greeks by up to about %.0f%%; ",
                                100 * GREEKS_OVER_SHARE * harm.uncorrected_share);
 
+    if (draft->fits[harm.asset] && gamma_needs_expiries(draft))
+        g_string_append(text, "that spoils the gamma of later ones too; ");
     if (!is_given)
         g_string_append(text, "the job has the most steps that it may, so smooth the surface.");
     else if (advised * horizon < MAX_STEPS)
@@ -216,6 +237,10 @@ void draft_lay_steps(Draft *draft)
     const json_t *given = json_object_get(draft->spec->params, "steps_per_year");
     g_autoptr(GArray) dates = list_dates(draft);
     const bool has_bias = draft->setup->powers > 0 && dates->len > 0;
+
+    if (has_bias && gamma_needs_expiries(draft))
+        add_expiries(draft, dates);
+
     g_autoptr(GArray) times = has_bias && !given ? choose_steps(draft, times_in(dates))
                                                  : timeline_cut_evenly(draft, json_number_value(given));
     const Times steps = times_in(times);

@@ -5,7 +5,7 @@
  * the instrument's own dates before and after. Other instruments' dates and the time steps play no part. */
 #include <math.h>
 
-#include "jobs/basket/input/deviation.h"
+#include "jobs/basket/choices/deviation.h"
 
 /* A width is at most these shares of the two deviations. Each leaves a bias of under 0.3%. */
 #define SHARE_OF_WHOLE 0.35

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/basket/input/deviation.h"
+#include "jobs/basket/choices/deviation.h"
 #include "jobs/remarks.h"
 
 /* A move of this share of that distance blurs gamma by under 0.4% at the money. */
@@ -14,7 +14,7 @@
 #define SPOILING_BLUR 0.03
 
 /* Quotes that stay at their strikes are fitted again after a move, which must leave them near. */
-#define SHARE_OF_FIRST_SMILE 0.5
+#define SHARE_OF_FIRST_SMILE 1.5
 
 /* A bump that is a smaller share than this of the right one crosses a sharp level on too few paths. */
 #define SPOILING_BUMP_SHARE 0.03

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "jobs/basket/choices/choices.h"
 #include "jobs/basket/device/footprint.h"
 #include "jobs/basket/estimate/shards.h"
-#include "jobs/basket/input/draft.h"
 #include "jobs/remarks.h"
 
 #define MOST_PATHS 0x1p32

@@ -1,4 +1,4 @@
-#include "jobs/basket/input/deviation.h"
+#include "jobs/basket/choices/deviation.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "jobs/basket/input/correction.h"
+#include "jobs/basket/choices/correction.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The times at which steps end. Every event is among them. */
 #pragma once
 
-#include "jobs/basket/input/draft.h"
+#include "jobs/basket/choices/choices.h"
 
 /* How many steps the job may have. */
 uint timeline_most_steps(const Draft *draft);

@@ -1,4 +1,4 @@
-#include "jobs/basket/input/timeline.h"
+#include "jobs/basket/choices/timeline.h"
 
 #include <math.h>
 

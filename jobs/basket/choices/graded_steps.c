@@ -1,4 +1,4 @@
-#include "jobs/basket/input/graded_steps.h"
+#include "jobs/basket/choices/graded_steps.h"
 
 #include <math.h>
 
@@ -65,7 +65,7 @@ static double *count_cuts(const Grading *grading, Times dates, const double *ste
     double density = 0;
 
     for (uint end = ends.count - 1, later = dates.count; end > 0; end--) {
-        if (later > 0 && dates.at[later - 1] == ends.at[end])
+        while (later > 0 && dates.at[later - 1] >= ends.at[end] - 2 * SAME_TIME)
             density = fmax(density, steps[--later] / grading->roots[end]);
         cuts[end] = fmax(1, ceil(density * (grading->roots[end] - grading->roots[end - 1]) - 1e-6));
     }
