@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "jobs/basket/fit/black.h"
-#include "jobs/basket/fit/pricer.h"
+#include "jobs/basket/fit/derivatives.h"
+#include "jobs/basket/fit/pair.h"
 
 enum {
     MOST_ITERATIONS = 40,
@@ -87,11 +88,11 @@ void least_squares_free(LeastSquares *problem)
 
 static double dot(const double *a, const double *b, uint count)
 {
-    double sum = 0;
+    Pair sums = {0, count % 2 ? a[count - 1] * b[count - 1] : 0};
 
-    for (uint i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
+    for (uint i = 0; i + 1 < count; i += 2)
+        sums += *(const Pair *)&a[i] * *(const Pair *)&b[i];
+    return sums[0] + sums[1];
 }
 
 static void add_multiple(double *to, double factor, const double *added, uint count)
@@ -150,8 +151,6 @@ void least_squares_price(LeastSquares *problem, const double *coefficients)
         problem->cost += weigh_quote(problem, quote);
 }
 
-typedef double Pair __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
-
 /* Adds the outer products of some quotes' derivatives. Taking several at once spares the trips to memory. */
 static void add_products(LeastSquares *problem, uint first, bool exact)
 {
@@ -170,13 +169,13 @@ static void add_products(LeastSquares *problem, uint first, bool exact)
         const double c = weights[2] * rows[2][i];
         const double d = weights[3] * rows[3][i];
         double *sums = &problem->factor[(size_t)i * problem->size];
+        uint j = i;
 
-        /* Starting a place early touches only the half that is not read. */
-        for (int j = (int)reach - 2; j + 1 >= (int)i && j >= 0; j -= 2)
+        for (; j + 1 < reach; j += 2)
             *(Pair *)&sums[j] += (a * *(const Pair *)&rows[0][j] + b * *(const Pair *)&rows[1][j]) +
                                  (c * *(const Pair *)&rows[2][j] + d * *(const Pair *)&rows[3][j]);
-        if (i == 0 && reach % 2 == 1)
-            sums[0] += a * rows[0][0] + b * rows[1][0] + c * rows[2][0] + d * rows[3][0];
+        if (j < reach)
+            sums[j] += (a * rows[0][j] + b * rows[1][j]) + (c * rows[2][j] + d * rows[3][j]);
     }
 }
 

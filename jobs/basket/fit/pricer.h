@@ -1,11 +1,29 @@
-/* Prices an asset's quotes under a spline by Dupire's equation, with the prices' exact derivatives by its
- * coefficients. Prices are in the units of black.h. */
+/* Prices an asset's quotes under a spline by Dupire's equation. Prices are in the units of black.h. */
 #pragma once
 
 #include "jobs/basket/fit/dupire.h"
 #include "jobs/basket/fit/spline.h"
 
-typedef struct Pricer Pricer;
+typedef struct TimeStep {
+    double length;
+    uint slice;
+    uint first_quote; /* of those that expire at its end */
+    uint end_quote;
+} TimeStep;
+
+typedef struct Pricer {
+    Spline spline;
+    const Quote *quotes;
+    Strikes strikes;
+    TimeStep *steps;
+    uint step_count;
+    uint *quote_steps;
+    Stencil *stencils;  /* [quote] */
+    SplineTerms *terms; /* [slice][strike] */
+    double *variances;  /* [slice][strike] */
+    DupireRow *rows;    /* [step][strike] */
+    double *prices;     /* [step + 1][strike] */
+} Pricer;
 
 /* The slices and quotes must outlive it. Only the quotes' times and moneyness are read. */
 Pricer *pricer_new(Spline spline, const Quote *quotes, uint count);
@@ -26,14 +44,3 @@ uint pricer_reach(const Pricer *pricer, uint quote);
 /* The implied deviation at a quote whose price is out of reach: the distance from the forward, counted in
  * local deviations, is carried on from the last strike that has a price. */
 double pricer_far_deviation(const Pricer *pricer, uint quote);
-
-typedef struct PriceDerivatives {
-    double *of_prices; /* [quote][coefficient]; written only within each quote's reach */
-    double *of_slopes; /* the same; may be NULL */
-
-    /* Unless NULL, the second derivatives of the sum of adjoints times prices are added to the matrix. */
-    const double *adjoints;
-    double *hessian;
-} PriceDerivatives;
-
-void pricer_differentiate(const Pricer *pricer, const PriceDerivatives *wanted);
