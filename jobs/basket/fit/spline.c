@@ -13,8 +13,9 @@ enum {
 #define SKEW_CHANGE_CHARGE 1.0  /* its slope less the last spline's, so that a sparse expiry borrows */
 #define LEVEL_CHANGE_CHARGE 0.3 /* the change at the money from slice to slice */
 
-/* An expiry this share away tells as much about the money as a strike one deviation away. */
-#define NEAR_IN_TIME 0.1
+/* Among expiries of one quote each, one this share away tells as much about the money as a strike one
+ * deviation away. Fuller expiries need less from their neighbours. */
+#define NEAR_IN_TIME 0.4
 
 static double node_spacing(void)
 {
@@ -22,14 +23,14 @@ static double node_spacing(void)
 }
 
 /* A mean of the volatilities, led by those nearest the money and the time. */
-static double central_volatility(const Quote *quotes, uint count, double time)
+static double central_volatility(const Quote *quotes, uint count, double time, double window)
 {
     double sum = 0;
     double weights = 0;
 
     for (const Quote *quote = quotes; quote < quotes + count; quote++) {
         const double deviations = quote->k / (quote->volatility * sqrt(quote->time));
-        const double lag = log(quote->time / time) / NEAR_IN_TIME;
+        const double lag = log(quote->time / time) / window;
         const double weight = pow(0.2 + deviations * deviations + lag * lag, -2);
 
         sum += weight * log(quote->volatility);
@@ -72,13 +73,13 @@ static void thin_expiries(GArray *expiries, double ratio)
 }
 
 /* Noise may make variance fall, but a slice needs some. */
-static void guess_variances(const Quote *quotes, uint count, GArray *expiries)
+static void guess_variances(const Quote *quotes, uint count, double window, GArray *expiries)
 {
     Expiry before = {0};
 
     for (Expiry *expiry = (Expiry *)expiries->data; expiry < (Expiry *)expiries->data + expiries->len;
          expiry++) {
-        const double rate = pow(central_volatility(quotes, count, expiry->time), 2);
+        const double rate = pow(central_volatility(quotes, count, expiry->time, window), 2);
 
         expiry->variance =
             fmax(rate * expiry->time, before.variance + rate * (expiry->time - before.time) / 4);
@@ -127,13 +128,14 @@ GArray *spline_lay_slices(const Quote *quotes, uint count, GArray *coefficients)
 {
     g_autoptr(GArray) expiries = list_expiries(quotes, count);
     GArray *slices = g_array_new(FALSE, TRUE, sizeof(Slice));
+    const double window = NEAR_IN_TIME * sqrt((double)expiries->len / count);
     double ratio = 1.005;
 
     while (expiries->len > MOST_SLICES) {
         thin_expiries(expiries, ratio);
         ratio = pow(ratio, 1.5);
     }
-    guess_variances(quotes, count, expiries);
+    guess_variances(quotes, count, window, expiries);
     g_array_set_size(slices, expiries->len);
 
     ratio = 1.2;

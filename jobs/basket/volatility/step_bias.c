@@ -28,6 +28,7 @@ typedef struct Solution {
     double simulated[MOST_STRIKES]; /* with the corrections */
     double rises[MOST_STRIKES];     /* dv/dt */
 
+    double volatilities[MOST_STRIKES]; /* of a local surface, now */
     double prices[MOST_STRIKES];
     double bias[MOST_STRIKES]; /* in the prices */
 } Solution;
@@ -47,20 +48,19 @@ static void read_fitted(Solution *solution, double from, double to)
     }
 }
 
-static void read_local(Solution *solution, double from, double to)
+/* Takes the volatilities from the end of the last step to that of one so long. */
+static void read_local(Solution *solution, double end, double length)
 {
     const Surface *surface = &solution->market->surfaces[solution->asset];
-    const double carries[] = {basket_carry(&solution->market->curves, solution->asset, from),
-                              basket_carry(&solution->market->curves, solution->asset, to)};
+    const double carry = basket_carry(&solution->market->curves, solution->asset, end);
 
     for (uint i = 0; i < solution->strikes.count; i++) {
-        const double k = solution->strikes.k[i];
-        const double early = local_surface_at(&surface->local, &surface->cells, from, k + carries[0]);
-        const double late = local_surface_at(&surface->local, &surface->cells, to, k + carries[1]);
+        const double early = solution->volatilities[i];
+        const double late = local_surface_at(&surface->local, &surface->cells, end, solution->strikes.k[i] + carry);
 
-        solution->variances[i] = solution->simulated[i] =
-            (early + late) * (early + late) / 4 + LEAST_VARIANCE;
-        solution->rises[i] = (late * late - early * early) / (to - from);
+        solution->volatilities[i] = late;
+        solution->variances[i] = solution->simulated[i] = (early + late) * (early + late) / 4 + LEAST_VARIANCE;
+        solution->rises[i] = (late * late - early * early) / length;
     }
 }
 
@@ -131,7 +131,7 @@ static void advance(Solution *solution, double from, double to)
         const double next = dupire_step_end(from, to, step, count);
 
         if (!is_fitted(solution))
-            read_local(solution, now, next);
+            read_local(solution, next, next - now);
         take_step(solution, now, next);
         now = next;
     }
@@ -217,6 +217,8 @@ void basket_step_bias(const Market *market, BiasQuestion question, StepBias *bia
     EulerDensity density;
 
     lay_strikes(&solution, stops);
+    if (!is_fitted(&solution))
+        read_local(&solution, 0, INFINITY);
     if (question.is_exact)
         euler_density_init(&density, market, question.asset, steps, exact_until);
     for (uint stop = 0, date = 0, quote = 0; stop < stops.count; stop++) {
