@@ -113,6 +113,17 @@ def test_a_policy_follows_its_controls(dashboard, result_of):
     assert drawn == wanted["savings"].tolist()[: len(drawn)]
 
 
+def test_a_smile_is_drawn_through_its_quotes(dashboard, result_of):
+    wanted = result_of("basket/desk").series("quotes").query("time == 0.25")
+    card = dashboard.card("Smiles")
+    card.get_by_label("Time").select_option("0.25")
+    drawn = {dataset["label"]: dataset["data"] for dataset in dashboard.chart(card)["datasets"]}
+
+    for column in ("quoted", "fitted"):
+        strikes, volatilities = columns(drawn[column.title()], "x", "y")
+        assert (strikes.tolist(), volatilities.tolist()) == (wanted["strike"].tolist(), wanted[column].tolist())
+
+
 def test_greeks_are_drawn_with_their_errors(dashboard, result_of):
     summary = result_of("basket/desk").summary
     deltas, errors = columns(dashboard.points("Deltas"), "y", "error")

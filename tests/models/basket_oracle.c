@@ -18,7 +18,8 @@ BlackScholes basket_black_scholes(European o)
     const double cash_leg = o.side * cash * normal_cdf(o.side * (d1 - deviation));
 
     return (BlackScholes){asset_leg - cash_leg, asset_leg / o.spot,
-                          asset * sqrt(o.maturity / (2 * M_PI)) * exp(-d1 * d1 / 2), o.maturity * cash_leg};
+                          asset * sqrt(o.maturity / (2 * M_PI)) * exp(-d1 * d1 / 2), o.maturity * cash_leg,
+                          asset * exp(-d1 * d1 / 2) / (sqrt(2 * M_PI) * deviation * o.spot * o.spot)};
 }
 
 static double integrated(const json_t *curve, double time)
@@ -152,7 +153,8 @@ static void lay_times(World *world)
 
     g_array_append_val(world->times, from);
     for (double to = next_date(instruments, 0); isfinite(to); to = next_date(instruments, to)) {
-        const int cuts = (int)fmax(1, ceil((to - from) * number_at(world->params, "/steps_per_year") - 1e-6));
+        const int cuts =
+            (int)fmax(1, ceil((to - from) * json_get_number(world->params, "steps_per_year") - 1e-6));
 
         for (int cut = 1; cut <= cuts; cut++) {
             const double time = from + (to - from) * cut / cuts;

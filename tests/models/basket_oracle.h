@@ -8,6 +8,7 @@ typedef struct BlackScholes {
     double delta;
     double vega;
     double rho;
+    double gamma;
 } BlackScholes;
 
 typedef struct European {
@@ -23,5 +24,6 @@ typedef struct European {
 BlackScholes basket_black_scholes(European option);
 
 /* Each instrument's price on the very draws that the device makes, as an array. Takes a spec with its
- * defaults filled, the sampler "random", inline tables in ascending order, and surfaces as matrices. */
+ * defaults filled, any surface's steps_per_year, the sampler "random", inline tables in ascending order, and
+ * surfaces as matrices. */
 json_t *basket_oracle_prices(const json_t *spec);

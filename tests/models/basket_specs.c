@@ -47,6 +47,8 @@ static json_t *random_instrument(GRand *random)
     json_object_set_new(instrument, "maturity", json_real(between(random, 0.5, 1.4)));
     json_object_set_new(instrument, "quantity", json_real(between(random, -2, 2)));
     json_object_set_new(instrument, "target", json_real(between(random, 0, 5)));
+    if (g_str_has_prefix(json_get_text(instrument, "payoff"), "digital"))
+        json_object_set_new(instrument, "smoothing", json_real(2));
     if (g_rand_boolean(random)) {
         const bool sums = json_text_is(instrument, "underlying", "basket");
         json_object_set(instrument, "weights", json_of(sums ? "[0.8, -0.3, 0.5]" : "[1.05, 0, 0.97]"));
@@ -85,6 +87,47 @@ json_t *basket_random_job(guint32 seed)
     return job;
 }
 
+json_t *basket_made_sharp(const json_t *job)
+{
+    json_t *copy = kept_json(json_deep_copy(job));
+    json_t *instrument;
+    size_t m;
+
+    json_array_foreach (at(copy, "/params/instruments"), m, instrument) {
+        json_object_del(instrument, "smoothing");
+        json_object_del(json_object_get(instrument, "barrier"), "smoothing");
+    }
+    return copy;
+}
+
+guint32 basket_draws(guint32 usual)
+{
+    const char *wanted = g_getenv("THRONG_DRAWS");
+
+    return wanted ? (guint32)g_ascii_strtoull(wanted, NULL, 10) : usual;
+}
+
+double ssvi_volatility(Ssvi smile, double time, double k)
+{
+    const double central = smile.level * smile.level * time;
+    const double x = k * smile.wings / sqrt(central * (1 + central));
+
+    return sqrt(central / 2 * (1 + smile.skew * x + sqrt(x * x + 2 * smile.skew * x + 1)) / time);
+}
+
+json_t *basket_run(const json_t *spec)
+{
+    return run_job(shared_daemon(), spec);
+}
+
+json_t *basket_with_text(const json_t *spec, const char *pointer, const char *text)
+{
+    json_t *copy = changed(spec, pointer, "{}");
+
+    json_object_set_new(at(copy, "%s", pointer), "text", json_string(text));
+    return copy;
+}
+
 json_t *basket_numbers(const json_t *outcome)
 {
     json_t *result = kept_json(json_deep_copy(result_in(outcome)));
@@ -103,4 +146,19 @@ void basket_assert_estimate(const json_t *outcome, const char *value, const char
 
     if (!(fabs(found - expected) <= 4 * spread + slack))
         fail_test("%s is %.8g ± %.2g, not %.8g ± %.2g", value, found, spread, expected, slack);
+}
+
+void basket_assert_row(const json_t *outcome, const char *column, size_t row, double expected, double slack)
+{
+    const bool has_twin = g_str_has_prefix(column, "instrument_greeks");
+    const char *errors = has_twin ? text_of("%s_stderr", column)
+                                  : text_of("%s/stderr", (char *)kept(g_path_get_dirname(column)));
+
+    basket_assert_estimate(outcome, text_of("/series/%s/%zu", column, row),
+                           text_of("/series/%s/%zu", errors, row), expected, slack);
+}
+
+void basket_assert_quiet(const json_t *outcome)
+{
+    assert_json_equal(at(outcome, "/summary/warnings"), json_of("[]"));
 }

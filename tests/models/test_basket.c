@@ -14,11 +14,6 @@ static json_t *call_job(void)
                       "'instruments': [{'strike': 105, 'maturity': 1.5}]");
 }
 
-static json_t *run(const json_t *spec)
-{
-    return run_job(shared_daemon(), spec);
-}
-
 static double delta_at(double spot)
 {
     European moved = call;
@@ -31,7 +26,7 @@ TEST(a_call_has_its_black_scholes_price_and_greeks)
 {
     const BlackScholes exact = basket_black_scholes(call);
     const json_t *outcome =
-        run(changed(changed(call_job(), "/params/gamma", "true"), "/params/paths", "1e6"));
+        basket_run(changed(changed(call_job(), "/params/gamma", "true"), "/params/paths", "1e6"));
 
     basket_assert_estimate(outcome, "/summary/price", "/summary/price_stderr", exact.price, 0);
     basket_assert_estimate(outcome, "/summary/delta/0", "/summary/delta_stderr/0", exact.delta, 0);
@@ -48,7 +43,7 @@ TEST(a_digital_without_smoothing_is_the_slope_of_the_call)
     const json_t *digital =
         changed(call_job(), "/params/instruments/0",
                 "{'payoff': 'digital_call', 'strike': 105, 'maturity': 1.5, 'smoothing': 0}");
-    const json_t *outcome = run(changed(digital, "/params/adjoint", "'none'"));
+    const json_t *outcome = basket_run(changed(digital, "/params/adjoint", "'none'"));
 
     basket_assert_estimate(outcome, "/summary/price", "/summary/price_stderr",
                            basket_black_scholes(call).rho / call.maturity / call.strike, 0);
@@ -72,7 +67,7 @@ static BlackScholes margrabe(double correlation)
 
 TEST(an_exchange_option_has_margrabes_price_and_correlation_greek)
 {
-    const json_t *outcome = run(exchange_job(0.4));
+    const json_t *outcome = basket_run(exchange_job(0.4));
 
     basket_assert_estimate(outcome, "/summary/price", "/summary/price_stderr", margrabe(0.4).price, 0);
     assert_string_equal(text_at(outcome, "/series/greeks/input/5"), "correlation");
@@ -82,7 +77,7 @@ TEST(an_exchange_option_has_margrabes_price_and_correlation_greek)
 
 TEST(perfect_correlation_runs_without_its_greek)
 {
-    const json_t *outcome = run(exchange_job(1));
+    const json_t *outcome = basket_run(exchange_job(1));
 
     basket_assert_estimate(outcome, "/summary/price", "/summary/price_stderr", margrabe(1).price, 0);
     assert_int_equal(number_at(outcome, "/summary/correlation_rank"), 1);
@@ -92,7 +87,7 @@ TEST(perfect_correlation_runs_without_its_greek)
 TEST(a_bump_past_a_valid_correlation_is_null)
 {
     const json_t *spec = changed(exchange_job(0.9999999), "/params/bump", "['correlation', 'strike']");
-    const json_t *outcome = run(changed(spec, "/params/paths", "128"));
+    const json_t *outcome = basket_run(changed(spec, "/params/paths", "128"));
 
     assert_true(json_is_null(at(outcome, "/series/greeks/bump/5")));
     assert_near(number_at(outcome, "/series/greeks/bump/6"), number_at(outcome, "/series/greeks/value/6"),
@@ -103,9 +98,9 @@ TEST(sobol_points_beat_random_ones_even_past_the_last_dimension)
 {
     const json_t *fine =
         changed(changed(exchange_job(0.4), "/params/steps_per_year", "1000"), "/params/paths", "16384");
-    const json_t *sobol = run(fine);
-    const json_t *random = run(changed(fine, "/params/sampler", "'random'"));
-    const json_t *paired = run(changed(fine, "/params/antithetic", "true"));
+    const json_t *sobol = basket_run(fine);
+    const json_t *random = basket_run(changed(fine, "/params/sampler", "'random'"));
+    const json_t *paired = basket_run(changed(fine, "/params/antithetic", "true"));
 
     basket_assert_estimate(sobol, "/summary/price", "/summary/price_stderr", margrabe(0.4).price, 0);
     basket_assert_estimate(paired, "/summary/price", "/summary/price_stderr", margrabe(0.4).price, 0);
@@ -114,7 +109,8 @@ TEST(sobol_points_beat_random_ones_even_past_the_last_dimension)
 
 static void assert_matches_oracle_and_bumps(const json_t *spec)
 {
-    const json_t *outcome = run(changed(changed(spec, "/params/bump", "'all'"), "/params/bump_size", "1e-8"));
+    const json_t *outcome =
+        basket_run(changed(changed(spec, "/params/bump", "'all'"), "/params/bump_size", "1e-8"));
     const json_t *bumps = at(outcome, "/series/greeks/bump");
 
     assert_json_near(at(outcome, "/series/instruments/price"), basket_oracle_prices(at(outcome, "/job/spec")),
@@ -147,7 +143,7 @@ TEST(wide_surfaces_match_too)
         const json_t *job =
             changed(basket_random_job(5), "/params/assets/0/local_volatility", "[%s]", dumped(row));
         const json_t *outcome =
-            run(changed(changed(job, "/params/bump", "['spot']"), "/params/bump_size", "1e-8"));
+            basket_run(changed(changed(job, "/params/bump", "['spot']"), "/params/bump_size", "1e-8"));
         assert_true(number_at(outcome, "/summary/bump_error") < 1e-4);
         assert_json_near(at(outcome, "/series/instruments/price"),
                          basket_oracle_prices(at(outcome, "/job/spec")), 1e-10);
@@ -164,7 +160,7 @@ TEST(many_assets_match_too)
     for (int i = 0; i < 35; i++)
         json_array_append(at(spec, "/params/assets"), json_of("{'spot': %d, 'volatility': 0.2}", 80 + i));
 
-    const json_t *outcome = run(spec);
+    const json_t *outcome = basket_run(spec);
     assert_json_near(at(outcome, "/series/instruments/price"), basket_oracle_prices(at(outcome, "/job/spec")),
                      1e-10);
     assert_true(number_at(outcome, "/summary/bump_error") < 1e-5);
@@ -172,7 +168,7 @@ TEST(many_assets_match_too)
 
 static json_t *run_with(const json_t *spec, const char *adjoint)
 {
-    const json_t *outcome = run(changed(spec, "/params/adjoint", "'%s'", adjoint));
+    const json_t *outcome = basket_run(changed(spec, "/params/adjoint", "'%s'", adjoint));
 
     assert_string_equal(text_at(outcome, "/summary/adjoint"), adjoint);
     return (json_t *)outcome;
@@ -186,13 +182,29 @@ TEST(the_four_strategies_agree)
         changed(changed(linear, "/params/gamma", "false"), "/params/objective", "'least_squares'");
     const json_t *early = basket_numbers(run_with(linear, "early"));
     const json_t *pathwise = basket_numbers(run_with(fit, "pathwise"));
+    const json_t *sharp = changed(basket_made_sharp(linear), "/params/gamma", "false");
+    const json_t *sharp_early = basket_numbers(run_with(sharp, "early"));
 
     for (const char *const *adjoint = LIST("pathwise", "checkpoint", "plain"); *adjoint; adjoint++) {
+        assert_json_near(basket_numbers(run_with(sharp, *adjoint)), sharp_early, 1e-11);
         assert_json_near(basket_numbers(run_with(linear, *adjoint)), early, 1e-11);
         assert_json_near(basket_numbers(run_with(fit, *adjoint)), pathwise, 1e-11);
     }
     assert_json_equal(at(run_with(changed(linear, "/params/gamma", "false"), "none"), "/series/instruments"),
                       at(early, "/series/instruments"));
+}
+
+/* A target cuts the two passes differently, so the second finds only some of what the first kept. */
+TEST(what_is_kept_between_passes_may_be_missing)
+{
+    const json_t *spec = changed(changed(call_job(), "/params/steps_per_year", "4"), "/params/paths", "1e6");
+
+    for (const char *const *adjoint = LIST("checkpoint", "plain"); *adjoint; adjoint++) {
+        const json_t *stopped = run_with(changed(spec, "/params/target_stderr", "0.05"), *adjoint);
+
+        assert_json_equal(basket_numbers(stopped),
+                          basket_numbers(run_with(changed(spec, "/params/paths", "262144"), *adjoint)));
+    }
 }
 
 static double tape_bytes(const char *adjoint, int paths)
@@ -235,8 +247,8 @@ TEST(standard_errors_match_the_spread_over_seeds)
     double scores[4] = {0};
 
     for (int seed = 1; seed <= SEEDS; seed++) {
-        const json_t *fitted = run(changed(fit, "/seed", "%d", seed));
-        const json_t *squared = run(changed(square, "/seed", "%d", SEEDS + seed));
+        const json_t *fitted = basket_run(changed(fit, "/seed", "%d", seed));
+        const json_t *squared = basket_run(changed(square, "/seed", "%d", SEEDS + seed));
 
         scores[0] += squared_score(fitted, "price", "", exact.price);
         scores[1] += squared_score(fitted, "vega", "/0", 0);
@@ -251,12 +263,13 @@ TEST(stopping_at_a_target_equals_asking_for_so_many_paths)
 {
     const json_t *spec = changed(call_job(), "/params/objective", "'square'");
     const json_t *stopped =
-        run(changed(changed(spec, "/params/paths", "1e7"), "/params/target_stderr", "0.1"));
+        basket_run(changed(changed(spec, "/params/paths", "1e7"), "/params/target_stderr", "0.1"));
     const json_t *capped =
-        run(changed(changed(spec, "/params/paths", "20000"), "/params/target_stderr", "0.1"));
+        basket_run(changed(changed(spec, "/params/paths", "20000"), "/params/target_stderr", "0.1"));
 
     assert_true(json_is_true(at(stopped, "/summary/converged")));
-    assert_json_equal(basket_numbers(stopped), basket_numbers(run(changed(spec, "/params/paths", "65536"))));
+    assert_json_equal(basket_numbers(stopped),
+                      basket_numbers(basket_run(changed(spec, "/params/paths", "65536"))));
     assert_int_equal(json_array_size(at(stopped, "/log")), 8);
     assert_true(number_at(stopped, "/log/2/residual") > 0.1);
     assert_int_equal(number_at(stopped, "/log/3/paths"), 65536);
@@ -265,13 +278,15 @@ TEST(stopping_at_a_target_equals_asking_for_so_many_paths)
 
     assert_true(json_is_false(at(capped, "/summary/converged")));
     assert_int_equal(number_at(capped, "/summary/paths"), 20096);
+    assert_contains(text_at(capped, "/summary/warnings/0"), "short of its target_stderr of 0.1");
+    basket_assert_quiet(stopped);
 }
 
 TEST(single_precision_follows_double)
 {
     const json_t *spec = changed(basket_random_job(4), "/params/paths", "30000");
-    const json_t *wide = run(spec);
-    const json_t *narrow = run(changed(spec, "/precision", "'f32'"));
+    const json_t *wide = basket_run(spec);
+    const json_t *narrow = basket_run(changed(spec, "/precision", "'f32'"));
 
     assert_json_near(at(narrow, "/series/instruments"), at(wide, "/series/instruments"), 1e-4);
     for (size_t row = 0; row < json_array_size(at(wide, "/series/greeks/value")); row++) {
@@ -297,19 +312,24 @@ TEST(a_gpus_teams_give_the_same_numbers_without_a_race)
         "'correlation': 0.3, 'interpolation': 'spline', 'steps_per_year': 0, 'paths': 384, 'sampler': "
         "'sobol',"
         "'adjoint': 'checkpoint', 'instrument_greeks': true, 'instruments': [{'strike': 90, 'maturity': 1,"
-        "'barrier': {'type': 'up_out', 'level': 115, 'dates': 2, 'smoothing': 10}}]");
+        "'barrier': {'type': 'up_out', 'level': 115, 'dates': 2, 'smoothing': 10}},"
+        "{'payoff': 'digital_put', 'strike': 95, 'maturity': 1, 'barrier': {'type': 'down_in', 'level': 90, "
+        "'dates': 2}}]");
 
-    assert_json_near(basket_numbers(run_under_oclgrind(spec)), basket_numbers(run(spec)), 1e-10);
+    assert_json_near(basket_numbers(run_under_oclgrind(spec)), basket_numbers(basket_run(spec)), 1e-10);
 }
 
 TEST(the_examples_run)
 {
-    const json_t *paper = run(example("basket/paper"));
+    const json_t *paper = basket_run(example("basket/paper"));
 
     assert_int_equal(number_at(paper, "/summary/inputs"), 477);
     assert_near(number_at(paper, "/summary/objective"), pow(number_at(paper, "/summary/price"), 2), 1e-10);
-    assert_true(number_at(run(example("basket/european")), "/summary/price_stderr") <= 0.01);
-    assert_int_equal(json_array_size(at(run(example("basket/exotics")), "/series/instruments/name")), 4);
+    basket_assert_quiet(paper);
+    basket_assert_quiet(basket_run(example("basket/calibration")));
+    assert_true(number_at(basket_run(example("basket/european")), "/summary/price_stderr") <= 0.01);
+    assert_int_equal(json_array_size(at(basket_run(example("basket/exotics")), "/series/instruments/name")),
+                     4);
 }
 
 TEST(the_calibration_loop_fits_its_targets)
@@ -320,7 +340,7 @@ TEST(the_calibration_loop_fits_its_targets)
     assert_int_equal(ran.status, 0);
     assert_contains(ran.out, label);
     assert_true(g_ascii_strtod(g_strrstr(ran.out, label) + strlen(label), NULL) <
-                number_at(run(example("basket/calibration")), "/summary/objective") / 100);
+                number_at(basket_run(example("basket/calibration")), "/summary/objective") / 100);
 }
 
 int main(void)
@@ -336,6 +356,7 @@ int main(void)
         cmocka_unit_test(wide_surfaces_match_too),
         cmocka_unit_test(many_assets_match_too),
         cmocka_unit_test(the_four_strategies_agree),
+        cmocka_unit_test(what_is_kept_between_passes_may_be_missing),
         cmocka_unit_test(memory_grows_with_the_paths_only_where_the_strategy_says),
         cmocka_unit_test(standard_errors_match_the_spread_over_seeds),
         cmocka_unit_test(stopping_at_a_target_equals_asking_for_so_many_paths),

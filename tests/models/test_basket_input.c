@@ -1,6 +1,7 @@
 /* What `basket` takes and what it refuses. */
 #include "tests/models/basket_specs.h"
 
+#define QUOTES "/params/assets/0/implied_volatility"
 #define SURFACE "/params/assets/0/local_volatility"
 
 static json_t *pair_job(void)
@@ -10,17 +11,9 @@ static json_t *pair_job(void)
                       "'correlation': 0.5, 'instruments': [{'strike': 100, 'maturity': 1}], 'paths': 256");
 }
 
-static json_t *with_text(const json_t *spec, const char *pointer, const char *text)
-{
-    json_t *copy = changed(spec, pointer, "{}");
-
-    json_object_set_new(at(copy, "%s", pointer), "text", json_string(text));
-    return copy;
-}
-
 static json_t *surface_job(const char *text)
 {
-    return with_text(
+    return basket_with_text(
         BASKET_JOB(
             "'assets': [{'spot': 100}], 'instruments': [{'strike': 100, 'maturity': 1}], 'paths': 256"),
         SURFACE, text);
@@ -80,11 +73,70 @@ TEST(faults_in_a_surface_name_their_place)
         assert_refused(shared_daemon(), surface_job(cases[i][0]), SURFACE, cases[i][1]);
 }
 
+static json_t *quotes_job(const char *text)
+{
+    return basket_with_text(
+        BASKET_JOB("'assets': [{'spot': 50}], 'instruments': [{'strike': 50, 'maturity': 1}], 'paths': 256"),
+        QUOTES, text);
+}
+
+TEST(ragged_quotes_read_alike_in_every_form)
+{
+    const char *const forms[] = {
+        "Expiry,40,45,50,60\n6M,,24%,21%,\n9M,,,,\n1Y,26%,,21.5%,19%\n",
+        "Strike,Tenor,IV\n60,1Y,0.19\n45,6M,0.24\n55,6M,\n50,6M,0.21\n40,1Y,0.26\n50,1Y,0.215\n",
+        "time,strike,bid,ask\n0.5,45,0.24,0.24\n0.5,50,0.21,0.21\n1,40,0.26,0.26\n1,50,0.215,0.215\n1,60,0."
+        "19,0.19\n",
+        "time,strike,bid,ask,volatility\n0.5,45,1.2,1.3,0.24\n0.5,50,2.9,3,0.21\n1,40,1.1,1.3,0.26\n1,50,4.2,"
+        "4.4,0.215\n"
+        "1,60,0.8,1,0.19\n",
+    };
+    const json_t *clean = numbers_of(
+        quotes_job("time,strike,volatility\n0.5,45,0.24\n0.5,50,0.21\n1,40,0.26\n1,50,0.215\n1,60,0.19\n"));
+
+    assert_json_equal(at(clean, "/series/quotes/strike"), json_of("[45, 50, 40, 50, 60]"));
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        assert_json_near(numbers_of(quotes_job(forms[i])), clean, 1e-9);
+}
+
+TEST(faults_in_quotes_name_their_cause)
+{
+    const char *const cases[][2] = {
+        {"time,strike,volatility\n0,50,0.3\n", "time must be above 0"},
+        {"time,50\n1,0\n", "leave a missing quote blank"},
+        {"time,50,60\n1,,\n", "has no quotes"},
+        {"time,strike,bid\n1,50,0.2\n", "both a bid and an ask"},
+        {"time,strike,bid,ask\n1,50,0.22,0.2\n", "is above the ask"},
+        {"time,strike,bid,ask\n1,50,19,21\n", "write a percentage with its % sign"},
+        {"time,strike,volatility,bid,ask\n1,50,0.2,3.9,4.1\n1,70,,0.1,0.2\n",
+         "row 3: has only a bid and an ask"},
+        {"time,strike,volatility\n1,50,0.2\n1Y,50,0.21\n", "repeats the node of row 2"},
+        {"time,0.8,1,1.2\n1,0.2,0.2,0.2\n", "strike_basis"},
+        {"time,60,100,140\n1,0.2,0.2,0.2\n", "strike_basis"},
+    };
+    GString *many = g_string_new("time,strike,volatility\n");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_refused(shared_daemon(), quotes_job(cases[i][0]), QUOTES, cases[i][1]);
+    for (int i = 0; i <= 5000; i++)
+        g_string_append_printf(many, "1,%g,0.2\n", 25 + 0.01 * i);
+    assert_refused(shared_daemon(), quotes_job(kept(g_string_free(many, FALSE))), QUOTES,
+                   "more than 5000 quotes");
+}
+
+TEST(a_quote_with_one_side_is_left_out_with_a_warning)
+{
+    const json_t *outcome = basket_run(quotes_job("time,strike,bid,ask\n1,55,0.19,0.21\n1,60,,0.3\n"));
+
+    assert_json_equal(at(outcome, "/series/quotes/strike"), json_of("[55]"));
+    assert_contains(text_at(outcome, "/summary/warnings/0"), "a bid or an ask but not both");
+}
+
 TEST(a_correlation_table_is_matched_by_name)
 {
     const char *table = "Sector,b,Name,A\nBanks,50%,A,1\nOil,1,B,0.5\n";
 
-    assert_json_equal(numbers_of(with_text(pair_job(), "/params/correlation", table)),
+    assert_json_equal(numbers_of(basket_with_text(pair_job(), "/params/correlation", table)),
                       numbers_of(pair_job()));
 }
 
@@ -148,11 +200,12 @@ TEST(settings_that_do_not_go_together_are_refused)
         {"'instrument_greeks': true, 'adjoint': 'none'", "/params/instrument_greeks", "needs an adjoint"},
         {"'bump': 'all', 'adjoint': 'none'", "/params/bump", "needs an adjoint"},
         {"'objective': 'least_squares'", "/params/instruments/0/target", "is required"},
-        {"'instruments': [{'payoff': 'digital_put', 'strike': 0, 'maturity': 1}]",
-         "/params/instruments/0/smoothing", "jumps"},
-        {"'instruments': [{'strike': 1, 'maturity': 1, 'barrier': {'type': 'up_in', 'level': 9, 'dates': 1, "
-         "'smoothing': 0}}]",
-         "/params/instruments/0/barrier/smoothing", "jumps"},
+        {"'instruments': [{'strike': 1, 'maturity': 1, 'barrier': {'type': 'up_in', 'level': 9, 'dates': "
+         "1}}]",
+         "/params/instruments/0/barrier", "at 95, is already above the level, 9; set hit"},
+        {"'instruments': [{'strike': 1, 'maturity': 1, 'fixings': 150000}, {'strike': 1, 'maturity': 1.1, "
+         "'fixings': 99991}]",
+         "/params/instruments", "the most is 200000"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -179,6 +232,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(surfaces_read_alike_in_every_form),
         cmocka_unit_test(faults_in_a_surface_name_their_place),
+        cmocka_unit_test(ragged_quotes_read_alike_in_every_form),
+        cmocka_unit_test(faults_in_quotes_name_their_cause),
+        cmocka_unit_test(a_quote_with_one_side_is_left_out_with_a_warning),
         cmocka_unit_test(a_correlation_table_is_matched_by_name),
         cmocka_unit_test(what_is_not_a_correlation_is_refused),
         cmocka_unit_test(a_bad_field_is_refused_at_its_pointer),

@@ -6,6 +6,8 @@ import { axis, line, pointsOf, rampColor, seriesColor, xAxis } from "./figure.js
 import { MOST_POINTS, thinningNote } from "./series.js";
 
 const MOST_GROUPS = 8;
+const DOTS = { showLine: false, pointRadius: 3, order: -1, clip: false };
+const BESIDE_DOTS = { pointRadius: 0, cubicInterpolationMode: "monotone" };
 
 /** At most `most` of the values, evenly from the first to the last. */
 function spread(values, most) {
@@ -43,19 +45,21 @@ export async function drawLines(plot, { chart, series, summary, plots }) {
   const ys = chart.pick ? [plot.pickColumn(series.having(chart.pick))] : series.having(chart.y);
   const where = await plot.narrow(chart, series);
   const end = chart.until ? valueAt(summary, chart.until.split(".")) : Infinity;
+  const dots = series.having(chart.dots);
   const percent = plots.percentages.includes(ys[0]);
   const { lines, note } = chart.group
     ? await readGroups(series, chart.x, ys[0], where, chart.group)
-    : await readColumns(series, chart.x, ys, where);
+    : await readColumns(series, chart.x, [...ys, ...dots], where);
   const strokeOf = (index) => (chart.group ? rampColor(index, lines.length) : seriesColor(index));
+  const styleOf = (index) => (dots.length === 0 ? {} : index < ys.length ? BESIDE_DOTS : DOTS);
 
-  plot.figure.show(`${ys.map(humanize).join(", ")} by ${humanize(chart.x)}`, () => ({
+  plot.figure.show(`${[...ys, ...dots].map(humanize).join(", ")} by ${humanize(chart.x)}`, () => ({
     type: "line",
     datasets: lines.map(({ label, data }, index) =>
-      line(label, cutAt(data, end), strokeOf(index), { percent }),
+      line(label, cutAt(data, end), strokeOf(index), { percent, ...styleOf(index) }),
     ),
     x: xAxis(humanize(chart.x)),
-    y: axis(ys.length === 1 && humanize(ys[0]), { percent }),
+    y: axis(chart.label ? humanize(chart.label) : ys.length === 1 && humanize(ys[0]), { percent }),
   }));
   return note;
 }

@@ -8,10 +8,10 @@ enum {
 };
 
 /* Roughness is the squared curvature of each spline, plus these times the squares of other things. */
-#define SLOPE_CHARGE 0.01       /* its slope, so that a lone quote gives a flat smile */
-#define WING_CHARGE 6.0         /* its slope towards the ends, so that wings level off */
-#define SKEW_CHANGE_CHARGE 1.0  /* its slope less the last spline's, so that a sparse expiry borrows */
-#define LEVEL_CHANGE_CHARGE 0.3 /* the change at the money from slice to slice */
+#define SLOPE_CHARGE 0.01        /* its slope, so that a lone quote gives a flat smile */
+#define WING_CHARGE 6.0          /* its slope towards the ends, so that wings level off */
+#define SKEW_CHANGE_CHARGE 1.0   /* its slope less the last spline's, so that a sparse expiry borrows */
+#define LEVEL_CHANGE_CHARGE 0.02 /* the slope at the money, in the logarithm of time */
 
 /* Among expiries of one quote each, one this share away tells as much about the money as a strike one
  * deviation away. Fuller expiries need less from their neighbours. */
@@ -241,7 +241,7 @@ double *spline_roughness(Spline spline)
         if (!slice->has_level)
             charge_spline(roughness, slice, before);
         if (before)
-            charge(roughness, LEVEL_CHANGE_CHARGE / fmax(log(slice->end / before->end), 0.03),
+            charge(roughness, LEVEL_CHANGE_CHARGE / pow(fmax(log(slice->end / before->end), 0.04), 2),
                    spline_terms(slice, 0), spline_terms(before, 0));
     }
     return roughness.matrix;

@@ -327,15 +327,23 @@ static bool check_quote_count(const Reader *reader)
                            "has no quotes; give each a volatility, or both a bid and an ask");
 }
 
-/* Only the long form has a column of volatilities, bids or asks. */
+static const char *const time_aliases[] = {"expiry", "maturity", "tenor", "term", NULL};
+static const char *const quote_aliases[] = {"vol", "iv", "implied_vol", "implied_volatility", NULL};
+
+/* A matrix may have a bid beside it, or "Vol" in its corner, but then it has no column of strikes. */
 static bool is_long_form(Spec *spec, const json_t *value, const char *pointer)
 {
-    static const TableColumn columns[] = {{.name = "volatility"}, {.name = "bid"}, {.name = "ask"}};
+    static const TableColumn columns[] = {{.name = "volatility"},
+                                          {.name = "strike"},
+                                          {.name = "vol", .aliases = quote_aliases + 1},
+                                          {.name = "bid"},
+                                          {.name = "ask"}};
     const TableLayout layout = {.columns = columns, .count = G_N_ELEMENTS(columns)};
     g_auto(Error) met_again_later = {0};
     g_autoptr(Table) table = table_open(spec, value, pointer, &layout, &met_again_later);
 
-    return !table || table_has(table, 0) || table_has(table, 1) || table_has(table, 2);
+    return !table || table_has(table, 0) ||
+           (table_has(table, 1) && (table_has(table, 2) || table_has(table, 3) || table_has(table, 4)));
 }
 
 /* `spots` is NULL for quotes. */
@@ -344,11 +352,12 @@ static GArray *read_surface(Spec *spec, const json_t *value, const char *pointer
 {
     const bool implied = spots == NULL;
     const char *axis = implied ? "strike" : "spot";
-    const TableColumn columns[LONG_COLUMNS] = {{.name = "time", .required = true},
-                                               {.name = axis, .required = true},
-                                               {.name = "volatility", .required = !implied},
-                                               {.name = "bid"},
-                                               {.name = "ask"}};
+    const TableColumn columns[LONG_COLUMNS] = {
+        {.name = "time", .required = true, .aliases = time_aliases},
+        {.name = axis, .required = true},
+        {.name = "volatility", .required = !implied, .aliases = implied ? quote_aliases : NULL},
+        {.name = "bid"},
+        {.name = "ask"}};
     const TableLayout long_form = {
         .columns = columns, .count = implied ? LONG_COLUMNS : BID, .max_rows = MAX_ROWS};
     const TableLayout matrix = {.max_rows = implied ? MAX_QUOTES : MAX_AXIS};

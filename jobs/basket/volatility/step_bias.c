@@ -56,10 +56,12 @@ static void read_local(Solution *solution, double end, double length)
 
     for (uint i = 0; i < solution->strikes.count; i++) {
         const double early = solution->volatilities[i];
-        const double late = local_surface_at(&surface->local, &surface->cells, end, solution->strikes.k[i] + carry);
+        const double late =
+            local_surface_at(&surface->local, &surface->cells, end, solution->strikes.k[i] + carry);
 
         solution->volatilities[i] = late;
-        solution->variances[i] = solution->simulated[i] = (early + late) * (early + late) / 4 + LEAST_VARIANCE;
+        solution->variances[i] = solution->simulated[i] =
+            (early + late) * (early + late) / 4 + LEAST_VARIANCE;
         solution->rises[i] = (late * late - early * early) / length;
     }
 }
