@@ -203,9 +203,9 @@ static json_t *report_of(const Table *table)
     json_t *defaulted = json_array();
 
     for (size_t i = 0; i < table->width; i++) {
-        if (!table_has(table, i))
+        if (!table_has(table, i) && !table->layout.columns[i].has_stand_in)
             json_array_append_new(defaulted, json_string(table_header(table, i)));
-        else if (!table->columns[i].used)
+        else if (table_has(table, i) && !table->columns[i].used)
             json_array_append_new(ignored, json_string(table_header(table, i)));
     }
     return json_pack("{s:s, s:I, s:o, s:o}", "pointer", table->pointer, "rows", (json_int_t)table->count,

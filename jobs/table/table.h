@@ -27,6 +27,7 @@ typedef struct TableColumn {
     const char *name;
     bool required;      /* the column must be there, with no cell blank */
     const char *header; /* the user's own name for it, which must then be there; usually NULL */
+    bool has_stand_in;  /* other columns may take its place, so it is never reported as defaulted */
     bool may_share;     /* its own name is read even when the user has given it to another column */
 
     /* Other headers that plainly mean it, with a final NULL. They count only when its own name is not there.

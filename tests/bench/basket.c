@@ -132,3 +132,25 @@ BENCH(implied, "basket-implied")
                       workload("implied_volatility", *name, PATHS), local_job(*name, PATHS));
     }
 }
+
+/* Four daily barriers and a digital on one flat asset, where the levels are the largest share of the work. */
+static json_t *levels_job(double smoothing)
+{
+    json_t *job = BASKET_JOB("'assets': [{'spot': 100, 'volatility': 0.2}], 'rate': 0.03, 'paths': %d,"
+                             "'instruments': [{'payoff': 'digital_call', 'strike': 100, 'maturity': 1,"
+                             "'smoothing': %g}]",
+                             4 * PATHS, smoothing);
+
+    for (const char *const *type = LIST("up_out", "up_in", "down_out", "down_in"); *type; type++) {
+        json_array_append(at(job, "/params/instruments"),
+                          json_of("{'strike': 100, 'maturity': 1, 'barrier': {'type': '%s', 'level': %d,"
+                                  "'dates': 252, 'smoothing': %g}}",
+                                  *type, g_str_has_prefix(*type, "up") ? 120 : 90, smoothing));
+    }
+    return job;
+}
+
+BENCH(sharp, "basket-sharp")
+{
+    bench_compare("sharp levels over ramps, with Greeks", levels_job(0), levels_job(2));
+}

@@ -107,6 +107,13 @@ guint32 basket_draws(guint32 usual)
     return wanted ? (guint32)g_ascii_strtoull(wanted, NULL, 10) : usual;
 }
 
+double normal_draw(GRand *random)
+{
+    const double radius = sqrt(-2 * log(1 - g_rand_double(random)));
+
+    return radius * cos(2 * M_PI * g_rand_double(random));
+}
+
 double ssvi_volatility(Ssvi smile, double time, double k)
 {
     const double central = smile.level * smile.level * time;

@@ -20,6 +20,8 @@ json_t *basket_with_text(const json_t *spec, const char *pointer, const char *te
 /* How many cases a property test draws. THRONG_DRAWS sets it for a long run. */
 guint32 basket_draws(guint32 usual);
 
+double normal_draw(GRand *random);
+
 /* Gatheral and Jacquier's SSVI surface, which has no arbitrage while wings^2 (1 + |skew|) <= 4. */
 typedef struct Ssvi {
     double level;

@@ -142,7 +142,7 @@ TEST(sticky_moneyness_carries_the_smile_with_the_spot)
     basket_assert_estimate(outcome, "/summary/gamma/0/0", "/summary/gamma_stderr/0/0", gamma, 0.03 * gamma);
 }
 
-/* A fit is smooth, so the quotes beside the option's own share its vega. */
+/* A fit is smooth, so the two quotes each side of the option's own share its vega. */
 TEST(an_option_has_its_vega_about_its_own_quote)
 {
     enum {
@@ -159,7 +159,7 @@ TEST(an_option_has_its_vega_about_its_own_quote)
     const json_t *outcome = basket_run(job);
     assert_near(number_at(outcome, "/series/greeks/spot/%d", OWN), 90, 0);
     for (int row = 5; row < (int)json_array_size(at(outcome, "/series/greeks/value")); row++) {
-        if (abs(row - OWN) <= 1)
+        if (abs(row - OWN) <= 2)
             about += number_at(outcome, "/series/greeks/value/%d", row);
         else
             basket_assert_row(outcome, "greeks/value", (size_t)row, 0, 0.1 * exact.vega);

@@ -27,13 +27,6 @@ static void add_quote(json_t *job, double time, double k, double volatility)
                                                      strike_at(time, k), "volatility", volatility));
 }
 
-static double normal_draw(GRand *random)
-{
-    const double radius = sqrt(-2 * log(1 - g_rand_double(random)));
-
-    return radius * cos(2 * M_PI * g_rand_double(random));
-}
-
 /* From a day to five years, with noise of 0.2 points and a third of the quotes removed. */
 static json_t *noisy_job(GRand *random)
 {
@@ -252,8 +245,8 @@ TEST(a_mistyped_quote_near_the_money_is_refused_with_its_neighbours)
                             text_of("strike %.6g", number_at(job, QUOTES "/%d/strike", quote)));
     }
     assert_refused(shared_daemon(),
-                   changed(empty_job(), QUOTES, "[{'time': 1, '100': 0.3}, {'time': 2, '100': 0.2}]"), QUOTES,
-                   "calendar arbitrage");
+                   changed(empty_job(), QUOTES, "[{'time': 1, '100': 0.3}, {'time': 2, '100': 0.18}]"),
+                   QUOTES, "calendar arbitrage");
 }
 
 TEST(a_wider_tolerance_is_honoured_with_a_warning)

@@ -130,6 +130,7 @@ TEST(a_quote_with_one_side_is_left_out_with_a_warning)
 
     assert_json_equal(at(outcome, "/series/quotes/strike"), json_of("[55]"));
     assert_contains(text_at(outcome, "/summary/warnings/0"), "a bid or an ask but not both");
+    assert_json_equal(at(outcome, "/job/tables/0/defaulted_columns"), json_of("[]"));
 }
 
 TEST(a_correlation_table_is_matched_by_name)

@@ -352,12 +352,14 @@ static GArray *read_surface(Spec *spec, const json_t *value, const char *pointer
 {
     const bool implied = spots == NULL;
     const char *axis = implied ? "strike" : "spot";
-    const TableColumn columns[LONG_COLUMNS] = {
-        {.name = "time", .required = true, .aliases = time_aliases},
-        {.name = axis, .required = true},
-        {.name = "volatility", .required = !implied, .aliases = implied ? quote_aliases : NULL},
-        {.name = "bid"},
-        {.name = "ask"}};
+    const TableColumn columns[LONG_COLUMNS] = {{.name = "time", .required = true, .aliases = time_aliases},
+                                               {.name = axis, .required = true},
+                                               {.name = "volatility",
+                                                .required = !implied,
+                                                .aliases = implied ? quote_aliases : NULL,
+                                                .has_stand_in = true},
+                                               {.name = "bid", .has_stand_in = true},
+                                               {.name = "ask", .has_stand_in = true}};
     const TableLayout long_form = {
         .columns = columns, .count = implied ? LONG_COLUMNS : BID, .max_rows = MAX_ROWS};
     const TableLayout matrix = {.max_rows = implied ? MAX_QUOTES : MAX_AXIS};
