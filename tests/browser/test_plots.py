@@ -121,7 +121,8 @@ def test_a_smile_is_drawn_through_its_quotes(dashboard, result_of):
 
     for column in ("quoted", "fitted"):
         strikes, volatilities = columns(drawn[column.title()], "x", "y")
-        assert (strikes.tolist(), volatilities.tolist()) == (wanted["strike"].tolist(), wanted[column].tolist())
+        assert strikes.tolist() == wanted["strike"].tolist()
+        assert volatilities.tolist() == wanted[column].tolist()
 
 
 def test_greeks_are_drawn_with_their_errors(dashboard, result_of):

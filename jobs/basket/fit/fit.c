@@ -29,6 +29,11 @@ enum {
 /* The steepest smooth smiles stay under this roughness, and Greeks are sound up to it. */
 #define SAFE_ROUGHNESS 40.0
 
+/* A few quotes with a typing error can be met by a local volatility that soars with the spot. Calls then have
+ * their value on paths too rare to be drawn. A wing does that once it is past both of these. */
+#define SAFE_WING_VARIANCE 4.0 /* in total, up to its expiry */
+#define SAFE_WING_RATIO 8.0    /* over the volatility at the money */
+
 double quote_distance(const Quote *quote, double volatility)
 {
     return fabs(quote->k) / (volatility * sqrt(quote->time));
@@ -161,6 +166,32 @@ static int choose_penalty(Fit *fit, int power)
     return lowered.power < power ? lowered.power : walk_penalty(fit, lowered, 1).power;
 }
 
+static bool has_soaring_wing(const Fit *fit)
+{
+    const Spline spline = fit_spline(fit);
+    double start = 0;
+    double variance = 0;
+
+    for (const Slice *slice = spline.slices; slice < spline.slices + spline.count; start = slice++->end) {
+        variance += pow(spline_highest_above_forward(slice, coefficients_of(fit)), 2) * (slice->end - start);
+        if (variance > fmax(SAFE_WING_VARIANCE, pow(SAFE_WING_RATIO, 2) * slice->variance))
+            return true;
+    }
+    return false;
+}
+
+/* Solves at the least power, from this one up, whose surface can be simulated. */
+static void solve_safely(Fit *fit, int power)
+{
+    for (;; power++) {
+        fit->penalty = penalty_at(fit, power);
+        least_squares_solve(fit->problem, fit->penalty, coefficients_of(fit));
+        if (power == MOST_POWER || !has_soaring_wing(fit))
+            return;
+        try_penalty(fit, power + 1);
+    }
+}
+
 uint quotes_worst_missed(const Quote *quotes, uint count, double tolerance)
 {
     uint worst = NO_QUOTE;
@@ -210,8 +241,7 @@ Fit *fit_quotes(Quote *quotes, uint count, double tolerance)
         do
             power = choose_penalty(fit, power);
         while (set_aside_stale(fit, tolerance));
-        fit->penalty = penalty_at(fit, power);
-        least_squares_solve(fit->problem, fit->penalty, coefficients_of(fit));
+        solve_safely(fit, power);
     } while (set_aside_stale(fit, tolerance));
     return fit;
 }
