@@ -244,9 +244,26 @@ TEST(a_mistyped_quote_near_the_money_is_refused_with_its_neighbours)
             assert_contains(text_at(fault, "/detail"),
                             text_of("strike %.6g", number_at(job, QUOTES "/%d/strike", quote)));
     }
-    assert_refused(shared_daemon(),
-                   changed(empty_job(), QUOTES, "[{'time': 1, '100': 0.3}, {'time': 2, '100': 0.18}]"),
-                   QUOTES, "calendar arbitrage");
+}
+
+/* Each could be met within a point, by a local volatility under which the paths miss much of a call's value
+ * or, for the last, leave its Greeks to a few of them. */
+TEST(a_few_quotes_are_not_met_by_an_absurd_skew)
+{
+    const char *const surfaces[] = {
+        "[{'time': 1, '100': 0.3}, {'time': 2, '100': 0.18}]",
+        "[{'time': 0.5, '70': 0.406, '100': 0.339, '136': 0.612}]",
+        "[{'time': 2, '46': 0.360, '100': 0.361, '195': 0.513}]",
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(surfaces); i++)
+        assert_refused(shared_daemon(), changed(empty_job(), QUOTES, "%s", surfaces[i]), QUOTES,
+                       "a typing error, or a butterfly or calendar arbitrage");
+
+    const json_t *steep = changed(empty_job(), QUOTES,
+                                  "[{'time': 0.02, '95.2': 0.396, '105.8': 0.163},"
+                                  " {'time': 0.08, '89.3': 0.621, '110.3': 0.164}]");
+    assert_contains(text_at(basket_run(steep), "/summary/warnings/0"), "so it was set aside");
 }
 
 TEST(a_wider_tolerance_is_honoured_with_a_warning)
@@ -289,6 +306,7 @@ int main(void)
         cmocka_unit_test(a_day_of_high_variance_is_resolved),
         cmocka_unit_test(a_stale_quote_in_the_wing_is_set_aside),
         cmocka_unit_test(a_mistyped_quote_near_the_money_is_refused_with_its_neighbours),
+        cmocka_unit_test(a_few_quotes_are_not_met_by_an_absurd_skew),
         cmocka_unit_test(a_wider_tolerance_is_honoured_with_a_warning),
         cmocka_unit_test(a_wide_pair_weighs_little_and_is_missed_from_its_edge),
     };

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "jobs/basket/fit/steepness.h"
+
 /* In deviations from the forward. Between the last two a quote's weight falls to 0. */
 #define CENTRAL 1.0
 #define NEAR 2.0
@@ -28,11 +30,6 @@ enum {
 
 /* The steepest smooth smiles stay under this roughness, and Greeks are sound up to it. */
 #define SAFE_ROUGHNESS 40.0
-
-/* A few quotes with a typing error can be met by a local volatility that soars with the spot. Calls then have
- * their value on paths too rare to be drawn. A wing does that once it is past both of these. */
-#define SAFE_WING_VARIANCE 4.0 /* in total, up to its expiry */
-#define SAFE_WING_RATIO 8.0    /* over the volatility at the money */
 
 double quote_distance(const Quote *quote, double volatility)
 {
@@ -166,27 +163,13 @@ static int choose_penalty(Fit *fit, int power)
     return lowered.power < power ? lowered.power : walk_penalty(fit, lowered, 1).power;
 }
 
-static bool has_soaring_wing(const Fit *fit)
-{
-    const Spline spline = fit_spline(fit);
-    double start = 0;
-    double variance = 0;
-
-    for (const Slice *slice = spline.slices; slice < spline.slices + spline.count; start = slice++->end) {
-        variance += pow(spline_highest_above_forward(slice, coefficients_of(fit)), 2) * (slice->end - start);
-        if (variance > fmax(SAFE_WING_VARIANCE, pow(SAFE_WING_RATIO, 2) * slice->variance))
-            return true;
-    }
-    return false;
-}
-
 /* Solves at the least power, from this one up, whose surface can be simulated. */
 static void solve_safely(Fit *fit, int power)
 {
     for (;; power++) {
         fit->penalty = penalty_at(fit, power);
         least_squares_solve(fit->problem, fit->penalty, coefficients_of(fit));
-        if (power == MOST_POWER || !has_soaring_wing(fit))
+        if (power == MOST_POWER || !spline_is_too_steep(fit_spline(fit), coefficients_of(fit)))
             return;
         try_penalty(fit, power + 1);
     }

@@ -261,15 +261,3 @@ double spline_worst_curvature(Spline spline, const double *coefficients)
     }
     return worst;
 }
-
-double spline_highest_above_forward(const Slice *slice, const double *coefficients)
-{
-    double highest = -INFINITY;
-
-    for (int knot = 0; knot <= PIECES / 2; knot++) {
-        const SplineTerms terms = spline_terms(slice, 2 * slice->deviation * sinh(knot * node_spacing()));
-
-        highest = fmax(highest, spline_sum(&terms, coefficients));
-    }
-    return exp(highest);
-}

@@ -65,6 +65,3 @@ double *spline_roughness(Spline spline);
 
 /* The largest, over the splines, of the integral of the squared curvature. */
 double spline_worst_curvature(Spline spline, const double *coefficients);
-
-/* The slice's highest volatility at the forward or above it. */
-double spline_highest_above_forward(const Slice *slice, const double *coefficients);
