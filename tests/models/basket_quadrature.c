@@ -55,7 +55,7 @@ static double knock_out_value(const Exotic *exotic)
     const double high = exotic->safe_side > 0 ? INFINITY : level;
     const double span = fabs(log(o->spot) - level) / deviation + REACH * sqrt(exotic->dates);
     const int count = (int)(POINTS_A_DEVIATION * span);
-    g_autofree double *both = g_new(double, 2 * count);
+    g_autofree double *both = g_new0(double, 2 * count);
     Lattice lattice = {level, exotic->safe_side * deviation / POINTS_A_DEVIATION,
                        (o->rate - o->dividend) * gap - deviation * deviation / 2, count, both};
 
