@@ -210,7 +210,7 @@ void pricer_differentiate(const Pricer *pricer, const PriceDerivatives *wanted)
 {
     const uint size = spline_coefficient_count(pricer->spline);
     g_autofree double *by_flow = wanted->adjoints ? flow_adjoints(pricer, wanted->adjoints) : NULL;
-    g_autofree Sweep *sweep = g_new(Sweep, 1);
+    g_autofree Sweep *sweep = g_new0(Sweep, 1);
 
     sweep->pricer = pricer;
     for (sweep->first = 0; sweep->first < size; sweep->first += WIDTH) {

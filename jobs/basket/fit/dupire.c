@@ -38,7 +38,7 @@ static void weigh_node(Strikes *strikes, uint i)
 void strikes_lay(Strikes *strikes, double least_deviation, double most_deviation)
 {
     const double reach = asinh(fmin(GRID_REACH * most_deviation, MOST_MONEYNESS) / least_deviation);
-    const uint each_side = (uint)fmin(ceil(reach / SPACING), MOST_STRIKES / 2 - 1);
+    const uint each_side = (uint)fmin(ceil(reach / SPACING), MOST_STRIKES / 2.0 - 1);
 
     *strikes =
         (Strikes){2 * each_side + 1, each_side, least_deviation, .spacing = fmax(SPACING, reach / each_side)};

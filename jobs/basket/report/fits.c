@@ -130,7 +130,7 @@ bool basket_report_fits(const Model *model, const char *const *names, json_t *su
     json_object_set_new(summary, "fit", fit);
     for (uint asset = 0; asset < model->setup->assets; asset++) {
         summarise_fit(model, asset, fit);
-        if (model->assets[asset].form == VOLATILITY_IMPLIED &&
+        if (market && model->assets[asset].form == VOLATILITY_IMPLIED &&
             !(write_quotes(model, asset, names[asset], out, err) &&
               write_surface(market, asset, names[asset], out, err)))
             return false;
