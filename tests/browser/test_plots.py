@@ -133,7 +133,7 @@ def test_greeks_are_drawn_with_their_errors(dashboard, result_of):
     assert (deltas.tolist(), errors.tolist()) == (summary["delta"], summary["delta_stderr"])
     assert vegas.sum() == pytest.approx(summary["vega"][0])
     expect(dashboard.card("Summary")).to_contain_text(
-        f"{summary['price']:.1f} ± {summary['price_stderr']:.1f}"
+        f"{summary['price']:,.1f} ± {summary['price_stderr']:.1f}"
     )
 
 
