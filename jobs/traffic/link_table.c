@@ -98,6 +98,18 @@ static void check_unread_speeds(const Reader *reader, const json_t *params)
             "to give every link one speed");
 }
 
+/* Only congestion depends on them. */
+static void check_unread_lanes(const Reader *reader, const json_t *params)
+{
+    const size_t column = find_column(reader->table, "^(n|no|nb|num|number)?(of)?lanes?(count|num|number)?$");
+
+    if (column != ABSENT && !table_has(reader->table, LANES) && json_object_get(params, "congestion"))
+        table_refuse_at(
+            reader->table, 0, column,
+            "is not read, and there is no lanes; rename it to that, or remove it to give every link "
+            "one lane");
+}
+
 /* Cells */
 
 static const char *text_in(const Reader *reader, size_t column)
@@ -228,6 +240,7 @@ bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err)
         return false;
     read_header(&reader, links);
     check_unread_speeds(&reader, spec->params);
+    check_unread_lanes(&reader, spec->params);
     while (table_next(table)) {
         Link link = {0};
 

@@ -1,11 +1,9 @@
 #include "jobs/traffic/traffic.h"
 
-#include <float.h>
-
 #include "base/embedded.h"
 #include "base/json.h"
 #include "jobs/program/plan.h"
-#include "jobs/remarks.h"
+#include "jobs/traffic/accuracy.h"
 #include "jobs/traffic/report.h"
 
 enum {
@@ -14,7 +12,6 @@ enum {
     DEFAULT_SAMPLES = 100,
     BYTES_PER_AGENT = 96
 };
-static const double MOST_ROUNDING = 0.001;
 
 static void check_speeds(const json_t *params, const char *name, Error *err)
 {
@@ -58,19 +55,6 @@ static bool check_room(const Network *network, const json_t *params, const char 
     return json_get_integer(params, agents) == 0 ||
            refuse(err, pointer, "must be 0, since no street is open to %s; or write %s in allowed_uses",
                   agents, use == FOR_CARS ? "auto" : "walk");
-}
-
-/* Each tick's step is rounded to the last bit of the miles so far, and at a steady speed always the same way.
- */
-static void warn_of_rounding(const Spec *spec, Arrays *plan)
-{
-    const double share = MIN(json_get_number(spec->params, "ticks") * FLT_EPSILON / 4, 1);
-
-    if (spec->single && share > MOST_ROUNDING)
-        remarks_warn(plan,
-                     "Over so many ticks, f32's rounding may put an agent's miles off by %.3g%%. Set "
-                     "`precision` to f64.",
-                     100 * share);
 }
 
 static double weather_factor(const json_t *params)
@@ -147,7 +131,7 @@ static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
     plan_write(plan, source, &settings, data, &code->symbols);
     *estimate = plan_estimate(plan, BYTES_PER_AGENT * agent_count(spec->params));
     report_plan(plan, network, spec->params);
-    warn_of_rounding(spec, plan);
+    accuracy_warn(spec, network, weather_factor(spec->params), plan);
     return true;
 }
 

@@ -115,10 +115,9 @@ static bool check_speeds(const Judge *judge)
             "to mph if that is meant",
             mph);
     if (judge->speed.is_assumed && is_metric)
-        remarks_warn(
-            judge->plan,
-            "Lengths are in %s, but speeds were read as mph, which is 61%% too fast if they are km/h. "
-            "Set `speed_unit` to kph, or to mph to confirm it.",
+        return refuse(
+            judge->err, "/params/speed_unit",
+            "is needed, since the lengths are in %s and the speeds may be in either; set it to kph or mph",
             judge->length.name);
     if (stated && !g_str_equal(stated, judge->speed.name))
         remarks_warn(
@@ -132,12 +131,19 @@ static bool check_speeds(const Judge *judge)
 static bool check_lengths(const Judge *judge)
 {
     const double miles = median(judge, link_miles);
+    const bool is_doubted = judge->length.is_assumed && judge->links->rows->len >= LEAST_REAL_LINKS;
 
-    if (judge->length.is_assumed && miles > MOST_LIKELY_MILES && judge->links->rows->len >= LEAST_REAL_LINKS)
+    if (is_doubted && miles > MOST_LIKELY_MILES)
         return refuse(
             judge->err, "/params/length_unit",
             "is needed, since the median link's length of %.6g is too long for miles; set it to ft or "
             "m, or to mi if that is meant",
+            miles);
+    if (is_doubted && miles > 0 && miles < LEAST_MILES)
+        return refuse(
+            judge->err, "/params/length_unit",
+            "is needed, since the median link's length of %.3g is too short for miles; give the lengths in "
+            "mi, km, m or ft, rather than in degrees",
             miles);
     if (miles > (judge->length.is_assumed ? MOST_LIKELY_MILES : MOST_MILES))
         remarks_warn(judge->plan,

@@ -6,7 +6,8 @@ static void assert_as_plain(const json_t *outcome)
 {
     json_t *answers = answers_in(outcome);
 
-    assert_json_equal(at(answers, "/summary/warnings"), json_of("[]"));
+    if (number_at(outcome, "/job/spec/params/tick_seconds") == 1)
+        assert_json_equal(at(answers, "/summary/warnings"), json_of("[]"));
     json_object_del(at(answers, "/summary"), "warnings");
     json_object_del(at(answers, "/summary"), "chosen");
     assert_json_near(answers, traffic_oracle(at(outcome, "/job/spec")), 1e-11);
@@ -97,6 +98,28 @@ TEST(a_long_run_in_f32_warns_of_no_less_than_its_error)
     assert_near(number_at(summary, "/car_mean_mph"), 30, 30 * 0.0298);
 }
 
+static json_t *town_for_two_hours(double tick_seconds)
+{
+    json_t *spec = example("traffic/town");
+
+    json_object_del(at(spec, "/params"), "congestion");
+    json_object_update(at(spec, "/params"), json_of("{'pedestrians': 0, 'tick_seconds': %g, 'ticks': %.0f}",
+                                                    tick_seconds, 7200 / tick_seconds));
+    return summary_of(spec);
+}
+
+TEST(a_long_tick_warns_of_about_its_error_and_offers_one_that_does_not)
+{
+    const double mph = number_at(town_for_two_hours(0.25), "/car_mean_mph");
+    const json_t *coarse = town_for_two_hours(30);
+    const json_t *offered = town_for_two_hours(11);
+
+    assert_contains(text_at(coarse, "/warnings/0"), "roughly 3% too fast. Set `tick_seconds` to 11 or less");
+    assert_near(number_at(coarse, "/car_mean_mph") / mph, 1.03, 0.01);
+    assert_json_equal(at(offered, "/warnings"), json_of("[]"));
+    assert_near(number_at(offered, "/car_mean_mph") / mph, 1, 0.02);
+}
+
 TEST(samples_are_logged_with_the_share_of_ticks_left)
 {
     const json_t *spec = changed(changed(random_town(3), "/params/ticks", "10"), "/params/record_every", "4");
@@ -125,6 +148,8 @@ TEST(the_examples_run_and_the_printed_source_is_ruby)
     const json_t *valley = answers_of(changed(example("traffic/valley"), "/params/ticks", "60"));
     const json_t *source = changed(example("program/traffic"), "/params/inputs/ticks", "5");
 
+    assert_json_equal(at(town, "/summary/warnings"), json_of("[]"));
+    assert_json_equal(at(valley, "/summary/warnings"), json_of("[]"));
     assert_near(number_at(town, "/summary/nodes"), 20, 0);
     assert_near(number_at(valley, "/summary/streets"), 9, 0);
     assert_json_near(answers_of(source), answers_under_ruby(source), 1e-14);
@@ -138,6 +163,7 @@ int main(void)
         cmocka_unit_test(oclgrind_finds_no_race),
         cmocka_unit_test(speeds_on_a_ring_follow_the_weather_and_the_density),
         cmocka_unit_test(a_long_run_in_f32_warns_of_no_less_than_its_error),
+        cmocka_unit_test(a_long_tick_warns_of_about_its_error_and_offers_one_that_does_not),
         cmocka_unit_test(samples_are_logged_with_the_share_of_ticks_left),
         cmocka_unit_test(impossible_settings_are_refused),
         cmocka_unit_test(the_examples_run_and_the_printed_source_is_ruby),

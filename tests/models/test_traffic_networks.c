@@ -132,6 +132,9 @@ TEST(units_that_make_impossible_streets_are_refused_or_if_given_warned_of)
     assert_refused(daemon, timed_ring("", "0.5", "75"), "/params/length_unit", "time_unit");
     assert_refused(daemon, timed_ring("~ length (yd)", "880", "1.25"), "/params/length_unit", "\"yd\"");
     assert_refused(daemon, twelve_links("264", "25"), "/params/length_unit", "too long for miles");
+    assert_refused(daemon, twelve_links("0.0008", "25"), "/params/length_unit", "too short for miles");
+    assert_refused(daemon, with(twelve_links("2", "50"), "length_unit", "km"), "/params/speed_unit",
+                   "kph or mph");
     assert_refused(daemon, twelve_links("2", "110"), "/params/speed_unit", "too high for mph");
     assert_refused(daemon, on_file("from_node_id,to_node_id,length,Speed Limit\n1,1,1,55\n"), "/params/links",
                    "default_speed_mph");
@@ -139,9 +142,17 @@ TEST(units_that_make_impossible_streets_are_refused_or_if_given_warned_of)
     assert_contains(warning_of(with(twelve_links("264", "25"), "length_unit", "mi")), "264 miles long");
     assert_contains(warning_of(with(twelve_links("0.2", ""), "length_unit", "m")),
                     "raised to the least length");
-    assert_contains(warning_of(with(twelve_links("2", "50"), "length_unit", "km")), "read as mph");
     assert_contains(warning_of(with(on_file("u,v,length,speed_kph\n1,1,90,50\n"), "speed_unit", "mph")),
                     "headed as kph");
+}
+
+TEST(lanes_under_another_name_are_refused_when_they_matter)
+{
+    const json_t *spec = on_file("from_node_id,to_node_id,length,Number of Lanes\n1,1,1,3\n");
+
+    assert_refused(shared_daemon(), changed(spec, "/params/congestion", "{}"), "/params/links",
+                   "there is no lanes");
+    assert_near(number_at(figures_of(spec), "/summary/car_mean_mph"), 30, 1e-10);
 }
 
 TEST(the_edges_that_osmnx_saves_are_the_same_links_in_metres)
@@ -184,6 +195,7 @@ int main(void)
         cmocka_unit_test(a_bad_network_is_refused_with_its_row),
         cmocka_unit_test(a_tntp_file_is_read_in_the_units_of_its_header_unless_others_are_given),
         cmocka_unit_test(units_that_make_impossible_streets_are_refused_or_if_given_warned_of),
+        cmocka_unit_test(lanes_under_another_name_are_refused_when_they_matter),
         cmocka_unit_test(the_edges_that_osmnx_saves_are_the_same_links_in_metres),
         cmocka_unit_test(agents_need_a_street_that_admits_them),
     };
