@@ -173,7 +173,7 @@ static bool is_known_use(const char *word)
 
 static unsigned read_allowed_uses(Reader *reader)
 {
-    g_autofree char *cell = g_strdelimit(g_strdup(text_in(reader, USES)), " /", ',');
+    g_autofree char *cell = g_strdelimit(g_strdup(text_in(reader, USES)), " \t\r\n/", ',');
     g_auto(GStrv) words = items_of(cell);
     const char *unknown = NULL;
     unsigned uses = 0;

@@ -65,7 +65,8 @@ G_GNUC_PRINTF(2, 3) static bool refuse_line(const Reader *reader, const char *fo
     return false;
 }
 
-/* The next line without its surrounding blanks, cut at MAX_LINE_BYTES. The caller frees it. */
+/* The next line without its surrounding blanks, cut at MAX_LINE_BYTES. A no-break space, as in text that was
+ * pasted from a page, becomes a plain one. The caller frees it. */
 static char *next_line(Reader *reader)
 {
     const char *start = reader->at;
@@ -73,11 +74,12 @@ static char *next_line(Reader *reader)
     while (reader->at < reader->end && *reader->at != '\n' && *reader->at != '\r')
         reader->at++;
 
-    char *line = g_strndup(start, MIN(reader->at - start, MAX_LINE_BYTES));
+    g_autofree char *line = g_strndup(start, MIN(reader->at - start, MAX_LINE_BYTES));
+    char *plain = g_str_is_ascii(line) ? NULL : g_utf8_normalize(line, -1, G_NORMALIZE_NFKC);
     const bool is_pair = reader->end - reader->at >= 2 && memcmp(reader->at, "\r\n", 2) == 0;
     reader->at += is_pair ? 2 : reader->at < reader->end;
     reader->line++;
-    return g_strstrip(line);
+    return g_strstrip(plain ? plain : g_steal_pointer(&line));
 }
 
 /* What the pattern's group matches in the line, in lower case, or NULL. The caller frees it. */

@@ -92,6 +92,7 @@ TEST(a_tntp_file_is_read_in_the_units_of_its_header_unless_others_are_given)
             "2640", "1.25"),
         timed_ring("~ tail head capacity length(miles) fftt(sec)", "0.5", "75"),
         timed_ring("~ from to capacity length_km free_flow_time [hours]", "0.804672", "0.020833333333333333"),
+        timed_ring("~ length\u00A0(km) time\u00A0(s)", "\u00A00.804672", "75"),
         timed_ring("~ Lengths in metres, and times in minutes", "804.672", "1.25"),
         with(with(timed_ring("~ length (yd) time (min)", "2640", "75"), "length_unit", "ft"), "time_unit",
              "s"),
@@ -158,7 +159,7 @@ TEST(lanes_under_another_name_are_refused_when_they_matter)
 TEST(the_edges_that_osmnx_saves_are_the_same_links_in_metres)
 {
     const json_t *gmns = on_file("from_node_id,to_node_id,length,free_speed,lanes,directed,allowed_uses\n"
-                                 "1,2,400,48.28032,2,0,\n2,3,90,20,1,1,ALL\n3,1,60,20,,1,\"WALK, BIKE\"\n");
+                                 "1,2,400,48.28032,2,0,\n2,3,90,20,1,1,ALL\n3,1,60,20,,1,\"WALK\nBIKE\"\n");
     const json_t *expected = figures_of(
         changed(with(with(gmns, "length_unit", "m"), "speed_unit", "kph"), "/params/congestion", "{}"));
     const char *const files[] = {

@@ -58,6 +58,16 @@ TEST(the_query_groups_its_table)
     assert_json_equal(answers, answers_under_ruby(example("program/query")));
 }
 
+TEST(no_example_has_a_warning)
+{
+    static const char *const names[] = {"autocallable", "calibration", "epidemic", "flocking", "heston",
+                                        "query",        "schelling",   "traffic",  "wealth"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_json_equal(at(summary_of(example(text_of("program/%s", names[i]))), "/warnings"),
+                          json_of("[]"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -66,6 +76,7 @@ int main(void)
         cmocka_unit_test(birds_flock_unless_noise_drowns_them),
         cmocka_unit_test(exchange_keeps_the_total_and_makes_wealth_exponential),
         cmocka_unit_test(the_query_groups_its_table),
+        cmocka_unit_test(no_example_has_a_warning),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
