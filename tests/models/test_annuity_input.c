@@ -313,6 +313,8 @@ TEST(policies_that_have_ended_or_have_other_riders_are_not_valued_unawares)
     assert_near(value_of(file_under("", "age,account_value,Status\n60,100,IF\n60,100,if")), both, 1e-12);
     annuity_refused(file_under("", "age,account_value,Product\n60,100,GMAB"), "/params/policies",
                     "names riders");
+    annuity_refused(file_under("", "age,account_value,In Payout\n60,100,Y"), "/params/policies",
+                    "could be \"withdrawal_age\"");
     annuity_refused(file_under("", "age,account_value,pol_cnt\n60,100,2"), "/params/policies",
                     "could be \"count\"");
 }

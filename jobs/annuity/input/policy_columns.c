@@ -29,8 +29,10 @@ static const TableColumn COLUMNS[POLICY_FUNDS] = {
     [POLICY_BALANCE] = {.name = "balance"},
     [POLICY_DEATH_BASE] = {"death_base", .may_share = true, .aliases = ALIASES("death benefit base")},
     [POLICY_WITHDRAWAL_AGE] = {"withdrawal_age",
-                               .hint = "(withdrawal|wd|income|election)\\b.*\\b(age|start|date)|"
-                                       "(age|first)\\b.*\\b(withdrawal|wd|income|election)"},
+                               .hint =
+                                   "(withdrawal|wd|income|election)\\b.*\\b(age|start(ed)?|date|flag|phase)|"
+                                   "withdrawing|in (payout|withdrawal)|"
+                                   "(age|first)\\b.*\\b(withdrawal|wd|income|election)"},
     [POLICY_UTILIZATION] = {"utilization", .aliases = ALIASES("utilisation"), .hint = "util\\w*"},
     [POLICY_ACCOUNT_VALUE] = {.name = "account_value"},
     [POLICY_ISSUE_DATE] = {"issue_date", .aliases = ALIASES("policy date", "contract date", "date of issue")},
