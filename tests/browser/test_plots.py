@@ -125,6 +125,17 @@ def test_a_smile_is_drawn_through_its_quotes(dashboard, result_of):
         assert volatilities.tolist() == wanted[column].tolist()
 
 
+def test_a_ragged_grid_has_an_axis_over_all_its_columns(dashboard, result_of):
+    strikes = result_of("basket/desk").series("quotes")["strike"]
+    card = dashboard.card("Vega by node")
+    dashboard.chart(card)
+    ends = card.locator("canvas").evaluate(
+        "(c) => ['min', 'max'].map((end) => Chart.getChart(c).scales.x[end])"
+    )
+
+    assert ends == [0, strikes.nunique() - 1]
+
+
 def test_greeks_are_drawn_with_their_errors(dashboard, result_of):
     summary = result_of("basket/desk").summary
     deltas, errors = columns(dashboard.points("Deltas"), "y", "error")

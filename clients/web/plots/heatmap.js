@@ -50,6 +50,15 @@ function drawKey({ ctx: context, chartArea: area }, { low, high, shade }) {
   context.fillText(formatNumber(low, 3), left + KEY.width + 5, area.bottom - 2);
 }
 
+/** Chart.js would take its ends from the first and last cells, which a ragged grid does not have there. */
+function gridAxis(column, values) {
+  const labels = values.map((value) => formatNumber(value, 3));
+  const axis = categoryAxis(humanize(column), labels, { min: 0, max: values.length - 1 });
+
+  axis.ticks.maxTicksLimit = 0; // As many as have room.
+  return axis;
+}
+
 /** Rows without a place on the grid, such as a flat number's, make no map. */
 export async function hasGrid({ chart, series }) {
   return (await series.distinct(chart.x, chart.where)).length > 1;
@@ -71,7 +80,6 @@ export async function drawHeatmap(plot, { chart, series }) {
   }));
   const scale = shadeOf(columns[chart.value]);
   const label = humanize(chart.label ?? chart.value);
-  const labelsOf = (values) => values.map((value) => formatNumber(value, 3));
   const paint = (canvas) => {
     drawCells(canvas, cells, scale.shade);
     drawKey(canvas, scale);
@@ -80,8 +88,8 @@ export async function drawHeatmap(plot, { chart, series }) {
   plot.figure.show(`${label} by ${humanize(chart.x)} and ${humanize(chart.y)}`, () => ({
     type: "scatter",
     datasets: [{ label, data: cells, parsing: false, pointRadius: 0, pointHoverRadius: 0 }],
-    x: categoryAxis(humanize(chart.x), labelsOf(xs)),
-    y: categoryAxis(humanize(chart.y), labelsOf(ys)),
+    x: gridAxis(chart.x, xs),
+    y: gridAxis(chart.y, ys),
     padding: { right: KEY.room },
     plugins: [{ id: "heatmap", beforeDatasetsDraw: paint }],
     tooltip: {
