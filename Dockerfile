@@ -21,6 +21,7 @@ COPY --from=build /opt/throng /opt/throng
 ENV PATH=/opt/throng/bin:$PATH \
     THRONG_LISTEN=0.0.0.0:8080 \
     THRONG_DATA=/data/store \
+    XDG_CACHE_HOME=/data/cache \
     POCL_CACHE_DIR=/data/cache/pocl \
     CUDA_CACHE_PATH=/data/cache/nvidia \
     NVIDIA_DRIVER_CAPABILITIES=compute,utility

@@ -42,7 +42,8 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            # Not /readyz, which fails on a full disk: users must still reach the daemon to delete.
+            httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
           securityContext:
             allowPrivilegeEscalation: false
