@@ -14,7 +14,7 @@ CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 # Expanded only when used, since `make demo` may have to install them first.
-LIBRARIES = glib-2.0 jansson sqlite3 libmicrohttpd nettle OpenCL expat xlsxwriter libzip lapacke libcurl
+LIBRARIES = glib-2.0 jansson sqlite3 libmicrohttpd nettle OpenCL expat xlsxwriter libzip libxxhash lapacke libcurl
 TEST_LIBRARIES = cmocka
 INCLUDES := -I. -I$(BUILD) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 2>/dev/null))
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
@@ -30,7 +30,7 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 MAIN = server/cli/main.c
 SOURCES := $(filter-out $(MAIN),$(call files,base kernels jobs server,*.c))
-EMBEDDED := $(sort $(call files,kernels jobs,*.cl) $(call files,jobs,*.rb) \
+EMBEDDED := $(sort $(call files,kernels jobs,*.cl) $(call files,jobs,*.rb) $(call files,jobs,*.json) \
                    $(filter-out kernels/runtime/%,$(call files,kernels,*.h)) \
                    $(call files,schema examples clients/web,*))
 SOAK_SOURCES := $(call files,tests/soak,test_*.c)

@@ -27,6 +27,8 @@ typedef enum ErrorCode {
     ERROR_UNAVAILABLE, /* the service cannot do this now */
     ERROR_FAILED,      /* the job itself failed, and would again */
     ERROR_WORKER,      /* a worker or its device broke; another try may work */
+    ERROR_DEVICE_FULL, /* the device ran out of memory */
+    ERROR_UNFIT,       /* the device gave a wrong answer in its self-test */
     ERROR_STOPPED,     /* the work was asked to stop */
     ERROR_INTERNAL,    /* our bug, or a failure of the system */
 } ErrorCode;

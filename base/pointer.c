@@ -42,3 +42,16 @@ bool pointer_set(json_t *document, const char *pointer, json_t *value, Error *er
     }
     return true;
 }
+
+const json_t *pointer_get(const json_t *document, const char *pointer)
+{
+    g_auto(GStrv) tokens = g_strsplit(pointer, "/", 0);
+
+    for (char **token = *tokens ? tokens + 1 : tokens; *token; token++) {
+        g_autofree char *name = unescape(*token);
+
+        document = json_is_object(document) ? json_object_get(document, name)
+                                            : step_into((json_t *)document, *token, NULL);
+    }
+    return document;
+}

@@ -1,7 +1,10 @@
-/* JSON pointers (RFC 6901) into a document that is to be changed. */
+/* JSON pointers (RFC 6901). */
 #pragma once
 
 #include "base/error.h"
 
 /* Sets the value at the pointer, making any objects that are missing on the way. Takes the value. */
 MUST_CHECK bool pointer_set(json_t *document, const char *pointer, json_t *value, Error *err);
+
+/* NULL when there is nothing there. */
+const json_t *pointer_get(const json_t *document, const char *pointer);

@@ -10,8 +10,6 @@
 static json_t *job_schema;
 static json_t *sweep_schema;
 static json_t *kind_schemas;
-static json_t *examples;
-
 /* What lies between the folder and ".json", or NULL when the path is not of that form. */
 static char *json_name_under(const char *folder, const char *path)
 {
@@ -75,25 +73,45 @@ static bool write_in_file(json_t *reference, const char *path, void *folder, Err
     return true;
 }
 
-static void load_examples(void)
+/* The JSON files whose paths the pattern matches, each named by its two groups. */
+static const json_t *load_once(json_t **documents, const char *pattern)
 {
-    examples = json_object();
+    if (!g_once_init_enter(documents))
+        return *documents;
+
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    json_t *found = json_object();
     for (const Embedded *file = embedded_files; file->path; file++) {
-        g_autofree char *name = json_name_under("examples/", file->path);
-        if (!name)
+        if (!g_regex_match(regex, file->path, 0, NULL))
             continue;
 
+        g_autofree char *name = g_regex_replace(regex, file->path, -1, 0, "\\1/\\2", 0, NULL);
         g_autofree char *folder = g_path_get_dirname(file->path);
-        json_t *spec = embedded_json(file->path);
-        paths_replace(spec, write_in_file, folder, NULL);
-        json_object_set_new(examples, name, spec);
+        json_t *document = embedded_json(file->path);
+        paths_replace(document, write_in_file, folder, NULL);
+        json_object_set_new(found, name, document);
     }
+    g_once_init_leave(documents, found);
+    return found;
 }
 
 const json_t *catalog_examples(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static json_t *examples;
 
-    pthread_once(&once, load_examples);
-    return examples;
+    return load_once(&examples, "^examples/(\\w+)/(.+)\\.json$");
+}
+
+const json_t *catalog_checks(void)
+{
+    static json_t *checks;
+
+    return load_once(&checks, "^jobs/(\\w+)/selftest/([^/]+)\\.json$");
+}
+
+const json_t *catalog_speed_rows(void)
+{
+    static json_t *rows;
+
+    return load_once(&rows, "^jobs/(\\w+)/selftest/speed/([^/]+)\\.json$");
 }

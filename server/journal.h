@@ -1,4 +1,6 @@
-/* The daemon's own log: one JSON object a line, on standard error. Safe from any thread. */
+/* The daemon's own log: one JSON object a line, on standard error. Safe from any thread.
+ *
+ * It never makes its caller wait. Lines that nobody reads in time are dropped, and counted. */
 #pragma once
 
 #include <jansson.h>
@@ -12,8 +14,11 @@ typedef enum JournalLevel {
     JOURNAL_OFF,
 } JournalLevel;
 
-/* Sets the least level that is written, by name; false when there is no such level. At first it is "off". */
-bool journal_set_level(const char *name);
+/* Starts writing from that level up; false when there is no such level. */
+bool journal_start(const char *level);
+
+/* Waits until all lines are written, for a second at most. */
+void journal_flush(void);
 
 bool journal_wants(JournalLevel level);
 

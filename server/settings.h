@@ -18,6 +18,7 @@ typedef struct Settings {
     gint64 max_spec_bytes;
     gint64 max_nesting;
     gint64 max_file_bytes;
+    gint64 max_result_bytes;
     gint64 max_queued_jobs;
     gint64 max_sweep_jobs;
     gint64 max_wait_seconds;
@@ -27,6 +28,7 @@ typedef struct Settings {
     gint64 hang_seconds;
     gint64 host_memory_bytes;
     gint64 launch_seconds;
+    gint64 jobs_per_device;
     gint64 turn_seconds;
     gint64 grace_seconds;
 
@@ -41,6 +43,7 @@ static const Settings default_settings = {
     .max_spec_bytes = 2 << 20,
     .max_nesting = 64,
     .max_file_bytes = 2LL << 30,
+    .max_result_bytes = 16LL << 30,
     .max_queued_jobs = 100000,
     .max_sweep_jobs = 10000,
     .max_wait_seconds = 300,
@@ -50,6 +53,7 @@ static const Settings default_settings = {
     .hang_seconds = 60,
     .host_memory_bytes = 8LL << 30,
     .launch_seconds = 600,
-    .turn_seconds = 60,
+    .jobs_per_device = 4,
+    .turn_seconds = 1,
     .grace_seconds = 3600,
 };

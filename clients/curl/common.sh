@@ -8,7 +8,7 @@ api() {
     shift
     answer=$(mktemp)
     # On a descriptor, the token stays out of the list of processes.
-    status=$(curl --silent --show-error --noproxy localhost,127.0.0.1 --output "$answer" --write-out '%{http_code}' \
+    status=$(curl --silent --show-error --noproxy "localhost,127.0.0.0/8,127.0.0.1,::1${no_proxy:+,$no_proxy}" --output "$answer" --write-out '%{http_code}' \
         --header @/dev/fd/3 "$@" "${url%/}$path" 3<< END
 ${THRONG_TOKEN:+Authorization: Bearer $THRONG_TOKEN}
 END

@@ -8,7 +8,8 @@
 
 enum {
     MIN_CAPACITY = 256,
-    MAX_IDLE_BUFFERS = 1024
+    MAX_IDLE_BUFFERS = 1024,
+    RESIDENT_GPU_ITEMS = 2048 /* of a compute unit, each with private memory of its own */
 };
 
 /* A CPU device shares its memory with the whole machine, so it keeps little when idle. */
@@ -57,20 +58,48 @@ static bool shrink_to(Device *device, uint64_t bytes)
     return true;
 }
 
+static uint64_t budget(const Device *device)
+{
+    return device->info.memory_bytes - MIN(device->private_bytes, device->info.memory_bytes);
+}
+
+void buffers_allow_for(Device *device, cl_kernel kernel)
+{
+    const uint64_t items =
+        (uint64_t)device->info.compute_units * (device->info.is_gpu ? RESIDENT_GPU_ITEMS : 1);
+    cl_ulong bytes = 0;
+
+    clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_PRIVATE_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    device->private_bytes = MAX(device->private_bytes, bytes * items);
+    shrink_to(device, budget(device));
+}
+
+/* The driver frees a buffer only once the work that is queued on it is done. */
+bool buffers_make_room(Device *device, cl_int status)
+{
+    const uint64_t before = device->stats.resident_bytes;
+
+    if (status != CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        return false;
+    shrink_to(device, 0);
+    return device->stats.resident_bytes < before && clFinish(device->queue) == CL_SUCCESS;
+}
+
 static Buffer *allocate(Device *device, size_t capacity)
 {
-    const DeviceInfo *info = &device->info;
+    cl_mem memory = NULL;
     cl_int status;
 
-    if (!shrink_to(device, info->memory_bytes - capacity)) {
-        fail(&device->failure, ERROR_FAILED,
-             "the job needs more than the %" G_GUINT64_FORMAT " MiB of device %s", info->memory_bytes >> 20,
-             info->id);
+    if (capacity > budget(device) || !shrink_to(device, budget(device) - capacity)) {
+        fail(&device->failure, ERROR_DEVICE_FULL,
+             "the job needs more than the %" G_GUINT64_FORMAT " MiB of memory of device %s",
+             budget(device) >> 20, device->info.id);
         return NULL;
     }
-
-    cl_mem memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, capacity, NULL, &status);
-    if (!device_check(device, status, "allocate a buffer"))
+    DEVICE_CALL(
+        device, "allocate a buffer",
+        (memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE, capacity, NULL, &status), status));
+    if (!memory)
         return NULL;
 
     Buffer *buffer = g_new(Buffer, 1);
@@ -93,7 +122,7 @@ static Buffer *use(Device *device, Buffer *buffer)
 static Buffer *acquire(Device *device, size_t bytes)
 {
     if (!device_failed(device) && bytes > device->info.max_buffer_bytes)
-        fail(&device->failure, ERROR_FAILED,
+        fail(&device->failure, ERROR_DEVICE_FULL,
              "the job needs a buffer of %zu MiB, and device %s allows %" G_GUINT64_FORMAT " MiB", bytes >> 20,
              device->info.id, device->info.max_buffer_bytes >> 20);
     if (device_failed(device))

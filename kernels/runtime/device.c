@@ -10,7 +10,13 @@ bool device_failed(const Device *device)
 
 bool device_check(Device *device, cl_int status, const char *action)
 {
-    /* A driver's error may have spoiled the process, so it is reported as the worker's. */
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE && !device_failed(device))
+        fail(&device->failure, ERROR_DEVICE_FULL,
+             "device %s ran out of memory, with %" G_GUINT64_FORMAT
+             " MiB held for the job; make the job smaller, or end other programs that use the device",
+             device->info.id, device->stats.resident_bytes >> 20);
+
+    /* Any other error may have spoiled the process, so it is reported as the worker's. */
     if (status != CL_SUCCESS && !device_failed(device))
         fail(&device->failure, ERROR_WORKER, "device %s failed to %s (OpenCL error %d)", device->info.id,
              action, status);
@@ -96,4 +102,13 @@ DeviceStats device_end_task(Device *device, bool succeeded)
     const DeviceStats stats = device->stats;
     device->stats = (DeviceStats){.resident_bytes = stats.resident_bytes};
     return stats;
+}
+
+void device_stats_add(DeviceStats *sum, const DeviceStats *later)
+{
+    sum->kernel_seconds += later->kernel_seconds;
+    sum->programs_built += later->programs_built;
+    sum->buffers_allocated += later->buffers_allocated;
+    sum->bytes_uploaded += later->bytes_uploaded;
+    sum->resident_bytes = later->resident_bytes;
 }

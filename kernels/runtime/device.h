@@ -38,8 +38,12 @@ typedef struct DeviceStats {
     uint64_t resident_bytes; /* all that the device holds now */
 } DeviceStats;
 
-/* Every usable device, as DeviceInfo. Fails, saying what to install, when there is none. */
-GArray *device_list(Error *err);
+/* Adds a later task's costs. */
+void device_stats_add(DeviceStats *sum, const DeviceStats *later);
+
+/* Every usable device, as DeviceInfo. Adds a sentence to `notes`, which may be NULL, for each that is left
+ * out. Fails, saying what to install, when there is none. */
+GArray *device_list(json_t *notes, Error *err);
 
 /* With NULL, the first GPU or else the first CPU. */
 Device *device_open(const char *id, Error *err);
@@ -68,6 +72,10 @@ Program *device_program(Device *device, const ProgramSource *source);
  * thread that uses the device is then waiting inside one of these functions. A driver may compile at a
  * kernel's first launch too. */
 void device_pulse_in_builds(Device *device, void (*pulse)(void *context), void *context);
+
+/* Whether the present task has launched a kernel of this name, or has used a program with this define, such
+ * as "SINGLE 1". */
+bool device_has_used(const Device *device, const char *mark);
 
 /* Whether none of its kernels has been launched yet. A driver may leave part of the compiling until then. */
 bool program_is_new(const Program *program);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "kernels/runtime/runtime.h"
 
 enum {
@@ -13,7 +14,7 @@ enum {
 };
 
 static const char no_device_advice[] =
-    "no OpenCL device with double precision was found. To run on the CPU, install PoCL "
+    "no usable OpenCL device was found. To run on the CPU, install PoCL "
     "(Debian and Ubuntu: apt install pocl-opencl-icd); it needs a writable cache folder, which "
     "POCL_CACHE_DIR can name. For a GPU, install its driver's OpenCL part (nvidia-opencl-icd, "
     "intel-opencl-icd or ROCm's), which puts an .icd file in /etc/OpenCL/vendors";
@@ -23,12 +24,41 @@ typedef struct Found {
     DeviceInfo info;
 } Found;
 
-static bool has_doubles(cl_device_id handle)
+/* The caller frees it. */
+static char *device_text(cl_device_id handle, cl_device_info what)
 {
-    cl_device_fp_config config = 0;
+    size_t size = 0;
 
-    clGetDeviceInfo(handle, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof config, &config, NULL);
-    return config != 0;
+    clGetDeviceInfo(handle, what, 0, NULL, &size);
+
+    char *text = g_malloc0(size + 1);
+    clGetDeviceInfo(handle, what, size, text, NULL);
+    return text;
+}
+
+/* What the kernels need and the device lacks, or NULL. */
+static const char *find_lack(cl_device_id handle)
+{
+    g_autofree char *version = device_text(handle, CL_DEVICE_OPENCL_C_VERSION);
+    g_autofree char *extensions = device_text(handle, CL_DEVICE_EXTENSIONS);
+    cl_device_fp_config doubles = 0;
+    cl_bool has_compiler = CL_FALSE;
+
+    clGetDeviceInfo(handle, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+    clGetDeviceInfo(handle, CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler, &has_compiler, NULL);
+    if (strverscmp(version, "OpenCL C 1.2") < 0)
+        return "OpenCL C 1.2";
+    if (!has_compiler)
+        return "a compiler";
+    if (!doubles)
+        return "double precision";
+    return strstr(extensions, "cl_khr_int64_base_atomics") ? NULL : "64-bit atomics";
+}
+
+static void add_note(json_t *notes, char *sentence)
+{
+    json_array_append_new(notes, json_valid_string(sentence));
+    g_free(sentence);
 }
 
 static unsigned choose_lanes(bool is_gpu)
@@ -64,22 +94,30 @@ static DeviceInfo describe(cl_device_id handle)
     return info;
 }
 
-static void add_platform(GArray *found, cl_platform_id platform)
+static void add_platform(GArray *found, cl_platform_id platform, json_t *notes)
 {
     cl_device_id handles[MAX_DEVICES];
     cl_uint count = 0;
+    char name[256] = "";
 
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, handles, &count) != CL_SUCCESS)
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, handles, &count) != CL_SUCCESS ||
+        count == 0) {
+        add_note(notes, g_strdup_printf("the driver %s is installed, and shows no device", name));
         return;
+    }
     for (cl_uint i = 0; i < MIN(count, MAX_DEVICES); i++) {
-        if (!has_doubles(handles[i]))
-            continue;
         const Found device = {handles[i], describe(handles[i])};
-        g_array_append_val(found, device);
+        const char *lack = find_lack(handles[i]);
+
+        if (lack)
+            add_note(notes, g_strdup_printf("%s is left out, since it lacks %s", device.info.name, lack));
+        else
+            g_array_append_val(found, device);
     }
 }
 
-static GArray *find_all(void)
+static GArray *find_all(json_t *notes)
 {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Found));
     cl_platform_id platforms[MAX_PLATFORMS];
@@ -90,7 +128,7 @@ static GArray *find_all(void)
     if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
         return found;
     for (cl_uint i = 0; i < MIN(count, MAX_PLATFORMS); i++)
-        add_platform(found, platforms[i]);
+        add_platform(found, platforms[i], notes);
 
     for (guint i = 0; i < found->len; i++) {
         DeviceInfo *info = &g_array_index(found, Found, i).info;
@@ -102,21 +140,6 @@ static GArray *find_all(void)
     return found;
 }
 
-GArray *device_list(Error *err)
-{
-    g_autoptr(GArray) found = find_all();
-
-    if (found->len == 0) {
-        fail(err, ERROR_UNAVAILABLE, "%s", no_device_advice);
-        return NULL;
-    }
-
-    GArray *infos = g_array_new(FALSE, FALSE, sizeof(DeviceInfo));
-    for (guint i = 0; i < found->len; i++)
-        g_array_append_val(infos, g_array_index(found, Found, i).info);
-    return infos;
-}
-
 static bool has_gpu(const GArray *found)
 {
     for (guint i = 0; i < found->len; i++) {
@@ -126,9 +149,32 @@ static bool has_gpu(const GArray *found)
     return false;
 }
 
+GArray *device_list(json_t *notes, Error *err)
+{
+    g_autoptr(GArray) found = find_all(notes);
+
+    /* NVIDIA's OpenCL, when it cannot start, does not even show as a platform. */
+    if (!has_gpu(found) && g_file_test("/proc/driver/nvidia", G_FILE_TEST_EXISTS))
+        add_note(
+            notes,
+            g_strdup("NVIDIA's driver is loaded, and OpenCL shows no GPU; it needs the module nvidia-uvm, "
+                     "access to /dev/nvidia*, and nvidia.icd in /etc/OpenCL/vendors"));
+    if (found->len == 0) {
+        fail(err, ERROR_UNAVAILABLE, "%s", no_device_advice);
+        for (size_t i = 0; i < json_array_size(notes); i++)
+            fail(err, ERROR_UNAVAILABLE, "%s", json_string_value(json_array_get(notes, i)));
+        return NULL;
+    }
+
+    GArray *infos = g_array_new(FALSE, FALSE, sizeof(DeviceInfo));
+    for (guint i = 0; i < found->len; i++)
+        g_array_append_val(infos, g_array_index(found, Found, i).info);
+    return infos;
+}
+
 bool device_find(const char *id, cl_device_id *handle, DeviceInfo *info, Error *err)
 {
-    g_autoptr(GArray) found = find_all();
+    g_autoptr(GArray) found = find_all(NULL);
 
     if (!id)
         id = has_gpu(found) ? "gpu0" : "cpu0";

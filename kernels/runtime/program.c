@@ -25,16 +25,19 @@ static void append_files(GString *text, const char *const *paths)
     }
 }
 
-static GString *whole_text(const DeviceInfo *info, const ProgramSource *source)
+/* The caller frees them. */
+static char *defines_for(const DeviceInfo *info, const ProgramSource *source)
 {
-    GString *text = g_string_new(NULL);
+    return g_strdup_printf("#define LANES %u\n#define TEAM %u\n#define SINGLE %d\n#define ON_GPU %d\n%s\n",
+                           source->lanes ? source->lanes : info->lanes,
+                           source->team ? source->team : info->team, source->single, info->is_gpu,
+                           source->defines ? source->defines : "");
+}
 
-    g_string_append_printf(text, "#define LANES %u\n", source->lanes ? source->lanes : info->lanes);
-    g_string_append_printf(text, "#define TEAM %u\n", source->team ? source->team : info->team);
-    g_string_append_printf(text, "#define SINGLE %d\n", source->single);
-    g_string_append_printf(text, "#define ON_GPU %d\n", info->is_gpu);
-    if (source->defines)
-        g_string_append_printf(text, "%s\n", source->defines);
+static GString *whole_text(const char *defines, const ProgramSource *source)
+{
+    GString *text = g_string_new(defines);
+
     append_files(text, library);
     append_files(text, source->files);
     if (source->text)
@@ -83,6 +86,17 @@ Ticker *build_pulse_new(Device *device)
     return device->pulse ? ticker_new(beat, device) : NULL;
 }
 
+/* Unless it is asked, a driver may divide floats and take their roots only roughly, as NVIDIA's does. */
+static const char *build_options(const Device *device)
+{
+    cl_device_fp_config floats = 0;
+
+    clGetDeviceInfo(device->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
+    return floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+               ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
+               : "-cl-std=CL1.2 -w";
+}
+
 static cl_program build(Device *device, const char *text)
 {
     cl_int status;
@@ -92,7 +106,7 @@ static cl_program build(Device *device, const char *text)
         return NULL;
 
     Ticker *pulse = build_pulse_new(device);
-    status = clBuildProgram(built, 1, &device->id, "-cl-std=CL1.2 -w", NULL, NULL);
+    status = clBuildProgram(built, 1, &device->id, build_options(device), NULL, NULL);
     ticker_free(pulse);
     if (status == CL_BUILD_PROGRAM_FAILURE)
         report_build_failure(device, built);
@@ -106,7 +120,8 @@ static cl_program build(Device *device, const char *text)
 
 static void kernel_free(void *kernel)
 {
-    clReleaseKernel(kernel);
+    clReleaseKernel(((Kernel *)kernel)->handle);
+    g_free(kernel);
 }
 
 static void write_source_if_asked(const Digest *key, const GString *text)
@@ -138,7 +153,8 @@ Program *device_program(Device *device, const ProgramSource *source)
     Program *program = find_program(device, &key);
 
     if (!program) {
-        g_autoptr(GString) text = whole_text(&device->info, source);
+        g_autofree char *defines = defines_for(&device->info, source);
+        g_autoptr(GString) text = whole_text(defines, source);
 
         write_source_if_asked(&key, text);
 
@@ -146,7 +162,7 @@ Program *device_program(Device *device, const ProgramSource *source)
         if (!built)
             return NULL;
         program = g_new(Program, 1);
-        *program = (Program){.built = built, .key = key};
+        *program = (Program){.built = built, .defines = g_steal_pointer(&defines), .key = key};
         program->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, kernel_free);
         g_ptr_array_add(device->programs, program);
     }
@@ -159,20 +175,45 @@ bool program_is_new(const Program *program)
     return !program || g_hash_table_size(program->kernels) == 0;
 }
 
-cl_kernel program_kernel(Device *device, Program *program, const char *name)
+bool device_has_used(const Device *device, const char *mark)
 {
-    cl_kernel kernel = g_hash_table_lookup(program->kernels, name);
-    cl_int status;
+    g_autofree char *line = g_strdup_printf("#define %s\n", mark);
 
-    if (kernel)
-        return kernel;
-    kernel = clCreateKernel(program->built, name, &status);
+    for (guint i = 0; i < device->programs->len; i++) {
+        const Program *program = g_ptr_array_index(device->programs, i);
+        const Kernel *kernel = g_hash_table_lookup(program->kernels, mark);
+
+        if (kernel ? kernel->last_used == device->task
+                   : program->last_used == device->task && strstr(program->defines, line))
+            return true;
+    }
+    return false;
+}
+
+static Kernel *add_kernel(Device *device, Program *program, const char *name)
+{
+    cl_int status;
+    const Kernel made = {.handle = clCreateKernel(program->built, name, &status)};
+
     if (status == CL_INVALID_KERNEL_NAME)
         fail(&device->failure, ERROR_INTERNAL, "there is no kernel %s, which is a bug in Throng", name);
     if (!device_check(device, status, "make a kernel"))
         return NULL;
+
+    Kernel *kernel = g_memdup2(&made, sizeof made);
     g_hash_table_insert(program->kernels, g_strdup(name), kernel);
+    buffers_allow_for(device, kernel->handle);
     return kernel;
+}
+
+cl_kernel program_kernel(Device *device, Program *program, const char *name)
+{
+    Kernel *kernel = g_hash_table_lookup(program->kernels, name);
+
+    if (!kernel && !(kernel = add_kernel(device, program, name)))
+        return NULL;
+    kernel->last_used = device->task;
+    return kernel->handle;
 }
 
 void program_free(void *program)
@@ -181,6 +222,7 @@ void program_free(void *program)
 
     g_hash_table_unref(owned->kernels);
     clReleaseProgram(owned->built);
+    g_free(owned->defines);
     g_free(owned);
 }
 

@@ -46,10 +46,9 @@ void launches_follow(Device *device)
 static void enqueue_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
                           bool waits)
 {
-    device_check(
-        device,
-        clEnqueueWriteBuffer(device->queue, buffer->memory, waits, offset, bytes, data, 0, NULL, NULL),
-        "write a buffer");
+    DEVICE_CALL(
+        device, "write a buffer",
+        clEnqueueWriteBuffer(device->queue, buffer->memory, waits, offset, bytes, data, 0, NULL, NULL));
 }
 
 void queue_write_padded(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
@@ -86,10 +85,9 @@ void device_zero(Device *device, Buffer *buffer, size_t offset, size_t bytes)
 
     if (device_failed(device) || bytes == 0)
         return;
-    device_check(
-        device,
-        clEnqueueFillBuffer(device->queue, buffer->memory, &zero, width, offset, bytes, 0, NULL, NULL),
-        "clear a buffer");
+    DEVICE_CALL(
+        device, "clear a buffer",
+        clEnqueueFillBuffer(device->queue, buffer->memory, &zero, width, offset, bytes, 0, NULL, NULL));
 }
 
 void device_copy(Device *device, Buffer *to, size_t to_offset, const Buffer *from, size_t from_offset,
@@ -169,9 +167,10 @@ static cl_event enqueue_kernel(Device *device, Program *program, const char *ker
 
     const size_t items = (grid.items + grid.group - 1) / grid.group * grid.group;
     Launch launch = {.kernel = device->profile ? g_intern_string(kernel) : NULL};
-    const cl_int status =
-        clEnqueueNDRangeKernel(device->queue, handle, 1, NULL, &items, &grid.group, 0, NULL, &launch.event);
-    if (!device_check(device, status, "launch a kernel"))
+    DEVICE_CALL(
+        device, "launch a kernel",
+        clEnqueueNDRangeKernel(device->queue, handle, 1, NULL, &items, &grid.group, 0, NULL, &launch.event));
+    if (device_failed(device))
         return NULL;
     g_array_append_val(device->launches, launch);
     return launch.event;

@@ -16,9 +16,15 @@ struct Buffer {
     uint64_t last_used;
 };
 
+typedef struct Kernel {
+    cl_kernel handle;
+    uint64_t last_used;
+} Kernel;
+
 struct Program {
     cl_program built;
-    GHashTable *kernels; /* name to cl_kernel */
+    GHashTable *kernels; /* name to Kernel */
+    char *defines;
     Digest key;
     uint64_t last_used;
 };
@@ -35,10 +41,11 @@ struct Device {
     cl_command_queue queue;
     GPtrArray *programs;
     GPtrArray *buffers;
-    GPtrArray *staged;   /* copies of small writes that may still be on the queue */
-    GArray *launches;    /* those not yet timed */
-    GHashTable *profile; /* kernel name to its totals; NULL unless THRONG_PROFILE is set */
-    uint64_t task;       /* counts tasks, to find what was used least recently */
+    GPtrArray *staged;      /* copies of small writes that may still be on the queue */
+    GArray *launches;       /* those not yet timed */
+    GHashTable *profile;    /* kernel name to its totals; NULL unless THRONG_PROFILE is set */
+    uint64_t task;          /* counts tasks, to find what was used least recently */
+    uint64_t private_bytes; /* what the driver sets aside for the hungriest kernel's work-items */
     bool (*on_progress)(void *watcher);
     void *watcher;
     void (*pulse)(void *context);
@@ -60,6 +67,23 @@ Ticker *build_pulse_new(Device *device);
 cl_kernel program_kernel(Device *device, Program *program, const char *name);
 void program_free(void *program);
 void programs_trim(Device *device);
+
+/* Whether a call that gave `status` is worth repeating, since it lacked memory and some has now been freed. A
+ * driver may put off allocating a buffer until its first use. */
+bool buffers_make_room(Device *device, cl_int status);
+
+/* Makes a call that gives a status, as often as that is worth it, and checks the last. */
+#define DEVICE_CALL(device, action, call)           \
+    do {                                            \
+        cl_int status_;                             \
+        do                                          \
+            status_ = (call);                       \
+        while (buffers_make_room(device, status_)); \
+        device_check(device, status_, action);      \
+    } while (0)
+
+/* Counts a kernel's private memory against the device's. */
+void buffers_allow_for(Device *device, cl_kernel kernel);
 
 void buffer_free(void *buffer);
 void buffers_end_task(Device *device, bool succeeded);

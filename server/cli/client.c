@@ -49,6 +49,17 @@ static bool set_token(CURL *curl, Error *err)
     return text || !options.token_file;
 }
 
+/* A proxy could not reach such a daemon, and would be sent the token. */
+static bool is_this_machine(const char *url)
+{
+    g_autofree char *whole = g_strconcat(strstr(url, "://") ? "" : "http://", url, NULL);
+    g_autofree char *host = NULL;
+
+    return g_uri_split_network(whole, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL) &&
+           g_regex_match_simple("^((.+\\.)?localhost\\.?|127(\\.\\d+){1,3}|0\\.0\\.0\\.0|::1?)$", host,
+                                G_REGEX_CASELESS, 0);
+}
+
 Client *client_new(Error *err)
 {
     g_autoptr(Client) client = g_new0(Client, 1);
@@ -63,6 +74,8 @@ Client *client_new(Error *err)
     curl_easy_setopt(client->curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(client->curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(client->curl, CURLOPT_ERRORBUFFER, client->cause);
+    if (is_this_machine(client->url))
+        curl_easy_setopt(client->curl, CURLOPT_NOPROXY, "*");
     if (ca_file)
         curl_easy_setopt(client->curl, CURLOPT_CAINFO, ca_file);
     return set_token(client->curl, err) ? g_steal_pointer(&client) : NULL;

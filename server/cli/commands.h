@@ -19,8 +19,13 @@ int command_cancel(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_example(int argc, char **argv);
 int command_devices(int argc, char **argv);
+int command_selftest(int argc, char **argv);
+int command_verify(int argc, char **argv);
+int command_restore(int argc, char **argv);
 int command_backup(int argc, char **argv);
 int command_worker(int argc, char **argv);
+
+extern const GOptionEntry serve_flags[];
 
 enum {
     MAX_OPTION_LISTS = 4

@@ -254,6 +254,12 @@ void display_clear_progress(FILE *out)
     fputs("\r\033[K", out);
 }
 
+void display_wait(FILE *out, double seconds, const json_t *queue)
+{
+    fprintf(out, "\r%5.1f s  number %d of your queued jobs, waiting for %.40s\033[K", seconds,
+            (int)json_get_integer(queue, "place"), json_get_text(queue, "waits_for"));
+}
+
 void display_progress(FILE *out, double progress, double seconds, const json_t *entry)
 {
     g_autoptr(GString) line = g_string_new("\r[");

@@ -26,3 +26,6 @@ void display_log_entry(FILE *out, const json_t *entry);
 /* Redraws one line: a bar, and the latest log entry, which may be NULL. */
 void display_progress(FILE *out, double progress, double seconds, const json_t *entry);
 void display_clear_progress(FILE *out);
+
+/* In the place of that line, for a job's "queue". */
+void display_wait(FILE *out, double seconds, const json_t *queue);

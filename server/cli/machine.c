@@ -1,4 +1,4 @@
-/* The commands that look at this machine and not at a job: `devices`, `backup` and `worker`. */
+/* The commands that look at this machine and not at a job: `devices` and `worker`. */
 #include <stdio.h>
 
 #include "base/json.h"
@@ -10,9 +10,11 @@ int command_devices(int argc, char **argv)
 {
     static const Usage usage = {.summary = "Lists this machine's OpenCL devices."};
     g_auto(Error) err = {0};
-    json_auto_t *devices = parse_arguments(&usage, &argc, &argv, &err) ? scheduler_find_devices(&err) : NULL;
+    json_auto_t *survey = parse_arguments(&usage, &argc, &argv, &err) ? scheduler_find_devices(&err) : NULL;
+    const json_t *devices = json_object_get(survey, "devices");
+    const json_t *notes = json_object_get(survey, "notes");
 
-    if (!devices)
+    if (!survey)
         return report_error(&err);
     for (size_t i = 0; i < json_array_size(devices); i++) {
         const json_t *device = json_array_get(devices, i);
@@ -21,30 +23,9 @@ int command_devices(int argc, char **argv)
                json_get_text(device, "name"), (int)json_get_integer(device, "compute_units"),
                json_get_number(device, "memory_bytes") / 0x1p30, json_get_text(device, "driver"));
     }
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        puts(json_string_value(json_array_get(notes, i)));
     return EXIT_DONE;
-}
-
-int command_backup(int argc, char **argv)
-{
-    g_autofree char *folder = NULL;
-    const GOptionEntry flags[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &folder, "The data folder (THRONG_DATA, or throng-data)",
-         "DIR"},
-        {0},
-    };
-    const Usage usage = {"FILE",
-                         "Copies a data folder, uploads included, to a new file. The daemon may be running.\n"
-                         "To restore it, put the file in an empty folder as throng.db.",
-                         1,
-                         1,
-                         {flags}};
-    g_auto(Error) err = {0};
-
-    if (!parse_arguments(&usage, &argc, &argv, &err))
-        return report_error(&err);
-    if (!folder)
-        folder = g_strdup(g_getenv("THRONG_DATA") ? g_getenv("THRONG_DATA") : "throng-data");
-    return store_backup(folder, argv[1], &err) ? EXIT_DONE : report_error(&err);
 }
 
 int command_worker(int argc, char **argv)

@@ -7,6 +7,7 @@
 #include "base/spelling.h"
 #include "base/version.h"
 #include "server/cli/commands.h"
+#include "server/cli/variables.h"
 
 static const struct {
     const char *name;
@@ -23,7 +24,10 @@ static const struct {
     {"result", command_result, "show or save a job's result, or a sweep's table"},
     {"cancel", command_cancel, "cancel jobs or sweeps"},
     {"devices", command_devices, "list this machine's OpenCL devices"},
+    {"selftest", command_selftest, "check that this machine's devices give right answers"},
+    {"verify", command_verify, "check a data folder or a backup for damage"},
     {"backup", command_backup, "copy a data folder to one file, while the daemon runs"},
+    {"restore", command_restore, "put a backup in a data folder's place"},
     {"worker", command_worker, NULL},
 };
 
@@ -50,6 +54,16 @@ static int refuse_command(const char *word)
             "throng: there is no command \"%s\"; the nearest is \"%s\". `throng --help` lists them.\n", word,
             spelling_nearest(word, names));
     return EXIT_USAGE;
+}
+
+/* The daemon does this in its log, and for its workers. */
+static void warn_of_variables(const char *command)
+{
+    g_auto(GStrv) strangers = variables_unknown();
+
+    for (char **sentence = strangers;
+         *sentence && strcmp(command, "serve") != 0 && strcmp(command, "worker") != 0; sentence++)
+        fprintf(stderr, "throng: warning: %s\n", *sentence);
 }
 
 /* Output that a full disk has lost is a failure. A reader that has had enough, as `head` does, is not. */
@@ -81,6 +95,7 @@ int main(int argc, char **argv)
         puts("throng " THRONG_VERSION);
         return EXIT_DONE;
     }
+    warn_of_variables(argv[1]);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(argv[1], commands[i].name) == 0)
             return flush_output(commands[i].run(argc - 1, argv + 1));

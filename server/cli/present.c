@@ -115,7 +115,9 @@ bool await_end(Source *source, const char *id, bool is_sweep, Error *err)
             break;
         if (on_terminal && !is_sweep)
             catch_up(source, id, &latest);
-        if (on_terminal)
+        if (on_terminal && json_is_object(json_object_get(status, "queue")))
+            display_wait(stderr, clock_seconds() - start, json_object_get(status, "queue"));
+        else if (on_terminal)
             display_progress(stderr, is_sweep ? share_ended(status) : json_get_number(status, "progress"),
                              clock_seconds() - start, latest);
         g_usleep((gulong)(source->poll_seconds * G_USEC_PER_SEC));

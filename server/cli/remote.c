@@ -13,6 +13,7 @@ static struct {
     char *state;
     char *kind;
     char *sweep;
+    char *owner;
     int limit;
     gboolean json;
     gboolean follow;
@@ -51,6 +52,7 @@ static json_t *fetch_page(Client *client, size_t wanted, const char *cursor, Err
     add_option(path, "state", options.state);
     add_option(path, "kind", options.kind);
     add_option(path, "sweep", options.sweep);
+    add_option(path, "owner", options.owner);
     add_option(path, "cursor", cursor);
     return client_get(client, g_string_free(path, FALSE), err);
 }
@@ -87,6 +89,7 @@ int command_jobs(int argc, char **argv)
         {"state", 0, 0, G_OPTION_ARG_STRING, &options.state, "Only jobs in this state", "STATE"},
         {"kind", 0, 0, G_OPTION_ARG_STRING, &options.kind, "Only jobs of this kind", "KIND"},
         {"sweep", 0, 0, G_OPTION_ARG_STRING, &options.sweep, "Only the jobs of this sweep", "ID"},
+        {"owner", 0, 0, G_OPTION_ARG_STRING, &options.owner, "Only this owner's jobs", "NAME"},
         {"limit", 0, 0, G_OPTION_ARG_INT, &options.limit, "The most jobs (20)", "N"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print them as JSON", NULL},
         {0},

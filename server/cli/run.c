@@ -94,6 +94,7 @@ static bool run_in_temporary_store(SpecFile *file, Error *err)
         return fail(err, ERROR_INTERNAL, "%s", cause->message);
     settings.data = folder;
     settings.devices = devices;
+    settings.max_result_bytes = G_MAXINT64; /* The disk is the user's own. */
 
     const bool ran = service_open(&service, &settings, false, err) && run(&service, file, err);
     service_close(&service);

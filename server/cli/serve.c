@@ -3,11 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "base/version.h"
 #include "server/cli/commands.h"
+#include "server/cli/variables.h"
 #include "server/http/server.h"
 #include "server/journal.h"
-#include "server/retention.h"
+#include "server/upkeep.h"
+
+enum {
+    MAX_JOBS_PER_DEVICE = 64
+};
 
 static Settings settings;
 
@@ -20,7 +26,7 @@ static Settings settings;
         name, 0, 0, G_OPTION_ARG_INT64, &settings.field, help, "N" \
     }
 
-static const GOptionEntry flags[] = {
+const GOptionEntry serve_flags[] = {
     TEXT_FLAG("listen", listen, "HOST:PORT", "Where to listen (127.0.0.1:8080)"),
     TEXT_FLAG("data", data, "DIR", "The data folder (throng-data)"),
     TEXT_FLAG("devices", devices, "LIST", "Ids or types, between commas (every GPU, or else cpu0)"),
@@ -36,6 +42,7 @@ static const GOptionEntry flags[] = {
     LIMIT_FLAG("max-spec-bytes", max_spec_bytes, "The largest spec (2097152)"),
     LIMIT_FLAG("max-nesting", max_nesting, "How deep a spec may nest (64)"),
     LIMIT_FLAG("max-file-bytes", max_file_bytes, "The largest upload (2147483648)"),
+    LIMIT_FLAG("max-result-bytes", max_result_bytes, "The most that one job may store (17179869184)"),
     LIMIT_FLAG("max-queued-jobs", max_queued_jobs, "The most jobs that may wait (100000)"),
     LIMIT_FLAG("max-sweep-jobs", max_sweep_jobs, "The most jobs in a sweep (10000)"),
     LIMIT_FLAG("max-wait-seconds", max_wait_seconds, "The longest that a request may wait (300)"),
@@ -45,7 +52,8 @@ static const GOptionEntry flags[] = {
     LIMIT_FLAG("hang-seconds", hang_seconds, "The silence after which a device's worker is replaced (60)"),
     LIMIT_FLAG("host-memory-bytes", host_memory_bytes, "The memory of each host worker (8589934592)"),
     LIMIT_FLAG("launch-seconds", launch_seconds, "The longest wait for a launched worker to answer (600)"),
-    LIMIT_FLAG("turn-seconds", turn_seconds, "The wait after which an owner goes first (60)"),
+    LIMIT_FLAG("jobs-per-device", jobs_per_device, "The most jobs that share a device of this machine (4)"),
+    LIMIT_FLAG("turn-seconds", turn_seconds, "The lead in device time at which a job gives way (1)"),
     LIMIT_FLAG("max-run-seconds", max_run_seconds, "The longest that any job may run (no limit)"),
     LIMIT_FLAG("keep-days", keep_days, "Remove ended jobs and unused uploads older than this (never)"),
     LIMIT_FLAG("keep-bytes", keep_bytes, "Remove the oldest while the store is larger than this (never)"),
@@ -53,18 +61,18 @@ static const GOptionEntry flags[] = {
     {0},
 };
 
-/* --max-nesting is also THRONG_MAX_NESTING. The variables go first, so that a flag overrides one. */
+/* The variables go first, so that a flag overrides one. An empty one counts as unset, unless that would let
+ * everyone in. */
 static GPtrArray *with_environment(int argc, char **argv)
 {
     GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
 
     g_ptr_array_add(arguments, g_strdup(argv[0]));
-    for (const GOptionEntry *flag = flags; flag->long_name; flag++) {
-        g_autofree char *upper = g_strdelimit(g_ascii_strup(flag->long_name, -1), "-", '_');
-        g_autofree char *variable = g_strconcat("THRONG_", upper, NULL);
+    for (const GOptionEntry *flag = serve_flags; flag->long_name; flag++) {
+        g_autofree char *variable = variable_for(flag);
         const char *value = getenv(variable);
 
-        if (!value || !*value)
+        if (!value || (!*value && flag->arg_data != &settings.token_file))
             continue;
         if (flag->arg != G_OPTION_ARG_NONE)
             g_ptr_array_add(arguments, g_strdup_printf("--%s=%s", flag->long_name, value));
@@ -86,12 +94,18 @@ static int least_for(const gint64 *limit)
 
 static bool check_limits(Error *err)
 {
-    for (const GOptionEntry *flag = flags; flag->long_name; flag++) {
+    for (const GOptionEntry *flag = serve_flags; flag->long_name; flag++) {
         const gint64 *limit = flag->arg_data;
 
         if (flag->arg == G_OPTION_ARG_INT64 && *limit < least_for(limit))
             return fail(err, ERROR_INVALID, "--%s must be at least %d", flag->long_name, least_for(limit));
     }
+    if (settings.jobs_per_device > MAX_JOBS_PER_DEVICE)
+        return fail(err, ERROR_INVALID, "--jobs-per-device must be at most %d", MAX_JOBS_PER_DEVICE);
+    if (settings.token_file && !*settings.token_file)
+        return fail(
+            err, ERROR_INVALID,
+            "--token-file or THRONG_TOKEN_FILE is empty; name the file, or unset it to run without tokens");
     if (settings.workers > 1 && !settings.worker_commands)
         return fail(err, ERROR_INVALID,
                     "--workers needs --worker-command; this machine's are set by --devices");
@@ -103,7 +117,7 @@ static bool read_settings(int argc, char **argv, Error *err)
     static const Usage usage = {
         .summary =
             "Runs the daemon. Each option can also be a variable: --max-nesting is THRONG_MAX_NESTING.",
-        .options = {flags},
+        .options = {serve_flags},
     };
     g_autoptr(GPtrArray) arguments = with_environment(argc, argv);
     g_autofree char **list = g_memdup2(arguments->pdata, arguments->len * sizeof(char *));
@@ -116,8 +130,17 @@ static bool read_settings(int argc, char **argv, Error *err)
         settings.listen = "127.0.0.1:8080";
     if (!settings.data)
         settings.data = "throng-data";
-    if (!journal_set_level(settings.log_level ? settings.log_level : "info"))
+    return true;
+}
+
+static bool start_journal(Error *err)
+{
+    g_auto(GStrv) strangers = variables_unknown();
+
+    if (!journal_start(settings.log_level ? settings.log_level : "info"))
         return fail(err, ERROR_INVALID, "--log-level must be debug, info, warning, error or off");
+    for (char **sentence = strangers; *sentence; sentence++)
+        journal(JOURNAL_WARNING, "unknown_variable", "{s:o}", "detail", json_valid_string(*sentence));
     return true;
 }
 
@@ -152,19 +175,23 @@ int command_serve(int argc, char **argv)
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    if (!start_journal(&err))
+        return report_error(&err);
 
     Server *server = service_open(&service, &settings, true, &err) ? server_start(&service, &err) : NULL;
     if (!server) {
         service_close(&service);
+        journal_flush();
         return report_error(&err);
     }
     scheduler_start(service.scheduler);
 
-    Ticker *retention = retention_start(&service);
+    Ticker *upkeep = upkeep_start(&service);
     serve_until_told(server, &signals);
-    ticker_free(retention);
+    ticker_free(upkeep);
     server_stop(server);
     service_close(&service);
     server_free(server);
+    journal_flush();
     return EXIT_DONE;
 }

@@ -7,6 +7,10 @@
 #include "base/digest.h"
 #include "base/text_file.h"
 
+enum {
+    LEAST_TOKEN_BYTES = 16
+};
+
 struct Access {
     char *token_file;
     bool is_local;
@@ -26,6 +30,24 @@ static char *without_comment(char *line)
     return line;
 }
 
+static gboolean is_unnamed(void *token G_GNUC_UNUSED, void *caller, void *unused G_GNUC_UNUSED)
+{
+    return strcmp(((const Caller *)caller)->owner, "default") == 0;
+}
+
+/* What would give a line another meaning than its writer thinks; or NULL. */
+static const char *find_slip(GHashTable *callers, const char *token, const char *name, const char *role)
+{
+    if (strlen(token) < LEAST_TOKEN_BYTES)
+        return "a token must have at least 16 characters, and comes first; `openssl rand -hex 24` makes one";
+    if (!name && g_hash_table_find(callers, is_unnamed, NULL))
+        return "this token has no name, and would share its jobs with an earlier one; write TOKEN NAME, with "
+               "no # between";
+    if (name && !role && g_ascii_strcasecmp(name, "admin") == 0)
+        return "here admin is a name and not a role; write TOKEN NAME admin";
+    return NULL;
+}
+
 static bool add_token(GHashTable *callers, char *line, const char *path, int number, Error *err)
 {
     char *rest = NULL;
@@ -37,6 +59,10 @@ static bool add_token(GHashTable *callers, char *line, const char *path, int num
         return true;
     if ((role && strcmp(role, "admin") != 0) || strtok_r(NULL, " \t\r", &rest))
         return fail(err, ERROR_INVALID, "%s, line %d: expected TOKEN [NAME [admin]]", path, number);
+
+    const char *slip = find_slip(callers, token, name, role);
+    if (slip)
+        return fail(err, ERROR_INVALID, "%s, line %d: %s", path, number, slip);
 
     const Caller caller = {g_intern_string(name ? name : "default"), role != NULL};
     if (!g_hash_table_insert(callers, g_strdup(digest_of(token, strlen(token)).hex),

@@ -15,6 +15,15 @@ bool post_file(Request *request, Error *err)
     return true;
 }
 
+bool get_files(Request *request, Error *err)
+{
+    Listing listing;
+
+    return request_listing(request, &listing, err) &&
+           reply_json(request, MHD_HTTP_OK,
+                      store_list_files(request->store, &request->caller, &listing, err));
+}
+
 bool get_file(Request *request, Error *err)
 {
     Blob blob;
@@ -26,5 +35,5 @@ bool get_file(Request *request, Error *err)
 bool delete_file(Request *request, Error *err)
 {
     return store_delete_file(request->store, &request->caller, request_part(request, 0), err) &&
-           reply_empty(request, MHD_HTTP_NO_CONTENT);
+           reply_deleted(request, "file");
 }

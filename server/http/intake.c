@@ -3,6 +3,7 @@
 #include "server/http/intake.h"
 
 #include <math.h>
+#include <netdb.h>
 
 #include "base/clock.h"
 #include "base/json.h"
@@ -59,6 +60,20 @@ static void refuse_route(Request *request, const char *method, const char *path,
     reply_add_header(request, MHD_HTTP_HEADER_ALLOW, allowed->str);
 }
 
+static void refuse_stranger(Request *request, const Error *why)
+{
+    const struct sockaddr *client =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    const socklen_t size =
+        client->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in);
+    char address[NI_MAXHOST] = "";
+
+    getnameinfo(client, size, address, sizeof address, NULL, 0, NI_NUMERICHOST);
+    journal(JOURNAL_WARNING, "unauthorized", "{s:s, s:s, s:s}", "address", address, "route",
+            request->route->path, "detail", error_detail(why));
+    reply_problem(request, MHD_HTTP_UNAUTHORIZED, why);
+}
+
 /* Leaves a response only if it refuses. A health check may come under any name, so its site is not checked.
  */
 static void examine_headers(Request *request, const char *method, const char *path)
@@ -77,7 +92,7 @@ static void examine_headers(Request *request, const char *method, const char *pa
         reply_problem(request, MHD_HTTP_FORBIDDEN, &err);
     else if (!access_identify(access, request_header(request, MHD_HTTP_HEADER_AUTHORIZATION),
                               &request->caller, &err))
-        reply_problem(request, MHD_HTTP_UNAUTHORIZED, &err);
+        refuse_stranger(request, &err);
     else if (!request_check_options(request, &err) || !check_size(request, stated_size(request), &err))
         reply_problem(request, 0, &err);
     else if (request->route->body == BODY_SPEC)
@@ -94,6 +109,8 @@ static Request *request_new(Server *server, struct MHD_Connection *connection)
     request->store = server->service->store;
     request->connection = connection;
     request->waiter.connection = connection;
+    request->waiter.socket =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     request->arrived_at = clock_seconds();
     request->parts = g_ptr_array_new_with_free_func(g_free);
     return request;

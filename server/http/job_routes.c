@@ -27,6 +27,7 @@ bool reply_job(Request *request, unsigned status, const char *id, Error *err)
     }
     if (!whole.job && !store_whole_job(request->store, &request->caller, id, false, &whole, err))
         return false;
+    scheduler_add_wait(request->server->service->scheduler, whole.job);
     return reply_with_spec(request, status, whole.job, whole.spec);
 }
 
@@ -35,7 +36,7 @@ bool get_job(Request *request, Error *err)
     return request_read_wait(request, err) && reply_job(request, MHD_HTTP_OK, request_part(request, 0), err);
 }
 
-static bool check_filter(const JobFilter *filter, Error *err)
+static bool check_filter(const Listing *filter, Error *err)
 {
     static const char *const states[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
 
@@ -50,11 +51,15 @@ static bool check_filter(const JobFilter *filter, Error *err)
 
 bool get_jobs(Request *request, Error *err)
 {
-    JobFilter filter = {request_option(request, "state"), request_option(request, "kind"),
-                        .sweep = request_option(request, "sweep")};
+    Listing listing;
+    json_t *page = request_listing(request, &listing, err) && check_filter(&listing, err)
+                       ? store_list_jobs(request->store, &request->caller, &listing, err)
+                       : NULL;
+    const json_t *jobs = json_object_get(page, "jobs");
 
-    return check_filter(&filter, err) && request_page(request, &filter.cursor, &filter.limit, err) &&
-           reply_json(request, MHD_HTTP_OK, store_list_jobs(request->store, &request->caller, &filter, err));
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        scheduler_add_wait(request->server->service->scheduler, json_array_get(jobs, i));
+    return reply_json(request, MHD_HTTP_OK, page);
 }
 
 bool post_cancel(Request *request, Error *err)
@@ -68,5 +73,5 @@ bool post_cancel(Request *request, Error *err)
 bool delete_job(Request *request, Error *err)
 {
     return store_delete_job(request->store, &request->caller, request_part(request, 0), err) &&
-           reply_empty(request, MHD_HTTP_NO_CONTENT);
+           reply_deleted(request, "job");
 }

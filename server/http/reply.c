@@ -6,9 +6,10 @@
 #include "server/journal.h"
 
 static const unsigned status_of[] = {
-    [ERROR_SYNTAX] = 400,    [ERROR_INVALID] = 422, [ERROR_NOT_FOUND] = 404, [ERROR_CONFLICT] = 409,
-    [ERROR_TOO_LARGE] = 413, [ERROR_BUSY] = 429,    [ERROR_DISK_FULL] = 507, [ERROR_UNAVAILABLE] = 503,
-    [ERROR_FAILED] = 422,    [ERROR_WORKER] = 500,  [ERROR_STOPPED] = 503,   [ERROR_INTERNAL] = 500,
+    [ERROR_SYNTAX] = 400,      [ERROR_INVALID] = 422, [ERROR_NOT_FOUND] = 404, [ERROR_CONFLICT] = 409,
+    [ERROR_TOO_LARGE] = 413,   [ERROR_BUSY] = 429,    [ERROR_DISK_FULL] = 507, [ERROR_UNAVAILABLE] = 503,
+    [ERROR_FAILED] = 422,      [ERROR_WORKER] = 500,  [ERROR_STOPPED] = 503,   [ERROR_INTERNAL] = 500,
+    [ERROR_DEVICE_FULL] = 422, [ERROR_UNFIT] = 500,
 };
 
 void reply_add_header(Request *request, const char *name, const char *value)
@@ -38,6 +39,13 @@ static bool reply(Request *request, unsigned status, const char *type, struct MH
 bool reply_empty(Request *request, unsigned status)
 {
     return reply(request, status, NULL, MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT));
+}
+
+bool reply_deleted(Request *request, const char *what)
+{
+    journal(JOURNAL_INFO, "deleted", "{s:s, s:o}", what, request_part(request, 0), "by",
+            json_valid_string(request->caller.owner));
+    return reply_empty(request, MHD_HTTP_NO_CONTENT);
 }
 
 bool reply_text(Request *request, unsigned status, const char *type, GString *text)
@@ -110,8 +118,10 @@ static ssize_t pour(void *context, uint64_t position G_GNUC_UNUSED, char *buffer
 
     if (outflow->sent == outflow->held->len) {
         outflow->sent = 0;
-        if (!outflow->stream->next(outflow->stream, g_string_truncate(outflow->held, 0), &err))
+        if (!outflow->stream->next(outflow->stream, g_string_truncate(outflow->held, 0), &err)) {
+            journal(JOURNAL_ERROR, "download_failed", "{s:s}", "detail", error_detail(&err));
             return MHD_CONTENT_READER_END_WITH_ERROR;
+        }
         if (outflow->held->len == 0)
             return MHD_CONTENT_READER_END_OF_STREAM;
     }

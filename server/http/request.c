@@ -11,12 +11,6 @@ enum {
     MAX_PAGE = 1000
 };
 
-/* The most of all bodies in memory at once. A small one is always let in. */
-enum {
-    HELD_BYTES = 32 << 20,
-    SMALL_BODY_BYTES = 16 << 10
-};
-
 const char *request_part(const Request *request, guint index)
 {
     return g_ptr_array_index(request->parts, index);
@@ -82,12 +76,17 @@ bool request_integer(const Request *request, const char *name, int64_t least, in
                 (int)least, (int)most, text);
 }
 
-bool request_page(const Request *request, int64_t *cursor, int64_t *limit, Error *err)
+bool request_listing(const Request *request, Listing *listing, Error *err)
 {
-    *cursor = 0;
-    *limit = DEFAULT_PAGE;
-    return request_integer(request, "cursor", 1, INT64_MAX, cursor, err) &&
-           request_integer(request, "limit", 1, MAX_PAGE, limit, err);
+    *listing = (Listing){
+        .owner = request_option(request, "owner"),
+        .cursor = request_option(request, "cursor"),
+        .limit = DEFAULT_PAGE,
+        .state = request_option(request, "state"),
+        .kind = request_option(request, "kind"),
+        .sweep = request_option(request, "sweep"),
+    };
+    return request_integer(request, "limit", 1, MAX_PAGE, &listing->limit, err);
 }
 
 bool request_wants_csv(const Request *request, bool *wants_csv, Error *err)
@@ -120,18 +119,10 @@ bool request_read_wait(Request *request, Error *err)
 
 bool request_hold(Request *request, uint64_t bytes, Error *err)
 {
-    Server *server = request->server;
-    const uint64_t budget = MAX(HELD_BYTES, 2 * (uint64_t)server->service->settings->max_spec_bytes);
-    const uint64_t more = bytes - request->held_bytes;
-    const uint64_t in_all = atomic_fetch_add(&server->held_bytes, more) + more;
-
-    request->held_bytes = bytes;
-    return bytes <= SMALL_BODY_BYTES || in_all <= budget ||
-           fail(err, ERROR_UNAVAILABLE, "too many large requests are arriving at once; try again shortly");
+    return bodies_hold(request->server->bodies, request->caller.owner, &request->held_bytes, bytes, err);
 }
 
 void request_release(Request *request)
 {
-    request->server->held_bytes -= request->held_bytes;
-    request->held_bytes = 0;
+    G_GNUC_UNUSED const bool nothing_fits = request->held_bytes == 0 || request_hold(request, 0, NULL);
 }

@@ -8,10 +8,12 @@
 
 #include "server/export/stream.h"
 #include "server/http/access.h"
+#include "server/http/bodies.h"
 #include "server/http/metrics.h"
 #include "server/http/pace.h"
 #include "server/http/server.h"
 #include "server/http/waits.h"
+#include "server/store/lists.h"
 
 #define CSV_TYPE "text/csv; charset=utf-8"
 
@@ -21,7 +23,7 @@ struct Server {
     Waits *waits;
     Metrics *metrics;
     Pace *pace;
-    _Atomic uint64_t held_bytes; /* of requests' bodies */
+    Bodies *bodies;
     struct MHD_Daemon *daemon;
     char *url;
     char *tls_cert;
@@ -56,7 +58,7 @@ struct Request {
     Caller caller;
 
     uint64_t received;
-    uint64_t held_bytes; /* its part of the server's */
+    uint64_t held_bytes; /* of its body, in memory */
     GByteArray *text;    /* of a BODY_SPEC */
     BlobWriter *upload;  /* of a BODY_FILE */
 
@@ -84,8 +86,8 @@ MUST_CHECK bool request_check_options(const Request *request, Error *err);
 MUST_CHECK bool request_integer(const Request *request, const char *name, int64_t least, int64_t most,
                                 int64_t *value, Error *err);
 
-/* The `cursor` and `limit` of a list, or their defaults. */
-MUST_CHECK bool request_page(const Request *request, int64_t *cursor, int64_t *limit, Error *err);
+/* The options of a list, or their defaults. */
+MUST_CHECK bool request_listing(const Request *request, Listing *listing, Error *err);
 
 /* From `format`, or else from Accept. */
 MUST_CHECK bool request_wants_csv(const Request *request, bool *wants_csv, Error *err);
@@ -116,6 +118,9 @@ bool reply_table(Request *request, bool as_csv, const char *name, Stream *stream
 
 /* An RFC 9457 problem. With status 0, the error's code decides it. */
 bool reply_problem(Request *request, unsigned status, const Error *err);
+
+/* Logs that the caller has deleted the job, sweep or file that the path names. */
+bool reply_deleted(Request *request, const char *what);
 
 /* After a reply. */
 void reply_add_header(Request *request, const char *name, const char *value);

@@ -45,6 +45,7 @@ bool reply_sweep(Request *request, unsigned status, const char *id, Error *err);
 
 /* file_routes.c */
 bool post_file(Request *request, Error *err);
+bool get_files(Request *request, Error *err);
 bool get_file(Request *request, Error *err);
 bool delete_file(Request *request, Error *err);
 

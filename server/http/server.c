@@ -92,6 +92,7 @@ static bool start_daemon(Server *server, int listener, Error *err)
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY_BYTES, NULL},
         {server->tls_cert ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, server->tls_cert},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, server->tls_key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
         {MHD_OPTION_END, 0, NULL},
     };
 
@@ -136,6 +137,7 @@ Server *server_start(Service *service, Error *err)
     Server *server = g_new(Server, 1);
 
     *server = (Server){.service = service, .waits = waits_new(), .metrics = metrics_new()};
+    server->bodies = bodies_new((uint64_t)service->settings->max_spec_bytes);
     server->pace = pace_new((double)service->settings->idle_seconds);
     store_listen(service->store, waits_announce, server->waits);
     if (start_listening(server, err))
@@ -169,6 +171,7 @@ void server_free(Server *server)
 {
     waits_free(server->waits);
     pace_free(server->pace);
+    bodies_free(server->bodies);
     metrics_free(server->metrics);
     access_free(server->access);
     g_free(server->tls_cert);

@@ -78,6 +78,10 @@ bool get_health(Request *request, Error *err G_GNUC_UNUSED)
 
 bool get_readiness(Request *request, Error *err)
 {
+    g_auto(Error) why = {0};
+
+    if (!store_check_writable(request->store, &why))
+        return fail(err, ERROR_UNAVAILABLE, "%s", error_detail(&why));
     if (!scheduler_is_ready(request->server->service->scheduler))
         return fail(err, ERROR_UNAVAILABLE, "no device is ready; /v1/devices says why");
     return get_health(request, err);

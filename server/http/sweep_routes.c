@@ -51,12 +51,11 @@ bool get_sweep(Request *request, Error *err)
 
 bool get_sweeps(Request *request, Error *err)
 {
-    int64_t cursor;
-    int64_t limit;
+    Listing listing;
 
-    return request_page(request, &cursor, &limit, err) &&
+    return request_listing(request, &listing, err) &&
            reply_json(request, MHD_HTTP_OK,
-                      store_list_sweeps(request->store, &request->caller, cursor, limit, err));
+                      store_list_sweeps(request->store, &request->caller, &listing, err));
 }
 
 bool post_sweep_cancel(Request *request, Error *err)
@@ -70,5 +69,5 @@ bool post_sweep_cancel(Request *request, Error *err)
 bool delete_sweep(Request *request, Error *err)
 {
     return store_delete_sweep(request->store, &request->caller, request_part(request, 0), err) &&
-           reply_empty(request, MHD_HTTP_NO_CONTENT);
+           reply_deleted(request, "sweep");
 }

@@ -1,6 +1,7 @@
 #include "server/http/waits.h"
 
 #include <math.h>
+#include <poll.h>
 #include <pthread.h>
 
 #include "base/clock.h"
@@ -8,6 +9,7 @@
 enum {
     BUCKETS = 1024
 };
+static const double HANG_UP_CHECK_SECONDS = 0.5;
 
 /* Topics share buckets by hash. A waiter woken for another's topic just looks again. */
 typedef struct Bucket {
@@ -50,15 +52,36 @@ static void resume_all_due(Waits *waits, double time)
         waits->next_deadline = fmin(waits->next_deadline, resume_due(&waits->buckets[i], time));
 }
 
+/* The library does not look at a suspended connection. */
+static void end_abandoned(Waits *waits, double time)
+{
+    for (int i = 0; i < BUCKETS; i++) {
+        for (const GSList *link = waits->buckets[i].waiters; link; link = link->next) {
+            Waiter *waiter = link->data;
+
+            if (poll(&(struct pollfd){waiter->socket, .events = POLLRDHUP}, 1, 0) > 0)
+                waiter->deadline = time;
+        }
+    }
+}
+
 static void *keep_time(void *context)
 {
     Waits *waits = context;
+    double next_check = 0;
 
     pthread_mutex_lock(&waits->lock);
     while (!waits->is_closed) {
-        resume_all_due(waits, clock_seconds());
+        const double now = clock_seconds();
 
-        const struct timespec until = clock_deadline(MIN(waits->next_deadline - clock_seconds(), 3600));
+        if (now >= next_check) {
+            end_abandoned(waits, now);
+            next_check = now + HANG_UP_CHECK_SECONDS;
+        }
+        resume_all_due(waits, now);
+        waits->next_deadline = fmin(waits->next_deadline, next_check);
+
+        const struct timespec until = clock_deadline(waits->next_deadline - now);
         pthread_cond_clockwait(&waits->sooner, &waits->lock, CLOCK_MONOTONIC, &until);
     }
     resume_all_due(waits, INFINITY);

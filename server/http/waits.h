@@ -12,6 +12,7 @@ typedef struct Waits Waits;
 
 typedef struct Waiter {
     struct MHD_Connection *connection;
+    int socket;
     double deadline; /* by clock_seconds(); 0 for a request that is not to wait */
     guint bucket;
     guint64 version;
@@ -24,7 +25,8 @@ void waits_free(Waits *waits);
 void waits_watch(Waits *waits, Waiter *waiter, const char *topic, News news);
 
 /* From a handler: suspends the connection until the topic changes, or perhaps another, or the deadline
- * passes. False, without suspending, when it has passed already. */
+ * passes. A client that hangs up brings the deadline forward. False, without suspending, when it has passed
+ * already. */
 bool waits_suspend(Waits *waits, Waiter *waiter);
 
 /* A StoreListener. */

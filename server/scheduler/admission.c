@@ -1,4 +1,6 @@
 /* How jobs enter the queue, and leave it when cancelled. */
+#include <string.h>
+
 #include "base/json.h"
 #include "server/journal.h"
 #include "server/scheduler/pool.h"
@@ -18,7 +20,9 @@ static Ticket ticket_for(const Caller *caller, const json_t *facts)
 {
     Ticket ticket = {
         .owner = g_intern_string(caller->owner),
+        .kind = g_intern_string(json_get_text(facts, "kind")),
         .priority = (int)json_get_integer(facts, "priority"),
+        .by_admin = caller->is_admin,
         .estimate = wire_to_estimate(json_object_get(facts, "estimate")),
     };
 
@@ -32,8 +36,10 @@ static bool refuse_device(const Scheduler *scheduler, const Ticket *ticket, Erro
 {
     g_autoptr(GString) ids = g_string_new(NULL);
 
-    for (size_t i = 0; i < scheduler->slot_count; i++)
-        g_string_append_printf(ids, "%s%s", i ? ", " : "", scheduler->slots[i].info.id);
+    FOR_EACH_SLOT (slot, scheduler) {
+        if (slot == slot->first)
+            g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", slot->info.id);
+    }
     return refuse(err, "/device", "the pool has no device \"%s\"; it has %s", ticket->device, ids->str);
 }
 
@@ -212,25 +218,21 @@ bool scheduler_submit(Scheduler *scheduler, const Preparation *preparation, cons
 /* Leaving. A ticket that slips past, on its way into the queue, is dropped when the store will not begin it.
  */
 
-static void withdraw(Scheduler *scheduler, int64_t number)
+static void withdraw(Scheduler *scheduler, const char *id)
 {
-    queue_remove(scheduler->queue, number);
-    for (size_t i = 0; i < scheduler->slot_count; i++) {
-        Attempt *attempt = scheduler->slots[i].attempt;
-
-        if (attempt && attempt->ticket.number == number)
-            attempt->cancelled = true;
+    queue_remove(scheduler->queue, id);
+    FOR_EACH_SLOT (slot, scheduler) {
+        if (slot->attempt && strcmp(slot->attempt->ticket.id.text, id) == 0)
+            slot->attempt->cancelled = true;
     }
 }
 
 bool scheduler_cancel(Scheduler *scheduler, const Caller *caller, const char *id, Error *err)
 {
-    int64_t number;
-
-    if (!store_cancel(scheduler->store, caller, id, &number, err))
+    if (!store_cancel(scheduler->store, caller, id, err))
         return false;
     pool_lock(scheduler);
-    withdraw(scheduler, number);
+    withdraw(scheduler, id);
     pool_unlock_changed(scheduler);
     return true;
 }
@@ -243,7 +245,7 @@ bool scheduler_cancel_sweep(Scheduler *scheduler, const Caller *caller, const ch
         return false;
     pool_lock(scheduler);
     for (guint i = 0; i < jobs->len; i++)
-        withdraw(scheduler, g_array_index(jobs, SweepJob, i).number);
+        withdraw(scheduler, g_array_index(jobs, SweepJob, i).id.text);
     pool_unlock_changed(scheduler);
     return true;
 }

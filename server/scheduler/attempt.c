@@ -75,6 +75,24 @@ static bool run_job(Attempt *attempt, Error *err)
     return ended;
 }
 
+/* Whether the failure was that of the device or its other jobs, and the job may fare better. What an unfit
+ * device has saved is not to be built on, so the job then starts afresh. */
+static bool deserves_another_place(Attempt *attempt, const Error *failure)
+{
+    Ticket *ticket = &attempt->ticket;
+    bool deserves = false;
+
+    pool_lock(attempt->scheduler);
+    if (failure->code == ERROR_UNFIT) {
+        ticket->pin = g_intern_static_string("none");
+        deserves = pool_has_fit_device(attempt->scheduler, ticket);
+    } else if (failure->code == ERROR_DEVICE_FULL && !ticket->runs_alone) {
+        deserves = ticket->runs_alone = sharing_has_other_workers(attempt->leader);
+    }
+    pool_unlock(attempt->scheduler);
+    return deserves;
+}
+
 /* The state that the job moves to. May reword the failure for its owner. */
 static const char *judge(Attempt *attempt, Error *failure)
 {
@@ -87,7 +105,7 @@ static const char *judge(Attempt *attempt, Error *failure)
     if (failure->code == ERROR_STOPPED || (failure->code == ERROR_WORKER && attempt->scheduler->stopping))
         return "queued";
     if (failure->code != ERROR_WORKER)
-        return "failed";
+        return deserves_another_place(attempt, failure) ? "queued" : "failed";
 
     g_autofree char *cause = g_strdup(error_detail(failure));
     journal(JOURNAL_WARNING, "worker_lost", "{s:s, s:s}", "job", attempt->ticket.id.text, "detail", cause);
@@ -141,7 +159,10 @@ static bool begin(Attempt *attempt, Error *err)
         job_clear(&job);
         return false;
     }
-    recorder_open(&attempt->recorder, store, &job);
+    pool_lock(attempt->scheduler);
+    attempt->ticket.pin = slot->pin;
+    pool_unlock(attempt->scheduler);
+    recorder_open(&attempt->recorder, store, &job, (uint64_t)attempt->scheduler->settings->max_result_bytes);
     journal(JOURNAL_DEBUG, "job_started", "{s:s, s:s}", "job", job.id.text, "device", slot->info.id);
     return true;
 }
@@ -172,11 +193,10 @@ void attempt_lead(Attempt *attempt)
         pause_for_store(scheduler, &attempt->ticket, &err);
 
     pool_lock(scheduler);
-    if (began)
-        attempt->ticket.pin = attempt->leader->pin;
+
     if (waits && !attempt->cancelled)
         queue_add(scheduler->queue, &attempt->ticket);
-    queue_note_served(scheduler->queue, attempt->ticket.owner);
+
     attempt->leader->attempt = NULL;
     pool_unlock_changed(scheduler);
 }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "server/journal.h"
 #include "server/scheduler/pool.h"
 #include "server/worker/wire.h"
 
@@ -25,9 +26,7 @@ static json_t *survey_machine(const char *option, Error *err)
 
 json_t *scheduler_find_devices(Error *err)
 {
-    json_auto_t *survey = survey_machine("--list", err);
-
-    return json_incref(json_object_get(survey, "devices"));
+    return survey_machine("--list", err);
 }
 
 static bool any_answers_to(const json_t *devices, const char *name)
@@ -46,7 +45,7 @@ static Slot *add_slot(Scheduler *scheduler, const char *id)
     scheduler->slots = g_renew(Slot, scheduler->slots, scheduler->slot_count + 1);
 
     Slot *slot = &scheduler->slots[scheduler->slot_count++];
-    *slot = (Slot){.scheduler = scheduler};
+    *slot = (Slot){.scheduler = scheduler, .sharers = 1, .unfit = json_object()};
     g_strlcpy(slot->info.id, id, sizeof slot->info.id);
     return slot;
 }
@@ -61,12 +60,15 @@ void slot_adopt_device(Slot *slot, const json_t *device)
     slot->pin = g_intern_string(pin);
 }
 
-static void add_own_slot(Scheduler *scheduler, const json_t *device)
+static void add_own_device(Scheduler *scheduler, const json_t *device)
 {
-    Slot *slot = add_slot(scheduler, json_get_text(device, "id"));
+    for (gint64 i = 0; i < scheduler->settings->jobs_per_device; i++) {
+        Slot *slot = add_slot(scheduler, json_get_text(device, "id"));
 
-    slot->command = g_strdupv((char *[]){OWN_PROGRAM, "worker", "--device", slot->info.id, NULL});
-    slot_adopt_device(slot, device);
+        slot->sharers = (size_t)scheduler->settings->jobs_per_device;
+        slot->command = g_strdupv((char *[]){OWN_PROGRAM, "worker", "--device", slot->info.id, NULL});
+        slot_adopt_device(slot, device);
+    }
 }
 
 static bool add_own_slots(Scheduler *scheduler, const json_t *devices, Error *err)
@@ -84,7 +86,7 @@ static bool add_own_slots(Scheduler *scheduler, const json_t *devices, Error *er
 
         if (g_strv_contains((const char *const *)names, json_get_text(device, "id")) ||
             g_strv_contains((const char *const *)names, json_get_text(device, "type")))
-            add_own_slot(scheduler, device);
+            add_own_device(scheduler, device);
     }
     return scheduler->slot_count > 0 || fail(err, ERROR_INVALID, "the list of devices is empty");
 }
@@ -141,27 +143,61 @@ bool pool_fill(Scheduler *scheduler, Error *err)
     if (!survey)
         return false;
     scheduler->build = g_strdup(json_get_text(survey, "build"));
-    return (!uses_own || add_own_slots(scheduler, json_object_get(survey, "devices"), err)) &&
-           add_launched_slots(scheduler, err);
+    for (size_t i = 0; i < json_array_size(json_object_get(survey, "notes")); i++)
+        journal(JOURNAL_WARNING, "device_left_out", "{s:O}", "detail",
+                json_array_get(json_object_get(survey, "notes"), i));
+    if ((uses_own && !add_own_slots(scheduler, json_object_get(survey, "devices"), err)) ||
+        !add_launched_slots(scheduler, err))
+        return false;
+    for (size_t first = 0; first < scheduler->slot_count; first += scheduler->slots[first].sharers) {
+        for (size_t i = 0; i < scheduler->slots[first].sharers; i++)
+            scheduler->slots[first + i].first = &scheduler->slots[first];
+    }
+    return true;
 }
 
 /* As the API shows them */
 
-static json_t *describe_slot(const Slot *slot, const Caller *caller)
+bool slot_is_ready(const Slot *slot)
 {
-    const Ticket *ticket = slot->attempt ? &slot->attempt->ticket : NULL;
-    const bool may_name = ticket && (caller->is_admin || strcmp(caller->owner, ticket->owner) == 0);
-    json_t *device = wire_from_device(&slot->info);
+    return slot->state == SLOT_IDLE || slot->state == SLOT_BUSY;
+}
 
-    json_object_update_new(device, json_pack("{s:s, s:s?, s:o, s:I, s:I}", "state", state_names[slot->state],
-                                             "job", may_name ? ticket->id.text : NULL, "worker_pid",
-                                             slot->worker_pid ? json_integer(slot->worker_pid) : json_null(),
-                                             "resident_bytes", (json_int_t)slot->resident_bytes,
-                                             "workers_lost", (json_int_t)slot->workers_lost));
+/* Adds what all the device's slots are doing. */
+static void describe_work(const Slot *first, const Caller *caller, json_t *device)
+{
+    json_t *jobs = json_array();
+    SlotState state = first->state;
+    json_int_t resident_bytes = 0;
+    json_int_t workers_lost = 0;
+
+    FOR_EACH_SHARER (slot, first) {
+        const Ticket *ticket = slot->attempt ? &slot->attempt->ticket : NULL;
+
+        if (ticket && (caller->is_admin || strcmp(caller->owner, ticket->owner) == 0))
+            json_array_append_new(jobs, json_string(ticket->id.text));
+        if (ticket && state == SLOT_IDLE)
+            state = SLOT_BUSY;
+        resident_bytes += (json_int_t)slot->resident_bytes;
+        workers_lost += (json_int_t)slot->workers_lost;
+    }
+    json_object_update_new(device, json_pack("{s:s, s:O?, s:o, s:I, s:I}", "state", state_names[state], "job",
+                                             json_array_get(jobs, 0), "jobs", jobs, "resident_bytes",
+                                             resident_bytes, "workers_lost", workers_lost));
+}
+
+static json_t *describe_device(const Slot *first, const Caller *caller)
+{
+    json_t *device = wire_from_device(&first->info);
+
+    describe_work(first, caller, device);
     json_object_update_new(device,
-                           json_pack("{s:s?, s:s?, s:s?}", "host", slot->host_name, "detail", slot->trouble,
-                                     "retry_at", slot->retry_at ? clock_format(slot->retry_at).text : NULL));
-    if (!slot->pin)
+                           json_pack("{s:o, s:s?, s:s?, s:s?, s:o}", "worker_pid",
+                                     first->worker_pid ? json_integer(first->worker_pid) : json_null(),
+                                     "host", first->host_name, "detail", first->trouble, "retry_at",
+                                     first->retry_at ? clock_format(first->retry_at).text : NULL, "unfit",
+                                     json_deep_copy(first->unfit)));
+    if (!first->pin)
         json_object_set_new(device, "type", json_null());
     return device;
 }
@@ -171,8 +207,10 @@ json_t *scheduler_devices(Scheduler *scheduler, const Caller *caller)
     json_t *devices = json_array();
 
     pool_lock(scheduler);
-    for (size_t i = 0; i < scheduler->slot_count; i++)
-        json_array_append_new(devices, describe_slot(&scheduler->slots[i], caller));
+    FOR_EACH_SLOT (slot, scheduler) {
+        if (slot == slot->first)
+            json_array_append_new(devices, describe_device(slot, caller));
+    }
     pool_unlock(scheduler);
     return devices;
 }
@@ -182,8 +220,8 @@ bool scheduler_is_ready(Scheduler *scheduler)
     bool is_ready = false;
 
     pool_lock(scheduler);
-    for (size_t i = 0; i < scheduler->slot_count; i++)
-        is_ready |= scheduler->slots[i].state == SLOT_IDLE || scheduler->slots[i].state == SLOT_BUSY;
+    FOR_EACH_SLOT (slot, scheduler)
+        is_ready |= slot == slot->first && slot_is_ready(slot);
     pool_unlock(scheduler);
     return is_ready;
 }

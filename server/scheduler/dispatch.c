@@ -1,11 +1,5 @@
-/* Which device does what: the highest priority, then the owner with the fewest busy devices, then the
- * owner who has waited longest, then the oldest job. An owner who has had no device for a whole turn comes
- * before them all, so that no priority can starve one.
- *
- * None of it changes a result, since a shard's bounds follow from the spec. */
-#include <string.h>
+/* Which slot does what. None of it changes a result, since a shard's bounds follow from the spec. */
 
-#include "base/clock.h"
 #include "server/scheduler/pool.h"
 
 /* How far dispatch may run ahead of the fold. */
@@ -20,100 +14,63 @@ enum {
     MAX_GROWTH = 16
 };
 
-/* The share of a turn for which an overdue owner keeps the device that it gets. */
-static const double SHELTERED_SHARE = 0.25;
-
-bool device_suits(const DeviceInfo *info, const Ticket *ticket)
+/* Whether another device will choose before long, and may choose this job. */
+static bool another_device_takes(const Slot *slot, const Ticket *ticket)
 {
-    const char *wanted = ticket->device;
-    const bool is_wanted = strcmp(wanted, "any") == 0 || strcmp(wanted, info->id) == 0 ||
-                           strcmp(wanted, info->is_gpu ? "gpu" : "cpu") == 0;
-
-    return is_wanted && ticket->estimate.device_bytes <= info->memory_bytes &&
-           ticket->estimate.largest_buffer_bytes <= info->max_buffer_bytes;
-}
-
-/* A job whose pin no healthy device has may start again on another. */
-static bool may_take(const Slot *slot, const Ticket *ticket)
-{
-    const Scheduler *scheduler = slot->scheduler;
-
-    if (!device_suits(&slot->info, ticket))
-        return false;
-    for (size_t i = 0; ticket->pin && ticket->pin != slot->pin && i < scheduler->slot_count; i++) {
-        const Slot *other = &scheduler->slots[i];
-        if (other->pin == ticket->pin && other->state != SLOT_UNHEALTHY && device_suits(&other->info, ticket))
-            return false;
+    FOR_EACH_SLOT (other, slot->scheduler) {
+        if (other != other->first || other == slot->first || !slot_may_take(other, ticket) ||
+            !sharing_keeps_order(other, ticket) || !sharing_has_room(other, ticket))
+            continue;
+        if (other->attempt
+                ? other->attempt->leader != other && outranks(other, ticket, &other->attempt->ticket)
+                : other->state == SLOT_IDLE)
+            return true;
     }
-    return true;
+    return false;
 }
 
-static size_t others_busy_for(const Slot *slot, const char *owner)
+/* A job of many shards loses nothing by leaving, so it gives a higher priority the whole device. */
+static bool a_leader_yields_to(const Slot *slot, const Ticket *ticket)
 {
-    const Scheduler *scheduler = slot->scheduler;
-    size_t busy = 0;
+    FOR_EACH_SHARER (other, slot) {
+        const Ticket *running = other->attempt ? &other->attempt->ticket : NULL;
 
-    for (const Slot *other = scheduler->slots; other < scheduler->slots + scheduler->slot_count; other++)
-        busy += other != slot && other->attempt && other->attempt->ticket.owner == owner;
-    return busy;
-}
-
-static bool is_overdue(const Slot *slot, const char *owner)
-{
-    const Scheduler *scheduler = slot->scheduler;
-    const double waited = clock_seconds() - queue_waiting_since(scheduler->queue, owner);
-    const bool has_this_slot = slot->attempt && slot->attempt->ticket.owner == owner;
-
-    return waited > (double)scheduler->settings->turn_seconds && !has_this_slot &&
-           others_busy_for(slot, owner) == 0;
-}
-
-/* Positive when `a` has the better claim to the slot; 0 when only waiting parts them. */
-static int compare_claims(const Slot *slot, const Ticket *a, const Ticket *b)
-{
-    const bool a_is_overdue = is_overdue(slot, a->owner);
-    const bool b_is_overdue = is_overdue(slot, b->owner);
-
-    if (a_is_overdue || b_is_overdue)
-        return a_is_overdue - b_is_overdue;
-    if (a->priority != b->priority)
-        return a->priority - b->priority;
-    return (int)others_busy_for(slot, b->owner) - (int)others_busy_for(slot, a->owner);
-}
-
-static bool outranks(const Slot *slot, const Ticket *a, const Ticket *b)
-{
-    const Queue *queue = slot->scheduler->queue;
-    const int order = b ? compare_claims(slot, a, b) : 1;
-
-    if (order != 0)
-        return order > 0;
-
-    const double lead = queue_waiting_since(queue, b->owner) - queue_waiting_since(queue, a->owner);
-    return lead > 0 || (lead == 0 && a->number < b->number);
+        if (running && running->estimate.shards > 0 && compare_priorities(ticket, running) > 0)
+            return true;
+    }
+    return false;
 }
 
 typedef struct Search {
     const Slot *slot;
     const Ticket *best;
+    const Ticket *too_large; /* the best of those that the device's other jobs leave no room for */
 } Search;
 
+/* An owner's later tickets would break the order too, so that ends the search among them. */
 static bool consider(const Ticket *ticket, void *context)
 {
     Search *search = context;
+    const Slot *slot = search->slot;
 
-    if (!may_take(search->slot, ticket))
+    if (!sharing_keeps_order(slot, ticket))
+        return true;
+    if (!slot_may_take(slot, ticket))
         return false;
-    if (outranks(search->slot, ticket, search->best))
-        search->best = ticket;
+
+    const Ticket **best = sharing_has_room(slot, ticket) ? &search->best : &search->too_large;
+    if (outranks(slot, ticket, *best))
+        *best = ticket;
     return true;
 }
 
 static const Ticket *best_waiting(const Slot *slot)
 {
-    Search search = {slot, NULL};
+    Search search = {.slot = slot};
 
     queue_offer(slot->scheduler->queue, consider, &search);
+    if (search.too_large && sharing_may_drain(slot) && outranks(slot, search.too_large, search.best))
+        return NULL;
     return search.best;
 }
 
@@ -128,17 +85,28 @@ static uint64_t shards_on_offer(const Attempt *attempt)
 
 static bool may_help(const Slot *slot, const Attempt *attempt)
 {
-    return slot->pin == attempt->leader->pin && device_suits(&slot->info, &attempt->ticket);
+    return slot == slot->first && slot->pin == attempt->leader->pin && slot_is_fit(slot, &attempt->ticket) &&
+           sharing_is_alone(slot);
+}
+
+/* A later slot is the last resort, since it halves the speed of the jobs beside it. */
+static Work choose_beside(const Slot *slot)
+{
+    const Ticket *best = sharing_is_due(slot) ? best_waiting(slot) : NULL;
+
+    return (Work){
+        .ticket = best && !another_device_takes(slot, best) && !a_leader_yields_to(slot, best) ? best : NULL};
 }
 
 Work dispatch_choose(Slot *slot)
 {
-    const Scheduler *scheduler = slot->scheduler;
+    if (slot != slot->first)
+        return choose_beside(slot);
+
     Work work = {.ticket = best_waiting(slot)};
     const Ticket *best = work.ticket;
-
-    for (size_t i = 0; i < scheduler->slot_count; i++) {
-        Attempt *attempt = scheduler->slots[i].attempt;
+    FOR_EACH_SLOT (other, slot->scheduler) {
+        Attempt *attempt = other->attempt;
 
         if (attempt && shards_on_offer(attempt) > 0 && may_help(slot, attempt) &&
             outranks(slot, &attempt->ticket, best)) {
@@ -149,43 +117,34 @@ Work dispatch_choose(Slot *slot)
     return work;
 }
 
-void dispatch_begin(Attempt *attempt)
+static bool may_run_beside(const Slot *leader, const Ticket *ticket)
 {
-    const Scheduler *scheduler = attempt->scheduler;
+    const Slot *spare = sharing_next_free(leader);
 
-    if (is_overdue(attempt->leader, attempt->ticket.owner))
-        attempt->sheltered_until =
-            clock_seconds() + SHELTERED_SHARE * (double)scheduler->settings->turn_seconds;
-    queue_remove(scheduler->queue, attempt->ticket.number);
+    return spare && spare->state != SLOT_UNHEALTHY && sharing_keeps_order(spare, ticket) &&
+           sharing_has_room(spare, ticket);
 }
 
 bool dispatch_should_yield(const Attempt *attempt)
 {
-    const Scheduler *scheduler = attempt->scheduler;
-    const Ticket *rival = best_waiting(attempt->leader);
+    const Slot *leader = attempt->leader;
+    const Ticket *rival = best_waiting(leader);
+    const double turn = (double)attempt->scheduler->settings->turn_seconds;
 
-    if (!rival || clock_seconds() < attempt->sheltered_until ||
-        compare_claims(attempt->leader, rival, &attempt->ticket) <= 0)
+    if (!rival || compare_claims(leader, rival, &attempt->ticket, turn) <= 0 ||
+        another_device_takes(leader, rival))
         return false;
-    for (const Slot *other = scheduler->slots; other < scheduler->slots + scheduler->slot_count; other++) {
-        const bool chooses_soon =
-            other->attempt ? other->attempt->leader != other : other->state == SLOT_IDLE;
-        if (chooses_soon && may_take(other, rival))
-            return false;
-    }
-    return true;
+    return compare_priorities(rival, &attempt->ticket) > 0 || !may_run_beside(leader, rival);
 }
 
 /* The last shards of a round are shared out, so that the devices finish together. */
 static uint64_t fair_share(const Attempt *attempt)
 {
-    const Scheduler *scheduler = attempt->scheduler;
     const uint64_t left = attempt->shards.count - attempt->shards.dispatched;
-    uint64_t devices = 0;
+    uint64_t devices = 1;
 
-    for (size_t i = 0; i < scheduler->slot_count; i++)
-        devices += may_help(&scheduler->slots[i], attempt);
-    devices = MAX(devices, 1);
+    FOR_EACH_SLOT (slot, attempt->scheduler)
+        devices += slot != attempt->leader && may_help(slot, attempt);
     return (left + devices - 1) / devices;
 }
 

@@ -1,9 +1,9 @@
 /* What the scheduler's files share.
  *
- * Each device has a slot and a thread. The slot that takes a job from the queue leads its attempt: it runs
- * the job or, for one of many shards, has a host worker advance and fold. Other slots may help an attempt,
- * a range of shards at a time. Whatever goes wrong, the leader ends the attempt, and the job either ends
- * or returns to the queue. */
+ * A slot is a thread and a worker on a device. A device has a few, as sharing.c explains. The slot that takes
+ * a job from the queue leads its attempt: it runs the job or, for one of many shards, has a host worker
+ * advance and fold. Other slots may help an attempt, a range of shards at a time. Whatever goes wrong, the
+ * leader ends the attempt, and the job either ends or returns to the queue. */
 #pragma once
 
 #include "server/scheduler/queue.h"
@@ -21,8 +21,10 @@ typedef struct Attempt Attempt;
 
 typedef struct Slot {
     Scheduler *scheduler;
-    char **command;   /* which starts its worker */
-    bool is_launched; /* by the operator's command, perhaps on another machine */
+    struct Slot *first; /* of its device's slots, which lie side by side */
+    size_t sharers;     /* how many those are */
+    char **command;     /* which starts its worker */
+    bool is_launched;   /* by the operator's command, perhaps on another machine */
     pthread_t thread;
 
     /* Its own thread's. */
@@ -31,6 +33,7 @@ typedef struct Slot {
     unsigned failed_starts; /* in a row */
     unsigned failed_jobs;   /* different ones that lost a worker since one last did well */
     int64_t last_failed_job;
+    double worked_at; /* by clock_seconds() */
 
     /* Under the scheduler's lock, and written by its own thread alone. A launched slot's device is unknown,
      * and its pin NULL, until its first worker has answered. */
@@ -44,7 +47,15 @@ typedef struct Slot {
     uint64_t resident_bytes;
     uint64_t workers_lost;
     Attempt *attempt;
+
+    /* Under the lock. In a first slot, each kind that failed its self-test here, and why. */
+    json_t *unfit;
 } Slot;
+
+#define FOR_EACH_SLOT(slot, scheduler) \
+    for (Slot * (slot) = (scheduler)->slots; (slot) < (scheduler)->slots + (scheduler)->slot_count; (slot)++)
+#define FOR_EACH_SHARER(other, slot) \
+    for (Slot * (other) = (slot)->first; (other) < (slot)->first + (slot)->first->sharers; (other)++)
 
 /* The shards of the present round, under the scheduler's lock. */
 typedef struct Shards {
@@ -64,7 +75,7 @@ struct Attempt {
     Scheduler *scheduler;
     Slot *leader;
     Ticket ticket;
-    double sheltered_until; /* it does not yield before then */
+    double began_at;
     Recorder recorder;
     atomic_bool cancelled;
     atomic_bool halting; /* helpers are to leave */
@@ -87,6 +98,7 @@ struct Scheduler {
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
+    pthread_cond_t stopped;
     Queue *queue;
 };
 
@@ -101,6 +113,9 @@ void pool_unlock_changed(Scheduler *scheduler);
 /* With the lock held. */
 void pool_wait(Scheduler *scheduler, double seconds);
 
+/* The same, but only a stop wakes it. */
+void pool_doze(Scheduler *scheduler, double seconds);
+
 /* devices.c */
 
 /* Makes the slots, and learns the build. */
@@ -109,10 +124,16 @@ MUST_CHECK bool pool_fill(Scheduler *scheduler, Error *err);
 /* Takes on a device as a worker describes it, keeping the slot's id. With the lock held. */
 void slot_adopt_device(Slot *slot, const json_t *device);
 
+/* Whether it has a worker. With the lock held. */
+bool slot_is_ready(const Slot *slot);
+
 /* supervision.c */
 
 /* Drops the slot's worker, pauses if it has been failing, and tries once to start another. */
 void slot_replace_worker(Slot *slot);
+
+/* Ends the workers of a slot that has had no need of them. */
+void slot_dismiss_workers(Slot *slot);
 
 /* Takes note of how a call to the slot's worker ended. */
 void slot_judge_health(Slot *slot, const Ticket *ticket, const Error *outcome);
@@ -125,10 +146,43 @@ void *slot_run(void *slot);
  * is its ticket's plan. */
 MUST_CHECK bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *payload, Error *err);
 
-/* dispatch.c: who does what. All with the lock held. */
+/* claims.c */
 
 /* Whether the device is of the kind and size that the job asks for. */
 bool device_suits(const DeviceInfo *info, const Ticket *ticket);
+
+/* Whether it suits, and has not failed the self-test of the job's kind. */
+bool slot_is_fit(const Slot *slot, const Ticket *ticket);
+bool pool_has_fit_device(const Scheduler *scheduler, const Ticket *ticket);
+
+/* If it were free, and alone on its device. */
+bool slot_may_take(const Slot *slot, const Ticket *ticket);
+
+/* Positive when `a` has the better claim. Owners whose device times are within the slack count as equal. */
+int compare_priorities(const Ticket *a, const Ticket *b);
+int compare_claims(const Slot *slot, const Ticket *a, const Ticket *b, double slack_seconds);
+
+/* Age settles a tie. `b` may be NULL. */
+bool outranks(const Slot *slot, const Ticket *a, const Ticket *b);
+
+/* sharing.c */
+
+/* Whether all the device's earlier slots lead long jobs, so that this one may take work. */
+bool sharing_is_due(const Slot *slot);
+
+/* These look at the device's other slots. */
+bool sharing_is_alone(const Slot *slot);
+bool sharing_has_other_workers(const Slot *slot);
+bool sharing_keeps_order(const Slot *slot, const Ticket *ticket);
+bool sharing_has_room(const Slot *slot, const Ticket *ticket);
+
+/* Whether a free slot should stay so for a job that has no room yet. */
+bool sharing_may_drain(const Slot *slot);
+
+/* The device's first free slot, or NULL. */
+const Slot *sharing_next_free(const Slot *slot);
+
+/* dispatch.c: who does what. All with the lock held. */
 
 /* What a free slot should do: lead the job of a waiting ticket, help an attempt, or neither. */
 typedef struct Work {
@@ -137,9 +191,6 @@ typedef struct Work {
 } Work;
 
 Work dispatch_choose(Slot *slot);
-
-/* Takes a new attempt's ticket from the queue. */
-void dispatch_begin(Attempt *attempt);
 
 /* Whether the leader should give up its device to a job that no other will soon take. */
 bool dispatch_should_yield(const Attempt *attempt);

@@ -1,15 +1,17 @@
 #include "server/scheduler/queue.h"
 
-#include "base/clock.h"
+#include <math.h>
 
 typedef struct Line {
     GSequence *tickets;
-    double waiting_since;
+    double used_seconds;
 } Line;
 
 struct Queue {
     GHashTable *lines;  /* an owner, to its Line */
-    GHashTable *places; /* a job's number, to its GSequenceIter */
+    GHashTable *places; /* a job's id, to its GSequenceIter */
+    double head_start;
+    double least_used; /* by any owner who has work; it never falls */
 };
 
 static void ticket_free(void *ticket)
@@ -24,12 +26,13 @@ static void line_free(void *line)
     g_free(line);
 }
 
-Queue *queue_new(void)
+Queue *queue_new(double head_start)
 {
-    Queue *queue = g_new(Queue, 1);
+    Queue *queue = g_new0(Queue, 1);
 
     queue->lines = g_hash_table_new_full(NULL, NULL, NULL, line_free);
-    queue->places = g_hash_table_new(g_int64_hash, g_int64_equal);
+    queue->places = g_hash_table_new(g_str_hash, g_str_equal);
+    queue->head_start = head_start;
     return queue;
 }
 
@@ -58,23 +61,23 @@ void queue_add(Queue *queue, const Ticket *ticket)
     if (kept->plan)
         g_bytes_ref(kept->plan);
     if (!line) {
-        line = g_new(Line, 1);
+        line = g_new0(Line, 1);
         line->tickets = g_sequence_new(ticket_free);
         g_hash_table_insert(queue->lines, (char *)ticket->owner, line);
     }
     if (g_sequence_is_empty(line->tickets))
-        line->waiting_since = clock_seconds();
-    g_hash_table_insert(queue->places, &kept->number,
+        line->used_seconds = fmax(line->used_seconds, queue->least_used - queue->head_start);
+    g_hash_table_insert(queue->places, kept->id.text,
                         g_sequence_insert_sorted(line->tickets, kept, most_urgent_first, NULL));
 }
 
-void queue_remove(Queue *queue, int64_t number)
+void queue_remove(Queue *queue, const char *id)
 {
-    GSequenceIter *place = g_hash_table_lookup(queue->places, &number);
+    GSequenceIter *place = g_hash_table_lookup(queue->places, id);
 
     if (!place)
         return;
-    g_hash_table_remove(queue->places, &number);
+    g_hash_table_remove(queue->places, id);
     g_sequence_remove(place);
 }
 
@@ -90,18 +93,33 @@ size_t queue_length_for(const Queue *queue, const char *owner)
     return line ? (size_t)g_sequence_get_length(line->tickets) : 0;
 }
 
-void queue_note_served(Queue *queue, const char *owner)
+const Ticket *queue_find(const Queue *queue, const char *id, size_t *place)
 {
-    Line *line = g_hash_table_lookup(queue->lines, owner);
+    GSequenceIter *found = g_hash_table_lookup(queue->places, id);
 
-    line->waiting_since = clock_seconds();
+    *place = found ? (size_t)g_sequence_iter_get_position(found) + 1 : 0;
+    return found ? g_sequence_get(found) : NULL;
 }
 
-double queue_waiting_since(const Queue *queue, const char *owner)
+void queue_charge(Queue *queue, const char *owner, double seconds)
+{
+    Line *line = g_hash_table_lookup(queue->lines, owner);
+    double least = line->used_seconds += seconds;
+    GHashTableIter lines;
+
+    g_hash_table_iter_init(&lines, queue->lines);
+    while (g_hash_table_iter_next(&lines, NULL, (void **)&line)) {
+        if (!g_sequence_is_empty(line->tickets))
+            least = fmin(least, line->used_seconds);
+    }
+    queue->least_used = fmax(queue->least_used, least);
+}
+
+double queue_used_seconds(const Queue *queue, const char *owner)
 {
     const Line *line = g_hash_table_lookup(queue->lines, owner);
 
-    return line->waiting_since;
+    return line->used_seconds;
 }
 
 void queue_offer(const Queue *queue, bool (*accept)(const Ticket *ticket, void *context), void *context)

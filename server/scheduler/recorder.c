@@ -24,13 +24,14 @@ static void chunks_clear(void *pointer)
     g_ptr_array_unref(chunks->data);
 }
 
-void recorder_open(Recorder *recorder, Store *store, const Job *job)
+void recorder_open(Recorder *recorder, Store *store, const Job *job, uint64_t max_result_bytes)
 {
     *recorder = (Recorder){
         .store = store,
         .job = *job,
-        .output = {g_array_new(FALSE, FALSE, sizeof(LogEntry)), g_array_new(FALSE, FALSE, sizeof(Chunks)),
-                   NULL},
+        .output = {.log = g_array_new(FALSE, FALSE, sizeof(LogEntry)),
+                   .chunks = g_array_new(FALSE, FALSE, sizeof(Chunks))},
+        .max_result_bytes = max_result_bytes,
         .last_write = clock_seconds(),
         .clock_origin = clock_seconds() - job->tally.run_seconds,
     };
@@ -61,7 +62,7 @@ static bool write_held(Recorder *recorder, Error *err)
     g_array_set_size(recorder->output.log, 0);
     g_array_set_size(recorder->output.chunks, 0);
     g_clear_pointer(&recorder->output.summary, g_free);
-    recorder->held_bytes = 0;
+    recorder->output.bytes = 0;
     recorder->last_write = clock_seconds();
     return true;
 }
@@ -69,7 +70,7 @@ static bool write_held(Recorder *recorder, Error *err)
 static bool write_if_due(Recorder *recorder, Error *err)
 {
     const bool is_due =
-        recorder->held_bytes > MAX_HELD_BYTES || clock_seconds() - recorder->last_write > WRITE_SECONDS;
+        recorder->output.bytes > MAX_HELD_BYTES || clock_seconds() - recorder->last_write > WRITE_SECONDS;
 
     return !is_due || write_held(recorder, err);
 }
@@ -94,7 +95,7 @@ static bool take_log(Recorder *recorder, Link *link, const json_t *frame G_GNUC_
     if (!entry.json)
         return false;
     g_array_append_val(recorder->output.log, entry);
-    recorder->held_bytes += strlen(entry.json);
+    recorder->output.bytes += strlen(entry.json);
     return true;
 }
 
@@ -129,7 +130,7 @@ static bool take_rows(Recorder *recorder, Link *link, const json_t *frame, Error
         g_ptr_array_add(chunks.data, g_bytes_new_from_bytes(payload, offset, size));
         offset += size;
     }
-    recorder->held_bytes += offset;
+    recorder->output.bytes += offset;
     return true;
 }
 
@@ -158,6 +159,19 @@ static bool take_checkpoint(Recorder *recorder, Link *link, const json_t *frame 
            store_save_checkpoint(recorder->store, &recorder->job, checkpoint, err);
 }
 
+/* Counts a frame's payload before any of it is read. */
+static bool count_result(Recorder *recorder, Link *link, const json_t *frame, Error *err)
+{
+    uint64_t *bytes = &recorder->job.tally.result_bytes;
+
+    *bytes += json_text_is(frame, "op", "checkpoint") ? 0 : channel_unread(link_channel(link));
+    return *bytes <= recorder->max_result_bytes ||
+           fail(err, ERROR_FAILED,
+                "the job's result and log passed %" G_GUINT64_FORMAT
+                " bytes, the most that this daemon stores for one job (--max-result-bytes); record less",
+                recorder->max_result_bytes);
+}
+
 static const struct {
     const char *op;
     bool (*take)(Recorder *recorder, Link *link, const json_t *frame, Error *err);
@@ -177,7 +191,8 @@ bool recorder_take_frame(Recorder *recorder, Link *link, const json_t *frame, Er
         if (!json_text_is(frame, "op", takers[i].op))
             continue;
         pthread_mutex_lock(&recorder->lock);
-        const bool taken = takers[i].take(recorder, link, frame, err) && write_if_due(recorder, err);
+        const bool taken = count_result(recorder, link, frame, err) &&
+                           takers[i].take(recorder, link, frame, err) && write_if_due(recorder, err);
         pthread_mutex_unlock(&recorder->lock);
         return taken;
     }

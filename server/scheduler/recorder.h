@@ -12,13 +12,13 @@ typedef struct Recorder {
     pthread_mutex_t lock; /* over the job's tally and all below it */
     Job job;
     Output output;
-    size_t held_bytes;
+    uint64_t max_result_bytes;
     double last_write;
     double clock_origin; /* when the job would have begun, had it never waited */
 } Recorder;
 
 /* Takes the job. */
-void recorder_open(Recorder *recorder, Store *store, const Job *job);
+void recorder_open(Recorder *recorder, Store *store, const Job *job, uint64_t max_result_bytes);
 void recorder_close(Recorder *recorder);
 
 /* Handles every frame but "round" and "partial". */

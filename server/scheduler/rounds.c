@@ -179,7 +179,7 @@ static bool choose_range(Attempt *attempt, Range *range, Error *err)
     if (attempt->helper_failure.code) {
         may_go_on = error_move(err, &attempt->helper_failure);
     } else if (dispatch_should_yield(attempt)) {
-        may_go_on = fail(err, ERROR_STOPPED, "a more urgent job is waiting");
+        may_go_on = fail(err, ERROR_STOPPED, "a job with a better claim is waiting");
     } else {
         *range = dispatch_take_range(attempt);
         if (range->count == 0 && !g_hash_table_contains(attempt->shards.partials, &attempt->shards.folded))
@@ -215,7 +215,9 @@ static bool play_round(Conductor *conductor, Error *err)
             return false;
     }
     await_helpers(attempt);
-    return true;
+
+    /* A helper's partials come before the self-test that may void them. */
+    return attempt->helper_failure.code != ERROR_UNFIT || error_move(err, &attempt->helper_failure);
 }
 
 static bool restore(Conductor *conductor, Error *err)

@@ -6,7 +6,8 @@
 
 typedef struct Scheduler Scheduler;
 
-/* Every device of this machine, as a worker describes them. Fails, saying what to install, on none. */
+/* This machine's "devices" as a worker describes them, and "notes" on any that are left out. Fails, saying
+ * what to install, on none. */
 json_t *scheduler_find_devices(Error *err);
 
 /* Finds the devices and takes up the store's unfinished jobs. None runs until scheduler_start(). */
@@ -28,6 +29,9 @@ MUST_CHECK bool scheduler_submit(Scheduler *scheduler, const Preparation *prepar
 MUST_CHECK bool scheduler_cancel(Scheduler *scheduler, const Caller *caller, const char *id, Error *err);
 MUST_CHECK bool scheduler_cancel_sweep(Scheduler *scheduler, const Caller *caller, const char *id,
                                        Error *err);
+
+/* Adds "queue" to a job as the API shows it: null, or its "place" and what it "waits_for". */
+void scheduler_add_wait(Scheduler *scheduler, json_t *job);
 
 /* The devices as the API shows them. Another owner's job is not named. */
 json_t *scheduler_devices(Scheduler *scheduler, const Caller *caller);

@@ -1,9 +1,13 @@
-/* A device's thread: it keeps a worker alive, and gives it the work that dispatch chooses. */
+/* A slot's thread: it keeps a worker alive, and gives it the work that dispatch chooses. */
+#include "base/clock.h"
 #include "base/json.h"
 #include "server/scheduler/pool.h"
 #include "server/worker/wire.h"
 
 static const double IDLE_CHECK_SECONDS = 0.25;
+
+/* After this long without work, a later slot gives its share of the device's memory back. */
+static const double SPARE_WORKER_SECONDS = 10;
 
 static bool take_frame(void *context, Link *link, const json_t *frame, Error *err)
 {
@@ -22,6 +26,7 @@ bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *payload, 
     json_t *fields = json_pack("{s:s, s:s, s:I, s:I, s:I}", "kind", job->kind, "plan", job->plan.digest.hex,
                                "shards", (json_int_t)attempt->shards.count, "first", (json_int_t)range.first,
                                "count", (json_int_t)range.count);
+    const double start = clock_seconds();
 
     recorder_note_device(&attempt->recorder, slot->info.id);
     const bool ran = link_call(slot->worker, "run", fields, payload, &exchange, err);
@@ -31,6 +36,8 @@ bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *payload, 
     slot_judge_health(slot, &attempt->ticket, err);
     pool_lock(slot->scheduler);
     slot->resident_bytes = costs.resident_bytes;
+    slot->worked_at = clock_seconds();
+    queue_charge(slot->scheduler->queue, attempt->ticket.owner, slot->worked_at - start);
     pool_unlock(slot->scheduler);
     return ran;
 }
@@ -39,10 +46,11 @@ bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *payload, 
 
 static void lead(Slot *slot, const Ticket *ticket)
 {
-    Attempt attempt = {.scheduler = slot->scheduler, .leader = slot, .ticket = *ticket};
+    Attempt attempt = {
+        .scheduler = slot->scheduler, .leader = slot, .ticket = *ticket, .began_at = clock_seconds()};
     g_autoptr(GBytes) plan = ticket->plan ? g_bytes_ref(ticket->plan) : NULL;
 
-    dispatch_begin(&attempt);
+    queue_remove(slot->scheduler->queue, attempt.ticket.id.text);
     slot->attempt = &attempt;
     pool_unlock(slot->scheduler);
     attempt_lead(&attempt);
@@ -63,9 +71,20 @@ static void help(Slot *slot, Attempt *attempt)
     if (!ran && !attempt->helper_failure.code)
         error_move(&attempt->helper_failure, &err);
     attempt->helpers--;
-    queue_note_served(slot->scheduler->queue, attempt->ticket.owner);
+
     slot->attempt = NULL;
     pool_unlock_changed(slot->scheduler);
+}
+
+/* A later slot that is not due ignores changes, so that it costs a stream of short jobs nothing. */
+static void wait_for_work(Slot *slot)
+{
+    if (slot->scheduler->stopping)
+        return;
+    if (sharing_is_due(slot))
+        pool_wait(slot->scheduler, IDLE_CHECK_SECONDS);
+    else
+        pool_doze(slot->scheduler, IDLE_CHECK_SECONDS);
 }
 
 /* The worker is checked just before each choice, so that one that died idle costs no job a try. */
@@ -81,10 +100,22 @@ static void work_or_wait(Slot *slot)
     } else if (work.attempt) {
         help(slot, work.attempt);
     } else {
-        if (!scheduler->stopping)
-            pool_wait(scheduler, IDLE_CHECK_SECONDS);
+        wait_for_work(slot);
         pool_unlock(scheduler);
+        if (slot != slot->first && clock_seconds() - slot->worked_at > SPARE_WORKER_SECONDS)
+            slot_dismiss_workers(slot);
     }
+}
+
+/* A later slot starts a worker only when there is a job for it. */
+static bool needs_worker(Slot *slot)
+{
+    pool_lock(slot->scheduler);
+    const bool is_needed = slot == slot->first || dispatch_choose(slot).ticket;
+    if (!is_needed)
+        wait_for_work(slot);
+    pool_unlock(slot->scheduler);
+    return is_needed;
 }
 
 void *slot_run(void *context)
@@ -94,8 +125,10 @@ void *slot_run(void *context)
     while (!slot->scheduler->stopping) {
         if (link_is_sound(slot->worker))
             work_or_wait(slot);
-        else
+        else if (needs_worker(slot))
             slot_replace_worker(slot);
+        else if (slot->worker)
+            slot_dismiss_workers(slot);
     }
     link_free(slot->worker);
     link_free(slot->host);

@@ -52,6 +52,17 @@ static void drop_worker(Slot *slot)
         journal(JOURNAL_ERROR, "device_unhealthy", "{s:s}", "device", slot->info.id);
 }
 
+void slot_dismiss_workers(Slot *slot)
+{
+    g_clear_pointer(&slot->worker, link_free);
+    g_clear_pointer(&slot->host, link_free);
+    pool_lock(slot->scheduler);
+    slot->state = SLOT_STARTING;
+    slot->worker_pid = 0;
+    slot->resident_bytes = 0;
+    pool_unlock_changed(slot->scheduler);
+}
+
 static void rest(Slot *slot, double seconds)
 {
     Scheduler *scheduler = slot->scheduler;
@@ -102,8 +113,11 @@ static void welcome_worker(Slot *slot)
     const json_t *greeting = link_greeting(slot->worker);
 
     slot->failed_starts = 0;
+    slot->worked_at = clock_seconds();
     pool_lock(slot->scheduler);
     slot_adopt_device(slot, json_object_get(greeting, "device"));
+    if (slot->is_launched)
+        json_object_clear(slot->unfit); /* It may be on another machine now. */
     slot->host_name = g_intern_string(json_get_text(greeting, "host"));
     slot->state = SLOT_IDLE;
     slot->worker_pid = link_pid(slot->worker);
@@ -130,6 +144,15 @@ void slot_replace_worker(Slot *slot)
     }
 }
 
+static void note_unfit(Slot *slot, const char *kind, const char *why)
+{
+    journal(JOURNAL_ERROR, "device_unfit", "{s:s, s:s, s:s}", "device", slot->info.id, "kind", kind, "detail",
+            why);
+    pool_lock(slot->scheduler);
+    json_object_set_new(slot->first->unfit, kind, json_valid_string(why));
+    pool_unlock(slot->scheduler);
+}
+
 /* One job that keeps killing workers is that job's fault, so it counts against the device once. */
 void slot_judge_health(Slot *slot, const Ticket *ticket, const Error *outcome)
 {
@@ -137,6 +160,8 @@ void slot_judge_health(Slot *slot, const Ticket *ticket, const Error *outcome)
         slot->failed_jobs = 0;
         return;
     }
+    if (outcome->code == ERROR_UNFIT)
+        note_unfit(slot, ticket->kind, error_detail(outcome));
     if (outcome->code == ERROR_WORKER) {
         slot->failed_jobs += slot->last_failed_job != ticket->number;
         slot->last_failed_job = ticket->number;

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "server/store/internal.h"
+#include "server/store/room.h"
 
 enum {
     MAX_DAEMON_DEATHS = 10
@@ -39,7 +40,9 @@ static Ticket ticket_of(Rows *row)
     Ticket ticket = {
         .number = row_integer(row, "number"),
         .owner = g_intern_string(row_text(row, "owner")),
+        .kind = g_intern_string(row_text(row, "kind")),
         .priority = (int)row_integer(row, "priority"),
+        .by_admin = row_integer(row, "by_admin"),
         .estimate = {(uint64_t)row_integer(row, "device_bytes"),
                      (uint64_t)row_integer(row, "largest_buffer_bytes"),
                      (uint64_t)row_integer(row, "first_round_shards")},
@@ -54,7 +57,7 @@ static Ticket ticket_of(Rows *row)
 GArray *store_recover(Store *store, Error *err)
 {
     g_autoptr(GArray) tickets = g_array_new(FALSE, FALSE, sizeof(Ticket));
-    Db *db = store_write(store, DB_DURABLE);
+    Db *db = store_write_to_free(store, DB_DURABLE);
 
     DB_RUN(db, "UPDATE jobs SET deaths = deaths + 1 WHERE state = 'running'", NO_VALUES);
     fail_deadly_jobs(db);
@@ -174,10 +177,11 @@ static void write_tally(Db *db, const Job *job)
     DB_RUN(db,
            "UPDATE jobs SET progress = ?2, run_seconds = ?3, kernel_seconds = ?4, programs_built = ?5,"
            " buffers_allocated = ?6, bytes_uploaded = ?7, shards = ?8, retries = ?9, strikes = ?10,"
-           " devices = ?11 WHERE number = ?1",
+           " devices = ?11, result_bytes = iif(state = 'running', ?12, 0) WHERE number = ?1",
            INT(job->number), REAL(tally->progress), REAL(tally->run_seconds), REAL(tally->kernel_seconds),
            INT(tally->programs_built), INT(tally->buffers_allocated), INT(tally->bytes_uploaded),
-           INT(tally->shards), INT(tally->retries), INT(tally->strikes), TEXT(devices));
+           INT(tally->shards), INT(tally->retries), INT(tally->strikes), TEXT(devices),
+           INT(tally->result_bytes));
 }
 
 static void write_log(Db *db, const Job *job, const GArray *log)
@@ -233,6 +237,7 @@ bool store_record(Store *store, const Job *job, const Output *output, Error *err
 {
     Db *db = write_running(store, job);
 
+    store_require_room(store, output->bytes);
     write_tally(db, job);
     write_log(db, job, output->log);
     write_result(db, job, output);
@@ -291,10 +296,17 @@ static void move_to_state(Db *db, const Job *job, const Output *output, const ch
 bool store_settle(Store *store, const Job *job, const Output *output, const char *state, const Error *failure,
                   Error *err)
 {
-    Db *db = store_write(store, strcmp(state, "queued") == 0 ? DB_WRITE : DB_DURABLE);
+    const bool succeeded = strcmp(state, "succeeded") == 0;
+    Db *db = succeeded ? store_write(store, DB_DURABLE)
+                       : store_write_to_free(store, strcmp(state, "queued") == 0 ? DB_WRITE : DB_DURABLE);
 
+    store_require_room(store, succeeded ? output->bytes : 0);
     write_tally(db, job);
     if (is_running(db, job))
         move_to_state(db, job, output, state, failure);
-    return store_end_job(store, job->id.text, err);
+    if (!store_end_job(store, job->id.text, err))
+        return false;
+    if (!succeeded)
+        store_empty_trash(store);
+    return true;
 }

@@ -16,6 +16,7 @@ typedef struct Tally {
     uint64_t shards;
     uint64_t retries;
     uint64_t strikes;
+    uint64_t result_bytes; /* of this attempt alone */
     json_t *devices;
 } Tally;
 
@@ -51,6 +52,7 @@ typedef struct Output {
     GArray *log;    /* of LogEntry */
     GArray *chunks; /* of Chunks */
     char *summary;  /* JSON, or NULL */
+    size_t bytes;
 } Output;
 
 /* Returns the jobs that a dead daemon left running to the queue, and gives a Ticket for all that wait. */

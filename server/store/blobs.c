@@ -29,10 +29,10 @@ void blob_writer_free(BlobWriter *writer)
         return;
     if (writer->blob.id) {
         g_auto(Error) swept_at_next_start = {0};
-        Db *db = store_write(writer->store, DB_WRITE);
+        Db *db = store_write_to_free(writer->store, DB_WRITE);
 
-        DB_RUN(db, "DELETE FROM blobs WHERE id = ?1 AND role IS NULL", INT(writer->blob.id));
-        G_GNUC_UNUSED const bool deleted = db_end(db, &swept_at_next_start);
+        DB_RUN(db, "UPDATE blobs SET bytes = 0 WHERE id = ?1 AND role IS NULL", INT(writer->blob.id));
+        G_GNUC_UNUSED const bool deleted = store_end_deletion(writer->store, &swept_at_next_start);
     }
     g_byte_array_unref(writer->piece);
     g_free(writer);
@@ -41,6 +41,8 @@ void blob_writer_free(BlobWriter *writer)
 /* Gives the blob's id, which is new if this is its first piece. */
 static int64_t insert_piece(Db *db, const BlobWriter *writer)
 {
+    store_require_room(writer->store, writer->piece->len);
+
     const int64_t id =
         writer->blob.id ? writer->blob.id : DB_INSERT(db, "INSERT INTO blobs DEFAULT VALUES", NO_VALUES);
 
@@ -100,6 +102,11 @@ void db_keep_blob(Db *db, BlobWriter *writer, BlobRole role)
            " WHERE id = ?1",
            INT(id), TEXT(role.role), TEXT(role.owner), INT(role.job), TEXT(role.name), TEXT(blob.digest.hex),
            INT(blob.bytes));
+}
+
+void db_discard_blob(Db *db, int64_t blob)
+{
+    DB_RUN(db, "UPDATE blobs SET role = NULL WHERE id = ?1", INT(blob));
 }
 
 Blob row_blob(Rows *row)

@@ -21,14 +21,25 @@ static bool is_out_of_room(int status)
            (status == SQLITE_IOERR && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG));
 }
 
+bool db_fail_for_room(Db *db)
+{
+    return fail(&db->failure, ERROR_DISK_FULL,
+                "the disk of the data folder is full; make room, or delete old jobs and files");
+}
+
 static bool check(Db *db, int status)
 {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE || db_failed(db))
         return !db_failed(db);
-    if (is_out_of_room(status))
-        return fail(&db->failure, ERROR_DISK_FULL,
-                    "the disk of the data folder is full; make room, or delete old jobs and files");
-    return fail(&db->failure, ERROR_INTERNAL, "the store failed: %s", sqlite3_errmsg(db->handle));
+    if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB ||
+        sqlite3_extended_errcode(db->handle) == SQLITE_IOERR_DATA)
+        return fail(&db->failure, ERROR_INTERNAL,
+                    "the store is damaged on its disk; `throng verify` says what is lost, and `throng "
+                    "restore` puts a backup in its place");
+    if (!is_out_of_room(status))
+        return fail(&db->failure, ERROR_INTERNAL, "the store failed: %s", sqlite3_errmsg(db->handle));
+    db->met_full_disk = true;
+    return db_fail_for_room(db);
 }
 
 static void statement_free(void *statement)
@@ -36,19 +47,19 @@ static void statement_free(void *statement)
     sqlite3_finalize(statement);
 }
 
-bool db_open(Db *db, const char *path, int flags, Error *err)
+bool db_open(Db *db, const char *path, const char *vfs, Error *err)
 {
     *db = (Db){.statements = g_hash_table_new_full(NULL, NULL, NULL, statement_free)};
     pthread_mutex_init(&db->lock, NULL);
 
-    if (sqlite3_open_v2(path, &db->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+    if (sqlite3_open_v2(path, &db->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, vfs) != SQLITE_OK)
         return fail(err, ERROR_INTERNAL, "cannot open %s: %s", path, sqlite3_errmsg(db->handle));
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
     /* Or else a statement that a partial index might serve is compiled again for each set of values. */
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL);
     db_script(db, "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF");
     if (db_failed(db))
-        return fail(err, db->failure.code, "cannot open %s: %s", path, sqlite3_errmsg(db->handle));
+        return fail(err, db->failure.code, "cannot open %s: %s", path, error_detail(&db->failure));
     return true;
 }
 

@@ -23,6 +23,7 @@ typedef struct Db {
     pthread_mutex_t lock;   /* held from db_begin() to db_end() */
     Syncer *syncer;         /* NULL if nothing is to be synced */
     DbAccess access;
+    bool met_full_disk; /* until whoever cares clears it */
     Error failure;
 } Db;
 
@@ -42,12 +43,15 @@ typedef struct Value {
 
 typedef sqlite3_stmt Rows;
 
-MUST_CHECK bool db_open(Db *db, const char *path, int flags, Error *err);
+/* Opens a file that is there. `vfs` is pages_vfs(), or NULL for a file without checksums. */
+MUST_CHECK bool db_open(Db *db, const char *path, const char *vfs, Error *err);
 void db_close(Db *db);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Db, db_close)
 
 Db *db_begin(Db *db, DbAccess access);
 MUST_CHECK bool db_end(Db *db, Error *err);
 bool db_failed(const Db *db);
+bool db_fail_for_room(Db *db);
 
 /* Runs statements that take no values, outside a transaction too. */
 void db_script(Db *db, const char *sql);

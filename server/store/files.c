@@ -45,14 +45,13 @@ bool store_find_file(Store *store, const Caller *caller, const char *id, Blob *b
 
 bool store_delete_file(Store *store, const Caller *caller, const char *id, Error *err)
 {
-    Db *db = store_write(store, DB_DURABLE);
+    Db *db = store_write_to_free(store, DB_DURABLE);
     const Blob blob = require_file(db, caller, id);
     const int64_t users = DB_INTEGER(db, "SELECT count(*) FROM job_files WHERE blob = ?1", INT(blob.id));
 
     if (users > 0)
         fail(&db->failure, ERROR_CONFLICT, "the file is named by %d stored job%s; delete those first",
              (int)users, users == 1 ? "" : "s");
-    DB_RUN(db, "DELETE FROM blobs WHERE id = ?1", INT(blob.id));
-    db_release_space(db);
-    return db_end(db, err);
+    db_discard_blob(db, blob.id);
+    return store_end_deletion(store, err);
 }

@@ -3,18 +3,36 @@
 
 #include "server/store/db.h"
 #include "server/store/jobs.h"
+#include "server/store/reserve.h"
 
 struct Store {
     Db writer;
     Db reader; /* so that reading never waits for writing */
+    Db checkpointer;
+    Reserve reserve; /* under the writer's lock */
     int lock;
     pthread_mutex_t listener_lock;
     StoreListener listener;
     void *listener_context;
 };
 
+/* Makes the folder if need be, and gives a descriptor that keeps other daemons out of it; or -1. */
+int store_lock_folder(const char *folder, Error *err);
+
 Db *store_read(Store *store);
+
+/* The transaction fails while the disk is full. */
 Db *store_write(Store *store, DbAccess access);
+
+/* For a deletion, or anything else that must get through then. */
+Db *store_write_to_free(Store *store, DbAccess access);
+
+/* Fails a transaction that is to add many bytes, if it would leave too little for small ones. So a result
+ * that is too large for the disk harms no other job. */
+void store_require_room(Store *store, size_t bytes);
+
+/* Ends a transaction that made trash, and starts to empty that. */
+MUST_CHECK bool store_end_deletion(Store *store, Error *err);
 
 /* Tells the listener that the job or sweep has changed. */
 void store_announce(Store *store, const char *id, News news);
@@ -34,8 +52,9 @@ void db_insert_job(Db *db, const Submission *submission, Ticket *ticket);
  * the facts' fails the transaction. */
 bool db_recall_submission(Db *db, Rows *rows, const char *what, const json_t *facts, JobId *id);
 
-/* {NAME: [items], "next"} from rows that have a number. */
-json_t *db_page(Db *db, Rows *rows, const char *name, int64_t limit, json_t *(*item_of)(Db *db, Rows *row));
+/* As the API shows them. */
+json_t *row_job(Db *db, Rows *row);
+json_t *row_sweep(Db *db, Rows *row);
 
 /* Every state and its number of jobs, from rows of state and jobs. */
 json_t *db_count_states(Db *db, Rows *rows);
@@ -50,8 +69,8 @@ int64_t db_find_job(Db *db, const Caller *caller, const char *id);
 void db_tidy_job(Db *db, int64_t job, bool keep_result);
 void db_delete_result(Db *db, int64_t job);
 
-/* Gives the pages of what was just deleted back to the file system. */
-void db_release_space(Db *db);
+/* Makes trash of an upload. */
+void db_discard_blob(Db *db, int64_t blob);
 
 /* What a blob is for: an upload has an owner, and the rest a job. */
 typedef struct BlobRole {

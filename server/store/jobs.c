@@ -1,6 +1,7 @@
 #include "server/store/jobs.h"
 
 #include <nettle/base16.h>
+#include <string.h>
 #include <sys/random.h>
 
 #include "base/clock.h"
@@ -53,8 +54,9 @@ static bool find_by_key(Db *db, const Submission *submission, Ticket *ticket)
 static void hold_files(Db *db, int64_t job, const GArray *files)
 {
     for (guint i = 0; i < files->len; i++) {
-        const int64_t held = DB_RUN(db, "REPLACE INTO job_files SELECT ?1, id FROM blobs WHERE id = ?2",
-                                    INT(job), INT(g_array_index(files, int64_t, i)));
+        const int64_t held =
+            DB_RUN(db, "REPLACE INTO job_files SELECT ?1, id FROM blobs WHERE id = ?2 AND role = 'file'",
+                   INT(job), INT(g_array_index(files, int64_t, i)));
         if (!held && !db_failed(db))
             fail(&db->failure, ERROR_CONFLICT, "a file that the spec names has just been deleted");
     }
@@ -73,13 +75,14 @@ void db_insert_job(Db *db, const Submission *submission, Ticket *ticket)
         db,
         "INSERT INTO jobs (id, owner, kind, name, created_at, tables, idempotency_key, fingerprint, priority,"
         " device, timeout_seconds, device_bytes, largest_buffer_bytes, first_round_shards, plan_build, sweep,"
-        " point) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
+        " point, by_admin, spec_bytes)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)",
         TEXT(ticket->id.text), TEXT(ticket->owner), TEXT(json_get_text(facts, "kind")),
         TEXT(json_get_text(facts, "name")), INT(clock_unix_ms()), TEXT(tables),
         TEXT(submission->idempotency_key), TEXT(json_get_text(facts, "fingerprint")), INT(ticket->priority),
         TEXT(ticket->device), REAL(json_get_number(facts, "timeout_seconds")), INT(estimate->device_bytes),
         INT(estimate->largest_buffer_bytes), INT(estimate->shards), TEXT(submission->build),
-        TEXT(submission->sweep), TEXT(point));
+        TEXT(submission->sweep), TEXT(point), INT(ticket->by_admin), INT(strlen(submission->spec)));
     DB_RUN(db, "INSERT INTO specs (job, spec) VALUES (?1, ?2)", INT(ticket->number), TEXT(submission->spec));
     if (submission->plan)
         db_keep_blob(db, submission->plan, (BlobRole){.role = "plan", .job = ticket->number});
@@ -113,7 +116,7 @@ static json_t *stats_of(Rows *row)
     return stats;
 }
 
-static json_t *job_of(Db *db G_GNUC_UNUSED, Rows *row)
+json_t *row_job(Db *db G_GNUC_UNUSED, Rows *row)
 {
     static const char *const times[] = {"created_at", "started_at", "finished_at"};
     static const char *const documents[] = {"devices", "provenance", "tables", "error"};
@@ -135,7 +138,7 @@ json_t *store_job(Store *store, const Caller *caller, const char *id, Error *err
 {
     Db *db = store_read(store);
     Rows *rows = DB_QUERY(db, "SELECT * FROM jobs WHERE number = ?1", INT(db_find_job(db, caller, id)));
-    json_auto_t *job = db_next(db, rows) ? job_of(db, rows) : NULL;
+    json_auto_t *job = db_next(db, rows) ? row_job(db, rows) : NULL;
 
     return db_end(db, err) ? json_incref(job) : NULL;
 }
@@ -176,51 +179,8 @@ bool store_whole_job(Store *store, const Caller *caller, const char *id, bool on
                           INT(number), INT(only_if_ended));
 
     if (db_next(db, rows))
-        *whole = (WholeJob){job_of(db, rows), spec_of(db, number)};
+        *whole = (WholeJob){row_job(db, rows), spec_of(db, number)};
     return db_end(db, err);
-}
-
-/* A condition that may be switched off uses no index, so each one that has an index has its own text. */
-static const char *list_statement(const char *owner, const JobFilter *filter)
-{
-#define LIST_JOBS(condition)                                                                       \
-    "SELECT * FROM jobs WHERE " condition " AND number < ?1 AND (?2 IS NULL OR owner = ?2)"        \
-    " AND (?3 IS NULL OR state = ?3) AND (?4 IS NULL OR kind = ?4) AND (?5 IS NULL OR sweep = ?5)" \
-    " ORDER BY number DESC"
-
-    if (filter->sweep)
-        return LIST_JOBS("sweep = ?5");
-    if (filter->state)
-        return LIST_JOBS("state = ?3");
-    return owner ? LIST_JOBS("owner = ?2") : LIST_JOBS("true");
-}
-
-json_t *db_page(Db *db, Rows *rows, const char *name, int64_t limit, json_t *(*item_of)(Db *db, Rows *row))
-{
-    json_t *page = json_pack("{s:[], s:n}", name, "next");
-    json_t *items = json_object_get(page, name);
-    int64_t last = 0;
-
-    while (db_next(db, rows)) {
-        if ((int64_t)json_array_size(items) == limit) {
-            json_object_set_new(page, "next", json_sprintf("%" G_GINT64_FORMAT, last));
-            break;
-        }
-        json_array_append_new(items, item_of(db, rows));
-        last = row_integer(rows, "number");
-    }
-    return page;
-}
-
-json_t *store_list_jobs(Store *store, const Caller *caller, const JobFilter *filter, Error *err)
-{
-    const char *owner = caller_filter(caller);
-    Db *db = store_read(store);
-    Rows *rows = DB_QUERY(db, list_statement(owner, filter), INT(filter->cursor ? filter->cursor : INT64_MAX),
-                          TEXT(owner), TEXT(filter->state), TEXT(filter->kind), TEXT(filter->sweep));
-    json_auto_t *page = db_page(db, rows, "jobs", filter->limit, job_of);
-
-    return db_end(db, err) ? json_incref(page) : NULL;
 }
 
 json_t *db_count_states(Db *db, Rows *rows)
@@ -255,27 +215,26 @@ void db_tidy_job(Db *db, int64_t job, bool keep_result)
         db_delete_result(db, job);
 }
 
-bool store_cancel(Store *store, const Caller *caller, const char *id, int64_t *number, Error *err)
+bool store_cancel(Store *store, const Caller *caller, const char *id, Error *err)
 {
-    Db *db = store_write(store, DB_DURABLE);
+    Db *db = store_write_to_free(store, DB_DURABLE);
+    const int64_t number = db_find_job(db, caller, id);
 
-    *number = db_find_job(db, caller, id);
     if (DB_RUN(
             db,
             "UPDATE jobs SET state = 'cancelled', finished_at = ?2 WHERE number = ?1 AND finished_at IS NULL",
-            INT(*number), INT(clock_unix_ms())))
-        db_tidy_job(db, *number, false);
+            INT(number), INT(clock_unix_ms())))
+        db_tidy_job(db, number, false);
     return store_end_job(store, id, err);
 }
 
 bool store_delete_job(Store *store, const Caller *caller, const char *id, Error *err)
 {
-    Db *db = store_write(store, DB_DURABLE);
+    Db *db = store_write_to_free(store, DB_DURABLE);
     const int64_t number = db_find_job(db, caller, id);
 
     if (!DB_RUN(db, "DELETE FROM jobs WHERE number = ?1 AND finished_at IS NOT NULL", INT(number)) &&
         !db_failed(db))
         fail(&db->failure, ERROR_CONFLICT, "job %s has not ended; cancel it first", id);
-    db_release_space(db);
-    return db_end(db, err);
+    return store_end_deletion(store, err);
 }

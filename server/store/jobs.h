@@ -14,11 +14,14 @@ typedef struct Ticket {
     int64_t number;
     JobId id;
     const char *owner; /* interned */
+    const char *kind;  /* interned */
     int priority;
+    bool by_admin;   /* then its priority counts against other owners' jobs too */
     char device[16]; /* the spec's choice */
     Estimate estimate;
     const char *pin; /* interned; NULL until it has begun */
     GBytes *plan;    /* when it was not worth storing; else NULL */
+    bool runs_alone; /* it ran out of memory beside another job */
 } Ticket;
 
 /* A prepared spec. */
@@ -57,21 +60,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WholeJob, whole_job_clear)
 MUST_CHECK bool store_whole_job(Store *store, const Caller *caller, const char *id, bool only_if_ended,
                                 WholeJob *whole, Error *err);
 
-typedef struct JobFilter {
-    const char *state; /* NULL for any */
-    const char *kind;
-    const char *sweep;
-    int64_t cursor; /* 0 for the newest */
-    int64_t limit;
-} JobFilter;
-
-/* {"jobs", "next"}, newest first. */
-json_t *store_list_jobs(Store *store, const Caller *caller, const JobFilter *filter, Error *err);
-
 /* Each state and the number of the caller's jobs in it. */
 json_t *store_count_jobs(Store *store, const Caller *caller, Error *err);
 
-/* Ends the job, unless it has ended, and gives its number. */
-MUST_CHECK bool store_cancel(Store *store, const Caller *caller, const char *id, int64_t *number, Error *err);
+/* Ends the job, unless it has ended. */
+MUST_CHECK bool store_cancel(Store *store, const Caller *caller, const char *id, Error *err);
 
 MUST_CHECK bool store_delete_job(Store *store, const Caller *caller, const char *id, Error *err);

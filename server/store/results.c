@@ -8,7 +8,8 @@
 void db_delete_result(Db *db, int64_t job)
 {
     DB_RUN(db, "DELETE FROM summaries WHERE job = ?1", INT(job));
-    DB_RUN(db, "DELETE FROM series WHERE job = ?1", INT(job));
+    DB_RUN(db, "UPDATE series SET job = NULL WHERE job = ?1", INT(job));
+    DB_RUN(db, "UPDATE jobs SET result_bytes = 0 WHERE number = ?1", INT(job));
     DB_RUN(db, "DELETE FROM blobs WHERE job = ?1 AND role = 'artifact'", INT(job));
 }
 
@@ -151,7 +152,7 @@ bool store_read_chunk(Store *store, int64_t series, size_t column, int64_t row, 
                            " ORDER BY first_row DESC LIMIT 1",
                            INT(series), INT(column), INT(row));
 
-    if (db_next(db, found))
+    if (db_next(db, found) && row < row_integer(found, "first_row") + row_integer(found, "rows"))
         *chunk =
             (Chunk){row_integer(found, "first_row"), row_integer(found, "rows"), row_bytes(found, "data")};
     else if (!db_failed(db))

@@ -10,11 +10,26 @@ typedef struct StoreRoom {
 
 MUST_CHECK bool store_measure(Store *store, StoreRoom *room, Error *err);
 
+/* Gives the room of what was deleted back to the disk, for a second at most. True if there is more to do. */
+bool store_empty_trash(Store *store);
+
+/* About how much an owner has stored. */
+typedef struct Holding {
+    const char *owner; /* interned */
+    int64_t bytes;
+    int64_t old_bytes; /* what store_remove_oldest() could take */
+} Holding;
+
+/* Every owner's Holding. Times are in milliseconds since 1970. */
+GArray *store_holdings(Store *store, int64_t before, Error *err);
+
 typedef struct Removal {
     const char *what; /* "file", "job" or "sweep"; NULL when nothing was old enough */
     char id[sizeof(Digest)];
+    int64_t bytes;
 } Removal;
 
-/* Removes one thing from before a time, in milliseconds since 1970: the oldest upload that no job names, or
- * else the job that ended first. A sweep goes whole, and only when all its jobs ended before then. */
-MUST_CHECK bool store_remove_oldest(Store *store, int64_t before, Removal *removal, Error *err);
+/* Removes one thing from before a time: the owner's oldest upload that no job names, or else its job that
+ * ended first. A sweep goes whole, and only when all its jobs ended before then. NULL is any owner. */
+MUST_CHECK bool store_remove_oldest(Store *store, const char *owner, int64_t before, Removal *removal,
+                                    Error *err);

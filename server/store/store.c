@@ -4,61 +4,37 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/embedded.h"
+#include "server/store/format.h"
 #include "server/store/internal.h"
+#include "server/store/pages.h"
 
-static const char STORE_FILE[] = "throng.db";
+enum {
+    SMALL_WRITE_BYTES = 256 << 10,
+    HEADROOM_BYTES = 8 << 20 /* what a larger write leaves free */
+};
 
-static bool lock_folder(Store *store, const char *folder, Error *err)
+int store_lock_folder(const char *folder, Error *err)
 {
-    if (g_mkdir_with_parents(folder, 0700) != 0)
-        return fail(err, ERROR_INTERNAL, "cannot make the data folder %s: %s", folder, g_strerror(errno));
-    store->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (store->lock < 0)
-        return fail(err, ERROR_INTERNAL, "cannot open the data folder %s: %s", folder, g_strerror(errno));
-    if (flock(store->lock, LOCK_EX | LOCK_NB) != 0)
-        return fail(err, ERROR_CONFLICT, "another daemon is using the data folder %s", folder);
-    return true;
-}
+    const int lock =
+        g_mkdir_with_parents(folder, 0700) == 0 ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 
-static bool is_migration(const Embedded *file)
-{
-    return g_str_has_prefix(file->path, "schema/migrations/");
-}
-
-/* Comes before anything that would write to the file. */
-static bool check_format(Store *store, Error *err)
-{
-    Db *db = db_begin(&store->writer, DB_READ);
-    const int found = (int)DB_INTEGER(db, "PRAGMA user_version", NO_VALUES);
-    int known = 0;
-
-    for (const Embedded *file = embedded_files; file->path; file++)
-        known += is_migration(file);
-    if (found > known)
-        fail(&db->failure, ERROR_CONFLICT,
-             "the store has format %d, from a newer Throng; this one reads up to format %d", found, known);
-    return db_end(db, err);
-}
-
-/* Migration N takes the store from version N - 1 to N. They all happen, or none does. */
-static bool migrate(Store *store, Error *err)
-{
-    Db *db = store_write(store, DB_WRITE);
-    const int64_t found = DB_INTEGER(db, "PRAGMA user_version", NO_VALUES);
-    int version = 0;
-
-    for (const Embedded *file = embedded_files; file->path; file++) {
-        if (!is_migration(file) || ++version <= found)
-            continue;
-
-        g_autofree char *mark = g_strdup_printf("PRAGMA user_version = %d", version);
-        db_script(db, file->text);
-        db_script(db, mark);
+    if (lock < 0) {
+        fail(err, ERROR_INTERNAL, "cannot make the data folder %s: %s", folder, g_strerror(errno));
+    } else if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
+        fail(err, ERROR_CONFLICT, "another daemon is using the data folder %s", folder);
+        close(lock);
+        return -1;
     }
+    return lock;
+}
 
-    DB_RUN(db, "DELETE FROM blobs WHERE job IS NULL AND role IS NULL", NO_VALUES);
-    return db_end(db, err);
+/* Blobs that were being written when a daemon died. */
+static bool discard_unfinished(Store *store, Error *err)
+{
+    Db *db = store_write_to_free(store, DB_WRITE);
+
+    DB_RUN(db, "UPDATE blobs SET bytes = 0 WHERE job IS NULL AND role IS NULL", NO_VALUES);
+    return store_end_deletion(store, err);
 }
 
 static void announce_sync(void *store)
@@ -78,15 +54,17 @@ static bool connect_store(Store *store, const char *folder, bool durable, Error 
 {
     g_autofree char *path = g_build_filename(folder, STORE_FILE, NULL);
 
-    if (!db_open(&store->writer, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) ||
-        !check_format(store, err))
+    if (durable && !reserve_open(&store->reserve, folder, err))
+        return false;
+    reserve_spend_if_needed(&store->reserve);
+    if (!format_prepare(folder, durable, err) || !db_open(&store->writer, path, pages_vfs(), err) ||
+        !format_migrate(&store->writer, err))
         return false;
     if (!durable)
         db_script(&store->writer, "PRAGMA synchronous = OFF");
-    db_script(&store->writer, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
-                              "PRAGMA journal_size_limit = 67108864");
-    return migrate(store, err) && (!durable || start_syncing(store, err)) &&
-           db_open(&store->reader, path, SQLITE_OPEN_READWRITE, err);
+    db_script(&store->writer, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608");
+    return db_open(&store->reader, path, pages_vfs(), err) && discard_unfinished(store, err) &&
+           (!durable || (start_syncing(store, err) && db_open(&store->checkpointer, path, pages_vfs(), err)));
 }
 
 Store *store_open(const char *folder, bool durable, Error *err)
@@ -95,9 +73,10 @@ Store *store_open(const char *folder, bool durable, Error *err)
 
     /* Its counts of memory take a lock at every allocation. Only the first call has an effect. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    store->lock = -1;
+    store->reserve.file = -1;
+    store->lock = store_lock_folder(folder, err);
     pthread_mutex_init(&store->listener_lock, NULL);
-    if (lock_folder(store, folder, err) && connect_store(store, folder, durable, err))
+    if (store->lock >= 0 && connect_store(store, folder, durable, err))
         return store;
     store_close(store);
     return NULL;
@@ -107,8 +86,10 @@ void store_close(Store *store)
 {
     if (!store)
         return;
+    db_close(&store->checkpointer);
     db_close(&store->reader);
     db_close(&store->writer);
+    reserve_close(&store->reserve);
     if (store->lock >= 0)
         close(store->lock);
     g_free(store);
@@ -148,9 +129,67 @@ Db *store_read(Store *store)
     return db_begin(&store->reader, DB_READ);
 }
 
+/* With the writer's lock held. */
+static void note_full_disk(Store *store)
+{
+    if (store->writer.met_full_disk)
+        store->reserve.is_held = false;
+    store->writer.met_full_disk = false;
+}
+
+static void require_file(Db *db)
+{
+    int has_moved = false;
+
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    if (has_moved)
+        fail(&db->failure, ERROR_UNAVAILABLE,
+             "the daemon's %s has been removed or replaced, so nothing can be stored; restart the daemon",
+             STORE_FILE);
+}
+
 Db *store_write(Store *store, DbAccess access)
 {
-    return db_begin(&store->writer, access);
+    Db *db = db_begin(&store->writer, access);
+
+    note_full_disk(store);
+    if (access >= DB_PROMISED)
+        require_file(db);
+    if (!db_failed(db) && !reserve_renew(&store->reserve))
+        db_fail_for_room(db);
+    return db;
+}
+
+Db *store_write_to_free(Store *store, DbAccess access)
+{
+    Db *db = db_begin(&store->writer, access);
+
+    note_full_disk(store);
+    reserve_spend_if_needed(&store->reserve);
+    return db;
+}
+
+void store_require_room(Store *store, size_t bytes)
+{
+    if (bytes > SMALL_WRITE_BYTES && !db_failed(&store->writer) &&
+        disk_free_bytes(store->lock) < HEADROOM_BYTES + (int64_t)bytes)
+        db_fail_for_room(&store->writer);
+}
+
+bool store_check_writable(Store *store, Error *err)
+{
+    Db *db = store_write(store, DB_WRITE);
+
+    require_file(db);
+    if (!db_failed(db) && disk_free_bytes(store->lock) < SMALL_WRITE_BYTES)
+        db_fail_for_room(db);
+    return db_end(db, err);
+}
+
+void store_checkpoint(Store *store)
+{
+    db_script(&store->checkpointer, "PRAGMA wal_checkpoint(PASSIVE)");
+    error_clear(&store->checkpointer.failure);
 }
 
 void store_announce(Store *store, const char *id, News news)
@@ -172,49 +211,4 @@ bool store_end_change(Store *store, const char *id, News news, Error *err)
 const char *caller_filter(const Caller *caller)
 {
     return caller->is_admin ? NULL : caller->owner;
-}
-
-void db_release_space(Db *db)
-{
-    db_script(db, "PRAGMA incremental_vacuum");
-}
-
-static bool copy_store(const char *source, const char *path, Error *err)
-{
-    Db db;
-    bool copied = db_open(&db, source, SQLITE_OPEN_READWRITE, err);
-
-    if (copied) {
-        db_script(&db, "PRAGMA synchronous = FULL");
-        DB_RUN(&db, "VACUUM INTO ?1", TEXT(path));
-        copied = !db_failed(&db) ||
-                 fail(err, db.failure.code, "cannot write %s: %s", path, sqlite3_errmsg(db.handle));
-    }
-    db_close(&db);
-    return copied;
-}
-
-/* The copy is made under another name, so that a file with the name asked for is always whole. */
-bool store_backup(const char *folder, const char *path, Error *err)
-{
-    g_autofree char *source = g_build_filename(folder, STORE_FILE, NULL);
-    g_autofree char *target = g_canonicalize_filename(path, NULL);
-    g_autofree char *unfinished = g_strconcat(target, ".XXXXXX", NULL);
-
-    if (!g_file_test(source, G_FILE_TEST_EXISTS))
-        return fail(err, ERROR_NOT_FOUND, "%s is not a data folder: it has no %s", folder, STORE_FILE);
-    if (g_file_test(target, G_FILE_TEST_EXISTS))
-        return fail(err, ERROR_CONFLICT, "%s exists already; name a new file", path);
-
-    const int file = g_mkstemp(unfinished);
-    if (file < 0)
-        return fail(err, ERROR_INTERNAL, "cannot write %s: %s", path, g_strerror(errno));
-
-    bool done = copy_store(source, unfinished, err);
-    if (done && (fsync(file) != 0 || g_rename(unfinished, target) != 0))
-        done = fail(err, ERROR_INTERNAL, "cannot write %s: %s", path, g_strerror(errno));
-    close(file);
-    if (!done)
-        g_remove(unfinished);
-    return done;
 }

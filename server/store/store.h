@@ -39,5 +39,8 @@ void store_listen(Store *store, StoreListener listener, void *context);
 uint64_t store_mark(Store *store);
 bool store_is_synced(Store *store, uint64_t mark);
 
-/* Copies a store, in use or not, to a new file that is itself a store. */
-MUST_CHECK bool store_backup(const char *folder, const char *path, Error *err);
+/* Fails, saying why, while the disk is full or the store's file has been removed. */
+MUST_CHECK bool store_check_writable(Store *store, Error *err);
+
+/* Copies the log into the file, where pages have checksums. It holds up no reader or writer. */
+void store_checkpoint(Store *store);

@@ -77,7 +77,7 @@ bool store_submit_sweep(Store *store, const SweepSubmission *sweep, bool has_roo
 
 /* Reading */
 
-static json_t *sweep_of(Db *db, Rows *row)
+json_t *row_sweep(Db *db, Rows *row)
 {
     const char *id = row_text(row, "id");
     json_t *states = db_count_states(
@@ -101,19 +101,8 @@ json_t *store_sweep(Store *store, const Caller *caller, const char *id, Error *e
     require_sweep(db, caller, id);
 
     Rows *row = DB_QUERY(db, "SELECT * FROM sweeps WHERE id = ?1", TEXT(id));
-    json_auto_t *sweep = db_next(db, row) ? sweep_of(db, row) : NULL;
+    json_auto_t *sweep = db_next(db, row) ? row_sweep(db, row) : NULL;
     return db_end(db, err) ? json_incref(sweep) : NULL;
-}
-
-json_t *store_list_sweeps(Store *store, const Caller *caller, int64_t cursor, int64_t limit, Error *err)
-{
-    Db *db = store_read(store);
-    Rows *rows = DB_QUERY(
-        db, "SELECT * FROM sweeps WHERE number < ?1 AND (?2 IS NULL OR owner = ?2) ORDER BY number DESC",
-        INT(cursor ? cursor : INT64_MAX), TEXT(caller_filter(caller)));
-    json_auto_t *page = db_page(db, rows, "sweeps", limit, sweep_of);
-
-    return db_end(db, err) ? json_incref(page) : NULL;
 }
 
 static GArray *jobs_in(Db *db, Rows *rows)
@@ -162,7 +151,7 @@ json_t *store_sweep_row(Store *store, const SweepJob *job, Error *err)
 
 GArray *store_cancel_sweep(Store *store, const Caller *caller, const char *id, Error *err)
 {
-    Db *db = store_write(store, DB_DURABLE);
+    Db *db = store_write_to_free(store, DB_DURABLE);
 
     require_sweep(db, caller, id);
 
@@ -180,14 +169,19 @@ GArray *store_cancel_sweep(Store *store, const Caller *caller, const char *id, E
     return g_steal_pointer(&jobs);
 }
 
+/* A few jobs go in each transaction, so that a full disk has room for its log. */
 bool store_delete_sweep(Store *store, const Caller *caller, const char *id, Error *err)
 {
-    Db *db = store_write(store, DB_DURABLE);
+    Db *db = store_write_to_free(store, DB_DURABLE);
 
     require_sweep(db, caller, id);
     if (!is_done(db, id))
         fail(&db->failure, ERROR_CONFLICT, "sweep %s has not ended; cancel it first", id);
-    DB_RUN(db, "DELETE FROM jobs WHERE sweep = ?1", TEXT(id));
-    db_release_space(db);
-    return db_end(db, err);
+    while (DB_RUN(db, "DELETE FROM jobs WHERE number IN (SELECT number FROM jobs WHERE sweep = ?1 LIMIT 64)",
+                  TEXT(id))) {
+        if (!db_end(db, err))
+            return false;
+        db = store_write_to_free(store, DB_DURABLE);
+    }
+    return store_end_deletion(store, err);
 }

@@ -21,9 +21,6 @@ MUST_CHECK bool store_submit_sweep(Store *store, const SweepSubmission *sweep, b
 /* {"id", "kind", "name", "owner", "created_at", "size", "states", "done"} */
 json_t *store_sweep(Store *store, const Caller *caller, const char *id, Error *err);
 
-/* {"sweeps", "next"}, newest first. A cursor of 0 starts at the newest. */
-json_t *store_list_sweeps(Store *store, const Caller *caller, int64_t cursor, int64_t limit, Error *err);
-
 typedef struct SweepJob {
     int64_t number;
     JobId id;

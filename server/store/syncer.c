@@ -56,6 +56,7 @@ static void *keep_syncing(void *context)
     for (uint64_t commits = await_commits(syncer); commits; commits = await_commits(syncer)) {
         if (fdatasync(syncer->file) != 0) {
             journal(JOURNAL_ERROR, "sync_failed", "{s:s}", "detail", g_strerror(errno));
+            journal_flush();
             _exit(EXIT_FAILURE);
         }
         syncer->synced = commits;

@@ -1,14 +1,16 @@
 /* The steps that a worker takes at the daemon's request. What the files of this folder share. */
 #pragma once
 
-#include "jobs/kind.h"
+#include "jobs/selftest/selftest.h"
 #include "server/worker/outlet.h"
 
 typedef struct Worker {
     Channel *channel;
     Outlet outlet;
-    json_t *reply;  /* the fields of the present step's last frame */
-    Device *device; /* NULL in a host worker */
+    json_t *reply;      /* the fields of the present step's last frame */
+    Device *device;     /* NULL in a host worker */
+    Selftest *selftest; /* NULL there too, and if it is skipped */
+    DirectRun checks;
 
     /* The job last worked on. */
     const Kind *kind;

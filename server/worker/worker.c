@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/json.h"
+#include "base/version.h"
 #include "server/worker/steps.h"
 #include "server/worker/wire.h"
 
@@ -130,15 +131,11 @@ static Channel *connect_to_daemon(void)
     return channel_new(STDIN_FILENO, output, NULL, NULL);
 }
 
-/* Plans and states are read only by the build that wrote them, which this hash of the program names. */
 static json_t *greeting(void)
 {
-    g_autoptr(GMappedFile) program = g_mapped_file_new("/proc/self/exe", FALSE, NULL);
-    const Digest build = digest_of(g_mapped_file_get_contents(program), g_mapped_file_get_length(program));
-
     const char *node = getenv("SLURMD_NODENAME");
 
-    return json_pack("{s:s#, s:o}", "build", build.hex, 16, "host",
+    return json_pack("{s:s, s:o}", "build", build_hash().hex, "host",
                      json_valid_string(node ? node : g_get_host_name()));
 }
 
@@ -146,13 +143,15 @@ int worker_list_devices(void)
 {
     Worker worker = {.channel = connect_to_daemon()};
     g_auto(Error) err = {0};
-    g_autoptr(GArray) infos = device_list(&err);
+    json_t *notes = json_array();
+    g_autoptr(GArray) infos = device_list(notes, &err);
     json_t *devices = json_array();
     json_t *hello = greeting();
 
     for (guint i = 0; infos && i < infos->len; i++)
         json_array_append_new(devices, wire_from_device(&g_array_index(infos, DeviceInfo, i)));
     json_object_set_new(hello, "devices", devices);
+    json_object_set_new(hello, "notes", notes);
     conclude(worker.channel, hello, &err);
     return serve(&worker);
 }
@@ -175,16 +174,28 @@ int worker_serve_device(const char *id)
         device_pulse_in_builds(worker.device, show_life, &worker.outlet.sink);
         json_object_set_new(hello, "device", wire_from_device(device_info(worker.device)));
     }
+    worker.checks = (DirectRun){worker.device, &worker.outlet.sink, .keeps_series = true};
+    if (worker.device && !g_getenv("THRONG_SKIP_SELFTEST"))
+        worker.selftest = selftest_new(&worker.checks, json_get_text(hello, "build"));
     conclude(worker.channel, hello, &err);
     return serve(&worker);
 }
 
-/* GLib's one fatal error is a failed allocation. jansson is given its allocator, so as to end the same way.
- */
+/* GLib's one fatal error is a failed allocation. */
 static void exit_for_memory(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
                             const char *message G_GNUC_UNUSED, void *unused G_GNUC_UNUSED)
 {
     _exit(WORKER_OUT_OF_MEMORY);
+}
+
+/* For jansson, whose allocations are so small that GLib would have no memory left to report one's failure. */
+static void *allocate_or_exit(size_t bytes)
+{
+    void *memory = malloc(bytes);
+
+    if (!memory)
+        _exit(WORKER_OUT_OF_MEMORY);
+    return memory;
 }
 
 int worker_serve_host(uint64_t memory_bytes G_GNUC_UNUSED)
@@ -193,7 +204,7 @@ int worker_serve_host(uint64_t memory_bytes G_GNUC_UNUSED)
     const Error none = {0};
 
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_for_memory, NULL);
-    json_set_alloc_funcs(g_malloc, g_free);
+    json_set_alloc_funcs(allocate_or_exit, free);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* whose shadow memory would count */
     const struct rlimit limit = {memory_bytes, memory_bytes};
     setrlimit(RLIMIT_DATA, &limit);

@@ -29,8 +29,8 @@ TEST(a_web_page_cannot_drive_a_local_daemon)
 
 TEST(tokens_guard_all_but_the_health_checks)
 {
-    const char *path = token_file("\xEF\xBB\xBF"
-                                  "first # admin\r\n\r\n# a comment\r\nsecret#2  risk # desk\r\n");
+    const char *path =
+        token_file("\xEF\xBB\xBF" ANN " # admin\r\n\r\n# a comment\r\nsecret#0123456789  risk # desk\r\n");
     Daemon *daemon = daemon_start(LIST("--token-file", path), NULL);
 
     expect(200, GET(daemon, "/healthz"));
@@ -38,36 +38,108 @@ TEST(tokens_guard_all_but_the_health_checks)
     assert_contains(GET(daemon, "/assets/vendor/chart.js").headers, "text/javascript");
     expect(404, GET(daemon, "/assets/vendor/absent.js"));
     assert_contains(GET(daemon, "/metrics").headers, "WWW-Authenticate: Bearer");
-    assert_int_equal(status_with(daemon, "Authorization: Bearer firs"), 401);
-    assert_int_equal(status_with(daemon, "Authorization: Bearer first"), 200);
-    daemon->token = "first";
+    assert_int_equal(status_with(daemon, "Authorization: Bearer ann-"), 401);
+    assert_int_equal(status_with(daemon, "Authorization: Bearer " ANN), 200);
+    daemon->token = ANN;
     assert_true(json_is_false(at(expect(200, GET(daemon, "/v1/status")), "/admin")));
-    daemon->token = "secret#2";
+    daemon->token = "secret#0123456789";
     assert_string_equal(text_at(run_job(daemon, quick_job()), "/job/owner"), "risk");
     assert_string_equal(text_at(expect(200, GET(daemon, "/v1/status")), "/owner"), "risk");
     assert_near(number_at(expect(200, GET(daemon, "/v1/status")), "/states/succeeded"), 1, 0);
 
-    assert_true(g_file_set_contents(path, "third\n", -1, NULL));
+    assert_true(g_file_set_contents(path, BOB "\n", -1, NULL));
     kill(daemon->pid, SIGHUP);
     while (GET(daemon, "/v1/jobs").status != 401)
         g_usleep(1000);
-    daemon->token = "third";
+    daemon->token = BOB;
     expect(200, GET(daemon, "/v1/jobs"));
-    assert_null(strstr(daemon_journal(daemon), "secret"));
     daemon_stop(daemon, SIGTERM);
+    assert_null(strstr(daemon_journal(daemon), "0123456789"));
+    assert_contains(daemon_journal(daemon), "\"unauthorized\",\"address\":\"127.0.0.1\"");
+}
+
+TEST(a_token_file_that_does_not_say_what_its_writer_meant_is_refused)
+{
+    const char *const slips[][2] = {
+        {ANN " # ann\n" BOB " # bob\n", "line 2: this token has no name"},
+        {ANN " admin\n", "write TOKEN NAME admin"},
+        {"x ann\n", "at least 16 characters"},
+        {"ann " ANN "\n", "comes first"},
+    };
+    const char *const *serve =
+        LIST(throng_binary(), "serve", "--listen=127.0.0.1:0", "--data", scratch_folder());
+
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
+        const char *variable = text_of("THRONG_TOKEN_FILE=%s", token_file(slips[i][0]));
+        assert_contains(expect_exit(2, run_program(serve, LIST(variable))).err, slips[i][1]);
+    }
+    assert_contains(expect_exit(2, run_program(serve, LIST("THRONG_TOKEN_FILE="))).err, "is empty");
+}
+
+TEST(a_misspelt_variable_is_pointed_out)
+{
+    const char *const *variables = LIST("THRONG_TOKENFILE=tokens", "THRONG_KEEP_DAYS=1");
+    Daemon *daemon = daemon_start(NULL, variables);
+
+    daemon_stop(daemon, SIGTERM);
+    assert_contains(daemon_journal(daemon),
+                    "THRONG_TOKENFILE is ignored; the nearest that Throng reads is THRONG_TOKEN_FILE");
+    assert_null(strstr(daemon_journal(daemon), "KEEP_DAYS"));
+    assert_contains(run_program(LIST(throng_binary(), "example"), variables).err, "THRONG_TOKEN_FILE");
+}
+
+/* The proxy is a second daemon, whose log would show the request. */
+TEST(the_command_line_sends_no_local_call_to_a_proxy)
+{
+    Daemon *proxy = daemon_start(LIST("--log-level=debug"), NULL);
+
+    expect_exit(0, run_program(LIST(throng_binary(), "jobs", "--url", shared_daemon()->url),
+                               LIST(text_of("http_proxy=%s", proxy->url), "no_proxy=", "NO_PROXY=")));
+    daemon_stop(proxy, SIGTERM);
+    assert_null(strstr(daemon_journal(proxy), "/v1/jobs"));
+}
+
+TEST(uploads_and_an_owners_jobs_are_listed_and_deletions_are_logged)
+{
+    Daemon *daemon = team_daemon(NULL);
+
+    daemon->token = ANN;
+    const char *old = text_at(upload(daemon, "x", 1), "/file");
+    const char *new = text_at(upload(daemon, "yy", 2), "/file");
+    const char *job = text_at(run_job(daemon, trivial_job()), "/job/id");
+    const json_t *page = expect(200, GET(daemon, "/v1/files?limit=1"));
+    assert_string_equal(text_at(page, "/files/0/id"), new);
+    assert_near(number_at(page, "/files/0/bytes"), 2, 0);
+    expect(204, DELETE(daemon, "/v1/files/%s", new));
+    assert_string_equal(
+        text_at(expect(200, GET(daemon, "/v1/files?cursor=%s", text_at(page, "/next"))), "/files/0/id"), old);
+    expect(400, GET(daemon, "/v1/files?cursor=2"));
+    expect(400, GET(daemon, "/v1/jobs?cursor=%032d", 2));
+
+    daemon->token = BOB;
+    run_job(daemon, trivial_job());
+    assert_json_equal(at(expect(200, GET(daemon, "/v1/files")), "/files"), json_of("[]"));
+    assert_json_equal(at(expect(200, GET(daemon, "/v1/jobs?owner=ann")), "/jobs"), json_of("[]"));
+    daemon->token = ADMIN;
+    page = at(expect(200, GET(daemon, "/v1/jobs?owner=ann")), "/jobs");
+    assert_int_equal(json_array_size(page), 1);
+    assert_string_equal(text_at(page, "/0/id"), job);
+    expect(204, DELETE(daemon, "/v1/jobs/%s", job));
+    daemon_stop(daemon, SIGTERM);
+    assert_contains(daemon_journal(daemon), text_of("\"deleted\",\"job\":\"%s\",\"by\":\"ops\"", job));
 }
 
 TEST(owners_see_only_their_own)
 {
-    Daemon *daemon = daemon_start(LIST("--token-file", token_file("a ann\nb bob\nc ops admin\n")), NULL);
+    Daemon *daemon = team_daemon(NULL);
     const Call keyed = {"POST", "/v1/jobs", dumped(quick_job()), .headers = LIST("Idempotency-Key: k")};
 
-    daemon->token = "a";
+    daemon->token = ANN;
     const char *id = occupy(daemon);
     const char *file = text_at(upload(daemon, "x", 1), "/file");
     expect(201, daemon_call(daemon, keyed));
 
-    daemon->token = "b";
+    daemon->token = BOB;
     assert_int_equal(json_array_size(at(expect(200, GET(daemon, "/v1/jobs")), "/jobs")), 0);
     expect(404, GET(daemon, "/v1/jobs/%s", id));
     expect(404, GET(daemon, "/v1/jobs/%s/log", id));
@@ -76,7 +148,7 @@ TEST(owners_see_only_their_own)
     assert_true(json_is_null(at(await_device(daemon, "busy"), "/job")));
     expect(201, daemon_call(daemon, keyed));
 
-    daemon->token = "c";
+    daemon->token = ADMIN;
     assert_int_equal(json_array_size(at(expect(200, GET(daemon, "/v1/jobs")), "/jobs")), 3);
     assert_string_equal(text_at(cancel(daemon, id), "/owner"), "ann");
     daemon_stop(daemon, SIGTERM);
@@ -107,6 +179,16 @@ TEST(limits_are_refused_just_past_their_edges)
     daemon_stop(daemon, SIGTERM);
 }
 
+static int handshake(const Daemon *daemon, const char *version)
+{
+    const char *address = daemon->url + strlen("https://");
+
+    return run_program(
+               LIST("openssl", "s_client", version, "-cipher", "DEFAULT:@SECLEVEL=0", "-connect", address),
+               NULL)
+        .status;
+}
+
 TEST(https_is_served_with_a_certificate)
 {
     const char *folder = scratch_folder();
@@ -122,6 +204,8 @@ TEST(https_is_served_with_a_certificate)
     Daemon *daemon = daemon_start(LIST("--tls-cert", certificate, "--tls-key", key), NULL);
     assert_true(g_str_has_prefix(daemon->url, "https://"));
     run_job(daemon, quick_job());
+    assert_int_equal(handshake(daemon, "-tls1_2"), 0);
+    assert_int_not_equal(handshake(daemon, "-tls1_1"), 0);
     daemon_stop(daemon, SIGTERM);
 }
 
@@ -190,6 +274,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_web_page_cannot_drive_a_local_daemon),
         cmocka_unit_test(tokens_guard_all_but_the_health_checks),
+        cmocka_unit_test(a_token_file_that_does_not_say_what_its_writer_meant_is_refused),
+        cmocka_unit_test(a_misspelt_variable_is_pointed_out),
+        cmocka_unit_test(the_command_line_sends_no_local_call_to_a_proxy),
+        cmocka_unit_test(uploads_and_an_owners_jobs_are_listed_and_deletions_are_logged),
         cmocka_unit_test(owners_see_only_their_own),
         cmocka_unit_test(limits_are_refused_just_past_their_edges),
         cmocka_unit_test(https_is_served_with_a_certificate),

@@ -60,7 +60,7 @@ TEST(jobs_and_sweeps_are_listed_and_cancelled)
 
 TEST(faults_are_named)
 {
-    const char *tokens = write_file(scratch_folder(), "tokens", "secret ann\n");
+    const char *tokens = write_file(scratch_folder(), "tokens", ANN " ann\n");
     Daemon *guarded = daemon_start(LIST("--token-file", tokens), NULL);
 
     assert_contains(expect_exit(2, REMOTE("submit", spec_file(changed(quick_job(), "/seed", "-1")))).err,
@@ -69,7 +69,7 @@ TEST(faults_are_named)
     assert_contains(expect_exit(2, RUN_THRONG("jobs", "--url", guarded->url)).err, "THRONG_TOKEN");
     expect_exit(0, RUN_THRONG("jobs", "--url", guarded->url, "--token-file", tokens));
     expect_exit(0, run_program(LIST(throng_binary(), "jobs"),
-                               LIST(text_of("THRONG_URL=%s/", guarded->url), "THRONG_TOKEN=secret")));
+                               LIST(text_of("THRONG_URL=%s/", guarded->url), "THRONG_TOKEN=" ANN)));
     daemon_stop(guarded, SIGTERM);
     assert_contains(expect_exit(1, RUN_THRONG("jobs", "--url", guarded->url)).err, "no daemon answers");
 }

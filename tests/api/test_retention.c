@@ -68,8 +68,8 @@ TEST(old_jobs_and_the_uploads_that_only_they_name_are_removed)
 TEST(a_store_past_its_size_loses_its_oldest_and_shrinks)
 {
     Daemon *daemon = daemon_start(LIST("--keep-bytes=5000000", "--grace-seconds=1"), NULL);
-    const char *job = ended_job(daemon);
     const char *first = file_of(daemon, 'a', 3000000);
+    const char *job = ended_job(daemon);
     const char *second = file_of(daemon, 'b', 3000000);
 
     await_removal(daemon, "files", first);
@@ -78,6 +78,43 @@ TEST(a_store_past_its_size_loses_its_oldest_and_shrinks)
     assert_contains(GET(daemon, "/metrics").body, "throng_store_bytes 3");
     daemon_stop(daemon, SIGTERM);
     assert_string_equal(daemon_query(daemon, "PRAGMA freelist_count"), "0");
+}
+
+TEST(the_owner_who_has_the_most_loses_first)
+{
+    Daemon *daemon =
+        daemon_start(LIST("--token-file", team_tokens(), "--keep-bytes=6000000", "--grace-seconds=1"), NULL);
+
+    daemon->token = ANN;
+    const char *oldest = file_of(daemon, 'a', 1000000);
+    daemon->token = BOB;
+    const char *first = file_of(daemon, 'b', 3000000);
+    const char *second = file_of(daemon, 'c', 3000000);
+
+    await_removal(daemon, "files", first);
+    expect(200, GET(daemon, "/v1/files/%s", second));
+    daemon->token = ANN;
+    expect(200, GET(daemon, "/v1/files/%s", oldest));
+    daemon_stop(daemon, SIGTERM);
+}
+
+TEST(others_lose_nothing_in_vain_to_an_owner_whose_things_are_too_young_to_go)
+{
+    Daemon *daemon = daemon_start(LIST("--token-file", team_tokens(), "--keep-bytes=2000000"), NULL);
+
+    daemon->token = ANN;
+    const char *anns = ended_job(daemon);
+    daemon->token = BOB;
+    const char *bobs = ended_job(daemon);
+    file_of(daemon, 'b', 3000000);
+    daemon_stop(daemon, SIGTERM);
+    age_job(daemon, anns);
+    age_job(daemon, bobs);
+    daemon_resume(daemon);
+
+    await_removal(daemon, "jobs", bobs);
+    daemon_stop(daemon, SIGTERM);
+    assert_string_equal(daemon_query(daemon, "SELECT id FROM jobs"), anns);
 }
 
 TEST(unfinished_jobs_stay_however_small_the_size)
@@ -99,6 +136,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(old_jobs_and_the_uploads_that_only_they_name_are_removed),
         cmocka_unit_test(a_store_past_its_size_loses_its_oldest_and_shrinks),
+        cmocka_unit_test(the_owner_who_has_the_most_loses_first),
+        cmocka_unit_test(others_lose_nothing_in_vain_to_an_owner_whose_things_are_too_young_to_go),
         cmocka_unit_test(unfinished_jobs_stay_however_small_the_size),
     };
 

@@ -147,23 +147,24 @@ TEST(limits_keys_and_cancel_hold_for_the_whole)
 TEST(a_sweep_and_its_files_outlive_the_daemon_and_belong_to_their_owner)
 {
     static const char curve[] = "time,rate\n1,0.03\n2,0.04\n";
-    const char *tokens = write_file(scratch_folder(), "tokens", "a ann\nb bob\n");
-    Daemon *daemon = daemon_start(LIST("--token-file", tokens), NULL);
+    Daemon *daemon =
 
-    daemon->token = "a";
+        team_daemon(NULL);
+
+    daemon->token = ANN;
     const json_t *file = upload(daemon, curve, strlen(curve));
     const char *blocker = occupy(daemon);
     const char *id =
         start_sweep(daemon, trivial_job(), text_of("'vary': {'/params/rate': [0.03, %s]}", dumped(file)));
     expect(409, DELETE(daemon, "/v1/files/%s", text_at(file, "/file")));
 
-    daemon->token = "b";
+    daemon->token = BOB;
     expect(404, GET(daemon, "/v1/sweeps/%s", id));
     expect(404, POST(daemon, "", "/v1/sweeps/%s/cancel", id));
     expect(404, DELETE(daemon, "/v1/sweeps/%s", id));
     assert_json_equal(at(expect(200, GET(daemon, "/v1/sweeps")), "/sweeps"), json_of("[]"));
 
-    daemon->token = "a";
+    daemon->token = ANN;
     daemon_stop(daemon, SIGKILL);
     daemon_resume(daemon);
     cancel(daemon, blocker);

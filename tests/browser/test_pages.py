@@ -140,10 +140,10 @@ def test_the_page_survives_a_restart(dashboard, daemon, client):
 
 def test_signing_in_and_out(dashboard, tmp_path):
     dashboard.foresee("401")
-    (tmp_path / "tokens").write_text("secret risk\n")
+    (tmp_path / "tokens").write_text("a-secret-of-some-length risk\n")
     with Daemon(tmp_path, "--token-file", tmp_path / "tokens") as guarded:
         dashboard.url = guarded.url
-        job = throng.Client(guarded.url, "secret").submit(quick_job("private"))
+        job = throng.Client(guarded.url, "a-secret-of-some-length").submit(quick_job("private"))
         page = dashboard.open(f"jobs/{job.id}?tab=data")
 
         page.get_by_label("Token").fill("wrong")
@@ -158,7 +158,7 @@ def test_signing_in_and_out(dashboard, tmp_path):
         expect(page.get_by_label("Token")).to_be_visible()
         dashboard.open("sign-in?token=secret")
         expect(page.get_by_role("link", name="private")).to_be_visible()
-        assert "secret" not in page.url
+        assert "a-secret-of-some-length" not in page.url
         page.close()
 
 

@@ -17,6 +17,7 @@ typedef struct Trial {
     int jobs; /* that were accepted */
     int faults;
     int retries;
+    int failures;
 } Trial;
 
 /* A target error makes a job go in rounds, through the host worker. This one ends after the first. */
@@ -35,9 +36,9 @@ static Trial trial_start(const json_t *spec, const char *flag)
     assert_int_equal(ftruncate(file, sizeof(Trap)), 0);
     trial.trap = mmap(NULL, sizeof(Trap), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
-    trial.daemon = daemon_start(LIST(flag),
-                                LIST(text_of("LD_PRELOAD=%s/trap.so", build), text_of("THRONG_TRAP=%s", path),
-                                     "ASAN_OPTIONS=verify_asan_link_order=0"));
+    trial.daemon = daemon_start(LIST(flag), LIST(text_of("LD_PRELOAD=%s/trap.so", build),
+                                                 text_of("THRONG_TEST_TRAP=%s", path),
+                                                 "ASAN_OPTIONS=verify_asan_link_order=0"));
     trial.expected = basket_numbers(run_job(trial.daemon, spec));
     return trial;
 }
@@ -174,6 +175,32 @@ TEST(each_opencl_call_fails)
     trial_finish(&trial);
 }
 
+static void expect_a_result_or_word_of_memory(Trial *trial, Reply reply)
+{
+    if (json_text_is(reply.json, "state", "failed")) {
+        assert_contains(text_at(reply.json, "/error/detail"), "out of memory");
+        trial->jobs++;
+        trial->failures++;
+        assert_undisturbed(trial, post_job(trial));
+    } else {
+        assert_undisturbed(trial, reply);
+    }
+}
+
+/* The economy leaves idle buffers, so the first shortages are cured by freeing those. */
+TEST(a_device_that_runs_out_of_memory_fails_that_job_at_most_and_keeps_its_worker)
+{
+    Trial trial = trial_start(one_round_job(), NULL);
+
+    run_job(trial.daemon, quick_job());
+    trial.jobs++;
+    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_NO_MEMORY, 0}, 4,
+                        expect_a_result_or_word_of_memory);
+    assert_in_range(trial.failures, 1, trial.faults - 1);
+    assert_near(number_at(await_device(trial.daemon, "idle"), "/workers_lost"), 0, 0);
+    trial_finish(&trial);
+}
+
 TEST(the_disk_is_full_at_each_write)
 {
     Trial trial = trial_start(one_round_job(), NULL);
@@ -204,6 +231,7 @@ int main(void)
         cmocka_unit_test(no_answer_comes_before_its_sync),
         cmocka_unit_test(each_worker_is_killed_at_each_frame),
         cmocka_unit_test(each_opencl_call_fails),
+        cmocka_unit_test(a_device_that_runs_out_of_memory_fails_that_job_at_most_and_keeps_its_worker),
         cmocka_unit_test(the_disk_is_full_at_each_write),
         cmocka_unit_test(a_driver_hangs_in_a_call),
     };

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <sqlite3.h>
 
+#include "base/digest.h"
 #include "base/embedded.h"
 #include "tests/support/samples.h"
 
@@ -65,10 +66,40 @@ TEST(every_earlier_format_keeps_its_results_uploads_and_queue)
     }
 }
 
+/* The folder has a store that the release of format 3 wrote, and the hash of its answer to each request. */
+TEST(a_released_store_gives_the_answers_that_it_gave_and_runs_its_queue)
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+    const json_t *record = kept_json(json_load_file("tests/faults/format-3/answers.json", 0, NULL));
+    const char *path;
+    json_t *hash;
+
+    daemon_stop(daemon, SIGTERM);
+    expect_exit(0, run_program(LIST("cp", "tests/faults/format-3/throng.db", daemon->data), NULL));
+    daemon_resume(daemon);
+    json_object_foreach (at(record, "/hashes"), path, hash) {
+        const Reply reply = GET(daemon, "%s", path);
+
+        assert_string_equal(digest_of(reply.body, reply.size).hex, json_string_value(hash));
+    }
+    json_object_foreach (at(record, "/jobs"), path, hash) {
+        json_t *job = expect(200, GET(daemon, "/v1/jobs/%s", path));
+
+        json_object_del(job, "queue");
+        assert_json_equal(job, hash);
+    }
+    await_progress(daemon, text_at(record, "/endless"), 0);
+    cancel(daemon, text_at(record, "/endless"));
+    outcome_of(daemon, text_at(record, "/queued"));
+    daemon_stop(daemon, SIGTERM);
+    expect_exit(0, RUN_THRONG("verify", "--data", daemon->data));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_earlier_format_keeps_its_results_uploads_and_queue),
+        cmocka_unit_test(a_released_store_gives_the_answers_that_it_gave_and_runs_its_queue),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -234,10 +234,10 @@ static void spoil_column(const Trial *trial, File good, GRand *random)
     assert_same_or_refused(trial, renamed(good, trial->column, NULL), column->loss == LOSS_WARNED);
 }
 
-/* THRONG_DRAWS sets the number of good files. */
+/* THRONG_TEST_DRAWS sets the number of good files. */
 TEST(a_column_renamed_dropped_or_rescaled_never_changes_the_value_unnoticed)
 {
-    const char *setting = g_getenv("THRONG_DRAWS");
+    const char *setting = g_getenv("THRONG_TEST_DRAWS");
     const long draws = setting ? strtol(setting, NULL, 10) : 3;
     Trial trial = {.basis = basis()};
 

@@ -43,7 +43,7 @@ json_t *with_procedures(const json_t *spec)
 
 int seed_count(int usual)
 {
-    const char *wanted = g_getenv("THRONG_SEEDS");
+    const char *wanted = g_getenv("THRONG_TEST_SEEDS");
 
     return wanted ? (int)g_ascii_strtoll(wanted, NULL, 10) : usual;
 }

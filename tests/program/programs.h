@@ -17,7 +17,7 @@ json_t *random_program(const char *style, int seed);
 /* The same program, with a call that never runs and is too large to expand in each section's `do` block. */
 json_t *with_procedures(const json_t *spec);
 
-/* How many seeds a property test tries: `usual`, or $THRONG_SEEDS for a longer search. */
+/* How many seeds a property test tries: `usual`, or $THRONG_TEST_SEEDS for a longer search. */
 int seed_count(int usual);
 
 /* The spec with params.gradient, whose `inputs` are written as for json_of(). */

@@ -51,7 +51,7 @@ TEST(a_full_queue_and_a_crowd_leave_the_daemon_answering)
         assert_true(socket_send(clients[i], most_of_a_spec, strlen(most_of_a_spec)));
     }
 
-    assert_int_equal(json_array_size(at(expect(200, GET(daemon, "/v1/jobs?cursor=50000")), "/jobs")), 100);
+    assert_int_equal(json_array_size(at(expect(200, GET(daemon, "/v1/jobs?state=queued")), "/jobs")), 100);
     expect(200, POST(daemon, dumped(trivial_job()), "/v1/validate"));
     assert_contains(GET(daemon, "/metrics").body, "throng_jobs{state=\"queued\"} 100000");
     cancel(daemon, id);

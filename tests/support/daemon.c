@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "server/store/pages.h"
 
 enum {
     START_SECONDS = 120,
@@ -93,7 +94,8 @@ static void await_ready(Daemon *daemon)
 {
     const double deadline = clock_seconds() + START_SECONDS;
 
-    for (daemon->url = NULL; !daemon->url || GET(daemon, "/readyz").status != 200;
+    for (daemon->url = NULL;
+         !daemon->url || (GET(daemon, "/readyz").status != 200 && !daemon->may_be_unready);
          g_usleep(POLL_MICROSECONDS)) {
         if (clock_seconds() > deadline || waitpid(daemon->pid, NULL, WNOHANG) != 0)
             fail_test("the daemon did not start: %s", daemon_journal(daemon));
@@ -165,7 +167,9 @@ const char *daemon_query(const Daemon *daemon, const char *sql)
     sqlite3 *db;
     sqlite3_stmt *statement;
 
-    assert_int_equal(sqlite3_open(text_of("%s/throng.db", daemon->data), &db), SQLITE_OK);
+    assert_int_equal(
+        sqlite3_open_v2(text_of("%s/throng.db", daemon->data), &db, SQLITE_OPEN_READWRITE, pages_vfs()),
+        SQLITE_OK);
     assert_int_equal(sqlite3_prepare_v2(db, sql, -1, &statement, NULL), SQLITE_OK);
 
     const char *value =

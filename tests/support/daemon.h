@@ -9,6 +9,7 @@ typedef struct Daemon {
     const char *data;
     const char *journal; /* the file that has its standard error */
     const char *token;   /* sent with each call, unless NULL */
+    bool may_be_unready; /* when it is next resumed */
     const char *binary;
     char **flags;
     char **variables;

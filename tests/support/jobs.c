@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "jobs/catalog.h"
 
 const char *submit(Daemon *daemon, const json_t *spec)
@@ -22,8 +23,13 @@ json_t *await_end(Daemon *daemon, const char *id)
 
 json_t *await_progress(Daemon *daemon, const char *id, double progress)
 {
+    const double deadline = clock_seconds() + 120;
+
     for (;; g_usleep(5000)) {
         json_t *job = expect(200, GET(daemon, "/v1/jobs/%s", id));
+
+        if (clock_seconds() > deadline)
+            fail_test("the job has got no further: %.2000s", dumped(job));
 
         if (!json_is_null(at(job, "/finished_at")))
             fail_test("the job ended too soon: %.2000s", dumped(job));
@@ -137,7 +143,8 @@ json_t *run_under_oclgrind(const json_t *spec)
     Daemon *daemon =
         daemon_start(LIST("--hang-seconds=600"),
                      LIST(text_of("OCL_ICD_VENDORS=%s", oclgrind_driver()), text_of("OCLGRIND_LOG=%s", log),
-                          "OCLGRIND_DATA_RACES=1", "OCLGRIND_CHECK_API=1", "OCLGRIND_MAX_ERRORS=5"));
+                          "OCLGRIND_DATA_RACES=1", "OCLGRIND_CHECK_API=1", "OCLGRIND_MAX_ERRORS=5",
+                          "THRONG_SKIP_SELFTEST=1"));
     json_t *outcome = run_job(daemon, spec);
 
     assert_contains(text_at(outcome, "/job/provenance/device"), "Oclgrind");

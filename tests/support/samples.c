@@ -44,3 +44,13 @@ json_t *await_device(Daemon *daemon, const char *state)
             return device;
     }
 }
+
+const char *team_tokens(void)
+{
+    return write_file(scratch_folder(), "tokens", ANN " ann\n" BOB " bob\n" ADMIN " ops admin\n");
+}
+
+Daemon *team_daemon(const char *flag)
+{
+    return daemon_start(LIST("--token-file", team_tokens(), flag), NULL);
+}

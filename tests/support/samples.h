@@ -23,3 +23,12 @@ json_t *cancel(Daemon *daemon, const char *id);
 
 /* The first device, once it is in the state. */
 json_t *await_device(Daemon *daemon, const char *state);
+
+/* The tokens of the owners ann and bob, and of the admin ops. */
+#define ANN "ann-0123456789abcdef"
+#define BOB "bob-0123456789abcdef"
+#define ADMIN "ops-0123456789abcdef"
+
+/* A file of them, and a daemon that takes it and one more flag, which may be NULL. */
+const char *team_tokens(void);
+Daemon *team_daemon(const char *flag);

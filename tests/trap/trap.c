@@ -35,8 +35,11 @@ __attribute__((constructor)) static void set_trap(int argc, char **argv)
     else
         return;
 
-    const char *path = getenv("THRONG_TRAP");
-    const int file = path ? open(path, O_RDWR) : -1;
+    const char *path = getenv("THRONG_TEST_TRAP");
+    if (!path)
+        return;
+
+    const int file = open(path, O_RDWR);
     if (file < 0)
         abort();
     trap = mmap(NULL, sizeof *trap, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -51,7 +54,7 @@ static bool take_step(Step step)
         return false;
     if (trap->fault == FAULT_SLOW_KILL)
         usleep(SLOW_KILL_MICROSECONDS);
-    if (trap->fault != FAULT_ERROR)
+    if (trap->fault != FAULT_ERROR && trap->fault != FAULT_NO_MEMORY)
         kill(getpid(), trap->fault == FAULT_HANG ? SIGSTOP : SIGKILL);
     return true;
 }
@@ -86,13 +89,18 @@ int fdatasync(int file)
     return status;
 }
 
-#define UNLESS_TRAPPED(name, ...) (take_step(STEP_OPENCL) ? CL_OUT_OF_RESOURCES : REAL(name)(__VA_ARGS__))
+static cl_int device_error(void)
+{
+    return trap->fault == FAULT_NO_MEMORY ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_OUT_OF_RESOURCES;
+}
+
+#define UNLESS_TRAPPED(name, ...) (take_step(STEP_OPENCL) ? device_error() : REAL(name)(__VA_ARGS__))
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *bytes, cl_int *status)
 {
     if (!take_step(STEP_OPENCL))
         return REAL(clCreateBuffer)(context, flags, size, bytes, status);
-    *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    *status = device_error();
     return NULL;
 }
 
@@ -102,6 +110,21 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status)
         return REAL(clCreateKernel)(program, name, status);
     *status = CL_OUT_OF_RESOURCES;
     return NULL;
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
+                                     const size_t *sizes, cl_int *status)
+{
+    const char *change = getenv("THRONG_TEST_MISCOMPILE");
+    const size_t right_size = change ? strcspn(change, "|") : 0;
+    const char *right = change ? memmem(texts[0], strlen(texts[0]), change, right_size) : NULL;
+
+    if (!right)
+        return REAL(clCreateProgramWithSource)(context, count, texts, sizes, status);
+
+    const char *parts[] = {texts[0], change + right_size + 1, right + right_size};
+    return REAL(clCreateProgramWithSource)(context, 3, parts, (size_t[]){(size_t)(right - texts[0]), 0, 0},
+                                           status);
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
@@ -140,7 +163,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                           awaited, event);
 }
 
+/* A real driver has stopped by the time that it reports a failure. */
 cl_int clFinish(cl_command_queue queue)
 {
-    return UNLESS_TRAPPED(clFinish, queue);
+    const cl_int status = REAL(clFinish)(queue);
+
+    return take_step(STEP_OPENCL) ? device_error() : status;
 }

@@ -1,5 +1,7 @@
 /* A fault that waits for the nth call of some sort in some process. A test and the processes under
- * trap.so share it through the file that $THRONG_TRAP names. */
+ * trap.so share it through the file that $THRONG_TEST_TRAP names.
+ *
+ * Apart from that, THRONG_TEST_MISCOMPILE=RIGHT|WRONG changes that text in every program that is built. */
 #pragma once
 
 #include <stdatomic.h>
@@ -21,7 +23,8 @@ typedef enum Fault {
     FAULT_KILL,
     FAULT_SLOW_KILL, /* the thread pauses first, and the others may act meanwhile */
     FAULT_HANG,
-    FAULT_ERROR, /* no room on the disk, or no resources on the device */
+    FAULT_ERROR,     /* no room on the disk, or no resources on the device */
+    FAULT_NO_MEMORY, /* on the device */
 } Fault;
 
 typedef struct Trap {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import ssl
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,6 +19,7 @@ from .specs import FilePath, Spec, as_mapping, existing_file, frame_to_csv, to_p
 from .sweep import Sweep
 
 AnyClient = TypeVar("AnyClient", bound="Client")
+THIS_MACHINE = re.compile(r"(.+\.)?localhost\.?|127(\.\d+){1,3}|0\.0\.0\.0|::1?")
 
 
 class Client:
@@ -45,7 +47,7 @@ class Client:
             verify=ssl.create_default_context(cafile=ca_file or None),
             timeout=TIMEOUT,
             # A proxy named in the environment cannot reach this machine's own daemon.
-            trust_env=httpx.URL(self.url).host not in ("127.0.0.1", "localhost", "::1"),
+            trust_env=not THIS_MACHINE.fullmatch(httpx.URL(self.url).host),
         )
         self._connection = Connection(http, retry_seconds)
 
@@ -102,12 +104,16 @@ class Client:
             answer = self._connection.post_file(route("files"), existing_file(Path(content), ""))
         return {"file": answer["id"]}
 
+    def files(self) -> pd.DataFrame:
+        """Uploads, newest first, each with the number of stored jobs that name it."""
+        return pd.DataFrame(self._connection.pages("files", {}))
+
     def job(self, job_id: str) -> Job:
         return Job(self._connection, self._connection.get(route("jobs", job_id)))
 
-    def jobs(self, *, state: str | None = None, kind: str | None = None) -> Iterator[Job]:
+    def jobs(self, *, state: str | None = None, kind: str | None = None, owner: str | None = None) -> Iterator[Job]:
         """Newest first, fetched a page at a time."""
-        return list_jobs(self._connection, {"state": state, "kind": kind})
+        return list_jobs(self._connection, {"state": state, "kind": kind, "owner": owner})
 
     def sweep(self, sweep_id: str) -> Sweep:
         return Sweep(self._connection, self._connection.get(route("sweeps", sweep_id), {"limit": 0}))

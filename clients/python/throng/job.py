@@ -86,7 +86,9 @@ class Job:
 
     def _look(self, seconds: float) -> Standing:
         self.info = self._connection.get(route("jobs", self.id), {"wait": seconds})
-        return Standing(self.has_ended, self.info["progress"], self.state)
+        queue = self.info.get("queue")
+        note = f"place {queue['place']}, waiting for {queue['waits_for']}" if queue else self.state
+        return Standing(self.has_ended, self.info["progress"], note)
 
     def _log_pages(self, seconds: float) -> Iterator[dict[str, Any]]:
         page: dict[str, Any] = {"next": 0, "done": False}

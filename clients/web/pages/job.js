@@ -40,9 +40,13 @@ function jobHeading(job) {
   return heading(titleOf(job), { back: ["Jobs", pageUrl("jobs")], facts, actions });
 }
 
+function waitingText(queue) {
+  return queue ? `Number ${queue.place} of your queued jobs, waiting for ${queue.waits_for}.` : "Starting.";
+}
+
 function standing(job) {
   if (job.state === "running") return h("div.card.running", progressBar(job.progress, "Progress"));
-  if (job.state === "queued") return notice("info", "Waiting for a device.");
+  if (job.state === "queued") return notice("info", waitingText(job.queue));
   if (job.state === "cancelled") return notice("info", "This job was cancelled, so it has no result.");
   return job.error && notice("error", h("strong", "The job failed. "), capitalized(job.error.detail));
 }

@@ -1,0 +1,95 @@
+/* Jobs side by side on one device. Each has a worker of its own, and the driver slices the time between them.
+ *
+ * A device has several slots. Its first does all the work until that runs a long job. The next then takes
+ * what that job must not hold up: another owner's job, or one of higher priority. So one owner's equal jobs
+ * still run in order. All of this is called with the lock held. */
+#include "base/clock.h"
+#include "server/scheduler/pool.h"
+
+/* Behind a job younger than this, waiting is quicker than starting another worker. */
+static const double LONG_JOB_SECONDS = 0.5;
+
+/* How long a free first slot waits for the others to end, so that a large job gets the device's memory. */
+static const double DRAIN_SECONDS = 60;
+
+/* Estimates are rough, and each worker's driver needs memory too. */
+static const double SHARED_MEMORY_SHARE = 0.8;
+
+static bool leads(const Slot *slot)
+{
+    return slot->attempt && slot->attempt->leader == slot;
+}
+
+bool sharing_is_due(const Slot *slot)
+{
+    for (const Slot *earlier = slot->first; earlier < slot; earlier++) {
+        if (!leads(earlier) || clock_seconds() - earlier->attempt->began_at < LONG_JOB_SECONDS)
+            return false;
+    }
+    return true;
+}
+
+bool sharing_is_alone(const Slot *slot)
+{
+    FOR_EACH_SHARER (other, slot) {
+        if (other != slot && other->attempt)
+            return false;
+    }
+    return true;
+}
+
+bool sharing_has_other_workers(const Slot *slot)
+{
+    FOR_EACH_SHARER (other, slot) {
+        if (other != slot && other->worker_pid)
+            return true;
+    }
+    return false;
+}
+
+bool sharing_keeps_order(const Slot *slot, const Ticket *ticket)
+{
+    FOR_EACH_SHARER (other, slot) {
+        const Ticket *running = other != slot && other->attempt ? &other->attempt->ticket : NULL;
+
+        if (running && running->owner == ticket->owner && running->priority >= ticket->priority)
+            return false;
+    }
+    return true;
+}
+
+bool sharing_has_room(const Slot *slot, const Ticket *ticket)
+{
+    double bytes = (double)ticket->estimate.device_bytes;
+
+    if (ticket->runs_alone)
+        return !sharing_has_other_workers(slot);
+    FOR_EACH_SHARER (other, slot) {
+        const Ticket *running = other->attempt ? &other->attempt->ticket : NULL;
+
+        if (other == slot)
+            continue;
+        if (running && running->runs_alone)
+            return false;
+        bytes += (double)other->resident_bytes + (running ? (double)running->estimate.device_bytes : 0);
+    }
+    return sharing_is_alone(slot) || bytes <= SHARED_MEMORY_SHARE * (double)slot->info.memory_bytes;
+}
+
+bool sharing_may_drain(const Slot *slot)
+{
+    FOR_EACH_SHARER (other, slot) {
+        if (other != slot && leads(other) && clock_seconds() - other->attempt->began_at > DRAIN_SECONDS)
+            return false;
+    }
+    return slot == slot->first;
+}
+
+const Slot *sharing_next_free(const Slot *slot)
+{
+    FOR_EACH_SHARER (other, slot) {
+        if (!other->attempt)
+            return other;
+    }
+    return NULL;
+}
