@@ -198,6 +198,13 @@ void device_release(Device *device, Buffer *buffer)
     buffer->last_used = device->task;
 }
 
+void device_forget(Device *device, Buffer *buffer)
+{
+    if (buffer)
+        buffer->key = (Digest){0};
+    device_release(device, buffer);
+}
+
 void device_discard(Device *device, Buffer *buffer)
 {
     device->stats.resident_bytes -= buffer->capacity;

@@ -98,6 +98,9 @@ Buffer *device_resident(Device *device, const Digest *key, size_t bytes, bool *f
 /* Gives a buffer back before the task ends. Work already queued on it is safe. Accepts NULL. */
 void device_release(Device *device, Buffer *buffer);
 
+/* Releases a resident buffer whose content is no longer wanted, so that the pool may use it again. */
+void device_forget(Device *device, Buffer *buffer);
+
 /* Frees a buffer instead of keeping it in the pool. Work already queued on it is safe. */
 void device_discard(Device *device, Buffer *buffer);
 

@@ -218,8 +218,8 @@ static void launch_keeping(Engine *engine, Tiles tiles, Cost *cost)
     launch(engine, tiles.first, tiles.count, kept);
     if (engine->launch.sweeps == 0)
         cost->kept_bytes += tiles.kept_bytes;
-    else if (kept)
-        device_discard(engine->device, kept);
+    else
+        device_forget(engine->device, kept);
 }
 
 static void add_totals(const Engine *engine, Tiles tiles, const double *read, Totals *totals)
