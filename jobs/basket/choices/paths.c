@@ -18,6 +18,9 @@
 #define PATHS_FOR_TAIL 250.0
 #define PATHS_FOR_DELTA 40000.0
 
+/* Over a long time a skew spreads delta and vega further, by about this many times the total variance. */
+#define SKEW_FACTOR 14.0
+
 /* The asset whose rare high spots matter most to some instrument. */
 typedef struct Tail {
     double paths_needed;
@@ -51,8 +54,10 @@ static Tail heaviest_tail(const Draft *draft)
         const double square = exp(fmin(variance, 100));
         if (variance > tail.variance)
             tail = (Tail){PATHS_FOR_TAIL * square, tail.paths_wanted, asset, variance};
-        tail.paths_wanted =
-            fmax(tail.paths_wanted, (draft->fits[asset] ? PATHS_FOR_DELTA : PATHS_FOR_TAIL) * square);
+
+        const double each =
+            draft->fits[asset] ? PATHS_FOR_DELTA * (1 + SKEW_FACTOR * variance) : PATHS_FOR_TAIL;
+        tail.paths_wanted = fmax(tail.paths_wanted, each * square);
     }
     return tail;
 }
