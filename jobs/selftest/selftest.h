@@ -3,8 +3,9 @@
  * A check is a small job with its answers, in jobs/KIND/selftest/NAME.json:
  *
  *   about     what it shows, and where its answers come from
- *   when      kernels, and defines such as "SINGLE 1"; the check is due after a job that used them all. With
- *             none, it is due before a kind's first job. So a job waits for few programs beside its own
+ *   when      kernels, and defines such as "SINGLE 1" or "ASSETS > 16". The check is due after a job that
+ *             used them all or, with none, before a kind's first job. So a job waits for few programs
+ *             beside its own
  *   spec      the job; {"path": NAME} is a file beside it
  *   answers   for each pointer into {"summary", "series"}, [value, tolerance]
  *

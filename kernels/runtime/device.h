@@ -74,7 +74,7 @@ Program *device_program(Device *device, const ProgramSource *source);
 void device_pulse_in_builds(Device *device, void (*pulse)(void *context), void *context);
 
 /* Whether the present task has launched a kernel of this name, or has used a program with this define, such
- * as "SINGLE 1". */
+ * as "SINGLE 1" or "ASSETS > 16". */
 bool device_has_used(const Device *device, const char *mark);
 
 /* Whether none of its kernels has been launched yet. A driver may leave part of the compiling until then. */

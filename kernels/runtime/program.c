@@ -175,16 +175,23 @@ bool program_is_new(const Program *program)
     return !program || g_hash_table_size(program->kernels) == 0;
 }
 
+static bool has_define(const Program *program, const char *mark)
+{
+    g_auto(GStrv) sides = g_strsplit(mark, " > ", 2);
+    g_autofree char *start = g_strconcat("#define ", sides[0], sides[1] ? " " : "\n", NULL);
+    const char *line = strstr(program->defines, start);
+
+    return line && (!sides[1] || g_ascii_strtod(line + strlen(start), NULL) > g_ascii_strtod(sides[1], NULL));
+}
+
 bool device_has_used(const Device *device, const char *mark)
 {
-    g_autofree char *line = g_strdup_printf("#define %s\n", mark);
-
     for (guint i = 0; i < device->programs->len; i++) {
         const Program *program = g_ptr_array_index(device->programs, i);
         const Kernel *kernel = g_hash_table_lookup(program->kernels, mark);
 
         if (kernel ? kernel->last_used == device->task
-                   : program->last_used == device->task && strstr(program->defines, line))
+                   : program->last_used == device->task && has_define(program, mark))
             return true;
     }
     return false;

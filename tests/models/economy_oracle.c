@@ -9,7 +9,7 @@
 
 enum {
     STATES = 4,
-    POINTS = 1000
+    POINTS = 1250
 };
 
 typedef double Row[POINTS];
