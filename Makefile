@@ -4,6 +4,7 @@
 # make sanitize   the C tests under AddressSanitizer and UndefinedBehaviorSanitizer
 # make fuzz       each program of tests/fuzz for FUZZ_SECONDS; FUZZERS=program picks some
 # make one-lane   the models' tests on the GPU's code path
+# make drivers    the self-test on other OpenCL drivers; DRIVERS="pocl intel" picks some
 # make races      the scheduler's tests under ThreadSanitizer
 # make soak       the long tests: random kills, crowds and leaks
 # make lint, make format, make docs, make bench, make dist, make install PREFIX=...
@@ -45,7 +46,7 @@ FUZZERS ?= $(basename $(notdir $(call files,tests/fuzz,*.c)))
 FUZZ_SECONDS ?= 60
 TEST_PROGRAMS = $(foreach test,$(TESTS),$(BUILD)/tests/$(dir $(test))test_$(notdir $(test)))
 
-.PHONY: all demo test run-tests sanitize one-lane races soak fuzz run-fuzzers lint format docs bench dist install clean always
+.PHONY: all demo test run-tests sanitize one-lane drivers races soak fuzz run-fuzzers lint format docs bench dist install clean always
 .SECONDARY:
 
 all: $(BUILD)/throng
@@ -146,6 +147,10 @@ run-fuzzers: $(FUZZERS:%=$(BUILD)/fuzzers/%)
 one-lane:
 	@THRONG_LANES=1 $(MAKE) test \
 	    TESTS="models/economy models/economy_policy models/basket models/annuity models/traffic program/sections"
+
+drivers: $(BUILD)/throng
+	@deploy/install-packages build test
+	@tools/drivers $< $(DRIVERS)
 
 races:
 	@TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1" G_SLICE=always-malloc \
