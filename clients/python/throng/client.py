@@ -111,7 +111,9 @@ class Client:
     def job(self, job_id: str) -> Job:
         return Job(self._connection, self._connection.get(route("jobs", job_id)))
 
-    def jobs(self, *, state: str | None = None, kind: str | None = None, owner: str | None = None) -> Iterator[Job]:
+    def jobs(
+        self, *, state: str | None = None, kind: str | None = None, owner: str | None = None
+    ) -> Iterator[Job]:
         """Newest first, fetched a page at a time."""
         return list_jobs(self._connection, {"state": state, "kind": kind, "owner": owner})
 
