@@ -18,7 +18,7 @@ const json_t *catalog_kind_schema(const char *kind);
 /* Each example's name, "KIND/NAME", and its spec, with the files that it names written into it. */
 const json_t *catalog_examples(void);
 
-/* The same for the checks of jobs/selftest/selftest.h, and for the jobs that `throng selftest --bench` times,
- * which have only "about" and "spec". */
+/* The same for the checks of jobs/lib/selftest/selftest.h, and for the jobs that `throng selftest --bench`
+ * times, which have only "about" and "spec". */
 const json_t *catalog_checks(void);
 const json_t *catalog_speed_rows(void);

@@ -37,8 +37,8 @@ MUST_CHECK bool sink_heartbeat(Sink *sink, Error *err);
 void sink_partial(Sink *sink, uint64_t shard, const Arrays *partial);
 
 /* Sets the result's summary, an object, and takes it. A number NAME with a NAME_stderr beside it is shown
- * with its error, and jobs/remarks.h fills `warnings` and `chosen`. Fails on NULL, which is what json_pack()
- * makes of a number that is not finite. */
+ * with its error, and jobs/lib/remarks.h fills `warnings` and `chosen`. Fails on NULL, which is what
+ * json_pack() makes of a number that is not finite. */
 MUST_CHECK bool sink_summary(Sink *sink, json_t *summary, Error *err);
 
 /* Appends rows to a series; with none, declares it. Every call for one series must give the same columns.

@@ -1,19 +1,19 @@
 #include "jobs/annuity/annuity.h"
 
 #include "base/json.h"
+#include "jobs/annuity/device/pass.h"
+#include "jobs/annuity/device/shards.h"
 #include "jobs/annuity/input/audit_targets.h"
-#include "jobs/annuity/input/cutoffs.h"
 #include "jobs/annuity/input/funds.h"
 #include "jobs/annuity/input/greeks.h"
 #include "jobs/annuity/input/interest.h"
+#include "jobs/annuity/input/mortality/cutoffs.h"
 #include "jobs/annuity/input/plan_rates.h"
-#include "jobs/annuity/input/policies.h"
-#include "jobs/annuity/input/scenarios.h"
-#include "jobs/annuity/market.h"
-#include "jobs/annuity/pass.h"
+#include "jobs/annuity/input/policies/policies.h"
+#include "jobs/annuity/input/scenarios/scenarios.h"
 #include "jobs/annuity/rounds.h"
-#include "jobs/annuity/shards.h"
-#include "jobs/annuity/short_steps.h"
+#include "jobs/annuity/scenarios/market.h"
+#include "jobs/annuity/scenarios/short_steps.h"
 
 static void read_settings(Draft *draft)
 {

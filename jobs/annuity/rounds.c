@@ -5,10 +5,10 @@
 #include "base/json.h"
 #include "jobs/annuity/audit/audit.h"
 #include "jobs/annuity/audit/traces.h"
-#include "jobs/annuity/fair_fee.h"
-#include "jobs/annuity/results.h"
-#include "jobs/annuity/shards.h"
-#include "jobs/annuity/tally.h"
+#include "jobs/annuity/device/shards.h"
+#include "jobs/annuity/report/fair_fee.h"
+#include "jobs/annuity/report/results.h"
+#include "jobs/annuity/report/tally.h"
 
 enum {
     USUAL_TRIALS = 12

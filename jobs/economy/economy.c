@@ -13,7 +13,7 @@
 #include "jobs/economy/report/income.h"
 #include "jobs/economy/tuning/calibration.h"
 #include "jobs/economy/tuning/nodes.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 /* A rule further than this from its fit is worth a warning, whatever tolerance allowed it. */
 static const double ROUGH_FORECAST = 1e-4;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "jobs/program/compile/compile.h"
+#include "jobs/lib/compiler/compile/compile.h"
 
 enum {
     DEFAULT_MAX_TURNS = 10000000

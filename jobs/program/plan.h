@@ -3,7 +3,7 @@
 #pragma once
 
 #include "jobs/kind.h"
-#include "jobs/program/emit/emit.h"
+#include "jobs/lib/compiler/emit/emit.h"
 
 typedef struct ProgramSettings {
     uint64_t seed;

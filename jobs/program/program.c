@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "jobs/lib/table/cells.h"
 #include "jobs/program/plan.h"
-#include "jobs/table/cells.h"
 
 static const char source_pointer[] = "/params/source";
 

@@ -1,7 +1,7 @@
 /* Reads a job's tables into its plan, as each call of table() asks. */
 #include "base/json.h"
+#include "jobs/lib/table/table.h"
 #include "jobs/program/plan.h"
-#include "jobs/table/table.h"
 
 enum {
     MAX_TABLE_ROWS = 10000000

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 static const double MOST_ROUNDING = 0.001;
 static const double MOST_TICK_BIAS = 0.02;

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "jobs/remarks.h"
-#include "jobs/table/table.h"
+#include "jobs/lib/remarks.h"
+#include "jobs/lib/table/table.h"
 #include "jobs/traffic/links.h"
 #include "jobs/traffic/units.h"
 

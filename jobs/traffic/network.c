@@ -1,8 +1,8 @@
 #include "jobs/traffic/network.h"
 
 #include "base/json.h"
-#include "jobs/remarks.h"
-#include "jobs/table/cells.h"
+#include "jobs/lib/remarks.h"
+#include "jobs/lib/table/cells.h"
 #include "jobs/traffic/units.h"
 
 static const double DEFAULT_MPH = 30;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "jobs/lib/remarks.h"
 #include "jobs/program/plan.h"
-#include "jobs/remarks.h"
 
 static const char *const id_names[] = {"link_id", "from_node_id", "to_node_id"};
 

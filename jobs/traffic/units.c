@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/json.h"
-#include "jobs/program/operations.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/compiler/operations.h"
+#include "jobs/lib/remarks.h"
 
 /* A wrong unit is off for every link, so a network is judged by its median. Real ones have odd connectors. */
 static const double MOST_MPH = 150;

@@ -124,8 +124,8 @@ INLINE double fee_refund(const Generator *generator, double fee_factor, int mont
 }
 
 /* One work-item makes LANES scenarios. `words`, tiled, is null for Philox. `draws` is null unless one tile is
- * being audited. `fee_factors` is what each fund's fee leaves of a step's growth. jobs/annuity/short_steps.h
- * says what `short_ends` is. */
+ * being audited. `fee_factors` is what each fund's fee leaves of a step's growth.
+ * jobs/annuity/scenarios/short_steps.h says what `short_ends` is. */
 kernel void draw_scenarios(Generator generator, ulong seed, global const Fund *restrict funds,
                            global const double *restrict fee_factors, global const double *restrict factor,
                            global const double *restrict forward_rates, global const int *restrict short_ends,

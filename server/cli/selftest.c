@@ -1,6 +1,6 @@
 /* `throng selftest`: every check on each device, and perhaps its speed. It is the one command that loads a
  * driver itself, so that it needs no daemon, store or temporary folder. */
-#include "jobs/selftest/selftest.h"
+#include "jobs/lib/selftest/selftest.h"
 
 #include <stdio.h>
 #include <string.h>

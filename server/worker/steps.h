@@ -1,7 +1,7 @@
 /* The steps that a worker takes at the daemon's request. What the files of this folder share. */
 #pragma once
 
-#include "jobs/selftest/selftest.h"
+#include "jobs/lib/selftest/selftest.h"
 #include "server/worker/outlet.h"
 
 typedef struct Worker {

@@ -1,5 +1,5 @@
 /* Any bytes are a table of finite numbers and valid text, or are refused with a cause. */
-#include "jobs/table/table.h"
+#include "jobs/lib/table/table.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Any workbook is rows of valid text, or is refused with a cause. */
 #include <stdlib.h>
 
-#include "jobs/table/cells.h"
+#include "jobs/lib/table/cells.h"
 #include "tests/support/archive.h"
 #include "tests/support/upload.h"
 

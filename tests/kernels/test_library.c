@@ -2,7 +2,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "jobs/random.h"
+#include "jobs/lib/random.h"
 #include "kernels/runtime/device.h"
 #include "tests/support/testing.h"
 

@@ -1,7 +1,7 @@
 /* The oracle's scenarios. Its twister is GLib's, and its normals come from erfc(). */
 #include <math.h>
 
-#include "jobs/random.h"
+#include "jobs/lib/random.h"
 #include "tests/models/annuity_oracle.h"
 
 enum {

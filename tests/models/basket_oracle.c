@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "jobs/random.h"
+#include "jobs/lib/random.h"
 
 enum {
     MOST = 128 /* assets, and nodes along a surface's axis */

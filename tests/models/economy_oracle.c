@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "jobs/random.h"
+#include "jobs/lib/random.h"
 #include "tests/support/testing.h"
 
 enum {

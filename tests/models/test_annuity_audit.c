@@ -3,7 +3,7 @@
 #include <string.h>
 #include <zip.h>
 
-#include "jobs/table/cells.h"
+#include "jobs/lib/table/cells.h"
 #include "tests/models/annuity_specs.h"
 #include "tests/support/upload.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "jobs/random.h"
+#include "jobs/lib/random.h"
 
 typedef struct Choice {
     int *roads;

@@ -1,7 +1,7 @@
 /* Text outside the subset is refused at submission, with its line, its column, the cause and a remedy. */
 #include <string.h>
 
-#include "jobs/program/syntax/tree.h"
+#include "jobs/lib/compiler/syntax/tree.h"
 #include "tests/program/programs.h"
 
 /* A backquote in the source marks the place that must be blamed. */

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "jobs/table/table.h"
+#include "jobs/lib/table/table.h"
 #include "tests/support/testing.h"
 #include "tests/support/upload.h"
 

@@ -1,7 +1,7 @@
 /* Workbooks, from XML in the forms that their writers choose. tests/models/test_annuity_files.c has real
  * ones. */
-#include "jobs/table/cells.h"
-#include "jobs/table/table.h"
+#include "jobs/lib/table/cells.h"
+#include "jobs/lib/table/table.h"
 #include "tests/support/archive.h"
 #include "tests/support/testing.h"
 #include "tests/support/upload.h"

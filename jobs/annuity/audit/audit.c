@@ -1,7 +1,7 @@
 #include "jobs/annuity/audit/audit.h"
 
 #include "jobs/annuity/audit/workbook.h"
-#include "jobs/annuity/market.h"
+#include "jobs/annuity/scenarios/market.h"
 #include "jobs/lib/series.h"
 
 static bool write_trace(const Audit *audit, size_t index, Sink *out, Error *err)

@@ -1,6 +1,6 @@
 #include "jobs/annuity/audit/market_sheets.h"
 
-#include "jobs/annuity/market.h"
+#include "jobs/annuity/scenarios/market.h"
 
 void funds_sheet_write(const Audit *audit, Sheet *sheet)
 {

@@ -1,6 +1,6 @@
 #include "jobs/annuity/audit/traces.h"
 
-#include "jobs/annuity/results.h"
+#include "jobs/annuity/report/results.h"
 
 const char *trace_column_name(int column)
 {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "jobs/annuity/model.h"
-#include "jobs/table/rate.h"
+#include "jobs/lib/table/rate.h"
 
 typedef struct Draft {
     Spec *spec;

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/market/correlation.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/market/correlation.h"
+#include "jobs/lib/remarks.h"
 
 enum {
     NAME,

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "jobs/market/curve_table.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/market/curve_table.h"
+#include "jobs/lib/remarks.h"
 
 static const double DEFAULT_RATE = 0.03;
 

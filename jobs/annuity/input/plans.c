@@ -6,7 +6,7 @@
 #include "base/spelling.h"
 #include "jobs/annuity/plan_fields.h"
 #include "jobs/annuity/riders.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 enum {
     MAX_PLANS = 1000

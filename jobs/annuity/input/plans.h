@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jobs/annuity/input/draft.h"
-#include "jobs/table/unread.h"
+#include "jobs/lib/table/unread.h"
 
 enum {
     NO_PLAN = -1

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "jobs/basket/choices/choices.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 enum {
     MOST_NAMED = 10 /* of an asset's stale quotes */

@@ -5,7 +5,7 @@
 #include "jobs/basket/choices/choices.h"
 #include "jobs/basket/device/footprint.h"
 #include "jobs/basket/estimate/shards.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 #define MOST_PATHS 0x1p32
 #define MAX_KEPT_BYTES 0x1p30

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "jobs/basket/choices/choices.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 enum {
     TIMES = 8,

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "jobs/basket/choices/deviation.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 /* A move of this share of that distance blurs gamma by under 0.4% at the money. */
 #define SHARE_OF_DISTANCE 0.15

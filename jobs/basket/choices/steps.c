@@ -5,7 +5,7 @@
 #include "jobs/basket/choices/correction.h"
 #include "jobs/basket/choices/graded_steps.h"
 #include "jobs/basket/choices/timeline.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 enum {
     FIRST_STEPS = 16,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "jobs/market/cholesky.h"
+#include "jobs/lib/market/cholesky.h"
 
 /* One sweep of one range of paths. */
 typedef struct Adjoints {

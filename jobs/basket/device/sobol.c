@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "jobs/random.h"
+#include "jobs/lib/random.h"
 
 enum {
     MAX_DEGREE = 15

@@ -6,7 +6,7 @@
 
 #include "base/json.h"
 #include "jobs/basket/input/draft.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 static double input_of(const Draft *draft, uint input)
 {

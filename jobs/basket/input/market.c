@@ -3,8 +3,8 @@
 
 #include "base/json.h"
 #include "jobs/basket/input/draft.h"
-#include "jobs/market/correlation.h"
-#include "jobs/market/curve_table.h"
+#include "jobs/lib/market/correlation.h"
+#include "jobs/lib/market/curve_table.h"
 
 static Span read_curve(Draft *draft, const json_t *value, const char *pointer, InputKind kind, int name)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "jobs/market/tenor.h"
+#include "jobs/lib/market/tenor.h"
 
 enum {
     MAX_SURFACE_YEARS = 100,

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "jobs/basket/input/draft.h"
 #include "jobs/basket/input/surface_table.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 /* Some quote must lie within so many of the forward. */
 #define MOST_DEVIATIONS 3.0

@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "jobs/basket/report/fits.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 /* A kind of input whose Greeks are all smaller than this has its bumps measured against this. */
 #define LEAST_GREEK_SCALE 1e-6

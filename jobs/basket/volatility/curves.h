@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jobs/basket/model.h"
-#include "jobs/market/curve.h"
+#include "jobs/lib/market/curve.h"
 
 typedef struct Curves {
     const Asset *assets;

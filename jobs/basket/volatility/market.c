@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "jobs/market/cholesky.h"
+#include "jobs/lib/market/cholesky.h"
 
 static bool factor_correlations(const Market *market)
 {

@@ -1,8 +1,8 @@
 #include "base/json.h"
 #include "jobs/economy/input/chains.h"
 #include "jobs/economy/input/parts.h"
-#include "jobs/random.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/random.h"
+#include "jobs/lib/remarks.h"
 
 static const char PATH[] = "/params/macro/path";
 

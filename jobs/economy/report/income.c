@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "jobs/lib/remarks.h"
 #include "jobs/lib/series.h"
-#include "jobs/remarks.h"
 
 static const double PROCESS_TOLERANCE = 0.1;
 

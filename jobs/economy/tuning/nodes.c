@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "jobs/economy/tuning/spacing.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 enum {
     /* With fewer rounds allowed, none is spent on a simulation that only prepares another. */

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "jobs/economy/tuning/spacing.h"
-#include "jobs/remarks.h"
+#include "jobs/lib/remarks.h"
 
 enum {
     MAX_PASSES = 30,

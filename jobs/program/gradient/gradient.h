@@ -11,7 +11,7 @@
  * less its level. */
 #pragma once
 
-#include "jobs/program/code.h"
+#include "jobs/lib/compiler/code.h"
 #include "jobs/program/gradient/tape.h"
 #include "kernels/runtime/device.h"
 

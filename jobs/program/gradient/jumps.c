@@ -7,8 +7,8 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "jobs/lib/remarks.h"
 #include "jobs/program/gradient/trials.h"
-#include "jobs/remarks.h"
 
 enum {
     HALVINGS = 6,

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "jobs/lib/remarks.h"
 #include "jobs/program/run/section.h"
-#include "jobs/remarks.h"
 
 Gradient *gradient_new(const Code *code, const json_t *request, const Trial *trial)
 {

@@ -3,7 +3,7 @@
  * Functions that give false or 0 have found the heap full. */
 #pragma once
 
-#include "jobs/program/emit/emit.h"
+#include "jobs/lib/compiler/emit/emit.h"
 #include "jobs/program/run/memory.h"
 #include "kernels/program/launch.h"
 

@@ -3,10 +3,10 @@
  * A function that gives false has put a fault in machine->err, and the job ends. */
 #pragma once
 
+#include "jobs/lib/random.h"
 #include "jobs/program/gradient/gradient.h"
 #include "jobs/program/plan.h"
 #include "jobs/program/run/heap.h"
-#include "jobs/random.h"
 #include "kernels/program/launch.h"
 
 /* What is kept of a section from one run of it to the next. */

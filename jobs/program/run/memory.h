@@ -4,7 +4,7 @@
  * and arrays need no translation, and what only kernels touch never reaches the host. */
 #pragma once
 
-#include "jobs/program/operations.h"
+#include "jobs/lib/compiler/operations.h"
 #include "kernels/runtime/device.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* record(). */
 #include <math.h>
 
+#include "jobs/lib/remarks.h"
 #include "jobs/program/run/machine.h"
-#include "jobs/remarks.h"
 
 enum {
     MAX_SERIES_ROWS = 10000000,

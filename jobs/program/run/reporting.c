@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "jobs/lib/remarks.h"
 #include "jobs/program/run/machine.h"
-#include "jobs/remarks.h"
 
 enum {
     MAX_OUTPUT_BYTES = 1 << 20,

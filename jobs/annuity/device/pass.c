@@ -1,0 +1,323 @@
+/* A pass on the device. */
+#include "jobs/annuity/device/pass.h"
+
+#include "jobs/annuity/device/shards.h"
+#include "jobs/annuity/scenarios/market.h"
+
+enum {
+    CPU_ITEMS = 128, /* that a launch aims for */
+    GPU_ITEMS = 131072,
+    LEDGER_BYTES = 2 * MAX_BLOCK_BYTES, /* that any device must have; a large one gives more */
+};
+
+typedef struct Runner {
+    Model model;
+    Pass pass;
+    Device *device;
+    Program *program;
+    int lanes;
+    bool across_policies; /* see kernels/annuity/bundle.cl */
+    size_t team;
+    Arg fees;
+    GPtrArray *borrowed; /* buffers to give back after the shard */
+} Runner;
+
+/* The kernels' TABLE_ARGUMENTS. */
+#define TABLES(runner)                                                                                      \
+    table(runner, "policies"), table(runner, "holdings"), table(runner, "cohorts"), table(runner, "plans"), \
+        (runner)->fees, table(runner, "death_rates"), table(runner, "lapse_rates"),                         \
+        table(runner, "withdrawal_rates")
+
+static Arg table(Runner *runner, const char *name)
+{
+    return arg_array(&runner->model, runner->device, name);
+}
+
+static Buffer *borrow(Runner *runner, Buffer *buffer)
+{
+    g_ptr_array_add(runner->borrowed, buffer);
+    return buffer;
+}
+
+static Buffer *scratch(Runner *runner, size_t doubles)
+{
+    return borrow(runner, device_buffer(runner->device, doubles * sizeof(double)));
+}
+
+static bool read_into(Runner *runner, const Buffer *buffer, Arrays *partial, const char *name, size_t doubles,
+                      Error *err)
+{
+    double *data = ARRAYS_ADD(partial, name, double, doubles);
+
+    return device_read(runner->device, buffer, 0, data, doubles * sizeof(double), err);
+}
+
+static Grid grid_of(const Runner *runner, size_t columns)
+{
+    return (Grid){columns / runner->lanes, runner->team};
+}
+
+static int items_per_chunk(const Runner *runner, int scenarios)
+{
+    return runner->across_policies ? scenarios : divide_up(scenarios, runner->lanes);
+}
+
+static Work work_for(const Runner *runner, const Shard *shard)
+{
+    const Model *model = &runner->model;
+    const int width = divide_up(shard->scenarios, runner->lanes) * runner->lanes;
+    const int rows = model_ledger_rows(model);
+    const int wanted =
+        divide_up(runner->team > 1 ? GPU_ITEMS : CPU_ITEMS, items_per_chunk(runner, shard->scenarios));
+    const uint64_t room = MAX(LEDGER_BYTES, device_info(runner->device)->max_buffer_bytes / 8);
+    const int fitting = (int)MIN(room / (sizeof(double) * rows * width), GPU_ITEMS);
+
+    return (Work){
+        .fund_scale = 1,
+        .first_policy = shard->first_policy,
+        .policies = shard->policies,
+        .chunks = MIN(shard->policies, MIN(wanted, fitting)),
+        .scenarios = shard->scenarios,
+        .width = width,
+        .funds = model->fund_count,
+        .plans = model->plan_count,
+        .scenario_rows = scenario_rows(model->settings->generator),
+        .steps_per_year = model->steps_per_year,
+        .steps_per_period = runner->pass.purpose == PASS_VALUATION ? model->settings->steps_per_period
+                                                                   : model->steps_per_year,
+        .first_cashflow_row = FLOWS + model_years(model),
+        .ledger_rows = rows,
+        .legs = runner->pass.purpose == PASS_GREEK ? 2 : 1,
+    };
+}
+
+/* Shards */
+
+static void project_leg(Runner *runner, const Shard *shard, Work work, int leg, Buffer *ledger,
+                        Buffer *values)
+{
+    const Model *model = &runner->model;
+    const Bump bump = work.legs == 2 ? ARRAYS_GET(model->job, "bumps", Bump)[runner->pass.index] : (Bump){0};
+    const int sign = leg == 0 ? 1 : -1;
+    Buffer *market = borrow(
+        runner, market_block(model, runner->device, shard->first_scenario, shard->scenarios, bump, sign));
+    const size_t items = (size_t)work.chunks * items_per_chunk(runner, work.scenarios);
+
+    work.scaled_funds = bump.funds;
+    work.fund_scale = 1 + sign * bump.fund_share;
+    LAUNCH(runner->device, runner->program, "project", ((Grid){items, runner->team}),
+           arg_record(&work, sizeof work), TABLES(runner), arg_buffer(market), arg_u32(leg),
+           arg_buffer(ledger), arg_buffer(values));
+}
+
+/* For a sum of so many terms in each cell: see kernels/annuity/sums.cl. */
+static uint32_t slices_for(const Runner *runner, size_t cells, int terms)
+{
+    const size_t wanted = runner->team > 1 ? GPU_ITEMS / cells : 1;
+
+    return (uint32_t)MAX(1, MIN(wanted, MIN(runner->team, (size_t)terms)));
+}
+
+static void sum_slices(Runner *runner, const Buffer *sums, size_t cells, uint32_t slices)
+{
+    if (slices > 1)
+        LAUNCH(runner->device, runner->program, "sum_slices", grid_of(runner, cells), arg_u64(cells),
+               arg_u32(slices), arg_buffer(sums));
+}
+
+static bool sum_ledger(Runner *runner, const Work *work, const Buffer *ledger, Arrays *partial, Error *err)
+{
+    const size_t cells = (size_t)work->ledger_rows * work->width;
+    const size_t cashflow_rows = (size_t)(work->ledger_rows - work->first_cashflow_row);
+    const Arg record = arg_record(work, sizeof *work);
+    const uint32_t slices = slices_for(runner, cells, work->chunks);
+    Buffer *totals = scratch(runner, slices * cells);
+    Buffer *cashflows = scratch(runner, cashflow_rows);
+
+    LAUNCH(runner->device, runner->program, "sum_chunks", grid_of(runner, slices * cells), record,
+           arg_u32(slices), arg_buffer(ledger), arg_buffer(totals));
+    sum_slices(runner, totals, cells, slices);
+    LAUNCH(runner->device, runner->program, "sum_cashflows",
+           ((Grid){cashflow_rows * runner->team, runner->team}), record, arg_buffer(totals),
+           arg_buffer(cashflows));
+    return read_into(runner, totals, partial, "totals", (size_t)work->first_cashflow_row * work->width,
+                     err) &&
+           read_into(runner, cashflows, partial, "cashflows", cashflow_rows, err);
+}
+
+static bool sum_plans(Runner *runner, const Work *work, const Buffer *values, Arrays *partial, Error *err)
+{
+    const size_t columns = (size_t)KEPT_VALUES * work->width;
+    const size_t cells = columns * work->legs * work->plans;
+    const uint32_t slices = slices_for(runner, cells, work->policies);
+    Buffer *by_plan = scratch(runner, slices * cells);
+
+    LAUNCH(runner->device, runner->program, "sum_plans", grid_of(runner, slices * columns),
+           arg_record(work, sizeof *work), arg_u32(slices), table(runner, "policies"), arg_buffer(values),
+           arg_buffer(by_plan));
+    sum_slices(runner, by_plan, cells, slices);
+    return read_into(runner, by_plan, partial, "by_plan", cells, err);
+}
+
+static bool find_moments(Runner *runner, const Work *work, const Buffer *values, Arrays *partial, Error *err)
+{
+    const size_t count = (size_t)work->policies * VALUES;
+    Buffer *moments = borrow(runner, device_buffer(runner->device, count * sizeof(Moments)));
+
+    LAUNCH(runner->device, runner->program, "policy_moments",
+           ((Grid){work->policies * runner->team, runner->team}), arg_record(work, sizeof *work),
+           arg_buffer(values), arg_buffer(moments));
+    return device_read(runner->device, moments, 0, ARRAYS_ADD(partial, "moments", Moments, count),
+                       count * sizeof(Moments), err);
+}
+
+static bool run_shard(Runner *runner, uint64_t index, Arrays *partial, Error *err)
+{
+    const Shard shard = shard_at(&runner->model, index);
+    const Work work = work_for(runner, &shard);
+    const Purpose purpose = runner->pass.purpose;
+    const size_t ledger_columns = (size_t)divide_up(work.chunks * work.width, TILE) * TILE;
+    Buffer *ledger = purpose == PASS_VALUATION ? scratch(runner, ledger_columns * work.ledger_rows) : NULL;
+    Buffer *values = scratch(runner, (size_t)work.legs * work.policies * KEPT_VALUES * work.width);
+
+    for (int leg = 0; leg < work.legs; leg++)
+        project_leg(runner, &shard, work, leg, ledger, values);
+
+    ARRAYS_COPY(partial, "work", &work, 1);
+    return sum_plans(runner, &work, values, partial, err) &&
+           (purpose == PASS_FAIR_FEE || find_moments(runner, &work, values, partial, err)) &&
+           (purpose != PASS_VALUATION || sum_ledger(runner, &work, ledger, partial, err));
+}
+
+/* Traces */
+
+static bool read_draws(Runner *runner, const Buffer *draws, size_t rows, int scenario, Arrays *partial,
+                       Error *err)
+{
+    g_autofree double *tile = g_new(double, rows *TILE);
+    double *own = ARRAYS_ADD(partial, "draws", double, rows);
+
+    if (!device_read(runner->device, draws, 0, tile, rows * TILE * sizeof(double), err))
+        return false;
+    for (size_t row = 0; row < rows; row++)
+        own[row] = tile[row * TILE + scenario % TILE];
+    return true;
+}
+
+static bool run_trace(Runner *runner, uint64_t index, Arrays *partial, Error *err)
+{
+    const Model *model = &runner->model;
+    const Trace trace = ARRAYS_GET(model->job, "traces", Trace)[index];
+    const Work work =
+        work_for(runner, &(Shard){.first_policy = trace.policy, .policies = 1, .scenarios = TILE});
+    const size_t cells = (size_t)model->policies[trace.policy].steps * TRACE_COLUMNS;
+    const size_t draw_rows = (size_t)model_periods(model) * market_draw_rows(model);
+    const bool drawn = model->settings->source != SOURCE_FILE;
+    Buffer *draws = drawn ? scratch(runner, draw_rows * TILE) : NULL;
+    Buffer *market = borrow(runner, market_tile(model, runner->device, trace.scenario, draws));
+    Buffer *steps = scratch(runner, cells);
+
+    LAUNCH(runner->device, runner->program, "trace_cohort", ((Grid){1, 1}), arg_record(&work, sizeof work),
+           TABLES(runner), arg_buffer(market), arg_u32(trace.cohort), arg_u32(trace.scenario % TILE),
+           arg_buffer(steps));
+    return read_into(runner, steps, partial, "trace", cells, err) &&
+           (!drawn || read_draws(runner, draws, draw_rows, trace.scenario, partial, err));
+}
+
+/* Lanes run across policies when that takes clearly fewer vectors than lanes across scenarios do. */
+static bool suits_bundles(const Model *model, int lanes)
+{
+    const double bundles = MAX(model->settings->bundles, divide_up(model->policy_count, lanes));
+
+    return bundles * model->scenarios < 0.75 * model->policy_count * divide_up(model->scenarios, lanes);
+}
+
+/* Two vectors at a time share the cost of the calendar, and hide each other's waits. In f64 a
+ * cohort's state would no longer fit the registers. */
+static bool suits_two_vectors(const Model *model, int lanes)
+{
+    return model->settings->single && lanes > 1 && model->scenarios > lanes;
+}
+
+static Program *program_for(const Runner *runner)
+{
+    static const char *const files[] = {"kernels/lib/moments.h",
+                                        "kernels/annuity/records.h",
+                                        "kernels/annuity/bundle.cl",
+                                        "kernels/annuity/recursion.cl",
+                                        "kernels/annuity/mix.cl",
+                                        "kernels/annuity/calendar.cl",
+                                        "kernels/annuity/family.cl",
+                                        "kernels/annuity/policy.cl",
+                                        "kernels/annuity/project.cl",
+                                        "kernels/annuity/sums.cl",
+                                        NULL};
+    const int fund_slots = runner->model.fund_count <= FEW_FUNDS ? FEW_FUNDS : MAX_FUNDS;
+    g_autofree char *defines = g_strdup_printf("#define ACROSS_POLICIES %d\n#define FUND_SLOTS %d",
+                                               runner->across_policies, fund_slots);
+    const ProgramSource source = {.files = files,
+                                  .defines = defines,
+                                  .single = runner->model.settings->single,
+                                  .lanes = (unsigned)runner->lanes};
+
+    return device_program(runner->device, &source);
+}
+
+bool pass_run(const Arrays *job, const Round *round, Range shards, Device *device, Sink *out, Error *err)
+{
+    g_autoptr(GPtrArray) borrowed = g_ptr_array_new();
+    Runner runner = {
+        .model = model_of(job),
+        .pass = *ARRAYS_GET(round->arguments, "pass", Pass),
+        .device = device,
+        .lanes = (int)device_info(device)->lanes,
+        .team = device_info(device)->team,
+        .fees = arg_buffer(device_upload(device, arrays_find(round->arguments, "fees"))),
+        .borrowed = borrowed,
+    };
+
+    runner.across_policies = runner.pass.purpose != PASS_AUDIT && suits_bundles(&runner.model, runner.lanes);
+    if (!runner.across_policies && suits_two_vectors(&runner.model, runner.lanes))
+        runner.lanes = MIN(2 * runner.lanes, TILE);
+    runner.program = program_for(&runner);
+
+    for (uint64_t index = shards.first; index < shards.first + shards.count; index++) {
+        g_autoptr(Arrays) partial = arrays_new();
+
+        if (!sink_heartbeat(out, err) ||
+            !(runner.pass.purpose == PASS_AUDIT ? run_trace : run_shard)(&runner, index, partial, err))
+            return false;
+        sink_partial(out, index, partial);
+        while (borrowed->len > 0)
+            device_release(device, g_ptr_array_steal_index(borrowed, borrowed->len - 1));
+    }
+    return true;
+}
+
+Estimate pass_estimate(const Model *model)
+{
+    static const char *const tables[] = {"policies",    "holdings",         "cohorts",      "death_rates",
+                                         "lapse_rates", "withdrawal_rates", "scenario_file"};
+    const uint64_t width = (uint64_t)model->settings->block_width;
+    const uint64_t columns = width * MIN(model->policy_count, divide_up(GPU_ITEMS, (int)width));
+    const uint64_t ledger = MIN(columns * model_ledger_rows(model) * sizeof(double), LEDGER_BYTES);
+    const uint64_t block = width * model_scenario_bytes(model);
+    const uint64_t pairs = MIN(width * MAX(model->policy_count, model->plan_count), MAX_SHARD_PAIRS);
+    const uint64_t values = 2 * pairs * KEPT_VALUES * sizeof(double);
+
+    /* A Greek has a block for each leg, and sums by policy and by plan; the ledger has its totals. */
+    Estimate estimate = {
+        .device_bytes = 2 * (ledger + block + values),
+        .largest_buffer_bytes = MAX(ledger, MAX(block, values)),
+        .shards = shard_count(model),
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        const Array *array = arrays_find(model->job, tables[i]);
+        const uint64_t bytes = array ? array_bytes(array) : 0;
+
+        estimate.device_bytes += bytes;
+        estimate.largest_buffer_bytes = MAX(estimate.largest_buffer_bytes, bytes);
+    }
+    return estimate;
+}

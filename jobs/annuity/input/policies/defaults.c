@@ -1,0 +1,221 @@
+#include "jobs/annuity/input/policies/defaults.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "jobs/lib/remarks.h"
+#include "jobs/lib/table/unread.h"
+
+/* What the policies make of one column. The first fund's stands for them all. */
+typedef struct Reliance {
+    bool matters;   /* some policy's value depends on it */
+    size_t guesses; /* policies for which it is blank, and its default is in doubt */
+    size_t first_row;
+    const char *first_id;
+} Reliance;
+
+struct DefaultsCheck {
+    Draft *draft;
+    const Basis *basis;
+    const CohortBook *book;
+    const MortalitySources *mortality;
+    Reliance on[POLICY_FUNDS + 1];
+    double amounts; /* the sum of each policy's largest */
+    size_t policies;
+    const char *id;        /* of the policy in hand */
+    size_t death_base_row; /* the first that has one */
+};
+
+DefaultsCheck *defaults_new(Draft *draft, const Basis *basis, const CohortBook *book,
+                            const MortalitySources *mortality)
+{
+    return g_memdup2(&(DefaultsCheck){draft, basis, book, .mortality = mortality}, sizeof(DefaultsCheck));
+}
+
+/* Rows */
+
+static void rely(DefaultsCheck *check, const Table *table, size_t column, bool matters, bool is_guess)
+{
+    Reliance *reliance = &check->on[column];
+
+    reliance->matters |= matters;
+    if (matters && is_guess && reliance->guesses++ == 0) {
+        reliance->first_row = table_row(table);
+        reliance->first_id = check->id;
+    }
+}
+
+static void watch_amounts(DefaultsCheck *check, const Table *table, const PolicyRow *row, const Plan *plan)
+{
+    const int years = row->months / 12;
+    const int began = row->intent.withdrawal_age;
+    const bool has_withdrawn = plan->traits.withdraws && began != NO_AGE &&
+                               row->months > MAX(12 * (began - row->policy.issue_age), 0);
+    const bool has_risen = (years > 0 && plan->rollup_rate > 0) ||
+                           (plan->credit_year > 0 && years >= plan->credit_year) ||
+                           (plan->ratchet_months > 0 && row->months >= plan->ratchet_months);
+    const bool death_has_risen = years > 0 && (plan->death_rollup_rate > 0 || plan->death_ratchet);
+    const bool uses_base = plan->traits.guarantee != GUARANTEE_DEATH_BASE;
+    const bool lacks_base = table_blank(table, POLICY_BENEFIT_BASE);
+    const bool lacks_death_base = table_blank(table, POLICY_DEATH_BASE);
+    const bool rises_by_premium =
+        (plan->simple_rollup && plan->rollup_rate > 0 && years < plan->rollup_years) ||
+        years < plan->credit_year;
+
+    rely(check, table, POLICY_BENEFIT_BASE, uses_base, lacks_base && has_risen);
+    rely(check, table, POLICY_BALANCE, plan->traits.guarantee == GUARANTEE_BALANCE,
+         table_blank(table, POLICY_BALANCE) && has_withdrawn);
+    rely(check, table, POLICY_DEATH_BASE, plan->death_benefit,
+         lacks_death_base && (death_has_risen || has_withdrawn));
+    rely(check, table, POLICY_PREMIUM,
+         (uses_base && (lacks_base || rises_by_premium)) || (plan->death_benefit && lacks_death_base),
+         table_blank(table, POLICY_PREMIUM) && row->months > 0);
+}
+
+void defaults_watch(DefaultsCheck *check, const Table *table, const PolicyRow *row, const char *id)
+{
+    const Plan *plan = catalogue_plan(check->basis->catalogue, row->policy.plan);
+    const bool takes_cohorts = plan->traits.withdraws && row->intent.withdrawal_age == NO_AGE;
+
+    check->id = id;
+    watch_amounts(check, table, row, plan);
+    rely(check, table, POLICY_SEX, check->mortality->differs_by_sex,
+         check->mortality->has_tables_by_sex && table_blank(table, POLICY_SEX));
+    rely(check, table, POLICY_QUALIFIED, takes_cohorts && cohort_book_splits_by_status(check->book),
+         !table_has(table, POLICY_QUALIFIED));
+    rely(check, table, POLICY_FUNDS, check->basis->funds > 1 && row->account > 0, !row->by_fund);
+
+    check->policies++;
+    check->amounts += MAX(row->account, MAX(row->policy.premium, row->policy.benefit_base));
+    if (!check->death_base_row && !table_blank(table, POLICY_DEATH_BASE) && row->policy.death_base > 0)
+        check->death_base_row = table_row(table);
+}
+
+/* What an unread column could be. The context is the check. */
+
+static bool could_be_sex(const char *cell, const void *context G_GNUC_UNUSED)
+{
+    return g_regex_match_simple("^([mfwh12]|(fe)?male|(wo)?man|m.{1,2}nnlich|weiblich|homme|femme)$", cell,
+                                G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static bool could_be_status(const char *cell, const void *context G_GNUC_UNUSED)
+{
+    return flag_reading(cell) >= 0 ||
+           g_regex_match_simple("^(n?q|ira|.*qual.*)$", cell, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* Policies differ widely in size, so this rules out only ages, rates and codes. */
+static bool could_be_amount(const char *cell, const void *context)
+{
+    const DefaultsCheck *check = context;
+    const Readings readings = number_readings(cell);
+    const double usual = check->amounts / (double)check->policies;
+
+    for (int i = 0; i < 2; i++) {
+        if (readings.valid[i] && readings.value[i] > usual / 100 &&
+            (usual == 0 || readings.value[i] < usual * 100))
+            return true;
+    }
+    return false;
+}
+
+/* An amount, a share of the account, or the name of the one fund that is held. */
+static bool could_be_holding(const char *cell, const void *context)
+{
+    g_autofree const char **funds =
+        arrays_get_texts(((const DefaultsCheck *)context)->draft->job, "fund_names");
+    bool found = number_reading(cell) > 0;
+
+    for (int i = 0; funds[i]; i++)
+        found |= g_ascii_strcasecmp(cell, funds[i]) == 0;
+    return found;
+}
+
+/* A date, a year, or months or years since. */
+static bool could_be_start(const char *cell, const void *context G_GNUC_UNUSED)
+{
+    const Readings date = date_readings(cell);
+    const double number = number_reading(cell);
+
+    if (readings_exist(&date))
+        return isnan(number) || number > 1e7 || (number == floor(number) && number > 30000 && number < 55000);
+    return !strchr(cell, '%') && ((number > 0 && number <= 600) || (number >= 1950 && number <= 2100));
+}
+
+/* The verdicts */
+
+typedef struct Default {
+    size_t column;
+    CellTest could_be;
+    bool is_required; /* in a file */
+    const char *effect;
+} Default;
+
+static const Default DEFAULTS[] = {
+    {POLICY_SEX, could_be_sex, true, "male death rates stand in"},
+    {POLICY_QUALIFIED, could_be_status, true, "the cohorts of policies that are not qualified stand in"},
+    {POLICY_FUNDS, could_be_holding, true, "each account is taken to be all in the first fund"},
+    {POLICY_BENEFIT_BASE, could_be_amount, false,
+     "the premium stands in, with no roll-up or ratchet since issue"},
+    {POLICY_PREMIUM, could_be_amount, false, "the account stands in, though it has moved since issue"},
+    {POLICY_BALANCE, could_be_amount, false, "the benefit base stands in, though withdrawals have begun"},
+    {POLICY_DEATH_BASE, could_be_amount, false,
+     "the premium stands in, though the benefit has moved since issue"},
+};
+
+static void judge(const DefaultsCheck *check, Table *table, const Default *rule)
+{
+    const Reliance *reliance = &check->on[rule->column];
+    const char *name = rule->column == POLICY_FUNDS ? "fund values" : table_header(table, rule->column);
+    const bool is_file = spec_is_file(json_object_get(check->draft->spec->params, "policies"));
+
+    /* An account_value that the other funds add up to leaves nothing for an absent one. */
+    if (!reliance->matters || (rule->column == POLICY_FUNDS && reliance->guesses == 0))
+        return;
+
+    const Absence absence = table_check_absence(table, rule->column, rule->could_be, check);
+    if (absence == ABSENCE_REFUSED || reliance->guesses == 0)
+        return;
+    if (rule->is_required && is_file && absence == ABSENCE_PLAIN)
+        table_refuse_at(table, reliance->first_row, rule->column,
+                        "needs a value here and in %zu more rows, or else %s", reliance->guesses - 1,
+                        rule->effect);
+    else
+        remarks_warn(check->draft->job,
+                     "`policies` gives no %s for %zu of its %zu policies, such as \"%.80s\", so %s. Give "
+                     "each its own.",
+                     name, reliance->guesses, check->policies, reliance->first_id, rule->effect);
+}
+
+/* With no account_value to add up to, nothing shows that a fund's column has been lost. */
+static void judge_each_fund(const DefaultsCheck *check, Table *table)
+{
+    for (int fund = 0; !table_has(table, POLICY_ACCOUNT_VALUE) && fund < check->basis->funds; fund++) {
+        const size_t column = POLICY_FUNDS + (size_t)fund;
+
+        if (!table_has(table, column) &&
+            table_check_absence(table, column, could_be_amount, check) == ABSENCE_PLAIN &&
+            spec_is_file(json_object_get(check->draft->spec->params, "policies")))
+            remarks_warn(check->draft->job,
+                         "`policies` has no column %s, so no policy holds that fund. Add the column, "
+                         "or an account_value for the funds to add up to.",
+                         table_header(table, column));
+    }
+}
+
+void defaults_judge(const DefaultsCheck *check, Table *table)
+{
+    if (check->policies == 0)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(DEFAULTS); i++)
+        judge(check, table, &DEFAULTS[i]);
+    judge_each_fund(check, table);
+    if (!table_has(table, POLICY_DURATION_MONTHS))
+        table_check_absence(table, POLICY_ISSUE_DATE, could_be_start, check);
+    if (check->death_base_row && !check->basis->catalogue->has_death_benefit)
+        table_refuse_at(
+            table, check->death_base_row, POLICY_DEATH_BASE,
+            "is not used, since no plan has a death_benefit; give a plan one, or list the column in "
+            "ignore_columns");
+}

@@ -1,0 +1,163 @@
+#include "jobs/annuity/report/tally.h"
+
+#include "jobs/annuity/device/shards.h"
+
+void tally_open(const Model *model, Arrays *state)
+{
+    const size_t greeks = arrays_count(model->job, "bumps");
+    const size_t policies = (size_t)model->policy_count;
+
+    ARRAYS_ADD(state, "totals", Totals, 1);
+    ARRAYS_ADD(state, "scenarios", ScenarioValue, model->scenarios);
+    ARRAYS_ADD(state, "policies", Moments, policies * VALUES);
+    ARRAYS_ADD(state, "plans", Moments, model->plan_count * VALUES);
+    ARRAYS_ADD(state, "cashflows", double, model_cashflow_periods(model) * CASHFLOW_COLUMNS);
+    ARRAYS_ADD(state, "greeks", GreekTotals, greeks);
+    ARRAYS_ADD(state, "policy_greeks", Moments, greeks * policies);
+    ARRAYS_ADD(state, "trials", Moments, model->plan_count);
+}
+
+Tally tally_of(const Arrays *state)
+{
+    return (Tally){
+        .totals = ARRAYS_GET(state, "totals", Totals),
+        .scenarios = ARRAYS_GET(state, "scenarios", ScenarioValue),
+        .policies = ARRAYS_GET(state, "policies", Moments),
+        .plans = ARRAYS_GET(state, "plans", Moments),
+        .cashflows = ARRAYS_GET(state, "cashflows", double),
+        .greeks = ARRAYS_GET(state, "greeks", GreekTotals),
+        .policy_greeks = ARRAYS_GET(state, "policy_greeks", Moments),
+        .trials = ARRAYS_GET(state, "trials", Moments),
+    };
+}
+
+/* Adds the partial's array to the state's, which is made if there is none. */
+static const double *add_array(Arrays *state, const char *sum_name, const Arrays *partial, const char *name)
+{
+    const size_t count = arrays_count(partial, name);
+    const double *more = ARRAYS_GET(partial, name, double);
+    double *sums = arrays_find(state, sum_name) ? ARRAYS_GET(state, sum_name, double)
+                                                : ARRAYS_ADD(state, sum_name, double, count);
+
+    for (size_t i = 0; i < count; i++)
+        sums[i] += more[i];
+    return sums;
+}
+
+/* One scenario of a block that has been through every policy. */
+typedef struct Finished {
+    const Model *model;
+    int scenario;
+    size_t stride;
+    const double *by_plan; /* these two point at the scenario's own column */
+    const double *totals;
+} Finished;
+
+static double plan_value(const Finished *done, int leg, int plan, enum Value value)
+{
+    const double *kept = done->by_plan + (leg * done->model->plan_count + plan) * KEPT_VALUES * done->stride;
+
+    return value == VALUE_NET ? kept[VALUE_CLAIMS * done->stride] - kept[VALUE_FEES * done->stride]
+                              : kept[value * done->stride];
+}
+
+static double deficiency(const Finished *done)
+{
+    double running = 0;
+    double worst = 0;
+
+    for (int year = 0; year < model_years(done->model); year++) {
+        running += done->totals[(FLOWS + year) * done->stride];
+        worst = MAX(worst, running);
+    }
+    return worst;
+}
+
+static void finish_valuation(const Finished *done, const Tally *tally)
+{
+    double sums[VALUES] = {0};
+
+    for (enum Value value = 0; value < VALUES; value++) {
+        for (int plan = 0; plan < done->model->plan_count; plan++) {
+            const double amount = plan_value(done, 0, plan, value);
+
+            moments_add(&tally->plans[plan * VALUES + value], done->scenario, amount);
+            sums[value] += amount;
+        }
+        moments_add(&tally->totals->values[value], done->scenario, sums[value]);
+    }
+    for (int flow = 0; flow < FLOWS; flow++)
+        moments_add(&tally->totals->flows[flow], done->scenario, done->totals[flow * done->stride]);
+
+    tally->scenarios[done->scenario] =
+        (ScenarioValue){sums[VALUE_CLAIMS], sums[VALUE_FEES], deficiency(done)};
+    tally->totals->scenarios++;
+}
+
+static void finish_greek(const Finished *done, GreekTotals *totals)
+{
+    double net[2] = {0};
+
+    for (int leg = 0; leg < 2; leg++) {
+        for (int plan = 0; plan < done->model->plan_count; plan++)
+            net[leg] += plan_value(done, leg, plan, VALUE_NET);
+        moments_add(&totals->legs[leg], done->scenario, net[leg]);
+    }
+    moments_add(&totals->greek, done->scenario, (net[0] - net[1]) / 2);
+}
+
+static void finish_trial(const Finished *done, Moments *trials)
+{
+    for (int plan = 0; plan < done->model->plan_count; plan++)
+        moments_add(&trials[plan], done->scenario, plan_value(done, 0, plan, VALUE_NET));
+}
+
+static void add_policies(const Model *model, Pass pass, const Shard *shard, const Arrays *partial,
+                         const Tally *tally)
+{
+    const Moments *moments = ARRAYS_GET(partial, "moments", Moments);
+
+    if (pass.purpose == PASS_VALUATION) {
+        Moments *sums = tally->policies + (size_t)shard->first_policy * VALUES;
+
+        for (int i = 0; i < shard->policies * VALUES; i++)
+            moments_merge(&sums[i], shard->first_scenario, moments[i], shard->scenarios);
+        return;
+    }
+
+    Moments *sums = tally->policy_greeks + (size_t)pass.index * model->policy_count + shard->first_policy;
+    for (int i = 0; i < shard->policies; i++)
+        moments_merge(&sums[i], shard->first_scenario, moments[i * VALUES + VALUE_NET], shard->scenarios);
+}
+
+void tally_add(const Model *model, Pass pass, uint64_t index, const Arrays *partial, Arrays *state)
+{
+    const Tally tally = tally_of(state);
+    const Shard shard = shard_at(model, index);
+    const size_t stride = (size_t)ARRAYS_GET(partial, "work", Work)->width;
+    const double *by_plan = add_array(state, "block_by_plan", partial, "by_plan");
+    const double *totals = NULL;
+
+    if (pass.purpose != PASS_FAIR_FEE)
+        add_policies(model, pass, &shard, partial, &tally);
+    if (pass.purpose == PASS_VALUATION) {
+        totals = add_array(state, "block_totals", partial, "totals");
+        add_array(state, "cashflows", partial, "cashflows");
+    }
+    if (!shard.ends_block)
+        return;
+
+    for (int i = 0; i < shard.scenarios; i++) {
+        const Finished done = {model, shard.first_scenario + i, stride, by_plan + i,
+                               totals ? totals + i : NULL};
+
+        if (totals)
+            finish_valuation(&done, &tally);
+        else if (pass.purpose == PASS_GREEK)
+            finish_greek(&done, &tally.greeks[pass.index]);
+        else
+            finish_trial(&done, tally.trials);
+    }
+    arrays_remove(state, "block_by_plan");
+    arrays_remove(state, "block_totals");
+}

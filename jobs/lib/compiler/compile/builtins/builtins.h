@@ -1,0 +1,75 @@
+/* The built-in methods: one row each, in a table beside the functions that lower them. */
+#pragma once
+
+#include "jobs/lib/compiler/compile/lowering.h"
+
+/* What a method is called on: a bit for each TypeKind, and these. */
+#define ON(kind) (1U << (kind))
+enum {
+    ON_INTEGER = ON(TYPE_INTEGER),
+    ON_NUMBER = ON(TYPE_INTEGER) | ON(TYPE_FLOAT),
+    ON_ARRAY = ON(TYPE_ARRAY),
+    ON_COLLECTION = ON(TYPE_ARRAY) | ON(TYPE_RANGE),
+    ON_OBJECT = ON(TYPE_OBJECT),
+    ON_SCALAR = ON_NUMBER | ON(TYPE_FLAG) | ON(TYPE_SYMBOL) | ON_OBJECT,
+    ON_NOTHING = 1 << 9,
+    ON_MATH = 1 << 10,
+    ON_ARRAY_CLASS = 1 << 11,
+    ON_SECTION = 1 << 12, /* an array or a range, which the section evaluates itself so that it can fuse */
+};
+
+typedef enum Trait {
+    TAKES_BLOCK = 1 << 0,
+    NEEDS_BLOCK = 1 << 1 | TAKES_BLOCK,
+    SEQUENTIAL = 1 << 2,
+    READS_NODES = 1 << 3, /* its arguments are literals, or have keys, so it lowers them itself */
+    OVERRIDABLE = 1 << 4, /* a program may define a function of its name, which clients/ruby does not need */
+} Trait;
+
+enum {
+    ANY_NUMBER = 1024
+};
+
+typedef struct Builtin Builtin;
+
+typedef struct Call {
+    const Builtin *builtin;
+    const Node *node; /* whose body is the block */
+    Operand self;
+    const Operand *arguments;
+    size_t count;
+    bool used;
+} Call;
+
+struct Builtin {
+    unsigned receivers;
+    const char *name;
+    size_t least; /* arguments */
+    size_t most;
+    unsigned traits;
+    Operand (*lower)(Lowering *l, const Call *call);
+    int variant; /* for a function that serves several rows */
+};
+
+/* Each ends with a row that has no name. */
+extern const Builtin number_builtins[];
+extern const Builtin object_builtins[];
+extern const Builtin array_builtins[];
+extern const Builtin iterator_builtins[];
+extern const Builtin section_builtins[];
+extern const Builtin data_builtins[];
+
+/* NULL when there is none. */
+const Builtin *builtin_find(unsigned receiver, const char *name);
+
+/* Adds every name to the set. */
+void builtins_list(GHashTable *names);
+
+/* Whether the call's arguments, block and place suit the built-in. Complains if not. */
+bool builtin_suits(Lowering *l, const Builtin *builtin, const Node *node, size_t count);
+
+/* Whether the operand is of that kind. Complains of `what` if it is of another. */
+bool require_kind(Lowering *l, Operand operand, TypeKind kind, const char *what);
+
+/* A new array of what the call's block gives for each member of the collection. */
+Operand map_over(Lowering *l, const Call *call, Operand collection);

@@ -1,0 +1,27 @@
+/* The compiler's front end: from a program's text to its Code. See docs/program-compiler.md. */
+#pragma once
+
+#include "jobs/lib/compiler/code.h"
+
+typedef struct CompileOptions {
+    bool single;            /* Floats have 32 bits */
+    bool fuse_maps;         /* a pmap and the map or reduction that it feeds become one section */
+    const json_t *gradient; /* params.gradient, or NULL */
+
+    /* compile() sets this. A procedure serves all the classes of its arguments, instead of one set of them.
+     */
+    bool widens_arguments;
+} CompileOptions;
+
+/* NULL, with one fault at /params/source, when the text is not a program of the subset. */
+Code *compile(const char *source, CompileOptions options, Error *err);
+
+/* Refuses a local, a constant or a field that may be read before it is set. Removes every DO_READ, and the
+ * statements that cannot be reached. */
+MUST_CHECK bool check_unset(Code *code, Error *err);
+
+/* Lists the sections, and fills in what each reads and writes. */
+void find_effects(Code *code);
+
+/* Lists the thresholds that depend on the inputs of params.gradient, and removes the others. */
+void find_thresholds(Code *code, const json_t *gradient);

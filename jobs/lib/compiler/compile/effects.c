@@ -1,0 +1,75 @@
+/* What each section reads and writes. Lowering has refused every write that could race. */
+#include "jobs/lib/compiler/compile/compile.h"
+
+typedef struct Survey {
+    const Code *code;
+    Section *section;
+    GHashTable *captured;
+} Survey;
+
+static void note_slot(Survey *survey, int slot)
+{
+    const bool is_outer = slot < survey->section->own_slots && !code_slot(survey->code, slot)->is_constant;
+
+    if (is_outer && g_hash_table_add(survey->captured, GINT_TO_POINTER(slot)))
+        g_array_append_val(survey->section->captured, slot);
+}
+
+static void note_field(Section *section, const Statement *access)
+{
+    const int found = section_field_index(section, access->field);
+
+    if (found < 0)
+        g_array_append_val(section->fields, ((FieldUse){.field = access->field}));
+
+    FieldUse *use = section_field(section, found < 0 ? section->fields->len - 1 : (guint)found);
+    const bool is_own = section->kind == SECTION_EACH && access->in[0] == section->element;
+    use->own |= is_own;
+    use->shared |= !is_own;
+    use->written |= access->kind == DO_SET_FIELD;
+}
+
+static void survey_statement(Statement *statement, void *context)
+{
+    Survey *survey = context;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(statement->in); i++)
+        note_slot(survey, statement->in[i]);
+    if (statement->kind == DO_GET_FIELD || statement->kind == DO_SET_FIELD)
+        note_field(survey->section, statement);
+}
+
+static void list_procedures(Statement *statement, void *procedures)
+{
+    if (statement->kind != DO_CALL || statement->procedure->callers++ > 0)
+        return;
+    statements_visit(statement->procedure->body, list_procedures, procedures);
+    statement->procedure->index = (int)((GPtrArray *)procedures)->len;
+    g_ptr_array_add(procedures, statement->procedure);
+}
+
+static void survey_section(Statement *statement, void *context)
+{
+    Code *code = context;
+
+    if (statement->kind != DO_SECTION)
+        return;
+
+    g_autoptr(GHashTable) captured = g_hash_table_new(NULL, NULL);
+    Section *section = statement->section;
+    Survey survey = {code, section, captured};
+
+    section->index = (int)code->sections->len;
+    section->captured = g_array_new(FALSE, FALSE, sizeof(int));
+    section->fields = g_array_new(FALSE, FALSE, sizeof(FieldUse));
+    section->procedures = g_ptr_array_new();
+    g_ptr_array_add(code->sections, section);
+    statements_visit(section->body, list_procedures, section->procedures);
+    section_visit(section, survey_statement, &survey);
+    note_slot(&survey, section->value);
+}
+
+void find_effects(Code *code)
+{
+    statements_visit(code->body, survey_section, code);
+}

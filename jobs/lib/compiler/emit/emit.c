@@ -1,0 +1,132 @@
+/* The kernels that start the sections' functions, and the text of them all. */
+#include "jobs/lib/compiler/emit/emitter.h"
+
+char *undifferentiable_text(const Section *section)
+{
+    return g_strdup_printf(
+        "%s reads a Float that depends on the gradient's inputs, and of the parallel sections only "
+        "pmean is differentiated; use pmean, or sequential code",
+        section->name);
+}
+
+static const char *parameters_for(EmitOptions options)
+{
+    return options.gradient ? "global long *heap, global SectionFault *fault, SectionLaunch launch,\n"
+                              "    global const int *origins, global long *tapes, global double *all_adjoints"
+                            : "global long *heap, global SectionFault *fault, SectionLaunch launch";
+}
+
+static const char *arguments_for(EmitOptions options)
+{
+    return options.gradient ? "heap, fault, launch, origins, tapes, all_adjoints" : "heap, fault, launch";
+}
+
+static char *named(const char *text, const char *name)
+{
+    g_auto(GStrv) pieces = g_strsplit(text, "#", 0);
+
+    return g_strjoinv(name, pieces);
+}
+
+static char *kernel_text(const char *name, SectionText text, EmitOptions options)
+{
+    g_autofree char *procedures = named(text.procedures, name);
+    g_autofree char *body = named(text.body, name);
+
+    return g_strdup_printf("%sSECTION void run_%s(%s, Share share)\n{\n%s}\n\n"
+                           "#if TEAM > 1\n"
+                           "kernel void %s(%s)\n{\n    publish_result(heap, launch);\n"
+                           "    run_%s(%s, share_of(launch));\n}\n"
+                           "#endif\n",
+                           procedures, name, parameters_for(options), body, name, parameters_for(options),
+                           name, arguments_for(options));
+}
+
+/* A CPU's driver starts a linker for each kernel, so there all sections share one. On a GPU each would then
+ * have the registers of the largest. */
+static void append_joint_kernel(const Code *code, Kernels *kernels, EmitOptions options)
+{
+    bool tallies = false;
+
+    g_string_append_printf(kernels->text,
+                           "#if TEAM == 1\nkernel void " JOINT_KERNEL "(%s)\n{\n"
+                           "    const Share share = share_of(launch);\n"
+                           "    publish_result(heap, launch);\n",
+                           parameters_for(options));
+    for (size_t i = 0; i < kernels->count; i++) {
+        const Kernel *kernel = &kernels->by_section[i];
+
+        if (kernel->name)
+            g_string_append_printf(kernels->text, "    if (launch.section == %zu) run_%s(%s, share);\n", i,
+                                   kernel->name, arguments_for(options));
+        tallies |= section_is_light_tally(g_ptr_array_index(code->sections, i));
+    }
+    if (tallies)
+        g_string_append(kernels->text, "    if (launch.bins) tally_results(heap, launch);\n");
+    g_string_append(kernels->text, "}\n#endif\n");
+}
+
+static void count_long_call(Statement *statement, void *count)
+{
+    const Operation operation = statement->operation;
+
+    if (statement->kind == DO_OPERATION)
+        *(size_t *)count += operation == OP_REAL_POWER || operation == OP_REAL_MODULO ||
+                            (operation >= OP_NORMAL && operation != OP_SQRT);
+}
+
+/* `by_text` has the kernels that are in the program so far. */
+static bool add_kernel(Kernels *kernels, const Code *code, const Section *section, EmitOptions options,
+                       GHashTable *by_text, Error *err)
+{
+    Kernel *kernel = &kernels->by_section[section->index];
+    SectionText text;
+
+    if (!write_section(code, section, options, kernels, &text, err))
+        return false;
+
+    g_autofree char *whole = g_strconcat(text.procedures, text.body, NULL);
+    const Kernel *twin = g_hash_table_lookup(by_text, whole);
+    kernel->name = twin ? g_strdup(twin->name) : g_strdup_printf("%s_%d", section->name, section->index + 1);
+    kernel->text = kernel_text(kernel->name, text, options);
+    if (!twin) {
+        g_string_append_printf(kernels->text, "%s\n", kernel->text);
+        section_visit(section, count_long_call, &kernels->long_calls);
+        g_hash_table_insert(by_text, g_steal_pointer(&whole), kernel);
+    }
+    g_free(text.procedures);
+    g_free(text.body);
+    return true;
+}
+
+Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
+{
+    g_autoptr(GHashTable) by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(Kernels) kernels = g_new0(Kernels, 1);
+
+    kernels->by_section = g_new0(Kernel, code->sections->len);
+    kernels->text = g_string_new(NULL);
+    while (kernels->count < code->sections->len) {
+        const Section *section = g_ptr_array_index(code->sections, kernels->count);
+
+        kernels->by_section[kernels->count++].checks = g_array_new(FALSE, FALSE, sizeof(Check));
+        if (!section_is_identity(section) && !add_kernel(kernels, code, section, options, by_text, err))
+            return NULL;
+    }
+    append_joint_kernel(code, kernels, options);
+    return g_steal_pointer(&kernels);
+}
+
+void kernels_free(Kernels *kernels)
+{
+    if (!kernels)
+        return;
+    for (size_t i = 0; i < kernels->count; i++) {
+        g_free(kernels->by_section[i].name);
+        g_free(kernels->by_section[i].text);
+        g_array_unref(kernels->by_section[i].checks);
+    }
+    g_string_free(kernels->text, TRUE);
+    g_free(kernels->by_section);
+    g_free(kernels);
+}

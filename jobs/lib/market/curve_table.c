@@ -1,0 +1,58 @@
+#include "jobs/lib/market/curve_table.h"
+
+#include <math.h>
+
+#include "jobs/lib/market/tenor.h"
+
+enum {
+    TIME,
+    RATE
+};
+
+static void insert_node(Table *table, GArray *nodes, CurveNode node)
+{
+    guint place = nodes->len;
+
+    while (place > 0 && g_array_index(nodes, CurveNode, place - 1).time > node.time)
+        place--;
+    if (place > 0 && g_array_index(nodes, CurveNode, place - 1).time == node.time)
+        table_refuse(table, TIME, "repeats the time %.15g", node.time);
+    else
+        g_array_insert_val(nodes, place, node);
+}
+
+GArray *curve_read(Spec *spec, const json_t *value, const char *pointer, double min_rate, double max_rate,
+                   Error *err)
+{
+    return curve_read_within(spec, value, pointer, (RateLimits){min_rate, max_rate, INFINITY}, err);
+}
+
+GArray *curve_read_within(Spec *spec, const json_t *value, const char *pointer, RateLimits limits, Error *err)
+{
+    static const TableColumn columns[] = {{.name = "time", .required = true},
+                                          {.name = "rate", .required = true}};
+    const TableLayout layout = {
+        .columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_CURVE_NODES};
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(CurveNode));
+    CurveNode node = {.time = 1};
+
+    if (json_is_number(value) || json_is_string(value)) {
+        if (!rate_read(value, pointer, limits, &node.rate, err))
+            return NULL;
+        g_array_append_val(nodes, node);
+        return g_steal_pointer(&nodes);
+    }
+
+    g_autoptr(Table) table = table_open(spec, value, pointer, &layout, err);
+    if (!table)
+        return NULL;
+    while (table_next(table)) {
+        table_rate(table, RATE, limits, &node.rate);
+        if (table_time(table, TIME, MAX_YEARS, &node.time))
+            insert_node(table, nodes, node);
+    }
+    if (nodes->len > 0 && g_array_index(nodes, CurveNode, 0).time == 0 &&
+        g_array_remove_index(nodes, 0)->len == 0)
+        table_refuse_at(table, 0, TIME, "needs a time above 0");
+    return table_finish(table) ? g_steal_pointer(&nodes) : NULL;
+}

@@ -1,0 +1,40 @@
+#include "jobs/lib/table/rate.h"
+
+#include <math.h>
+#include <string.h>
+
+static char *both_readings(double bare)
+{
+    return g_strdup_printf("%.10g would be %.10g%% a year; write \"%.10g%%\" if that is meant, and otherwise "
+                           "\"%.10g%%\" or %.10g",
+                           bare, 100 * bare, 100 * bare, bare, bare / 100);
+}
+
+bool table_rate(Table *table, size_t column, RateLimits limits, double *value)
+{
+    double rate = NAN;
+
+    if (!table_number_in(table, column, limits.min, limits.max, &rate))
+        return false;
+    if (fabs(rate) > limits.max_bare && !strchr(table_peek(table, column), '%')) {
+        g_autofree char *advice = both_readings(rate);
+        return table_refuse(table, column, "%s", advice);
+    }
+    if (!isnan(rate))
+        *value = rate;
+    return true;
+}
+
+bool rate_read(const json_t *value, const char *pointer, RateLimits limits, double *rate, Error *err)
+{
+    const char *text = json_string_value(value);
+
+    *rate = text ? number_reading(text) : json_number_value(value);
+    if (!(*rate >= limits.min && *rate <= limits.max))
+        return refuse(err, pointer, "must be %g%% to %g%%", 100 * limits.min, 100 * limits.max);
+    if (text || fabs(*rate) <= limits.max_bare)
+        return true;
+
+    g_autofree char *advice = both_readings(*rate);
+    return refuse(err, pointer, "%s", advice);
+}
