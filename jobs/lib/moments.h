@@ -21,7 +21,7 @@ static inline void moments_add(Moments *moments, int before, double sample)
 }
 
 /* NAN for fewer than two samples. */
-static inline double moments_stderr(Moments moments, int samples)
+static inline double moments_stderr(Moments moments, double samples)
 {
     return samples > 1 ? sqrt(moments.squares / (samples - 1) / samples) : NAN;
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "jobs/lib/normal.h"
+
 enum {
     MAX_VALUES = 160 /* in one call's arguments, of which a column of ages is the longest */
 };
@@ -60,20 +62,6 @@ static CellValue number(double value)
     return (CellValue){.number = value};
 }
 
-/* Newton's method, in the lower tail, where erfc() keeps its digits. It cannot overshoot from 0. */
-static double normal_quantile(double chance)
-{
-    const double tail = fmin(chance, 1 - chance);
-    double z = 0;
-    double move;
-
-    do {
-        move = (erfc(-z / M_SQRT2) / 2 - tail) * exp(z * z / 2) * sqrt(2 * M_PI);
-        z -= move;
-    } while (fabs(move) > 1e-10);
-    return chance < 0.5 ? z : -z;
-}
-
 static double add(double a, double b)
 {
     return a + b;
@@ -94,7 +82,7 @@ static const struct {
 static const struct {
     const char *name;
     double (*apply)(double);
-} MAPS[] = {{"EXP", exp}, {"SQRT", sqrt}, {"INT", floor}, {"_xlfn.NORM.S.INV", normal_quantile}};
+} MAPS[] = {{"EXP", exp}, {"SQRT", sqrt}, {"INT", floor}, {"_xlfn.NORM.S.INV", inverse_normal}};
 
 static double fold(const Arguments *arguments, double (*combine)(double, double))
 {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "jobs/basket/volatility/quotes.h"
+#include "jobs/lib/moments.h"
 
 State basket_state(const Model *model, Arrays *arrays)
 {
@@ -41,7 +42,7 @@ Estimated basket_mean_of(const double batches[BATCHES])
     mean /= BATCHES;
     for (uint batch = 0; batch < BATCHES; batch++)
         squares += (batches[batch] - mean) * (batches[batch] - mean);
-    return (Estimated){mean, sqrt(squares / (BATCHES - 1) / BATCHES)};
+    return (Estimated){mean, moments_stderr((Moments){mean, squares}, BATCHES)};
 }
 
 uint basket_paths_run(const State *state)

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "jobs/lib/normal.h"
+
 static int64_t floored_quotient(int64_t a, int64_t b)
 {
     if (b == 0 || b == -1)
@@ -156,21 +158,6 @@ static double excess(int64_t integer, double real, bool single)
 static double uniform_of(int64_t word, bool single)
 {
     return single ? ((double)(word >> 9) + 0.5) * 0x1p-23 : ((double)word + 0.5) * 0x1p-32;
-}
-
-/* Abramowitz and Stegun's 26.2.23 is good to 5e-4, and each of Halley's steps cubes the error. */
-static double inverse_normal(double p)
-{
-    const double tail = MIN(p, 1 - p);
-    const double t = sqrt(-2 * log(tail));
-    double x =
-        t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
-
-    for (int step = 0; step < 2; step++) {
-        const double newton = (erfc(x * M_SQRT1_2) / 2 - tail) * sqrt(2 * M_PI) * exp(x * x / 2);
-        x += newton / (1 - x * newton / 2);
-    }
-    return p < 0.5 ? -x : x;
 }
 
 static double math_function(Operation operation, double a, double b)

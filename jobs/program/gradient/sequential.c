@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "jobs/lib/moments.h"
 #include "jobs/lib/remarks.h"
 #include "jobs/program/run/section.h"
 
@@ -149,7 +150,7 @@ double slope_error(const double slopes[BATCHES + 1])
 
     for (int batch = 0; batch < BATCHES; batch++)
         squares += (slopes[batch] - slopes[ALL_PATHS]) * (slopes[batch] - slopes[ALL_PATHS]);
-    return sqrt(squares / (BATCHES - 1) / BATCHES);
+    return moments_stderr((Moments){slopes[ALL_PATHS], squares}, BATCHES);
 }
 
 static void keep_slopes(Gradient *gradient, const double *adjoints, int batch)

@@ -4,6 +4,7 @@
  * subtrees, a window at a time, and the host joins those, so memory does not grow with the count. */
 #include <math.h>
 
+#include "jobs/lib/moments.h"
 #include "jobs/program/run/section.h"
 
 enum {
@@ -185,7 +186,7 @@ bool compute_mean(SectionRun *run, Mean *mean)
     if (!reduce(run, &all, &mean->origin))
         return false;
     mean->value = all.value.real / count;
-    mean->error = sqrt(all.squares / (count - 1) / count);
+    mean->error = moments_stderr((Moments){mean->value, all.squares}, count);
     return true;
 }
 
