@@ -1,4 +1,12 @@
-/* The kind `traffic`: a street network in front of a built-in program. See docs/traffic.md. */
+/* The kind `traffic`: a street network in front of a built-in program, examples/program/traffic.rb.
+ * docs/traffic.md has the model. It is the one kind that includes another.
+ *
+ *   link_table.c, tntp.c, units.c   `prepare`, on a host: read links in their file's units
+ *   network.c, accuracy.c           make the program's streets of them, and warn of settings that spoil a
+ * result report.c                        `run`: turns what the program records into the summary and the
+ * series
+ *
+ * A link is a row of the user's file, and a street is one direction of it. */
 #pragma once
 
 #include "jobs/kind.h"

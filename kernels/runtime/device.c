@@ -74,6 +74,11 @@ const DeviceInfo *device_info(const Device *device)
     return &device->info;
 }
 
+size_t device_size(const Device *device, size_t narrow, size_t wide)
+{
+    return device->info.is_wide ? wide : narrow;
+}
+
 bool device_finish(Device *device, Error *err)
 {
     launches_follow(device);

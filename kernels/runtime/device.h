@@ -21,13 +21,18 @@ typedef struct DeviceInfo {
     char id[16]; /* "gpu0", "cpu1": the type, and its place among devices of that type */
     char name[256];
     char driver[256];
-    bool is_gpu;
+    bool is_gpu; /* for choosing a device and minding its memory; kinds go by the profile */
     uint64_t memory_bytes;
     uint64_t max_buffer_bytes;
     unsigned compute_units; /* for sizing launches; results must not depend on it */
-    unsigned lanes;         /* doubles in a `real`: 1 on a GPU, 8 on a CPU. THRONG_LANES overrides it */
-    unsigned team;          /* work-items that share a table: 1 with several lanes, else up to 256 */
-    unsigned largest_team;  /* up to 512, which leaves each work-item of a GPU 128 registers */
+
+    /* The profile, which says how work is laid out. A GPU's is wide: many work-items of one lane, in large
+     * teams. A CPU has few, of several lanes. THRONG_LANES=1 gives a CPU all of the wide one, ON_GPU
+     * included. */
+    bool is_wide;
+    unsigned lanes;        /* doubles in a `real` */
+    unsigned team;         /* work-items that share a table: 1, or up to 256 if wide */
+    unsigned largest_team; /* up to 512, which leaves each work-item of a GPU 128 registers */
 } DeviceInfo;
 
 typedef struct DeviceStats {
@@ -49,6 +54,9 @@ GArray *device_list(json_t *notes, Error *err);
 Device *device_open(const char *id, Error *err);
 void device_close(Device *device);
 const DeviceInfo *device_info(const Device *device);
+
+/* The one of two sizes that suits the device's profile. */
+size_t device_size(const Device *device, size_t narrow, size_t wide);
 
 /* Waits for the queue, returns the task's buffers to the pool, and gives what the task cost. Buffers that
  * a failed task was to fill for keeping are forgotten. */

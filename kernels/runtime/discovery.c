@@ -87,7 +87,8 @@ static DeviceInfo describe(cl_device_id handle)
 
     info.is_gpu = (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
     info.lanes = choose_lanes(info.is_gpu);
-    info.largest_team = info.lanes > 1 ? 1 : LARGEST_GPU_TEAM;
+    info.is_wide = info.lanes == 1;
+    info.largest_team = info.is_wide ? LARGEST_GPU_TEAM : 1;
     while (info.largest_team > max_group)
         info.largest_team /= 2;
     info.team = MIN(info.largest_team, GPU_TEAM);

@@ -30,7 +30,7 @@ static char *defines_for(const DeviceInfo *info, const ProgramSource *source)
 {
     return g_strdup_printf("#define LANES %u\n#define TEAM %u\n#define SINGLE %d\n#define ON_GPU %d\n%s\n",
                            source->lanes ? source->lanes : info->lanes,
-                           source->team ? source->team : info->team, source->single, info->is_gpu,
+                           source->team ? source->team : info->team, source->single, info->is_wide,
                            source->defines ? source->defines : "");
 }
 

@@ -67,8 +67,8 @@ static Work work_for(const Runner *runner, const Shard *shard)
     const Model *model = &runner->model;
     const int width = divide_up(shard->scenarios, runner->lanes) * runner->lanes;
     const int rows = model_ledger_rows(model);
-    const int wanted =
-        divide_up(runner->team > 1 ? GPU_ITEMS : CPU_ITEMS, items_per_chunk(runner, shard->scenarios));
+    const int wanted = divide_up((int)device_size(runner->device, CPU_ITEMS, GPU_ITEMS),
+                                 items_per_chunk(runner, shard->scenarios));
     const uint64_t room = MAX(LEDGER_BYTES, device_info(runner->device)->max_buffer_bytes / 8);
     const int fitting = (int)MIN(room / (sizeof(double) * rows * width), GPU_ITEMS);
 
@@ -113,7 +113,7 @@ static void project_leg(Runner *runner, const Shard *shard, Work work, int leg, 
 /* For a sum of so many terms in each cell: see kernels/annuity/sums.cl. */
 static uint32_t slices_for(const Runner *runner, size_t cells, int terms)
 {
-    const size_t wanted = runner->team > 1 ? GPU_ITEMS / cells : 1;
+    const size_t wanted = device_size(runner->device, 1, GPU_ITEMS / cells);
 
     return (uint32_t)MAX(1, MIN(wanted, MIN(runner->team, (size_t)terms)));
 }

@@ -62,7 +62,7 @@ static void count_teams(Engine *engine, size_t tiles)
 {
     const DeviceInfo *info = device_info(engine->device);
     const Mode mode = basket_full_mode(engine->setup);
-    const size_t wanted = (size_t)info->compute_units * (info->is_gpu ? TEAMS_A_GPU_UNIT : 1);
+    const size_t wanted = (size_t)info->compute_units * (info->is_wide ? TEAMS_A_GPU_UNIT : 1);
     const size_t tiles_each =
         1 + LAUNCH_TOTALS_BYTES / sizeof(double) / basket_slots(engine->setup, mode).count;
 

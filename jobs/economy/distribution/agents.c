@@ -28,7 +28,7 @@ unsigned agent_teams(const Households *households)
     const DeviceInfo *info = device_info(households->solver->device);
     const unsigned agents = households->model->agents;
 
-    if (info->team > 1)
+    if (info->is_wide)
         return MIN((agents - 1) / (AGENTS_PER_LANE * info->largest_team) + 1, MAX_GPU_AGENT_TEAMS);
     return CLAMP(MIN(agents / SOLO_AGENTS, MAX_BIN_BYTES / BIN_BYTES / households->shape.cells), 1,
                  info->compute_units);
@@ -40,7 +40,7 @@ Buffer *agents_allocate(const Households *households, Setting *setting)
     const Model *model = households->model;
     const size_t room = (size_t)(model->agents + WIDEST_BLOCK - 1) / WIDEST_BLOCK * WIDEST_BLOCK;
 
-    setting->bin_sets = device_info(device)->team > 1 ? 1 : agent_teams(households);
+    setting->bin_sets = device_info(device)->is_wide ? 1 : agent_teams(households);
     setting->slots_at = room * (model->single ? sizeof(float) : sizeof(double));
     setting->bins_at = setting->slots_at + room * sizeof(uint32_t);
     return device_buffer(device,

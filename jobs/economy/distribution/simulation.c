@@ -26,8 +26,7 @@ static const double SHORTEST_SEGMENT = 4;
 unsigned simulation_segments(const Solver *solver, const Model *model)
 {
     const double most = model->periods * (1 - model_highest_discount_factor(model)) / SHORTEST_SEGMENT;
-    const unsigned segments =
-        (unsigned)fmin(most, device_info(solver->device)->team > 1 ? GPU_SEGMENTS : CPU_SEGMENTS);
+    const unsigned segments = (unsigned)fmin(most, device_size(solver->device, CPU_SEGMENTS, GPU_SEGMENTS));
 
     /* An even number shares out evenly over most processors. */
     return MAX(segments / 2 * 2, 1);

@@ -105,7 +105,7 @@ bool solver_progress(Solver *solver, double residual, double tolerance, Error *e
 
 static unsigned teams_for(const Solver *solver, size_t cells)
 {
-    const bool is_wide = device_info(solver->device)->team > 1;
+    const bool is_wide = device_info(solver->device)->is_wide;
 
     if (cells <= (is_wide ? GPU_SOLO_CELLS : CPU_SOLO_CELLS))
         return 1;
@@ -136,12 +136,12 @@ Grid solver_simulation_grid(const Solver *solver, unsigned teams)
 
 bool solver_is_launch_bound(const Solver *solver, size_t cells)
 {
-    return device_info(solver->device)->team > 1 && (double)cells < GPU_CELLS_PER_LAUNCH;
+    return device_info(solver->device)->is_wide && (double)cells < GPU_CELLS_PER_LAUNCH;
 }
 
 unsigned solver_steps_between_waits(const Solver *solver, double cells)
 {
-    const bool is_wide = device_info(solver->device)->team > 1;
+    const bool is_wide = device_info(solver->device)->is_wide;
 
     return (unsigned)fmax(1, (is_wide ? GPU_CELLS_PER_HEARTBEAT : CPU_CELLS_PER_HEARTBEAT) / cells);
 }

@@ -80,9 +80,10 @@ PathSums *path_sums_new(SectionRun *run)
     share_heap(run);
 
     const size_t inputs = m->gradient->inputs->len;
-    const size_t useful = MIN(run->count / BATCHES / m->lanes + 1, info->is_gpu ? GPU_STRANDS : CPU_STRANDS);
-    const size_t room =
-        MIN(info->is_gpu ? GPU_STRAND_CELLS : CPU_STRAND_CELLS, info->max_buffer_bytes / sizeof(Value));
+    const size_t useful =
+        MIN(run->count / BATCHES / m->lanes + 1, device_size(m->device, CPU_STRANDS, GPU_STRANDS));
+    const size_t room = MIN(device_size(m->device, CPU_STRAND_CELLS, GPU_STRAND_CELLS),
+                            info->max_buffer_bytes / sizeof(Value));
     const size_t strands = CLAMP(room / MAX(state->tape_cells, inputs * m->lanes), 1, useful);
     run->strands = (Strands){
         .count = strands,

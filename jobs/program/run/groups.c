@@ -48,10 +48,10 @@ static size_t rank_keys(SectionRun *run, size_t keys)
 static size_t runs_for(const SectionRun *run, size_t groups)
 {
     const DeviceInfo *info = device_info(run->m->device);
-    const size_t least_run = info->team > 1 ? LEAST_GPU_RUN : LEAST_CPU_RUN;
+    const size_t least_run = info->is_wide ? LEAST_GPU_RUN : LEAST_CPU_RUN;
     const size_t useful = MIN(run->count / least_run, 4 * run->count / MAX(groups, 1));
 
-    return CLAMP(useful, 1, info->team > 1 ? MOST_GPU_RUNS : info->compute_units);
+    return CLAMP(useful, 1, info->is_wide ? MOST_GPU_RUNS : info->compute_units);
 }
 
 static void launch_by_run(SectionRun *run, const char *kernel, const Grouping *grouping)
@@ -136,7 +136,7 @@ static void count_into_sizes(SectionRun *run, const Grouping *grouping)
 {
     Machine *m = run->m;
 
-    if (device_info(m->device)->team == 1) {
+    if (!device_info(m->device)->is_wide) {
         launch_by_run(run, "count_keys", grouping);
         return;
     }
@@ -154,7 +154,7 @@ static void expect_counts(SectionRun *run, const Grouping *grouping)
 /* On a CPU, a few light keys are counted by the launch that gives them. */
 static bool tally_into(SectionRun *run, const Grouping *grouping)
 {
-    if (device_info(run->m->device)->team == 1 && run->count > 0 && section_is_light_tally(run->section)) {
+    if (!device_info(run->m->device)->is_wide && run->count > 0 && section_is_light_tally(run->section)) {
         run->launch.bins = grouping->bins;
         run->launch.groups = grouping->groups;
         expect_counts(run, grouping);
@@ -207,7 +207,7 @@ static Value group_by_keys(SectionRun *run, size_t keys)
 {
     const SectionKind kind = run->section->kind;
 
-    if (kind == SECTION_TALLY && (device_info(run->m->device)->team > 1 || run->count <= SHORT_TALLY))
+    if (kind == SECTION_TALLY && (device_info(run->m->device)->is_wide || run->count <= SHORT_TALLY))
         return tally_at_once(run, keys, (size_t)run->argument);
     if (!compute_keys(run, keys))
         return integer_value(0);

@@ -44,15 +44,14 @@ Grid team_each(const Machine *m, size_t items)
     return (Grid){items * team, team};
 }
 
-/* Under 65,536 work-items, past which PoCL would compile each kernel a second time. */
+/* On a CPU, under 65,536 work-items, past which PoCL would compile each kernel a second time. */
 Grid grid_for(const Machine *m, size_t items)
 {
     const DeviceInfo *info = device_info(m->device);
-    const size_t per_unit = info->team > 1 ? LARGE_TEAMS_PER_UNIT : LONE_ITEMS_PER_UNIT;
+    const size_t per_unit = device_size(m->device, LONE_ITEMS_PER_UNIT, LARGE_TEAMS_PER_UNIT);
     const size_t teams = MIN((items + info->team - 1) / info->team, info->compute_units * per_unit);
 
-    return (Grid){info->is_gpu ? teams * info->team : MIN(teams, 65535 / info->team) * info->team,
-                  info->team};
+    return (Grid){device_size(m->device, MIN(teams, 65535), teams) * info->team, info->team};
 }
 
 static void set_argument(Memory *memory, size_t address, Value value, uint32_t origin)
@@ -134,7 +133,7 @@ static void launch_piece(SectionRun *run, Range piece)
         arg_buffer(run->strands.tapes),
         arg_buffer(run->strands.adjoints),
     };
-    device_launch(m->device, program, info->team > 1 ? kernel->name : JOINT_KERNEL, grid, args,
+    device_launch(m->device, program, info->is_wide ? kernel->name : JOINT_KERNEL, grid, args,
                   m->gradient ? 6 : 3);
     backlog_add(m, run->state, (double)piece.count * (double)run->launch.ticks);
 }

@@ -89,7 +89,7 @@ static void tree_add(Tree *tree, Subtree subtree)
 /* The host waits once for each. */
 static size_t window_of(const SectionRun *run)
 {
-    return MIN(device_info(run->m->device)->is_gpu ? GPU_WINDOW : CPU_WINDOW, run->count);
+    return MIN(device_size(run->m->device, CPU_WINDOW, GPU_WINDOW), run->count);
 }
 
 static void reduce_window(SectionRun *run, Tree *tree, size_t values, size_t count, size_t partials)
@@ -97,7 +97,7 @@ static void reduce_window(SectionRun *run, Tree *tree, size_t values, size_t cou
     Machine *m = run->m;
     Memory *memory = &m->heap.memory;
     const size_t blocks = (count + BLOCK - 1) / BLOCK;
-    const Grid grid = device_info(m->device)->team > 1 ? team_each(m, blocks) : grid_for(m, blocks);
+    const Grid grid = device_info(m->device)->is_wide ? team_each(m, blocks) : grid_for(m, blocks);
 
     share_heap(run);
     memory_device_writes(memory, partials, 2 * blocks);
