@@ -133,6 +133,21 @@ TEST(two_generations_have_their_closed_form_capital)
     assert_json_near(at(outcome, "/series/ages/mass"), json_of("[0.6, 0.4]"), 1e-12);
 }
 
+TEST(the_yearly_defaults_hold_for_a_generation_and_for_a_day)
+{
+    const double patience = pow(0.96, 30);
+    const double depreciation = 1 - pow(0.92, 30);
+    const json_t *diamond = solve(economy("'market': 'capital', 'risk_aversion': 1, 'period_years': 30,"
+                                          " 'life': {'profile': [1], 'retired_periods': 1}"));
+    const json_t *daily = economy("'market': 'none', 'prices': {'rate': 0}, 'period_years': 0.004,"
+                                  " 'life': {'profile': [1, 1]}");
+
+    assert_near(1 / figure(diamond, "price"), 1 + 0.36 / 0.64 * (1 + patience) / patience - depreciation, 1e-5);
+    assert_near(figure(solve(daily), "income/persistence"), pow(0.9, 0.004), 1e-9);
+    assert_refused(shared_daemon(), changed(daily, "/params/period_years", "0.001"), "/params/period_years",
+                   "discount_factor");
+}
+
 /* With β (1 + rate) = 1, no risk and free borrowing, consumption is the annuity of lifetime income. */
 TEST(a_life_with_the_natural_limit_consumes_its_annuity)
 {
@@ -210,6 +225,42 @@ TEST(a_target_far_past_the_first_grid_is_met_and_one_out_of_reach_fails)
                    "/params/calibrate/0/parameter", "first guess");
     assert_refused(shared_daemon(), changed(spec, "/params/calibrate/0/parameter", "'income.states'"),
                    "/params/calibrate/0/parameter", "smoothly");
+}
+
+static json_t *savers_with_target(const char *target, double value)
+{
+    return economy(text_of("'market': 'none', 'prices': {'rate': 0.01}, 'discount_factor': 0.95,"
+                           " 'income': {'std': 0.7},"
+                           " 'calibrate': [{'parameter': 'discount_factor', 'target': '%s', 'value': %g}]",
+                           target, value));
+}
+
+TEST(median_wealth_is_a_target_like_any_other)
+{
+    const json_t *outcome = solve(savers_with_target("distribution.asset_quantiles.p50", 1.54));
+    const json_t *cells = at(outcome, "/series/distribution");
+    double poorer = 0;
+
+    for (size_t row = 0; row < json_array_size(at(cells, "/mass")); row++)
+        poorer += number_at(cells, "/assets/%zu", row) < 1.54 ? number_at(cells, "/mass/%zu", row) : 0;
+    assert_near(figure(outcome, "distribution/asset_quantiles/p50"), 1.54, 2e-8);
+    assert_near(poorer, 0.5, 0.005);
+    assert_true(figure(outcome, "distribution/asset_quantiles/p1") == 0);
+}
+
+TEST(a_small_share_is_met_to_a_part_of_itself)
+{
+    assert_near(figure(solve(savers_with_target("distribution.mpc", 0.02)), "distribution/mpc"), 0.02, 2e-4);
+    assert_near(figure(solve(savers_with_target("distribution.constrained_share", 0.001)),
+                       "distribution/constrained_share"),
+                0.001, 1e-5);
+}
+
+TEST(a_parameter_that_no_type_uses_is_refused)
+{
+    assert_refused(shared_daemon(),
+                   changed(savers_with_target("assets", 3), "/params/types", "[{'share': 1, 'discount_factor': 0.9}]"),
+                   "/params/calibrate/0/parameter", "types.0.discount_factor");
 }
 
 /* Jacobians */
@@ -337,6 +388,7 @@ TEST(what_cannot_be_solved_is_refused_at_the_field)
         {"/params/life", "{'profile': [1, 1], 'survival': [1, 1]}", "/params/life/survival", "but the last"},
         {"/params/life", "{'profile': [1], 'retired_periods': 2, 'pension': 0.6}", "/params/life/pension",
          "below 0.5"},
+        {"/params/life", "{'profile': [1, 0], 'pension': 0.4}", "/params/life/pension", "retired_periods"},
         {"/params/income", "{'levels': [1, 2], 'transition': [[1, 0], [0, 1]]}", "/params/income/transition",
          "types"},
     };
@@ -356,10 +408,14 @@ int main(void)
         cmocka_unit_test(identical_types_give_the_result_of_one),
         cmocka_unit_test(at_given_prices_each_type_lives_as_it_would_alone),
         cmocka_unit_test(two_generations_have_their_closed_form_capital),
+        cmocka_unit_test(the_yearly_defaults_hold_for_a_generation_and_for_a_day),
         cmocka_unit_test(a_life_with_the_natural_limit_consumes_its_annuity),
         cmocka_unit_test(with_early_deaths_and_growth_the_goods_market_clears),
         cmocka_unit_test(a_calibration_finds_the_parameters_that_made_its_targets),
         cmocka_unit_test(a_target_far_past_the_first_grid_is_met_and_one_out_of_reach_fails),
+        cmocka_unit_test(median_wealth_is_a_target_like_any_other),
+        cmocka_unit_test(a_small_share_is_met_to_a_part_of_itself),
+        cmocka_unit_test(a_parameter_that_no_type_uses_is_refused),
         cmocka_unit_test(jacobians_give_the_nonlinear_path_of_a_small_shock),
         cmocka_unit_test(jacobians_give_the_long_run_and_keep_to_the_budget),
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),

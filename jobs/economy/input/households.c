@@ -6,7 +6,6 @@
 static const char LIMIT[] = "/params/borrowing_limit";
 
 static const double YEARLY_DISCOUNT_FACTOR = 0.96;
-static const double LEAST_DISCOUNT_FACTOR = 0.5;
 static const double MOST_DISCOUNT_FACTOR = 0.9999; /* of those who live for ever */
 static const double LEAST_BOND_LIMIT = 1e-6;
 static const double SHARE_TOLERANCE = 1e-5;
@@ -15,13 +14,16 @@ static const double SHARE_TOLERANCE = 1e-5;
  * rounding would swamp a gain in welfare. */
 static const double NEARLY_LOG = 1e-6;
 
-static void read_preferences(json_t *params, Model *model)
+static void read_preferences(json_t *params, Model *model, Error *err)
 {
     const json_t *labor = json_object_get(params, "labor");
     const double usual = pow(YEARLY_DISCOUNT_FACTOR, model->period_years);
 
-    json_set_default(params, "discount_factor",
-                     json_real(CLAMP(usual, LEAST_DISCOUNT_FACTOR, MOST_DISCOUNT_FACTOR)));
+    if (usual > MOST_DISCOUNT_FACTOR && !json_object_get(params, "discount_factor"))
+        refuse(err, "/params/period_years",
+               "is too short for the default discount_factor of %g a year; give one of at most %g a period",
+               YEARLY_DISCOUNT_FACTOR, MOST_DISCOUNT_FACTOR);
+    json_set_default(params, "discount_factor", json_real(fmin(usual, MOST_DISCOUNT_FACTOR)));
     model->risk_aversion = json_get_number(params, "risk_aversion");
     if (fabs(model->risk_aversion - 1) < NEARLY_LOG)
         model->risk_aversion = 1;
@@ -82,8 +84,7 @@ static void find_age_masses(Model *model)
         life->working_mass += age < life->working_ages ? life->mass[age] : 0;
         efficiency += life->mass[age] * life->profile[age];
     }
-    life->payroll_tax =
-        life->working_ages < life->ages ? life->replacement * (1 / life->working_mass - 1) : 0;
+    life->payroll_tax = life->replacement * (1 / life->working_mass - 1);
     model->labor[0] *= efficiency;
 }
 
@@ -115,6 +116,9 @@ static bool read_life(const json_t *given, Model *model, Error *err)
         return refuse(err, "/params/life/survival",
                       "needs a chance for each of the %zu ages but the last, got %zu", ages,
                       json_array_size(survival));
+    if (json_get_number(given, "pension") > 0 && ages == json_array_size(profile))
+        return refuse(err, "/params/life/pension",
+                      "is paid to nobody; end the profile at the last working age, and give retired_periods");
     life->ages = (unsigned)ages;
     life->working_ages = (unsigned)json_array_size(profile);
     life->growth = json_get_number(given, "population_growth");
@@ -194,7 +198,7 @@ void read_households(json_t *params, Model *model, Error *err)
 
     for (size_t i = 0; i < G_N_ELEMENTS(stationary_members); i++)
         require_stationary(params, stationary_members[i], model, err);
-    read_preferences(params, model);
+    read_preferences(params, model, err);
     read_types(params, model, err);
     if (json_object_get(params, "life")) {
         refuse_beside_life(params, model, err);

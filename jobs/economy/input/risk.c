@@ -13,7 +13,6 @@ static const char LEVELS[] = "/params/income/levels";
 static const double BLOCK_TOLERANCE = 1e-5;
 static const double LABOR_TOLERANCE = 1e-3;
 static const double YEARLY_PERSISTENCE = 0.9;
-static const double MOST_PERSISTENCE = 0.999;
 
 static bool read_macro(json_t *macro, Model *model, Error *err)
 {
@@ -112,7 +111,7 @@ static double *make_process_chain(json_t *income, Model *model, unsigned *states
 
     json_object_update_missing_new(
         income, json_pack("{s:s, s:f, s:f, s:i, s:i}", "process", "rouwenhorst", "persistence",
-                          fmin(pow(YEARLY_PERSISTENCE, model->period_years), MOST_PERSISTENCE), "std", 0.2,
+                          pow(YEARLY_PERSISTENCE, model->period_years), "std", 0.2,
                           "states", 7, "width", 3));
     const unsigned count = *states = model->incomes = (unsigned)json_get_integer(income, "states");
     g_autofree double *moves = g_new(double, count *count);

@@ -13,9 +13,12 @@
 #include "jobs/economy/report/cross_section.h"
 #include "jobs/schema.h"
 
-/* Relative, or absolute below 1. The second is for figures that jump as mass crosses a grid point. */
+/* Relative, or absolute below 1. */
 static const double TOLERANCE = 1e-8;
-static const double JUMPY_TOLERANCE = 2e-3;
+
+/* For the shares that jump as mass crosses a grid point: of the target, and the most. */
+static const double JUMPY_TOLERANCE = 0.01;
+static const double MOST_JUMPY_TOLERANCE = 2e-3;
 
 struct Calibration {
     json_t *params;
@@ -57,6 +60,18 @@ static const char *goal_text(const Calibration *self, unsigned i, const char *me
 static double goal_value(const Calibration *self, unsigned i)
 {
     return json_get_number(json_array_get(self->goals, i), "value");
+}
+
+static bool is_jumpy(const char *target)
+{
+    return g_str_has_suffix(target, "constrained_share") || g_str_has_suffix(target, "mpc");
+}
+
+static double goal_tolerance(const Calibration *self, unsigned i)
+{
+    return is_jumpy(goal_text(self, i, "target"))
+               ? CLAMP(JUMPY_TOLERANCE * goal_value(self, i), TOLERANCE, MOST_JUMPY_TOLERANCE)
+               : TOLERANCE;
 }
 
 static json_t *params_at(const Calibration *self, const double *values)
@@ -166,6 +181,14 @@ static char *explain(void *context)
     }
     g_string_append(text,
                     ". Give other targets or nearer first guesses, or parameters that move the targets");
+    for (unsigned i = 0; i < self->targets.count; i++) {
+        if (is_jumpy(goal_text(self, i, "target")) &&
+            fabs(self->reached[i] - goal_value(self, i)) > goal_tolerance(self, i))
+            g_string_append_printf(text,
+                                   ". %s jumps where a whole income state leaves the borrowing limit, and "
+                                   "more income states make those jumps smaller",
+                                   goal_text(self, i, "target"));
+    }
     self->nearest = INFINITY;
     return g_string_free(text, FALSE);
 }
@@ -216,6 +239,17 @@ static bool is_of_the_economy(const char *name)
     return true;
 }
 
+static bool has_each_type_its_own(const json_t *params, const char *parameter)
+{
+    const json_t *types = json_object_get(params, "types");
+
+    for (size_t type = 0; type < json_array_size(types); type++) {
+        if (!json_object_get(json_array_get(types, type), parameter))
+            return false;
+    }
+    return types != NULL;
+}
+
 static void check_goal(Calibration *self, unsigned i, const char *const *names, Error *err)
 {
     const char *parameter = goal_text(self, i, "parameter");
@@ -230,6 +264,9 @@ static void check_goal(Calibration *self, unsigned i, const char *const *names, 
     else if (!is_of_the_economy(parameter))
         refuse(err, parameter_pointer,
                "\"%s\" is not a parameter of the stationary economy that can vary smoothly", parameter);
+    else if (has_each_type_its_own(self->params, parameter))
+        refuse(err, parameter_pointer, "has no effect, since each type has its own; name one, such as \"types.0.%s\"",
+               parameter);
     if (!g_strv_contains(names, target))
         refuse(err, target_pointer,
                "this economy's summary has no figure \"%s\" to aim at; the nearest is \"%s\"", target,
@@ -241,8 +278,7 @@ static void check_goal(Calibration *self, unsigned i, const char *const *names, 
             refuse(err, target_pointer, "\"%s\" is a target twice", target);
     }
     self->targets.values[i] = json_number_value(guess);
-    self->targets.tolerances[i] =
-        g_regex_match_simple("constrained_share|mpc|quantiles", target, 0, 0) ? JUMPY_TOLERANCE : TOLERANCE;
+    self->targets.tolerances[i] = goal_tolerance(self, i);
 }
 
 Calibration *calibration_new(json_t *params, const Model *model, Error *err)
