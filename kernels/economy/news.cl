@@ -69,33 +69,50 @@ kernel void pack_news(Shape shape, Table grid, uint dates, Table usual, Table hi
     }
 }
 
+/* A CPU's team takes all its items through so many cells before the next, whose news then stays in its cache.
+ * A GPU's item keeps its sums in registers for a whole row. */
+#define BLOCK (TEAM > 1 ? 65536 : 128)
+
+/* Adds the products of `count` cells to NEWS_ROWS rows of sums, which start from 0 if `is_first`. */
+INLINE void add_products(size_t cells, uint width, Table effects, Table news, uint count, bool is_first,
+                         global double *products)
+{
+    real sums[NEWS_ROWS];
+
+#pragma unroll
+    for (int i = 0; i < NEWS_ROWS; i++)
+        sums[i] = is_first ? 0 : load_lanes(products + i * width);
+    for (size_t cell = 0; cell < count; cell++) {
+        const real extra = load_lanes(news + cell * PANEL);
+
+#pragma unroll
+        for (int i = 0; i < NEWS_ROWS; i++)
+            sums[i] += effects[i * cells + cell] * extra;
+    }
+#pragma unroll
+    for (int i = 0; i < NEWS_ROWS; i++)
+        store_lanes(sums[i], products + i * width);
+}
+
 /* One item is NEWS_ROWS periods t by a lane of dates s of products[t][s], the sum over cells of effects[t]
- * times news s. Only the first `occupied` points of a row have mass. */
-kernel void multiply_news(uint first_item, uint items, Shape shape, uint occupied, uint periods, uint width,
+ * times news s. A row of items has `columns` of them. Only the first `occupied` points of a row have mass. */
+kernel void multiply_news(uint first_item, uint items, Shape shape, uint occupied, uint columns, uint width,
                           Table effects, Table news, global double *products)
 {
     const size_t cells = cells_of(shape);
 
-    FOR_EACH_ITEM (own, items) {
-        const uint item = first_item + own;
-        const uint across = PANEL / LANES;
-        const uint t = item / across % (periods / NEWS_ROWS) * NEWS_ROWS;
-        const uint panel = item / across / (periods / NEWS_ROWS);
-        Table own_news = news + panel * cells * PANEL + item % across * LANES;
-        Table own_effects = effects + t * cells;
-        real sums[NEWS_ROWS] = {0};
+    for (size_t row = 0; row < cells; row += shape.stride) {
+        for (uint point = 0; point < occupied; point += BLOCK) {
+            const size_t cell = row + point;
 
-        for (size_t row = 0; row < cells; row += shape.stride) {
-            for (size_t cell = row; cell < row + occupied; cell++) {
-                const real extra = load_lanes(own_news + cell * PANEL);
+            FOR_EACH_ITEM (own, items) {
+                const uint t = (first_item + own) / columns * NEWS_ROWS;
+                const uint s = (first_item + own) % columns * LANES;
 
-#pragma unroll
-                for (int i = 0; i < NEWS_ROWS; i++)
-                    sums[i] += own_effects[i * cells + cell] * extra;
+                add_products(cells, width, effects + t * cells + cell,
+                             news + (s / PANEL * cells + cell) * PANEL + s % PANEL,
+                             min(occupied - point, (uint)BLOCK), cell == 0, products + t * width + s);
             }
         }
-#pragma unroll
-        for (int i = 0; i < NEWS_ROWS; i++)
-            store_lanes(sums[i], products + (t + i) * width + panel * PANEL + item % across * LANES);
     }
 }

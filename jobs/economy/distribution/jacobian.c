@@ -8,7 +8,7 @@
 
 enum {
     WIDEST_PANEL = 32,
-    ITEMS_PER_CPU_TEAM = 25
+    ITEMS_PER_CPU_TEAM = 600
 };
 
 /* Mass that no more than this lies beyond is left out of the products. */
@@ -175,7 +175,8 @@ static bool multiply_news(const Responses *self, Error *err)
     const size_t cells = shape_cells(&households->shape);
     const unsigned rows = self->outcomes * self->rows;
     const unsigned panel = info->lanes * MIN(info->team, WIDEST_PANEL);
-    const unsigned items = rows / NEWS_ROWS * round_up(self->periods, panel) / info->lanes;
+    const unsigned columns = round_up(self->periods, panel) / info->lanes;
+    const unsigned items = rows / NEWS_ROWS * columns;
     const unsigned at_once =
         solver_steps_between_waits(solver, (double)cells * NEWS_ROWS * info->lanes / PRODUCTS_PER_CELL);
 
@@ -184,12 +185,14 @@ static bool multiply_news(const Responses *self, Error *err)
            arg_buffer(self->nudged->places), arg_buffer(self->news));
     for (unsigned first = 0; first < items; first += at_once) {
         const unsigned count = MIN(at_once, items - first);
+        /* An even number shares out evenly over most processors. */
+        const unsigned teams = round_up(count / (info->team > 1 ? info->team : ITEMS_PER_CPU_TEAM) + 1, 2);
 
         if (first > 0 && (!device_finish(solver->device, err) || !sink_heartbeat(solver->out, err)))
             return false;
         LAUNCH(solver->device, self->program, "multiply_news",
-               solver_grid(solver, count / MAX(info->team, ITEMS_PER_CPU_TEAM) + 1), arg_u32(first),
-               arg_u32(count), shape, arg_u32(self->occupied), arg_u32(rows), arg_u32(self->width),
+               solver_grid(solver, teams), arg_u32(first),
+               arg_u32(count), shape, arg_u32(self->occupied), arg_u32(columns), arg_u32(self->width),
                arg_buffer(self->effects), arg_buffer(self->news), arg_buffer(self->products));
     }
     return true;
