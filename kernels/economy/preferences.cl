@@ -29,17 +29,29 @@ INLINE real utility(real c, double risk_aversion)
     return c * marginal_utility(c, risk_aversion) * (1 / (1 - risk_aversion));
 }
 
+/* For x of at least 0. The usual Frisch elasticities, 1/2 and 1, need no logarithm. */
+INLINE real frisch_power(real x, double exponent)
+{
+    if (exponent == 0.5)
+        return sqrt(x);
+    if (exponent == 1)
+        return x;
+    if (exponent == 2)
+        return x * x;
+    return real_pow(greater(x, DBL_MIN), exponent);
+}
+
 INLINE real disutility(Shape shape, real hours)
 {
-    const double power = 1 + 1 / shape.frisch;
+    const double inverse = 1 / shape.frisch;
 
-    return LABOR ? shape.disutility / power * real_pow(greater(hours, DBL_MIN), power) : 0;
+    return LABOR ? shape.disutility / (1 + inverse) * hours * frisch_power(greater(hours, 0), inverse) : 0;
 }
 
 /* Those of a household that chooses its hours, at this marginal utility. */
 INLINE real earnings_for(Shape shape, double pay, real marginal)
 {
-    return pay * real_pow(greater(marginal * (pay / shape.disutility), DBL_MIN), shape.frisch);
+    return pay * frisch_power(marginal * (pay / shape.disutility), shape.frisch);
 }
 
 INLINE real hours_of(Budget budget, real cash, double level, real consumption, real saved)
