@@ -142,7 +142,8 @@ TEST(the_yearly_defaults_hold_for_a_generation_and_for_a_day)
     const json_t *daily = economy("'market': 'none', 'prices': {'rate': 0}, 'period_years': 0.004,"
                                   " 'life': {'profile': [1, 1]}");
 
-    assert_near(1 / figure(diamond, "price"), 1 + 0.36 / 0.64 * (1 + patience) / patience - depreciation, 1e-5);
+    assert_near(1 / figure(diamond, "price"), 1 + 0.36 / 0.64 * (1 + patience) / patience - depreciation,
+                1e-5);
     assert_near(figure(solve(daily), "income/persistence"), pow(0.9, 0.004), 1e-9);
     assert_refused(shared_daemon(), changed(daily, "/params/period_years", "0.001"), "/params/period_years",
                    "discount_factor");
@@ -258,9 +259,10 @@ TEST(a_small_share_is_met_to_a_part_of_itself)
 
 TEST(a_parameter_that_no_type_uses_is_refused)
 {
-    assert_refused(shared_daemon(),
-                   changed(savers_with_target("assets", 3), "/params/types", "[{'share': 1, 'discount_factor': 0.9}]"),
-                   "/params/calibrate/0/parameter", "types.0.discount_factor");
+    assert_refused(
+        shared_daemon(),
+        changed(savers_with_target("assets", 3), "/params/types", "[{'share': 1, 'discount_factor': 0.9}]"),
+        "/params/calibrate/0/parameter", "types.0.discount_factor");
 }
 
 /* Jacobians */
@@ -361,6 +363,28 @@ TEST(jacobians_give_the_long_run_and_keep_to_the_budget)
     }
 }
 
+/* At the natural limit, households with a sure income of 0.5 live as those with none who cannot borrow. */
+TEST(where_the_limit_never_binds_news_from_far_ahead_still_counts)
+{
+    const json_t *spec =
+        economy(text_of("'market': 'none', 'prices': {'rate': 0.02}, 'jacobians': {'periods': %d},"
+                        " 'income': {'levels': [0, 1], 'transition': [[0.5, 0.5], [0.05, 0.95]]}",
+                        PERIODS));
+    const json_t *jobless = solve(spec);
+    const json_t *indebted = solve(changed(changed(spec, "/params/income/levels", "[0.5, 1.5]"),
+                                           "/params/borrowing_limit", "'natural'"));
+
+    for (int s = 0; s < PERIODS; s++) {
+        const double of_sure_income = figure(jobless, "distribution/mpc") * pow(1.02, -s);
+
+        assert_near(jacobian_at(jobless, "consumption", "transfer", 0, s), of_sure_income, 1e-6);
+        assert_near(jacobian_at(indebted, "consumption", "wage", 0, s),
+                    jacobian_at(jobless, "consumption", "wage", 0, s) + 0.5 * of_sure_income, 1e-5);
+        assert_near(jacobian_at(indebted, "consumption", "rate", 0, s),
+                    jacobian_at(jobless, "consumption", "rate", 0, s) - 25 * of_sure_income, 1e-3);
+    }
+}
+
 TEST(the_shape_of_a_gpu_has_no_races_and_the_same_answers)
 {
     const json_t *spec = economy("'market': 'none', 'prices': {'rate': 0.5}, 'discount_factor': 0.5, "
@@ -418,6 +442,7 @@ int main(void)
         cmocka_unit_test(a_parameter_that_no_type_uses_is_refused),
         cmocka_unit_test(jacobians_give_the_nonlinear_path_of_a_small_shock),
         cmocka_unit_test(jacobians_give_the_long_run_and_keep_to_the_budget),
+        cmocka_unit_test(where_the_limit_never_binds_news_from_far_ahead_still_counts),
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),
         cmocka_unit_test(what_cannot_be_solved_is_refused_at_the_field),
     };

@@ -190,8 +190,7 @@ static bool multiply_news(const Responses *self, Error *err)
 
         if (first > 0 && (!device_finish(solver->device, err) || !sink_heartbeat(solver->out, err)))
             return false;
-        LAUNCH(solver->device, self->program, "multiply_news",
-               solver_grid(solver, teams), arg_u32(first),
+        LAUNCH(solver->device, self->program, "multiply_news", solver_grid(solver, teams), arg_u32(first),
                arg_u32(count), shape, arg_u32(self->occupied), arg_u32(columns), arg_u32(self->width),
                arg_buffer(self->effects), arg_buffer(self->news), arg_buffer(self->products));
     }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+static const double ROUNDING = 1e-12;
+
 static double efficiency_of(const Model *model, unsigned type, unsigned age)
 {
     return model->types[type].productivity * (model->life.ages ? model->life.profile[age] : 1);
@@ -63,6 +65,37 @@ double natural_limit(const Model *model, const Prices *prices)
     const double income = model->has_labor ? lowest_with_labor(model, prices) : lowest_income(model, prices);
 
     return interest > 0 ? income / interest : INFINITY;
+}
+
+static bool leaves_nothing(const Model *model, Budget budget, double level)
+{
+    const double pay = budget_pay(budget, level);
+
+    if (model->has_labor && pay > 0)
+        return false;
+    return fabs(budget_cash(budget, 0, level) + pay) <= ROUNDING * (model->scale + budget.limit);
+}
+
+static double chance_of_nothing(const Model *model, Budget budget, unsigned income)
+{
+    double chance = 0;
+
+    for (unsigned next = 0; next < model->incomes; next++) {
+        if (leaves_nothing(model, budget, model->levels[next]))
+            chance += model->income_moves[income * model->incomes + next];
+    }
+    return chance;
+}
+
+bool limit_never_binds(const Model *model, const Situation *situations)
+{
+    for (unsigned type = 0; type < model->type_count; type++) {
+        for (unsigned e = 0; e < model->incomes; e++) {
+            if (chance_of_nothing(model, situations[type].budget, e) == 0)
+                return false;
+        }
+    }
+    return true;
 }
 
 static Situation situation_of(const Model *model, const Prices *prices, double next_return, unsigned type,

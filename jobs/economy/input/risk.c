@@ -111,8 +111,7 @@ static double *make_process_chain(json_t *income, Model *model, unsigned *states
 
     json_object_update_missing_new(
         income, json_pack("{s:s, s:f, s:f, s:i, s:i}", "process", "rouwenhorst", "persistence",
-                          pow(YEARLY_PERSISTENCE, model->period_years), "std", 0.2,
-                          "states", 7, "width", 3));
+                          pow(YEARLY_PERSISTENCE, model->period_years), "std", 0.2, "states", 7, "width", 3));
     const unsigned count = *states = model->incomes = (unsigned)json_get_integer(income, "states");
     g_autofree double *moves = g_new(double, count *count);
 

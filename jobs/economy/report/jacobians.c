@@ -1,8 +1,10 @@
 /* The series `jacobians`. Every market is given in the budget c + a' = (1 + rate) a + wage e n + transfer, so
  * a bond counts at its stationary price. */
+#include <math.h>
 #include <string.h>
 
 #include "jobs/economy/distribution/jacobian.h"
+#include "jobs/economy/household/situations.h"
 #include "jobs/economy/report/experiments.h"
 #include "jobs/lib/series.h"
 
@@ -24,6 +26,11 @@ typedef struct Columns {
     double *hours[INPUTS]; /* these two are NULL unless hours are chosen */
     double *labor[INPUTS];
 } Columns;
+
+static unsigned outcomes_of(const Model *model)
+{
+    return model->has_labor ? OUTCOMES : 1;
+}
 
 static void add_output(Series *series, const char *output, double **columns)
 {
@@ -65,19 +72,73 @@ static void find_consumption(const Population *population, Input input, size_t p
     }
 }
 
-static bool fill_input(const Population *population, const Responses *responses, Input input,
-                       const Columns *columns, Error *err)
+/* Ricardian equivalence: where the limit never binds, an equal gift in period s acts as its present value
+ * would in period 0, and households borrow against it meanwhile. A grid misses that beyond some tens of
+ * periods, since it cannot follow so long a run of bad luck towards the limit.
+ *
+ * Gives the responses to a gift, as [outcome][t][s]. The caller frees them. */
+static double *ricardian_responses(const Population *population, const Responses *responses, Error *err)
+{
+    const Model *model = population->households->model;
+    const size_t periods = model->jacobian_periods;
+    const double discount = prices_discount(&population->prices);
+    const double size = NUDGE * population->means.consumption;
+    Prices nudged = population->prices;
+
+    nudged.bequest += size; /* the same for all, whatever the transfer's rule */
+
+    double *jacobians = responses_to(responses, &nudged, size, err);
+    for (size_t row = 0; jacobians && row < outcomes_of(model) * periods; row++) {
+        double *by_gift = jacobians + row * periods;
+        const size_t t = row % periods;
+
+        for (size_t s = 1; s < periods; s++) {
+            const bool is_borrowed = row / periods == OUTCOME_SAVINGS && t < s;
+            const double debt = is_borrowed ? pow(discount, (double)(s - t)) / nudged.price : 0;
+
+            by_gift[s] = pow(discount, (double)s) * by_gift[0] - debt;
+        }
+    }
+    return jacobians;
+}
+
+static double spare_at_limit(const Households *households, const Prices *prices)
+{
+    return lowest_income(households->model, prices) -
+           households->limit * (prices->gross_return - prices->price);
+}
+
+/* With `ricardian` responses, a nudge is split into an equal gift, and a rest that leaves the poorest as they
+ * were. Only the rest is left to the grid. */
+static double *responses_to_input(const Population *population, const Responses *responses,
+                                  const double *ricardian, Input input, Error *err)
+{
+    const Households *households = population->households;
+    const size_t periods = households->model->jacobian_periods;
+    Prices nudged = population->prices;
+    const double size = nudge(population, input, &nudged);
+    const double gift = spare_at_limit(households, &nudged) - spare_at_limit(households, &population->prices);
+
+    nudged.bequest -= ricardian ? gift : 0;
+
+    double *jacobians = responses_to(responses, &nudged, size, err);
+    for (size_t at = 0; jacobians && ricardian && at < outcomes_of(households->model) * periods * periods;
+         at++)
+        jacobians[at] += gift / size * ricardian[at];
+    return jacobians;
+}
+
+static bool fill_input(const Population *population, const Responses *responses, const double *ricardian,
+                       Input input, const Columns *columns, Error *err)
 {
     const size_t periods = population->households->model->jacobian_periods;
     const size_t entries = periods * periods;
-    Prices nudged = population->prices;
-    const double size = nudge(population, input, &nudged);
-    g_autofree double *jacobians = responses_to(responses, &nudged, size, err);
+    g_autofree double *jacobians = responses_to_input(population, responses, ricardian, input, err);
 
     if (!jacobians)
         return false;
     for (size_t at = 0; at < entries; at++)
-        columns->assets[input][at] = nudged.price * jacobians[OUTCOME_SAVINGS * entries + at];
+        columns->assets[input][at] = population->prices.price * jacobians[OUTCOME_SAVINGS * entries + at];
     if (columns->labor[input]) {
         memcpy(columns->labor[input], jacobians + OUTCOME_LABOR * entries, entries * sizeof(double));
         memcpy(columns->hours[input], jacobians + OUTCOME_HOURS * entries, entries * sizeof(double));
@@ -90,11 +151,13 @@ static bool fill_columns(const Population *population, const Columns *columns, E
 {
     const Model *model = population->households->model;
     g_autoptr(Responses) responses =
-        responses_new(population, model->jacobian_periods, model->has_labor ? OUTCOMES : 1, err);
-    bool filled = responses != NULL;
+        responses_new(population, model->jacobian_periods, outcomes_of(model), err);
+    const bool is_ricardian = responses && limit_never_binds(model, population->policy->situations);
+    g_autofree double *ricardian = is_ricardian ? ricardian_responses(population, responses, err) : NULL;
+    bool filled = responses && (ricardian || !is_ricardian);
 
     for (Input input = 0; filled && input < INPUTS; input++)
-        filled = fill_input(population, responses, input, columns, err);
+        filled = fill_input(population, responses, ricardian, input, columns, err);
     return filled;
 }
 

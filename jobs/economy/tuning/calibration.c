@@ -265,8 +265,8 @@ static void check_goal(Calibration *self, unsigned i, const char *const *names, 
         refuse(err, parameter_pointer,
                "\"%s\" is not a parameter of the stationary economy that can vary smoothly", parameter);
     else if (has_each_type_its_own(self->params, parameter))
-        refuse(err, parameter_pointer, "has no effect, since each type has its own; name one, such as \"types.0.%s\"",
-               parameter);
+        refuse(err, parameter_pointer,
+               "has no effect, since each type has its own; name one, such as \"types.0.%s\"", parameter);
     if (!g_strv_contains(names, target))
         refuse(err, target_pointer,
                "this economy's summary has no figure \"%s\" to aim at; the nearest is \"%s\"", target,
