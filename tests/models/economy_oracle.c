@@ -112,11 +112,12 @@ static void expect_marginals(Oracle *o)
     }
 }
 
-static void solve_policy(Oracle *o)
+/* A warm solve starts from the marginal utilities of the last. */
+static void solve_policy(Oracle *o, bool is_warm)
 {
     Table savings = {0};
 
-    for (double change = 1, round = 0; change > 1e-12; round++) {
+    for (double change = 1, round = is_warm; change > 1e-12; round++) {
         change = 0;
         for (int z = 0; z < o->macro_states; z++) {
             if (round > 0)
@@ -146,12 +147,16 @@ static double mean_of(const Oracle *o, Row *mass, Row *values)
 
 static void settle_mass(Oracle *o, Row *savings)
 {
+    int cells[STATES * POINTS] = {0};
+
+    for (int i = 0; i < o->incomes * o->points; i++)
+        cells[i] = cell_of(o->grid, o->points, savings[i / o->points][i % o->points]);
     for (double change = 1; change > 1e-13;) {
         Table next = {0};
 
         for (int i = 0; i < o->incomes * o->points; i++) {
             const int e = i / o->points;
-            const int cell = cell_of(o->grid, o->points, savings[e][i % o->points]);
+            const int cell = cells[i];
             const double weight = weight_of(o->grid, cell, savings[e][i % o->points]);
 
             for (int f = 0; f < o->incomes; f++) {
@@ -209,10 +214,10 @@ static double solve_stationary(Oracle *o, double productivity, Row *savings)
 
     o->macro_states = 1;
     o->macro_moves[0][0] = o->mass[0][0] = 1;
-    while (high - low > 1e-11) {
+    for (int trial = 0; high - low > 1e-11; trial++) {
         const double wanted = set_prices(o, productivity, (low + high) / 2);
 
-        solve_policy(o);
+        solve_policy(o, trial > 0);
         save(o, 0, o->price[0], savings);
         settle_mass(o, savings);
         *(mean_of(o, o->mass, savings) > wanted ? &low : &high) = (low + high) / 2;
@@ -313,7 +318,7 @@ static void solve_first_round(Oracle *o)
         for (int next = 0; next < states; next++)
             o->macro_moves[z][next] = number_at(o->params, "/macro/transition/%d/%d", z, next);
     }
-    solve_policy(o);
+    solve_policy(o, false);
 }
 
 json_t *economy_oracle_agents(const json_t *spec, const json_t *macro_states)

@@ -99,6 +99,7 @@ TEST(f32_only_rounds_what_agents_hold)
     assert_json_near(rounded, exact, 1e-6);
 }
 
+/* So few iterations do not converge, which spares the slow simulator a comparison with finer grids. */
 TEST(the_shape_of_a_gpu_has_no_races_and_the_same_answers)
 {
     json_t *spec = changed(agent_economy(131), "/params/grid/points", "16");
@@ -109,7 +110,7 @@ TEST(the_shape_of_a_gpu_has_no_races_and_the_same_answers)
     spec = changed(spec, "/params/macro/transition", "[[0, 1], [1, 0]]");
     spec = changed(
         spec, "/params/solver",
-        "{'max_rounds': 1, 'allow_unconverged': true, 'market_tolerance': 1e-3, 'max_iterations': 26}");
+        "{'max_rounds': 1, 'allow_unconverged': true, 'market_tolerance': 1e-3, 'max_iterations': 8}");
     assert_json_near(at(run_under_oclgrind(spec), "/series"), at(solve(spec), "/series"), 1e-6);
 }
 

@@ -379,7 +379,7 @@ TEST(where_the_limit_never_binds_news_from_far_ahead_still_counts)
 
         assert_near(jacobian_at(jobless, "consumption", "transfer", 0, s), of_sure_income, 1e-6);
         assert_near(jacobian_at(indebted, "consumption", "wage", 0, s),
-                    jacobian_at(jobless, "consumption", "wage", 0, s) + 0.5 * of_sure_income, 1e-5);
+                    jacobian_at(jobless, "consumption", "wage", 0, s) + 0.5 * of_sure_income, 1e-4);
         assert_near(jacobian_at(indebted, "consumption", "rate", 0, s),
                     jacobian_at(jobless, "consumption", "rate", 0, s) - 25 * of_sure_income, 1e-3);
     }

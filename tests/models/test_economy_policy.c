@@ -102,13 +102,15 @@ TEST(the_rich_gain_from_a_cut_in_the_capital_tax_and_the_poor_lose)
     assert_true(number_at(gains, "/240") > 0);
 }
 
+/* So few iterations do not converge, which spares the slow simulator a comparison with finer grids. */
 TEST(the_shape_of_a_gpu_has_no_races_and_the_same_answers)
 {
     const json_t *spec =
         json_of("{'kind': 'economy', 'params': {'market': 'capital', 'discount_factor': 0.5,"
-                " 'income': {'states': 2, 'persistence': 0, 'std': 0.5}, 'grid': {'points': 16},"
+                " 'income': {'states': 2, 'persistence': 0, 'std': 0.5},"
+                " 'grid': {'points': 16, 'max_assets': 2, 'curvature': 2},"
                 " 'transition': {'periods': 10, 'productivity': [1.02]},"
-                " 'solver': {'market_tolerance': 0.01, 'max_iterations': 26, 'allow_unconverged': true}}}");
+                " 'solver': {'market_tolerance': 0.01, 'max_iterations': 8, 'allow_unconverged': true}}}");
 
     assert_json_near(at(run_under_oclgrind(spec), "/series/transition"),
                      at(solve(spec), "/series/transition"), 1e-6);
