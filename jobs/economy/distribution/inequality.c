@@ -94,3 +94,13 @@ double holdings_top_share(Holdings holdings, double mass)
     }
     return held / positive_mean(holdings);
 }
+
+double holdings_quantile(Holdings holdings, double mass)
+{
+    size_t i = 0;
+
+    for (double below = holdings.items[0].mass; below < mass && i + 1 < holdings.count;
+         below += holdings.items[i].mass)
+        i++;
+    return holdings.items[i].amount;
+}

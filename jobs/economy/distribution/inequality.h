@@ -31,3 +31,6 @@ double holdings_gini(Holdings holdings);
 
 /* The share of the whole that the richest `mass` hold. */
 double holdings_top_share(Holdings holdings, double mass);
+
+/* The first amount at which the cumulative mass reaches `mass`. */
+double holdings_quantile(Holdings holdings, double mass);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "jobs/economy/distribution/census.h"
+
 enum {
     BISECTIONS = 80
 };
@@ -19,7 +21,7 @@ static double limit_of(const Cumulative *cumulative, size_t table)
     return cumulative->policy->situations[table].budget.limit;
 }
 
-static void accumulate(Cumulative *cumulative, const double *marginals)
+static void accumulate(Cumulative *cumulative)
 {
     const Policy *policy = cumulative->policy;
     const Shape *shape = &policy->shape;
@@ -29,7 +31,7 @@ static void accumulate(Cumulative *cumulative, const double *marginals)
         double sum = 0;
 
         for (size_t j = 0; j < shape->stride; j++) {
-            sum += j < shape->points ? weight * marginals[table * shape->stride + j] : 0;
+            sum += j < shape->points ? weight * cumulative->mass[table * shape->stride + j] : 0;
             cumulative->mass[table * shape->stride + j] = sum;
         }
     }
@@ -60,7 +62,7 @@ static double find_quantile(const Cumulative *cumulative, double share)
     double low = INFINITY;
 
     for (size_t table = 0; table < cumulative->tables; table++)
-        low = fmin(low, 0 - limit_of(cumulative, table));
+        low = fmin(low, -limit_of(cumulative, table));
     if (share_within(cumulative, low) >= share)
         return low;
 
@@ -76,14 +78,16 @@ static double find_quantile(const Cumulative *cumulative, double share)
     return high;
 }
 
-void asset_quantiles(const Households *households, const Policy *policy, const double *marginals,
-                     const double *shares, size_t count, double *quantiles)
+bool smooth_quantile(const Population *population, double share, double *quantile, Error *err)
 {
-    const size_t tables = (size_t)policy->dates * policy->shape.tables;
-    g_autofree double *mass = g_new(double, tables * policy->shape.stride);
-    Cumulative cumulative = {households, policy, tables, mass};
+    const Policy *policy = population->policy;
+    g_autofree double *mass = read_marginals(population->households, policy, population->mass, err);
+    Cumulative cumulative = {population->households, policy, (size_t)policy->dates * policy->shape.tables,
+                             mass};
 
-    accumulate(&cumulative, marginals);
-    for (size_t i = 0; i < count; i++)
-        quantiles[i] = find_quantile(&cumulative, shares[i]);
+    if (!mass)
+        return false;
+    accumulate(&cumulative);
+    *quantile = find_quantile(&cumulative, share);
+    return true;
 }

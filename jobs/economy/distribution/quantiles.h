@@ -1,10 +1,8 @@
-/* Quantiles of assets. The mass at a grid point stands for the households within half a gap of it, so a
- * quantile moves smoothly with the parameters, and can be a calibration's target. */
+/* Quantiles of assets between grid points. The mass at a point stands for the households within half a gap of
+ * it, so these move smoothly with the parameters, as a calibration's targets must. */
 #pragma once
 
-#include "jobs/economy/household/households.h"
+#include "jobs/economy/distribution/population.h"
 
-/* Gives the assets brought in that each share of households stays within. `marginals` are those of
- * read_marginals(), and several dates are ages. */
-void asset_quantiles(const Households *households, const Policy *policy, const double *marginals,
-                     const double *shares, size_t count, double *quantiles);
+/* Gives the assets brought in that this share of households stays within. */
+MUST_CHECK bool smooth_quantile(const Population *population, double share, double *quantile, Error *err);

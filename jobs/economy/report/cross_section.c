@@ -5,7 +5,6 @@
 #include "base/json.h"
 #include "jobs/economy/distribution/census.h"
 #include "jobs/economy/distribution/inequality.h"
-#include "jobs/economy/distribution/quantiles.h"
 #include "jobs/economy/report/cells.h"
 
 static const double LEAST_MASS_JUDGED = 1e-10;
@@ -22,37 +21,26 @@ static double *read_mass(const Choices *choices, const Buffer *buffer, Error *er
     return mass;
 }
 
-static json_t *describe_quantiles(const Choices *choices, const double *marginals)
+static void describe_assets(const Model *model, Holdings assets, json_t *distribution)
 {
-    static const double shares[] = {0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99};
-    double quantiles[G_N_ELEMENTS(shares)];
-    json_t *described = json_object();
-
-    asset_quantiles(choices->households, choices->policy, marginals, shares, G_N_ELEMENTS(shares), quantiles);
-    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
-        g_autofree char *name = g_strdup_printf("p%.0f", 100 * shares[i]);
-        json_object_set_new(described, name, json_real_or_null(quantiles[i]));
-    }
-    return described;
-}
-
-static void describe_assets(const Choices *choices, const double *marginals, json_t *distribution)
-{
-    const Model *model = choices->households->model;
-    g_auto(Holdings) assets =
-        holdings_of_assets(choices->households, choices->policy, marginals, 0, choices->policy->dates);
+    static const int percents[] = {1, 10, 25, 50, 75, 90, 99};
     const double mean = holdings_mean(assets);
     /* Agents' bonds sum to nothing only on average. */
     const bool sums_to_nothing =
         model->market->supply && model->market->supply(&model->government, model->scale) == 0;
     const double meaning = sums_to_nothing ? NAN : 1;
+    json_t *quantiles = json_object();
     double variance = 0;
 
     for (size_t i = 0; i < assets.count; i++)
         variance += assets.items[i].mass * pow(assets.items[i].amount - mean, 2);
+    for (size_t i = 0; i < G_N_ELEMENTS(percents); i++) {
+        g_autofree char *name = g_strdup_printf("p%d", percents[i]);
+        json_object_set_new(quantiles, name, json_real(holdings_quantile(assets, percents[i] / 100.0)));
+    }
     json_object_set_new(distribution, "asset_mean", json_real_or_null(mean));
     json_object_set_new(distribution, "asset_std", json_real_or_null(sqrt(variance)));
-    json_object_set_new(distribution, "asset_quantiles", describe_quantiles(choices, marginals));
+    json_object_set_new(distribution, "asset_quantiles", quantiles);
     json_object_set_new(distribution, "asset_gini", json_real_or_null(meaning * holdings_gini(assets)));
     json_object_set_new(distribution, "top_10_share",
                         json_real_or_null(meaning * holdings_top_share(assets, 0.1)));
@@ -112,8 +100,9 @@ json_t *describe_distribution(const Choices *choices, const Buffer *mass, Error 
     if (!cells)
         return NULL;
 
+    g_auto(Holdings) assets = holdings_of_assets(choices->households, policy, marginals, 0, policy->dates);
     json_t *distribution = json_object();
-    describe_assets(choices, marginals, distribution);
+    describe_assets(choices->households->model, assets, distribution);
     describe_flows(choices, cells, distribution);
     return distribution;
 }

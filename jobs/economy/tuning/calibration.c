@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/spelling.h"
 #include "jobs/catalog.h"
+#include "jobs/economy/distribution/quantiles.h"
 #include "jobs/economy/distribution/welfare.h"
 #include "jobs/economy/input/read.h"
 #include "jobs/economy/numerics/anderson.h"
@@ -19,6 +20,8 @@ static const double TOLERANCE = 1e-8;
 /* For the shares that jump as mass crosses a grid point: of the target, and the most. */
 static const double JUMPY_TOLERANCE = 0.01;
 static const double MOST_JUMPY_TOLERANCE = 2e-3;
+
+static const char QUANTILE[] = "distribution.asset_quantiles.p";
 
 struct Calibration {
     json_t *params;
@@ -129,6 +132,19 @@ static json_t *describe(const Calibration *self, const Stationary *stationary, E
     return json_incref(summary);
 }
 
+/* The summary's quantiles are grid points, and have no slope to follow. */
+static bool read_figure(json_t *summary, const Population *population, const char *target, double *figure,
+                        Error *err)
+{
+    const json_t *found = follow(summary, target, NULL);
+
+    if (g_str_has_prefix(target, QUANTILE))
+        return smooth_quantile(population, g_ascii_strtod(target + strlen(QUANTILE), NULL) / 100, figure,
+                               err);
+    *figure = json_is_number(found) ? json_number_value(found) : NAN;
+    return true;
+}
+
 static bool find_misses(void *context, const Stationary *stationary, double *misses, Error *err)
 {
     Calibration *self = context;
@@ -139,9 +155,8 @@ static bool find_misses(void *context, const Stationary *stationary, double *mis
     if (!summary)
         return false;
     for (unsigned i = 0; i < count; i++) {
-        const json_t *figure = follow(summary, goal_text(self, i, "target"), NULL);
-
-        reached[i] = json_is_number(figure) ? json_number_value(figure) : NAN;
+        if (!read_figure(summary, stationary->population, goal_text(self, i, "target"), &reached[i], err))
+            return false;
         misses[i] = (reached[i] - goal_value(self, i)) / fmax(1, fabs(goal_value(self, i)));
     }
 
@@ -218,7 +233,7 @@ static GStrv target_names(const Model *model)
               "asset_mean asset_std asset_gini top_10_share top_1_share consumption_gini income_gini "
               "constrained_share mpc",
               "");
-    add_names(names, "distribution.asset_quantiles.", "p1 p10 p25 p50 p75 p90 p99", "");
+    add_names(names, QUANTILE, "1 10 25 50 75 90 99", "");
     for (unsigned type = 0; type < model->type_count; type++) {
         g_autofree char *index = g_strdup_printf(".%u", type);
         add_names(names, "by_type.", "assets hours labor consumption welfare", index);
