@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "jobs/lib/identity.h"
 #include "jobs/lib/remarks.h"
 #include "jobs/program/plan.h"
 
@@ -29,6 +30,8 @@ typedef struct Report {
     const Sizes *sizes;
     const char **ids[IDS];
     size_t streets_given;
+    int64_t cars_found; /* on the streets given so far */
+    int64_t pedestrians_found;
     double progress;
 } Report;
 
@@ -96,6 +99,17 @@ static void pass_summary(Sink *sink, const json_t *of_program)
     report->out->summary(report->out, summary);
 }
 
+static int64_t total_of(const char *name, const Column *columns, size_t count, size_t rows)
+{
+    int64_t total = 0;
+
+    for (const Column *column = columns; column < columns + count; column++) {
+        for (size_t row = 0; row < rows && g_str_equal(column->name, name); row++)
+            total += ((const int64_t *)column->values)[row];
+    }
+    return total;
+}
+
 static bool pass_rows(Sink *sink, const char *series, const Column *columns, size_t count, size_t rows,
                       Error *err)
 {
@@ -109,7 +123,17 @@ static bool pass_rows(Sink *sink, const char *series, const Column *columns, siz
         with_ids[i] = (Column){id_names[i], COLUMN_TEXT, report->ids[i] + report->streets_given, NULL};
     memcpy(with_ids + IDS, columns, count * sizeof *columns);
     report->streets_given += rows;
+    report->cars_found += total_of("cars", columns, count, rows);
+    report->pedestrians_found += total_of("pedestrians", columns, count, rows);
     return sink_series(report->out, series, with_ids, IDS + count, rows, err);
+}
+
+static bool check_agents(const Report *report, const Device *device, Error *err)
+{
+    return identity_check(device, "the count of cars on the streets must stay the same",
+                          (double)(report->cars_found - report->sizes->cars), 0, err) &&
+           identity_check(device, "the count of pedestrians on the streets must stay the same",
+                          (double)(report->pedestrians_found - report->sizes->pedestrians), 0, err);
 }
 
 bool report_run(const Arrays *plan, Device *device, Sink *out, Error *err)
@@ -124,7 +148,7 @@ bool report_run(const Arrays *plan, Device *device, Sink *out, Error *err)
     for (size_t i = 0; i < IDS; i++)
         report.ids[i] = arrays_get_texts(plan, id_names[i]);
 
-    const bool succeeded = program_run(plan, device, &report.sink, err);
+    const bool succeeded = program_run(plan, device, &report.sink, err) && check_agents(&report, device, err);
     for (size_t i = 0; i < IDS; i++)
         g_free(report.ids[i]);
     return succeeded;

@@ -1,6 +1,7 @@
 /* A driver that compiles a kernel wrongly, which trap.so stands in for. */
 #include <signal.h>
 
+#include "jobs/catalog.h"
 #include "tests/support/samples.h"
 
 #define WRONG_EXPONENTIALS "THRONG_TEST_MISCOMPILE=(exp_remainder(r)|(3*exp_remainder(r)"
@@ -71,12 +72,42 @@ TEST(the_job_goes_to_a_device_that_is_right)
     daemon_stop(daemon, SIGTERM);
 }
 
+/* The job of a check, on a driver that has not been checked and makes that change in a kernel. */
+static void assert_breaks_identity(const char *check, const char *change, const char *identity)
+{
+    const json_t *spec = json_object_get(json_object_get(catalog_checks(), check), "spec");
+    const Ran ran =
+        run_program(LIST(throng_binary(), "run", spec_file(spec)),
+                    LIST(preload(), text_of("THRONG_TEST_MISCOMPILE=%s", change), "THRONG_LANES=8",
+                         "THRONG_SKIP_SELFTEST=1", "ASAN_OPTIONS=verify_asan_link_order=0"));
+
+    assert_contains(expect_exit(1, ran).err, identity);
+}
+
+TEST(an_annuity_whose_accounts_do_not_balance_fails)
+{
+    assert_breaks_identity("annuity/riders",
+                           "(Moments){first[which] + shift|(Moments){first[which] + 0.999 * shift",
+                           "the value by policy must be");
+    assert_breaks_identity("annuity/riders",
+                           "post(books, flow, present[flow])|post(books, flow, 1.001 * present[flow])",
+                           "the ledger's net flow must be");
+}
+
+TEST(traffic_that_loses_an_agent_fails)
+{
+    assert_breaks_identity("traffic/town", "bins[key]++|bins[key] += i != 5",
+                           "on the streets must stay the same");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wrong_driver_fails_the_job_and_is_remembered_until_it_passes),
         cmocka_unit_test(the_command_says_which_check_failed),
         cmocka_unit_test(the_job_goes_to_a_device_that_is_right),
+        cmocka_unit_test(an_annuity_whose_accounts_do_not_balance_fails),
+        cmocka_unit_test(traffic_that_loses_an_agent_fails),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,7 +9,7 @@
 
 enum {
     STATES = 4,
-    POINTS = 1250
+    POINTS = 1000
 };
 
 typedef double Row[POINTS];

@@ -1,6 +1,7 @@
 /* A pass on the device. */
 #include "jobs/annuity/device/pass.h"
 
+#include "jobs/annuity/device/balance.h"
 #include "jobs/annuity/device/shards.h"
 #include "jobs/annuity/scenarios/market.h"
 
@@ -186,7 +187,8 @@ static bool run_shard(Runner *runner, uint64_t index, Arrays *partial, Error *er
     ARRAYS_COPY(partial, "work", &work, 1);
     return sum_plans(runner, &work, values, partial, err) &&
            (purpose == PASS_FAIR_FEE || find_moments(runner, &work, values, partial, err)) &&
-           (purpose != PASS_VALUATION || sum_ledger(runner, &work, ledger, partial, err));
+           (purpose != PASS_VALUATION || sum_ledger(runner, &work, ledger, partial, err)) &&
+           balance_check(runner->device, partial, err);
 }
 
 /* Traces */

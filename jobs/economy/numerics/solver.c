@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "jobs/lib/identity.h"
+
 /* Below these sizes a launch costs more than more teams would save. */
 enum {
     CPU_SOLO_CELLS = 16384,
@@ -85,14 +87,7 @@ void miss_set(Miss *miss, const char *stage, double residual, double tolerance, 
 
 bool solver_check(const Solver *solver, const char *identity, double gap, double tolerance, Error *err)
 {
-    const DeviceInfo *info = device_info(solver->device);
-
-    if (fabs(gap) <= tolerance)
-        return true;
-    return fail(err, ERROR_FAILED,
-                "%s, but is off by %.3g. That is a fault in Throng or in the driver of %s (%s); try another "
-                "device or driver",
-                identity, gap, info->name, info->driver);
+    return identity_check(solver->device, identity, gap, tolerance, err);
 }
 
 bool solver_progress(Solver *solver, double residual, double tolerance, Error *err)
