@@ -72,12 +72,39 @@ TEST(the_job_goes_to_a_device_that_is_right)
     daemon_stop(daemon, SIGTERM);
 }
 
+static const json_t *job_of(const char *check)
+{
+    return at(json_object_get(catalog_checks(), check), "/spec");
+}
+
+/* PoCL 7.1 once compiled this loop so that households moved twice in each period. */
+#define MOVING_TWICE                                                                               \
+    "THRONG_TEST_MISCOMPILE=setting->periods)\n            continue;|setting->periods) continue;"  \
+    "FOR_EACH_OF_TEAM (item, shape.incomes * runs_in_row(shape))"                                  \
+    "    spread_item(shape, min(market.occupied, shape.points), item, market.places, market.mass," \
+    "simulation.spare);"                                                                           \
+    "team_sync();"                                                                                 \
+    "FOR_EACH_OF_TEAM (item, strips_of(simulation.shape))"                                         \
+    "    mix_item(shape, income_moves(households, state, simulation.path[t + 1]), false, item,"    \
+    "simulation.spare, simulation.mass);"                                                          \
+    "team_sync();"
+
+TEST(a_kernel_that_repeats_itself_keeps_only_its_kind_off_the_device)
+{
+    Daemon *daemon = daemon_start(NULL, LIST(new_cache(), driver_cache(), preload(), MOVING_TWICE,
+                                             "ASAN_OPTIONS=verify_asan_link_order=0"));
+
+    assert_job_fails(daemon, job_of("economy/histogram"), "failed the self-test economy/histogram");
+    assert_job_fails(daemon, job_of("economy/stationary"), "failed the self-test economy/histogram");
+    run_job(daemon, trivial_job());
+    daemon_stop(daemon, SIGTERM);
+}
+
 /* The job of a check, on a driver that has not been checked and makes that change in a kernel. */
 static void assert_breaks_identity(const char *check, const char *change, const char *identity)
 {
-    const json_t *spec = json_object_get(json_object_get(catalog_checks(), check), "spec");
     const Ran ran =
-        run_program(LIST(throng_binary(), "run", spec_file(spec)),
+        run_program(LIST(throng_binary(), "run", spec_file(job_of(check))),
                     LIST(preload(), text_of("THRONG_TEST_MISCOMPILE=%s", change), "THRONG_LANES=8",
                          "THRONG_SKIP_SELFTEST=1", "ASAN_OPTIONS=verify_asan_link_order=0"));
 
@@ -106,6 +133,7 @@ int main(void)
         cmocka_unit_test(a_wrong_driver_fails_the_job_and_is_remembered_until_it_passes),
         cmocka_unit_test(the_command_says_which_check_failed),
         cmocka_unit_test(the_job_goes_to_a_device_that_is_right),
+        cmocka_unit_test(a_kernel_that_repeats_itself_keeps_only_its_kind_off_the_device),
         cmocka_unit_test(an_annuity_whose_accounts_do_not_balance_fails),
         cmocka_unit_test(traffic_that_loses_an_agent_fails),
     };
