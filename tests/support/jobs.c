@@ -137,8 +137,20 @@ static const char *oclgrind_driver(void)
 }
 
 /* Oclgrind exits with 0 whatever it finds, so its log must be empty. */
+/* Oclgrind is slow, and gives the same findings in the sanitizers' run and on the GPU's path. */
+static void skip_if_a_repeat(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip();
+#endif
+    if (g_getenv("THRONG_LANES"))
+        skip();
+}
+
 json_t *run_under_oclgrind(const json_t *spec)
 {
+    skip_if_a_repeat();
+
     const char *log = write_file(scratch_folder(), "oclgrind.log", "");
     Daemon *daemon =
         daemon_start(LIST("--hang-seconds=600"),

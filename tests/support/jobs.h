@@ -35,5 +35,6 @@ json_t *upload(Daemon *daemon, const void *bytes, size_t size);
 json_t *example(const char *name);
 
 /* Runs the job on Oclgrind, as a GPU would run it, and fails the test on any race, overrun or bad call.
- * Oclgrind is an interpreter, so keep the job tiny. Gives its outcome. */
+ * Oclgrind is an interpreter, so keep the job tiny. Gives its outcome. The test is skipped under the
+ * sanitizers and THRONG_LANES. */
 json_t *run_under_oclgrind(const json_t *spec);
