@@ -74,10 +74,8 @@ static bool write_in_file(json_t *reference, const char *path, void *folder, Err
 }
 
 /* The JSON files whose paths the pattern matches, each named by its two groups. */
-static const json_t *load_once(json_t **documents, const char *pattern)
+static json_t *load_matching(const char *pattern)
 {
-    if (!g_once_init_enter(documents))
-        return *documents;
 
     g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
     json_t *found = json_object();
@@ -91,8 +89,18 @@ static const json_t *load_once(json_t **documents, const char *pattern)
         paths_replace(document, write_in_file, folder, NULL);
         json_object_set_new(found, name, document);
     }
-    g_once_init_leave(documents, found);
     return found;
+}
+
+static const json_t *load_once(json_t **documents, const char *pattern)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&lock);
+    if (!*documents)
+        *documents = load_matching(pattern);
+    pthread_mutex_unlock(&lock);
+    return *documents;
 }
 
 const json_t *catalog_examples(void)

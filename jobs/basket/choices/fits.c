@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "base/parallel.h"
 #include "jobs/basket/choices/choices.h"
 #include "jobs/lib/remarks.h"
 
@@ -45,7 +46,7 @@ static Quoted quoted_of(Draft *draft, uint asset, const Curves *curves)
     return quoted;
 }
 
-static void fit_asset(void *task, void *unused G_GNUC_UNUSED)
+static void fit_asset(void *task)
 {
     const Quoted *quoted = task;
 
@@ -189,13 +190,7 @@ void draft_fit_quotes(Draft *draft)
         if (draft->assets[asset].form == VOLATILITY_IMPLIED)
             all[count++] = quoted_of(draft, asset, &curves);
     }
-    if (count == 0)
-        return;
-
-    GThreadPool *threads = g_thread_pool_new(fit_asset, NULL, (int)g_get_num_processors(), FALSE, NULL);
-    for (uint i = 0; i < count; i++)
-        g_thread_pool_push(threads, &all[i], NULL);
-    g_thread_pool_free(threads, FALSE, TRUE);
+    parallel_each(all, count, sizeof *all, fit_asset);
 
     for (uint i = 0; i < count; i++)
         judge_fit(&all[i]);
