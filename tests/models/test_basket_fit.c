@@ -298,6 +298,23 @@ TEST(a_wide_pair_weighs_little_and_is_missed_from_its_edge)
     assert_near(number_at(outcome, "/summary/fit/largest/0"), 0.002, 0.0003);
 }
 
+/* The year has a little less total variance than its first quarter. */
+TEST(a_calendar_arbitrage_within_the_tolerance_leaves_the_greeks_right)
+{
+    json_t *job = changed(empty_job(), "/params/paths", "131072");
+
+    add_smile(job, (Ssvi){0.4, -0.3, 0.3}, 0.25, 7, 0);
+    add_smile(job, (Ssvi){0.197, -0.3, 0.3}, 1, 7, 0);
+
+    g_autoptr(GArray) options = near_options(at(basket_run(job), "/series/quotes"));
+    const json_t *outcome = basket_run(with_book(job, (European *)options->data, options->len));
+
+    basket_assert_quiet(outcome);
+    assert_true(number_at(outcome, "/summary/fit/largest/0") < 0.005);
+    for (guint m = 0; m < options->len; m++)
+        assert_black_scholes(outcome, m, g_array_index(options, European, m));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -310,6 +327,7 @@ int main(void)
         cmocka_unit_test(a_few_quotes_are_not_met_by_an_absurd_skew),
         cmocka_unit_test(a_wider_tolerance_is_honoured_with_a_warning),
         cmocka_unit_test(a_wide_pair_weighs_little_and_is_missed_from_its_edge),
+        cmocka_unit_test(a_calendar_arbitrage_within_the_tolerance_leaves_the_greeks_right),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

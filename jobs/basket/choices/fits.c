@@ -146,6 +146,21 @@ static void warn_of_loose_tolerance(const Quoted *quoted)
                  draft_asset_name(quoted->draft, quoted->asset), quote, USUAL_TOLERANCE);
 }
 
+static void warn_of_poor_vega(const Quoted *quoted)
+{
+    g_autofree double *responses = g_new(double, quoted->count);
+    const uint worst = fit_worst_vega(quoted->draft->fits[quoted->asset], responses);
+
+    if (worst == NO_QUOTE)
+        return;
+
+    g_autofree char *quote = describe(quoted, worst);
+    remarks_warn(quoted->draft->plan,
+                 "The quote of %s at %s and cannot follow a move in it, so vega there is %.2f times "
+                 "Black-Scholes's; look for an arbitrage between it and its neighbours.",
+                 draft_asset_name(quoted->draft, quoted->asset), quote, responses[worst]);
+}
+
 static void warn_of_extrapolation(const Quoted *quoted)
 {
     const Draft *draft = quoted->draft;
@@ -175,6 +190,7 @@ static void judge_fit(const Quoted *quoted)
     }
     warn_of_stale(quoted);
     warn_of_loose_tolerance(quoted);
+    warn_of_poor_vega(quoted);
     warn_of_extrapolation(quoted);
     quotes_keep_fit(draft->plan, quoted->asset, draft->fits[quoted->asset]);
 }

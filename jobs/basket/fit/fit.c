@@ -31,6 +31,16 @@ enum {
 /* The steepest smooth smiles stay under this roughness, and Greeks are sound up to it. */
 #define SAFE_ROUGHNESS 40.0
 
+/* Real surfaces stay within 2%. */
+#define MOST_VEGA_ERROR 0.04
+
+/* Of a volatility. It leaves enough forward variance for the paths to measure its Greek. */
+#define REPAIR_MARGIN 0.015
+
+enum {
+    MOST_REPAIRS = 4
+};
+
 double quote_distance(const Quote *quote, double volatility)
 {
     return fabs(quote->k) / (volatility * sqrt(quote->time));
@@ -209,6 +219,56 @@ static bool set_aside_stale(Fit *fit, double tolerance)
     return taken > 0;
 }
 
+/* Fits the quotes as they were given, less the stale ones. Gives the penalty's power. */
+static int fit_unrepaired(Fit *fit, int power, double tolerance)
+{
+    for (uint i = 0; i < fit->count; i++)
+        fit->quotes[i].repair = 0;
+    do {
+        do
+            power = choose_penalty(fit, power);
+        while (set_aside_stale(fit, tolerance));
+        solve_safely(fit, power);
+    } while (set_aside_stale(fit, tolerance));
+    return power;
+}
+
+uint fit_worst_vega(const Fit *fit, double *responses)
+{
+    uint worst = NO_QUOTE;
+    double largest = MOST_VEGA_ERROR;
+
+    least_squares_response(fit->problem, responses);
+    for (uint i = 0; i < fit->count; i++) {
+        if (quote_is_near(&fit->quotes[i]) && fabs(responses[i] - 1) > largest) {
+            worst = i;
+            largest = fabs(responses[i] - 1);
+        }
+    }
+    return worst;
+}
+
+/* An arbitrage holds the forward variance at 0 wherever the quotes move, which spoils every Greek. So the fit
+ * aims instead at its own volatilities, moved a little along the part of a rise that it could not follow,
+ * which leads away from the arbitrage. Those have no noise, so the penalty falls. */
+static void repair_arbitrage(Fit *fit, int power)
+{
+    g_autofree double *responses = g_new(double, fit->count);
+
+    for (int pass = 0; pass < MOST_REPAIRS && fit_worst_vega(fit, responses) != NO_QUOTE; pass++) {
+        for (uint i = 0; i < fit->count; i++) {
+            Quote *quote = &fit->quotes[i];
+            const double margin = REPAIR_MARGIN * CLAMP(1 - responses[i], -1, 1);
+
+            quote->repair = quote->fitted * (1 + margin) - quote->volatility;
+        }
+        power = MAX(power - 1, LEAST_POWER);
+        try_penalty(fit, power);
+        solve_safely(fit, power);
+        note_fitted(fit);
+    }
+}
+
 Fit *fit_quotes(Quote *quotes, uint count, double tolerance)
 {
     Fit *fit = g_new(Fit, 1);
@@ -221,10 +281,8 @@ Fit *fit_quotes(Quote *quotes, uint count, double tolerance)
     fit->problem = least_squares_new(fit_spline(fit), quotes, count);
 
     do {
-        do
-            power = choose_penalty(fit, power);
-        while (set_aside_stale(fit, tolerance));
-        solve_safely(fit, power);
+        power = fit_unrepaired(fit, power, tolerance);
+        repair_arbitrage(fit, power);
     } while (set_aside_stale(fit, tolerance));
     return fit;
 }

@@ -19,7 +19,8 @@ typedef struct Fit {
 
 /* The quotes are in the order of time, and have their first four fields. The fit takes them, sets the rest,
  * and makes one expiry of times that nearly agree. It sets aside stale quotes until no near one is missed by
- * more than the tolerance, or the worst lies within one deviation. Safe on any thread. */
+ * more than the tolerance, or the worst lies within one deviation. It repairs an arbitrage that is left. Safe
+ * on any thread. */
 Fit *fit_quotes(Quote *quotes, uint count, double tolerance);
 void fit_free(Fit *fit);
 
@@ -36,3 +37,8 @@ double quote_miss(const Quote *quote);
 
 /* The near quote with the largest miss past the tolerance, or NO_QUOTE. */
 uint quotes_worst_missed(const Quote *quotes, uint count, double tolerance);
+
+/* Writes how far each fitted volatility rises with a rise of all the quotes, which is its option's vega over
+ * Black and Scholes's. Gives the near quote at which that is furthest from 1, or NO_QUOTE if all are close.
+ */
+uint fit_worst_vega(const Fit *fit, double *responses);

@@ -119,7 +119,7 @@ static double weigh_quote(LeastSquares *problem, uint number)
     const double k = quote->k;
     const double s = black_deviation(k, pricer_price(problem->pricer, number));
     const double root = sqrt(quote->time);
-    const double miss = (s > 0 ? s : fabs(k) / BLACK_REACH) / root - quote->volatility;
+    const double miss = (s > 0 ? s : fabs(k) / BLACK_REACH) / root - quote->volatility - quote->repair;
     const double stretch = stretch_of(miss);
     Miss *found = &problem->misses[number];
 
@@ -327,6 +327,23 @@ void least_squares_push(const LeastSquares *problem, const double *volatilities,
         add_multiple(coefficients, miss->pull * shift, row_of(problem, problem->of_slopes, quote), reach);
     }
     descend(problem, coefficients);
+}
+
+void least_squares_response(const LeastSquares *problem, double *responses)
+{
+    g_autofree double *coefficients = g_new(double, problem->size);
+
+    for (uint quote = 0; quote < problem->count; quote++)
+        responses[quote] = 1;
+    least_squares_push(problem, responses, NULL, coefficients);
+    for (uint quote = 0; quote < problem->count; quote++) {
+        const Quote *own = &problem->quotes[quote];
+        const double deviation = problem->misses[quote].deviation;
+        const double rise = dot(coefficients, row_of(problem, problem->of_prices, quote),
+                                pricer_reach(problem->pricer, quote));
+
+        responses[quote] = deviation > 0 ? rise / (black_vega(own->k, deviation) * sqrt(own->time)) : 1;
+    }
 }
 
 void least_squares_pull(const LeastSquares *problem, const double *coefficients, double *volatilities,

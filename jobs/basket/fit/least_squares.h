@@ -34,3 +34,6 @@ void least_squares_push(const LeastSquares *problem, const double *volatilities,
                         double *coefficients);
 void least_squares_pull(const LeastSquares *problem, const double *coefficients, double *volatilities,
                         double *moneyness);
+
+/* After least_squares_solve(), each fitted volatility's derivative when all the quotes rise together. */
+void least_squares_response(const LeastSquares *problem, double *responses);

@@ -24,6 +24,7 @@ typedef struct Quote {
     double volatility;
     double half_spread;
     double weight; /* 0 leaves it out of the fit */
+    double repair; /* is added to the volatility that the fit aims at, to remove an arbitrage */
     double fitted;
     bool is_set_aside;
 } Quote;
