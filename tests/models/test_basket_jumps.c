@@ -224,6 +224,45 @@ TEST(live_trades_have_their_closed_forms)
     assert_near(number_at(outcome, "/series/instruments/price/3"), 3 * exp(-0.01), 1e-12);
 }
 
+TEST(two_barrier_dates_an_hour_apart_have_about_the_vega_of_one)
+{
+    const Exotic exotic = {{1, 100, 100, 1, 0.03, 0, 0.2}, .dates = 2, .safe_side = -1, .level = 115};
+    const json_t *job =
+        changed(changed(job_of(exotic), "/params/paths", "4e6"), "/params/sampler", "'sobol'");
+    const json_t *outcome =
+        basket_run(changed(job, "/params/instruments/0/barrier/dates", "[0.5, 0.5001, 1]"));
+    const double vega = basket_quadrature(exotic).vega;
+
+    basket_assert_estimate(outcome, "/summary/vega/0", "/summary/vega_stderr/0", vega, 0.005 * fabs(vega));
+}
+
+static json_t *worst_of_job(const char *other, double correlation)
+{
+    return BASKET_JOB(
+        "'assets': [{'spot': 100, 'volatility': 0.4}, %s], 'correlation': %g, 'paths': 5e5,"
+        "'instruments': [{'payoff': 'digital_call', 'underlying': 'worst_of', 'strike': 102, 'maturity': 1}]",
+        other, correlation);
+}
+
+/* The other asset is above the strike whenever the first is, so the first alone decides. */
+TEST(a_worst_of_keeps_its_greeks_beside_an_edge_in_its_density)
+{
+    const BlackScholes exact = basket_quadrature((Exotic){{1, 100, 102, 1, 0, 0, 0.4}, .is_digital = true});
+    const json_t *jobs[] = {worst_of_job("{'spot': 103, 'volatility': 0}", 0),
+                            worst_of_job("{'spot': 100, 'volatility': 0.15}", 1)};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
+        const json_t *outcome = basket_run(jobs[i]);
+
+        basket_assert_quiet(outcome);
+        basket_assert_row(outcome, "greeks/value", 0, exact.delta, 0.01 * exact.delta);
+        basket_assert_row(outcome, "greeks/value", 1, 0, 0.01 * exact.delta);
+    }
+    assert_contains(
+        text_at(basket_run(worst_of_job("{'spot': 102, 'volatility': 0}", 0)), "/summary/warnings/0"),
+        "an asset without volatility");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -238,6 +277,8 @@ int main(void)
         cmocka_unit_test(a_ramp_over_what_is_known_is_kept_with_a_warning),
         cmocka_unit_test(a_book_may_have_many_distinct_dates),
         cmocka_unit_test(live_trades_have_their_closed_forms),
+        cmocka_unit_test(two_barrier_dates_an_hour_apart_have_about_the_vega_of_one),
+        cmocka_unit_test(a_worst_of_keeps_its_greeks_beside_an_edge_in_its_density),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,6 +13,11 @@ enum {
 #define LEAST_MULTIPLE 0.2
 #define MOST_MULTIPLE 1.5
 
+/* A crossing counts as this multiple of its volatility, and as no less than this share of the slowest
+ * asset's. */
+#define CROSSING_MULTIPLE 1.2
+#define LEAST_CROSSING 0.14
+
 /* An instrument's assets at one time. */
 typedef struct Legs {
     const Draft *draft;
@@ -108,28 +113,58 @@ static double basket_rate(const Legs *legs, double value, double horizon)
            exp(-fmin(4 * shrinking * shrinking * horizon, 5));
 }
 
-/* A best or worst is one asset at a time, so it goes by the slowest that can be at the value. */
-static double extreme_rate(const Legs *legs, double value)
+/* Two assets change places within the deviation of one given the other, over the rate at which their mean gap
+ * opens. Near a correlation of 1 or -1 that puts an edge in the density of their best or worst. */
+static double crossing_volatility(double a, double b, double correlation)
 {
-    double slowest = INFINITY;
+    const double opening = fmax(a, b) - correlation * fmin(a, b);
 
-    for (uint i = 0; i < legs->draft->setup->assets; i++) {
-        if (legs->volatilities[i] > 0 && value * legs->forwards[i] > 0)
-            slowest = fmin(slowest, volatility_at(legs, i, log(value / legs->forwards[i])));
-    }
-    return isfinite(slowest) ? pow(slowest * value, 2) : 0;
+    return opening > 1e-9 ? a * b * sqrt(fmax(1 - correlation * correlation, 0)) / opening : INFINITY;
 }
 
-/* Assets that move against each other put an edge in the density of their best or worst. */
-static double sharpness_of(const Draft *draft, const Contract *contract)
+/* A best or worst is one asset at a time, so it goes by the slowest that can be at the value, or by a
+ * crossing.
+ */
+static double extreme_rate(const Legs *legs, double value)
 {
-    double least = 0;
+    const uint n = legs->draft->setup->assets;
+    double volatilities[MAX_ASSETS] = {0};
+    double slowest = INFINITY;
+    double crossing = INFINITY;
+
+    for (uint i = 0; i < n; i++) {
+        if (legs->volatilities[i] <= 0 || value * legs->forwards[i] <= 0)
+            continue;
+        volatilities[i] = volatility_at(legs, i, log(value / legs->forwards[i]));
+        slowest = fmin(slowest, volatilities[i]);
+        for (uint j = 0; j < i; j++) {
+            const double correlation = draft_correlation(legs->draft, i, j);
+
+            if (volatilities[j] > 0)
+                crossing = fmin(crossing, crossing_volatility(volatilities[i], volatilities[j], correlation));
+        }
+    }
+    if (!isfinite(slowest))
+        return 0;
+    return pow(value * CLAMP(CROSSING_MULTIPLE * crossing, LEAST_CROSSING * slowest, slowest), 2);
+}
+
+double distance_to_riskless(const Draft *draft, uint instrument, double value, Times times)
+{
+    const Contract *contract = &draft->contracts[instrument];
+    const double *weights = basket_weights(&draft->model, instrument);
+    double least = INFINITY;
 
     for (uint i = 0; contract->underlying != UNDERLYING_BASKET && i < draft->setup->assets; i++) {
-        for (uint j = 0; basket_is_member(contract, i) && j < i; j++)
-            least = basket_is_member(contract, j) ? fmin(least, draft_correlation(draft, i, j)) : least;
+        double growth = 0;
+
+        if (weights[i] == 0 || basket_volatility(draft->market, i, times.at[0] / 2, 0) > 0)
+            continue;
+        for (uint k = 0; k < times.count; k++)
+            growth += exp(basket_carry(&draft->market->curves, i, times.at[k])) / times.count;
+        least = fmin(least, fabs(weights[i] * draft->model.inputs[i] * growth - value));
     }
-    return fmax(1 + least, 0.02);
+    return least;
 }
 
 VarianceCurve variance_near(const Draft *draft, uint instrument, double value)
@@ -137,7 +172,6 @@ VarianceCurve variance_near(const Draft *draft, uint instrument, double value)
     const Times times = {draft->model.times, draft->setup->steps + 1};
     const double horizon = draft_last_date(draft, instrument);
     const uint steps = times_before(times, horizon - SAME_TIME);
-    const double sharpness = sharpness_of(draft, &draft->contracts[instrument]);
     VarianceCurve curve = {.count = MIN(steps, VARIANCE_WINDOWS) + 1};
 
     for (uint window = 1; window < curve.count; window++) {
@@ -149,7 +183,7 @@ VarianceCurve variance_near(const Draft *draft, uint instrument, double value)
                                 : extreme_rate(&legs, value);
 
         curve.times[window] = end;
-        curve.variances[window] = curve.variances[window - 1] + sharpness * rate * (end - start);
+        curve.variances[window] = curve.variances[window - 1] + rate * (end - start);
     }
     return curve;
 }

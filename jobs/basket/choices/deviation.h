@@ -24,4 +24,8 @@ double variance_by(const VarianceCurve *curve, double time);
 /* The variance of the mean of the underlying at some times. */
 double variance_of_mean(const VarianceCurve *curve, Times times);
 
+/* A best or worst sticks at the forward of an asset without volatility. Gives how far the nearest such
+ * forward, averaged over some times, lies from the value; infinity with none. */
+double distance_to_riskless(const Draft *draft, uint instrument, double value, Times times);
+
 double draft_correlation(const Draft *draft, uint i, uint j);

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "jobs/basket/choices/deviation.h"
+#include "jobs/lib/remarks.h"
 
 /* A width is at most these shares of the two deviations. Each leaves a bias of under 0.3%. */
 #define SHARE_OF_WHOLE 0.35
@@ -15,9 +16,12 @@
  * has an average that has survived a barrier. */
 #define SHARE_OF_KINKED 0.12
 
-/* Dates nearer than this share of their mean spacing count as one, as when a list has rounded the maturity.
- */
+/* A fixing and a barrier date that are nearer than this share of the mean spacing count as one, as when a
+ * list has rounded the maturity. Two barrier dates never do, since each cuts the other's kernel in half. */
 #define SAME_DATE 1e-3
+
+/* A kernel narrower than this share of its level holds too few paths. */
+#define LEAST_CLEARANCE 1e-4
 
 /* An instrument's own dates. */
 typedef struct Schedule {
@@ -61,24 +65,27 @@ static double widest_for(const Draft *draft, uint m, double variance, double lev
            fmin(sqrt(variance), is_spread ? INFINITY : fabs(level));
 }
 
-static double bridge_deviation(const Schedule *schedule, const VarianceCurve *curve, double time)
+/* Barrier dates within `same` of the time are at it. */
+static double bridge_deviation(const Schedule *schedule, const VarianceCurve *curve, double time, double same)
 {
     double before = 0;
     double after = INFINITY;
 
     narrow_gap(schedule->fixings, time, schedule->same, &before, &after);
-    narrow_gap(schedule->dates, time, schedule->same, &before, &after);
+    narrow_gap(schedule->dates, time, same, &before, &after);
 
     const double since = variance_by(curve, time) - variance_by(curve, before);
     const double until = isfinite(after) ? variance_by(curve, after) - variance_by(curve, time) : 0;
     return sqrt(since > 0 && until > 0 ? since * until / (since + until) : fmax(since, until));
 }
 
-static double width_on(const Draft *draft, uint m, const VarianceCurve *curve, double level, double time)
+static double width_on(const Draft *draft, uint m, const VarianceCurve *curve, double level, double time,
+                       double same)
 {
     const Schedule schedule = schedule_of(draft, m);
-    const double whole = widest_for(draft, m, variance_by(curve, time), level, false);
-    const double bridge = SHARE_OF_BRIDGE * bridge_deviation(&schedule, curve, time);
+    const double whole = fmin(widest_for(draft, m, variance_by(curve, time), level, false),
+                              distance_to_riskless(draft, m, level, (Times){&time, 1}));
+    const double bridge = SHARE_OF_BRIDGE * bridge_deviation(&schedule, curve, time, same);
 
     return bridge > 0 ? fmin(whole, bridge) : whole;
 }
@@ -88,20 +95,34 @@ static double all_fixings(const Draft *draft, uint m)
     return draft->trades[m].past_count + draft->contracts[m].fixings;
 }
 
+static bool warn_of_riskless(const Draft *draft, uint m, double level, Times times)
+{
+    if (times.at[0] <= SAME_TIME ||
+        distance_to_riskless(draft, m, level, times) > LEAST_CLEARANCE * fabs(level))
+        return false;
+    remarks_warn(draft->plan,
+                 "%s jumps at %g, which is the forward of an asset without volatility, so its Greeks "
+                 "may miss the whole jump; move the level, or give it a smoothing.",
+                 draft_instrument_name(draft, m), level);
+    return true;
+}
+
 static void size_barrier(const Draft *draft, uint m)
 {
     const Schedule schedule = schedule_of(draft, m);
     const double level = draft->model.inputs[draft->trades[m].level];
     const VarianceCurve curve = variance_near(draft, m, level);
     BarrierDate *dates = ARRAYS_GET(draft->plan, "dates", BarrierDate) + draft->contracts[m].first_date;
+    bool has_warned = false;
 
     for (uint k = 0; k < schedule.dates.count; k++) {
         const double time = schedule.dates.at[k];
-        const double width = width_on(draft, m, &curve, level, time);
+        const double width = width_on(draft, m, &curve, level, time, SAME_TIME);
         const uint fixings = times_before(schedule.fixings, time + schedule.same) -
                              times_before(schedule.fixings, fmax(time - schedule.same, SAME_TIME));
 
         dates[k] = (BarrierDate){width > 0 ? 1 / width : 0, fixings / all_fixings(draft, m)};
+        has_warned = has_warned || warn_of_riskless(draft, m, level, (Times){&time, 1});
     }
 }
 
@@ -119,14 +140,17 @@ static void size_digital(const Draft *draft, uint m)
     const VarianceCurve curve = variance_near(draft, m, level);
     const double share = open.count / all_fixings(draft, m);
 
+    warn_of_riskless(draft, m, level, open);
     if (open.count > 1) {
-        trade->width =
-            share * widest_for(draft, m, variance_of_mean(&curve, open), level, schedule.dates.count > 0);
+        const double widest =
+            widest_for(draft, m, variance_of_mean(&curve, open), level, schedule.dates.count > 0);
+
+        trade->width = share * fmin(widest, distance_to_riskless(draft, m, level, open));
         return;
     }
 
     const uint date = times_before(schedule.dates, open.at[0] - schedule.same);
-    trade->width = share * width_on(draft, m, &curve, level, open.at[0]);
+    trade->width = share * width_on(draft, m, &curve, level, open.at[0], schedule.same);
     if (date < schedule.dates.count && schedule.dates.at[date] < open.at[0] + schedule.same)
         draft->contracts[m].fixing_date = date;
 }
