@@ -228,6 +228,20 @@ TEST(a_resolved_spec_runs_again_unchanged)
     }
 }
 
+TEST(bare_days_and_percentages_are_refused_until_they_are_written_out)
+{
+    const char *const clear[] = {"Expiry,50\n1Y,0.2\n12Y,0.2\n", "Years,50\n1,0.2\n12,0.2\n",
+                                 "Expiry,50\n1,0.2\n5,0.2\n", "Expiry,50\n1,250%\n"};
+
+    assert_refused(shared_daemon(), quotes_job("Expiry,50\n30,0.2\n90,0.25\n"), QUOTES, "such as 90D");
+    assert_refused(shared_daemon(), quotes_job("Expiry,50\n1,0.2\n12,0.25\n"), QUOTES, "days or months");
+    assert_refused(shared_daemon(), surface_job("Time,80,120\n0,0.2,0.2\n90,0.2,0.2\n"), SURFACE,
+                   "such as 90D");
+    assert_refused(shared_daemon(), quotes_job("Expiry,50\n1,3.5\n"), QUOTES, "as 3.5% or as 350%");
+    for (size_t i = 0; i < G_N_ELEMENTS(clear); i++)
+        assert_near(number_at(basket_run(quotes_job(clear[i])), "/series/quotes/time/0"), 1, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -241,6 +255,7 @@ int main(void)
         cmocka_unit_test(a_bad_field_is_refused_at_its_pointer),
         cmocka_unit_test(settings_that_do_not_go_together_are_refused),
         cmocka_unit_test(a_resolved_spec_runs_again_unchanged),
+        cmocka_unit_test(bare_days_and_percentages_are_refused_until_they_are_written_out),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "jobs/basket/input/surface_table.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "jobs/lib/market/tenor.h"
 
@@ -10,6 +11,9 @@ enum {
 };
 
 #define LEAST_QUOTE 0.0001
+
+/* A table with no volatility up to this, and no % sign, is more likely of a currency's percentages. */
+#define MOST_BARE_VOLATILITY 2.0
 
 /* The long form's columns. Only quotes have the last two. */
 enum {
@@ -26,6 +30,8 @@ typedef struct Reader {
     bool implied;
     const char *axis; /* "spot" or "strike" */
     GArray *nodes;
+    bool time_is_count;  /* in the present row */
+    bool scale_is_clear; /* some volatility has a % sign, or can only be a fraction */
     size_t one_sided;
     size_t paired_row;  /* the last whose volatility is the mean of its bid and ask */
     size_t outside_row; /* the last whose volatility is not between them */
@@ -40,7 +46,15 @@ static bool is_in_other_unit(const Table *table, size_t column)
                                                            table_header(table, column), G_REGEX_CASELESS, 0);
 }
 
-static bool read_time(const Reader *reader, size_t column, double *time)
+static bool is_count(const Table *table, size_t column, double time)
+{
+    const Readings number = number_readings(table_peek(table, column));
+
+    return readings_exist(&number) && time == floor(time) &&
+           !g_regex_match_simple("year", table_header(table, column), G_REGEX_CASELESS, 0);
+}
+
+static bool read_time(Reader *reader, size_t column, double *time)
 {
     if (is_in_other_unit(reader->table, column))
         return table_refuse(
@@ -49,6 +63,7 @@ static bool read_time(const Reader *reader, size_t column, double *time)
             "or 6M");
     if (!table_time(reader->table, column, MAX_SURFACE_YEARS, time))
         return false;
+    reader->time_is_count = is_count(reader->table, column, *time);
     return *time > 0 || !reader->implied ||
            table_refuse(reader->table, column, "a quote's time must be above 0");
 }
@@ -63,8 +78,11 @@ static bool read_volatility(const Reader *reader, size_t column, double *volatil
                         *volatility);
 }
 
-static void add_node(const Reader *reader, size_t column, SurfaceNode node)
+static void add_node(Reader *reader, size_t column, SurfaceNode node)
 {
+    node.time_is_count = reader->time_is_count;
+    reader->scale_is_clear |=
+        node.volatility <= MOST_BARE_VOLATILITY || strchr(table_peek(reader->table, column), '%');
     if (node.volatility < LEAST_QUOTE && reader->implied)
         table_refuse(reader->table, column,
                      "an implied volatility must be at least %g; leave a missing quote blank", LEAST_QUOTE);
@@ -73,7 +91,7 @@ static void add_node(const Reader *reader, size_t column, SurfaceNode node)
 }
 
 /* A blank is a hole in a grid, but only a strike without a quote. */
-static void read_node(const Reader *reader, size_t column, double time, double spot)
+static void read_node(Reader *reader, size_t column, double time, double spot)
 {
     SurfaceNode node = {time, spot, NAN, .row = table_row(reader->table)};
 
@@ -99,7 +117,7 @@ static void read_pair(Reader *reader, double time, double strike)
     } else {
         reader->paired_row = table_row(reader->table);
         add_node(reader, ASK,
-                 (SurfaceNode){time, strike, (bid + ask) / 2, (ask - bid) / 2, reader->paired_row});
+                 (SurfaceNode){time, strike, (bid + ask) / 2, (ask - bid) / 2, .row = reader->paired_row});
     }
 }
 
@@ -241,7 +259,7 @@ static void check_margins(const Reader *reader, const Matrix *matrix)
     }
 }
 
-static void read_matrix(const Reader *reader)
+static void read_matrix(Reader *reader)
 {
     g_autofree size_t *columns = g_new(size_t, table_width(reader->table));
     g_autofree double *spots = g_new(double, table_width(reader->table));
@@ -318,6 +336,19 @@ static bool check_grid(const Reader *reader, uint *spots)
     return true;
 }
 
+static bool check_scale(const Reader *reader)
+{
+    if (reader->scale_is_clear || reader->nodes->len == 0)
+        return true;
+
+    const SurfaceNode *first = &g_array_index(reader->nodes, SurfaceNode, 0);
+    return table_refuse_at(
+        reader->table, first->row, TABLE_WHOLE_ROW,
+        "every volatility is above %g, so they may be percentages; write this one as %g%% or as "
+        "%g%%, and the others likewise",
+        MOST_BARE_VOLATILITY, first->volatility, 100 * first->volatility);
+}
+
 static bool check_quote_count(const Reader *reader)
 {
     if (reader->nodes->len > MAX_QUOTES)
@@ -379,9 +410,10 @@ static GArray *read_surface(Spec *spec, const json_t *value, const char *pointer
 
     g_array_sort(nodes, by_time_then_spot);
     *one_sided = reader.one_sided;
-    return check_repeats(&reader) && (implied ? check_quote_count(&reader) : check_grid(&reader, spots))
-               ? g_steal_pointer(&nodes)
-               : NULL;
+    if (!check_repeats(&reader) || !check_scale(&reader))
+        return NULL;
+    return (implied ? check_quote_count(&reader) : check_grid(&reader, spots)) ? g_steal_pointer(&nodes)
+                                                                               : NULL;
 }
 
 GArray *basket_read_grid(Spec *spec, const json_t *value, const char *pointer, uint *spots, Error *err)

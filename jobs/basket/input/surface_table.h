@@ -10,6 +10,7 @@ typedef struct SurfaceNode {
     double volatility;
     double half_spread; /* between a bid and an ask */
     size_t row;
+    bool time_is_count; /* a whole number, with nothing to say that it counts years */
 } SurfaceNode;
 
 /* Each gives SurfaceNodes by time and then spot, which the caller unrefs; or NULL, with faults at the
