@@ -52,6 +52,8 @@ TEST(a_jump_fails_at_its_line_and_not_at_a_kink)
         {"kept = Array.new(2, 0.0)\nkept[1] = final\nkept[1] > strike ? final : 0.0", 8},
         {"paid = above(final, strike)\npaid > 0.5 ? 1.0 : 0.0", 7},
         {"final % strike", 6},
+        {"gap = final - strike\nfinal / spot + gap / gap.abs", 7},
+        {"call = [final - strike, 0.0].max\ncall / (final - strike)", 7},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(jumps); i++)
@@ -89,6 +91,13 @@ TEST(a_kink_has_the_gradient_of_the_same_payoff_without_a_branch)
                         summary_of(with_seed(option("final.clamp(strike, 120.0) - strike", paths), seed)),
                         1e-12, "", "kink", seed);
     }
+}
+
+TEST(a_ratio_of_kinks_that_does_not_jump_passes)
+{
+    const json_t *summary = summary_of(option("[final, 0.0].max / strike.abs", 1000));
+
+    assert_near(number_at(summary, "/gradient/strike"), -number_at(summary, "/outputs/price") / 105, 1e-12);
 }
 
 TEST(a_jump_that_no_named_input_moves_is_a_constant)
@@ -248,6 +257,7 @@ int main(void)
         cmocka_unit_test(a_digital_fails_with_few_paths_in_a_tail_and_in_f32),
         cmocka_unit_test(a_small_jump_beside_a_kink_fails),
         cmocka_unit_test(a_kink_has_the_gradient_of_the_same_payoff_without_a_branch),
+        cmocka_unit_test(a_ratio_of_kinks_that_does_not_jump_passes),
         cmocka_unit_test(a_jump_that_no_named_input_moves_is_a_constant),
         cmocka_unit_test(sequential_code_fails_only_on_its_jump),
         cmocka_unit_test(a_formula_for_one_value_of_an_input_fails_there),

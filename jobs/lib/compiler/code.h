@@ -138,9 +138,10 @@ typedef struct Record {
 
 /* Beside each kind: what its setting does. That is 0 except while a gradient is smoothed or checked. */
 typedef enum ThresholdKind {
-    THRESHOLD_SHIFTED, /* is added to what is compared or rounded */
-    THRESHOLD_FIXED,   /* nothing: `==`, `%`, atan2 and the keys of sort_by */
-    THRESHOLD_STEP,    /* is the half width of `above` */
+    THRESHOLD_SHIFTED,  /* is added to what is compared or rounded */
+    THRESHOLD_FIXED,    /* nothing: `==`, `%`, atan2 and the keys of sort_by */
+    THRESHOLD_QUOTIENT, /* nothing: a division, which jumps in `x / x.abs` */
+    THRESHOLD_STEP,     /* is the half width of `above` */
 } ThresholdKind;
 
 /* A place at which a result may jump as the gradient's inputs move. */

@@ -90,6 +90,8 @@ static Operand lower_arithmetic(Lowering *l, const Call *call)
         check(l, is_equal(l, b, integer(l, 0)), "division by zero in $a % $b", a, b);
         mark_fixed(l, a, b);
     }
+    if (operation == OP_REAL_DIVIDE && a.type.kind == TYPE_FLOAT && b.type.kind == TYPE_FLOAT)
+        threshold(l, THRESHOLD_QUOTIENT, a, b);
     if (!are_integers(a, b))
         return operate(l, operation, as_real(l, a), as_real(l, b));
 

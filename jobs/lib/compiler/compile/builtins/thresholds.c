@@ -1,7 +1,10 @@
 /* Thresholds: the places at which a result may jump as the gradient's inputs move.
  *
  * Lowering marks every comparison and rounding of a Float. Those whose operands cannot depend on the inputs
- * are then unmarked, by following copies, arithmetic, fields and arrays in whatever order they run. */
+ * are then unmarked, by following copies, arithmetic, fields and arrays in whatever order they run.
+ *
+ * A division makes a jump of a kink, as in `x / x.abs`. It stays marked only if both its sides depend on the
+ * inputs, and one of them through a kink. */
 #include "jobs/lib/compiler/compile/lowering.h"
 
 Operand threshold(Lowering *l, ThresholdKind kind, Operand value, Operand level)
@@ -26,9 +29,11 @@ Operand shifted(Lowering *l, Operand value, Operand level)
     return is_never(shift) ? value : operate(l, OP_REAL_ADD, value, shift);
 }
 
+/* What depends on the inputs or, with `on_inputs`, on a kink in something that does. */
 typedef struct Dependence {
     Code *code;
     const json_t *gradient;
+    const struct Dependence *on_inputs;
     bool *slots;
     GHashTable *places; /* the fields, and the cells of arrays' items, that depend on the inputs */
     bool changed;
@@ -60,11 +65,17 @@ static bool operands_depend(const Dependence *dependence, const Statement *state
     return depends;
 }
 
+static bool makes_kink(const Dependence *dependence, const Statement *statement)
+{
+    return dependence->on_inputs && dependence->on_inputs->slots[statement->to] &&
+           (statement->operation == OP_REAL_ABS || statement->operation == OP_REAL_SELECT);
+}
+
 /* An array's default is copied, and may have been made of other inputs. */
 static void spread_from_input(Dependence *dependence, const Statement *statement)
 {
     const Input *input = statement->input;
-    const bool is_named = gradient_names(dependence->gradient, input->name);
+    const bool is_named = !dependence->on_inputs && gradient_names(dependence->gradient, input->name);
 
     if (input->depth > 0)
         spread_to_place(dependence, cell_root(statement->items), is_named || input->has_default);
@@ -94,7 +105,8 @@ static void spread(Statement *statement, void *context)
         spread_to_slot(dependence, statement->to, dependence->slots[statement->in[0]]);
         break;
     case DO_OPERATION:
-        spread_to_slot(dependence, statement->to, operands_depend(dependence, statement));
+        spread_to_slot(dependence, statement->to,
+                       operands_depend(dependence, statement) || makes_kink(dependence, statement));
         break;
     case DO_GET_FIELD:
         spread_to_slot(dependence, statement->to,
@@ -120,6 +132,17 @@ static void spread(Statement *statement, void *context)
     }
 }
 
+static bool may_jump(const Dependence *on_kinks, const Statement *statement)
+{
+    const bool *moves = on_kinks->on_inputs->slots;
+    const int a = statement->in[0];
+    const int b = statement->in[1];
+
+    if (statement->threshold->kind == THRESHOLD_QUOTIENT)
+        return moves[a] && moves[b] && (on_kinks->slots[a] || on_kinks->slots[b]);
+    return moves[a] || moves[b];
+}
+
 static void list_threshold(Statement *statement, void *context)
 {
     Dependence *dependence = context;
@@ -132,7 +155,7 @@ static void list_threshold(Statement *statement, void *context)
     }
     if (statement->kind != DO_THRESHOLD)
         return;
-    if (dependence->slots[statement->in[0]] || dependence->slots[statement->in[1]]) {
+    if (may_jump(dependence, statement)) {
         statement->threshold->index = thresholds->len;
         g_ptr_array_add(thresholds, statement->threshold);
     } else {
@@ -140,15 +163,31 @@ static void list_threshold(Statement *statement, void *context)
     }
 }
 
-void find_thresholds(Code *code, const json_t *gradient)
+/* The caller clears it. */
+static Dependence find_dependence(Code *code, const json_t *gradient, const Dependence *on_inputs)
 {
-    g_autofree bool *slots = g_new0(bool, code->slots->len);
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    Dependence dependence = {.code = code, .gradient = gradient, .slots = slots, .places = places};
+    Dependence dependence = {code, gradient, on_inputs, g_new0(bool, code->slots->len),
+                             .places = g_hash_table_new(NULL, NULL)};
 
     do {
         dependence.changed = false;
         statements_visit(code->body, spread, &dependence);
     } while (dependence.changed);
-    statements_visit(code->body, list_threshold, &dependence);
+    return dependence;
+}
+
+static void dependence_clear(Dependence *dependence)
+{
+    g_free(dependence->slots);
+    g_hash_table_unref(dependence->places);
+}
+
+void find_thresholds(Code *code, const json_t *gradient)
+{
+    Dependence on_inputs = find_dependence(code, gradient, NULL);
+    Dependence on_kinks = find_dependence(code, gradient, &on_inputs);
+
+    statements_visit(code->body, list_threshold, &on_kinks);
+    dependence_clear(&on_kinks);
+    dependence_clear(&on_inputs);
 }
