@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "jobs/lib/remarks.h"
 #include "jobs/lib/table/table.h"
 #include "jobs/traffic/links.h"
@@ -38,6 +39,8 @@ typedef struct Reader {
     size_t oneway; /* OpenStreetMap's tags, each a column or ABSENT */
     size_t highway;
     size_t maxspeed;
+    double mph; /* in the unit in which speeds are read */
+    bool has_bare_maxspeed;
     char *unknown_use; /* the first that may have been meant to admit somebody */
     size_t unknown_use_row;
 } Reader;
@@ -69,7 +72,7 @@ static size_t find_column(const Table *table, const char *pattern)
     return ABSENT;
 }
 
-static void read_header(Reader *reader, Links *links)
+static void read_header(Reader *reader, const json_t *params, Links *links)
 {
     const Table *table = reader->table;
     const bool is_osmnx = header_matches(table, FROM, "^u$");
@@ -83,6 +86,9 @@ static void read_header(Reader *reader, Links *links)
         links->speed_unit = "kph";
     else if (header_matches(table, SPEED, "mph$"))
         links->speed_unit = "mph";
+
+    const char *given = json_get_text(params, "speed_unit");
+    reader->mph = g_strcmp0(given ? given : links->speed_unit, "kph") == 0 ? KM_PER_MILE : 1;
 }
 
 /* The default speed must not stand in for speeds that are there under another name. */
@@ -131,8 +137,8 @@ static char **items_of(const char *cell)
     return items;
 }
 
-/* The least of the cell's numbers, or 0 with none. One that ends in mph is given in km/h. */
-static double least_of(const char *cell)
+/* The least of the cell's numbers, or 0 with none. One that ends in mph is converted. */
+static double least_of(const Reader *reader, const char *cell)
 {
     g_auto(GStrv) items = items_of(cell);
     double least = INFINITY;
@@ -142,7 +148,7 @@ static double least_of(const char *cell)
         const double number = g_ascii_strtod(*item, &unit);
 
         if (unit != *item && number >= 0 && number <= MAX_LINK_MEASURE)
-            least = MIN(least, strstr(unit, "mph") ? number * KM_PER_MILE : number);
+            least = MIN(least, strstr(unit, "mph") ? number * reader->mph : number);
     }
     return isfinite(least) ? least : 0;
 }
@@ -154,8 +160,17 @@ static bool read_measure(const Reader *reader, size_t column, double least, doub
 
     if (*cell != '[' && !strchr(cell, ';'))
         return table_number_in(reader->table, column, least, MAX_LINK_MEASURE, value);
-    *value = least_of(text_in(reader, column));
+    *value = least_of(reader, text_in(reader, column));
     return strpbrk(cell, G_CSET_DIGITS) || table_refuse(reader->table, column, "has no number in its list");
+}
+
+static double read_maxspeed(Reader *reader)
+{
+    const char *cell = text_in(reader, reader->maxspeed);
+    const double speed = least_of(reader, cell);
+
+    reader->has_bare_maxspeed |= speed > 0 && !strstr(cell, "mph");
+    return speed;
 }
 
 static unsigned uses_of_word(const char *word)
@@ -223,7 +238,7 @@ static bool read_link(Reader *reader, Link *link)
     is_whole &= read_measure(reader, LANES, -MAX_LINK_MEASURE, &link->lanes);
     is_whole &= read_direction(reader, link);
     if (reader->maxspeed != ABSENT)
-        link->speed = least_of(text_in(reader, reader->maxspeed));
+        link->speed = read_maxspeed(reader);
     link->uses = table_blank(table, USES) ? uses_of_highway(text_in(reader, reader->highway))
                                           : read_allowed_uses(reader);
     return is_whole && link->from && link->to;
@@ -238,7 +253,7 @@ bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err)
 
     if (!table)
         return false;
-    read_header(&reader, links);
+    read_header(&reader, spec->params, links);
     check_unread_speeds(&reader, spec->params);
     check_unread_lanes(&reader, spec->params);
     while (table_next(table)) {
@@ -247,6 +262,9 @@ bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err)
         if (read_link(&reader, &link))
             links_add(links, link);
     }
+    /* Speeds that all name their unit cannot disagree with the spec's. */
+    if (reader.maxspeed != ABSENT && !reader.has_bare_maxspeed && json_object_get(spec->params, "speed_unit"))
+        links->speed_unit = NULL;
     if (reader.unknown_use)
         remarks_warn(
             plan,

@@ -180,6 +180,20 @@ TEST(the_edges_that_osmnx_saves_are_the_same_links_in_metres)
     }
 }
 
+TEST(a_speed_that_names_its_unit_is_read_in_it)
+{
+    const json_t *osmnx = on_file("u,v,length,maxspeed\n1,1,400,25 mph\n");
+    const json_t *specs[] = {osmnx, with(osmnx, "speed_unit", "mph"), with(osmnx, "speed_unit", "kph"),
+                             on_file("from_node_id,to_node_id,length,free_speed\n1,1,1,25 mph;30 mph\n")};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
+        const json_t *summary = summary_of(specs[i]);
+
+        assert_near(number_at(summary, "/car_mean_mph"), 25, 1e-10);
+        assert_int_equal(json_array_size(at(summary, "/warnings")), 0);
+    }
+}
+
 TEST(agents_need_a_street_that_admits_them)
 {
     const json_t *paths = on_file("from_node_id,to_node_id,length,allowed_uses\n1,1,1,walk\n1,1,1,cars\n");
@@ -198,6 +212,7 @@ int main(void)
         cmocka_unit_test(units_that_make_impossible_streets_are_refused_or_if_given_warned_of),
         cmocka_unit_test(lanes_under_another_name_are_refused_when_they_matter),
         cmocka_unit_test(the_edges_that_osmnx_saves_are_the_same_links_in_metres),
+        cmocka_unit_test(a_speed_that_names_its_unit_is_read_in_it),
         cmocka_unit_test(agents_need_a_street_that_admits_them),
     };
 
