@@ -226,7 +226,7 @@ TEST(live_trades_have_their_closed_forms)
 
 TEST(two_barrier_dates_an_hour_apart_have_about_the_vega_of_one)
 {
-    const Exotic exotic = {{1, 100, 100, 1, 0.03, 0, 0.2}, .dates = 2, .safe_side = -1, .level = 115};
+    const Exotic exotic = {{1, 100, 100, 1, 0.03, 0, 0.2}, .dates = 2, .safe_side = -1, .level = 125};
     const json_t *job =
         changed(changed(job_of(exotic), "/params/paths", "4e6"), "/params/sampler", "'sobol'");
     const json_t *outcome =
