@@ -6,8 +6,12 @@
 
 static const double DAY_SECONDS = 24 * 60 * 60;
 static const double REST_SECONDS = 2;
-static const double WORK_SECONDS = 1;                     /* after which a stop is heeded */
 static const gulong BETWEEN_REMOVALS_MICROSECONDS = 1000; /* in which others get to write */
+
+/* After so many, the store is measured again, and a stop is heeded. */
+enum {
+    REMOVALS_AT_ONCE = 64
+};
 
 static int64_t time_ago(double seconds)
 {
@@ -25,15 +29,16 @@ static bool remove_one(Store *store, const char *owner, int64_t before, Removal 
     return true;
 }
 
-static bool remove_by_age(const Service *service, double deadline, Error *err)
+/* Like remove_by_size(), gives whether there may be more to remove. */
+static bool remove_by_age(const Service *service, Error *err)
 {
     const int64_t before = time_ago((double)service->settings->keep_days * DAY_SECONDS);
     Removal removal;
 
-    do {
-        if (!remove_one(service->store, NULL, before, &removal, err))
+    for (int i = 0; i < REMOVALS_AT_ONCE; i++) {
+        if (!remove_one(service->store, NULL, before, &removal, err) || !removal.what)
             return false;
-    } while (removal.what && clock_seconds() < deadline);
+    }
     return true;
 }
 
@@ -56,45 +61,44 @@ static Holding *choose_owner(GArray *holdings, int64_t excess)
     return largest_old == largest || old_bytes >= excess ? largest_old : NULL;
 }
 
-/* The store's size counts its trash, so it is measured only when there is none. */
-static bool remove_by_size(const Service *service, double deadline, Error *err)
+static bool remove_by_size(const Service *service, Error *err)
 {
     const int64_t before = time_ago((double)service->settings->grace_seconds);
     StoreRoom room;
 
-    if (store_empty_trash(service->store))
-        return true;
     if (!store_measure(service->store, &room, err))
         return false;
 
     int64_t excess = room.used_bytes - service->settings->keep_bytes;
     g_autoptr(GArray) holdings = excess > 0 ? store_holdings(service->store, before, err) : NULL;
-    while (holdings && excess > 0 && clock_seconds() < deadline) {
+    int removals = 0;
+    while (holdings && excess > 0 && removals < REMOVALS_AT_ONCE) {
         Holding *holding = choose_owner(holdings, excess);
         Removal removal;
 
         if (!holding || !remove_one(service->store, holding->owner, before, &removal, err))
             break;
+        removals += removal.what != NULL;
         excess -= removal.bytes;
         holding->bytes -= removal.bytes;
         holding->old_bytes = removal.what ? MAX(holding->old_bytes - removal.bytes, 0) : 0;
     }
-    return !err->code;
+    return removals > 0;
 }
 
+/* One chore at a time. The store's size counts its trash, so that goes first. */
 static double keep_up(void *context)
 {
     const Service *service = context;
-    const double deadline = clock_seconds() + WORK_SECONDS;
     g_auto(Error) err = {0};
 
-    if ((service->settings->keep_days && !remove_by_age(service, deadline, &err)) ||
-        (service->settings->keep_bytes && !remove_by_size(service, deadline, &err)))
+    if (store_empty_trash(service->store) || (service->settings->keep_days && remove_by_age(service, &err)) ||
+        (service->settings->keep_bytes && remove_by_size(service, &err)))
+        return 0;
+    if (err.code)
         journal(JOURNAL_ERROR, "retention_failed", "{s:s}", "detail", error_detail(&err));
-
-    const bool has_more = clock_seconds() > deadline || store_empty_trash(service->store);
     store_checkpoint(service->store);
-    return has_more && !err.code ? 0 : REST_SECONDS;
+    return REST_SECONDS;
 }
 
 Ticker *upkeep_start(Service *service)

@@ -190,6 +190,11 @@ void store_checkpoint(Store *store)
 {
     db_script(&store->checkpointer, "PRAGMA wal_checkpoint(PASSIVE)");
     error_clear(&store->checkpointer.failure);
+
+    pthread_mutex_lock(&store->writer.lock);
+    note_full_disk(store);
+    reserve_renew(&store->reserve);
+    pthread_mutex_unlock(&store->writer.lock);
 }
 
 void store_announce(Store *store, const char *id, News news)

@@ -42,5 +42,6 @@ bool store_is_synced(Store *store, uint64_t mark);
 /* Fails, saying why, while the disk is full or the store's file has been removed. */
 MUST_CHECK bool store_check_writable(Store *store, Error *err);
 
-/* Copies the log into the file, where pages have checksums. It holds up no reader or writer. */
+/* Copies the log into the file, where pages have checksums, without holding up a reader or writer. Then takes
+ * back the disk's reserve, if that was spent. */
 void store_checkpoint(Store *store);

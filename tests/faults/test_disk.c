@@ -142,6 +142,21 @@ TEST(a_daemon_starts_on_a_full_disk_and_serves_what_it_has)
     finish(daemon);
 }
 
+TEST(a_daemon_that_has_stored_nothing_since_its_start_holds_its_reserve)
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+    GStatBuf reserve = {0};
+
+    daemon_stop(daemon, SIGTERM);
+    daemon->may_be_unready = true;
+    daemon_resume(daemon);
+    for (int i = 0; reserve.st_size == 0; i++, g_usleep(10000)) {
+        assert_true(i < 3000);
+        g_stat(text_of("%s/" RESERVE_FILE, daemon->data), &reserve);
+    }
+    daemon_stop(daemon, SIGTERM);
+}
+
 TEST(a_job_may_store_only_so_much)
 {
     Daemon *daemon = daemon_start(LIST("--max-result-bytes=1000000"), NULL);
@@ -175,6 +190,7 @@ int main(void)
         cmocka_unit_test(a_result_that_is_too_large_fails_only_its_job_and_the_room_returns),
         cmocka_unit_test(a_result_of_65_megabytes_can_be_deleted_from_a_disk_with_no_room_at_all),
         cmocka_unit_test(a_daemon_starts_on_a_full_disk_and_serves_what_it_has),
+        cmocka_unit_test(a_daemon_that_has_stored_nothing_since_its_start_holds_its_reserve),
         cmocka_unit_test(a_job_may_store_only_so_much),
         cmocka_unit_test(a_store_that_is_removed_or_emptied_is_not_taken_for_a_new_one),
     };

@@ -95,7 +95,7 @@ static void await_ready(Daemon *daemon)
     const double deadline = clock_seconds() + START_SECONDS;
 
     for (daemon->url = NULL;
-         !daemon->url || (GET(daemon, "/readyz").status != 200 && !daemon->may_be_unready);
+         !daemon->url || (!daemon->may_be_unready && GET(daemon, "/readyz").status != 200);
          g_usleep(POLL_MICROSECONDS)) {
         if (clock_seconds() > deadline || waitpid(daemon->pid, NULL, WNOHANG) != 0)
             fail_test("the daemon did not start: %s", daemon_journal(daemon));
