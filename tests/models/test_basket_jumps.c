@@ -148,6 +148,19 @@ TEST(a_bump_across_a_jump_is_sized_to_see_it)
                     "set it to 0.01");
 }
 
+/* With nine fixings past, the last must be ten times as far from 100 as the strike is. */
+TEST(a_bump_of_a_seasoned_strike_is_sized_for_the_open_fixings)
+{
+    const Exotic digital = {{1, 100, 100, 0.1, 0.03, 0, 0.2}, .is_digital = true};
+    const json_t *job = changed(job_of(digital), "/params/instruments/0/past_fixings",
+                                "[100, 100, 100, 100, 100, 100, 100, 100, 100]");
+    const json_t *outcome = basket_run(changed(job, "/params/bump", "['strike']"));
+    const double by_strike = -10 * basket_quadrature(digital).delta;
+
+    basket_assert_estimate(outcome, "/series/greeks/bump/3", "/series/greeks/bump_stderr/3", by_strike,
+                           0.01 * fabs(by_strike));
+}
+
 static json_t *known_job(const char *instruments)
 {
     return BASKET_JOB(
@@ -272,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_digital_on_a_spread_struck_at_zero_has_its_greeks),
         cmocka_unit_test(random_sharp_books_match_the_plain_implementation_and_their_bumps),
         cmocka_unit_test(a_bump_across_a_jump_is_sized_to_see_it),
+        cmocka_unit_test(a_bump_of_a_seasoned_strike_is_sized_for_the_open_fixings),
         cmocka_unit_test(what_is_known_today_is_exact_and_no_move_crosses_it),
         cmocka_unit_test(a_barrier_date_today_that_is_cleared_changes_nothing),
         cmocka_unit_test(a_ramp_over_what_is_known_is_kept_with_a_warning),

@@ -85,6 +85,22 @@ static double least_distance(const Draft *draft)
     return least;
 }
 
+/* The open fixings of a seasoned average must make up a move in its strike between them, so it acts on them
+ * as a larger one. */
+static double least_distance_for_bumps(const Draft *draft)
+{
+    double least = INFINITY;
+
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        const Times fixings = draft_fixings(draft, m);
+        const double open = fixings.count - times_before(fixings, SAME_TIME);
+        const double share = open > 0 ? open / (draft->trades[m].past_count + fixings.count) : 1;
+
+        least = fmin(least, share * distance_of(draft, m));
+    }
+    return least;
+}
+
 /* To two digits. */
 static double size_for(const Draft *draft, double distance)
 {
@@ -146,6 +162,6 @@ void draft_choose_sizes(Draft *draft)
         json_set_default(params, "bump_size", json_real(setup->single ? 1e-3 : 1e-6));
         setup->bump_size = json_get_number(params, "bump_size");
     } else if (setup->wants_bumps) {
-        choose_sharp_bump_size(draft, least_distance(draft));
+        choose_sharp_bump_size(draft, least_distance_for_bumps(draft));
     }
 }
