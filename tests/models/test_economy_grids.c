@@ -179,6 +179,18 @@ TEST(welfare_with_no_income_settles_or_is_withheld)
     assert_contains(text_at(desperate, "/warnings/0"), "minus infinity");
 }
 
+TEST(incomes_in_dollars_need_a_limit_in_dollars)
+{
+    const json_t *in_units =
+        economy("'income': {'levels': [0.2, 1], 'transition': [[0.6, 0.4], [0.1, 0.9]]}");
+    const json_t *in_dollars = changed(in_units, "/params/income/levels", "[1e4, 5e4]");
+
+    assert_refused(shared_daemon(), in_dollars, "/params/borrowing_limit", "units of income");
+    assert_near(
+        number_at(summary_of(changed(in_dollars, "/params/borrowing_limit", "5e4")), "/interest_rate"),
+        number_at(summary_of(in_units), "/interest_rate"), 1e-4);
+}
+
 TEST(a_limit_is_judged_at_the_equilibriums_own_rate)
 {
     const json_t *spec = economy("'income': {'levels': [0.2, 1], 'transition': [[0.6, 0.4], [0.1, 0.9]]}, "
@@ -302,6 +314,7 @@ int main(void)
         cmocka_unit_test(the_chosen_settings_give_the_same_answer_and_stay_out_of_the_spec),
         cmocka_unit_test(a_given_grid_is_kept_and_its_error_is_told),
         cmocka_unit_test(welfare_with_no_income_settles_or_is_withheld),
+        cmocka_unit_test(incomes_in_dollars_need_a_limit_in_dollars),
         cmocka_unit_test(a_limit_is_judged_at_the_equilibriums_own_rate),
         cmocka_unit_test(a_slow_transition_gets_the_periods_that_it_needs),
         cmocka_unit_test(capital_gets_nodes_wherever_it_goes),

@@ -176,8 +176,23 @@ static const char *natural_limit_fault(const json_t *params, const Model *model)
     return NULL;
 }
 
+/* A default limit other than 0 is meant for incomes of about 1, and would decide the answer for any others.
+ */
+static void require_limit_in_other_units(const json_t *params, const Model *model, Error *err)
+{
+    const double income = model->productivity[0] * model->labor[0];
+
+    if (!json_object_get(params, "borrowing_limit") && model->market->default_limit > 0 &&
+        (income < 0.1 || income > 10))
+        refuse(err, LIMIT,
+               "is needed, since its default of %g suits a mean income of about 1, and this one is %.3g; "
+               "give it in the units of income, or as \"natural\"",
+               model->market->default_limit, income);
+}
+
 static void read_limit(json_t *params, Model *model, Error *err)
 {
+    require_limit_in_other_units(params, model, err);
     json_set_default(params, "borrowing_limit", json_real(model->market->default_limit));
     model->borrowing_limit = json_text_is(params, "borrowing_limit", "natural")
                                  ? INFINITY
