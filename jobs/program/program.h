@@ -2,8 +2,8 @@
  * jobs/lib/compiler the compiler. A job is one shard.
  *
  *   plan.c, inputs.c, tables.c   `prepare`, on a host: compiles the source, and reads what it is given
- *   run/                         `run`, on a device's worker: evaluates sequential code, and launches
- * sections gradient/                    tapes that evaluation and sweeps it back, and checks it for jumps
+ *   run/                         `run`, on a device's worker: evaluates the code, and launches sections
+ *   gradient/                    tapes that evaluation, sweeps it back, and checks it for jumps
  *
  * A section is the block of a parallel call such as `pmap`, and becomes a kernel. All other code is
  * sequential. The heap holds arrays and objects, at the same addresses on the host and the device. */
