@@ -19,7 +19,7 @@ static bool another_device_takes(const Slot *slot, const Ticket *ticket)
 {
     FOR_EACH_SLOT (other, slot->scheduler) {
         if (other != other->first || other == slot->first || !slot_may_take(other, ticket) ||
-            !sharing_keeps_order(other, ticket) || !sharing_has_room(other, ticket))
+            !sharing_admits_owner(other, ticket) || !sharing_has_room(other, ticket))
             continue;
         if (other->attempt
                 ? other->attempt->leader != other && outranks(other, ticket, &other->attempt->ticket)
@@ -47,13 +47,13 @@ typedef struct Search {
     const Ticket *too_large; /* the best of those that the device's other jobs leave no room for */
 } Search;
 
-/* An owner's later tickets would break the order too, so that ends the search among them. */
+/* An owner's later tickets would not be admitted either, so that ends the search among them. */
 static bool consider(const Ticket *ticket, void *context)
 {
     Search *search = context;
     const Slot *slot = search->slot;
 
-    if (!sharing_keeps_order(slot, ticket))
+    if (!sharing_admits_owner(slot, ticket))
         return true;
     if (!slot_may_take(slot, ticket))
         return false;
@@ -121,7 +121,7 @@ static bool may_run_beside(const Slot *leader, const Ticket *ticket)
 {
     const Slot *spare = sharing_next_free(leader);
 
-    return spare && spare->state != SLOT_UNHEALTHY && sharing_keeps_order(spare, ticket) &&
+    return spare && spare->state != SLOT_UNHEALTHY && sharing_admits_owner(spare, ticket) &&
            sharing_has_room(spare, ticket);
 }
 

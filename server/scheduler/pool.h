@@ -173,8 +173,10 @@ bool sharing_is_due(const Slot *slot);
 /* These look at the device's other slots. */
 bool sharing_is_alone(const Slot *slot);
 bool sharing_has_other_workers(const Slot *slot);
-bool sharing_keeps_order(const Slot *slot, const Ticket *ticket);
 bool sharing_has_room(const Slot *slot, const Ticket *ticket);
+
+/* Whether the job may start beside those that its owner has on the device. */
+bool sharing_admits_owner(const Slot *slot, const Ticket *ticket);
 
 /* Whether a free slot should stay so for a job that has no room yet. */
 bool sharing_may_drain(const Slot *slot);

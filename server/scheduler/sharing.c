@@ -2,7 +2,8 @@
  *
  * A device has several slots. Its first does all the work until that runs a long job. The next then takes
  * what that job must not hold up: another owner's job, or one of higher priority. So one owner's equal jobs
- * still run in order. All of this is called with the lock held. */
+ * still run in order. Rising priorities get an owner only half of the slots, rounded up. All of this is
+ * called with the lock held. */
 #include "base/clock.h"
 #include "server/scheduler/pool.h"
 
@@ -47,15 +48,20 @@ bool sharing_has_other_workers(const Slot *slot)
     return false;
 }
 
-bool sharing_keeps_order(const Slot *slot, const Ticket *ticket)
+bool sharing_admits_owner(const Slot *slot, const Ticket *ticket)
 {
+    size_t held = 0;
+
     FOR_EACH_SHARER (other, slot) {
         const Ticket *running = other != slot && other->attempt ? &other->attempt->ticket : NULL;
 
-        if (running && running->owner == ticket->owner && running->priority >= ticket->priority)
+        if (!running || running->owner != ticket->owner)
+            continue;
+        if (running->priority >= ticket->priority)
             return false;
+        held++;
     }
-    return true;
+    return ticket->by_admin || 2 * held < slot->first->sharers;
 }
 
 bool sharing_has_room(const Slot *slot, const Ticket *ticket)

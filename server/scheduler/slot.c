@@ -5,13 +5,44 @@
 #include "server/worker/wire.h"
 
 static const double IDLE_CHECK_SECONDS = 0.25;
+static const double CHARGE_SECONDS = 0.1;
 
 /* After this long without work, a later slot gives its share of the device's memory back. */
 static const double SPARE_WORKER_SECONDS = 10;
 
+/* A call in which a slot's worker runs part or all of a job. */
+typedef struct Run {
+    Slot *slot;
+    Attempt *attempt;
+    double charged_until; /* by clock_seconds() */
+} Run;
+
+/* With the lock held. */
+static void charge_owner(Run *run)
+{
+    const double now = clock_seconds();
+
+    queue_charge(run->slot->scheduler->queue, run->attempt->ticket.owner, now - run->charged_until);
+    run->charged_until = now;
+}
+
+/* Time is charged as it passes. Charged at the end, all of a long job would count against its owner, and in
+ * favour of one who had only just come. */
+static bool carry_on(void *context, Error *err)
+{
+    Run *run = context;
+
+    if (clock_seconds() - run->charged_until > CHARGE_SECONDS) {
+        pool_lock(run->slot->scheduler);
+        charge_owner(run);
+        pool_unlock(run->slot->scheduler);
+    }
+    return attempt_carry_on(run->attempt, err);
+}
+
 static bool take_frame(void *context, Link *link, const json_t *frame, Error *err)
 {
-    Attempt *attempt = context;
+    Attempt *attempt = ((Run *)context)->attempt;
 
     if (json_text_is(frame, "op", "partial"))
         return rounds_take_partial(attempt, link, frame, err);
@@ -21,12 +52,11 @@ static bool take_frame(void *context, Link *link, const json_t *frame, Error *er
 bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *payload, Error *err)
 {
     const Job *job = &attempt->recorder.job;
-    const Exchange exchange = {take_frame, attempt_carry_on, attempt,
-                               (double)slot->scheduler->settings->hang_seconds};
+    Run run = {slot, attempt, clock_seconds()};
+    const Exchange exchange = {take_frame, carry_on, &run, (double)slot->scheduler->settings->hang_seconds};
     json_t *fields = json_pack("{s:s, s:s, s:I, s:I, s:I}", "kind", job->kind, "plan", job->plan.digest.hex,
                                "shards", (json_int_t)attempt->shards.count, "first", (json_int_t)range.first,
                                "count", (json_int_t)range.count);
-    const double start = clock_seconds();
 
     recorder_note_device(&attempt->recorder, slot->info.id);
     const bool ran = link_call(slot->worker, "run", fields, payload, &exchange, err);
@@ -37,7 +67,7 @@ bool slot_run_range(Slot *slot, Attempt *attempt, Range range, GBytes *payload, 
     pool_lock(slot->scheduler);
     slot->resident_bytes = costs.resident_bytes;
     slot->worked_at = clock_seconds();
-    queue_charge(slot->scheduler->queue, attempt->ticket.owner, slot->worked_at - start);
+    charge_owner(&run);
     pool_unlock(slot->scheduler);
     return ran;
 }

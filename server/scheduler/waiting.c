@@ -24,7 +24,7 @@ static Obstacle obstacle_on(const Slot *first, const Ticket *ticket)
 
     if (!slot_is_ready(first) || !slot_may_take(first, ticket))
         return NO_DEVICE;
-    if (!sharing_keeps_order(&outsider, ticket))
+    if (!sharing_admits_owner(&outsider, ticket))
         return OWN_JOB;
     return free_slot && !sharing_has_room(free_slot, ticket) ? NO_MEMORY : NO_SLOT;
 }

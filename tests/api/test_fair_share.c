@@ -162,6 +162,46 @@ TEST(an_operator_can_bound_a_job_that_cannot_be_cut)
     daemon_stop(daemon, SIGTERM);
 }
 
+TEST(rising_priorities_do_not_give_one_owner_the_whole_device)
+{
+    Daemon *daemon = team_daemon("--jobs-per-device=2");
+
+    daemon->token = ANN;
+    occupy(daemon);
+
+    const char *second = submit(daemon, urgent(endless_job()));
+    assert_string_equal(text_at(job_now(daemon, ANN, second), "/queue/waits_for"), "your running job to end");
+    daemon->token = BOB;
+    run_job(daemon, trivial_job());
+    assert_string_equal(text_at(job_now(daemon, ANN, second), "/state"), "queued");
+    daemon_stop(daemon, SIGTERM);
+}
+
+/* Five of Bob's jobs take more than a newcomer's head start of 2 s, and less than Ann has had. */
+TEST(time_on_a_device_that_nobody_else_wanted_is_not_held_against_an_owner)
+{
+    Daemon *daemon = team_daemon("--jobs-per-device=1");
+
+    daemon->token = ANN;
+    run_job(daemon, trivial_job());
+
+    const char *long_job = occupy(daemon);
+    const char *anns = submit(daemon, trivial_job());
+    const char *bobs = NULL;
+
+    g_usleep(4 * (gulong)G_USEC_PER_SEC);
+    for (int i = 0; i < 6; i++)
+        bobs = submit_as(daemon, BOB, changed(endless_job(), "/timeout_seconds", "0.6"));
+    daemon->token = ADMIN;
+    cancel(daemon, long_job);
+    await_end(daemon, anns);
+    await_end(daemon, bobs);
+    daemon_stop(daemon, SIGTERM);
+
+    const char *after_anns = end_in(daemon_journal(daemon), anns);
+    assert_contains(after_anns, text_of("\"job\":\"%s\",\"state\":\"failed\"", bobs));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +212,8 @@ int main(void)
         cmocka_unit_test(only_an_admins_priority_passes_an_owner_who_has_used_less),
         cmocka_unit_test(with_one_worker_a_job_of_many_shards_gives_way_for_as_long_as_it_has_had),
         cmocka_unit_test(an_operator_can_bound_a_job_that_cannot_be_cut),
+        cmocka_unit_test(rising_priorities_do_not_give_one_owner_the_whole_device),
+        cmocka_unit_test(time_on_a_device_that_nobody_else_wanted_is_not_held_against_an_owner),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
