@@ -65,11 +65,14 @@ static bool remove_by_size(const Service *service, Error *err)
 {
     const int64_t before = time_ago((double)service->settings->grace_seconds);
     StoreRoom room;
+    int64_t kept_bytes;
 
-    if (!store_measure(service->store, &room, err))
+    /* The first measure is the cheaper, and never the smaller. */
+    if (!store_measure(service->store, &room, err) || room.used_bytes <= service->settings->keep_bytes ||
+        !store_measure_kept(service->store, &kept_bytes, err))
         return false;
 
-    int64_t excess = room.used_bytes - service->settings->keep_bytes;
+    int64_t excess = kept_bytes - service->settings->keep_bytes;
     g_autoptr(GArray) holdings = excess > 0 ? store_holdings(service->store, before, err) : NULL;
     int removals = 0;
     while (holdings && excess > 0 && removals < REMOVALS_AT_ONCE) {
@@ -86,7 +89,7 @@ static bool remove_by_size(const Service *service, Error *err)
     return removals > 0;
 }
 
-/* One chore at a time. The store's size counts its trash, so that goes first. */
+/* One chore at a time. Trash goes first, since that costs nobody anything. */
 static double keep_up(void *context)
 {
     const Service *service = context;

@@ -8,15 +8,49 @@
 /* Of a row of `jobs`. The number stands for its own row and its log. */
 #define JOB_BYTES "(spec_bytes + result_bytes + 4096)"
 
+static int64_t used_bytes(Db *db)
+{
+    return DB_INTEGER(db,
+                      "SELECT (page_count - freelist_count) * page_size"
+                      " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+                      NO_VALUES);
+}
+
 bool store_measure(Store *store, StoreRoom *room, Error *err)
 {
     Db *db = store_read(store);
 
     room->free_bytes = disk_free_bytes(store->lock);
-    room->used_bytes = DB_INTEGER(db,
-                                  "SELECT (page_count - freelist_count) * page_size"
-                                  " FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
-                                  NO_VALUES);
+    room->used_bytes = used_bytes(db);
+    return db_end(db, err);
+}
+
+static int64_t unfinished_bytes(Db *db)
+{
+    return DB_INTEGER(db,
+                      "SELECT total(result_bytes + (SELECT total(bytes) FROM blobs WHERE job = number"
+                      " AND role != 'artifact')) FROM jobs WHERE state IN ('queued', 'running')",
+                      NO_VALUES);
+}
+
+/* Of trash, and of blobs that are being written. */
+static int64_t loose_bytes(Db *db)
+{
+    return DB_INTEGER(db,
+                      "SELECT total(length(data)) FROM blobs CROSS JOIN pieces ON blob = id"
+                      " WHERE job IS NULL AND role IS NULL",
+                      NO_VALUES) +
+           DB_INTEGER(
+               db,
+               "SELECT total(length(data)) FROM series CROSS JOIN chunks ON series = id WHERE job IS NULL",
+               NO_VALUES);
+}
+
+bool store_measure_kept(Store *store, int64_t *bytes, Error *err)
+{
+    Db *db = store_read(store);
+
+    *bytes = used_bytes(db) - unfinished_bytes(db) - loose_bytes(db);
     return db_end(db, err);
 }
 

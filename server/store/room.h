@@ -10,6 +10,10 @@ typedef struct StoreRoom {
 
 MUST_CHECK bool store_measure(Store *store, StoreRoom *room, Error *err);
 
+/* What retention judges the store by. It leaves out trash, unfinished uploads and the work of jobs that have
+ * not ended: all that may go by itself, so nobody is to lose anything for it. */
+MUST_CHECK bool store_measure_kept(Store *store, int64_t *bytes, Error *err);
+
 /* Gives the room of what was deleted back to the disk, for a second at most. True if there is more to do. */
 bool store_empty_trash(Store *store);
 

@@ -1,7 +1,10 @@
 /* What is removed by age and by size, and what never is. */
 #include <signal.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "tests/support/samples.h"
+#include "tests/support/sockets.h"
 
 static void await_removal(Daemon *daemon, const char *collection, const char *id)
 {
@@ -131,6 +134,43 @@ TEST(unfinished_jobs_stay_however_small_the_size)
     daemon_stop(daemon, SIGTERM);
 }
 
+static void await_store_bytes(Daemon *daemon, double least)
+{
+    static const char metric[] = "\nthrong_store_bytes ";
+
+    for (int i = 0; g_strtod(strstr(GET(daemon, "/metrics").body, metric) + strlen(metric), NULL) < least;
+         i++) {
+        assert_true(i < 6000);
+        g_usleep(10000);
+    }
+}
+
+TEST(nothing_is_removed_for_an_upload_or_a_result_that_may_never_be_finished)
+{
+    Daemon *daemon =
+        daemon_start(LIST("--token-file", team_tokens(), "--keep-bytes=7000000", "--grace-seconds=1"), NULL);
+    const size_t sent = 4 << 20;
+
+    daemon->token = ANN;
+    const char *anns = file_of(daemon, 'a', 6000000);
+
+    daemon->token = BOB;
+    const int unfinished =
+        socket_open(daemon, "POST /v1/files HTTP/1.1\r\nHost: localhost\r\n"
+                            "Authorization: Bearer " BOB "\r\nContent-Length: 9000000\r\n\r\n");
+    assert_true(socket_send(unfinished, kept(g_malloc0(sent)), sent));
+    submit(daemon,
+           json_of("{'kind': 'program', 'params': {'source': 'record(:big, x: Array.new(500000, 0.5))\\n"
+                   "n = 0\\nwhile true\\n  n = (n + 1) %% 7\\nend'}}"));
+    await_store_bytes(daemon, 11e6);
+    g_usleep(2500000); /* retention looks every two seconds */
+
+    daemon->token = ANN;
+    expect(200, GET(daemon, "/v1/files/%s", anns));
+    close(unfinished);
+    daemon_stop(daemon, SIGTERM);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +179,7 @@ int main(void)
         cmocka_unit_test(the_owner_who_has_the_most_loses_first),
         cmocka_unit_test(others_lose_nothing_in_vain_to_an_owner_whose_things_are_too_young_to_go),
         cmocka_unit_test(unfinished_jobs_stay_however_small_the_size),
+        cmocka_unit_test(nothing_is_removed_for_an_upload_or_a_result_that_may_never_be_finished),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
