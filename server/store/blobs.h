@@ -27,7 +27,7 @@ GBytes *blob_writer_copy(const BlobWriter *writer, size_t most);
 /* The piece that starts at `offset`, which is 0 or where the last one ended. */
 GBytes *store_read_piece(Store *store, const Blob *blob, uint64_t offset, Error *err);
 
-/* Uploads, named by their hash. Adding one that the owner has already changes nothing. */
+/* Uploads, named by their hash. Adding one that the owner has already replaces it only if it is damaged. */
 MUST_CHECK bool store_add_file(Store *store, const Caller *caller, BlobWriter *writer, Error *err);
 MUST_CHECK bool store_find_file(Store *store, const Caller *caller, const char *id, Blob *blob, Error *err);
 MUST_CHECK bool store_delete_file(Store *store, const Caller *caller, const char *id, Error *err);

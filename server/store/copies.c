@@ -73,7 +73,7 @@ bool store_verify(const char *path, Error *err)
 
 /* Copying */
 
-/* The file `draft` is empty or absent. */
+/* The file `draft` is empty. */
 static bool copy_verified(const char *source, const char *draft, const char *destination, Error *err)
 {
     g_auto(Db) db = {0};
@@ -121,8 +121,11 @@ static bool move_aside(const char *folder, char **replaced, Error *err)
         if (!g_file_test(from, G_FILE_TEST_EXISTS))
             continue;
         if (!*replaced) {
-            *replaced = g_build_filename(folder, "replaced-XXXXXX", NULL);
-            g_mkdtemp(*replaced);
+            g_autofree char *aside = g_build_filename(folder, "replaced-XXXXXX", NULL);
+
+            if (!g_mkdtemp(aside))
+                return fail(err, ERROR_INTERNAL, "cannot make a folder in %s: %s", folder, g_strerror(errno));
+            *replaced = g_steal_pointer(&aside);
         }
 
         g_autofree char *to = g_build_filename(*replaced, names[i], NULL);
@@ -136,16 +139,15 @@ bool store_restore(const char *backup, const char *folder, char **replaced, Erro
 {
     g_autofree char *root = g_canonicalize_filename(folder, NULL);
     g_autofree char *path = g_build_filename(root, STORE_FILE, NULL);
-    g_autofree char *draft = g_strconcat(path, ".new", NULL);
+    g_autofree char *draft = g_build_filename(root, RESTORE_DRAFT, NULL);
     const int lock = store_lock_folder(folder, err);
 
     *replaced = NULL;
     if (lock < 0)
         return false;
-    g_remove(draft);
 
-    const bool is_done = copy_verified(backup, draft, path, err) && move_aside(folder, replaced, err) &&
-                         format_put_in_place(draft, path, true, err);
+    const bool is_done = format_begin_draft(draft, err) && copy_verified(backup, draft, path, err) &&
+                         move_aside(folder, replaced, err) && format_put_in_place(draft, path, true, err);
     g_remove(draft);
     close(lock);
     return is_done;

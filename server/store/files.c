@@ -22,14 +22,38 @@ static Blob require_file(Db *db, const Caller *caller, const char *id)
     return blob;
 }
 
+/* The id of the owner's copy of a file, if it has one that cannot be read whole; or else 0. */
+static int64_t find_damaged_copy(Store *store, const Caller *owner, const char *id)
+{
+    g_auto(Error) err = {0};
+    Blob copy;
+
+    if (!store_find_file(store, owner, id, &copy, &err))
+        return 0;
+    for (uint64_t offset = 0; offset < copy.bytes;) {
+        g_autoptr(GBytes) piece = store_read_piece(store, &copy, offset, &err);
+
+        if (!piece)
+            return copy.id;
+        offset += g_bytes_get_size(piece);
+    }
+    return 0;
+}
+
 bool store_add_file(Store *store, const Caller *caller, BlobWriter *writer, Error *err)
 {
     const Caller alone = {.owner = caller->owner};
     const Blob written = blob_seal(writer);
+    const int64_t damaged = find_damaged_copy(store, &alone, written.digest.hex);
     Db *db = store_write(store, DB_DURABLE);
 
+    if (damaged)
+        db_discard_blob(db, damaged);
     if (!find_file(db, &alone, written.digest.hex).id)
         db_keep_blob(db, writer, (BlobRole){.role = "file", .owner = caller->owner});
+    if (damaged)
+        DB_RUN(db, "UPDATE job_files SET blob = ?2 WHERE blob = ?1", INT(damaged),
+               INT(find_file(db, &alone, written.digest.hex).id));
     DB_RUN(db, "UPDATE blobs SET uploaded_at = ?3 WHERE role = 'file' AND digest = ?1 AND owner = ?2",
            TEXT(written.digest.hex), TEXT(caller->owner), INT(clock_unix_ms()));
     return db_end(db, err);

@@ -153,6 +153,17 @@ static bool sync_path(const char *path)
     return is_synced;
 }
 
+bool format_begin_draft(const char *draft, Error *err)
+{
+    g_remove(draft);
+
+    const int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0)
+        return fail(err, ERROR_INTERNAL, "cannot write %s: %s", draft, g_strerror(errno));
+    close(file);
+    return true;
+}
+
 bool format_put_in_place(const char *draft, const char *path, bool durable, Error *err)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -168,11 +179,9 @@ static bool rewrite(const char *source, const char *path, bool durable, Error *e
 {
     g_autofree char *draft = g_strconcat(path, ".new", NULL);
     g_autofree char *log = g_strconcat(path, "-wal", NULL);
-
-    g_remove(draft);
-
     const bool is_done =
-        copy_with_room(source, draft, err) && migrate_draft(draft, err) && pages_seal(draft, err) &&
+        format_begin_draft(draft, err) && copy_with_room(source, draft, err) && migrate_draft(draft, err) &&
+        pages_seal(draft, err) &&
         (!g_file_test(log, G_FILE_TEST_EXISTS) ||
          fail(err, ERROR_CONFLICT, "another program has %s open; close it, so that the store can be upgraded",
               path)) &&
@@ -185,10 +194,14 @@ bool format_prepare(const char *folder, bool durable, Error *err)
 {
     g_autofree char *path = g_build_filename(folder, STORE_FILE, NULL);
     g_autofree char *log = g_strconcat(path, "-wal", NULL);
+    g_autofree char *restoring = g_build_filename(folder, RESTORE_DRAFT, NULL);
     Header header;
 
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return examine(path, &header, err) && (has_checksums(&header) || rewrite(path, path, durable, err));
+    if (g_file_test(restoring, G_FILE_TEST_EXISTS))
+        return fail(err, ERROR_CONFLICT, "a restore into %s was cut short; run `throng restore` again",
+                    folder);
     if (g_file_test(log, G_FILE_TEST_EXISTS))
         return fail(err, ERROR_CONFLICT,
                     "%s is gone, though its log is there. `throng restore` puts a backup in its place; to "

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "server/store/copies.h"
+#include "server/store/format.h"
 #include "server/store/jobs.h"
 #include "server/store/lists.h"
 #include "server/store/pages.h"
@@ -26,6 +27,13 @@ typedef struct Sample {
     size_t size;
 } Sample;
 
+static void read_store(Sample *sample)
+{
+    assert_true(g_file_get_contents(text_of("%s/throng.db", sample->daemon->data), &sample->bytes,
+                                    &sample->size, NULL));
+    kept(sample->bytes);
+}
+
 static Sample sample_store(void)
 {
     Sample sample = {.daemon = daemon_start(NULL, NULL)};
@@ -38,9 +46,7 @@ static Sample sample_store(void)
     daemon_stop(sample.daemon, SIGTERM);
     assert_string_equal(daemon_query(sample.daemon, "SELECT count(*) FROM blobs WHERE role = 'checkpoint'"),
                         "1");
-    assert_true(
-        g_file_get_contents(text_of("%s/throng.db", sample.daemon->data), &sample.bytes, &sample.size, NULL));
-    kept(sample.bytes);
+    read_store(&sample);
     return sample;
 }
 
@@ -199,6 +205,65 @@ TEST(a_look_at_a_killed_daemons_store_with_plain_sqlite_does_no_harm)
     daemon_stop(daemon, SIGTERM);
 }
 
+TEST(a_damaged_upload_is_cured_by_sending_it_again)
+{
+    Sample sample = sample_store();
+    Daemon *daemon = sample.daemon;
+    const char *content = kept(g_strnfill(30000, 'u'));
+
+    daemon_query(daemon, "INSERT INTO job_files SELECT 1, id FROM blobs WHERE role = 'file'");
+    read_store(&sample);
+    write_flipped(&sample, place_of_upload(&sample), 0);
+    daemon_resume(daemon);
+    assert_int_not_equal(GET(daemon, "/v1/files/%s", sample.file).status, 200);
+
+    upload(daemon, content, 30000);
+    assert_string_equal(GET(daemon, "/v1/files/%s", sample.file).body, content);
+    expect(409, DELETE(daemon, "/v1/files/%s", sample.file));
+    daemon_stop(daemon, SIGTERM);
+}
+
+static void assert_private(const char *path)
+{
+    GStatBuf status;
+
+    assert_int_equal(g_stat(path, &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0600);
+}
+
+TEST(a_store_and_its_copies_are_closed_to_other_users)
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+    const char *backup = text_of("%s/monday.db", scratch_folder());
+    const char *other_folder = scratch_folder();
+
+    assert_private(text_of("%s/throng.db", daemon->data));
+    assert_private(text_of("%s/throng.db-wal", daemon->data));
+    daemon_stop(daemon, SIGTERM);
+    expect_exit(0, RUN_THRONG("backup", "--data", daemon->data, backup));
+    assert_private(backup);
+    expect_exit(0, RUN_THRONG("restore", "--data", other_folder, backup));
+    assert_private(text_of("%s/throng.db", other_folder));
+}
+
+TEST(a_restore_that_was_cut_short_does_not_start_as_an_empty_store)
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+    const char *file = text_at(upload(daemon, "a,b\n", 4), "/file");
+    const char *backup = text_of("%s/monday.db", scratch_folder());
+
+    daemon_stop(daemon, SIGTERM);
+    expect_exit(0, RUN_THRONG("backup", "--data", daemon->data, backup));
+    assert_int_equal(
+        g_rename(text_of("%s/" STORE_FILE, daemon->data), text_of("%s/" RESTORE_DRAFT, daemon->data)), 0);
+    assert_contains(expect_exit(1, RUN_THRONG("serve", "--data", daemon->data)).err, "cut short");
+
+    expect_exit(0, RUN_THRONG("restore", "--data", daemon->data, backup));
+    daemon_resume(daemon);
+    expect(200, GET(daemon, "/v1/files/%s", file));
+    daemon_stop(daemon, SIGTERM);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +271,9 @@ int main(void)
         cmocka_unit_test(damage_is_named_is_not_backed_up_and_is_cured_by_a_restore),
         cmocka_unit_test(a_backup_beside_another_stores_log_is_refused),
         cmocka_unit_test(a_look_at_a_killed_daemons_store_with_plain_sqlite_does_no_harm),
+        cmocka_unit_test(a_damaged_upload_is_cured_by_sending_it_again),
+        cmocka_unit_test(a_store_and_its_copies_are_closed_to_other_users),
+        cmocka_unit_test(a_restore_that_was_cut_short_does_not_start_as_an_empty_store),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
