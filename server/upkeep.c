@@ -89,13 +89,23 @@ static bool remove_by_size(const Service *service, Error *err)
     return removals > 0;
 }
 
+static bool empty_trash(Store *store)
+{
+    g_auto(Error) err = {0};
+    const bool has_more = store_empty_trash(store, &err);
+
+    if (err.code)
+        journal(JOURNAL_ERROR, "space_not_returned", "{s:s}", "detail", error_detail(&err));
+    return has_more;
+}
+
 /* One chore at a time. Trash goes first, since that costs nobody anything. */
 static double keep_up(void *context)
 {
     const Service *service = context;
     g_auto(Error) err = {0};
 
-    if (store_empty_trash(service->store) || (service->settings->keep_days && remove_by_age(service, &err)) ||
+    if (empty_trash(service->store) || (service->settings->keep_days && remove_by_age(service, &err)) ||
         (service->settings->keep_bytes && remove_by_size(service, &err)))
         return 0;
     if (err.code)

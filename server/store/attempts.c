@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "server/store/internal.h"
-#include "server/store/room.h"
 
 enum {
     MAX_DAEMON_DEATHS = 10
@@ -307,6 +306,6 @@ bool store_settle(Store *store, const Job *job, const Output *output, const char
     if (!store_end_job(store, job->id.text, err))
         return false;
     if (!succeeded)
-        store_empty_trash(store);
+        store_start_emptying_trash(store);
     return true;
 }

@@ -31,6 +31,9 @@ Db *store_write_to_free(Store *store, DbAccess access);
  * that is too large for the disk harms no other job. */
 void store_require_room(Store *store, size_t bytes);
 
+/* What it leaves undone, or fails at, is for the daemon's upkeep. */
+void store_start_emptying_trash(Store *store);
+
 /* Ends a transaction that made trash, and starts to empty that. */
 MUST_CHECK bool store_end_deletion(Store *store, Error *err);
 

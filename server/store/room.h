@@ -14,8 +14,9 @@ MUST_CHECK bool store_measure(Store *store, StoreRoom *room, Error *err);
  * not ended: all that may go by itself, so nobody is to lose anything for it. */
 MUST_CHECK bool store_measure_kept(Store *store, int64_t *bytes, Error *err);
 
-/* Gives the room of what was deleted back to the disk, for a second at most. True if there is more to do. */
-bool store_empty_trash(Store *store);
+/* Gives the room of what was deleted back to the disk, for a second at most. True if there is more to do;
+ * false when there is not, or on an error. */
+bool store_empty_trash(Store *store, Error *err);
 
 /* About how much an owner has stored. */
 typedef struct Holding {

@@ -56,7 +56,7 @@ static bool has_trash(Store *store)
     return db_end(db, &found_by_other_reads) && has;
 }
 
-bool store_empty_trash(Store *store)
+bool store_empty_trash(Store *store, Error *err)
 {
     const double deadline = clock_seconds() + MOST_SECONDS;
     bool has_more = has_trash(store);
@@ -64,21 +64,27 @@ bool store_empty_trash(Store *store)
     if (!has_more)
         return false;
     while (has_more && clock_seconds() < deadline) {
-        g_auto(Error) tried_again_later = {0};
         Db *db = store_write_to_free(store, DB_WRITE);
 
         has_more = delete_some_rows(db) || give_back_some_pages(db);
-        has_more &= db_end(db, &tried_again_later);
+        has_more &= db_end(db, err);
         g_usleep(has_more ? BETWEEN_STEPS_MICROSECONDS : 0);
     }
     shrink_file(store);
     return has_more;
 }
 
+void store_start_emptying_trash(Store *store)
+{
+    g_auto(Error) tried_again_later = {0};
+
+    store_empty_trash(store, &tried_again_later);
+}
+
 bool store_end_deletion(Store *store, Error *err)
 {
     if (!db_end(&store->writer, err))
         return false;
-    store_empty_trash(store);
+    store_start_emptying_trash(store);
     return true;
 }

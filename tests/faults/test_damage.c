@@ -264,6 +264,20 @@ TEST(a_restore_that_was_cut_short_does_not_start_as_an_empty_store)
     daemon_stop(daemon, SIGTERM);
 }
 
+TEST(damage_that_keeps_a_deletion_from_returning_its_space_is_logged)
+{
+    const Sample sample = sample_store();
+    Daemon *daemon = sample.daemon;
+    const char *page = daemon_query(daemon, "SELECT rootpage FROM sqlite_schema WHERE name = 'pieces'");
+
+    write_flipped(&sample, (g_ascii_strtoull(page, NULL, 10) - 1) * PAGE_BYTES + 100, 0);
+    daemon_resume(daemon);
+    expect(204, DELETE(daemon, "/v1/files/%s", sample.file));
+    for (int i = 0; !strstr(daemon_journal(daemon), "space_not_returned"); i++, g_usleep(10000))
+        assert_true(i < 3000);
+    daemon_stop(daemon, SIGTERM);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -274,6 +288,7 @@ int main(void)
         cmocka_unit_test(a_damaged_upload_is_cured_by_sending_it_again),
         cmocka_unit_test(a_store_and_its_copies_are_closed_to_other_users),
         cmocka_unit_test(a_restore_that_was_cut_short_does_not_start_as_an_empty_store),
+        cmocka_unit_test(damage_that_keeps_a_deletion_from_returning_its_space_is_logged),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
