@@ -149,14 +149,14 @@ def test_signing_in_and_out(dashboard, tmp_path):
         page.get_by_label("Token").fill("wrong")
         dashboard.press("Sign in")
         expect(page.get_by_text("not one of this daemon's tokens")).to_be_visible()
-        page.keyboard.type(" secret \n")
+        page.keyboard.type(" a-secret-of-some-length \n")
         expect(page.get_by_role("heading", level=1)).to_have_text("private")
         expect(page.get_by_role("banner")).to_contain_text("risk")
         assert dashboard.download("log.csv").startswith("seq,time")
 
         dashboard.press("Sign out")
         expect(page.get_by_label("Token")).to_be_visible()
-        dashboard.open("sign-in?token=secret")
+        dashboard.open("sign-in?token=a-secret-of-some-length")
         expect(page.get_by_role("link", name="private")).to_be_visible()
         assert "a-secret-of-some-length" not in page.url
         page.close()

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 from playwright.sync_api import expect
 
 from support.samples import program_job, quick_job
@@ -52,6 +53,11 @@ def copy_job(database, job_id, copies):
             " FROM copies, jobs WHERE id = ?",
             (copies, job_id),
         )
+
+    # Plain SQLite leaves the pages' old checksums. Zeros in their place stand for none.
+    pages = np.memmap(database, np.uint64).reshape(-1, 4096 // 8)
+    pages[:, -1] = 0
+    pages.flush()
 
 
 def test_a_hundred_thousand_jobs_are_paged(dashboard, daemon, client):
