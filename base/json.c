@@ -1,6 +1,5 @@
 #include "base/json.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,13 +66,15 @@ char *json_pointer_to(const char *parent, const char *key)
     return g_strconcat(parent, "/", escaped->str, NULL);
 }
 
+/* Not by printf(), which a library that LAPACK loads puts on its slow path. */
 void json_write_number(GString *out, double value)
 {
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     char text[32];
 
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        g_snprintf(text, sizeof text, "%.*g", digits, value);
-        if (digits == DBL_DECIMAL_DIG || strtod(text, NULL) == value)
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        strfromd(text, sizeof text, formats[i], value);
+        if (i + 1 == G_N_ELEMENTS(formats) || strtod(text, NULL) == value)
             break;
     }
     g_string_append(out, text);

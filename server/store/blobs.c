@@ -129,9 +129,9 @@ Blob db_job_blob(Db *db, int64_t job, const char *role, const char *name)
 GBytes *store_read_piece(Store *store, const Blob *blob, uint64_t offset, Error *err)
 {
     Db *db = store_read(store);
-    Rows *rows = DB_QUERY(db, "SELECT data FROM pieces WHERE blob = ?1 AND place = ?2", INT(blob->id),
-                          INT(offset / STORED_PIECE_BYTES));
-    g_autoptr(GBytes) piece = db_next(db, rows) ? row_bytes(rows, "data") : NULL;
+    const int64_t row = DB_INTEGER(db, "SELECT rowid FROM pieces WHERE blob = ?1 AND place = ?2",
+                                   INT(blob->id), INT(offset / STORED_PIECE_BYTES));
+    g_autoptr(GBytes) piece = row ? db_read_data(db, "pieces", row) : NULL;
 
     if (!piece && !db_failed(db))
         fail(&db->failure, ERROR_NOT_FOUND, "the file was deleted while it was being read");

@@ -180,6 +180,21 @@ int64_t db_integer(Db *db, const char *sql, const Value *values)
     return value;
 }
 
+GBytes *db_read_data(Db *db, const char *table, int64_t rowid)
+{
+    sqlite3_blob *blob = NULL;
+
+    if (db_failed(db) ||
+        !check(db, sqlite3_blob_open(db->handle, "main", table, "data", rowid, false, &blob)))
+        return NULL;
+
+    const int size = sqlite3_blob_bytes(blob);
+    g_autofree void *data = g_malloc((size_t)size + 1);
+    const bool is_read = check(db, sqlite3_blob_read(blob, data, size, 0));
+    sqlite3_blob_close(blob);
+    return is_read ? g_bytes_new_take(g_steal_pointer(&data), (size_t)size) : NULL;
+}
+
 static int place_of(Rows *row, const char *name)
 {
     const int count = sqlite3_column_count(row);

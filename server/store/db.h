@@ -73,6 +73,9 @@ int64_t db_insert(Db *db, const char *sql, const Value *values);
 int64_t db_integer(Db *db, const char *sql, const Value *values);
 #define DB_INTEGER(db, sql, ...) db_integer(db, sql, (const Value[]){__VA_ARGS__, NO_VALUES})
 
+/* The column `data` of a table's row, with one copy fewer than a statement makes. NULL on a failure. */
+GBytes *db_read_data(Db *db, const char *table, int64_t rowid);
+
 /* Columns of the present row, by name. Null gives 0, NULL or JSON's null. */
 int64_t row_integer(Rows *row, const char *name);
 double row_real(Rows *row, const char *name);

@@ -36,6 +36,16 @@ static bool is_sound(const Page *page, int64_t offset)
                           : memcmp(page, &wiped, PAGE_BYTES) != 0;
 }
 
+static int read_page(sqlite3_file *file, Page *page, int64_t offset)
+{
+    const int status = plain->xRead(file, page, PAGE_BYTES, offset);
+
+    if (status == SQLITE_OK && !is_sound(page, offset))
+        return SQLITE_IOERR_DATA;
+    page->checksum = 0;
+    return status;
+}
+
 /* SQLite peeks at the header without a lock, and reads it again as part of the first page. */
 static int read_checked(sqlite3_file *file, void *bytes, int size, sqlite3_int64 offset)
 {
@@ -46,11 +56,10 @@ static int read_checked(sqlite3_file *file, void *bytes, int size, sqlite3_int64
         return plain->xRead(file, bytes, size, offset);
     if (within + size > PAGE_BYTES)
         return SQLITE_IOERR_DATA;
+    if (size == PAGE_BYTES)
+        return read_page(file, bytes, offset);
 
-    const int status = plain->xRead(file, &page, PAGE_BYTES, offset - within);
-    if (status == SQLITE_OK && !is_sound(&page, offset - within))
-        return SQLITE_IOERR_DATA;
-    page.checksum = 0;
+    const int status = read_page(file, &page, offset - within);
     memcpy(bytes, (const uint8_t *)&page + within, (size_t)size);
     return status;
 }
