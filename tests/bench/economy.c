@@ -15,6 +15,7 @@ static json_t *one_round(int agents, int periods)
 {
     json_t *spec = changed(crowd(agents), "/params/income/transition", "[[0.5, 0.5], [0.04, 0.96]]");
 
+    spec = changed(spec, "/params/grid/curvature", "2.5");
     spec = changed(spec, "/params/simulation",
                    "{'method': 'agents', 'agents': %d, 'periods': %d, 'burn_in': 0}", agents, periods);
     return changed(spec, "/params/solver",
