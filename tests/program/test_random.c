@@ -21,7 +21,7 @@ TEST(sequential_programs_agree_with_ruby)
 /* Each build takes seconds, so a seed tries one mixture of switches beside the default, and not all. */
 TEST(parallel_programs_agree_with_ruby_whatever_the_switches)
 {
-    for (int seed = 1; seed <= seed_count(2); seed++) {
+    for (int seed = 1; seed <= seed_count(20); seed++) {
         const json_t *spec = random_program("parallel", seed);
         const json_t *answers = answers_of(spec);
 
