@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "base/pointer.h"
 #include "base/spelling.h"
 #include "jobs/paths.h"
 #include "jobs/schema_rules.h"
@@ -19,10 +20,7 @@ static const json_t *referent(const json_t *root, const json_t *schema)
     if (!reference)
         return NULL;
 
-    g_auto(GStrv) steps = g_strsplit(reference, "/", -1);
-    const json_t *found = root;
-    for (size_t i = 1; steps[i]; i++)
-        found = json_object_get(found, steps[i]);
+    const json_t *found = pointer_get(root, reference + strlen("#"));
     if (!found)
         g_error("a schema refers to %s, which it does not have", reference);
     return found;

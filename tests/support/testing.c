@@ -77,17 +77,11 @@ const char *dumped(const json_t *value)
 json_t *at(const json_t *document, const char *format, ...)
 {
     FORMATTED(pointer);
-    g_auto(GStrv) tokens = g_strsplit(pointer, "/", 0);
-    json_t *value = (json_t *)document;
+    const json_t *value = pointer_get(document, pointer);
 
-    for (char **token = tokens + 1; *token; token++) {
-        json_t *member = json_is_array(value) ? json_array_get(value, strtoul(*token, NULL, 10))
-                                              : json_object_get(value, *token);
-        if (!member)
-            fail_test("there is no %s: no \"%s\" in %.600s", pointer, *token, dumped(value));
-        value = member;
-    }
-    return value;
+    if (!value)
+        fail_test("there is no %s in %.600s", pointer, dumped(document));
+    return (json_t *)value;
 }
 
 double number_at(const json_t *document, const char *format, ...)
