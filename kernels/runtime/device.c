@@ -42,6 +42,7 @@ Device *device_open(const char *id, Error *err)
     device->buffers = g_ptr_array_new_with_free_func(buffer_free);
     device->staged = g_ptr_array_new_with_free_func(g_free);
     device->launches = g_array_new(FALSE, FALSE, sizeof(Launch));
+    pthread_mutex_init(&device->pulse.lock, NULL);
     if (getenv("THRONG_PROFILE"))
         device->profile = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
@@ -56,6 +57,7 @@ void device_close(Device *device)
 {
     if (!device)
         return;
+    ticker_free(device->pulse.ticker);
     g_ptr_array_unref(device->programs);
     g_ptr_array_unref(device->buffers);
     g_array_unref(device->launches);
@@ -81,10 +83,7 @@ size_t device_size(const Device *device, size_t narrow, size_t wide)
 
 bool device_finish(Device *device, Error *err)
 {
-    launches_follow(device);
-    device_check(device, clFinish(device->queue), "finish its work");
-    g_ptr_array_set_size(device->staged, 0);
-    launches_account(device);
+    queue_drain(device);
     if (device_failed(device))
         return fail(err, device->failure.code, "%s", error_detail(&device->failure));
     return true;
@@ -94,8 +93,6 @@ DeviceStats device_end_task(Device *device, bool succeeded)
 {
     g_auto(Error) late = {0};
 
-    device_watch(device, NULL, NULL);
-
     const bool sound = device_finish(device, &late);
 
     launches_print_profile(device);
@@ -103,6 +100,7 @@ DeviceStats device_end_task(Device *device, bool succeeded)
     programs_trim(device);
     error_clear(&device->failure);
     device->task++;
+    device->waits = 0;
 
     const DeviceStats stats = device->stats;
     device->stats = (DeviceStats){.resident_bytes = stats.resident_bytes};

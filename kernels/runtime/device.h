@@ -76,10 +76,10 @@ typedef struct ProgramSource {
 /* The built program, from memory if the same source was built before. Valid until the task ends. */
 Program *device_program(Device *device, const ProgramSource *source);
 
-/* While the driver compiles, which may take minutes, another thread calls `pulse` a few times a second. The
- * thread that uses the device is then waiting inside one of these functions. A driver may compile at a
- * kernel's first launch too. */
-void device_pulse_in_builds(Device *device, void (*pulse)(void *context), void *context);
+/* Has another thread call `show` a few times a second while the driver compiles, which may take minutes, and
+ * during a wait for as long as launches keep ending. The thread that uses the device is then held inside one
+ * of these functions. Call it at most once. */
+void device_pulse(Device *device, void (*show)(void *context), void *context);
 
 /* Whether the present task has launched a kernel of this name, or has used a program with this define, such
  * as "SINGLE 1" or "ASSETS > 16". */
@@ -120,6 +120,9 @@ void device_copy(Device *device, Buffer *to, size_t to_offset, const Buffer *fro
 MUST_CHECK bool device_read(Device *device, const Buffer *buffer, size_t offset, void *data, size_t bytes,
                             Error *err);
 
+/* The data arrives by the end of the next wait, and must last until then. */
+void device_read_later(Device *device, const Buffer *buffer, size_t offset, void *data, size_t bytes);
+
 /* Launches */
 
 typedef struct Grid {
@@ -148,9 +151,13 @@ void device_launch(Device *device, Program *program, const char *kernel, Grid gr
     device_launch(device, program, kernel, grid, (const Arg[]){__VA_ARGS__}, \
                   sizeof((const Arg[]){__VA_ARGS__}) / sizeof(Arg))
 
-/* For a task that cannot bound the time of what it queues. Until the task ends, any wait calls `on_progress`
- * each time that a few more launches have finished, unless it has given false during that wait. */
-void device_watch(Device *device, bool (*on_progress)(void *context), void *context);
+/* What has been queued since the last wait. */
+typedef struct Backlog {
+    unsigned launches;
+    double load; /* for jobs/lib/pacer.h to keep */
+} Backlog;
+
+Backlog *device_backlog(Device *device);
 
 /* Waits for everything queued. */
 MUST_CHECK bool device_finish(Device *device, Error *err);

@@ -10,7 +10,6 @@
 enum {
     MAX_PROGRAMS = 64
 };
-static const double PULSE_SECONDS = 0.2;
 
 static const char *const library[] = {
     "kernels/lib/lanes.cl",  "kernels/lib/philox.cl", "kernels/lib/math.cl",
@@ -67,25 +66,6 @@ static void report_build_failure(Device *device, cl_program built)
          device->info.id, log);
 }
 
-void device_pulse_in_builds(Device *device, void (*pulse)(void *context), void *context)
-{
-    device->pulse = pulse;
-    device->pulse_context = context;
-}
-
-static double beat(void *context)
-{
-    const Device *device = context;
-
-    device->pulse(device->pulse_context);
-    return PULSE_SECONDS;
-}
-
-Ticker *build_pulse_new(Device *device)
-{
-    return device->pulse ? ticker_new(beat, device) : NULL;
-}
-
 /* Unless it is asked, a driver may divide floats and take their roots only roughly, as NVIDIA's does. */
 static const char *build_options(const Device *device)
 {
@@ -105,9 +85,9 @@ static cl_program build(Device *device, const char *text)
     if (!device_check(device, status, "take a program"))
         return NULL;
 
-    Ticker *pulse = build_pulse_new(device);
+    pulse_set_delay(device, DELAY_BUILD);
     status = clBuildProgram(built, 1, &device->id, build_options(device), NULL, NULL);
-    ticker_free(pulse);
+    pulse_set_delay(device, DELAY_NONE);
     if (status == CL_BUILD_PROGRAM_FAILURE)
         report_build_failure(device, built);
     if (!device_check(device, status, "build a program")) {

@@ -1,5 +1,4 @@
-/* What goes on a device's queue: transfers and launches, and the timing of the launches. */
-#include <stdio.h>
+/* What goes on a device's queue: transfers and launches. */
 #include <string.h>
 
 #include "kernels/runtime/runtime.h"
@@ -9,46 +8,37 @@ enum {
     MAX_UNTIMED_LAUNCHES = 8192
 };
 
-/* Waking the host after each would slow a run of short launches. */
-enum {
-    LAUNCHES_PER_PROGRESS = 8
-};
-
 enum {
     MAX_STAGED_WRITES = 256,
     MAX_STAGED_BYTES = 1 << 15,
     START_POLL_MICROSECONDS = 200
 };
 
-typedef struct KernelTotals {
-    uint64_t launches;
-    double seconds;
-} KernelTotals;
-
-void device_watch(Device *device, bool (*on_progress)(void *context), void *context)
+void queue_drain(Device *device)
 {
-    device->on_progress = on_progress;
-    device->watcher = context;
-}
-
-void launches_follow(Device *device)
-{
-    for (guint next = LAUNCHES_PER_PROGRESS; device->on_progress && next < device->launches->len;
-         next += LAUNCHES_PER_PROGRESS) {
-        cl_event event = g_array_index(device->launches, Launch, next - 1).event;
-
-        if (!device_check(device, clWaitForEvents(1, &event), "finish its work") ||
-            !device->on_progress(device->watcher))
-            return;
+    if (device->is_busy) {
+        pulse_set_delay(device, DELAY_WAIT);
+        device_check(device, clFinish(device->queue), "finish its work");
+        pulse_set_delay(device, DELAY_NONE);
+        device->waits++;
     }
+    g_ptr_array_set_size(device->staged, 0);
+    launches_account(device);
+    device->is_busy = false;
+    device->backlog = (Backlog){0};
 }
 
-static void enqueue_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
-                          bool waits)
+Backlog *device_backlog(Device *device)
 {
+    return &device->backlog;
+}
+
+static void enqueue_write(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes)
+{
+    device->is_busy = true;
     DEVICE_CALL(
         device, "write a buffer",
-        clEnqueueWriteBuffer(device->queue, buffer->memory, waits, offset, bytes, data, 0, NULL, NULL));
+        clEnqueueWriteBuffer(device->queue, buffer->memory, CL_FALSE, offset, bytes, data, 0, NULL, NULL));
 }
 
 void queue_write_padded(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
@@ -62,11 +52,11 @@ void queue_write_padded(Device *device, Buffer *buffer, size_t offset, const voi
         void *copy = memcpy(g_malloc0(bytes + zeros), data, bytes);
 
         g_ptr_array_add(device->staged, copy);
-        enqueue_write(device, buffer, offset, copy, bytes + zeros, false);
+        enqueue_write(device, buffer, offset, copy, bytes + zeros);
     } else {
         if (bytes > 0) {
-            launches_follow(device);
-            enqueue_write(device, buffer, offset, data, bytes, true);
+            enqueue_write(device, buffer, offset, data, bytes);
+            queue_drain(device);
         }
         device_zero(device, buffer, offset + bytes, zeros);
     }
@@ -85,6 +75,7 @@ void device_zero(Device *device, Buffer *buffer, size_t offset, size_t bytes)
 
     if (device_failed(device) || bytes == 0)
         return;
+    device->is_busy = true;
     DEVICE_CALL(
         device, "clear a buffer",
         clEnqueueFillBuffer(device->queue, buffer->memory, &zero, width, offset, bytes, 0, NULL, NULL));
@@ -95,19 +86,27 @@ void device_copy(Device *device, Buffer *to, size_t to_offset, const Buffer *fro
 {
     if (device_failed(device) || bytes == 0)
         return;
+    device->is_busy = true;
     device_check(device,
                  clEnqueueCopyBuffer(device->queue, from->memory, to->memory, from_offset, to_offset, bytes,
                                      0, NULL, NULL),
                  "copy a buffer");
 }
 
+void device_read_later(Device *device, const Buffer *buffer, size_t offset, void *data, size_t bytes)
+{
+    if (device_failed(device) || bytes == 0)
+        return;
+    device->is_busy = true;
+    device_check(
+        device,
+        clEnqueueReadBuffer(device->queue, buffer->memory, CL_FALSE, offset, bytes, data, 0, NULL, NULL),
+        "read a buffer");
+}
+
 bool device_read(Device *device, const Buffer *buffer, size_t offset, void *data, size_t bytes, Error *err)
 {
-    if (!device_failed(device) && bytes > 0)
-        device_check(
-            device,
-            clEnqueueReadBuffer(device->queue, buffer->memory, CL_FALSE, offset, bytes, data, 0, NULL, NULL),
-            "read a buffer");
+    device_read_later(device, buffer, offset, data, bytes);
     return device_finish(device, err);
 }
 
@@ -166,13 +165,15 @@ static cl_event enqueue_kernel(Device *device, Program *program, const char *ker
         return NULL;
 
     const size_t items = (grid.items + grid.group - 1) / grid.group * grid.group;
-    Launch launch = {.kernel = device->profile ? g_intern_string(kernel) : NULL};
+    Launch launch = {.kernel = device->profile ? g_intern_string(kernel) : NULL, .items = items};
     DEVICE_CALL(
         device, "launch a kernel",
         clEnqueueNDRangeKernel(device->queue, handle, 1, NULL, &items, &grid.group, 0, NULL, &launch.event));
     if (device_failed(device))
         return NULL;
     g_array_append_val(device->launches, launch);
+    device->backlog.launches++;
+    device->is_busy = true;
     return launch.event;
 }
 
@@ -193,15 +194,13 @@ static void await_start(Device *device, cl_event launch)
 static void launch_for_the_first_time(Device *device, Program *program, const char *kernel, Grid grid,
                                       const Arg *args, size_t count)
 {
-    launches_follow(device);
-    if (!device_check(device, clFinish(device->queue), "finish its work"))
-        return;
+    queue_drain(device);
+    pulse_set_delay(device, DELAY_BUILD);
 
-    Ticker *pulse = build_pulse_new(device);
     cl_event launch = enqueue_kernel(device, program, kernel, grid, args, count);
     if (launch)
         await_start(device, launch);
-    ticker_free(pulse);
+    pulse_set_delay(device, DELAY_NONE);
 }
 
 void device_launch(Device *device, Program *program, const char *kernel, Grid grid, const Arg *args,
@@ -214,59 +213,6 @@ void device_launch(Device *device, Program *program, const char *kernel, Grid gr
     else
         launch_for_the_first_time(device, program, kernel, grid, args, count);
 
-    if (device->launches->len >= MAX_UNTIMED_LAUNCHES) {
-        device_check(device, clFinish(device->queue), "finish its work");
-        launches_account(device);
-    }
-}
-
-static double event_seconds(cl_event event)
-{
-    cl_ulong start = 0;
-    cl_ulong end = 0;
-
-    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
-    return end > start ? (double)(end - start) * 1e-9 : 0;
-}
-
-static void add_to_profile(GHashTable *profile, const char *kernel, double seconds)
-{
-    KernelTotals *totals = g_hash_table_lookup(profile, kernel);
-
-    if (!totals) {
-        totals = g_new0(KernelTotals, 1);
-        g_hash_table_insert(profile, (char *)kernel, totals);
-    }
-    totals->launches++;
-    totals->seconds += seconds;
-}
-
-void launches_account(Device *device)
-{
-    for (guint i = 0; i < device->launches->len; i++) {
-        const Launch *launch = &g_array_index(device->launches, Launch, i);
-        const double seconds = event_seconds(launch->event);
-
-        device->stats.kernel_seconds += seconds;
-        if (device->profile)
-            add_to_profile(device->profile, launch->kernel, seconds);
-        clReleaseEvent(launch->event);
-    }
-    g_array_set_size(device->launches, 0);
-}
-
-static gboolean print_totals(void *kernel, void *value, void *device_id)
-{
-    const KernelTotals *totals = value;
-
-    fprintf(stderr, "profile %s %-28s %9" G_GUINT64_FORMAT " launches %10.4f s\n", (const char *)device_id,
-            (const char *)kernel, totals->launches, totals->seconds);
-    return TRUE;
-}
-
-void launches_print_profile(Device *device)
-{
-    if (device->profile)
-        g_hash_table_foreach_remove(device->profile, print_totals, device->info.id);
+    if (device->launches->len >= MAX_UNTIMED_LAUNCHES)
+        queue_drain(device);
 }

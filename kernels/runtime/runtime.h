@@ -3,6 +3,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <pthread.h>
 
 #include "base/ticker.h"
 #include "kernels/runtime/device.h"
@@ -32,7 +33,24 @@ struct Program {
 typedef struct Launch {
     cl_event event;
     const char *kernel; /* interned */
+    size_t items;
 } Launch;
+
+/* What holds up the thread that uses the device. */
+typedef enum Delay {
+    DELAY_NONE,
+    DELAY_BUILD,
+    DELAY_WAIT
+} Delay;
+
+typedef struct Pulse {
+    void (*show)(void *context);
+    void *context;
+    Ticker *ticker;
+    pthread_mutex_t lock;
+    Delay delay;
+    guint ended; /* launches, as last seen in this delay */
+} Pulse;
 
 struct Device {
     DeviceInfo info;
@@ -46,10 +64,10 @@ struct Device {
     GHashTable *profile;    /* kernel name to its totals; NULL unless THRONG_PROFILE is set */
     uint64_t task;          /* counts tasks, to find what was used least recently */
     uint64_t private_bytes; /* what the driver sets aside for the hungriest kernel's work-items */
-    bool (*on_progress)(void *watcher);
-    void *watcher;
-    void (*pulse)(void *context);
-    void *pulse_context;
+    Backlog backlog;
+    bool is_busy;   /* something was queued after the last wait */
+    uint64_t waits; /* of the present task */
+    Pulse pulse;
     DeviceStats stats;
     Error failure;
 };
@@ -61,8 +79,7 @@ bool device_find(const char *id, cl_device_id *handle, DeviceInfo *info, Error *
 bool device_check(Device *device, cl_int status, const char *action);
 bool device_failed(const Device *device);
 
-/* Keeps up the device's pulse until it is freed. */
-Ticker *build_pulse_new(Device *device);
+void pulse_set_delay(Device *device, Delay delay);
 
 cl_kernel program_kernel(Device *device, Program *program, const char *name);
 void program_free(void *program);
@@ -92,9 +109,8 @@ void buffers_end_task(Device *device, bool succeeded);
 void queue_write_padded(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
                         size_t zeros);
 
-/* Call it before a wait. If the device is watched, waits for all but the last few launches, a few at a time.
- */
-void launches_follow(Device *device);
+/* Waits until the queue is empty, if it is not known to be. */
+void queue_drain(Device *device);
 
 /* Adds finished launches to the statistics. Call it once the queue is empty. */
 void launches_account(Device *device);

@@ -171,7 +171,7 @@ int worker_serve_device(const char *id)
 
     worker.device = device_open(id, &err);
     if (worker.device) {
-        device_pulse_in_builds(worker.device, show_life, &worker.outlet.sink);
+        device_pulse(worker.device, show_life, &worker.outlet.sink);
         json_object_set_new(hello, "device", wire_from_device(device_info(worker.device)));
     }
     worker.checks = (DirectRun){worker.device, &worker.outlet.sink, .keeps_series = true};

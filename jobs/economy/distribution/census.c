@@ -9,18 +9,16 @@ bool carry_mass(const Households *households, const Policy *policy, Buffer *mass
     Solver *solver = households->solver;
     const size_t cells = shape_cells(&policy->shape);
     Buffer *moved = device_buffer(solver->device, cells * sizeof(double));
-    const Iteration iteration = {
-        solver->program,
-        "carry_mass",
-        solver_grid_for(solver, cells),
-        (double)cells,
-        .args = {arg_record(&policy->shape, sizeof(Shape)), arg_buffer(households->primitives),
-                 arg_buffer(policy->places), arg_buffer(mass), arg_buffer(moved)},
-    };
-    const bool queued = solver_run(solver, &iteration, 0, 2 * (policy->dates - 1), err);
+    const Grid grid = solver_grid_for(solver, cells);
+    Pacer pacer = solver_pacer(solver, grid, (Range){0, 2UL * (policy->dates - 1)}, (double)cells);
 
+    while (pacer_next(&pacer, solver->out, err))
+        LAUNCH(solver->device, solver->program, "carry_mass", grid, arg_u32(pacer.launch.first),
+               arg_u32(pacer.launch.count), arg_record(&policy->shape, sizeof(Shape)),
+               arg_buffer(households->primitives), arg_buffer(policy->places), arg_buffer(mass),
+               arg_buffer(moved));
     device_release(solver->device, moved);
-    return queued;
+    return !err->code;
 }
 
 bool carry_value(const Households *households, const Policy *policy, Buffer *value, Buffer *history,
@@ -29,20 +27,17 @@ bool carry_value(const Households *households, const Policy *policy, Buffer *val
     Solver *solver = households->solver;
     const size_t cells = shape_cells(&policy->shape);
     Buffer *expected = device_buffer(solver->device, cells * sizeof(double));
-    const Iteration iteration = {
-        solver->program,
-        "carry_value",
-        solver_grid_for(solver, cells),
-        (double)cells,
-        .args = {arg_record(&policy->shape, sizeof(Shape)), arg_buffer(households->primitives),
-                 arg_buffer(policy->device_situations), arg_u32(policy->dates),
-                 arg_buffer(policy->consumption), arg_buffer(policy->places), arg_buffer(value),
-                 arg_buffer(expected), arg_buffer(history)},
-    };
-    const bool queued = solver_run(solver, &iteration, 0, 2 * policy->dates, err);
+    const Grid grid = solver_grid_for(solver, cells);
+    Pacer pacer = solver_pacer(solver, grid, (Range){0, 2UL * policy->dates}, (double)cells);
 
+    while (pacer_next(&pacer, solver->out, err))
+        LAUNCH(solver->device, solver->program, "carry_value", grid, arg_u32(pacer.launch.first),
+               arg_u32(pacer.launch.count), arg_record(&policy->shape, sizeof(Shape)),
+               arg_buffer(households->primitives), arg_buffer(policy->device_situations),
+               arg_u32(policy->dates), arg_buffer(policy->consumption), arg_buffer(policy->places),
+               arg_buffer(value), arg_buffer(expected), arg_buffer(history));
     device_release(solver->device, expected);
-    return queued;
+    return !err->code;
 }
 
 bool take_census(const Households *households, const Policy *policy, const Buffer *mass, unsigned mass_dates,

@@ -95,25 +95,23 @@ static bool trace_effects(const Responses *self, Outcome outcome, Error *err)
     const size_t cells = shape_cells(&households->shape);
     Buffer *outlook = device_buffer(solver->device, cells * sizeof(double));
     Buffer *expected = device_buffer(solver->device, cells * sizeof(double));
-    const Iteration iteration = {
-        self->program,
-        "trace_effects",
-        solver_grid_for(solver, cells),
-        (double)cells,
-        .args = {shape, arg_buffer(households->primitives), arg_buffer(self->usual->places),
-                 arg_buffer(self->population->mass), arg_buffer(outlook), arg_buffer(expected),
-                 arg_buffer(self->effects)},
-    };
+    const Grid grid = solver_grid_for(solver, cells);
+    Pacer pacer =
+        solver_pacer(solver, grid, (Range){2UL * outcome * self->rows, 2UL * self->rows}, (double)cells);
 
     LAUNCH(solver->device, self->program, "list_outcome", solver_grid_for(solver, cells), shape,
            arg_buffer(households->primitives), arg_buffer(self->usual->device_situations),
            arg_buffer(self->usual->consumption), arg_buffer(self->usual->places), arg_u32(outcome),
            arg_buffer(outlook));
 
-    const bool queued = solver_run(solver, &iteration, 2 * outcome * self->rows, 2 * self->rows, err);
+    while (pacer_next(&pacer, solver->out, err))
+        LAUNCH(solver->device, self->program, "trace_effects", grid, arg_u32(pacer.launch.first),
+               arg_u32(pacer.launch.count), shape, arg_buffer(households->primitives),
+               arg_buffer(self->usual->places), arg_buffer(self->population->mass), arg_buffer(outlook),
+               arg_buffer(expected), arg_buffer(self->effects));
     device_release(solver->device, outlook);
     device_release(solver->device, expected);
-    return queued;
+    return !err->code;
 }
 
 static unsigned round_up(unsigned count, unsigned unit)
@@ -177,24 +175,23 @@ static bool multiply_news(const Responses *self, Error *err)
     const unsigned panel = info->lanes * MIN(info->team, WIDEST_PANEL);
     const unsigned columns = round_up(self->periods, panel) / info->lanes;
     const unsigned items = rows / NEWS_ROWS * columns;
-    const unsigned at_once =
-        solver_steps_between_waits(solver, (double)cells * NEWS_ROWS * info->lanes / PRODUCTS_PER_CELL);
+    Pacer pacer = solver_pacer(solver, (Grid){0}, (Range){0, items},
+                               (double)cells * NEWS_ROWS * info->lanes / PRODUCTS_PER_CELL);
 
     LAUNCH(solver->device, self->program, "pack_news", solver_grid_for(solver, cells * self->periods), shape,
            arg_buffer(households->primitives), arg_u32(self->periods), arg_buffer(self->usual->places),
            arg_buffer(self->nudged->places), arg_buffer(self->news));
-    for (unsigned first = 0; first < items; first += at_once) {
-        const unsigned count = MIN(at_once, items - first);
+    while (pacer_next(&pacer, solver->out, err)) {
+        const unsigned count = pacer.launch.count;
         /* An even number shares out evenly over most processors. */
         const unsigned teams = round_up(count / (info->team > 1 ? info->team : ITEMS_PER_CPU_TEAM) + 1, 2);
 
-        if (first > 0 && (!device_finish(solver->device, err) || !sink_heartbeat(solver->out, err)))
-            return false;
-        LAUNCH(solver->device, self->program, "multiply_news", solver_grid(solver, teams), arg_u32(first),
-               arg_u32(count), shape, arg_u32(self->occupied), arg_u32(columns), arg_u32(self->width),
-               arg_buffer(self->effects), arg_buffer(self->news), arg_buffer(self->products));
+        LAUNCH(solver->device, self->program, "multiply_news", solver_grid(solver, teams),
+               arg_u32(pacer.launch.first), arg_u32(count), shape, arg_u32(self->occupied), arg_u32(columns),
+               arg_u32(self->width), arg_buffer(self->effects), arg_buffer(self->news),
+               arg_buffer(self->products));
     }
-    return true;
+    return !err->code;
 }
 
 static double outcome_of(const Means *means, Outcome outcome)

@@ -63,20 +63,17 @@ static bool run_stages(LinearSolve *solve, unsigned first, unsigned count, unsig
     const Households *households = solve->households;
     Solver *solver = households->solver;
     const size_t cells = shape_cells(&households->shape);
-    const Iteration iteration = {
-        solver->program,
-        "solve_linear",
-        solver_grid_for(solver, cells),
-        (double)cells,
-        .args = {arg_record(&households->shape, sizeof(Shape)), arg_buffer(households->primitives),
-                 arg_buffer(households->policy->device_situations),
-                 arg_record(&solve->linear, sizeof(Linear)), arg_buffer(households->policy->places),
-                 arg_buffer(solve->vectors), arg_buffer(solve->sums)},
-    };
+    const Grid grid = solver_grid_for(solver, cells);
+    Pacer pacer = solver_pacer(solver, grid, (Range){first, count}, (double)cells);
 
-    return solver_run(solver, &iteration, first, count, err) &&
-           (!value || solver_read_shares(solver, solve->sums, sum * MAX_TEAMS, iteration.grid,
-                                         sum == LARGEST_CHANGE, value, err));
+    while (pacer_next(&pacer, solver->out, err))
+        LAUNCH(solver->device, solver->program, "solve_linear", grid, arg_u32(pacer.launch.first),
+               arg_u32(pacer.launch.count), arg_record(&households->shape, sizeof(Shape)),
+               arg_buffer(households->primitives), arg_buffer(households->policy->device_situations),
+               arg_record(&solve->linear, sizeof(Linear)), arg_buffer(households->policy->places),
+               arg_buffer(solve->vectors), arg_buffer(solve->sums));
+    return !err->code && (!value || solver_read_shares(solver, solve->sums, sum * MAX_TEAMS, grid,
+                                                       sum == LARGEST_CHANGE, value, err));
 }
 
 static bool run_plainly(LinearSolve *solve, unsigned steps, double *change, Error *err)

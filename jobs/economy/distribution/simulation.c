@@ -9,7 +9,6 @@
 /* A market takes a few passes over the table to clear. */
 enum {
     PERIOD_COST = 5,
-    MAX_QUEUED_PERIODS = 2048,
     CPU_SEGMENTS = 8,
     GPU_SEGMENTS = 32
 };
@@ -145,19 +144,18 @@ static bool run_histogram(Simulation *self, Error *err)
 {
     const Households *households = self->households;
     const Policy *policy = households->policy;
-    const Iteration iteration = {
-        self->program,
-        "simulate_histogram",
-        solver_simulation_grid(households->solver, self->segments),
-        (double)PERIOD_COST * self->segments * households->shape.cells,
-        .args = {arg_record(&households->shape, sizeof(Shape)), arg_buffer(households->primitives),
-                 arg_buffer(policy->device_situations), arg_buffer(self->device_setting),
-                 arg_buffer(policy->endogenous), arg_buffer(policy->places), arg_buffer(self->work),
-                 arg_buffer(self->device_periods)},
-        .are_apart = true,
-    };
+    Solver *solver = households->solver;
+    const Grid grid = solver_simulation_grid(solver, self->segments);
+    Pacer pacer = solver_pacer(solver, (Grid){0}, (Range){0, self->setting.segment},
+                               (double)PERIOD_COST * self->segments * households->shape.cells);
 
-    return solver_run(households->solver, &iteration, 0, self->setting.segment, err);
+    while (pacer_next(&pacer, solver->out, err))
+        LAUNCH(solver->device, self->program, "simulate_histogram", grid, arg_u32(pacer.launch.first),
+               arg_u32(pacer.launch.count), arg_record(&households->shape, sizeof(Shape)),
+               arg_buffer(households->primitives), arg_buffer(policy->device_situations),
+               arg_buffer(self->device_setting), arg_buffer(policy->endogenous), arg_buffer(policy->places),
+               arg_buffer(self->work), arg_buffer(self->device_periods));
+    return !err->code;
 }
 
 static bool run_agents(Simulation *self, Error *err)
@@ -168,11 +166,14 @@ static bool run_agents(Simulation *self, Error *err)
     const Grid wide = solver_simulation_grid(solver, agent_teams(households));
     const Arg shape = arg_record(&households->shape, sizeof(Shape));
     const double period_cells = (double)PERIOD_COST * households->shape.cells + self->setting.agents;
-    const unsigned stretch = MIN(solver_steps_between_waits(solver, period_cells), MAX_QUEUED_PERIODS);
+    Pacer pacer = solver_pacer(solver, wide, (Range){0, self->setting.periods}, period_cells);
 
     LAUNCH(solver->device, self->program, "place_agents", wide, shape, arg_buffer(households->primitives),
            arg_buffer(self->device_setting), arg_buffer(self->work), arg_buffer(self->agents));
-    for (unsigned t = 0; t < self->setting.periods; t++) {
+    pacer.singly = true;
+    while (pacer_next(&pacer, solver->out, err)) {
+        const unsigned t = pacer.launch.first;
+
         if (t > 0)
             LAUNCH(solver->device, self->program, "move_agents", wide, arg_u32(t), shape,
                    arg_buffer(households->primitives), arg_buffer(self->device_setting),
@@ -182,11 +183,8 @@ static bool run_agents(Simulation *self, Error *err)
                arg_buffer(self->device_setting), arg_buffer(policy->endogenous), arg_buffer(policy->places),
                arg_buffer(self->work), arg_buffer(self->device_periods), arg_buffer(self->agents),
                arg_buffer(self->panel));
-        if ((t + 1) % stretch == 0 &&
-            (!device_finish(solver->device, err) || !sink_heartbeat(solver->out, err)))
-            return false;
     }
-    return true;
+    return !err->code;
 }
 
 /* A forecast that has broken down gives NaN, which is for its loop to report. */

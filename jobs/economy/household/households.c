@@ -202,19 +202,18 @@ bool households_step(const Households *households, const Policy *policy, const P
 {
     Solver *solver = households->solver;
     const size_t cells = shape_cells(&policy->shape);
-    const Iteration iteration = {
-        solver->program,
-        "plan_back",
-        solver_grid_for(solver, cells),
-        (double)cells * policy->shape.macro_states,
-        .args = {arg_record(&policy->shape, sizeof(Shape)), arg_buffer(households->primitives),
-                 arg_buffer(policy->device_situations), arg_u32(policy->dates),
-                 arg_buffer(later->consumption), arg_buffer(later->places), arg_buffer(factors),
-                 arg_buffer(policy->endogenous), arg_buffer(policy->consumption), arg_buffer(policy->places),
-                 arg_buffer(policy->mpcs), arg_buffer(policy->changes)},
-    };
+    const Grid grid = solver_grid_for(solver, cells);
+    Pacer pacer =
+        solver_pacer(solver, grid, (Range){first_step, steps}, (double)cells * policy->shape.macro_states);
 
-    return solver_run(solver, &iteration, first_step, steps, err);
+    while (pacer_next(&pacer, solver->out, err))
+        LAUNCH(solver->device, solver->program, "plan_back", grid, arg_u32(pacer.launch.first),
+               arg_u32(pacer.launch.count), arg_record(&policy->shape, sizeof(Shape)),
+               arg_buffer(households->primitives), arg_buffer(policy->device_situations),
+               arg_u32(policy->dates), arg_buffer(later->consumption), arg_buffer(later->places),
+               arg_buffer(factors), arg_buffer(policy->endogenous), arg_buffer(policy->consumption),
+               arg_buffer(policy->places), arg_buffer(policy->mpcs), arg_buffer(policy->changes));
+    return !err->code;
 }
 
 bool households_plan_back(const Households *households, const Policy *policy, const Buffer *factors,

@@ -14,12 +14,11 @@ enum {
     GPU_TEAM_CELLS = 256
 };
 
-static const double CPU_CELLS_PER_HEARTBEAT = 2e7;
-static const double GPU_CELLS_PER_HEARTBEAT = 2e8;
 static const double GPU_CELLS_PER_LAUNCH = 5e5;
 static const double LAST_PROGRESS = 0.95; /* the rest is reporting */
 enum {
-    MAX_QUEUED_LAUNCHES = 2048,
+    CPU_CELLS_PER_WAIT = 20000000,
+    GPU_CELLS_PER_WAIT = 200000000,
     MAX_BATCH_GROWTH = 4
 };
 
@@ -134,39 +133,12 @@ bool solver_is_launch_bound(const Solver *solver, size_t cells)
     return device_info(solver->device)->is_wide && (double)cells < GPU_CELLS_PER_LAUNCH;
 }
 
-unsigned solver_steps_between_waits(const Solver *solver, double cells)
+Pacer solver_pacer(const Solver *solver, Grid in_step, Range steps, double step_cells)
 {
-    const bool is_wide = device_info(solver->device)->is_wide;
+    const size_t budget = device_size(solver->device, CPU_CELLS_PER_WAIT, GPU_CELLS_PER_WAIT);
 
-    return (unsigned)fmax(1, (is_wide ? GPU_CELLS_PER_HEARTBEAT : CPU_CELLS_PER_HEARTBEAT) / cells);
-}
-
-static void launch(Solver *solver, const Iteration *iteration, unsigned first_step, unsigned steps)
-{
-    Arg args[2 + G_N_ELEMENTS(iteration->args)] = {arg_u32(first_step), arg_u32(steps)};
-    size_t count = 2;
-
-    for (size_t i = 0; i < G_N_ELEMENTS(iteration->args) && iteration->args[i].size; i++)
-        args[count++] = iteration->args[i];
-    device_launch(solver->device, iteration->program, iteration->kernel, iteration->grid, args, count);
-}
-
-bool solver_run(Solver *solver, const Iteration *iteration, unsigned first_step, unsigned steps, Error *err)
-{
-    const unsigned most = solver_steps_between_waits(solver, iteration->step_cells);
-    const bool are_in_step = iteration->grid.items > iteration->grid.group && !iteration->are_apart;
-    const unsigned stretch = are_in_step ? MIN(most, MAX_QUEUED_LAUNCHES) : most;
-
-    for (unsigned done = 0; done < steps; done += stretch) {
-        const unsigned count = MIN(stretch, steps - done);
-        const unsigned at_once = are_in_step ? 1 : count;
-
-        if ((done > 0 && !device_finish(solver->device, err)) || !sink_heartbeat(solver->out, err))
-            return false;
-        for (unsigned i = 0; i < count; i += at_once)
-            launch(solver, iteration, first_step + done + i, at_once);
-    }
-    return true;
+    return (Pacer){solver->device, steps, (double)budget / step_cells,
+                   .singly = in_step.items > in_step.group};
 }
 
 bool solver_read_shares(Solver *solver, const Buffer *shares, size_t index, Grid grid, bool take_largest,

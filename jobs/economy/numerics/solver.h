@@ -2,8 +2,7 @@
 #pragma once
 
 #include "jobs/economy/model.h"
-#include "jobs/sink.h"
-#include "kernels/runtime/device.h"
+#include "jobs/lib/pacer.h"
 
 typedef struct Solver {
     Device *device;
@@ -49,22 +48,9 @@ Grid solver_simulation_grid(const Solver *solver, unsigned teams);
 /* Whether a step over so many cells takes hardly longer than its launch. */
 bool solver_is_launch_bound(const Solver *solver, size_t cells);
 
-/* How many steps, of so many cells each, to queue between waits. */
-unsigned solver_steps_between_waits(const Solver *solver, double cells);
-
-/* A kernel that takes a range of steps as its first two arguments. */
-typedef struct Iteration {
-    Program *program;
-    const char *kernel;
-    Grid grid;
-    double step_cells; /* visited by a step, which bounds the work between heartbeats */
-    Arg args[12];      /* the rest, up to the first that is empty */
-    bool are_apart;    /* the teams never read each other's work, so each may run many steps */
-} Iteration;
-
-/* Queues the steps, waiting only between long stretches. */
-MUST_CHECK bool solver_run(Solver *solver, const Iteration *iteration, unsigned first_step, unsigned steps,
-                           Error *err);
+/* For a kernel that takes a range of steps, each of which visits so many cells. Teams that read each other's
+ * work meet only between launches, so with several, give the grid; else an empty one. */
+Pacer solver_pacer(const Solver *solver, Grid in_step, Range steps, double step_cells);
 
 /* Adds up, or takes the largest of, the teams' shares that start at an index of the buffer. */
 MUST_CHECK bool solver_read_shares(Solver *solver, const Buffer *shares, size_t index, Grid grid,

@@ -7,7 +7,6 @@
 #include "jobs/program/run/machine.h"
 
 enum {
-    MAX_QUEUED_LAUNCHES = 512,
     MAX_GROWTH = 16 /* of a budget, from one wait to the next */
 };
 static const double SECONDS_PER_WAIT = 0.05;
@@ -15,20 +14,15 @@ static const double SECONDS_PER_WAIT = 0.05;
 void backlog_add(Machine *m, SectionState *state, double passes)
 {
     /* The clock starts after the first launch, so that it leaves out the program's build. */
-    if (m->backlog.launches++ == 0)
-        m->backlog.since = clock_seconds();
-    m->backlog.load += passes / MAX(state->budget, 1);
+    if (!m->queued.has_launches)
+        m->queued = (Queued){.has_launches = true, .since = clock_seconds()};
+    m->queued.load += passes / MAX(state->budget, 1);
     state->queued += passes;
     state->launches++;
 }
 
-bool backlog_is_due(const Machine *m)
-{
-    return m->backlog.load >= 0.5 || m->backlog.launches >= MAX_QUEUED_LAUNCHES;
-}
-
 /* Only the whole backlog is timed, so all its sections' budgets are corrected by one factor. */
-static void revise_budgets(Machine *m, Backlog done)
+static void revise_budgets(Machine *m, Queued done)
 {
     const double factor = done.load * SECONDS_PER_WAIT / MAX(clock_seconds() - done.since, 1e-6);
 
@@ -59,11 +53,11 @@ static bool report_fault(Machine *m, const SectionFault *fault)
 
 bool await_kernels(Machine *m)
 {
-    const Backlog done = m->backlog;
+    const Queued done = m->queued;
     SectionFault fault;
 
-    m->backlog = (Backlog){0};
-    if (m->err->code || done.launches == 0)
+    m->queued = (Queued){0};
+    if (m->err->code || !done.has_launches)
         return !m->err->code;
     if (!device_read(m->device, m->fault, 0, &fault, sizeof fault, m->err))
         return false;

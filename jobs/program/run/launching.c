@@ -1,9 +1,11 @@
 /* Launches a section's kernel, a bounded amount of work at a time. */
+#include "jobs/lib/pacer.h"
 #include "jobs/program/run/section.h"
 
 enum {
     MAX_INLINED_CALLS = 32,
     LARGE_TEAMS_PER_UNIT = 8,
+    TEAMS_THAT_FILL_A_UNIT = 4,
     LONE_ITEMS_PER_UNIT = 128 /* PoCL hands a thread up to 64 at once, so fewer would be shared unevenly */
 };
 
@@ -125,35 +127,33 @@ static void launch_piece(SectionRun *run, Range piece)
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;
 
-    const Arg args[] = {
-        arg_buffer(run->heap),
-        arg_buffer(m->fault),
-        arg_record(&run->launch, sizeof run->launch),
-        arg_buffer(m->gradient ? m->gradient->origins : NULL),
-        arg_buffer(run->strands.tapes),
-        arg_buffer(run->strands.adjoints),
-    };
-    device_launch(m->device, program, info->is_wide ? kernel->name : JOINT_KERNEL, grid, args,
-                  m->gradient ? 6 : 3);
+    LAUNCH(m->device, program, info->is_wide ? kernel->name : JOINT_KERNEL, grid, arg_buffer(run->heap),
+           arg_buffer(m->fault), arg_record(&run->launch, sizeof run->launch),
+           arg_buffer(m->gradient ? m->gradient->origins : NULL), arg_buffer(run->strands.tapes),
+           arg_buffer(run->strands.adjoints));
     backlog_add(m, run->state, (double)piece.count * (double)run->launch.ticks);
+}
+
+/* A launch of fewer work-items than fill the device would take no less time. */
+static size_t least_launch(const SectionRun *run)
+{
+    const Device *device = run->m->device;
+    const DeviceInfo *info = device_info(device);
+    const size_t filling = device_size(device, 1, TEAMS_THAT_FILL_A_UNIT) * info->team * info->compute_units;
+
+    return run->m->lanes * (run->strands.count ? run->strands.count : filling);
 }
 
 bool queue_elements(SectionRun *run, Range elements)
 {
-    const DeviceInfo *info = device_info(run->m->device);
-    const size_t unit =
-        run->m->lanes * (run->strands.count ? run->strands.count : (size_t)info->team * info->compute_units);
+    Machine *m = run->m;
+    Pacer pacer = {m->device, elements, .unit = least_launch(run)};
 
-    while (elements.count > 0) {
-        const size_t affordable =
-            (size_t)MIN(run->state->budget / (double)run->launch.ticks, (double)INT32_MAX);
-        const size_t count = affordable >= elements.count
-                                 ? elements.count
-                                 : MIN(MAX(affordable / unit, 1) * unit, elements.count);
-
-        launch_piece(run, (Range){elements.first, count});
-        elements = (Range){elements.first + count, elements.count - count};
-        if (backlog_is_due(run->m) && !await_kernels(run->m))
+    while (pacer.left.count > 0) {
+        pacer.budget = run->state->budget / (double)run->launch.ticks;
+        if (!pacer_is_due(&pacer))
+            launch_piece(run, pacer_cut(&pacer));
+        else if (!await_kernels(m) || !device_finish(m->device, m->err))
             return false;
     }
     return true;

@@ -19,12 +19,12 @@ typedef struct SectionState {
     bool tape_overflowed; /* a path outgrew it, so the section must start again */
 } SectionState;
 
-/* What is queued since the last wait. */
-typedef struct Backlog {
-    int launches;
+/* The sections' launches since their faults were last read. */
+typedef struct Queued {
+    bool has_launches;
     double load; /* in budgets */
     double since;
-} Backlog;
+} Queued;
 
 /* What every run of one job starts from. A job has one run, and trials if its gradient must be checked. */
 typedef struct Setup {
@@ -70,7 +70,7 @@ typedef struct Machine {
     Program *fixed;
     Buffer *fault;
     SectionState *sections;
-    Backlog backlog;
+    Queued queued;
 
     Gradient *gradient; /* NULL when the job has none */
 } Machine;
@@ -107,7 +107,6 @@ char *check_text(const Machine *m, const Check *check, const Value shown[2]);
 
 /* Counts a launch that has just been queued. */
 void backlog_add(Machine *m, SectionState *state, double passes);
-bool backlog_is_due(const Machine *m);
 
 /* Waits for the sections' kernels, and reports the first fault. A full tape gives false with no fault. */
 MUST_CHECK bool await_kernels(Machine *m);

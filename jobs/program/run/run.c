@@ -33,15 +33,6 @@ static bool are_kernels_sound(void *machine)
     return await_kernels(machine);
 }
 
-/* A section may suddenly cost far more than its budget allowed for, with hundreds of its launches queued. A
- * stop is reported again by the next heartbeat. */
-static bool show_life(void *out)
-{
-    g_auto(Error) ignored = {0};
-
-    return sink_heartbeat(out, &ignored);
-}
-
 static Machine *machine_new(const Setup *setup, const Trial *trial, Sink *out, Error *err)
 {
     const json_t *request = json_object_get(setup->data, "gradient");
@@ -136,7 +127,6 @@ static bool run_setup(const Setup *setup, Error *err)
 {
     g_autoptr(Machine) m = machine_new(setup, NULL, setup->out, err);
 
-    device_watch(setup->device, show_life, setup->out);
     if (!run_machine(m))
         return false;
     if (m->gradient && !(gradient_report(m) && check_for_jumps(setup, m->gradient, m->summary, err)))

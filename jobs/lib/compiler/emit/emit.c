@@ -9,17 +9,11 @@ char *undifferentiable_text(const Section *section)
         section->name);
 }
 
-static const char *parameters_for(EmitOptions options)
-{
-    return options.gradient ? "global long *heap, global SectionFault *fault, SectionLaunch launch,\n"
-                              "    global const int *origins, global long *tapes, global double *all_adjoints"
-                            : "global long *heap, global SectionFault *fault, SectionLaunch launch";
-}
-
-static const char *arguments_for(EmitOptions options)
-{
-    return options.gradient ? "heap, fault, launch, origins, tapes, all_adjoints" : "heap, fault, launch";
-}
+/* The last three are NULL unless the job has a gradient. */
+#define PARAMETERS                                                           \
+    "global long *heap, global SectionFault *fault, SectionLaunch launch,\n" \
+    "    global const int *origins, global long *tapes, global double *all_adjoints"
+#define ARGUMENTS "heap, fault, launch, origins, tapes, all_adjoints"
 
 static char *named(const char *text, const char *name)
 {
@@ -28,7 +22,7 @@ static char *named(const char *text, const char *name)
     return g_strjoinv(name, pieces);
 }
 
-static char *kernel_text(const char *name, SectionText text, EmitOptions options)
+static char *kernel_text(const char *name, SectionText text)
 {
     g_autofree char *procedures = named(text.procedures, name);
     g_autofree char *body = named(text.body, name);
@@ -38,13 +32,12 @@ static char *kernel_text(const char *name, SectionText text, EmitOptions options
                            "kernel void %s(%s)\n{\n    publish_result(heap, launch);\n"
                            "    run_%s(%s, share_of(launch));\n}\n"
                            "#endif\n",
-                           procedures, name, parameters_for(options), body, name, parameters_for(options),
-                           name, arguments_for(options));
+                           procedures, name, PARAMETERS, body, name, PARAMETERS, name, ARGUMENTS);
 }
 
 /* A CPU's driver starts a linker for each kernel, so there all sections share one. On a GPU each would then
  * have the registers of the largest. */
-static void append_joint_kernel(const Code *code, Kernels *kernels, EmitOptions options)
+static void append_joint_kernel(const Code *code, Kernels *kernels)
 {
     bool tallies = false;
 
@@ -52,13 +45,13 @@ static void append_joint_kernel(const Code *code, Kernels *kernels, EmitOptions 
                            "#if TEAM == 1\nkernel void " JOINT_KERNEL "(%s)\n{\n"
                            "    const Share share = share_of(launch);\n"
                            "    publish_result(heap, launch);\n",
-                           parameters_for(options));
+                           PARAMETERS);
     for (size_t i = 0; i < kernels->count; i++) {
         const Kernel *kernel = &kernels->by_section[i];
 
         if (kernel->name)
             g_string_append_printf(kernels->text, "    if (launch.section == %zu) run_%s(%s, share);\n", i,
-                                   kernel->name, arguments_for(options));
+                                   kernel->name, ARGUMENTS);
         tallies |= section_is_light_tally(g_ptr_array_index(code->sections, i));
     }
     if (tallies)
@@ -88,7 +81,7 @@ static bool add_kernel(Kernels *kernels, const Code *code, const Section *sectio
     g_autofree char *whole = g_strconcat(text.procedures, text.body, NULL);
     const Kernel *twin = g_hash_table_lookup(by_text, whole);
     kernel->name = twin ? g_strdup(twin->name) : g_strdup_printf("%s_%d", section->name, section->index + 1);
-    kernel->text = kernel_text(kernel->name, text, options);
+    kernel->text = kernel_text(kernel->name, text);
     if (!twin) {
         g_string_append_printf(kernels->text, "%s\n", kernel->text);
         section_visit(section, count_long_call, &kernels->long_calls);
@@ -113,7 +106,7 @@ Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
         if (!section_is_identity(section) && !add_kernel(kernels, code, section, options, by_text, err))
             return NULL;
     }
-    append_joint_kernel(code, kernels, options);
+    append_joint_kernel(code, kernels);
     return g_steal_pointer(&kernels);
 }
 
