@@ -79,6 +79,7 @@ typedef enum StatementKind {
     DO_SCRATCH,       /* to = the span of a items of private memory, each b */
     DO_LOAD_SCRATCH,  /* to = the private cell at address a */
     DO_STORE_SCRATCH, /* the private cell at address a = b */
+    DO_PATH,          /* to = a payoff's path_value at the date a, for the asset b */
     DO_CALL,          /* run the procedure */
     DO_END_STAGE, /* the block of a map is over, and has drawn as `drawing` says. Fused maps have several */
 
@@ -98,6 +99,17 @@ typedef enum StatementKind {
     DO_PRINT,     /* log a, or the text if there is one */
 } StatementKind;
 
+/* What a payoff's block reads of its path. Only the first two have adjoints, and the last two are Integers.
+ */
+typedef enum PathValue {
+    PATH_SPOT,
+    PATH_DISCOUNT,
+    PATH_TIME,
+    PATH_STEEPNESS, /* 1 over the width of the `above` numbered b, at its turn a */
+    PATH_DATES,
+    PATH_ASSETS,
+} PathValue;
+
 typedef struct Section Section;
 
 /* Whether an element draws in a block of pmap, pnew or pmean. The block takes a pass only if one does. */
@@ -113,6 +125,7 @@ typedef struct Input {
     TypeKind kind; /* of the innermost items */
     int depth;     /* 0 for a single value, 1 for an array, and so on */
     bool has_default;
+    TypeKind default_kind; /* of the default's innermost items */
     Place place;
 } Input;
 
@@ -179,6 +192,7 @@ struct Statement {
         TypeKind item_kind; /* of DO_NEW_ARRAY */
         int capacity;       /* of DO_SCRATCH */
         Drawing drawing;
+        PathValue path_value;
         Threshold *threshold;
         Procedure *procedure;
         Section *section;
@@ -218,6 +232,7 @@ struct Section {
     Site site;
     int index;
     bool over_range;
+    bool is_payoff;
     TypeKind item_kind; /* of the array that it gives, or of each group */
     int passes;         /* of its blocks that always draw; peach takes one for each tick instead */
     bool may_draw;      /* a block takes one more pass if it draws, and no later block can draw */

@@ -72,6 +72,7 @@ typedef enum Operation {
     OP_SUM_ERROR,   /* what rounding takes from a + b */
     OP_COMPENSATED, /* a sum a with its errors b put back */
     OP_ABOVE,       /* whether a is at least b, smoothed over c either side. Only in a section */
+    OP_SHARP_ABOVE, /* the same but sharp, with a slope that reaches 1 / c either side. Only in a payoff */
     OP_TO_REAL,
     OP_EXCESS, /* has the sign of an Integer less a Float, even where the Integer is no Float */
     OP_UNIFORM,

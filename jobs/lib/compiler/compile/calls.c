@@ -190,7 +190,7 @@ static Operand call_builtin(Lowering *l, const Builtin *builtin, Operand receive
 
 static Operand send(Lowering *l, Operand receiver, const Message *message)
 {
-    const Builtin *builtin = builtin_find(ON(receiver.type.kind), message->name);
+    const Builtin *builtin = builtin_find(receiver_bit(l, receiver), message->name);
 
     if (is_never(receiver))
         return NEVER;

@@ -6,6 +6,7 @@
 typedef struct CompileOptions {
     bool single;            /* Floats have 32 bits */
     bool fuse_maps;         /* a pmap and the map or reduction that it feeds become one section */
+    bool is_payoff;         /* it is a basket's script */
     const json_t *gradient; /* params.gradient, or NULL */
 
     /* compile() sets this. A procedure serves all the classes of its arguments, instead of one set of them.

@@ -63,6 +63,8 @@ typedef struct Message {
     bool used;
 } Message;
 
+typedef struct PayoffDraft PayoffDraft;
+
 /* The section that is being written. */
 typedef struct Parallel {
     const void *identity; /* the same in every walk */
@@ -76,6 +78,7 @@ typedef struct Parallel {
     GHashTable *reached; /* the nodes of the source, however often each is expanded */
     GHashTable *callees; /* its procedures, by their signatures */
     int scratch_items;
+    PayoffDraft *payoff; /* NULL unless it is one */
 } Parallel;
 
 typedef struct Lowering {
@@ -89,6 +92,7 @@ typedef struct Lowering {
     GHashTable *unfused;        /* the calls that may not be fused with the map that feeds them */
     GHashTable *large_sections; /* the identities of those that share their calls */
     GHashTable *signatures;
+    Class *path; /* of what a payoff's block is given */
     bool changed;
     bool settled; /* nothing more will be learnt, so a sum of nothing known is an Integer */
 

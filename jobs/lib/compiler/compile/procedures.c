@@ -25,7 +25,7 @@ bool shares_calls(Lowering *l)
 {
     const Parallel *parallel = l->parallel;
 
-    if (!parallel)
+    if (!parallel || parallel->payoff) /* Its payments and its steps' turns are variables of the block. */
         return false;
     if (parallel->statements >
         MAX(MAX_EXPANDED_STATEMENTS, MAX_STATEMENTS_PER_NODE * g_hash_table_size(parallel->reached)))

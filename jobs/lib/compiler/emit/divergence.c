@@ -169,6 +169,8 @@ bool statement_varies(const Divergence *divergence, const Statement *statement)
     case DO_DRAW:
     case DO_LOAD_SCRATCH:
         return true;
+    case DO_PATH:
+        return first_varies || statement->path_value == PATH_SPOT;
     case DO_THRESHOLD:
         return false;
     case DO_IS_A:

@@ -100,6 +100,11 @@ MUST_CHECK bool write_section(const Code *code, const Section *section, EmitOpti
 /* Declares the variables of the procedure or, with NULL, of the section's body. */
 void declare_slots(Emitter *e, const Procedure *procedure);
 
+/* ../payoff/emit.c */
+
+void emit_payoff_body(Emitter *e);
+void emit_path_value(Emitter *e, const Statement *statement);
+
 /* procedures.c */
 
 /* Declares and sets a variable whose name has an @. */
@@ -154,6 +159,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 void tape_assignment(Emitter *e, const Statement *statement);
 void tape_load(Emitter *e, const Statement *statement, Term address);
 void tape_scratch_store(Emitter *e, const Statement *statement, Term address);
+void tape_reading(Emitter *e, const Statement *statement, const char *credit_opening, Term index);
 void tape_call(Emitter *e, const Statement *call);
 
 /* Closes the tape's entry for the straight run of statements that ends here. */

@@ -239,6 +239,9 @@ static void emit_statement(Emitter *e, const Statement *statement)
     case DO_THRESHOLD:
         emit_threshold(e, statement);
         break;
+    case DO_PATH:
+        emit_path_value(e, statement);
+        break;
     case DO_CALL:
         emit_call(e, statement);
         break;

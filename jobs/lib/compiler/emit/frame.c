@@ -229,7 +229,7 @@ bool write_section(const Code *code, const Section *section, EmitOptions options
 
     g_autoptr(GHashTable) openings = e.openings = opening_draws(&e);
     emit_procedures(&e);
-    emit_body(&e);
+    (section->is_payoff ? emit_payoff_body : emit_body)(&e);
     prepend_sizes(&e);
     if (!check_limits(&e, err))
         return false;

@@ -37,8 +37,9 @@ static bool is_active(const Sweep *sweep, int slot)
 static void spread_activity(Statement *statement, void *context)
 {
     Sweep *sweep = context;
-    bool activates =
-        statement->kind == DO_LOAD || statement->kind == DO_GET_FIELD || statement->kind == DO_LOAD_SCRATCH;
+    bool activates = statement->kind == DO_LOAD || statement->kind == DO_GET_FIELD ||
+                     statement->kind == DO_LOAD_SCRATCH ||
+                     (statement->kind == DO_PATH && statement->path_value <= PATH_DISCOUNT);
 
     for (size_t i = 0; i < G_N_ELEMENTS(statement->in); i++) {
         const bool carries = statement->kind == DO_COPY || (statement->kind == DO_OPERATION &&
@@ -189,6 +190,15 @@ void tape_load(Emitter *e, const Statement *statement, Term address)
                   text_from(e, "credit_lanes(adjoints, origins, %s, seed);", pushed_address(e, address, 0)));
     else
         undo_with(e, text_from(e, "credit_shared(adjoints, origins, %s, seed);", pushed(e, address)));
+    end_statement(e, statement);
+}
+
+void tape_reading(Emitter *e, const Statement *statement, const char *credit_opening, Term index)
+{
+    if (!e->sweep || !is_active(e->sweep, statement->to))
+        return;
+    begin_statement(e, statement);
+    undo_with(e, text_from(e, "%s, %s, seed);", credit_opening, pushed(e, index)));
     end_statement(e, statement);
 }
 

@@ -3,7 +3,8 @@
 #include "jobs/lib/compiler/compile/remedies.h"
 
 static const Builtin *const tables[] = {
-    number_builtins, object_builtins, array_builtins, iterator_builtins, section_builtins, data_builtins,
+    number_builtins,  object_builtins, array_builtins,  iterator_builtins,
+    section_builtins, data_builtins,   payoff_builtins,
 };
 
 const Builtin *builtin_find(unsigned receiver, const char *name)

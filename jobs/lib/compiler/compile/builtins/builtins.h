@@ -13,6 +13,7 @@ enum {
     ON_OBJECT = ON(TYPE_OBJECT),
     ON_SCALAR = ON_NUMBER | ON(TYPE_FLAG) | ON(TYPE_SYMBOL) | ON_OBJECT,
     ON_NOTHING = 1 << 9,
+    ON_PATH = 1 << 20,
     ON_MATH = 1 << 10,
     ON_ARRAY_CLASS = 1 << 11,
     ON_SECTION = 1 << 12, /* an array or a range, which the section evaluates itself so that it can fuse */
@@ -58,6 +59,13 @@ extern const Builtin array_builtins[];
 extern const Builtin iterator_builtins[];
 extern const Builtin section_builtins[];
 extern const Builtin data_builtins[];
+extern const Builtin payoff_builtins[];
+
+/* Which of the above a method of the operand must be called on. */
+unsigned receiver_bit(const Lowering *l, Operand receiver);
+
+/* `above` in a payoff's block. */
+Operand lower_payoff_step(Lowering *l, Operand x, Operand level);
 
 /* NULL when there is none. */
 const Builtin *builtin_find(unsigned receiver, const char *name);

@@ -74,6 +74,11 @@ static Operand lower_input(Lowering *l, const Call *call)
         return complain(l, "the input %s is %s, and its default is %s; give a default of that type",
                         input->name, type_phrase(l->pool, type), phrase_of(l, fallback));
 
+    Type innermost = fallback.type;
+    while (innermost.kind == TYPE_ARRAY)
+        innermost = item_type(innermost);
+    input->default_kind = innermost.kind;
+
     Statement *statement = append(l, DO_INPUT, fallback, NEVER);
     statement->input = input;
     statement->items = input->depth > 0 ? cell_for(l, node, 0) : NULL;

@@ -239,6 +239,9 @@ static Operand lower_above(Lowering *l, const Call *call)
 
     const Operand x = as_real(l, call->arguments[0]);
     const Operand level = as_real(l, call->arguments[1]);
+    if (l->parallel && l->parallel->payoff)
+        return lower_payoff_step(l, x, level);
+
     const Operand half_width = l->parallel ? threshold(l, THRESHOLD_STEP, x, level) : NEVER;
     if (is_never(half_width))
         return either_of(l, compare(l, AT_LEAST, x, level), real(l, 1), real(l, 0));
@@ -311,6 +314,8 @@ static Operand lower_draw(Lowering *l, const Call *call)
 {
     const Operand bound = call->count > 0 ? call->arguments[0] : NEVER;
 
+    if (l->options.is_payoff)
+        return complain(l, "a payoff may not draw; its path is its only source of chance");
     if (l->parallel && !l->parallel->may_draw)
         return complain(
             l, "%s takes no random numbers, so that watching a run never changes it; draw in pmap or peach",

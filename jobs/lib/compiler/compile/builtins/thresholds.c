@@ -9,7 +9,7 @@
 
 Operand threshold(Lowering *l, ThresholdKind kind, Operand value, Operand level)
 {
-    const bool is_differentiated = !l->parallel || g_str_equal(l->parallel->name, "pmean");
+    const bool is_differentiated = !l->parallel || is_one_of(l->parallel->name, "pmean payoff");
 
     if (!l->options.gradient || !is_differentiated || (known_value(l, value) && known_value(l, level)))
         return NEVER;
@@ -118,6 +118,9 @@ static void spread(Statement *statement, void *context)
     case DO_LOAD:
     case DO_LOAD_SCRATCH:
         spread_to_slot(dependence, statement->to, items_depend(dependence, statement));
+        break;
+    case DO_PATH:
+        spread_to_slot(dependence, statement->to, statement->path_value == PATH_SPOT);
         break;
     case DO_INPUT:
         spread_from_input(dependence, statement);
