@@ -26,7 +26,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
            $(if $(WERROR),-Werror)
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-files = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
+files = $(sort $(shell find -L $(1) -type f -name '$(2)' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
 MAIN = server/cli/main.c

@@ -113,7 +113,7 @@ static void add_streets(Arrays *plan, const Code *code, const GArray *streets)
 
 static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
 {
-    const char *source = embedded_text("examples/program/traffic.rb");
+    const char *source = embedded_text("jobs/traffic/model.rb");
     const ProgramSettings settings = program_settings(spec);
     const bool is_resolved = resolve_params(spec->params, err);
     g_autoptr(Network) network = network_read(spec, plan, err);

@@ -6,11 +6,6 @@ typedef struct Block {
     real normals[4]; /* of those words, when they are made ahead */
 } Block;
 
-typedef struct Draws {
-    longs taken;
-    longs place; /* of the latest word, among its four */
-} Draws;
-
 /* Each word is in the low half of its lane. */
 typedef struct Call {
     ulongs words[4];
@@ -79,88 +74,37 @@ APART void make_normals(Block *block, longs taken, longs positions, long pass, l
     }
 }
 
-typedef enum Refill {
-    WORDS,
-    WORDS_APART,
-    NORMALS
-} Refill;
-
 /* Philox is called only when a live lane needs the first of four words. */
-INLINE longs draw_word(Draws *draws, Block *block, longs positions, long pass, long seed, longs live,
-                       Refill refill)
+INLINE longs draw_word(longs *taken, Block *block, longs positions, long pass, long seed, longs live,
+                       bool is_in_place)
 {
-    const longs place = draws->place = draws->taken & 3;
+    const longs place = *taken & 3;
 
     if (any_in(live, place == 0)) {
-        if (refill == NORMALS)
-            make_normals(block, draws->taken, positions, pass, seed);
-        else if (refill == WORDS_APART)
-            make_words_apart(block, draws->taken, positions, pass, seed);
+        if (is_in_place)
+            make_words_unrolled(block, *taken, positions, pass, seed);
         else
-            make_words_unrolled(block, draws->taken, positions, pass, seed);
+            make_words_apart(block, *taken, positions, pass, seed);
     }
-    draws->taken += live & 1;
+    *taken += live & 1;
     return place < 2 ? (place == 0 ? block->words[0] : block->words[1])
                      : (place == 2 ? block->words[2] : block->words[3]);
 }
 
-/* The normal of the latest word, which was drawn with NORMALS. */
-INLINE real latest_normal(const Draws *draws, const Block *block)
+/* The same where all the lanes take every draw, and so share their place. Most of the draws are normals. */
+INLINE longs draw_in_step(longs *taken, Block *block, longs positions, long pass, long seed)
 {
-    const real low = real_where(draws->place == 0, block->normals[0], block->normals[1]);
-    const real high = real_where(draws->place == 2, block->normals[2], block->normals[3]);
+    const long before = first_lane(*taken);
 
-    return real_where(draws->place < 2, low, high);
+    if ((before & 3) == 0)
+        make_normals(block, before, positions, pass, seed);
+    *taken = before + 1;
+    return block->words[before & 3];
 }
 
-/* The same two, where all the lanes take every draw and so share their place. */
-
-INLINE longs draw_in_step(Draws *draws, Block *block, longs positions, long pass, long seed)
+/* The normal of the word that it gave last. */
+INLINE real normal_in_step(longs taken, const Block *block)
 {
-    const long taken = first_lane(draws->taken);
-
-    if ((taken & 3) == 0)
-        make_normals(block, taken, positions, pass, seed);
-    draws->taken = taken + 1;
-    return block->words[taken & 3];
+    return block->normals[(first_lane(taken) - 1) & 3];
 }
 
-INLINE real normal_in_step(const Draws *draws, const Block *block)
-{
-    return block->normals[(first_lane(draws->taken) - 1) & 3];
-}
-
-/* Philox is a long chain too, so the first calls of several ticks are made side by side. */
-#define TICKS_AHEAD (LANES == 1 ? 1 : 4)
-
-typedef struct Openings {
-    long first_pass;
-    long end_pass;
-    Call calls[TICKS_AHEAD];
-} Openings;
-
-INLINE void make_openings(Openings *openings, longs positions, long pass, long seed)
-{
-#pragma unroll
-    for (int t = 0; t < TICKS_AHEAD; t++)
-        openings->calls[t] = counters_of(0, positions, pass + t);
-#pragma unroll
-    for (int step = 0; step < PHILOX_ROUNDS * TICKS_AHEAD; step++)
-        philox_round(openings->calls[step % TICKS_AHEAD].words, seed, step / TICKS_AHEAD);
-    openings->first_pass = pass;
-    openings->end_pass = pass + TICKS_AHEAD;
-}
-
-/* As draw_word(), for the first draw of a tick of peach when all the lanes take it. */
-INLINE longs draw_opening(Draws *draws, Block *block, Openings *openings, longs positions, long pass,
-                          long seed, long ticks_left)
-{
-    if (pass >= openings->end_pass && ticks_left >= TICKS_AHEAD)
-        make_openings(openings, positions, pass, seed);
-    if (pass < openings->end_pass)
-        keep_words(block, &openings->calls[pass - openings->first_pass]);
-    else
-        make_words(block, 0, positions, pass, seed);
-    draws->taken = 1;
-    return block->words[0];
-}

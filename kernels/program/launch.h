@@ -41,10 +41,6 @@ typedef struct SectionLaunch {
     long captured[CARRIED_VALUES]; /* the first of the arguments */
     Entry result;                  /* of the array that the section gives */
 
-    /* For a lone work-item that also tallies the keys that it gives; else 0. */
-    long bins;
-    long groups;
-
     /* For a gradient. A strand is a work-item with a tape and a copy of the inputs' adjoints. */
     long strands;
     long tape_cells;

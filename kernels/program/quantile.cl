@@ -1,13 +1,14 @@
 /* randn: the normal quantile of a uniform p.
  *
  * With w = -ln(4 p (1 - p)), the quantile over p - 1/2 is so smooth in w that one polynomial serves all but
- * 0.05% of draws. That spares the square root, the division and the second branch of inverse_normal(). */
+ * 0.05% of draws. That spares the square root, the division and the second branch of inverse_normal(), which
+ * takes a quarter longer over a path. The variable is that of Giles, "Approximating the erfinv function". */
 
 #define HALF_REACH REAL(3.5)
 #define QUANTILE_TERMS 23
 
-/* A Chebyshev fit for w from 0 to 7, in w - HALF_REACH from the highest power. The quantile is within 2e-15.
- */
+/* In powers of w - HALF_REACH from the highest, as tools/fit-quantile prints them. The quantile is within
+ * 2e-15. */
 constant real1 quantile_terms[QUANTILE_TERMS] = {
     2.9820656574349153e-20,  -2.828457685908024e-19,  -1.68900691533241e-18,   3.236560029802265e-17,
     -7.675330141662427e-17,  -1.3591032915608318e-15, 1.2898686622619547e-14,  -1.6482851158291482e-14,

@@ -32,22 +32,6 @@ INLINE void publish_result(global long *heap, SectionLaunch launch)
         heap[launch.result.address] = launch.result.span;
 }
 
-/* Counts the launch's keys, which are rubbish after a fault. */
-APART void tally_results(global long *heap, SectionLaunch launch)
-{
-    global long *bins = heap + launch.bins;
-
-    for (long group = 0; launch.first == 0 && group < launch.groups; group++)
-        bins[group] = 0;
-#pragma nounroll
-    for (long i = launch.first; i < launch.first + launch.count; i++) {
-        const long key = heap[launch.results + i];
-
-        if (key >= 0 && key < launch.groups)
-            bins[key]++;
-    }
-}
-
 /* The places of the launch's `run`th LANES elements in its source. */
 INLINE longs places_of(SectionLaunch launch, long run)
 {

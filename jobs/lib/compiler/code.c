@@ -142,30 +142,3 @@ bool ticks_may_fuse(const Section *section)
     return true;
 }
 
-enum {
-    MAX_LIGHT_STATEMENTS = 32
-};
-
-typedef struct Weight {
-    size_t statements;
-    bool has_loop;
-} Weight;
-
-static void add_weight(Statement *statement, void *context)
-{
-    Weight *weight = context;
-
-    weight->statements++;
-    weight->has_loop |=
-        statement->kind == DO_LOOP || statement->kind == DO_SCRATCH || statement->kind == DO_CALL;
-}
-
-bool section_is_light_tally(const Section *section)
-{
-    Weight weight = {0};
-
-    if (section->kind != SECTION_TALLY || section_is_identity(section))
-        return false;
-    statements_visit(section->body, add_weight, &weight);
-    return !weight.has_loop && weight.statements <= MAX_LIGHT_STATEMENTS;
-}

@@ -327,10 +327,6 @@ static inline bool section_is_identity(const Section *section)
            section->kind != SECTION_EACH && section->kind != SECTION_REDUCE;
 }
 
-/* Whether it is a ptally whose block is short and has no loop, so that one work-item may as well do it all.
- */
-bool section_is_light_tally(const Section *section);
-
 /* Whether params.gradient, which may be NULL, asks for the derivative by that input. */
 bool gradient_names(const json_t *gradient, const char *input);
 

@@ -2,7 +2,7 @@
  * adjoints, and reuses the tape. So memory does not grow with the number of paths. */
 #include <math.h>
 
-#include "jobs/program/run/section.h"
+#include "jobs/program/sections/section.h"
 
 enum {
     CPU_STRANDS = 64,

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "jobs/lib/moments.h"
 #include "jobs/lib/remarks.h"
-#include "jobs/program/run/section.h"
+#include "jobs/program/sections/section.h"
 
 Gradient *gradient_new(const Code *code, const json_t *request, const Trial *trial)
 {

@@ -5,7 +5,7 @@
  * program, whatever is done with the steps' values. */
 #include <math.h>
 
-#include "jobs/program/run/section.h"
+#include "jobs/program/sections/section.h"
 
 enum {
     MAX_NARROWINGS = 6,

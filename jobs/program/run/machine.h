@@ -6,7 +6,7 @@
 #include "jobs/lib/random.h"
 #include "jobs/program/gradient/gradient.h"
 #include "jobs/program/plan.h"
-#include "jobs/program/run/heap.h"
+#include "jobs/program/heap/heap.h"
 #include "kernels/program/launch.h"
 
 /* What is kept of a section from one run of it to the next. */

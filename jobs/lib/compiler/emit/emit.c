@@ -37,9 +37,8 @@ static char *kernel_text(const char *name, SectionText text)
 
 /* A CPU's driver starts a linker for each kernel, so there all sections share one. On a GPU each would then
  * have the registers of the largest. */
-static void append_joint_kernel(const Code *code, Kernels *kernels)
+static void append_joint_kernel(Kernels *kernels)
 {
-    bool tallies = false;
 
     g_string_append_printf(kernels->text,
                            "#if TEAM == 1\nkernel void " JOINT_KERNEL "(%s)\n{\n"
@@ -52,10 +51,7 @@ static void append_joint_kernel(const Code *code, Kernels *kernels)
         if (kernel->name)
             g_string_append_printf(kernels->text, "    if (launch.section == %zu) run_%s(%s, share);\n", i,
                                    kernel->name, ARGUMENTS);
-        tallies |= section_is_light_tally(g_ptr_array_index(code->sections, i));
-    }
-    if (tallies)
-        g_string_append(kernels->text, "    if (launch.bins) tally_results(heap, launch);\n");
+        }
     g_string_append(kernels->text, "}\n#endif\n");
 }
 
@@ -106,7 +102,7 @@ Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
         if (!section_is_identity(section) && !add_kernel(kernels, code, section, options, by_text, err))
             return NULL;
     }
-    append_joint_kernel(code, kernels);
+    append_joint_kernel(kernels);
     return g_steal_pointer(&kernels);
 }
 

@@ -35,8 +35,6 @@ typedef struct Emitter {
     int scratch_cells;
     int draws; /* in the section's text */
     bool makes_normals_ahead;
-    bool normals_in_step; /* and all the lanes take every draw */
-    GHashTable *openings;
     Sweep *sweep; /* NULL unless the section keeps a tape */
 
     GString *members; /* of `state` */
@@ -128,14 +126,8 @@ void emit_list(Emitter *e, const Statement *list);
 
 int draws_in(Statement *list);
 
-/* Whether no draw lies where lanes have parted. */
-bool draws_are_in_step(const Divergence *divergence, Statement *list);
-
 /* It changes no value, only the time. */
 bool should_make_normals_ahead(const Section *section, const Divergence *divergence);
-
-/* The draws that are the first of a tick of peach for all the lanes. The caller frees the set. */
-GHashTable *opening_draws(const Emitter *e);
 
 void emit_draw(Emitter *e, const Statement *draw);
 void emit_stage_end(Emitter *e, const Statement *end);

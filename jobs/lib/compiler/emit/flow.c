@@ -19,7 +19,7 @@ static void emit_operation(Emitter *e, const Statement *statement)
 
     if (statement->operation == OP_NORMAL && e->makes_normals_ahead)
         value.text =
-            e->normals_in_step ? "normal_in_step(&@draws, &@block)" : "latest_normal(&@draws, &@block)";
+            "normal_in_step(@draws, &@block)";
     else if (varies && row->result == TYPE_FLAG)
         value.text = text_from(e, "to_longs(%s)", value.text);
     else if (!varies && !row->any_width)

@@ -97,7 +97,7 @@ static void emit_pass(Emitter *e)
     line(e, "longs live = present;");
     declare_changing(e, "long", "@pass", "launch.pass + tick");
     declare_changing(e, "longs", "@turns", "0");
-    declare_changing(e, "Draws", "@draws", "(Draws){0}");
+    declare_changing(e, "longs", "@draws", "0");
     declare_changing(e, "Block", "@block", "(Block){0}");
     declare_slots(e, NULL);
     emit_list(e, e->section->body);
@@ -106,10 +106,6 @@ static void emit_pass(Emitter *e)
 static void emit_ticks(Emitter *e)
 {
     load_own_fields(e);
-    if (g_hash_table_size(e->openings) > 0) {
-        line(e, "Openings openings;");
-        line(e, "openings.end_pass = 0;");
-    }
     open_brace(e, "for (tick = launch.tick; tick < launch.tick + launch.ticks; tick++)");
     line(e, "const long %s = tick;", slot_term(e, e->section->second).text);
     emit_pass(e);
@@ -174,7 +170,6 @@ static void plan_draws(Emitter *e, Kernels *kernels)
 
     e->draws = draws_in(section->body);
     e->makes_normals_ahead = should_make_normals_ahead(section, e->divergence);
-    e->normals_in_step = e->makes_normals_ahead && draws_are_in_step(e->divergence, section->body);
     /* Not for peach, where it may turn on `reorder`: the width fixes the order of a gradient's sums. */
     kernels->prefers_wide |= e->makes_normals_ahead && section->kind != SECTION_EACH;
 }
@@ -226,8 +221,6 @@ bool write_section(const Code *code, const Section *section, EmitOptions options
     };
 
     plan_draws(&e, kernels);
-
-    g_autoptr(GHashTable) openings = e.openings = opening_draws(&e);
     emit_procedures(&e);
     (section->is_payoff ? emit_payoff_body : emit_body)(&e);
     prepend_sizes(&e);

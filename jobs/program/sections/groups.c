@@ -1,5 +1,5 @@
 /* pselect, ptally and pgroup: a stable counting sort by the keys that the section's kernel gives. */
-#include "jobs/program/run/section.h"
+#include "jobs/program/sections/section.h"
 
 enum {
     LEAST_CPU_RUN = 1024, /* keys for one work-item */

@@ -1,6 +1,6 @@
 /* Launches a section's kernel, a bounded amount of work at a time. */
 #include "jobs/lib/pacer.h"
-#include "jobs/program/run/section.h"
+#include "jobs/program/sections/section.h"
 
 enum {
     MAX_INLINED_CALLS = 32,

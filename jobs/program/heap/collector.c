@@ -1,5 +1,5 @@
 /* Mark and sweep. Types are static, so only the slots, fields and arrays that hold references are read. */
-#include "jobs/program/run/heap.h"
+#include "jobs/program/heap/heap.h"
 
 enum {
     LEAST_GROWTH = 1 << 21, /* cells between collections */

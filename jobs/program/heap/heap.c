@@ -1,4 +1,4 @@
-#include "jobs/program/run/heap.h"
+#include "jobs/program/heap/heap.h"
 
 enum {
     LEAST_CAPACITY = 4,

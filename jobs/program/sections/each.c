@@ -1,5 +1,5 @@
 /* peach: ticks over objects that each update themselves. */
-#include "jobs/program/run/section.h"
+#include "jobs/program/sections/section.h"
 
 /* Counts the elements of each class, and fails on nil or on an object that comes twice. */
 static bool check_elements(SectionRun *run, size_t counts[MAX_CLASSES + 1])

@@ -1,5 +1,5 @@
 /* Begins a parallel section, and hands it to what carries out its kind. */
-#include "jobs/program/run/section.h"
+#include "jobs/program/sections/section.h"
 
 static bool find_source(SectionRun *run)
 {

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "jobs/lib/moments.h"
-#include "jobs/program/run/section.h"
+#include "jobs/program/sections/section.h"
 
 enum {
     CPU_WINDOW = 1 << 18,

@@ -1,4 +1,4 @@
-#include "jobs/program/run/memory.h"
+#include "jobs/program/heap/memory.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "jobs/lib/compiler/emit/emit.h"
-#include "jobs/program/run/memory.h"
+#include "jobs/program/heap/memory.h"
 #include "kernels/program/launch.h"
 
 /* An array. Its value is its handle: its place among the vectors, and in the device's directory of spans. */
