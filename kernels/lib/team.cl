@@ -77,3 +77,13 @@ INLINE double team_max(double value, local double *scratch)
 {
     return team_reduce(value, true, scratch);
 }
+
+/* Adds one to a count that the team shares. */
+INLINE void team_count(local uint *count)
+{
+#if TEAM > 1
+    atomic_inc(count);
+#else
+    ++*count;
+#endif
+}

@@ -107,4 +107,3 @@ INLINE real normal_in_step(longs taken, const Block *block)
 {
     return block->normals[(first_lane(taken) - 1) & 3];
 }
-

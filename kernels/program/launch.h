@@ -4,11 +4,9 @@
 #ifndef KERNELS_PROGRAM_LAUNCH_H
 #define KERNELS_PROGRAM_LAUNCH_H
 
-/* The array or range that a section runs over. */
-typedef struct Source {
-    long is_range;
-    long start; /* the range's first member, or the array's address */
-} Source;
+#ifndef __OPENCL_VERSION__
+#include "kernels/lib/sort.h"
+#endif
 
 enum {
     CARRIED_VALUES = 24
@@ -23,6 +21,7 @@ typedef struct Entry {
 /* One launch runs `count` elements, from the `first`, for `ticks` ticks. */
 typedef struct SectionLaunch {
     long section;
+    long serial; /* of this run, among those of all sections, from 1 */
     Source source;
     long first;
     long count;
@@ -45,6 +44,9 @@ typedef struct SectionLaunch {
     long strands;
     long tape_cells;
     long inputs;
+    long batches; /* if over 1, the launch takes the same piece of each batch of the paths, on its own strands
+                   */
+    long paths;
 
     /* For its thresholds: the address of their settings, and of their samples of gaps or 0. Of the runs of
      * neighbouring paths, one in 2 ** gap_spacing is sampled. */
@@ -68,6 +70,7 @@ typedef struct SectionFault {
     int number; /* of the kernel's checks, from 1, or one of the above */
     int position;
     long section;
+    long serial;
     long tick;
     long shown[2];
 
@@ -88,17 +91,5 @@ typedef enum Reduction {
     GREATEST_REAL,
     MEAN_OF_REALS,
 } Reduction;
-
-/* A counting sort. Each of `runs` work-items takes a run of the keys, and has a row of bins to itself. */
-typedef struct Grouping {
-    Source source;
-    long keys; /* an element with a negative key is left out */
-    long count;
-    long groups;
-    long runs;
-    long bins;
-    long sizes;
-    long starts; /* the address of each group's first member */
-} Grouping;
 
 #endif

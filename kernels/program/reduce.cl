@@ -110,16 +110,19 @@ kernel void reduce_blocks(global long *heap, long values, long count, int reduct
 
 #endif
 
-/* One team is an input. Sums its adjoints, laid out as in tape.cl, and clears them. */
-kernel void drain_adjoints(global double *adjoints, long strands, int width, global double *totals)
+/* One team is an input in a batch. Sums its adjoints, laid out as in tape.cl, and clears them. */
+kernel void drain_adjoints(global double *adjoints, long strands, int batches, int width, long first_total,
+                           global double *totals)
 {
     local double scratch[TEAM];
-    const long input = get_group_id(0);
+    const long inputs = get_num_groups(0) / batches;
+    const long input = get_group_id(0) % inputs;
+    const long first = get_group_id(0) / inputs * (strands / batches);
     double total = 0;
 
-    for (long strand = team_member(); strand < strands; strand += TEAM) {
+    for (long strand = first + team_member(); strand < first + strands / batches; strand += TEAM) {
         global double *lanes =
-            adjoints + (width == 1 ? input * strands + strand : (strand * get_num_groups(0) + input) * width);
+            adjoints + (width == 1 ? input * strands + strand : (strand * inputs + input) * width);
         for (int lane = 0; lane < width; lane++) {
             total += lanes[lane];
             lanes[lane] = 0;
@@ -127,5 +130,5 @@ kernel void drain_adjoints(global double *adjoints, long strands, int width, glo
     }
     total = team_sum(total, scratch);
     if (team_member() == 0)
-        totals[input] = total;
+        totals[first_total + get_group_id(0)] = total;
 }

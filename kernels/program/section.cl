@@ -12,17 +12,38 @@ typedef struct Share {
     uint first;
     uint end;
     uint step;
+    uint strand;
 } Share;
+
+INLINE uint strands_per_batch(SectionLaunch launch)
+{
+    return (uint)launch.strands / (uint)launch.batches;
+}
+
+/* Narrows a launch of all the batches to the work-item's own. */
+INLINE SectionLaunch own_batch(SectionLaunch launch)
+{
+    if (launch.batches > 1) {
+        const long batch = (uint)get_global_id(0) / strands_per_batch(launch);
+        const long end = launch.paths * (batch + 1) / launch.batches;
+
+        launch.first += launch.paths * batch / launch.batches;
+        launch.count = clamp(end - launch.first, 0L, launch.count);
+    }
+    return launch;
+}
 
 /* A strand takes the same runs however the launches are cut, so that its sums are always in one order. */
 INLINE Share share_of(SectionLaunch launch)
 {
     const uint runs = (launch.count + LANES - 1) / LANES;
     const uint team = get_group_id(0);
+    const uint strand = get_global_id(0);
 
     if (launch.strands)
-        return (Share){get_global_id(0), get_global_id(0) < launch.strands ? runs : 0, launch.strands};
-    return (Share){team_start(runs, team) + team_member(), team_start(runs, team + 1), TEAM};
+        return (Share){strand % strands_per_batch(launch), strand < launch.strands ? runs : 0,
+                       strands_per_batch(launch), strand};
+    return (Share){team_start(runs, team) + team_member(), team_start(runs, team + 1), TEAM, 0};
 }
 
 /* No section reads its own result, so the other work-items do not miss it. */
@@ -58,9 +79,9 @@ INLINE longs source_items(global const long *heap, long start, bool is_range, lo
 }
 
 /* The first work-item to get here reports its first bad lane. The others see that, and end early. */
-static __attribute__((noinline, cold)) void report(global SectionFault *fault, long section, int number,
-                                                   longs bad, longs positions, long tick, longs first,
-                                                   longs second)
+static __attribute__((noinline, cold)) void report(global SectionFault *fault, long section, long serial,
+                                                   int number, longs bad, longs positions, long tick,
+                                                   longs first, longs second)
 {
     const longs vectors[4] = {bad, positions, first, second};
     const long *cells = (const long *)vectors;
@@ -72,16 +93,17 @@ static __attribute__((noinline, cold)) void report(global SectionFault *fault, l
         return;
     fault->position = (int)cells[LANES + lane];
     fault->section = section;
+    fault->serial = serial;
     fault->tick = tick;
     fault->shown[0] = cells[2 * LANES + lane];
     fault->shown[1] = cells[3 * LANES + lane];
 }
 
 /* Not `return`: beside it, Clang 14 sends other gotos that leave the same scope to the wrong place. */
-#define STOP(check, bad, first, second)                                            \
-    {                                                                              \
-        report(fault, launch.section, check, bad, positions, tick, first, second); \
-        goto stopped;                                                              \
+#define STOP(check, bad, first, second)                                                           \
+    {                                                                                             \
+        report(fault, launch.section, launch.serial, check, bad, positions, tick, first, second); \
+        goto stopped;                                                                             \
     }
 
 INLINE bool has_failed(global const SectionFault *fault)

@@ -141,4 +141,3 @@ bool ticks_may_fuse(const Section *section)
     }
     return true;
 }
-

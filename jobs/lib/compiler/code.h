@@ -189,8 +189,7 @@ struct Statement {
         ClassSet classes;
         Field *field;
         Class *class;
-        TypeKind item_kind; /* of DO_NEW_ARRAY */
-        int capacity;       /* of DO_SCRATCH */
+        int capacity; /* of DO_SCRATCH */
         Drawing drawing;
         PathValue path_value;
         Threshold *threshold;
@@ -212,7 +211,7 @@ typedef enum SectionKind {
     SECTION_MIN,
     SECTION_MAX,
     SECTION_REDUCE,
-    SECTION_SELECT, /* its block gives the key 0 to keep an element, and -1 to drop it */
+    SECTION_SELECT, /* its block gives 1 to keep an element, and 0 to drop it */
     SECTION_TALLY,
     SECTION_GROUP,
     SECTION_GROUP_BY, /* pgroup without a number of groups */
@@ -233,16 +232,20 @@ struct Section {
     int index;
     bool over_range;
     bool is_payoff;
-    TypeKind item_kind; /* of the array that it gives, or of each group */
-    int passes;         /* of its blocks that always draw; peach takes one for each tick instead */
-    bool may_draw;      /* a block takes one more pass if it draws, and no later block can draw */
+    ClassSet classes; /* of its elements */
+    Items items;      /* of the array that it gives, or of each group */
+    int passes;       /* of its blocks that always draw; peach takes one for each tick instead */
+    bool may_draw;    /* a block takes one more pass if it draws, and no later block can draw */
 
     Statement *body;
     int element;
     int second;    /* peach's tick, or the right-hand value of preduce */
     int value;     /* what the block gives */
-    int error;     /* where pmean puts its standard error */
-    int own_slots; /* the first slot of the body. Those below it belong to sequential code */
+    int extras[2]; /* what it gives besides, for a space or a claim */
+    size_t extra_count;
+    int settings[4]; /* slots of sequential code, for the runtime */
+    int error;       /* where pmean puts its standard error */
+    int own_slots;   /* the first slot of the body. Those below it belong to sequential code */
     int end_slots;
 
     /* Its effects */

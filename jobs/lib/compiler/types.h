@@ -12,9 +12,11 @@ typedef enum TypeKind {
     TYPE_FLAG,
     TYPE_SYMBOL,
     TYPE_RANGE,
-    TYPE_ARRAY,
     TYPE_OBJECT,
     TYPE_OPTIONAL, /* a number, Boolean or Symbol, or else nil. It can be kept, tested and recorded */
+
+    /* The heap holds a vector for each of these, and the value is its handle. */
+    TYPE_ARRAY,
 } TypeKind;
 
 /* A bit for each class, by its id. Class 0 is nil's. */
@@ -64,6 +66,30 @@ static inline Type array_type(TypeCell *element)
 static inline bool is_number(TypeKind kind)
 {
     return kind == TYPE_INTEGER || kind == TYPE_FLOAT;
+}
+
+static inline bool is_held_in_vector(TypeKind kind)
+{
+    return kind >= TYPE_ARRAY;
+}
+
+/* The lowest id in a set that is not empty. */
+static inline int first_class(ClassSet classes)
+{
+    return __builtin_ctzll(classes);
+}
+
+/* What the heap knows of an array's items. */
+typedef struct Items {
+    uint8_t kind;       /* a TypeKind */
+    uint8_t only_class; /* of objects, if they can have no other; else 0 */
+} Items;
+
+static inline Items items_of(Type type)
+{
+    const ClassSet classes = type.classes & ~NIL_CLASS;
+
+    return (Items){type.kind, classes && !(classes & (classes - 1)) ? first_class(classes) : 0};
 }
 
 static inline bool is_nil(Type type)

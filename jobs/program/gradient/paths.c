@@ -8,10 +8,10 @@ enum {
     CPU_STRANDS = 64,
     GPU_STRANDS = 1 << 17,
     FIRST_TAPE_ENTRIES = 1024, /* each as wide as the lanes */
-    TAPE_GROWTH = 4,
+    TAPE_GROWTH = 2,
     MAX_PATH_CELLS = 1 << 25,
     CPU_STRAND_CELLS = 1 << 25, /* of all the tapes, and again of all the adjoints */
-    GPU_STRAND_CELLS = 1 << 27
+    GPU_STRAND_CELLS = 1 << 28
 };
 
 struct PathSums {
@@ -62,6 +62,14 @@ void share_origins(Machine *m)
     memory->origins_changed = false;
 }
 
+/* A batch alone may not fill a GPU, so there they run side by side, if their values fit one window. */
+static size_t batches_at_once(const SectionRun *run, size_t most_strands)
+{
+    const bool fit = window_of(run) == run->count && most_strands >= BATCHES;
+
+    return fit ? device_size(run->m->device, 1, BATCHES) : 1;
+}
+
 /* The strands follow from the job and the kind of device alone, since they fix the order of the sums. */
 PathSums *path_sums_new(SectionRun *run)
 {
@@ -80,11 +88,13 @@ PathSums *path_sums_new(SectionRun *run)
     share_heap(run);
 
     const size_t inputs = m->gradient->inputs->len;
-    const size_t useful =
-        MIN(run->count / BATCHES / m->lanes + 1, device_size(m->device, CPU_STRANDS, GPU_STRANDS));
     const size_t room = MIN(device_size(m->device, CPU_STRAND_CELLS, GPU_STRAND_CELLS),
                             info->max_buffer_bytes / sizeof(Value));
-    const size_t strands = CLAMP(room / MAX(state->tape_cells, inputs * m->lanes), 1, useful);
+    const size_t most = CLAMP(room / MAX(state->tape_cells, inputs * m->lanes), 1,
+                              device_size(m->device, CPU_STRANDS, GPU_STRANDS));
+    const size_t batches = batches_at_once(run, most);
+    const size_t strands = batches * MIN(most / batches, run->count / BATCHES / m->lanes + 1);
+
     run->strands = (Strands){
         .count = strands,
         .tapes = device_buffer(m->device, strands * state->tape_cells * sizeof(Value)),
@@ -93,9 +103,11 @@ PathSums *path_sums_new(SectionRun *run)
     run->launch.strands = (long)strands;
     run->launch.tape_cells = (long)state->tape_cells;
     run->launch.inputs = (long)inputs;
+    run->launch.batches = (long)batches;
+    run->launch.paths = (long)run->count;
 
     PathSums *sums = g_new(PathSums, 1);
-    *sums = (PathSums){run, inputs, 0, device_buffer(m->device, inputs * sizeof(double)),
+    *sums = (PathSums){run, inputs, 0, device_buffer(m->device, BATCHES * inputs * sizeof(double)),
                        g_new0(double, BATCHES *inputs)};
     return sums;
 }
@@ -118,16 +130,17 @@ static size_t batch_start(const PathSums *sums, int batch)
     return sums->run->count * batch / BATCHES;
 }
 
-static bool end_batch(PathSums *sums)
+static void end_batches(PathSums *sums)
 {
-    Machine *m = sums->run->m;
-    const Strands *strands = &sums->run->strands;
+    const SectionRun *run = sums->run;
+    Machine *m = run->m;
 
-    LAUNCH(m->device, fixed_kernels(m), "drain_adjoints", team_each(m, sums->inputs),
-           arg_buffer(strands->adjoints), arg_u64(strands->count), arg_u32(m->lanes),
-           arg_buffer(sums->totals));
-    return device_read(m->device, sums->totals, 0, sums->sums + sums->batch++ * sums->inputs,
-                       sums->inputs * sizeof(double), m->err);
+    LAUNCH(m->device, fixed_kernels(m), "drain_adjoints", team_each(m, run->launch.batches * sums->inputs),
+           arg_buffer(run->strands.adjoints), arg_u64(run->strands.count), arg_u32(run->launch.batches),
+           arg_u32(m->lanes), arg_u64(sums->batch * sums->inputs), arg_buffer(sums->totals));
+    sums->batch += (int)run->launch.batches;
+    if (sums->batch == BATCHES)
+        device_read_later(m->device, sums->totals, 0, sums->sums, BATCHES * sums->inputs * sizeof(double));
 }
 
 bool compute_paths(PathSums *sums, Range elements, size_t address)
@@ -135,15 +148,14 @@ bool compute_paths(PathSums *sums, Range elements, size_t address)
     const size_t end = elements.first + elements.count;
 
     for (size_t first = elements.first; first < end;) {
-        const size_t batch_end = batch_start(sums, sums->batch + 1);
+        const size_t batch_end = batch_start(sums, sums->batch + (int)sums->run->launch.batches);
         const size_t count = MIN(end, batch_end) - first;
 
-        if (!compute_values(sums->run, (Range){first, count}, address + first - elements.first) ||
-            !await_kernels(sums->run->m))
+        if (!compute_values(sums->run, (Range){first, count}, address + first - elements.first))
             return false;
         first += count;
-        if (first == batch_end && !end_batch(sums))
-            return false;
+        if (first == batch_end)
+            end_batches(sums);
     }
     return true;
 }

@@ -106,7 +106,7 @@ static void tape_array(Machine *m, Value array, json_t *shape)
 
     for (size_t i = 0; i < vector->size; i++) {
         const Value item = heap_item(&m->heap, array, i);
-        const bool is_nested = vector->kind == TYPE_ARRAY;
+        const bool is_nested = vector->items.kind == TYPE_ARRAY;
         const size_t address = vector->address + i;
 
         if (i == json_array_size(shape))

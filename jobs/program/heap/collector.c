@@ -1,9 +1,13 @@
-/* Mark and sweep. Types are static, so only the slots, fields and arrays that hold references are read. */
+/* Mark and sweep, of as little as will do.
+ *
+ * Types are static, so a collection knows which classes can lead to an array, or to an object of a class that
+ * is short of rows. It follows only those. The arrays of each tick are then freed without reading a single
+ * agent, which would have to be fetched from the device. */
 #include "jobs/program/heap/heap.h"
 
 enum {
-    LEAST_GROWTH = 1 << 21, /* cells between collections */
-    CELLS_PER_THING = 4
+    LEAST_GROWTH = 1 << 17, /* cells between collections */
+    CELLS_PER_VISIT = 8     /* that may be allocated for each reference that the last one followed */
 };
 
 typedef struct Reference {
@@ -13,30 +17,64 @@ typedef struct Reference {
 
 typedef struct Marker {
     Heap *heap;
+    ClassSet traced;
+    ClassSet leading; /* those of them that have fields to follow */
     bool *reached_rows[MAX_CLASSES + 1];
     GArray *pending;
+    size_t visits;
 } Marker;
+
+static bool leads_on(const Marker *marker, const Field *field)
+{
+    return is_held_in_vector(field_kind(field)) || (field->cell.type.classes & marker->traced);
+}
+
+static void choose_classes(Marker *marker)
+{
+    const Code *code = marker->heap->code;
+    ClassSet before;
+
+    marker->traced = marker->heap->crowded;
+    do {
+        before = marker->leading;
+        for (guint id = 1; id < code->classes->len; id++) {
+            const Class *class = code_class(code, (int)id);
+
+            for (guint i = 0; i < class->fields->len; i++)
+                marker->leading |= leads_on(marker, class_field_at(class, i)) ? CLASS_BIT(id) : 0;
+        }
+        marker->traced |= marker->leading;
+    } while (marker->leading != before);
+}
 
 static void reach(Marker *marker, Value value, TypeKind kind)
 {
-    if ((kind != TYPE_ARRAY && kind != TYPE_OBJECT) || value.integer == 0)
+    const ClassSet class = kind == TYPE_OBJECT ? CLASS_BIT(object_class(value)) : 0;
+
+    marker->visits++;
+    if (value.integer == 0 || !(is_held_in_vector(kind) || (class & marker->traced)))
         return;
 
-    bool *is_reached = kind == TYPE_ARRAY ? &heap_vector(marker->heap, value)->is_reached
-                                          : &marker->reached_rows[object_class(value)][object_row(value)];
-    if (!*is_reached)
+    bool *is_reached = class ? &marker->reached_rows[object_class(value)][object_row(value)]
+                             : &heap_vector(marker->heap, value)->is_reached;
+    if (!*is_reached && (!class || (class & marker->leading)))
         g_array_append_val(marker->pending, ((Reference){value, kind}));
     *is_reached = true;
 }
 
-static void scan_array(Marker *marker, Value array)
+static void scan_vector(Marker *marker, Value array)
 {
     const Vector *vector = heap_vector(marker->heap, array);
+    const Items items = vector->items;
+    const ClassSet classes = items.only_class ? CLASS_BIT(items.only_class) : ~NIL_CLASS;
 
     reach(marker, integer_value(vector->owner), TYPE_ARRAY);
     reach(marker, integer_value(vector->order), TYPE_ARRAY);
-    for (size_t i = 0; (vector->kind == TYPE_ARRAY || vector->kind == TYPE_OBJECT) && i < vector->size; i++)
-        reach(marker, heap_item(marker->heap, array, i), vector->kind);
+    reach(marker, integer_value(vector->near_order), TYPE_ARRAY);
+    if (!is_held_in_vector(items.kind) && !(items.kind == TYPE_OBJECT && (classes & marker->traced)))
+        return;
+    for (size_t i = 0; i < vector->size; i++)
+        reach(marker, heap_item(marker->heap, array, i), items.kind);
 }
 
 static void scan_object(Marker *marker, Value object)
@@ -46,7 +84,7 @@ static void scan_object(Marker *marker, Value object)
 
     for (guint i = 0; i < class->fields->len; i++) {
         const Field *field = class_field_at(class, i);
-        if (field_kind(field) == TYPE_ARRAY || field_kind(field) == TYPE_OBJECT)
+        if (leads_on(marker, field))
             reach(marker, memory_get(&heap->memory, field_address(heap, field, object_row(object))),
                   field_kind(field));
     }
@@ -62,10 +100,10 @@ static void mark(Marker *marker, const Value *slots)
         const Reference next = g_array_index(marker->pending, Reference, marker->pending->len - 1);
 
         g_array_set_size(marker->pending, marker->pending->len - 1);
-        if (next.kind == TYPE_ARRAY)
-            scan_array(marker, next.value);
-        else
+        if (next.kind == TYPE_OBJECT)
             scan_object(marker, next.value);
+        else
+            scan_vector(marker, next.value);
     }
 }
 
@@ -84,39 +122,49 @@ static void sweep_vectors(Heap *heap)
     }
 }
 
-static void sweep_herd(Herd *herd, const bool *reached_rows)
+/* A herd may double before the next time. */
+static void sweep_herd(Herd *herd, const bool *reached_rows, size_t visits)
 {
-    g_array_set_size(herd->free_rows, 0);
+    size_t free = 0;
+
+    while (herd->rows > 0 && !reached_rows[herd->rows - 1])
+        herd->rows--;
+    g_array_set_size(herd->free_rows, herd->rows);
     for (uint32_t row = herd->rows; row-- > 0;) {
-        if (!reached_rows[row])
-            g_array_append_val(herd->free_rows, row);
+        g_array_index(herd->free_rows, uint32_t, free) = row;
+        free += !reached_rows[row];
     }
+    g_array_set_size(herd->free_rows, free);
+    herd->births_left = (int64_t)MAX(MAX(herd->rows - free, visits / CELLS_PER_VISIT), LEAST_BIRTHS);
 }
 
-static void collect(Heap *heap, const Value *slots)
+static size_t collect(Heap *heap, const Value *slots)
 {
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Reference));
     Marker marker = {.heap = heap, .pending = pending};
-    const guint classes = heap->code->classes->len;
 
-    for (guint id = 1; id < classes; id++)
-        marker.reached_rows[id] = g_new0(bool, heap->herds[id].rows);
+    choose_classes(&marker);
+    for (ClassSet rest = marker.traced; rest; rest &= rest - 1)
+        marker.reached_rows[first_class(rest)] = g_new0(bool, heap->herds[first_class(rest)].rows);
     mark(&marker, slots);
     sweep_vectors(heap);
-    for (guint id = 1; id < classes; id++) {
-        sweep_herd(&heap->herds[id], marker.reached_rows[id]);
-        g_free(marker.reached_rows[id]);
+    for (ClassSet rest = marker.traced; rest; rest &= rest - 1) {
+        sweep_herd(&heap->herds[first_class(rest)], marker.reached_rows[first_class(rest)], marker.visits);
+        g_free(marker.reached_rows[first_class(rest)]);
     }
+    return marker.visits;
 }
 
 void heap_tidy(Heap *heap, const Value *slots)
 {
-    if (heap->memory.in_use + CELLS_PER_THING * heap->made < MAX(heap->next_due, LEAST_GROWTH))
+    if (!heap_is_due(heap))
         return;
-    collect(heap, slots);
 
-    /* The heap may double before the next time, but garbage is never what fills it. */
+    /* The time spent here stays a small part of that spent allocating, but garbage never fills the heap. */
+    const size_t allowance = CELLS_PER_VISIT * collect(heap, slots) + heap->vectors->len;
     const size_t live = heap->memory.in_use;
-    heap->next_due = live + MAX(MIN(live, (MAX_HEAP_CELLS - live) / 4), LEAST_GROWTH);
+
+    heap->next_due = live + MAX(MIN(allowance, (MAX_HEAP_CELLS - live) / 4), LEAST_GROWTH);
     heap->made = 0;
+    heap->crowded = 0;
 }

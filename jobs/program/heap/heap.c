@@ -16,7 +16,8 @@ bool heap_open(Heap *heap, const Code *code, EmitOptions options, Device *device
     /* Handle 0 is an empty array, which slots and fields hold until they are set. */
     g_array_set_size(heap->vectors, 1);
     for (guint id = 0; id < code->classes->len; id++)
-        heap->herds[id].free_rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        heap->herds[id] =
+            (Herd){.free_rows = g_array_new(FALSE, FALSE, sizeof(uint32_t)), .births_left = LEAST_BIRTHS};
     return memory_open(&heap->memory, device, options.gradient, err);
 }
 
@@ -53,18 +54,11 @@ static bool grow_directory(Heap *heap)
     return true;
 }
 
-static Value span_of(const Heap *heap, Value array)
-{
-    const Vector *vector = heap_vector(heap, array);
-
-    return span_value(vector->address, vector->size);
-}
-
 /* Gives the array, which may be the 0 of a full heap. */
 static Value publish(Heap *heap, Value array)
 {
     if (array.integer)
-        memory_set(&heap->memory, heap->directory + array.integer, span_of(heap, array), 0);
+        memory_set(&heap->memory, heap->directory + array.integer, heap_span(heap, array), 0);
     return array;
 }
 
@@ -74,7 +68,7 @@ static Value add_vector(Heap *heap, Vector vector)
     const Value array = integer_value(reuses ? pop(heap->free_handles) : heap->vectors->len);
 
     /* A vector's own bytes count towards the heap's limit too. */
-    const size_t overhead = (size_t)array.integer * sizeof(Vector) / sizeof(Value);
+    const size_t overhead = (size_t)array.integer * CELLS_PER_VECTOR;
     if (!reuses && (heap->memory.in_use + overhead > MAX_HEAP_CELLS ||
                     ((size_t)array.integer >= heap->directory_capacity && !grow_directory(heap))))
         return integer_value(0);
@@ -85,7 +79,7 @@ static Value add_vector(Heap *heap, Vector vector)
     return array;
 }
 
-static Value add_array(Heap *heap, TypeKind kind, size_t size)
+static Value add_array(Heap *heap, Items items, size_t size)
 {
     const size_t address = size > 0 ? memory_allocate(&heap->memory, size) : 0;
 
@@ -94,31 +88,38 @@ static Value add_array(Heap *heap, TypeKind kind, size_t size)
     return add_vector(heap, (Vector){.address = address,
                                      .size = size,
                                      .capacity = size > 0 ? memory_block_size(size) : 0,
-                                     .kind = kind});
+                                     .items = items});
 }
 
-Value heap_new_array(Heap *heap, TypeKind kind, size_t size)
+Value heap_new_array(Heap *heap, Items items, size_t size)
 {
-    return publish(heap, add_array(heap, kind, size));
+    return publish(heap, add_array(heap, items, size));
 }
 
-Value heap_new_unlisted_array(Heap *heap, TypeKind kind, size_t size, Entry *entry)
+Value heap_new_unlisted_array(Heap *heap, Items items, size_t size, Entry *entry)
 {
-    const Value array = add_array(heap, kind, size);
+    const Value array = add_array(heap, items, size);
 
     if (array.integer) {
-        *entry = (Entry){(long)heap->directory + array.integer, span_of(heap, array).integer};
-        memory_set_ahead(&heap->memory, entry->address, span_of(heap, array));
+        *entry = (Entry){(long)heap->directory + array.integer, heap_span(heap, array).integer};
+        memory_set_ahead(&heap->memory, entry->address, heap_span(heap, array));
     }
     return array;
 }
 
-Value heap_new_slice(Heap *heap, TypeKind kind, Value owner, size_t first, size_t size)
+Value heap_new_slice(Heap *heap, Items items, Value owner, size_t first, size_t size)
 {
     const size_t address = heap_vector(heap, owner)->address + first;
-    const Vector slice = {.address = address, .size = size, .owner = owner.integer, .kind = kind};
+    const Vector slice = {.address = address, .size = size, .owner = owner.integer, .items = items};
 
     return publish(heap, add_vector(heap, slice));
+}
+
+void heap_recast(Heap *heap, Value array, Items items, size_t size)
+{
+    heap_vector(heap, array)->items = items;
+    heap_vector(heap, array)->size = size;
+    publish(heap, array);
 }
 
 static bool grow_vector(Heap *heap, Vector *vector)
@@ -131,7 +132,8 @@ static bool grow_vector(Heap *heap, Vector *vector)
     memory_copy(&heap->memory, address, vector->address, vector->size);
     if (vector->capacity > 0)
         memory_release(&heap->memory, vector->address, vector->capacity);
-    *vector = (Vector){.address = address, .size = vector->size, .capacity = capacity, .kind = vector->kind};
+    *vector =
+        (Vector){.address = address, .size = vector->size, .capacity = capacity, .items = vector->items};
     return true;
 }
 
@@ -142,14 +144,14 @@ bool heap_push(Heap *heap, Value array, Value item, uint32_t origin)
     if (vector->size >= vector->capacity && !grow_vector(heap, vector))
         return false;
     memory_set(&heap->memory, vector->address + vector->size++, item, origin);
-    vector->is_checked = false;
+    vector_changed(vector);
     publish(heap, array);
     return true;
 }
 
-static bool grow_herd(Heap *heap, Herd *herd, size_t fields)
+static bool grow_herd(Heap *heap, Herd *herd, size_t fields, size_t rows)
 {
-    const size_t capacity = MAX(2 * herd->capacity, LEAST_CAPACITY);
+    const size_t capacity = MAX(MAX(2 * herd->capacity, LEAST_CAPACITY), rows);
     const size_t block = memory_allocate(&heap->memory, capacity * fields);
 
     if (!block || capacity > MAX_ROWS)
@@ -166,19 +168,33 @@ static bool grow_herd(Heap *heap, Herd *herd, size_t fields)
     return true;
 }
 
-Value heap_new_object(Heap *heap, const Class *class)
+bool heap_reserve(Heap *heap, const Class *class, size_t count)
+{
+    Herd *herd = &heap->herds[class->id];
+    const size_t rows = herd->rows + count - MIN(count, herd->free_rows->len);
+
+    herd->births_left -= (int64_t)count;
+    heap->crowded |= herd->births_left < 0 ? CLASS_BIT(class->id) : 0;
+    return rows <= herd->capacity || grow_herd(heap, herd, class->fields->len, rows);
+}
+
+Value heap_take_row(Heap *heap, const Class *class)
 {
     Herd *herd = &heap->herds[class->id];
 
-    if (herd->free_rows->len == 0 && herd->rows == herd->capacity &&
-        !grow_herd(heap, herd, class->fields->len))
+    return object_value(class->id, herd->free_rows->len > 0 ? pop(herd->free_rows) : herd->rows++);
+}
+
+Value heap_new_object(Heap *heap, const Class *class)
+{
+    if (!heap_reserve(heap, class, 1))
         return integer_value(0);
 
-    const size_t row = herd->free_rows->len > 0 ? pop(herd->free_rows) : herd->rows++;
+    const Value object = heap_take_row(heap, class);
     for (guint i = 0; i < class->fields->len; i++)
-        memory_set(&heap->memory, field_address(heap, class_field_at(class, i), row), integer_value(0), 0);
-    heap->made += 1 + class->fields->len / 4;
-    return object_value(class->id, row);
+        memory_set(&heap->memory, field_address(heap, class_field_at(class, i), object_row(object)),
+                   integer_value(0), 0);
+    return object;
 }
 
 size_t field_span(const Heap *heap, const Field *field)

@@ -11,14 +11,17 @@
 typedef struct Vector {
     uint32_t address;
     uint32_t size;
-    uint32_t capacity; /* 0 when the cells are not its own */
-    uint32_t owner;    /* of those cells */
-    uint32_t order;    /* the vector of its positions and its items sorted by class, when it has several */
-    uint8_t kind;      /* the TypeKind of its items */
-    bool is_checked;   /* found fit for peach, and unchanged since */
+    uint32_t capacity;   /* 0 when the cells are not its own */
+    uint32_t owner;      /* a vector that it keeps alive, such as the one whose cells it has */
+    uint32_t order;      /* the vector of its positions and its items sorted by class, when it has several */
+    uint32_t near_order; /* the same sorted by place, once it has been made a space */
+    Items items;
+    bool is_checked; /* found fit for peach, and unchanged since */
     bool is_reached;
     bool is_free;
 } Vector;
+
+static const Items integer_items = {.kind = TYPE_INTEGER};
 
 /* The objects of one class. */
 typedef struct Herd {
@@ -26,7 +29,13 @@ typedef struct Herd {
     size_t capacity;
     size_t rows;
     GArray *free_rows;
+    int64_t births_left; /* until its dead are to be collected */
 } Herd;
+
+enum {
+    LEAST_BIRTHS = 1 << 14,
+    CELLS_PER_VECTOR = sizeof(Vector) / sizeof(Value)
+};
 
 typedef struct Heap {
     Memory memory;
@@ -38,8 +47,9 @@ typedef struct Heap {
     size_t directory_capacity;
     Herd herds[MAX_CLASSES + 1];
 
-    size_t made;     /* objects and arrays since the last collection */
-    size_t next_due; /* the pressure at which to collect */
+    ClassSet crowded; /* those with no births left */
+    size_t made;      /* vectors since the last collection */
+    size_t next_due;  /* the pressure at which to collect */
 } Heap;
 
 /* Close it whether or not this succeeds. */
@@ -52,24 +62,43 @@ static inline Vector *heap_vector(const Heap *heap, Value array)
     return &g_array_index(heap->vectors, Vector, array.integer);
 }
 
+static inline Value heap_span(const Heap *heap, Value array)
+{
+    return span_value(heap_vector(heap, array)->address, heap_vector(heap, array)->size);
+}
+
+/* Forgets what was known of an array that has been written. */
+static inline void vector_changed(Vector *vector)
+{
+    vector->is_checked = false;
+    vector->near_order = 0;
+}
+
 static inline Value heap_item(Heap *heap, Value array, size_t index)
 {
     return memory_get(&heap->memory, heap_vector(heap, array)->address + index);
 }
 
 /* An array whose items are yet to be written. Its handle is 0 if there is no room. */
-Value heap_new_array(Heap *heap, TypeKind kind, size_t size);
+Value heap_new_array(Heap *heap, Items items, size_t size);
 
 /* The same, but the device learns of it only when a kernel writes that entry of the directory. */
-Value heap_new_unlisted_array(Heap *heap, TypeKind kind, size_t size, Entry *entry);
+Value heap_new_unlisted_array(Heap *heap, Items items, size_t size, Entry *entry);
 
 /* An array that is a run of the owner's cells. */
-Value heap_new_slice(Heap *heap, TypeKind kind, Value owner, size_t first, size_t size);
+Value heap_new_slice(Heap *heap, Items items, Value owner, size_t first, size_t size);
+
+/* Gives an array other items, and no more of them than it had. */
+void heap_recast(Heap *heap, Value array, Items items, size_t size);
 
 MUST_CHECK bool heap_push(Heap *heap, Value array, Value item, uint32_t origin);
 
 /* An object whose fields are all zero, or nil if there is no room. */
 Value heap_new_object(Heap *heap, const Class *class);
+
+/* The two halves of that, for objects that a kernel will fill: room for so many, and then each of them. */
+MUST_CHECK bool heap_reserve(Heap *heap, const Class *class, size_t count);
+Value heap_take_row(Heap *heap, const Class *class);
 
 static inline size_t field_stride(const Heap *heap, const Field *field)
 {
@@ -88,6 +117,11 @@ static inline size_t field_address(const Heap *heap, const Field *field, size_t 
 size_t field_span(const Heap *heap, const Field *field);
 
 /* collector.c */
+
+static inline bool heap_is_due(const Heap *heap)
+{
+    return heap->crowded || heap->memory.in_use + CELLS_PER_VECTOR * heap->made > heap->next_due;
+}
 
 /* Collects, if enough has been made since the last time. `slots` are the only roots, so call it between
  * statements. */

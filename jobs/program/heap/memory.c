@@ -5,7 +5,7 @@
 
 enum {
     MAX_PAGES = MAX_HEAP_CELLS / PAGE_CELLS,
-    MAX_FETCH_PAGES = 1024,
+    MAX_FETCH_PAGES = 2048,
     LEAST_BUFFER_CELLS = 1 << 15,
     MAX_POOLED_CELLS = 1 << 20
 };
@@ -171,9 +171,8 @@ void memory_fetch(Memory *memory, size_t page)
     const size_t page_bytes = PAGE_CELLS * sizeof(Value);
     Value *cells = memory->cells + page * PAGE_CELLS;
 
-    if (!memory->are_kernels_sound(memory->context) ||
-        !device_read(memory->device, memory->buffer, page * page_bytes, cells, count * page_bytes,
-                     memory->err))
+    device_read_later(memory->device, memory->buffer, page * page_bytes, cells, count * page_bytes);
+    if (!memory->await(memory->context))
         memset(cells, 0, count * page_bytes);
     memset(memory->pages + page, PAGE_SHARED, count);
 }
@@ -185,10 +184,30 @@ void memory_set_origin(Memory *memory, size_t address, uint32_t origin)
     memory->origins_changed = true;
 }
 
+bool memory_has_any_on_device(const Memory *memory, size_t address, size_t cells)
+{
+    const size_t first = address / PAGE_CELLS;
+
+    return cells > 0 &&
+           memchr(memory->pages + first, PAGE_ON_DEVICE, (address + cells - 1) / PAGE_CELLS - first + 1);
+}
+
 void memory_copy(Memory *memory, size_t to, size_t from, size_t cells)
 {
-    for (size_t i = 0; i < cells; i++)
-        memory_set(memory, to + i, memory_get(memory, from + i), memory_origin(memory, from + i));
+    if (!memory_has_any_on_device(memory, to, cells) && !memory_has_any_on_device(memory, from, cells)) {
+        for (size_t i = 0; i < cells; i++)
+            memory_set(memory, to + i, memory->cells[from + i], memory_origin(memory, from + i));
+        return;
+    }
+
+    Buffer *buffer = memory_share(memory);
+    memory_device_writes(memory, to, cells);
+    device_copy(memory->device, buffer, to * sizeof(Value), buffer, from * sizeof(Value),
+                cells * sizeof(Value));
+    for (size_t i = 0; memory->origins && i < cells; i++) {
+        if (memory->origins[to + i] != memory->origins[from + i])
+            memory_set_origin(memory, to + i, memory->origins[from + i]);
+    }
 }
 
 static void grow_buffer(Memory *memory)

@@ -37,8 +37,8 @@ typedef struct Memory {
     size_t buffer_cells;
     Error *err; /* where a failure of the device goes. The cells are rubbish from then on */
 
-    /* Asked before each fetch. False means that a kernel failed, and has put that in `err`. */
-    bool (*are_kernels_sound)(void *context);
+    /* Waits for a fetch. False means that a kernel or the device failed, and has put that in `err`. */
+    bool (*await)(void *context);
     void *context;
 } Memory;
 
@@ -56,9 +56,17 @@ void memory_release(Memory *memory, size_t address, size_t cells);
 
 void memory_fetch(Memory *memory, size_t page);
 
+static inline bool memory_is_on_device(const Memory *memory, size_t address)
+{
+    return memory->pages[address / PAGE_CELLS] == PAGE_ON_DEVICE;
+}
+
+/* Whether the host would have to fetch any of these cells. */
+bool memory_has_any_on_device(const Memory *memory, size_t address, size_t cells);
+
 static inline Value memory_get(Memory *memory, size_t address)
 {
-    if (memory->pages[address / PAGE_CELLS] == PAGE_ON_DEVICE)
+    if (memory_is_on_device(memory, address))
         memory_fetch(memory, address / PAGE_CELLS);
     return memory->cells[address];
 }
@@ -72,7 +80,7 @@ void memory_set_origin(Memory *memory, size_t address, uint32_t origin);
 
 static inline void memory_set(Memory *memory, size_t address, Value value, uint32_t origin)
 {
-    if (memory->pages[address / PAGE_CELLS] == PAGE_ON_DEVICE)
+    if (memory_is_on_device(memory, address))
         memory_fetch(memory, address / PAGE_CELLS);
     memory->pages[address / PAGE_CELLS] = PAGE_ON_HOST;
     memory->cells[address] = value;
@@ -86,7 +94,7 @@ static inline void memory_set_ahead(Memory *memory, size_t address, Value value)
     memory->cells[address] = value;
 }
 
-/* Between blocks that do not overlap, on the host. */
+/* Between blocks that do not overlap. It is done on the device if either is there. */
 void memory_copy(Memory *memory, size_t to, size_t from, size_t cells);
 
 /* Brings the device up to date, and gives its buffer. That holds until the host next writes or allocates. */

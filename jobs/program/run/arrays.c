@@ -30,7 +30,7 @@ bool run_new_array(Machine *m, const Statement *statement)
     const int fill = statement->in[1];
 
     heap_tidy(&m->heap, m->slots);
-    const Value array = heap_new_array(&m->heap, statement->item_kind, size);
+    const Value array = heap_new_array(&m->heap, items_of(cell_root(statement->items)->type), size);
     if (!array.integer)
         return fail_heap_full(m, statement->site);
 
@@ -52,7 +52,7 @@ void run_shuffle(Machine *m, const Statement *statement)
         const Value item = memory_get(memory, last);
         const uint32_t origin = memory_origin(memory, last);
 
-        memory_copy(memory, last, other, 1);
+        memory_set(memory, last, memory_get(memory, other), memory_origin(memory, other));
         memory_set(memory, other, item, origin);
     }
 }
@@ -86,7 +86,7 @@ void run_sort(Machine *m, const Statement *statement)
         keyed[i] = (Keyed){memory_get(memory, keys->address + i), memory_get(memory, items->address + i),
                            memory_origin(memory, items->address + i)};
     /* GLib's sort is stable. */
-    g_qsort_with_data(keyed, (int)items->size, sizeof *keyed, compare_keyed, &(Sorting){m, keys->kind});
+    g_qsort_with_data(keyed, (int)items->size, sizeof *keyed, compare_keyed, &(Sorting){m, keys->items.kind});
     for (size_t i = 0; i < items->size; i++)
         memory_set(memory, items->address + i, keyed[i].item, keyed[i].origin);
 }

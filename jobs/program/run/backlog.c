@@ -1,7 +1,7 @@
 /* Kernels that are queued but not yet waited for.
  *
  * A wait costs as much as a small section, so the host runs ahead of the device. It waits when about 50 ms of
- * work is queued, when it needs a kernel's result, and before it does anything that a user could see. A
+ * work is queued, when it needs a kernel's result, and before it writes to the log. A
  * kernel's fault is therefore reported as though nothing had run after it. */
 #include "base/clock.h"
 #include "jobs/program/run/machine.h"
@@ -54,12 +54,13 @@ static bool report_fault(Machine *m, const SectionFault *fault)
 bool await_kernels(Machine *m)
 {
     const Queued done = m->queued;
-    SectionFault fault;
+    g_auto(Error) failure = {0};
+    SectionFault fault = {0};
 
     m->queued = (Queued){0};
-    if (m->err->code || !done.has_launches)
-        return !m->err->code;
-    if (!device_read(m->device, m->fault, 0, &fault, sizeof fault, m->err))
+    if (done.has_launches)
+        device_read_later(m->device, m->fault, 0, &fault, sizeof fault);
+    if (!device_finish(m->device, m->err->code ? &failure : m->err) || m->err->code)
         return false;
     if (fault.number == TAPE_FULL) {
         device_zero(m->device, m->fault, 0, sizeof fault);
@@ -67,8 +68,12 @@ bool await_kernels(Machine *m)
         m->sections[fault.section].tape_overflowed = true;
         return false;
     }
+    if (!run_deferred(m, fault.number == NO_FAULT ? INT64_MAX : fault.serial))
+        return false;
     if (fault.number != NO_FAULT)
         return report_fault(m, &fault);
+    if (!done.has_launches)
+        return true;
     m->drawn_pass = (uint64_t)fault.drawn_pass;
     revise_budgets(m, done);
     return sink_heartbeat(m->out, m->err);

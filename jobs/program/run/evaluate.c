@@ -1,182 +1,135 @@
-/* Runs sequential code on the host, a statement at a time. */
+/* Runs sequential code on the host. The commonest instructions are done here, and all else is left to
+ * run_statement(). */
+#include "jobs/lib/compiler/apply.h"
+#include "jobs/program/run/bytecode.h"
 #include "jobs/program/run/machine.h"
 
-enum {
-    TURNS_PER_POLL = 256
-};
+/* With the operation known, the C compiler keeps only its own arithmetic. */
+#define OPERATION(operation)                                                                \
+    case operation:                                                                         \
+        slots[at->to] = apply(operation, a, slots[at->in[1]], slots[at->in[2]], is_single); \
+        continue
 
-/* A list of statements ends by giving NULL, the block that it exits, or this. */
-static const Statement failure;
+/* A test that is nearly always followed by its check, which then needs no turn of the loop. */
+#define TEST(operation)                                                                     \
+    case operation:                                                                         \
+        slots[at->to] = apply(operation, a, slots[at->in[1]], slots[at->in[2]], is_single); \
+        next += next->opcode == RUN_CHECK && !slots[next->in[0]].integer;                   \
+        continue
 
-static const Statement *run_list(Machine *m, const Statement *list);
-
-uint32_t draw_word(Machine *m)
+/* Runs instructions up to one that needs more than this, and gives that. */
+static const Instruction *run_plain(Machine *m, const Instruction *code, const Instruction *next)
 {
-    if (m->draws % 4 == 0)
-        m->words = random_words((uint32_t)(m->draws / 4), 0, 0, 0, m->settings->seed);
-    return m->words.v[m->draws++ % 4];
-}
+    Value *const slots = m->slots;
+    Heap *const heap = &m->heap;
+    Memory *const memory = &heap->memory;
+    const bool is_single = m->settings->single;
 
-static bool fail_check(Machine *m, const Statement *statement)
-{
-    const int *in = statement->in;
-    const Check check = {statement->site,
-                         statement->text,
-                         statement->kind == DO_CHECK,
-                         {slot_kind(m, in[1]), slot_kind(m, in[2])}};
-    g_autofree char *text = check_text(m, &check, (Value[]){m->slots[in[1]], m->slots[in[2]]});
+    for (;;) {
+        const Instruction *at = next++;
+        const Value a = slots[at->in[0]];
+        size_t address;
 
-    return fail_at(m, statement->site, "%s", text);
-}
-
-static bool run_turn(Machine *m, const Statement *turn)
-{
-    heap_tidy(&m->heap, m->slots);
-    if (++m->turns % TURNS_PER_POLL != 0)
-        return true;
-    if (m->gradient && tape_is_full(m->gradient->tape))
-        return fail_at(m, turn->site,
-                       "the gradient's tape for sequential code is over 1 GiB; move the paths into pmean");
-    return await_kernels(m) && sink_heartbeat(m->out, m->err);
-}
-
-static void run_load(Machine *m, int to, size_t address)
-{
-    set_slot(m, to, memory_get(&m->heap.memory, address), memory_origin(&m->heap.memory, address));
-}
-
-static void run_store(Machine *m, size_t address, int from)
-{
-    memory_set(&m->heap.memory, address, m->slots[from], slot_origin(m, from));
-}
-
-static bool run_new(Machine *m, const Statement *statement)
-{
-    m->slots[statement->to] = heap_new_object(&m->heap, statement->class);
-    return m->slots[statement->to].integer != 0 || fail_heap_full(m, statement->site);
-}
-
-static bool run_service(Machine *m, const Statement *statement)
-{
-    if (statement->kind != DO_SECTION && statement->kind != DO_NEW_ARRAY && !await_kernels(m))
-        return false;
-    switch (statement->kind) {
-    case DO_NEW_ARRAY:
-        return run_new_array(m, statement);
-    case DO_SHUFFLE:
-        run_shuffle(m, statement);
-        return true;
-    case DO_SORT:
-        run_sort(m, statement);
-        return true;
-    case DO_SECTION:
-        return run_section(m, statement);
-    case DO_INPUT:
-        return run_input(m, statement);
-    case DO_TABLE:
-        return run_table(m, statement);
-    case DO_OUTPUT:
-        return run_output(m, statement);
-    case DO_RECORD:
-        return run_record(m, statement);
-    case DO_PROGRESS:
-    case DO_PRINT:
-        return run_log(m, statement);
-    default:
-        return fail_check(m, statement);
+        switch (at->opcode) {
+            OPERATION(OP_ADD);
+            OPERATION(OP_SUBTRACT);
+            OPERATION(OP_MULTIPLY);
+            OPERATION(OP_DIVIDE);
+            OPERATION(OP_MODULO);
+            OPERATION(OP_SELECT);
+            OPERATION(OP_STEP);
+            OPERATION(OP_SPAN_SIZE);
+            OPERATION(OP_ADDRESS);
+            OPERATION(OP_LESS);
+            OPERATION(OP_NOT);
+            OPERATION(OP_REAL_LESS);
+            OPERATION(OP_REAL_AT_MOST);
+            OPERATION(OP_REAL_ADD);
+            OPERATION(OP_REAL_SUBTRACT);
+            OPERATION(OP_REAL_MULTIPLY);
+            OPERATION(OP_REAL_DIVIDE);
+            OPERATION(OP_REAL_SELECT);
+            OPERATION(OP_TO_REAL);
+            TEST(OP_EQUAL);
+            TEST(OP_SUM_OVERFLOWS);
+            TEST(OP_DIFFERENCE_OVERFLOWS);
+            TEST(OP_PRODUCT_OVERFLOWS);
+            TEST(OP_OUTSIDE);
+            TEST(OP_UNORDERED);
+        default:
+            slots[at->to] = operation_apply(at->opcode, a, slots[at->in[1]], slots[at->in[2]], is_single);
+            continue;
+        case RUN_COPY:
+            slots[at->to] = a;
+            continue;
+        case RUN_CHECK:
+            if (a.integer)
+                return at;
+            continue;
+        case RUN_GET_FIELD:
+        case RUN_LOAD:
+            address = at->opcode == RUN_LOAD ? (size_t)a.integer
+                                             : field_address(heap, at->statement->field, object_row(a));
+            if (memory_is_on_device(memory, address))
+                return at;
+            slots[at->to] = memory->cells[address];
+            continue;
+        case RUN_SET_FIELD:
+            address = field_address(heap, at->statement->field, object_row(a));
+            if (memory_is_on_device(memory, address))
+                return at;
+            memory_set(memory, address, slots[at->in[1]], 0);
+            continue;
+        case RUN_SPAN:
+            slots[at->to] = heap_span(heap, a);
+            continue;
+        case RUN_TURN:
+            if ((m->turns + 1) % TURNS_PER_POLL == 0 || heap_is_due(heap))
+                return at;
+            m->turns++;
+            continue;
+        case RUN_JUMP:
+            next = code + at->to;
+            continue;
+        case RUN_JUMP_IF:
+            next = a.integer ? code + at->to : next;
+            continue;
+        case RUN_JUMP_UNLESS:
+            next = a.integer ? next : code + at->to;
+            continue;
+        case RUN_STATEMENT:
+        case RUN_END:
+            return at;
+        }
     }
 }
 
-static bool run_simple(Machine *m, const Statement *statement)
+/* Runs one instruction of any kind but the last. Gives the next, or NULL after a failure. */
+static const Instruction *step(Machine *m, const Instruction *code, const Instruction *at)
 {
-    const int *in = statement->in;
-    const Value a = m->slots[in[0]];
-    Heap *heap = &m->heap;
+    const bool is_deferred = at->opcode != RUN_JUMP && defer_statement(m, at->statement);
+    const bool holds = m->slots[at->in[0]].integer;
 
-    switch (statement->kind) {
-    case DO_TURN:
-        return run_turn(m, statement);
-    case DO_DRAW:
-        m->slots[statement->to].integer = draw_word(m);
-        return true;
-    case DO_THRESHOLD:
-        set_slot(m, statement->to, real_value(pass_threshold(m, statement), m->settings->single), 0);
-        return true;
-    case DO_IS_A:
-        m->slots[statement->to].integer = (statement->classes & CLASS_BIT(object_class(a))) != 0;
-        return true;
-    case DO_GET_FIELD:
-        run_load(m, statement->to, field_address(heap, statement->field, object_row(a)));
-        return true;
-    case DO_SET_FIELD:
-        run_store(m, field_address(heap, statement->field, object_row(a)), in[1]);
-        return true;
-    case DO_SPAN:
-        m->slots[statement->to] = span_value(heap_vector(heap, a)->address, heap_vector(heap, a)->size);
-        return true;
-    case DO_LOAD:
-        run_load(m, statement->to, a.integer);
-        return true;
-    case DO_STORE:
-        run_store(m, a.integer, in[1]);
-        heap_vector(heap, m->slots[in[2]])->is_checked = false;
-        return true;
-    case DO_PUSH:
-        return heap_push(heap, a, m->slots[in[1]], slot_origin(m, in[1])) ||
-               fail_heap_full(m, statement->site);
-    default:
-        return run_service(m, statement);
-    }
-}
-
-static const Statement *run_one(Machine *m, const Statement *statement)
-{
-    const int *in = statement->in;
-    const Value a = m->slots[in[0]];
-    const Statement *exit = NULL;
-    Value result;
-
-    switch (statement->kind) {
-    case DO_COPY:
-        set_slot(m, statement->to, a, slot_origin(m, in[0]));
+    if (m->err->code)
         return NULL;
-    case DO_OPERATION:
-        result =
-            operation_apply(statement->operation, a, m->slots[in[1]], m->slots[in[2]], m->settings->single);
-        set_slot(m, statement->to, result, m->gradient ? tape_operation(m, statement, result) : 0);
-        return NULL;
-    case DO_CHECK:
-        return !a.integer || fail_check(m, statement) ? NULL : &failure;
-    case DO_IF:
-        return run_list(m, a.integer ? statement->body : statement->otherwise);
-    case DO_BLOCK:
-        exit = run_list(m, statement->body);
-        return exit == statement ? NULL : exit;
-    case DO_LOOP:
-        while (!exit)
-            exit = run_list(m, statement->body);
-        return exit;
-    case DO_EXIT:
-        return statement->target;
-    case DO_NEW:
-        return run_new(m, statement) ? run_list(m, statement->body) : &failure;
-    default:
-        return run_simple(m, statement) && !m->err->code ? NULL : &failure;
-    }
-}
-
-static const Statement *run_list(Machine *m, const Statement *list)
-{
-    const Statement *exit = NULL;
-
-    for (const Statement *statement = list; statement && !exit; statement = statement->next)
-        exit = run_one(m, statement);
-    return exit;
+    if (at->opcode >= RUN_JUMP)
+        return at->opcode == RUN_JUMP || holds == (at->opcode == RUN_JUMP_IF) ? code + at->to : at + 1;
+    return is_deferred || (run_statement(m, at->statement) && !m->err->code) ? at + 1 : NULL;
 }
 
 bool evaluate(Machine *m)
 {
+    g_autofree Instruction *code = bytecode_new(m->code->body, m->gradient != NULL);
+    const Instruction *next = code;
+
     for (guint slot = 0; slot < m->code->slots->len; slot++)
         m->slots[slot] = code_slot(m->code, (int)slot)->constant;
-    return !run_list(m, m->code->body) && await_kernels(m);
+    while (next) {
+        if (m->deferred->len == 0)
+            next = run_plain(m, code, next);
+        if (next->opcode == RUN_END)
+            return true;
+        next = step(m, code, next);
+    }
+    return false;
 }

@@ -5,9 +5,13 @@
 
 #include "jobs/lib/random.h"
 #include "jobs/program/gradient/gradient.h"
-#include "jobs/program/plan.h"
 #include "jobs/program/heap/heap.h"
+#include "jobs/program/plan.h"
 #include "kernels/program/launch.h"
+
+enum {
+    TURNS_PER_POLL = 1024
+};
 
 /* What is kept of a section from one run of it to the next. */
 typedef struct SectionState {
@@ -71,6 +75,10 @@ typedef struct Machine {
     Buffer *fault;
     SectionState *sections;
     Queued queued;
+    int64_t sections_run;
+    GArray *deferred;
+    guint
+        *promises; /* for each slot, the number from 1 of the deferred entry that will give its value, or 0 */
 
     Gradient *gradient; /* NULL when the job has none */
 } Machine;
@@ -108,12 +116,34 @@ char *check_text(const Machine *m, const Check *check, const Value shown[2]);
 /* Counts a launch that has just been queued. */
 void backlog_add(Machine *m, SectionState *state, double passes);
 
-/* Waits for the sections' kernels, and reports the first fault. A full tape gives false with no fault. */
+/* Waits for the device, runs what was deferred, and reports the first fault. A full tape gives false with no
+ * fault. It waits even after a failure, so that no read is left under way. */
 MUST_CHECK bool await_kernels(Machine *m);
 
-/* evaluate.c */
+/* deferred.c */
+
+/* A reduction whose last partial results are on their way from the device. */
+typedef struct Reduced Reduced;
+
+GArray *deferred_new(void);
+
+/* Takes it. */
+void defer_reduction(Machine *m, const Statement *statement, Reduced *reduced);
+
+/* Call it before each statement while anything is deferred. Gives whether that is deferred too. If not, its
+ * operands are ready, unless the wait for them failed. */
+bool defer_statement(Machine *m, const Statement *statement);
+
+/* After a wait, runs what came before the run of a section with that serial number. */
+MUST_CHECK bool run_deferred(Machine *m, int64_t faulty_section);
+
+/* evaluate.c and statements.c */
 
 MUST_CHECK bool evaluate(Machine *m);
+
+/* For any statement but a DO_IF, DO_BLOCK, DO_LOOP or DO_EXIT. It leaves out the body of a DO_NEW. */
+MUST_CHECK bool run_statement(Machine *m, const Statement *statement);
+
 uint32_t draw_word(Machine *m);
 
 /* arrays.c */
@@ -136,9 +166,13 @@ MUST_CHECK bool run_log(Machine *m, const Statement *statement);
 /* Ends the log with how much of it was dropped, if any, and warns of that. */
 void report_dropped_entries(Machine *m);
 
-/* sections.c */
+/* The folder sections */
 
 MUST_CHECK bool run_section(Machine *m, const Statement *statement);
+
+/* After a wait. */
+MUST_CHECK bool reduced_value(Machine *m, Reduced *reduced, Value *value);
+void reduced_free(Reduced *reduced);
 
 /* run.c */
 

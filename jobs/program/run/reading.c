@@ -16,7 +16,7 @@ static bool from_json(Machine *m, const json_t *json, TypeKind kind, int depth, 
         *value = scalar_from_json(m, json, kind);
         return true;
     }
-    *value = heap_new_array(&m->heap, depth > 1 ? TYPE_ARRAY : kind, json_array_size(json));
+    *value = heap_new_array(&m->heap, (Items){.kind = depth > 1 ? TYPE_ARRAY : kind}, json_array_size(json));
     for (size_t i = 0; value->integer && i < json_array_size(json); i++) {
         Value item;
         if (!from_json(m, json_array_get(json, i), kind, depth - 1, &item))
@@ -35,10 +35,10 @@ static bool from_default(Machine *m, TypeKind given, TypeKind kind, int depth, V
     }
 
     const Vector original = *heap_vector(&m->heap, *value);
-    *value = heap_new_array(&m->heap, depth > 1 ? TYPE_ARRAY : kind, original.size);
+    *value = heap_new_array(&m->heap, (Items){.kind = depth > 1 ? TYPE_ARRAY : kind}, original.size);
     for (size_t i = 0; value->integer && i < original.size; i++) {
         Value item = memory_get(&m->heap.memory, original.address + i);
-        if (!from_default(m, original.kind, kind, depth - 1, &item))
+        if (!from_default(m, original.items.kind, kind, depth - 1, &item))
             return false;
         memory_set(&m->heap.memory, heap_vector(&m->heap, *value)->address + i, item,
                    memory_origin(&m->heap.memory, original.address + i));
@@ -74,7 +74,7 @@ bool run_table(Machine *m, const Statement *statement)
     const Class *class = statement->table->rows;
     const size_t count = planned_column(m, class_field_at(class, 0))->count;
     Heap *heap = &m->heap;
-    const Value rows = heap_new_array(heap, TYPE_OBJECT, count);
+    const Value rows = heap_new_array(heap, (Items){TYPE_OBJECT, class->id}, count);
 
     for (size_t i = 0; i < count; i++) {
         const Value row = heap_new_object(heap, class);

@@ -73,7 +73,7 @@ static Column fill_column(Machine *m, const Statement *statement, size_t index, 
     const int slot = statement->record->slots[index];
     const bool is_array = slot_kind(m, slot) == TYPE_ARRAY;
     const bool is_all_nil =
-        (is_array ? heap_vector(&m->heap, m->slots[slot])->kind : slot_kind(m, slot)) == TYPE_OBJECT;
+        (is_array ? heap_vector(&m->heap, m->slots[slot])->items.kind : slot_kind(m, slot)) == TYPE_OBJECT;
     const bool is_optional = series->cells[index].type.kind == TYPE_OPTIONAL;
     const ColumnType type = column_type(series->cells[index].type);
 

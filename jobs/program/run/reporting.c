@@ -29,7 +29,8 @@ static json_t *to_json(Machine *m, Value value, TypeKind kind, int64_t *room)
     const Vector *vector = heap_vector(&m->heap, value);
     json_auto_t *items = json_array();
     for (size_t i = 0; i < vector->size; i++) {
-        if (json_array_append_new(items, to_json(m, heap_item(&m->heap, value, i), vector->kind, room)) != 0)
+        if (json_array_append_new(items,
+                                  to_json(m, heap_item(&m->heap, value, i), vector->items.kind, room)) != 0)
             return NULL;
     }
     return json_incref(items);
@@ -81,12 +82,12 @@ static void print_value(Machine *m, Value value, TypeKind kind)
     }
 
     const Vector *vector = heap_vector(&m->heap, value);
-    if (vector->kind != TYPE_ARRAY && m->printed >= MAX_PRINTED_LINES) {
+    if (vector->items.kind != TYPE_ARRAY && m->printed >= MAX_PRINTED_LINES) {
         m->printed += (int64_t)vector->size;
         return;
     }
     for (size_t i = 0; i < vector->size; i++)
-        print_value(m, heap_item(&m->heap, value, i), vector->kind);
+        print_value(m, heap_item(&m->heap, value, i), vector->items.kind);
 }
 
 /* Without a limit, an endless loop would fill the daemon's disk before it timed out. */

@@ -28,7 +28,7 @@ static unsigned lanes_for(const Device *device, const Kernels *kernels)
     return kernels->prefers_wide && lanes == 8 ? 16 : lanes;
 }
 
-static bool are_kernels_sound(void *machine)
+static bool await_fetch(void *machine)
 {
     return await_kernels(machine);
 }
@@ -54,6 +54,8 @@ static Machine *machine_new(const Setup *setup, const Trial *trial, Sink *out, E
         .device = setup->device,
         .lanes = lanes_for(setup->device, setup->kernels),
         .sections = g_new0(SectionState, setup->code->sections->len + 1),
+        .deferred = deferred_new(),
+        .promises = g_new0(guint, setup->code->slots->len),
         .gradient = request ? gradient_new(setup->code, request, trial) : NULL,
     };
     m->summary = json_pack("{s:o}", "outputs", m->outputs);
@@ -63,6 +65,8 @@ static Machine *machine_new(const Setup *setup, const Trial *trial, Sink *out, E
 static void machine_free(Machine *m)
 {
     gradient_free(m->gradient);
+    g_free(m->promises);
+    g_array_unref(m->deferred);
     g_free(m->sections);
     g_hash_table_unref(m->warned_columns);
     g_hash_table_unref(m->series_rows);
@@ -78,10 +82,11 @@ static bool run_machine(Machine *m)
 {
     const bool is_open = heap_open(&m->heap, m->code, m->settings->emit, m->device, m->err);
 
-    m->heap.memory.are_kernels_sound = are_kernels_sound;
+    m->heap.memory.await = await_fetch;
     m->heap.memory.context = m;
 
-    const bool has_run = is_open && evaluate(m) && device_finish(m->device, m->err);
+    const bool has_ended = is_open && evaluate(m);
+    const bool has_run = await_kernels(m) && has_ended;
     heap_close(&m->heap);
     device_release(m->device, m->fault);
     device_release(m->device, m->gradient ? m->gradient->origins : NULL);

@@ -43,7 +43,7 @@ static Value order_by_class(SectionRun *run, const size_t counts[MAX_CLASSES + 1
         size += (counts[id] + lanes - 1) / lanes * lanes;
     }
 
-    const Value order = heap_new_array(heap, TYPE_INTEGER, 2 * size);
+    const Value order = heap_new_array(heap, integer_items, 2 * size);
     const size_t address = heap_vector(heap, order)->address;
     for (size_t i = 0; order.integer && i < 2 * size; i++)
         memory_set(&heap->memory, address + i, integer_value(-1), 0);

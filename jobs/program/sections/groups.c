@@ -1,12 +1,5 @@
-/* pselect, ptally and pgroup: a stable counting sort by the keys that the section's kernel gives. */
+/* pselect, ptally and pgroup, by the keys that the section's kernel gives. */
 #include "jobs/program/sections/section.h"
-
-enum {
-    LEAST_CPU_RUN = 1024, /* keys for one work-item */
-    LEAST_GPU_RUN = 4,    /* as many as one of a GPU's memory sectors holds */
-    MOST_GPU_RUNS = 131072,
-    SHORT_TALLY = 8192 /* keys that a CPU counts in less time than a second launch would take */
-};
 
 typedef struct KeyOrder {
     Machine *machine;
@@ -44,190 +37,128 @@ static size_t rank_keys(SectionRun *run, size_t keys)
     return distinct->len;
 }
 
-/* As many as the device can run at once, unless their bins would outweigh the keys. */
-static size_t runs_for(const SectionRun *run, size_t groups)
+size_t compute_keys(SectionRun *run)
 {
-    const DeviceInfo *info = device_info(run->m->device);
-    const size_t least_run = info->is_wide ? LEAST_GPU_RUN : LEAST_CPU_RUN;
-    const size_t useful = MIN(run->count / least_run, 4 * run->count / MAX(groups, 1));
+    const size_t keys = borrow(run, run->count * (1 + run->section->extra_count));
 
-    return CLAMP(useful, 1, info->is_wide ? MOST_GPU_RUNS : info->compute_units);
-}
-
-static void launch_by_run(SectionRun *run, const char *kernel, const Grouping *grouping)
-{
-    Machine *m = run->m;
-    const Grid grid = {grouping->runs, device_info(m->device)->team};
-
-    LAUNCH(m->device, fixed_kernels(m), kernel, grid, arg_buffer(run->heap),
-           arg_record(grouping, sizeof *grouping));
-}
-
-static void count_keys(SectionRun *run, const Grouping *grouping)
-{
-    Machine *m = run->m;
-    const long team = device_info(m->device)->team;
-    const bool by_teams = team > 1 && grouping->runs >= team;
-    const Grid grid = by_teams ? (Grid){grouping->groups * team, team} : grid_for(m, grouping->groups);
-
-    share_heap(run);
-    memory_device_writes(&m->heap.memory, grouping->bins, grouping->runs * grouping->groups);
-    memory_device_writes(&m->heap.memory, grouping->sizes, grouping->groups);
-    launch_by_run(run, "count_keys", grouping);
-    LAUNCH(m->device, fixed_kernels(m), by_teams ? "total_bins_by_teams" : "total_bins", grid,
-           arg_buffer(run->heap), arg_record(grouping, sizeof *grouping));
-}
-
-/* One array of all the members, group after group. The sizes are replaced by the groups' addresses. */
-static Value place_members(SectionRun *run, Grouping *grouping, TypeKind kind, size_t *sizes)
-{
-    Heap *heap = &run->m->heap;
-    size_t total = 0;
-
-    for (long group = 0; group < grouping->groups; group++)
-        total += sizes[group] = memory_get(&heap->memory, grouping->sizes + group).integer;
-
-    const Value members = heap_new_array(heap, kind, total);
-    const size_t address = heap_vector(heap, members)->address;
-    if (!members.integer || total == 0)
-        return members;
-    for (size_t group = 0, start = address; group < (size_t)grouping->groups; start += sizes[group++])
-        memory_set(&heap->memory, grouping->sizes + group, integer_value((int64_t)start), 0);
-
-    grouping->starts = grouping->sizes;
-    share_heap(run);
-    memory_device_writes(&heap->memory, address, total);
-    launch_by_run(run, "place_members", grouping);
-    return members;
-}
-
-/* Turns the array of sizes into the array of groups, each a slice of the members. */
-static Value slice_groups(SectionRun *run, Grouping *grouping, Value tally)
-{
-    Heap *heap = &run->m->heap;
-    g_autofree size_t *sizes = g_new0(size_t, grouping->groups + 1);
-
-    if (run->section->kind == SECTION_SELECT)
-        return place_members(run, grouping, run->section->item_kind, sizes);
-
-    /* The collector follows the slices, which may be written, and not the array that they are cut from. */
-    const Value members = place_members(run, grouping, TYPE_INTEGER, sizes);
-    for (size_t group = 0, first = 0; members.integer && group < (size_t)grouping->groups;
-         first += sizes[group++]) {
-        const Value slice = heap_new_slice(heap, run->section->item_kind, members, first, sizes[group]);
-        if (!slice.integer)
-            return slice;
-        memory_set(&heap->memory, grouping->sizes + group, slice, 0);
-    }
-    heap_vector(heap, tally)->kind = TYPE_ARRAY;
-    return members.integer ? tally : members;
-}
-
-static bool compute_keys(SectionRun *run, size_t keys)
-{
+    if (!keys)
+        return 0;
     if (!section_is_identity(run->section))
-        return compute_values(run, (Range){0, run->count}, keys);
+        return compute_values(run, (Range){0, run->count}, keys) ? keys : 0;
     memory_copy(&run->m->heap.memory, keys, run->launch.source.start, run->count);
-    return true;
+    return keys;
 }
 
-/* In one launch: by atomics in a large team, and else as a single run. */
-static void count_into_sizes(SectionRun *run, const Grouping *grouping)
+/* The host needs the size of the result, so it reads the totals of the runs. */
+bool run_selection(SectionRun *run)
 {
     Machine *m = run->m;
+    const size_t flags = compute_keys(run);
+    const size_t totals = flags ? borrow(run, MOST_RUNS) : 0;
+    int64_t counts[MOST_RUNS];
+    size_t size = 0;
 
-    if (!device_info(m->device)->is_wide) {
-        launch_by_run(run, "count_keys", grouping);
-        return;
-    }
-    device_zero(m->device, run->heap, grouping->bins * sizeof(Value), grouping->groups * sizeof(Value));
-    LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid_for(m, run->count), arg_buffer(run->heap),
-           arg_record(grouping, sizeof *grouping));
-}
-
-static void expect_counts(SectionRun *run, const Grouping *grouping)
-{
-    share_heap(run);
-    memory_device_writes(&run->m->heap.memory, grouping->bins, grouping->groups);
-}
-
-/* On a CPU, a few light keys are counted by the launch that gives them. */
-static bool tally_into(SectionRun *run, const Grouping *grouping)
-{
-    if (!device_info(run->m->device)->is_wide && run->count > 0 && section_is_light_tally(run->section)) {
-        run->launch.bins = grouping->bins;
-        run->launch.groups = grouping->groups;
-        expect_counts(run, grouping);
-        return compute_keys(run, grouping->keys);
-    }
-    if (!compute_keys(run, grouping->keys))
+    if (!totals)
         return false;
-    expect_counts(run, grouping);
-    count_into_sizes(run, grouping);
+
+    const size_t runs = select_count(shared_list(run), flags, totals);
+    device_read_later(m->device, run->heap, totals * sizeof(Value), counts, runs * sizeof(Value));
+    if (!await_kernels(m))
+        return false;
+    for (size_t i = 0; i < runs; i++)
+        size += counts[i];
+
+    const Value chosen = new_array(run, run->section->items, size);
+    if (!chosen.integer)
+        return false;
+    select_place(shared_list(run), flags, totals, run->launch.source, written_by_device(run, chosen));
+
+    const Vector *source = heap_vector(&m->heap, run->array);
+    heap_vector(&m->heap, chosen)->is_checked = source->is_checked && !source->order;
+    m->slots[run->statement->to] = chosen;
     return true;
 }
 
-/* Counts straight into the sizes. */
-static Value tally_at_once(SectionRun *run, size_t keys, size_t groups)
+bool run_tally(SectionRun *run)
 {
-    const Value tally = launch_new_result(run, TYPE_INTEGER, groups);
-    const long sizes = heap_vector(&run->m->heap, tally)->address;
-    const Grouping grouping = {
-        .keys = (long)keys, .count = (long)run->count, .groups = (long)groups, .runs = 1, .bins = sizes};
+    Machine *m = run->m;
+    const size_t groups = (size_t)run->argument;
+    const Value tally = launch_new_result(run, groups);
+    const size_t keys = tally.integer ? compute_keys(run) : 0;
+    const Grid grid = grid_of_runs(m->device, run->count);
 
-    return tally.integer && tally_into(run, &grouping) ? tally : integer_value(0);
+    if (!keys)
+        return false;
+    share_heap(run);
+
+    const size_t bins = written_by_device(run, tally);
+    if (grid.items > grid.group)
+        device_zero(m->device, run->heap, bins * sizeof(Value), groups * sizeof(Value));
+    LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid, arg_buffer(run->heap), arg_u64(keys),
+           arg_u32(run->count), arg_u32(groups), arg_u64(bins));
+    m->slots[run->statement->to] = tally;
+    return true;
 }
 
-static Value sort_by_keys(SectionRun *run, size_t keys, size_t groups)
+bool sort_elements(SectionRun *run, size_t keys, size_t groups, Sorted *sorted)
+{
+    const size_t room = borrow(run, sort_room(run->m->device, run->count));
+
+    sorted->starts = room ? new_array(run, integer_items, groups + 1) : integer_value(0);
+    if (!sorted->starts.integer)
+        return false;
+
+    const List list = shared_list(run);
+    sorted->entries = sort_keys(list, keys, groups, room);
+    sort_find_starts(list, sorted->entries, groups, written_by_device(run, sorted->starts));
+    return true;
+}
+
+Value in_sorted_order(SectionRun *run, const Sorted *sorted, Source source, Items items)
+{
+    const Value array = new_array(run, items, run->count);
+
+    if (array.integer) {
+        const List list = shared_list(run);
+
+        sort_gather(list, sorted->entries, source, written_by_device(run, array));
+    }
+    return array;
+}
+
+/* Turns the starts into the array of groups, each a slice of the members. */
+static bool slice_groups(SectionRun *run, Value starts, Value members, size_t groups)
 {
     Heap *heap = &run->m->heap;
-    const size_t runs = runs_for(run, groups);
-    const Value tally = heap_new_array(heap, TYPE_INTEGER, groups);
-    const size_t bins = tally.integer ? memory_allocate(&heap->memory, runs * groups) : 0;
-    Grouping grouping = {.source = run->launch.source,
-                         .keys = (long)keys,
-                         .count = (long)run->count,
-                         .groups = (long)groups,
-                         .runs = (long)runs,
-                         .bins = (long)bins,
-                         .sizes = heap_vector(heap, tally)->address};
 
-    if (!bins)
-        return integer_value(0);
-    if (groups > 0)
-        count_keys(run, &grouping);
+    for (size_t group = 0; group < groups && !run->m->err->code; group++) {
+        const int64_t first = heap_item(heap, starts, group).integer;
+        const int64_t end = heap_item(heap, starts, group + 1).integer;
+        const Value slice = heap_new_slice(heap, run->section->items, members, first, end - first);
 
-    const Value result = run->section->kind == SECTION_TALLY ? tally : slice_groups(run, &grouping, tally);
-    memory_release(&heap->memory, bins, runs * groups);
-    return result;
-}
-
-/* Gives 0 after a failure, or when the heap is full. */
-static Value group_by_keys(SectionRun *run, size_t keys)
-{
-    const SectionKind kind = run->section->kind;
-
-    if (kind == SECTION_TALLY && (device_info(run->m->device)->is_wide || run->count <= SHORT_TALLY))
-        return tally_at_once(run, keys, (size_t)run->argument);
-    if (!compute_keys(run, keys))
-        return integer_value(0);
-
-    const size_t groups = kind == SECTION_SELECT     ? 1
-                          : kind == SECTION_GROUP_BY ? rank_keys(run, keys)
-                                                     : (size_t)run->argument;
-    return run->m->err->code ? integer_value(0) : sort_by_keys(run, keys, groups);
+        if (!slice.integer)
+            return fail_heap_full(run->m, run->section->site);
+        memory_set(&heap->memory, heap_vector(heap, starts)->address + group, slice, 0);
+    }
+    heap_recast(heap, starts, (Items){.kind = TYPE_ARRAY}, groups);
+    run->m->slots[run->statement->to] = starts;
+    return !run->m->err->code;
 }
 
 bool run_grouping(SectionRun *run)
 {
-    Machine *m = run->m;
-    const size_t keys = memory_allocate(&m->heap.memory, run->count);
+    const size_t keys = compute_keys(run);
+    Sorted sorted;
 
     if (!keys)
-        return fail_heap_full(m, run->section->site);
-    m->slots[run->statement->to] = group_by_keys(run, keys);
-    memory_release(&m->heap.memory, keys, run->count);
-    if (m->err->code)
         return false;
-    return m->slots[run->statement->to].integer != 0 || fail_heap_full(m, run->section->site);
+
+    const size_t groups =
+        run->section->kind == SECTION_GROUP_BY ? rank_keys(run, keys) : (size_t)run->argument;
+    if (run->m->err->code || !sort_elements(run, keys, groups, &sorted))
+        return false;
+
+    /* The collector follows the slices, which may be written, and not the array that they are cut from. */
+    const Value members = in_sorted_order(run, &sorted, run->launch.source, integer_items);
+    return members.integer && slice_groups(run, sorted.starts, members, groups);
 }

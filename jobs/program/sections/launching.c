@@ -12,11 +12,17 @@ enum {
 static Program *generated_kernels(Machine *m)
 {
     static const char *const files[] = {
-        "kernels/program/launch.h",      "kernels/program/inlining.cl",
-        "kernels/program/quantile.cl",   "kernels/program/cells.cl",
-        "kernels/program/arithmetic.cl", "kernels/program/functions.cl",
-        "kernels/program/section.cl",    "kernels/program/draws.cl",
-        "kernels/program/tape.cl",       NULL,
+        "kernels/lib/sort.h",
+        "kernels/program/launch.h",
+        "kernels/program/inlining.cl",
+        "kernels/program/quantile.cl",
+        "kernels/program/cells.cl",
+        "kernels/program/arithmetic.cl",
+        "kernels/program/functions.cl",
+        "kernels/program/section.cl",
+        "kernels/program/draws.cl",
+        "kernels/program/tape.cl",
+        NULL,
     };
 
     if (!m->generated) {
@@ -31,8 +37,8 @@ static Program *generated_kernels(Machine *m)
 
 Program *fixed_kernels(Machine *m)
 {
-    static const char *const files[] = {"kernels/program/launch.h", "kernels/program/reduce.cl",
-                                        "kernels/program/group.cl", NULL};
+    static const char *const files[] = {"kernels/lib/sort.h", "kernels/program/launch.h",
+                                        "kernels/program/reduce.cl", "kernels/program/tally.cl", NULL};
 
     if (!m->fixed)
         m->fixed = device_program(m->device, &(ProgramSource){files, .single = m->settings->single});
@@ -96,13 +102,17 @@ bool pass_arguments(SectionRun *run, const size_t *snapshots)
     return true;
 }
 
-Value launch_new_result(SectionRun *run, TypeKind kind, size_t size)
+Value launch_new_result(SectionRun *run, size_t size)
 {
-    Heap *heap = &run->m->heap;
+    const Items items = run->section->items;
 
     if (run->count == 0 || section_is_identity(run->section))
-        return heap_new_array(heap, kind, size);
-    return heap_new_unlisted_array(heap, kind, size, &run->launch.result);
+        return new_array(run, items, size);
+
+    const Value result = heap_new_unlisted_array(&run->m->heap, items, size, &run->launch.result);
+    if (!result.integer)
+        fail_heap_full(run->m, run->section->site);
+    return result;
 }
 
 void share_heap(SectionRun *run)
@@ -115,13 +125,33 @@ void share_heap(SectionRun *run)
         share_origins(m);
 }
 
+List shared_list(SectionRun *run)
+{
+    share_heap(run);
+    return (List){run->m->device, run->heap, run->count};
+}
+
+size_t written_by_device(SectionRun *run, Value array)
+{
+    const Vector *vector = heap_vector(&run->m->heap, array);
+
+    memory_device_writes(&run->m->heap.memory, vector->address, vector->size);
+    return vector->address;
+}
+
+/* For each that a piece counts. */
+static double passes_each(const SectionRun *run)
+{
+    return (double)run->launch.ticks * (double)run->launch.batches;
+}
+
 static void launch_piece(SectionRun *run, Range piece)
 {
     Machine *m = run->m;
     Program *program = generated_kernels(m);
     const DeviceInfo *info = device_info(m->device);
     const Kernel *kernel = &m->kernels->by_section[run->section->index];
-    const size_t items = run->launch.bins ? 1 : (piece.count + m->lanes - 1) / m->lanes;
+    const size_t items = (piece.count + m->lanes - 1) / m->lanes;
     const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team} : grid_for(m, items);
 
     run->launch.first = (long)piece.first;
@@ -131,7 +161,7 @@ static void launch_piece(SectionRun *run, Range piece)
            arg_buffer(m->fault), arg_record(&run->launch, sizeof run->launch),
            arg_buffer(m->gradient ? m->gradient->origins : NULL), arg_buffer(run->strands.tapes),
            arg_buffer(run->strands.adjoints));
-    backlog_add(m, run->state, (double)piece.count * (double)run->launch.ticks);
+    backlog_add(m, run->state, (double)piece.count * passes_each(run));
 }
 
 /* A launch of fewer work-items than fill the device would take no less time. */
@@ -141,7 +171,7 @@ static size_t least_launch(const SectionRun *run)
     const DeviceInfo *info = device_info(device);
     const size_t filling = device_size(device, 1, TEAMS_THAT_FILL_A_UNIT) * info->team * info->compute_units;
 
-    return run->m->lanes * (run->strands.count ? run->strands.count : filling);
+    return run->m->lanes * (run->strands.count ? run->strands.count / run->launch.batches : filling);
 }
 
 bool queue_elements(SectionRun *run, Range elements)
@@ -150,10 +180,10 @@ bool queue_elements(SectionRun *run, Range elements)
     Pacer pacer = {m->device, elements, .unit = least_launch(run)};
 
     while (pacer.left.count > 0) {
-        pacer.budget = run->state->budget / (double)run->launch.ticks;
+        pacer.budget = run->state->budget / passes_each(run);
         if (!pacer_is_due(&pacer))
             launch_piece(run, pacer_cut(&pacer));
-        else if (!await_kernels(m) || !device_finish(m->device, m->err))
+        else if (!await_kernels(m))
             return false;
     }
     return true;
@@ -162,7 +192,8 @@ bool queue_elements(SectionRun *run, Range elements)
 bool compute_values(SectionRun *run, Range elements, size_t address)
 {
     share_heap(run);
-    memory_device_writes(&run->m->heap.memory, address, elements.count);
+    memory_device_writes(&run->m->heap.memory, address, elements.count * (1 + run->section->extra_count));
     run->launch.results = (long)address - (long)elements.first;
+    elements.count = (elements.count + run->launch.batches - 1) / run->launch.batches;
     return queue_elements(run, elements);
 }

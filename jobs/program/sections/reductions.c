@@ -28,6 +28,13 @@ typedef struct Tree {
     bool overflowed;
 } Tree;
 
+struct Reduced {
+    const Section *section;
+    Tree tree;
+    Value *partials; /* two for each block of the latest window */
+    size_t count;    /* of its values */
+};
+
 static Reduction reduction_of(const SectionRun *run)
 {
     const bool is_real = slot_kind(run->m, run->statement->to) == TYPE_FLOAT;
@@ -86,107 +93,136 @@ static void tree_add(Tree *tree, Subtree subtree)
         join_last_two(tree);
 }
 
-/* The host waits once for each. */
-static size_t window_of(const SectionRun *run)
+/* The host waits between one and the next. */
+size_t window_of(const SectionRun *run)
 {
     return MIN(device_size(run->m->device, CPU_WINDOW, GPU_WINDOW), run->count);
 }
 
-static void reduce_window(SectionRun *run, Tree *tree, size_t values, size_t count, size_t partials)
+static size_t blocks_of(size_t count)
+{
+    return (count + BLOCK - 1) / BLOCK;
+}
+
+static void reduce_window(SectionRun *run, Reduced *reduced, size_t values, size_t count, size_t partials)
 {
     Machine *m = run->m;
-    Memory *memory = &m->heap.memory;
-    const size_t blocks = (count + BLOCK - 1) / BLOCK;
+    const size_t blocks = blocks_of(count);
     const Grid grid = device_info(m->device)->is_wide ? team_each(m, blocks) : grid_for(m, blocks);
 
     share_heap(run);
-    memory_device_writes(memory, partials, 2 * blocks);
     LAUNCH(m->device, fixed_kernels(m), "reduce_blocks", grid, arg_buffer(run->heap), arg_u64(values),
-           arg_u64(count), arg_u32(tree->reduction), arg_u64(partials));
-    for (size_t i = 0; i < blocks; i++) {
-        const Value extra = memory_get(memory, partials + 2 * i + 1);
-
-        tree->overflowed |= tree->reduction == SUM_INTEGERS && extra.integer < 0;
-        tree_add(tree,
-                 (Subtree){memory_get(memory, partials + 2 * i), extra.real, MIN(BLOCK, count - i * BLOCK)});
-    }
+           arg_u64(count), arg_u32(reduced->tree.reduction), arg_u64(partials));
+    device_read_later(m->device, run->heap, partials * sizeof(Value), reduced->partials,
+                      2 * blocks * sizeof(Value));
+    reduced->count = count;
 }
 
-/* `space` has room for a window's values, and then for its partials. */
-static bool reduce_all(SectionRun *run, Tree *tree, size_t space, PathSums *sums)
+static void join_window(Reduced *reduced)
+{
+    Tree *tree = &reduced->tree;
+
+    for (size_t i = 0; i < blocks_of(reduced->count); i++) {
+        const Value *partial = reduced->partials + 2 * i;
+
+        tree->overflowed |= tree->reduction == SUM_INTEGERS && partial[1].integer < 0;
+        tree_add(tree, (Subtree){partial[0], partial[1].real, MIN(BLOCK, reduced->count - i * BLOCK)});
+    }
+    reduced->count = 0;
+}
+
+/* After a failure nothing is left under way. */
+static bool queue_windows(SectionRun *run, Reduced *reduced, size_t space, PathSums *sums)
 {
     const bool is_identity = section_is_identity(run->section);
 
     for (size_t first = 0; first < run->count; first += window_of(run)) {
         const Range window = {first, MIN(window_of(run), run->count - first)};
 
+        if (first > 0 && !(await_kernels(run->m) && sink_heartbeat(run->m->out, run->m->err)))
+            return false;
+        join_window(reduced);
         if (sums ? !compute_paths(sums, window, space) : !is_identity && !compute_values(run, window, space))
             return false;
-        reduce_window(run, tree, is_identity ? run->launch.source.start + first : space, window.count,
+        reduce_window(run, reduced, is_identity ? run->launch.source.start + first : space, window.count,
                       space + window_of(run));
     }
-    while (tree->height > 1)
-        join_last_two(tree);
-    return !run->m->err->code && sink_heartbeat(run->m->out, run->m->err);
+    return true;
 }
 
-static bool reduce_into(SectionRun *run, Tree *tree, size_t space, uint32_t *origin)
+void reduced_free(Reduced *reduced)
 {
-    const bool keeps_tape = run->m->gradient && run->section->kind == SECTION_MEAN && run->count > 0;
-
-    do {
-        g_autoptr(PathSums) sums = keeps_tape ? path_sums_new(run) : NULL;
-
-        if (keeps_tape && !sums)
-            return false;
-        *tree = (Tree){.reduction = reduction_of(run), .single = run->m->settings->single};
-        if (reduce_all(run, tree, space, sums)) {
-            *origin = sums ? path_sums_entry(sums) : 0;
-            return true;
-        }
-    } while (run->state->tape_overflowed);
-    return false;
+    if (reduced)
+        g_free(reduced->partials);
+    g_free(reduced);
 }
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reduced, reduced_free)
 
-static bool reduce(SectionRun *run, Subtree *all, uint32_t *origin)
+static Reduced *reduce(SectionRun *run, PathSums *sums)
 {
-    Machine *m = run->m;
-    const size_t window = window_of(run);
-    const size_t cells = window + 2 * (window / BLOCK + 1);
-    const size_t space = memory_allocate(&m->heap.memory, cells);
-    Tree tree;
+    const size_t partials = 2 * blocks_of(window_of(run));
+    const size_t space = borrow(run, window_of(run) + partials);
+    g_autoptr(Reduced) reduced = g_new(Reduced, 1);
 
+    *reduced = (Reduced){run->section,
+                         {.reduction = reduction_of(run), .single = run->m->settings->single},
+                         .partials = g_new0(Value, partials)};
     if (!space)
-        return fail_heap_full(m, run->section->site);
-    if (!reduce_into(run, &tree, space, origin))
-        return false;
-    memory_release(&m->heap.memory, space, cells);
-    *all = tree.waiting[0];
-    return !tree.overflowed || fail_at(m, run->section->site, "Integer overflow in %s", run->section->name);
+        return NULL;
+
+    const bool is_queued = queue_windows(run, reduced, space, sums);
+    give_back(run);
+    return is_queued ? g_steal_pointer(&reduced) : NULL;
+}
+
+bool reduced_value(Machine *m, Reduced *reduced, Value *value)
+{
+    join_window(reduced);
+    while (reduced->tree.height > 1)
+        join_last_two(&reduced->tree);
+    *value = reduced->tree.waiting[0].value;
+    return !reduced->tree.overflowed ||
+           fail_at(m, reduced->section->site, "Integer overflow in %s", reduced->section->name);
 }
 
 bool run_reduction(SectionRun *run)
 {
-    Subtree all = {0};
-    uint32_t origin;
+    Machine *m = run->m;
 
     if (run->section->kind != SECTION_SUM && run->count == 0)
-        return fail_at(run->m, run->section->site, "%s of nothing: it is empty", run->section->name);
-    if (!reduce(run, &all, &origin))
+        return fail_at(m, run->section->site, "%s of nothing: it is empty", run->section->name);
+
+    Reduced *reduced = reduce(run, NULL);
+    if (!reduced)
         return false;
-    set_slot(run->m, run->statement->to, all.value, 0);
+    set_slot(m, run->statement->to, integer_value(0), 0);
+    defer_reduction(m, run->statement, reduced);
+    return !m->gradient || await_kernels(m);
+}
+
+/* False with no failure if a path outgrew its tape. */
+static bool try_mean(SectionRun *run, Mean *mean)
+{
+    const bool keeps_tape = run->m->gradient && run->count > 0;
+    const double count = run->count < 2 ? NAN : (double)run->count;
+    g_autoptr(PathSums) sums = keeps_tape ? path_sums_new(run) : NULL;
+    g_autoptr(Reduced) reduced = sums || !keeps_tape ? reduce(run, sums) : NULL;
+    Value sum;
+
+    if (!reduced || !await_kernels(run->m) || !reduced_value(run->m, reduced, &sum))
+        return false;
+    mean->value = sum.real / count;
+    mean->error = moments_stderr((Moments){mean->value, reduced->tree.waiting[0].squares}, count);
+    mean->origin = sums ? path_sums_entry(sums) : 0;
     return true;
 }
 
 bool compute_mean(SectionRun *run, Mean *mean)
 {
-    const double count = run->count < 2 ? NAN : (double)run->count;
-    Subtree all = {0};
-
-    if (!reduce(run, &all, &mean->origin))
-        return false;
-    mean->value = all.value.real / count;
-    mean->error = moments_stderr((Moments){mean->value, all.squares}, count);
+    while (!try_mean(run, mean)) {
+        if (run->m->err->code || !run->state->tape_overflowed)
+            return false;
+    }
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* One run of a parallel section: what the files that carry out its kinds share. */
 #pragma once
 
+#include "jobs/lib/sort.h"
 #include "jobs/program/run/machine.h"
 
 /* What a pmean with a gradient gives its kernel besides. */
@@ -22,19 +23,37 @@ typedef struct SectionRun {
     SectionLaunch launch;
     Buffer *heap;
     Strands strands;
+    Range borrowed[8]; /* cells that are given back when the run ends */
+    size_t borrowed_count;
 } SectionRun;
+
+/* sections.c. Those that give 0 have failed the job, because the heap is full. */
+
+/* The address of cells for kernels alone, which last as long as the run. */
+size_t borrow(SectionRun *run, size_t cells);
+
+/* Gives back the latest of those sooner. */
+void give_back(SectionRun *run);
+
+Value new_array(SectionRun *run, Items items, size_t size);
 
 /* launching.c */
 
 /* Gives the launch its arguments. `snapshots` has an address for each field, or is NULL. */
 MUST_CHECK bool pass_arguments(SectionRun *run, const size_t *snapshots);
 
-/* As heap_new_array(), for the array that the section gives. Queue its elements next, since their launch
+/* As new_array(), for the array that the section gives. Queue its elements next, since their launch
  * is what tells the device of the array. */
-Value launch_new_result(SectionRun *run, TypeKind kind, size_t size);
+Value launch_new_result(SectionRun *run, size_t size);
 
 /* Brings the device up to date. Call it after the host's writes and allocations, and before launching. */
 void share_heap(SectionRun *run);
+
+/* Does that, and gives the run's elements as jobs/lib/sort.h takes them. */
+List shared_list(SectionRun *run);
+
+/* After either, says that a kernel is about to fill the array. Gives its address. */
+size_t written_by_device(SectionRun *run, Value array);
 
 /* Queues the section's kernel on those elements, in launches that are short enough to keep the job
  * responsive. */
@@ -49,7 +68,7 @@ Grid grid_for(const Machine *m, size_t items);
 /* A grid with a whole team for each item. */
 Grid team_each(const Machine *m, size_t items);
 
-/* The kernels of kernels/program/reduce.cl and group.cl. */
+/* The kernels of kernels/program/reduce.cl and tally.cl. */
 Program *fixed_kernels(Machine *m);
 
 /* each.c, reductions.c and groups.c. Each leaves its result in the statement's slot. */
@@ -57,7 +76,23 @@ Program *fixed_kernels(Machine *m);
 MUST_CHECK bool run_each(SectionRun *run);
 MUST_CHECK bool run_reduction(SectionRun *run);
 MUST_CHECK bool run_custom_reduction(SectionRun *run);
+MUST_CHECK bool run_selection(SectionRun *run);
+MUST_CHECK bool run_tally(SectionRun *run);
 MUST_CHECK bool run_grouping(SectionRun *run);
+
+/* The address of the section's values, and after them of each of its extras; 0 after a failure. */
+size_t compute_keys(SectionRun *run);
+
+/* The elements sorted by keys from 0 up to a number of groups. */
+typedef struct Sorted {
+    size_t entries;
+    Value starts; /* an array: where each group starts, and then the count */
+} Sorted;
+
+MUST_CHECK bool sort_elements(SectionRun *run, size_t keys, size_t groups, Sorted *sorted);
+
+/* A new array of the source's items, one for each element; 0 after a failure. */
+Value in_sorted_order(SectionRun *run, const Sorted *sorted, Source source, Items items);
 
 /* A pmean's result, and the mean's entry on the tape. Under two values give NaN. */
 typedef struct Mean {
@@ -65,6 +100,9 @@ typedef struct Mean {
     double error;
     uint32_t origin;
 } Mean;
+
+/* How many of a reduction's values are kept at a time. */
+size_t window_of(const SectionRun *run);
 
 MUST_CHECK bool compute_mean(SectionRun *run, Mean *mean);
 MUST_CHECK bool run_mean(SectionRun *run);
@@ -90,5 +128,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PathSums, path_sums_free)
 /* As compute_values(), for the next elements in order, and adds their derivatives to the sums. */
 MUST_CHECK bool compute_paths(PathSums *sums, Range elements, size_t address);
 
-/* Puts the mean on the host's tape, and gives its entry. */
+/* After a wait, puts the mean on the host's tape, and gives its entry. */
 uint32_t path_sums_entry(const PathSums *sums);

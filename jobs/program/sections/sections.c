@@ -1,6 +1,35 @@
 /* Begins a parallel section, and hands it to what carries out its kind. */
 #include "jobs/program/sections/section.h"
 
+/* Whole pages, since the host would have to fetch a small block's neighbours before it could write them. */
+size_t borrow(SectionRun *run, size_t cells)
+{
+    const Range block = {memory_allocate(&run->m->heap.memory, MAX(cells, PAGE_CELLS)),
+                         MAX(cells, PAGE_CELLS)};
+
+    if (block.first)
+        run->borrowed[run->borrowed_count++] = block;
+    else
+        fail_heap_full(run->m, run->section->site);
+    return block.first;
+}
+
+void give_back(SectionRun *run)
+{
+    const Range block = run->borrowed[--run->borrowed_count];
+
+    memory_release(&run->m->heap.memory, block.first, block.count);
+}
+
+Value new_array(SectionRun *run, Items items, size_t size)
+{
+    const Value array = heap_new_array(&run->m->heap, items, size);
+
+    if (!array.integer)
+        fail_heap_full(run->m, run->section->site);
+    return array;
+}
+
 static bool find_source(SectionRun *run)
 {
     Machine *m = run->m;
@@ -41,10 +70,10 @@ static bool is_given_taped_float(const SectionRun *run)
 static bool run_map(SectionRun *run)
 {
     Machine *m = run->m;
-    const Value results = launch_new_result(run, run->section->item_kind, run->count);
+    const Value results = launch_new_result(run, run->count);
 
     if (!results.integer)
-        return fail_heap_full(m, run->section->site);
+        return false;
     m->slots[run->statement->to] = results;
     return run->count == 0 ||
            compute_values(run, (Range){0, run->count}, heap_vector(&m->heap, results)->address);
@@ -65,7 +94,9 @@ static bool run_kind(SectionRun *run)
     case SECTION_REDUCE:
         return run_custom_reduction(run);
     case SECTION_SELECT:
+        return run_selection(run);
     case SECTION_TALLY:
+        return run_tally(run);
     case SECTION_GROUP:
     case SECTION_GROUP_BY:
         return run_grouping(run);
@@ -102,6 +133,8 @@ bool run_section(Machine *m, const Statement *statement)
         .state = &m->sections[section->index],
         .argument = m->slots[statement->in[2]].integer,
         .launch = {.section = section->index,
+                   .serial = ++m->sections_run,
+                   .batches = 1,
                    .seed = (long)m->settings->seed,
                    .pass = (long)(m->passes + 1),
                    .ticks = 1,
@@ -115,5 +148,9 @@ bool run_section(Machine *m, const Statement *statement)
         g_autofree char *text = undifferentiable_text(section);
         return fail_at(m, section->site, "%s", text);
     }
-    return run_kind(&run) && count_passes(&run);
+
+    const bool has_run = run_kind(&run) && count_passes(&run);
+    while (run.borrowed_count > 0)
+        give_back(&run);
+    return has_run;
 }

@@ -1,5 +1,3 @@
-# Counting sorts. On a GPU one work-item totals the bins of a few keys, and a whole team those of many.
-groups = (0...1031).pgroup(3) { |i| (i * i - 7) / 5 % 3 }
-output(:middles, groups.map { |group| group[group.size / 2] })
-chosen = (0...77).pselect { |i| i * 0.37 % 1 < 0.305 }
-output(:chosen, [chosen.size, chosen[9]])
+# A sort with more keys than one pass takes, and more elements than one team does.
+groups = (0...9031).pgroup(2500) { |i| (i * i - 7) / 5 % 2500 }
+output(:checksum, (0...groups.size).sum { |key| groups[key].empty? ? 0 : key * groups[key][groups[key].size / 2] })

@@ -157,11 +157,11 @@ static Operand lower_key(Lowering *l, Draft *draft)
     return key;
 }
 
-static Operand lower_test(Lowering *l, Draft *draft, int64_t when_true, int64_t when_false)
+static Operand lower_test(Lowering *l, Draft *draft)
 {
     const Operand holds = truth_of(l, lower_stage(l, draft, draft->node, BLOCK_FOR_TRUTH));
 
-    return either_of(l, holds, integer(l, when_true), integer(l, when_false));
+    return either_of(l, holds, integer(l, 1), integer(l, 0));
 }
 
 static Operand lower_number(Lowering *l, Draft *draft)
@@ -189,13 +189,13 @@ static Operand lower_body(Lowering *l, Draft *draft)
     case SECTION_REDUCE:
         return lower_reduce_body(l, draft);
     case SECTION_SELECT:
-        return lower_test(l, draft, 0, -1);
+        return lower_test(l, draft);
     case SECTION_TALLY:
     case SECTION_GROUP:
     case SECTION_GROUP_BY:
         return lower_key(l, draft);
     default:
-        return g_str_equal(draft->node->name, "pcount") ? lower_test(l, draft, 1, 0) : lower_number(l, draft);
+        return g_str_equal(draft->node->name, "pcount") ? lower_test(l, draft) : lower_number(l, draft);
     }
 }
 
@@ -217,6 +217,7 @@ static void lower_on_device(Lowering *l, Draft *draft)
     Statement arrival = {0};
     draft->element = unpacked(l, &arrival, item_type(draft->source.type));
     section->element = arrival.to;
+    section->classes = draft->element.type.classes;
     draft->value = lower_body(l, draft);
     section->value = is_never(draft->value) ? NO_SLOT : draft->value.slot;
 
@@ -313,7 +314,7 @@ static Operand lower_section(Lowering *l, const Call *call)
 
     const Operand result = yielding(l, run, result_type(l, &draft));
     if (result.type.kind == TYPE_ARRAY)
-        section->item_kind = item_type(kind == SECTION_GROUP ? item_type(result.type) : result.type).kind;
+        section->items = items_of(item_type(kind == SECTION_GROUP ? item_type(result.type) : result.type));
     return kind == SECTION_MEAN ? as_estimate(l, section, result) : result;
 }
 

@@ -30,7 +30,7 @@ static char *kernel_text(const char *name, SectionText text)
     return g_strdup_printf("%sSECTION void run_%s(%s, Share share)\n{\n%s}\n\n"
                            "#if TEAM > 1\n"
                            "kernel void %s(%s)\n{\n    publish_result(heap, launch);\n"
-                           "    run_%s(%s, share_of(launch));\n}\n"
+                           "    launch = own_batch(launch);\n    run_%s(%s, share_of(launch));\n}\n"
                            "#endif\n",
                            procedures, name, PARAMETERS, body, name, PARAMETERS, name, ARGUMENTS);
 }
@@ -51,7 +51,7 @@ static void append_joint_kernel(Kernels *kernels)
         if (kernel->name)
             g_string_append_printf(kernels->text, "    if (launch.section == %zu) run_%s(%s, share);\n", i,
                                    kernel->name, ARGUMENTS);
-        }
+    }
     g_string_append(kernels->text, "}\n#endif\n");
 }
 

@@ -18,8 +18,7 @@ static void emit_operation(Emitter *e, const Statement *statement)
                   code_slot(e->code, statement->to)->kind, varies};
 
     if (statement->operation == OP_NORMAL && e->makes_normals_ahead)
-        value.text =
-            "normal_in_step(@draws, &@block)";
+        value.text = "normal_in_step(@draws, &@block)";
     else if (varies && row->result == TYPE_FLAG)
         value.text = text_from(e, "to_longs(%s)", value.text);
     else if (!varies && !row->any_width)

@@ -131,8 +131,8 @@ static void emit_body(Emitter *e)
     if (e->section->may_draw)
         line(e, "long drawn_pass = 0;");
     if (e->sweep) {
-        declare_constant(e, "Adjoints", "adjoints", "adjoints_of(all_adjoints, launch, share.first)");
-        declare_changing(e, "Tape", "@tape", "tape_of(tapes, launch, share.first)");
+        declare_constant(e, "Adjoints", "adjoints", "adjoints_of(all_adjoints, launch, share.strand)");
+        declare_changing(e, "Tape", "@tape", "tape_of(tapes, launch, share.strand)");
     }
     open_brace(e, "for (uint run = share.first; run < share.end; run += share.step)");
     line(e, "if (has_failed(fault)) goto stopped;");

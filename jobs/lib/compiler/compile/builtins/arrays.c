@@ -104,7 +104,6 @@ static Operand filled_array(Lowering *l, TypeCell *items, Operand size, Operand 
         return filled_scratch(l, items, size, fill);
 
     Statement *creation = append(l, DO_NEW_ARRAY, size, fill);
-    creation->item_kind = cell_root(items)->type.kind;
     creation->items = items;
     return yielding(l, creation, array_type(items));
 }
