@@ -6,6 +6,12 @@ import { ERROR_BAR_SPAN, errorBarRange, errorBars } from "./marks.js";
 
 const MOST_BARS = 256;
 
+/** Names that do not fit side by side are slanted, since a bar without its name says nothing. */
+function namesAxis(labels) {
+  const plain = categoryAxis(null, labels);
+  return { ...plain, ticks: { ...plain.ticks, maxRotation: 60 } };
+}
+
 export async function drawBars(plot, { chart, series, plots }) {
   const y = plot.pickColumn(series.having(chart.pick));
   const [error] = series.having([chart.error, `${y}_stderr`]);
@@ -30,7 +36,7 @@ export async function drawBars(plot, { chart, series, plots }) {
         maxBarThickness: 56,
       },
     ],
-    x: categoryAxis(null, labels),
+    x: namesAxis(labels),
     y: axis(label, { percent, beginAtZero: true, ...errorBarRange(data) }),
     plugins: [errorBars],
     tooltip: { title: ([item]) => labels[item.dataIndex] },
