@@ -4,13 +4,17 @@
 #include "jobs/annuity/device/pass.h"
 #include "jobs/annuity/device/shards.h"
 #include "jobs/annuity/input/audit_targets.h"
+#include "jobs/annuity/input/fund_map.h"
 #include "jobs/annuity/input/funds.h"
 #include "jobs/annuity/input/greeks.h"
 #include "jobs/annuity/input/interest.h"
 #include "jobs/annuity/input/mortality/cutoffs.h"
+#include "jobs/annuity/input/mortality/holders.h"
 #include "jobs/annuity/input/plan_rates.h"
 #include "jobs/annuity/input/policies/policies.h"
+#include "jobs/annuity/input/scenarios/hull_white.h"
 #include "jobs/annuity/input/scenarios/scenarios.h"
+#include "jobs/annuity/input/stresses.h"
 #include "jobs/annuity/rounds.h"
 #include "jobs/annuity/scenarios/market.h"
 #include "jobs/annuity/scenarios/short_steps.h"
@@ -26,6 +30,7 @@ static void read_settings(Draft *draft)
     settings->single = draft->spec->single;
     settings->fair_fee = json_get_flag(params, "fair_fee");
     settings->years = (int)json_get_integer(params, "years");
+    settings->max_age = draft->max_age;
     settings->steps_per_period = json_text_is(params, "cashflow_period", "step") ? 1 : draft->steps_per_year;
     for (size_t i = 0; i < json_array_size(levels); i++)
         cte_levels[i] = json_number_value(json_array_get(levels, i));
@@ -59,19 +64,23 @@ static bool read_inputs(Draft *draft)
     const bool has_date = read_valuation_date(draft);
     const bool chosen = scenarios_choose(draft);
     const bool has_funds = funds_read(draft);
-    const bool has_rates = interest_read(draft);
+    const bool has_held_funds = has_funds && fund_map_read(draft);
+    const bool has_rates = interest_read(draft) && has_funds && hull_white_read(draft);
     const bool has_greeks = has_funds && greeks_read(draft);
+    const bool has_stresses = has_funds && stresses_read(draft);
     const bool has_mortality = has_date && mortality_read(draft, &mortality);
     g_autoptr(Catalogue) catalogue = catalogue_read(draft);
     const bool has_plans = catalogue && plan_rates_read(draft, catalogue);
     g_autoptr(CohortBook) book = has_plans ? cohort_book_read(draft, catalogue) : NULL;
 
-    if (!has_date || !has_funds || !book || !policies_read(draft, catalogue, book, &mortality))
+    if (!has_date || !has_held_funds || !book || !policies_read(draft, catalogue, book, &mortality))
         return false;
+    if (has_mortality)
+        holders_list(draft);
 
     const bool is_covered =
         has_mortality && mortality_check_holders(draft, &mortality) && cutoffs_check(draft, &mortality);
-    return chosen && scenarios_read(draft) && is_covered && has_rates && has_greeks;
+    return chosen && scenarios_read(draft) && is_covered && has_rates && has_greeks && has_stresses;
 }
 
 static bool prepare(Spec *spec, Arrays *job, Estimate *estimate, Error *err)

@@ -8,6 +8,7 @@
  *   report/               `fold` and `advance`, on a host: sums, the fair fee, the summary and the series
  *   device/               `run`, on a device's worker: how a pass is cut, and its launches
  *   scenarios/            the market's paths, on the device
+ *   shifts.h, lives.h     what a stress or a Greek changes, and each holder's death rates
  *   riders.h, model.h     each rider's traits, and what a job is
  *
  * A plan is an insurance product. A cohort is the share of a policy's holders who start withdrawing at one

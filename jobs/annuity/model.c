@@ -14,9 +14,11 @@ Model model_of(const Arrays *job)
         .steps_per_year = settings->generator.steps_per_year,
         .scenarios = settings->generator.scenarios,
         .fund_count = settings->generator.funds,
+        .held_count = settings->generator.held_funds,
         .plan_count = (int)arrays_count(job, "plans"),
         .policy_count = (int)arrays_count(job, "policies"),
         .funds = ARRAYS_GET(job, "funds", Fund),
+        .map = arrays_find(job, "fund_map") ? ARRAYS_GET(job, "fund_map", MappedFund) : NULL,
         .plans = ARRAYS_GET(job, "plans", Plan),
         .policies = ARRAYS_GET(job, "policies", Policy),
         .cohorts = ARRAYS_GET(job, "cohorts", Cohort),
@@ -30,7 +32,7 @@ int model_years(const Model *model)
 
 int model_periods(const Model *model)
 {
-    return model->steps * model->settings->generator.periods_per_year / model->steps_per_year;
+    return scenario_periods(model->settings->generator);
 }
 
 int model_cashflow_periods(const Model *model)
@@ -50,25 +52,9 @@ size_t model_scenario_bytes(const Model *model)
     return real_bytes * scenario_rows(model->settings->generator);
 }
 
-Fees plan_fees(const Plan *plan, double rider_fee, int steps_per_year)
+size_t model_state_bytes(const Model *model)
 {
-    const double on_account = plan->fee_on_account ? rider_fee : 0;
-    const double total = plan->base_fee + on_account;
-    const double charge_per_fee = total > 0 ? -expm1(-total / steps_per_year) / total : 0;
-
-    return (Fees){
-        .base_on_account = plan->base_fee * charge_per_fee,
-        .rider_on_account = on_account * charge_per_fee,
-        .rider_on_guarantee = (rider_fee - on_account) / steps_per_year,
-    };
-}
-
-double yearly_death_rate(const Settings *settings, const Mortality *mortality, int sex, int age_now, int age)
-{
-    const double improved =
-        pow(1 - mortality->improvement[sex][age], settings->improvement_years + age - age_now);
-
-    return MIN(settings->mortality_multiplier * mortality->rate[sex][age] * improved, 1);
+    return sizeof(double) * model_periods(model) * state_rows(model->settings->generator);
 }
 
 double step_rate(double yearly, int steps_per_year)

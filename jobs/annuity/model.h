@@ -24,6 +24,8 @@ typedef struct Settings {
     bool fair_fee;
     int years;
     int steps_per_period; /* of the cash flows */
+    int max_age;
+    int table_year;
     int improvement_years;
     double mortality_multiplier;
     ScenarioSource source;
@@ -35,20 +37,6 @@ typedef struct Settings {
     int64_t cohort_steps; /* in one scenario */
     double account_value;
 } Settings;
-
-/* Yearly rates, by sex and age. */
-typedef struct Mortality {
-    double rate[SEXES][AGES];
-    double improvement[SEXES][AGES];
-} Mortality;
-
-/* What a Greek moves up, and then down by as much. */
-typedef struct Bump {
-    uint32_t funds; /* a bit for each */
-    double fund_share;
-    double rate;
-    double volatility;
-} Bump;
 
 /* One cohort of one policy in one scenario, all as indexes. */
 typedef struct Trace {
@@ -65,9 +53,11 @@ typedef struct Model {
     int steps_per_year;
     int scenarios;
     int fund_count;
+    int held_count;
     int plan_count;
     int policy_count;
     const Fund *funds;
+    const MappedFund *map; /* NULL if policies hold the funds themselves */
     const Plan *plans;
     const Policy *policies; /* in the order of projection */
     const Cohort *cohorts;
@@ -83,15 +73,19 @@ int model_ledger_rows(const Model *model);
 /* The bytes that one scenario takes in a block. */
 size_t model_scenario_bytes(const Model *model);
 
-Fees plan_fees(const Plan *plan, double rider_fee, int steps_per_year);
+/* Those that its regimes and short rates take while the block is made. */
+size_t model_state_bytes(const Model *model);
 
 static inline int age_at_valuation(const Policy *policy, int steps_per_year)
 {
     return policy->issue_age + policy->elapsed / steps_per_year;
 }
 
-/* At `age`, of someone who is `age_now` at the valuation. */
-double yearly_death_rate(const Settings *settings, const Mortality *mortality, int sex, int age_now, int age);
+/* Whether it is projected to the end of its term. */
+static inline bool policy_reaches_term(const Policy *policy)
+{
+    return policy->elapsed + policy->steps == policy->term_step;
+}
 
 /* The chance in one step of what has this chance in a year. */
 double step_rate(double yearly, int steps_per_year);

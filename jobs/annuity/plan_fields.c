@@ -32,6 +32,8 @@ const PlanField PLAN_FIELDS[PLAN_FIELD_COUNT] = {
     {"lapse_floor", offsetof(Plan, lapse_floor), FIELD_NUMBER, .max = 10},
     {"lapse_cap", offsetof(Plan, lapse_cap), FIELD_NUMBER, .max = 10},
     {"withdrawal_lapse_factor", offsetof(Plan, withdrawal_lapse_factor), FIELD_NUMBER, .max = 10},
+    {"income_rate", offsetof(Plan, income_rate), FIELD_NUMBER, .max = 1},
+    {"election_rate", offsetof(Plan, election_rate), FIELD_NUMBER, .max = 1},
 };
 
 const Plan DEFAULT_PLAN = {
@@ -45,4 +47,5 @@ const Plan DEFAULT_PLAN = {
     .lapse_floor = 0.5,
     .lapse_cap = 1,
     .withdrawal_lapse_factor = 1,
+    .election_rate = 1,
 };

@@ -24,7 +24,7 @@ typedef struct PlanField {
 } PlanField;
 
 enum {
-    PLAN_FIELD_COUNT = 23
+    PLAN_FIELD_COUNT = 25
 };
 
 extern const PlanField PLAN_FIELDS[PLAN_FIELD_COUNT];

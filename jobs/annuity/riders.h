@@ -10,7 +10,7 @@ typedef struct Rider {
 } Rider;
 
 enum {
-    RIDER_COUNT = 4
+    RIDER_COUNT = 5
 };
 
 /* A blank `rider` is the first. */

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "jobs/annuity/audit/audit.h"
 #include "jobs/annuity/audit/traces.h"
+#include "jobs/annuity/device/legs.h"
 #include "jobs/annuity/device/shards.h"
 #include "jobs/annuity/report/fair_fee.h"
 #include "jobs/annuity/report/results.h"
@@ -35,15 +36,46 @@ static bool check_finite(Moments moments, Error *err)
                 "the projection overflowed; check the drifts, volatilities and roll-up rates, and use f64");
 }
 
-static void log_greek(const Model *model, int index, const Tally *tally, Sink *out)
+/* `what` says which bump this is, and is taken. */
+static bool log_bump(const Model *model, Pass pass, json_t *what, const GreekTotals *totals, Sink *out,
+                     Error *err)
+{
+    for (int leg = 0; leg < 2; leg++) {
+        json_t *entry = json_copy(what);
+
+        json_object_set_new(entry, "bump", json_string(leg ? "down" : "up"));
+        json_object_set_new(entry, "pv_net", json_real_or_null(totals->legs[leg].mean));
+        sink_log(out, pass_list(pass.purpose), 2 * pass.index + leg + 1,
+                 moments_stderr(totals->greek, model->scenarios), entry);
+    }
+    json_decref(what);
+    return check_finite(totals->greek, err);
+}
+
+static bool log_greek(const Model *model, Pass pass, const Tally *tally, Sink *out, Error *err)
 {
     g_autofree const char **names = arrays_get_texts(model->job, "greek_names");
-    const GreekTotals *totals = &tally->greeks[index];
 
-    for (int leg = 0; leg < 2; leg++)
-        sink_log(out, "greeks", 2 * index + leg + 1, moments_stderr(totals->greek, model->scenarios),
-                 json_pack("{s:s, s:s, s:o}", "greek", names[index], "bump", leg ? "down" : "up", "pv_net",
-                           json_real_or_null(totals->legs[leg].mean)));
+    return log_bump(model, pass, json_pack("{s:s}", "greek", names[pass.index]), &tally->greeks[pass.index],
+                    out, err);
+}
+
+static bool log_key_rate(const Model *model, Pass pass, const Tally *tally, Sink *out, Error *err)
+{
+    const double time = ARRAYS_GET(model->job, "key_rates", Bump)[pass.index].up.key.time;
+
+    return log_bump(model, pass, json_pack("{s:f}", "key_rate", time), &tally->key_rates[pass.index], out,
+                    err);
+}
+
+static bool log_stress(const Model *model, Pass pass, const Tally *tally, Sink *out, Error *err)
+{
+    g_autofree const char **names = arrays_get_texts(model->job, "stress_names");
+    const Moments change = tally->stresses[pass.index].change;
+
+    sink_log(out, "stresses", pass.index + 1, moments_stderr(change, model->scenarios),
+             json_pack("{s:s, s:o}", "stress", names[pass.index], "change", json_real_or_null(change.mean)));
+    return check_finite(change, err);
 }
 
 static bool record_trials(const Model *model, int trial, Arrays *state, Sink *out, Error *err)
@@ -70,7 +102,11 @@ static bool end_pass(const Model *model, Pass pass, Arrays *state, Sink *out, Er
     const Tally tally = tally_of(state);
 
     if (pass.purpose == PASS_GREEK)
-        log_greek(model, pass.index, &tally, out);
+        return log_greek(model, pass, &tally, out, err);
+    if (pass.purpose == PASS_KEY_RATE)
+        return log_key_rate(model, pass, &tally, out, err);
+    if (pass.purpose == PASS_STRESS)
+        return log_stress(model, pass, &tally, out, err);
     if (pass.purpose == PASS_FAIR_FEE)
         return record_trials(model, pass.index, state, out, err);
     return check_finite(tally.totals->values[VALUE_NET], err);
@@ -80,8 +116,8 @@ static bool end_pass(const Model *model, Pass pass, Arrays *state, Sink *out, Er
 
 static bool is_needed(const Model *model, Pass pass, const FeeSearch *searches)
 {
-    if (pass.purpose == PASS_GREEK)
-        return (size_t)pass.index < arrays_count(model->job, "bumps");
+    if (pass_list(pass.purpose))
+        return (size_t)pass.index < arrays_count(model->job, pass_list(pass.purpose));
     if (pass.purpose == PASS_AUDIT)
         return pass.index == 0 && arrays_count(model->job, "traces") > 0;
     for (int plan = 0; pass.purpose == PASS_FAIR_FEE && plan < model->plan_count; plan++) {
@@ -99,33 +135,41 @@ static Pass pass_after(const Model *model, Pass pass, const FeeSearch *searches)
     return pass;
 }
 
+/* The legs of the valuation and of the listed passes that come before this one. */
+static double legs_before(const Model *model, Pass pass)
+{
+    double legs = pass.purpose == PASS_VALUATION ? pass.index : 1;
+
+    for (Purpose purpose = PASS_GREEK; pass_list(purpose) && purpose <= pass.purpose; purpose++) {
+        const int count =
+            purpose == pass.purpose ? pass.index : (int)arrays_count(model->job, pass_list(purpose));
+
+        for (int index = 0; index < count; index++)
+            legs += legs_of(model, (Pass){purpose, index}).count;
+    }
+    return legs;
+}
+
 /* The job's progress when the pass begins. Trials are not counted in advance, so each takes a share of what
  * is left. */
 static double progress_before(const Model *model, Pass pass)
 {
-    const double greeks = 2.0 * (double)arrays_count(model->job, "bumps");
     const double trials = model->settings->fair_fee ? USUAL_TRIALS : 0;
-    const double whole = 1 + greeks + trials;
+    const double whole = legs_before(model, (Pass){PASS_FAIR_FEE, 0}) + trials;
 
-    if (pass.purpose == PASS_VALUATION)
-        return pass.index / whole;
-    if (pass.purpose == PASS_GREEK)
-        return (1 + 2 * pass.index) / whole;
     if (pass.purpose == PASS_FAIR_FEE)
         return (whole - trials * exp(-2.0 * pass.index / USUAL_TRIALS)) / whole;
-    return 1;
+    return pass.purpose < PASS_FAIR_FEE ? legs_before(model, pass) / whole : 1;
 }
 
 static void begin_pass(const Model *model, Pass pass, const FeeSearch *searches, Round *round)
 {
-    Fees *fees = ARRAYS_ADD(round->arguments, "fees", Fees, model->plan_count);
+    FeeTrial *trials = ARRAYS_ADD(round->arguments, "trials", FeeTrial, model->plan_count);
     const bool trying = pass.purpose == PASS_FAIR_FEE;
 
     for (int i = 0; i < model->plan_count; i++) {
-        const Plan *plan = &model->plans[i];
-
-        fees[i] = plan_fees(plan, trying ? searches[i].trial : plan->rider_fee, model->steps_per_year);
-        fees[i].idle = trying && fee_search_ended(&searches[i]);
+        trials[i].rider_fee = trying ? searches[i].trial : -1;
+        trials[i].idle = trying && fee_search_ended(&searches[i]);
     }
     ARRAYS_COPY(round->arguments, "pass", &pass, 1);
     round->shards = pass.purpose == PASS_AUDIT ? arrays_count(model->job, "traces") : shard_count(model);

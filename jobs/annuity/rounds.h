@@ -1,4 +1,5 @@
-/* The order of a job's passes: the valuation, each Greek, trials of the fees, and the audit. */
+/* The order of a job's passes: the valuation, each Greek, key rate and stress, trials of the fees, and the
+ * audit. */
 #pragma once
 
 #include "jobs/kind.h"

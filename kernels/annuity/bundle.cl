@@ -47,7 +47,7 @@ INLINE Amounts bundle_amounts(Bundle bundle)
     return amounts;
 }
 
-/* What each lane holds of a fund, after any bump. `holdings` is [place][fund]. */
+/* What each lane holds of a fund, before any shift. `holdings` is [place][fund]. */
 INLINE doubles bundle_holding(Bundle bundle, const Work *work, global const double *holdings, int fund)
 {
     double held[LANES];
@@ -55,7 +55,7 @@ INLINE doubles bundle_holding(Bundle bundle, const Work *work, global const doub
 #pragma unroll
     for (int lane = 0; lane < LANES; lane++)
         held[lane] = holdings[(size_t)bundle.first[min(lane, bundle.size - 1)].place * work->funds + fund];
-    return load_lanes(held) * (work->scaled_funds >> fund & 1 ? work->fund_scale : 1);
+    return load_lanes(held);
 }
 
 INLINE real load_market(global const real1 *address)

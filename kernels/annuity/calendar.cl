@@ -6,7 +6,6 @@ typedef struct Calendar {
     int year; /* of the policy, from 0 */
     int year_end;
     int ratchet_month; /* the next multiple of ratchet_months */
-    int maturity;
     int steps_per_year;
     int step_months;
     bool guarantees_rise; /* the holder is below the stop age */
@@ -24,25 +23,33 @@ INLINE Calendar open_calendar(global const Policy *policy, global const Plan *pl
         .year = years_done - 1,
         .year_end = years_done * steps_per_year,
         .ratchet_month = period ? (policy->elapsed * step_months / period + 1) * period : INT_MAX,
-        .maturity = plan->traits.pays_at_maturity ? policy->term_years * steps_per_year : INT_MAX,
         .steps_per_year = steps_per_year,
         .step_months = step_months,
     };
     return calendar;
 }
 
-INLINE Terms lifelong_terms(global const Plan *plan, global const Fees *fees, real premium, bool audited)
+/* What a yearly fee on the account takes of it in a step, for each unit of the fee. */
+APART double charge_per_fee(double fee, int steps_per_year)
 {
-    const double charge = fees->base_on_account + fees->rider_on_account;
+    return fee > 0 ? -expm1(-fee / steps_per_year) / fee : 0;
+}
+
+INLINE Terms lifelong_terms(global const Policy *policy, global const Plan *plan, double rider_fee,
+                            int steps_per_year, real premium, bool audited)
+{
+    const double on_account = plan->fee_on_account ? rider_fee : 0;
+    const double per_fee = charge_per_fee(policy->base_fee + on_account, steps_per_year);
+    const double charge = (policy->base_fee + on_account) * per_fee;
     const Terms terms = {
         .guarantee = plan->traits.guarantee,
         .audited = audited,
         .has_death_base = true,
         .death_ratchet = plan->death_benefit && plan->death_ratchet,
         .charge = charge,
-        .base_on_account = fees->base_on_account / (1 - charge),
-        .rider_on_account = fees->rider_on_account / (1 - charge),
-        .rider_on_guarantee = fees->rider_on_guarantee,
+        .base_on_account = policy->base_fee * per_fee / (1 - charge),
+        .rider_on_account = on_account * per_fee / (1 - charge),
+        .rider_on_guarantee = (rider_fee - on_account) / steps_per_year,
         .death_rollup = plan->death_rollup_rate,
         .premium = premium,
     };
@@ -76,11 +83,12 @@ INLINE void set_decrements(Terms *terms, global const Plan *plan, double death_r
     }
 }
 
+/* `death_rate` and `lapse_rate` are of a step in the new year. */
 INLINE void begin_year(Calendar *calendar, Terms *terms, global const Policy *policy, global const Plan *plan,
-                       global const double *death_rates, global const double *lapse_rates)
+                       double death_rate, double lapse_rate)
 {
     const int year = ++calendar->year;
-    const double rollup = year < plan->rollup_years ? plan->rollup_rate : 0;
+    const double rollup = year < plan->rollup_years ? policy->rollup_rate : 0;
 
     calendar->year_end += calendar->steps_per_year;
     calendar->guarantees_rise = policy->issue_age + year < plan->stop_age;
@@ -89,7 +97,7 @@ INLINE void begin_year(Calendar *calendar, Terms *terms, global const Policy *po
         terms->death_ratchet = false;
     }
     terms->of_income_age = plan->traits.withdraws && policy->issue_age + year >= plan->income_age;
-    set_decrements(terms, plan, death_rates[year], lapse_rates[year]);
+    set_decrements(terms, plan, death_rate, lapse_rate);
     terms->rollup_rate = plan->simple_rollup ? 0 : rollup;
     terms->simple_rollup_rate = plan->simple_rollup ? rollup : 0;
     terms->credit_multiple = year + 1 == plan->credit_year ? plan->credit_multiple : 0;
@@ -115,18 +123,22 @@ INLINE void shorten_step(Terms *terms, global const Plan *plan, double part, dou
     set_decrements(terms, plan, in_part(death_rate, part), in_part(lapse_rate, part));
 }
 
-/* Moves on by some steps of the policy year, and gives their events. */
-INLINE Events turn_calendar(Calendar *calendar, global const Plan *plan, int steps)
+/* Moves on by some steps of the policy year, and gives their events. None falls after the term's end, which
+ * may lie inside the last step. */
+INLINE Events turn_calendar(Calendar *calendar, global const Policy *policy, global const Plan *plan,
+                            int steps)
 {
     const int first = calendar->now;
     Events events = {0};
 
     calendar->now += steps;
-    while (calendar->ratchet_month <= calendar->now * calendar->step_months) {
+
+    const int month = min(calendar->now * calendar->step_months, policy->term_months);
+    while (calendar->ratchet_month <= month) {
         events.ratchets |= 1 << ((calendar->ratchet_month - 1) * calendar->steps_per_year / 12 - first);
         calendar->ratchet_month += plan->ratchet_months;
     }
-    if (calendar->now == calendar->year_end && calendar->guarantees_rise)
+    if (month == calendar->year_end * calendar->step_months && calendar->guarantees_rise)
         events.anniversary = 1 << (steps - 1);
     return events;
 }

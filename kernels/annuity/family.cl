@@ -12,6 +12,7 @@ typedef struct Payee {
     Contract contract;
     Withdrawal withdrawal;
     real forced_share; /* what an empty account made it begin at, before its own time; negative if none did */
+    real last_in_force; /* at the start of its latest step */
     int cohort;
 } Payee;
 

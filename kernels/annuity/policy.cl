@@ -3,35 +3,48 @@
  * Time passes in spans: runs of steps within one policy year and one cash flow period. The cohorts share a
  * span's growth and terms, and each goes through it in registers. */
 
-/* The job's tables. Death rates are [sex][age at valuation][years since], lapse rates [plan][policy year],
- * both for one step. Withdrawal rates are yearly, [plan][age]. Holdings are [place][fund]. */
+/* The job's tables, as one leg has them. Lapse rates are for one step, [plan][policy year]. Withdrawal rates
+ * are yearly, [plan][age]. Holdings are [place][fund]. */
 typedef struct Tables {
     global const Policy *policies;
     global const double *holdings;
+    global const double *fund_scales;
     global const Cohort *cohorts;
     global const Plan *plans;
-    global const Fees *fees;
-    global const double *death_rates;
+    global const FeeTrial *trials;
+    global const Life *lives;
     global const double *lapse_rates;
     global const double *withdrawal_rates;
+    global const Rates *rates;
 } Tables;
 
-/* The policy's death rates, by policy year. */
-INLINE global const double *death_rates_of(const Tables *tables, global const Policy *policy, int years_done)
+/* Of a step, so many policy years after the valuation's. */
+INLINE double death_rate_in(const Tables *tables, global const Policy *policy, int years)
 {
-    return tables->death_rates + (policy->female * AGES + policy->issue_age + years_done) * AGES - years_done;
+    return tables->lives[policy->life].death_rates[years];
+}
+
+INLINE double lapse_rate_in(const Tables *tables, global const Policy *policy, int year)
+{
+    return tables->lapse_rates[policy->plan * AGES + year];
+}
+
+/* For one who begins to withdraw in that policy year. */
+INLINE double withdrawal_rate_in(const Tables *tables, global const Policy *policy, int year)
+{
+    return policy->withdrawal_rate >= 0
+               ? policy->withdrawal_rate
+               : tables->withdrawal_rates[policy->plan * AGES + policy->issue_age + year];
 }
 
 typedef struct Span {
     int steps;
     Events events;
-    bool matures;
     real *growth;                 /* by step */
     global const real1 *discount; /* of the first step; the next is `stride` further on */
     int stride;
     Exposure cash;
     Exposure present;
-    real at_maturity; /* what the guarantees would pay in the last step, if the term ends there */
 } Span;
 
 INLINE real discount_at(const Span *span, int step)
@@ -77,8 +90,7 @@ INLINE Detail cross_span(Payee *payee, bool begun, const Terms *terms, Span *spa
 
     withdrawal.begun = begun;
     const Detail detail = take_leanest_steps(&contract, *terms, withdrawal, span);
-    if (span->matures)
-        span->at_maturity += detail.in_force * detail.at_maturity;
+    payee->last_in_force = detail.in_force;
 
     /* Leaving the balance be removes all its arithmetic where it is not the guarantee. */
     if (terms->guarantee != GUARANTEE_BALANCE && !terms->audited)
@@ -113,11 +125,6 @@ INLINE Detail family_cross_span(Family *family, const Terms *terms, Span *span)
     case GUARANTEE_DEATH_BASE:
         return cross_span_as(GUARANTEE_DEATH_BASE, family, *terms, span);
     }
-}
-
-INLINE real maturity_claims(const Span *span, const Terms *terms)
-{
-    return (1 - terms->death_rate) * span->at_maturity;
 }
 
 INLINE void pay_pensions(Family *family, const Terms *terms, Span *span)

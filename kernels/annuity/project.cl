@@ -1,4 +1,7 @@
-/* Projects policies through a block of scenarios, for the valuation and for the audit alike. */
+/* Projects policies through a block of scenarios, for the valuation and for the audit alike.
+ *
+ * Every other pass wants only each policy's present values, and is built with LEDGER as 0. It has no cash
+ * flows to sum, and its spans are whole policy years. */
 
 /* Where a work-item's results go. Flows are summed in `real` for a span, and in double beyond. */
 typedef struct Books {
@@ -12,7 +15,7 @@ typedef struct Books {
 
 INLINE void post(Books *books, int row, doubles amount)
 {
-    if (books->ledger)
+    if (LEDGER && books->ledger)
         add_by_scenario(books->ledger + row * TILE, amount);
 }
 
@@ -34,16 +37,27 @@ INLINE void book_span(Books *books, const Span *span, const Terms *terms)
         if (flow != MATURITY_CLAIMS)
             book_flow(books, flow, cash[flow], present[flow]);
     }
+    post(books, books->year_row,
+         to_doubles(present[WITHDRAWAL_CLAIMS] + present[DEATH_CLAIMS] - present[RIDER_FEES]));
+}
 
-    real net = present[WITHDRAWAL_CLAIMS] + present[DEATH_CLAIMS] - present[RIDER_FEES];
-    if (span->matures) {
-        const real claims = maturity_claims(span, terms);
-        const real discounted = claims * discount_at(span, span->steps - 1);
+/* To the cash flow period and the year of a step. */
+INLINE void turn_books(Books *books, const Work *work, int step)
+{
+    books->cash_row = work->first_cashflow_row + step / work->steps_per_period * CASHFLOW_COLUMNS;
+    books->year_row = FLOWS + step / work->steps_per_year;
+}
 
-        book_flow(books, MATURITY_CLAIMS, claims, discounted);
-        net += discounted;
+INLINE void book_maturity(Books *books, int step, const Maturity *maturity, real discount)
+{
+    book_flow(books, MATURITY_CLAIMS, maturity->claims, maturity->claims * discount);
+    post(books, books->year_row, to_doubles(maturity->claims * discount));
+    if (books->trace) {
+        global double *row = books->trace + step * TRACE_COLUMNS;
+
+        row[TRACE_FLOWS + MATURITY_CLAIMS] = lane_of(maturity->claims, books->traced_lane);
+        row[TRACE_ANNUITY_DUE] = lane_of(maturity->annuity_due, books->traced_lane);
     }
-    post(books, books->year_row, to_doubles(net));
 }
 
 /* `values` is the first policy's, and the next one's are `stride` further on. */
@@ -82,7 +96,6 @@ INLINE void trace_step(Books *books, int step, const Family *family, const Terms
     };
 
     find_flows(&span->cash, terms, row + TRACE_FLOWS);
-    row[TRACE_FLOWS + MATURITY_CLAIMS] = maturity_claims(span, terms);
     for (int column = 0; column < TRACE_COLUMNS; column++)
         books->trace[step * TRACE_COLUMNS + column] = lane_of(row[column], books->traced_lane);
 }
@@ -94,40 +107,45 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     global const Policy *policy = bundle.first;
     const Amounts amounts = bundle_amounts(bundle);
     global const Plan *plan = &tables->plans[policy->plan];
-    global const double *lapse_rates = tables->lapse_rates + policy->plan * AGES;
-    global const double *death_rates = death_rates_of(tables, policy, policy->elapsed / work->steps_per_year);
-    global const double *withdrawal_rates =
-        tables->withdrawal_rates + policy->plan * AGES + policy->issue_age;
+    const int years_done = policy->elapsed / work->steps_per_year;
+    const double trial_fee = tables->trials[policy->plan].rider_fee;
     const int whole_steps = policy->steps - (policy->short_months > 0);
-    const int stride = (work->funds + 1) * TILE;
+    const int stride = work->step_rows * TILE;
 
     /* Arrays that are indexed by a variable stand apart, so that the structs can live in registers. The
      * waiting contract has an extra place among the payees, so that it is loaded and stored once a span. As a
      * variable it would be spilled at every step. */
     real held[FUND_SLOTS];
+    uchar held_funds[FUND_SLOTS];
     Payee payees[BATCH + 1];
     real growth[12];
-    Mix mix = {.held = held};
+    Mix mix = {held, held_funds};
     Family family = {tables->cohorts + first_cohort, count, .waiting = &payees[BATCH], .payees = payees};
     Calendar calendar = open_calendar(policy, plan, work->steps_per_year);
-    Terms terms = lifelong_terms(plan, &tables->fees[policy->plan], to_real(amounts.premium), traced);
+    Terms terms = lifelong_terms(policy, plan, trial_fee < 0 ? policy->rider_fee : trial_fee,
+                                 work->steps_per_year, to_real(amounts.premium), traced);
 
-    open_family(&family, &amounts, open_mix(&mix, bundle, work, tables->holdings, plan->rebalance));
+    fill_slots(&mix, bundle, work, tables->holdings, tables->fund_scales);
+    open_family(&family, &amounts, open_mix(&mix, plan->rebalance));
 
-    books->cash_row = work->first_cashflow_row;
-    books->year_row = FLOWS;
-    for (int step = 0, year_end = work->steps_per_year; step < policy->steps;) {
-        const int period_end = min(step + work->steps_per_period, policy->steps);
+    for (int step = 0; step < policy->steps;) {
+        const int period_end = LEDGER ? min(step + work->steps_per_period, policy->steps) : policy->steps;
 
+        turn_books(books, work, step);
         post(books, books->cash_row + IN_FORCE, to_doubles(family_in_force(&family)));
         while (step < period_end) {
             if (calendar.now >= calendar.year_end) {
-                begin_year(&calendar, &terms, policy, plan, death_rates, lapse_rates);
-                begin_family_year(&family, &terms, &calendar, withdrawal_rates[calendar.year]);
+                const int year = calendar.year + 1;
+
+                begin_year(&calendar, &terms, policy, plan, death_rate_in(tables, policy, year - years_done),
+                           lapse_rate_in(tables, policy, year));
+                begin_family_year(&family, &terms, &calendar, withdrawal_rate_in(tables, policy, year));
+                rescale_mix(&mix);
             }
             if (step == whole_steps) {
                 shorten_step(&terms, plan, (double)policy->short_months / calendar.step_months,
-                             death_rates[calendar.year], lapse_rates[calendar.year]);
+                             death_rate_in(tables, policy, calendar.year - years_done),
+                             lapse_rate_in(tables, policy, calendar.year));
                 market += (policy->short_row - step) * stride;
             }
 
@@ -138,10 +156,9 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
                          .stride = stride};
             Detail detail = {0};
 
-            span.events = turn_calendar(&calendar, plan, span.steps);
-            span.matures = calendar.now == calendar.maturity;
+            span.events = turn_calendar(&calendar, policy, plan, span.steps);
             if (has_accounts(&family)) {
-                grow_mix(&mix, work->funds, market, span.steps, terms.charge, growth);
+                grow_mix(&mix, market, stride, span.steps, terms.charge, growth);
                 detail = family_cross_span(&family, &terms, &span);
             }
             if (family.has_pensions)
@@ -152,21 +169,26 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
             step += span.steps;
             market += span.steps * span.stride;
         }
+    }
 
-        books->cash_row += CASHFLOW_COLUMNS;
-        if (step == year_end) {
-            year_end += work->steps_per_year;
-            books->year_row++;
-            rescale_mix(&mix, work->funds);
-        }
+    if (plan->traits.pays_at_maturity && calendar.now == policy->term_step) {
+        global const real1 *discount = market - stride + work->funds * TILE;
+        const Maturity maturity = mature(work, tables, policy, &family, &terms, discount);
+
+        book_maturity(books, policy->steps - 1, &maturity, load_market(discount));
     }
 }
 
-#define TABLE_ARGUMENTS                                                              \
-    global const Policy *restrict policies, global const double *restrict holdings,  \
-        global const Cohort *restrict cohorts, global const Plan *restrict plans,    \
-        global const Fees *restrict fees, global const double *restrict death_rates, \
-        global const double *restrict lapse_rates, global const double *restrict withdrawal_rates
+#define TABLE_ARGUMENTS                                                                   \
+    global const Policy *restrict policies, global const double *restrict holdings,       \
+        global const double *restrict fund_scales, global const Cohort *restrict cohorts, \
+        global const Plan *restrict plans, global const FeeTrial *restrict trials,        \
+        global const Life *restrict lives, global const double *restrict lapse_rates,     \
+        global const double *restrict withdrawal_rates, global const Rates *restrict rates
+#define TABLES                                                                                               \
+    {                                                                                                        \
+        policies, holdings, fund_scales, cohorts, plans, trials, lives, lapse_rates, withdrawal_rates, rates \
+    }
 
 /* One work-item takes a chunk of the policies through LANES scenarios, or through one if ACROSS_POLICIES. Its
  * chunk is every `chunks`-th run of the sort, so that chunks cost about the same.
@@ -182,8 +204,7 @@ kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict mar
     if (chunk >= work.chunks)
         return;
 
-    const Tables tables = {policies, holdings,    cohorts,     plans,
-                           fees,     death_rates, lapse_rates, withdrawal_rates};
+    const Tables tables = TABLES;
     const int run = ACROSS_POLICIES ? 32 * LANES : 1;
     const size_t stride = KEPT_VALUES * work.width;
 
@@ -194,7 +215,7 @@ kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict mar
     for (int start = chunk * run; start < work.policies; start += work.chunks * run) {
         for (int i = start, end = min(start + run, work.policies); i < end;) {
             const Bundle bundle = bundle_at(&policies[work.first_policy + i], end - i);
-            const int count = fees[bundle.first->plan].idle ? 0 : bundle.first->cohort_count;
+            const int count = trials[bundle.first->plan].idle ? 0 : bundle.first->cohort_count;
             Books books = {.ledger = ledger};
 
             for (int done = 0; done < count; done += BATCH)
@@ -206,14 +227,15 @@ kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict mar
     }
 }
 
+#if LEDGER
 /* One work-item writes out every step of one cohort of work.first_policy, in one scenario of a tile. */
 kernel void trace_cohort(Work work, TABLE_ARGUMENTS, global const real1 *restrict market, uint cohort,
                          uint scenario, global double *restrict trace)
 {
-    const Tables tables = {policies, holdings,    cohorts,     plans,
-                           fees,     death_rates, lapse_rates, withdrawal_rates};
+    const Tables tables = TABLES;
     Books books = {.trace = trace, .traced_lane = scenario % LANES};
 
     project_cohorts(&work, &tables, bundle_at(&policies[work.first_policy], 1), cohort, 1,
                     market + scenario / LANES * LANES, true, &books);
 }
+#endif

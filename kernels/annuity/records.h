@@ -8,10 +8,14 @@
 
 enum {
     MAX_FUNDS = 32,
-    FEW_FUNDS = 4, /* whose mix stays in registers */
+    MAX_HELD_FUNDS = 256, /* that policies hold: the rows of a fund map, or else the funds themselves */
+    FEW_FUNDS = 4,        /* whose mix stays in registers */
     MAX_AGE = 130,
     AGES = MAX_AGE + 1,
     NEVER = 999, /* policy years */
+    NO_TERM = 12 * NEVER,
+    CURVE_MONTHS = 12 * 2 * AGES, /* the longest projection, and then the longest annuity */
+    MAX_LEGS = 3,
 
     /* Scenarios lie side by side in tiles, [tile][row][TILE]. A CPU then streams through one tile, and
      * neighbouring items of a GPU still read neighbouring memory. */
@@ -29,6 +33,7 @@ typedef struct RiderTraits {
     int guarantee;
     int withdraws;
     int pays_at_maturity; /* and so needs a term */
+    int annuitizes;       /* what it then guarantees is the price of an income for life */
 } RiderTraits;
 
 typedef struct Plan {
@@ -44,6 +49,8 @@ typedef struct Plan {
     double lapse_floor;
     double lapse_cap;
     double withdrawal_lapse_factor;
+    double income_rate;
+    double election_rate;
     int rider; /* its place in jobs/annuity/riders.c, which gives the traits */
     RiderTraits traits;
     int term_years; /* or NEVER */
@@ -57,17 +64,20 @@ typedef struct Plan {
     int death_benefit;
     int death_ratchet;
     int rebalance;
-    int unused;
 } Plan;
 
-/* A plan's fees for one step, at the rider fee being tried. */
-typedef struct Fees {
-    double base_on_account;
-    double rider_on_account;
-    double rider_on_guarantee;
-    int idle; /* the plan's policies are left out of this pass */
+/* What a pass does with a plan. */
+typedef struct FeeTrial {
+    double rider_fee; /* for all its policies; negative if they keep their own */
+    int idle;         /* they are left out */
     int unused;
-} Fees;
+} FeeTrial;
+
+/* The mortality of policies that share it, by policy years since the valuation's. */
+typedef struct Life {
+    double death_rates[AGES + 1]; /* of one step */
+    double forces[AGES + 1];      /* the yearly chance of surviving is exp(-force) */
+} Life;
 
 typedef struct Cohort {
     double weight;
@@ -83,13 +93,19 @@ typedef struct Policy {
     double benefit_base;
     double balance;
     double death_base;
-    int place; /* in the file's order, which its id and holdings keep */
+    double base_fee; /* these three are the plan's, unless the policy has its own */
+    double rider_fee;
+    double rollup_rate;
+    double withdrawal_rate; /* negative if it goes by the plan */
+    int place;              /* in the file's order, which its id and holdings keep */
     int plan;
     int female;
     int qualified;
     int issue_age;
-    int term_years; /* or NEVER */
-    int elapsed;    /* steps from issue to valuation */
+    int life;
+    int term_months; /* or NO_TERM */
+    int term_step;   /* that ends the term, counted from issue */
+    int elapsed;     /* steps from issue to valuation */
     int steps;
     int short_months; /* the last step's length if the term cuts it short, and otherwise 0 */
     int short_row;    /* that step's place in a scenario */
@@ -97,11 +113,13 @@ typedef struct Policy {
     int cohort_count;
 } Policy;
 
-/* Whether the two can differ only in their amounts. Policies that share cohorts share their plan and age. */
+/* Whether the two can differ only in their amounts. Policies that share cohorts share their plan, age and
+ * withdrawal rate. */
 static inline int policies_alike(Policy a, Policy b)
 {
     return a.first_cohort == b.first_cohort && a.elapsed == b.elapsed && a.female == b.female &&
-           a.term_years == b.term_years && a.short_months == b.short_months;
+           a.term_months == b.term_months && a.term_step == b.term_step && a.short_months == b.short_months &&
+           a.base_fee == b.base_fee && a.rider_fee == b.rider_fee && a.rollup_rate == b.rollup_rate;
 }
 
 /* By regime. */
@@ -109,39 +127,102 @@ typedef struct Fund {
     double fee;
     double volatility[2];
     double drift[2];
+    double rate_loading; /* the weight of its independent normal in the short rate's shock */
     int follows_rate[2]; /* the drift is the period's forward rate instead */
 } Fund;
 
-/* How a block of scenarios is made. Its rows are, for each whole step and then each short one, every fund's
- * growth and then the discount. */
+typedef struct MappedFund {
+    double fee;
+    double weights[MAX_FUNDS];
+} MappedFund;
+
+/* Under Hull-White the short rate is a deviation, which reverts to 0, plus what fits the curve. Over some
+ * months, the deviation's end and its integral are each linear in three things: where it starts, the normal
+ * that moves the rate's Brownian motion, and a normal for that motion's path between its ends. */
+typedef struct RateResponse {
+    double to_start;
+    double to_shock;
+    double to_bridge;
+} RateResponse;
+
+typedef struct RateMove {
+    RateResponse deviation;
+    RateResponse integral;
+} RateMove;
+
+/* The bond that pays in `years` costs, in month t, exp(-(level(t + 12 years) - level(t) - convexity[12 years]
+ * + durations[years] x state)), where a level is curve plus convexity. The state is the deviation or, in a
+ * file with rates, the rate itself, and there is then no curve. */
+typedef struct Rates {
+    double curve[CURVE_MONTHS];     /* the zero rate times the time */
+    double convexity[CURVE_MONTHS]; /* half the variance of the deviation's integral */
+    double durations[AGES];
+    RateMove moves[12 + 1]; /* by months */
+    double own_loading;     /* what the funds leave of the rate's shock */
+} Rates;
+
+/* How a block of scenarios is made. Its rows are, for each whole step and then each short one, every held
+ * fund's growth, the discount and perhaps the state that prices bonds. */
 typedef struct Generator {
     double switch_chance[2]; /* of leaving each regime */
-    double rate_shift;
     double volatility_shift;
     int first_scenario;
     int scenarios;
     int funds;
+    int held_funds;
     int steps;
     int short_steps;
     int steps_per_year;
     int periods_per_year;
     int switching;
+    int stochastic_rates;
+    int keeps_rate_state;
     int file_scenarios;
     int file_periods; /* after which they repeat */
     int file_has_rate;
-    int unused;
 } Generator;
+
+static inline int step_rows(Generator generator)
+{
+    return generator.held_funds + 1 + generator.keeps_rate_state;
+}
 
 static inline int scenario_rows(Generator generator)
 {
-    return (generator.steps + generator.short_steps) * (generator.funds + 1);
+    return (generator.steps + generator.short_steps) * step_rows(generator);
 }
 
-/* The rows that a period adds to a record of draws: the regime's two, then these for each fund. */
+static inline int scenario_periods(Generator generator)
+{
+    return generator.steps * generator.periods_per_year / generator.steps_per_year;
+}
+
+enum {
+    DRAWN_TOGETHER = 4 /* steps or periods of one work-item, which so takes whole calls of Philox */
+};
+
+/* What one period hands to the next: these rows if rates are stochastic, and then any regime. */
+enum {
+    STATE_SHOCK,
+    STATE_BRIDGE,
+    STATE_DEVIATION, /* these two are at the period's start */
+    STATE_INTEGRAL,
+    RATE_STATES
+};
+
+static inline int state_rows(Generator generator)
+{
+    return generator.stochastic_rates * RATE_STATES + generator.switching;
+}
+
+/* The rows that a period adds to a record of draws: those that funds share, then these for each fund. */
 enum {
     DRAW_REGIME_UNIFORM,
     DRAW_REGIME,
-    REGIME_DRAWS
+    DRAW_RATE_UNIFORM,
+    DRAW_BRIDGE_UNIFORM,
+    DRAW_RATE,
+    SHARED_DRAWS
 };
 enum {
     DRAW_UNIFORM,
@@ -177,21 +258,22 @@ enum Value {
  *
  * The ledger's rows are the present value of each flow, then of each year's net, then the cash flows. */
 typedef struct Work {
-    double fund_scale; /* for the funds whose bit is set in scaled_funds */
-    unsigned scaled_funds;
+    double leg_weights[MAX_LEGS]; /* a policy's result is this sum of its values in each leg */
     int first_policy;
     int policies;
     int chunks; /* the policies are dealt among this many work-items for each scenario */
     int scenarios;
     int width; /* scenarios, rounded up to whole lanes */
-    int funds;
+    int funds; /* that are held */
     int plans;
+    int max_age;
+    int step_rows;
     int scenario_rows;
     int steps_per_year;
     int steps_per_period;
     int first_cashflow_row;
     int ledger_rows;
-    int legs; /* 1, or 2 for a Greek's bumps up and down */
+    int legs; /* valuations that the pass combines, such as a Greek's up and down */
 } Work;
 
 enum TraceColumn {
@@ -211,6 +293,7 @@ enum TraceColumn {
     TRACE_LAPSE_RATE,
     TRACE_FLOWS,
     TRACE_DISCOUNT = TRACE_FLOWS + FLOWS,
+    TRACE_ANNUITY_DUE,
     TRACE_COLUMNS
 };
 

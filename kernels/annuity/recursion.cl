@@ -64,8 +64,7 @@ typedef struct Detail {
     real shortfall;
     real excess;
     real guarantee_fee;
-    real at_death; /* what the guarantees would pay beyond the account */
-    real at_maturity;
+    real at_death; /* what the death benefit would pay beyond the account */
     real lapse_rate;
 } Detail;
 
@@ -175,7 +174,6 @@ INLINE void end_period(Contract *contract, const Terms *terms, bool withdrawing,
     const real in_force = detail->in_force = contract->in_force;
 
     detail->at_death = greater(contract->death_base - contract->account, 0);
-    detail->at_maturity = greater(guarantee - contract->account, 0);
     detail->lapse_rate = share_leaving(&terms->lapse[withdrawing], guarantee, contract->account);
 
     /* Subtracting the leavers keeps the digits that a float would lose in 1 - q. */

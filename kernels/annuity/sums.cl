@@ -70,13 +70,17 @@ kernel void sum_plans(Work work, uint slices, global const Policy *restrict poli
     }
 }
 
-/* With two legs, half of up less down. */
 INLINE double value_in(const Work *work, global const double *values, int which, int scenario)
 {
-    const size_t place = which * work->width + scenario;
-    const size_t leg = (size_t)work->policies * KEPT_VALUES * work->width;
+    const size_t leg_size = (size_t)work->policies * KEPT_VALUES * work->width;
+    double sum = 0;
 
-    return work->legs == 1 ? values[place] : (values[place] - values[leg + place]) / 2;
+#pragma unroll
+    for (int leg = 0; leg < MAX_LEGS; leg++) {
+        if (leg < work->legs)
+            sum += work->leg_weights[leg] * values[leg * leg_size + which * work->width + scenario];
+    }
+    return sum;
 }
 
 /* One team finds one policy's moments over the scenarios. `moments` is [policy][VALUES].

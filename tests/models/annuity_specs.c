@@ -215,6 +215,31 @@ json_t *annuity_spec(const char *params)
     return json_of("{'kind': 'annuity', 'params': {%s}}", params);
 }
 
+json_t *annuity_hedged_spec(void)
+{
+    return annuity_spec(
+        "'valuation_date': '2026-06-30', 'steps_per_year': 1, 'max_age': 100, 'correlation': 0.3,"
+        "'rate': [{'time': 1, 'rate': 0.02}, {'time': 10, 'rate': 0.04}],"
+        "'funds': [{'name': 'stock', 'fee': 0.004, 'volatility_2': 0.3, 'drift_2': -0.1}, {'name': 'bond', "
+        "'volatility': 0.05}],"
+        "'fund_map': [{'fund': 'cash', 'bond': 1}, {'fund': 'growth', 'fee': 0.01, 'stock': 0.8, 'bond': "
+        "0.2},"
+        " {'fund': 'steady', 'fee': 0.005, 'stock': 0.3, 'bond': 0.7}],"
+        "'scenarios': {'count': 5, 'model': 'regime_switching', 'periods_per_year': 4, 'switch': [0.3, 0.4], "
+        "'rates':"
+        " {'model': 'hull_white', 'reversion': 0.07, 'volatility': 0.012, 'correlation': {'stock': 0.2, "
+        "'bond': -0.6}}},"
+        "'plans': [{'rider': 'gmib', 'term_years': 5, 'income_rate': 0.3, 'election_rate': 0.7, "
+        "'rollup_rate': 0.05,"
+        " 'ratchet_months': 12, 'lapse_rate': 0.04, 'death_benefit': true}],"
+        "'policies': [{'id': 'a', 'issue_age': 58, 'issue_date': '2025-03-01', 'maturity_date': "
+        "'2030-11-01', 'rider_fee': 0.015,"
+        "  'rollup_rate': 0.06, 'fund_growth': 60, 'fund_steady': 30, 'premium': 100},"
+        " {'id': 'b', 'issue_age': 60, 'sex': 'F', 'base_fee': 0.01, 'fund_cash': 20, 'fund_growth': 70, "
+        "'premium': 100}],"
+        "'audit': [{'policy': 'a', 'scenario': 2}, {'policy': 'b', 'scenario': 5}]");
+}
+
 json_t *annuity_run(const json_t *spec)
 {
     return run_job(shared_daemon(), spec);

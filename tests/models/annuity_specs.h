@@ -11,6 +11,10 @@ json_t *annuity_random_spec(unsigned seed, int policies, int scenarios);
 /* Adds `copies` of each policy that differ from it only in their amounts. */
 json_t *annuity_with_lookalikes(const json_t *spec, int copies);
 
+/* Two audited gmibs with mapped funds and terms of their own, under Hull-White rates and two regimes. The
+ * first matures inside a period, and the second on an anniversary. */
+json_t *annuity_hedged_spec(void);
+
 /* A job of these params, written as for json_of(). */
 json_t *annuity_spec(const char *params);
 

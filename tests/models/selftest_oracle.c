@@ -53,7 +53,20 @@ static json_t *of_basket(const json_t *spec)
 
 static json_t *of_annuity(const json_t *spec)
 {
-    return pointer_get(spec, "/params/scenarios/table") ? NULL : annuity_oracle(spec, (AnnuityShift){0});
+    if (pointer_get(spec, "/params/scenarios/table") || pointer_get(spec, "/params/scenarios/rates"))
+        return NULL;
+
+    const json_t *stress = pointer_get(spec, "/params/stresses/0");
+    json_t *result = annuity_oracle(spec, (AnnuityShift){0});
+    if (stress) {
+        const AnnuityShift shift = {number_at(stress, "/funds"), number_at(stress, "/rate"),
+                                    number_at(stress, "/volatility")};
+        const json_t *stressed = at(annuity_oracle(spec, shift), "/summary");
+
+        return changed(result, "/series/stresses", "{'pv_claims': [%.17g], 'pv_fees': [%.17g]}",
+                       number_at(stressed, "/pv_claims"), number_at(stressed, "/pv_fees"));
+    }
+    return result;
 }
 
 static json_t *of_agents(const json_t *spec)

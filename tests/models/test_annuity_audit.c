@@ -195,13 +195,31 @@ static json_t *emptied_account(void)
         "'policies': [{'id': 'thin', 'age': 60, 'account_value': 11, 'premium': 100}]");
 }
 
+/* The select rates run out, and then the scale's years. */
+static json_t *select_and_improving(void)
+{
+    g_autoptr(GString) table =
+        g_string_new("Table # ,1\nRow\\Column,1,2,3\n58,0.002,0.003,0.004\n59,0.003,0.004,0.005\n"
+                     "Table # ,2\nRow\\Column,1\n");
+
+    for (int age = 58; age < 100; age++)
+        g_string_append_printf(table, "%d,%.5f\n", age, 0.006 * pow(1.1, age - 58));
+
+    const json_t *spec =
+        changed(annuity_hedged_spec(), "/params/mortality",
+                "{'table_year': 2025, 'female_improvement': 0.01, 'male_improvement':"
+                " {'text': 'age,2026,2027,2028\\n59,0.01,0.02,0.03\\n60,0.02,-0.01,0.015'}}");
+    return annuity_with_upload(spec, "/params/mortality/table", table->str);
+}
+
 TEST(libreoffice_recalculates_the_stored_results_and_the_devices_numbers)
 {
     const char *stored = scratch_folder();
     const char *bare = scratch_folder();
     const char *recalculated = scratch_folder();
-    const json_t *specs[] = {audited(6, 40), audited(9, 25), audited(12, 4), file_of_scenarios(),
-                             emptied_account()};
+    const json_t *specs[] = {audited(6, 40),        audited(9, 25),    audited(12, 4),
+                             file_of_scenarios(),   emptied_account(), annuity_hedged_spec(),
+                             select_and_improving()};
     const json_t *outcomes[G_N_ELEMENTS(specs)];
     const char *books[G_N_ELEMENTS(specs)];
 
@@ -212,7 +230,7 @@ TEST(libreoffice_recalculates_the_stored_results_and_the_devices_numbers)
 
     expect_exit(0, run_program(LIST("soffice", text_of("-env:UserInstallation=file://%s/profile", bare),
                                     "--headless", "--convert-to", "xlsx", "--outdir", recalculated, books[0],
-                                    books[1], books[2], books[3], books[4]),
+                                    books[1], books[2], books[3], books[4], books[5], books[6]),
                                LIST("LC_ALL=C.UTF-8")));
     for (size_t i = 0; i < G_N_ELEMENTS(specs); i++)
         assert_books_agree(text_of("%s/%zu.xlsx", stored, i), text_of("%s/%zu.xlsx", recalculated, i),

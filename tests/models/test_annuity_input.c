@@ -156,7 +156,7 @@ TEST(an_unread_column_that_could_decide_the_value_is_refused_until_ignored)
         {"", "Lives", "1000", "count"},
         {"", "FundNum1", "700", "names no fund"},
         {"", "Premium (%)", "2.5%", "looks like \"premium\""},
-        {"", "Rider Fee", "1.5%", "only from `plans`"},
+        {"", "Lapse Rate", "1.5%", "only from `plans`"},
         {"", "Rider", "gmab", "only from `plans`"},
         {"", "death_base", "61000", "no plan has a death_benefit"},
         {", 'mortality': {'male_improvement': 0.01}", "Geschlecht", "W", "\"sex\""},

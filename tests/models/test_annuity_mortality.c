@@ -135,6 +135,91 @@ TEST(what_is_not_a_table_of_death_rates_is_refused)
                     "/params/mortality/male_improvement", "holds death rates");
 }
 
+/* Select tables and scales by year */
+
+/* The yearly death rates of one policy, from its trace. */
+static json_t *death_rates(const char *policy, const char *table, const char *more)
+{
+    const json_t *spec =
+        annuity_spec(text_of("'steps_per_year': 1, 'max_age': 64, 'valuation_date': '2026-06-30', "
+                             "'scenarios': {'count': 16}, 'mortality': {%s},"
+                             "'audit': [{'policy': 1}], 'policies': [{%s, 'sex': 'M', 'account_value': 1}]",
+                             more, policy));
+
+    return at(annuity_run(with_table(spec, table)), "/series/audit/death_rate");
+}
+
+static const char ULTIMATE[] = "<Y t=\"61\">0.21</Y><Y t=\"62\">0.22</Y><Y t=\"63\">0.23</Y>";
+
+/* Two rows from age 60, each with two columns from `first`. */
+static const char *xtbml_grid(const char *notes, const char *axis, int first, const double rates[4])
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (int row = 0; row < 2; row++)
+        g_string_append_printf(text,
+                               "<Axis t=\"%d\"><Axis><Y t=\"%d\">%g</Y><Y t=\"%d\">%g</Y></Axis></Axis>",
+                               60 + row, first, rates[2 * row], first + 1, rates[2 * row + 1]);
+    return text_of(
+        "<Table><MetaData><TableDescription>%s</TableDescription><AxisDef id=\"Age\"/><AxisDef id=\"%s\"/>"
+        "</MetaData><Values>%s</Values></Table>",
+        notes, axis, text->str);
+}
+
+static const char *select_table(const char *notes, int first_duration)
+{
+    return text_of("<XTbML>%s%s</XTbML>",
+                   xtbml_grid(notes, "Duration", first_duration, (double[]){0.1, 0.11, 0.12, 0.13}),
+                   xtbml_part("", ULTIMATE));
+}
+
+TEST(select_rates_go_by_issue_age_and_policy_year_and_then_by_attained_age)
+{
+    const char *files[] = {
+        select_table("", 1), select_table("", 0),
+        "Table # ,1\n\"Row, Column->id:\",Age,Duration\nRow\\Column,1,2\n60,0.1,0.11\n61,0.12,0.13\n\n"
+        "Table # ,2\n\"Row, Column->id:\",Age,Duration\nRow\\Column,3\n61,0.21\n62,0.22\n63,0.23\n"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        assert_json_near(death_rates("'issue_age': 60", files[i], ""), json_of("[0.1, 0.11, 0.22, 0.23]"),
+                         1e-15);
+        assert_json_near(death_rates("'issue_age': 61, 'duration_months': 12", files[i], ""),
+                         json_of("[0.13, 0.23]"), 1e-15);
+        assert_json_near(death_rates("'issue_age': 62", files[i], ""), json_of("[0.22, 0.23]"), 1e-15);
+    }
+    assert_json_near(death_rates("'issue_age': 60", select_table("values of q[x-t]+t", 1), ""),
+                     json_of("[0.1, 0.13, 0.22, 0.23]"), 1e-15);
+    annuity_refused(
+        with_table(centenarians(""),
+                   "Table # ,1\nRow\\Column,1,2\n60,0.1,0.1\n65,0.1,0.1\nTable # ,2\nRow\\Column,1\n100,1"),
+        "/params/mortality/table", "issue ages 60 and 65");
+}
+
+TEST(a_scale_by_year_compounds_each_years_own_rate_and_its_last_ones_go_on)
+{
+    const char *download =
+        text_of("<XTbML>%s</XTbML>", xtbml_grid("", "Year", 2026, (double[]){0.01, 0.02, 0.03, 0.04}));
+    const char *files[] = {download, "Age,2026,2027+\n60,1%,2%\n61,3%,4%\n"};
+    const json_t *expected = json_of("[%.17g, %.17g, %.17g, %.17g]", 0.1 * 0.99, 0.11 * 0.97 * 0.96,
+                                     0.22 * 0.97 * pow(0.96, 2), 0.23 * 0.97 * pow(0.96, 3));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        const char *scale =
+            text_of("'male_improvement': %s", dumped(upload(shared_daemon(), files[i], strlen(files[i]))));
+        const json_t *spec = changed(centenarians(scale), "/params/valuation_date", "'2026-06-30'");
+
+        assert_json_near(
+            death_rates("'issue_age': 60", select_table("", 1), text_of("%s, 'table_year': 2025", scale)),
+            expected, 1e-15);
+        annuity_refused(spec, "/params/mortality/table_year", "is required");
+        annuity_refused(changed(spec, "/params/mortality/table_year", "2020"), "/params/mortality/table_year",
+                        "before 2026");
+    }
+    annuity_refused(with_table(centenarians(""), download), "/params/mortality/table", "many calendar years");
+    annuity_refused(centenarians("'male_improvement': {'text': 'age,2026,2028\\n60,0.01,0.01'}"),
+                    "/params/mortality/male_improvement", "age 60 in 2027");
+}
+
 TEST(a_download_given_for_the_other_sex_is_named)
 {
     const char *female = xtbml("<TableDescription>Invented - Female, ANB</TableDescription>", RATES);
@@ -249,6 +334,8 @@ int main(void)
         cmocka_unit_test(one_table_may_hold_both_sexes_per_mille_or_under_its_own_headers),
         cmocka_unit_test(a_download_of_several_tables_needs_its_part),
         cmocka_unit_test(what_is_not_a_table_of_death_rates_is_refused),
+        cmocka_unit_test(select_rates_go_by_issue_age_and_policy_year_and_then_by_attained_age),
+        cmocka_unit_test(a_scale_by_year_compounds_each_years_own_rate_and_its_last_ones_go_on),
         cmocka_unit_test(a_download_given_for_the_other_sex_is_named),
         cmocka_unit_test(the_womens_column_is_never_passed_over),
         cmocka_unit_test(percentages_do_not_pass_as_deaths_in_a_thousand),

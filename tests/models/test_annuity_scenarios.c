@@ -294,7 +294,7 @@ TEST(a_second_job_uploads_nothing_again)
     assert_int_equal(bytes_uploaded(file), 0);
 
     /* Another portfolio on the same basis brings only itself. */
-    assert_in_range(bytes_uploaded(changed(twister, "/params/policies/0/count", "9")), 1, 100 * 40);
+    assert_in_range(bytes_uploaded(changed(twister, "/params/policies/0/count", "9")), 1, 150 * 40);
 }
 
 int main(void)

@@ -33,6 +33,19 @@ static bool write_trace(const Audit *audit, size_t index, Sink *out, Error *err)
     return series_end(series, out, err);
 }
 
+static void add_rate_draws(Series *series, const Model *model, const double *draws, int rows)
+{
+    static const char *const names[SHARED_DRAWS] = {
+        [DRAW_RATE_UNIFORM] = "rate_uniform", [DRAW_BRIDGE_UNIFORM] = "bridge_uniform", [DRAW_RATE] = "rate"};
+
+    for (int draw = DRAW_RATE_UNIFORM; draw <= DRAW_RATE; draw++) {
+        double *values = series_reals(series, names[draw]);
+
+        for (int row = 0; row < rows; row++)
+            values[row] = draws[row / model->fund_count * market_draw_rows(model) + draw];
+    }
+}
+
 static bool write_draws(const Audit *audit, int scenario, Sink *out, Error *err)
 {
     const Model *model = audit->model;
@@ -52,7 +65,7 @@ static bool write_draws(const Audit *audit, int scenario, Sink *out, Error *err)
         const int period = row / model->fund_count;
         const int fund = row % model->fund_count;
         const double *shared = draws + period * market_draw_rows(model);
-        const double *own = shared + REGIME_DRAWS + fund * FUND_DRAWS;
+        const double *own = shared + SHARED_DRAWS + fund * FUND_DRAWS;
 
         scenarios[row] = scenario + 1;
         periods[row] = period + 1;
@@ -63,6 +76,8 @@ static bool write_draws(const Audit *audit, int scenario, Sink *out, Error *err)
         regimes[row] = (int64_t)shared[DRAW_REGIME];
         growths[row] = own[DRAW_GROWTH];
     }
+    if (model->settings->generator.stochastic_rates)
+        add_rate_draws(series, model, draws, rows);
     return series_end(series, out, err);
 }
 
@@ -92,7 +107,8 @@ bool audit_write(const Model *model, const Arrays *state, Sink *out, Error *err)
     g_autofree const char **ids = arrays_get_texts(model->job, "ids");
     g_autofree const char **fund_names = arrays_get_texts(model->job, "fund_names");
     g_autofree const char **plan_names = arrays_get_texts(model->job, "plan_names");
-    const Audit audit = {model, state, traces, count, scenarios, ids, fund_names, plan_names};
+    g_autofree const char **held_names = arrays_get_texts(model->job, "held_names");
+    const Audit audit = {model, state, traces, count, scenarios, ids, fund_names, held_names, plan_names};
 
     for (size_t i = 0; i < count; i++) {
         if (!write_trace(&audit, i, out, err))

@@ -8,7 +8,8 @@
 #include "jobs/lib/normal.h"
 
 enum {
-    MAX_VALUES = 160 /* in one call's arguments, of which a column of ages is the longest */
+    MAX_VALUES =
+        512 /* in one call's arguments, of which a mix of all mapped funds with their growth is the longest */
 };
 
 struct SheetValues {

@@ -98,6 +98,19 @@ void sheet_define(Sheet *sheet, const char *name, const char *format, ...)
     va_end(values);
 }
 
+const char *sheet_definition(const Sheet *sheet, const char *name)
+{
+    const char *text = g_hash_table_lookup(sheet->definitions, name);
+
+    g_assert(text);
+    return text;
+}
+
+const char *sheet_name(const Sheet *sheet)
+{
+    return sheet->name;
+}
+
 int sheet_row(const Sheet *sheet)
 {
     return (int)sheet->row + 1;
@@ -122,7 +135,7 @@ static const char *append_reference(Sheet *sheet, const char *text)
 
     g_strlcpy(name, text + 1, MIN(length + 1, sizeof name));
     if (*text == '[') {
-        g_string_append(sheet->formula, g_hash_table_lookup(sheet->definitions, name));
+        g_string_append(sheet->formula, sheet_definition(sheet, name));
     } else {
         char row[16];
 
@@ -270,6 +283,12 @@ void sheet_put_result(Sheet *sheet, const char *column, const char *formula, dou
 double sheet_number_above(const Sheet *sheet, const char *column)
 {
     return sheet_values_get(sheet->values, sheet->row - 1, column_named(sheet, column)->index).number;
+}
+
+void sheet_end_table(Sheet *sheet)
+{
+    g_hash_table_remove_all(sheet->columns_by_name);
+    g_ptr_array_set_size(sheet->columns, 0);
 }
 
 void sheet_skip_row(Sheet *sheet)

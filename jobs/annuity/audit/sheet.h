@@ -23,6 +23,9 @@ const char *sheet_text(Sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3
 
 void sheet_define(Sheet *sheet, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+const char *sheet_definition(const Sheet *sheet, const char *name);
+const char *sheet_name(const Sheet *sheet);
+
 /* A row of one cell in bold, or with NULL an empty row. */
 void sheet_title(Sheet *sheet, const char *text);
 
@@ -56,3 +59,6 @@ double sheet_number_above(const Sheet *sheet, const char *column);
 /* Each moves to the next row; the second first writes every column's formula. */
 void sheet_skip_row(Sheet *sheet);
 void sheet_end_row(Sheet *sheet);
+
+/* Forgets the columns, so that another table may follow. */
+void sheet_end_table(Sheet *sheet);

@@ -9,8 +9,8 @@ const char *trace_column_name(int column)
         "rider_fee", "account", "benefit_base", "balance",  "death_base", "death_rate", "lapse_rate",
     };
 
-    if (column == TRACE_DISCOUNT)
-        return "discount";
+    if (column >= TRACE_DISCOUNT)
+        return column == TRACE_DISCOUNT ? "discount" : "annuity_due";
     return column < TRACE_FLOWS ? names[column] : FLOW_NAMES[column - TRACE_FLOWS];
 }
 

@@ -18,6 +18,7 @@ typedef struct Audit {
     GArray *scenarios; /* of int: those traced, in ascending order */
     const char **ids;
     const char **fund_names;
+    const char **held_names;
     const char **plan_names;
 } Audit;
 

@@ -2,8 +2,9 @@
 
 #include <glib/gstdio.h>
 
-#include "jobs/annuity/audit/market_sheets.h"
-#include "jobs/annuity/audit/trace_sheet.h"
+#include "jobs/annuity/audit/scenario_sheet.h"
+#include "jobs/annuity/audit/trace/trace_sheet.h"
+#include "jobs/annuity/lives.h"
 
 typedef struct Book {
     const Audit *audit;
@@ -77,8 +78,8 @@ static void summarise(const Audit *audit, size_t index, const Steps *steps, Shee
     const Trace *trace = &audit->traces[index];
 
     define_range(summary, "net", steps, "pv_net", "pv_net");
-    define_range(summary, "device", steps, "device_in_force", "device_discount");
-    define_range(summary, "differences", steps, "difference_in_force", "difference_discount");
+    define_range(summary, "device", steps, "device_in_force", "device_annuity_due");
+    define_range(summary, "differences", steps, "difference_in_force", "difference_annuity_due");
 
     sheet_put_text(summary, "sheet", steps->name);
     sheet_put_text(summary, "policy", audit->ids[audit->model->policies[trace->policy].place]);
@@ -93,7 +94,7 @@ static void summarise(const Audit *audit, size_t index, const Steps *steps, Shee
 
 /* The whole */
 
-static bool add_trace(Book *book, size_t index, Sources sources, Sheet *summary)
+static bool add_trace(Book *book, size_t index, const BasisSheets *basis, Sheet *summary)
 {
     const Trace *trace = &book->audit->traces[index];
     const char *name = sheet_text(summary, "Trace%zu", index + 1);
@@ -101,12 +102,37 @@ static bool add_trace(Book *book, size_t index, Sources sources, Sheet *summary)
 
     if (!sheet)
         return false;
-    sources.scenario = g_hash_table_lookup(book->sheets, scenario_name(summary, trace->scenario));
 
-    const Steps steps = {name, sheet, trace_sheet_write(book->audit, index, sources, sheet),
+    const Sheet *scenario = g_hash_table_lookup(book->sheets, scenario_name(summary, trace->scenario));
+    const Steps steps = {name, sheet, trace_sheet_write(book->audit, index, basis, scenario, sheet),
                          book->audit->model->policies[trace->policy].steps};
     summarise(book->audit, index, &steps, summary);
     g_hash_table_remove(book->sheets, name); /* Its values take memory, and no other sheet needs them. */
+    return true;
+}
+
+static bool add_basis(Book *book, BasisSheets *basis)
+{
+    const Model *model = book->audit->model;
+    const struct {
+        const char *name;
+        bool is_needed;
+        Sheet **sheet;
+    } sheets[] = {
+        {"Funds", true, &basis->funds},
+        {"FundMap", model->map != NULL, &basis->fund_map},
+        {"Rates", model->settings->generator.stochastic_rates, &basis->rates},
+        {"Mortality", true, &basis->mortality},
+        {"MaleScale", grid_named(model->job, SCALE_ARRAYS[0]) != NULL, &basis->scales[0]},
+        {"FemaleScale", grid_named(model->job, SCALE_ARRAYS[1]) != NULL, &basis->scales[1]},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sheets); i++) {
+        *sheets[i].sheet = sheets[i].is_needed ? add_sheet(book, sheets[i].name) : NULL;
+        if (sheets[i].is_needed && !*sheets[i].sheet)
+            return false;
+    }
+    basis_sheets_write(book->audit, basis);
     return true;
 }
 
@@ -114,14 +140,11 @@ static bool add_sheets(Book *book)
 {
     const Audit *audit = book->audit;
     Sheet *summary = add_sheet(book, "Summary");
-    Sheet *funds = summary ? add_sheet(book, "Funds") : NULL;
-    Sheet *mortality = funds ? add_sheet(book, "Mortality") : NULL;
+    BasisSheets basis = {0};
 
-    if (!mortality)
+    if (!summary || !add_basis(book, &basis))
         return false;
     begin_summary(summary);
-    funds_sheet_write(audit, funds);
-    mortality_sheet_write(audit, mortality);
 
     for (guint i = 0; i < audit->scenarios->len; i++) {
         const int scenario = g_array_index(audit->scenarios, int, i);
@@ -129,10 +152,10 @@ static bool add_sheets(Book *book)
 
         if (!sheet)
             return false;
-        scenario_sheet_write(audit, scenario, funds, sheet);
+        scenario_sheet_write(audit, scenario, &basis, sheet);
     }
     for (size_t i = 0; i < audit->trace_count; i++) {
-        if (!add_trace(book, i, (Sources){.funds = funds, .mortality = mortality}, summary))
+        if (!add_trace(book, i, &basis, summary))
             return false;
     }
     return true;

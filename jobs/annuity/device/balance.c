@@ -18,19 +18,19 @@ static double sum_scenarios(const Work *work, const double *rows, int row)
     return sum;
 }
 
-/* With two legs, half of up less down, as the policies have it. Adds the terms' sizes to *size. */
+/* Of the legs combined, as the policies have it. Adds the terms' sizes to *size. */
 static double net_by_plan(const Work *work, const double *by_plan, double *size)
 {
-    double legs[2] = {0};
+    double net = 0;
 
     for (int row = 0; row < work->legs * work->plans; row++) {
         const double claims = sum_scenarios(work, by_plan, row * KEPT_VALUES + VALUE_CLAIMS);
         const double fees = sum_scenarios(work, by_plan, row * KEPT_VALUES + VALUE_FEES);
 
-        legs[row / work->plans] += claims - fees;
+        net += work->leg_weights[row / work->plans] * (claims - fees);
         *size += fabs(claims) + fabs(fees);
     }
-    return (legs[0] - legs[1]) / work->legs;
+    return net;
 }
 
 static double net_by_policy(const Work *work, const Moments *moments)

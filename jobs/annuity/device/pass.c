@@ -2,6 +2,7 @@
 #include "jobs/annuity/device/pass.h"
 
 #include "jobs/annuity/device/balance.h"
+#include "jobs/annuity/device/legs.h"
 #include "jobs/annuity/device/shards.h"
 #include "jobs/annuity/scenarios/market.h"
 
@@ -19,15 +20,18 @@ typedef struct Runner {
     int lanes;
     bool across_policies; /* see kernels/annuity/bundle.cl */
     size_t team;
-    Arg fees;
+    Arg trials;
+    Legs legs;
+    LegTables tables[MAX_LEGS];
     GPtrArray *borrowed; /* buffers to give back after the shard */
 } Runner;
 
 /* The kernels' TABLE_ARGUMENTS. */
-#define TABLES(runner)                                                                                      \
-    table(runner, "policies"), table(runner, "holdings"), table(runner, "cohorts"), table(runner, "plans"), \
-        (runner)->fees, table(runner, "death_rates"), table(runner, "lapse_rates"),                         \
-        table(runner, "withdrawal_rates")
+#define TABLES(runner, leg)                                                                              \
+    table(runner, "policies"), table(runner, "holdings"), arg_buffer((runner)->tables[leg].fund_scales), \
+        table(runner, "cohorts"), table(runner, "plans"), (runner)->trials,                              \
+        arg_buffer((runner)->tables[leg].lives), arg_buffer((runner)->tables[leg].lapse_rates),          \
+        table(runner, "withdrawal_rates"), arg_buffer((runner)->tables[leg].rates)
 
 static Arg table(Runner *runner, const char *name)
 {
@@ -45,12 +49,11 @@ static Buffer *scratch(Runner *runner, size_t doubles)
     return borrow(runner, device_buffer(runner->device, doubles * sizeof(double)));
 }
 
-static bool read_into(Runner *runner, const Buffer *buffer, Arrays *partial, const char *name, size_t doubles,
-                      Error *err)
+/* The numbers arrive with the next wait. */
+static void read_into(Runner *runner, const Buffer *buffer, Arrays *partial, const char *name, size_t doubles)
 {
-    double *data = ARRAYS_ADD(partial, name, double, doubles);
-
-    return device_read(runner->device, buffer, 0, data, doubles * sizeof(double), err);
+    device_read_later(runner->device, buffer, 0, ARRAYS_ADD(partial, name, double, doubles),
+                      doubles * sizeof(double));
 }
 
 static Grid grid_of(const Runner *runner, size_t columns)
@@ -74,21 +77,22 @@ static Work work_for(const Runner *runner, const Shard *shard)
     const int fitting = (int)MIN(room / (sizeof(double) * rows * width), GPU_ITEMS);
 
     return (Work){
-        .fund_scale = 1,
+        .leg_weights = {runner->legs.weights[0], runner->legs.weights[1], runner->legs.weights[2]},
         .first_policy = shard->first_policy,
         .policies = shard->policies,
         .chunks = MIN(shard->policies, MIN(wanted, fitting)),
         .scenarios = shard->scenarios,
         .width = width,
-        .funds = model->fund_count,
+        .funds = model->held_count,
         .plans = model->plan_count,
+        .max_age = model->settings->max_age,
+        .step_rows = step_rows(model->settings->generator),
         .scenario_rows = scenario_rows(model->settings->generator),
         .steps_per_year = model->steps_per_year,
-        .steps_per_period = runner->pass.purpose == PASS_VALUATION ? model->settings->steps_per_period
-                                                                   : model->steps_per_year,
+        .steps_per_period = model->settings->steps_per_period,
         .first_cashflow_row = FLOWS + model_years(model),
         .ledger_rows = rows,
-        .legs = runner->pass.purpose == PASS_GREEK ? 2 : 1,
+        .legs = runner->legs.count,
     };
 }
 
@@ -97,18 +101,20 @@ static Work work_for(const Runner *runner, const Shard *shard)
 static void project_leg(Runner *runner, const Shard *shard, Work work, int leg, Buffer *ledger,
                         Buffer *values)
 {
-    const Model *model = &runner->model;
-    const Bump bump = work.legs == 2 ? ARRAYS_GET(model->job, "bumps", Bump)[runner->pass.index] : (Bump){0};
-    const int sign = leg == 0 ? 1 : -1;
-    Buffer *market = borrow(
-        runner, market_block(model, runner->device, shard->first_scenario, shard->scenarios, bump, sign));
+    const Shift *shift = &runner->legs.shifts[leg];
+    Buffer *market = market_block(&runner->model, runner->device, shard->first_scenario, shard->scenarios,
+                                  shift, runner->tables[leg].rates);
     const size_t items = (size_t)work.chunks * items_per_chunk(runner, work.scenarios);
 
-    work.scaled_funds = bump.funds;
-    work.fund_scale = 1 + sign * bump.fund_share;
     LAUNCH(runner->device, runner->program, "project", ((Grid){items, runner->team}),
-           arg_record(&work, sizeof work), TABLES(runner), arg_buffer(market), arg_u32(leg),
+           arg_record(&work, sizeof work), TABLES(runner, leg), arg_buffer(market), arg_u32(leg),
            arg_buffer(ledger), arg_buffer(values));
+
+    /* Hundreds of shifted blocks, each used once, would crowd out what other jobs can use. */
+    if (shift_moves_market(shift) && shard->ends_block)
+        device_forget(runner->device, market);
+    else
+        device_release(runner->device, market);
 }
 
 /* For a sum of so many terms in each cell: see kernels/annuity/sums.cl. */
@@ -126,7 +132,7 @@ static void sum_slices(Runner *runner, const Buffer *sums, size_t cells, uint32_
                arg_u32(slices), arg_buffer(sums));
 }
 
-static bool sum_ledger(Runner *runner, const Work *work, const Buffer *ledger, Arrays *partial, Error *err)
+static void sum_ledger(Runner *runner, const Work *work, const Buffer *ledger, Arrays *partial)
 {
     const size_t cells = (size_t)work->ledger_rows * work->width;
     const size_t cashflow_rows = (size_t)(work->ledger_rows - work->first_cashflow_row);
@@ -141,12 +147,11 @@ static bool sum_ledger(Runner *runner, const Work *work, const Buffer *ledger, A
     LAUNCH(runner->device, runner->program, "sum_cashflows",
            ((Grid){cashflow_rows * runner->team, runner->team}), record, arg_buffer(totals),
            arg_buffer(cashflows));
-    return read_into(runner, totals, partial, "totals", (size_t)work->first_cashflow_row * work->width,
-                     err) &&
-           read_into(runner, cashflows, partial, "cashflows", cashflow_rows, err);
+    read_into(runner, totals, partial, "totals", (size_t)work->first_cashflow_row * work->width);
+    read_into(runner, cashflows, partial, "cashflows", cashflow_rows);
 }
 
-static bool sum_plans(Runner *runner, const Work *work, const Buffer *values, Arrays *partial, Error *err)
+static void sum_plans(Runner *runner, const Work *work, const Buffer *values, Arrays *partial)
 {
     const size_t columns = (size_t)KEPT_VALUES * work->width;
     const size_t cells = columns * work->legs * work->plans;
@@ -157,10 +162,10 @@ static bool sum_plans(Runner *runner, const Work *work, const Buffer *values, Ar
            arg_record(work, sizeof *work), arg_u32(slices), table(runner, "policies"), arg_buffer(values),
            arg_buffer(by_plan));
     sum_slices(runner, by_plan, cells, slices);
-    return read_into(runner, by_plan, partial, "by_plan", cells, err);
+    read_into(runner, by_plan, partial, "by_plan", cells);
 }
 
-static bool find_moments(Runner *runner, const Work *work, const Buffer *values, Arrays *partial, Error *err)
+static void find_moments(Runner *runner, const Work *work, const Buffer *values, Arrays *partial)
 {
     const size_t count = (size_t)work->policies * VALUES;
     Buffer *moments = borrow(runner, device_buffer(runner->device, count * sizeof(Moments)));
@@ -168,8 +173,8 @@ static bool find_moments(Runner *runner, const Work *work, const Buffer *values,
     LAUNCH(runner->device, runner->program, "policy_moments",
            ((Grid){work->policies * runner->team, runner->team}), arg_record(work, sizeof *work),
            arg_buffer(values), arg_buffer(moments));
-    return device_read(runner->device, moments, 0, ARRAYS_ADD(partial, "moments", Moments, count),
-                       count * sizeof(Moments), err);
+    device_read_later(runner->device, moments, 0, ARRAYS_ADD(partial, "moments", Moments, count),
+                      count * sizeof(Moments));
 }
 
 static bool run_shard(Runner *runner, uint64_t index, Arrays *partial, Error *err)
@@ -185,10 +190,12 @@ static bool run_shard(Runner *runner, uint64_t index, Arrays *partial, Error *er
         project_leg(runner, &shard, work, leg, ledger, values);
 
     ARRAYS_COPY(partial, "work", &work, 1);
-    return sum_plans(runner, &work, values, partial, err) &&
-           (purpose == PASS_FAIR_FEE || find_moments(runner, &work, values, partial, err)) &&
-           (purpose != PASS_VALUATION || sum_ledger(runner, &work, ledger, partial, err)) &&
-           balance_check(runner->device, partial, err);
+    sum_plans(runner, &work, values, partial);
+    if (purpose != PASS_FAIR_FEE)
+        find_moments(runner, &work, values, partial);
+    if (purpose == PASS_VALUATION)
+        sum_ledger(runner, &work, ledger, partial);
+    return device_finish(runner->device, err) && balance_check(runner->device, partial, err);
 }
 
 /* Traces */
@@ -220,10 +227,11 @@ static bool run_trace(Runner *runner, uint64_t index, Arrays *partial, Error *er
     Buffer *steps = scratch(runner, cells);
 
     LAUNCH(runner->device, runner->program, "trace_cohort", ((Grid){1, 1}), arg_record(&work, sizeof work),
-           TABLES(runner), arg_buffer(market), arg_u32(trace.cohort), arg_u32(trace.scenario % TILE),
+           TABLES(runner, 0), arg_buffer(market), arg_u32(trace.cohort), arg_u32(trace.scenario % TILE),
            arg_buffer(steps));
-    return read_into(runner, steps, partial, "trace", cells, err) &&
-           (!drawn || read_draws(runner, draws, draw_rows, trace.scenario, partial, err));
+    read_into(runner, steps, partial, "trace", cells);
+    return drawn ? read_draws(runner, draws, draw_rows, trace.scenario, partial, err)
+                 : device_finish(runner->device, err);
 }
 
 /* Lanes run across policies when that takes clearly fewer vectors than lanes across scenarios do. */
@@ -243,20 +251,17 @@ static bool suits_two_vectors(const Model *model, int lanes)
 
 static Program *program_for(const Runner *runner)
 {
-    static const char *const files[] = {"kernels/lib/moments.h",
-                                        "kernels/annuity/records.h",
-                                        "kernels/annuity/bundle.cl",
-                                        "kernels/annuity/recursion.cl",
-                                        "kernels/annuity/mix.cl",
-                                        "kernels/annuity/calendar.cl",
-                                        "kernels/annuity/family.cl",
-                                        "kernels/annuity/policy.cl",
-                                        "kernels/annuity/project.cl",
-                                        "kernels/annuity/sums.cl",
-                                        NULL};
-    const int fund_slots = runner->model.fund_count <= FEW_FUNDS ? FEW_FUNDS : MAX_FUNDS;
-    g_autofree char *defines = g_strdup_printf("#define ACROSS_POLICIES %d\n#define FUND_SLOTS %d",
-                                               runner->across_policies, fund_slots);
+    static const char *const files[] = {
+        "kernels/lib/moments.h",        "kernels/annuity/records.h", "kernels/annuity/bundle.cl",
+        "kernels/annuity/recursion.cl", "kernels/annuity/mix.cl",    "kernels/annuity/calendar.cl",
+        "kernels/annuity/family.cl",    "kernels/annuity/policy.cl", "kernels/annuity/maturity.cl",
+        "kernels/annuity/project.cl",   "kernels/annuity/sums.cl",   NULL};
+    const int funds = runner->model.held_count;
+    const int fund_slots = funds <= FEW_FUNDS ? FEW_FUNDS : funds <= MAX_FUNDS ? MAX_FUNDS : MAX_HELD_FUNDS;
+    const bool has_ledger = runner->pass.purpose == PASS_VALUATION || runner->pass.purpose == PASS_AUDIT;
+    g_autofree char *defines =
+        g_strdup_printf("#define ACROSS_POLICIES %d\n#define FUND_SLOTS %d\n#define LEDGER %d",
+                        runner->across_policies, fund_slots, has_ledger);
     const ProgramSource source = {.files = files,
                                   .defines = defines,
                                   .single = runner->model.settings->single,
@@ -274,7 +279,7 @@ bool pass_run(const Arrays *job, const Round *round, Range shards, Device *devic
         .device = device,
         .lanes = (int)device_info(device)->lanes,
         .team = device_info(device)->team,
-        .fees = arg_buffer(device_upload(device, arrays_find(round->arguments, "fees"))),
+        .trials = arg_buffer(device_upload(device, arrays_find(round->arguments, "trials"))),
         .borrowed = borrowed,
     };
 
@@ -282,6 +287,9 @@ bool pass_run(const Arrays *job, const Round *round, Range shards, Device *devic
     if (!runner.across_policies && suits_two_vectors(&runner.model, runner.lanes))
         runner.lanes = MIN(2 * runner.lanes, TILE);
     runner.program = program_for(&runner);
+    runner.legs = legs_of(&runner.model, runner.pass);
+    for (int leg = 0; leg < runner.legs.count; leg++)
+        runner.tables[leg] = leg_tables(&runner.model, &runner.legs.shifts[leg], device);
 
     for (uint64_t index = shards.first; index < shards.first + shards.count; index++) {
         g_autoptr(Arrays) partial = arrays_new();
@@ -298,19 +306,20 @@ bool pass_run(const Arrays *job, const Round *round, Range shards, Device *devic
 
 Estimate pass_estimate(const Model *model)
 {
-    static const char *const tables[] = {"policies",    "holdings",         "cohorts",      "death_rates",
+    static const char *const tables[] = {"policies",    "holdings",         "cohorts",      "lives",
                                          "lapse_rates", "withdrawal_rates", "scenario_file"};
     const uint64_t width = (uint64_t)model->settings->block_width;
     const uint64_t columns = width * MIN(model->policy_count, divide_up(GPU_ITEMS, (int)width));
     const uint64_t ledger = MIN(columns * model_ledger_rows(model) * sizeof(double), LEDGER_BYTES);
     const uint64_t block = width * model_scenario_bytes(model);
+    const uint64_t states = width * model_state_bytes(model);
     const uint64_t pairs = MIN(width * MAX(model->policy_count, model->plan_count), MAX_SHARD_PAIRS);
-    const uint64_t values = 2 * pairs * KEPT_VALUES * sizeof(double);
+    const uint64_t values = MAX_LEGS * pairs * KEPT_VALUES * sizeof(double);
 
     /* A Greek has a block for each leg, and sums by policy and by plan; the ledger has its totals. */
     Estimate estimate = {
-        .device_bytes = 2 * (ledger + block + values),
-        .largest_buffer_bytes = MAX(ledger, MAX(block, values)),
+        .device_bytes = 2 * (ledger + block + values) + states,
+        .largest_buffer_bytes = MAX(MAX(ledger, states), MAX(block, values)),
         .shards = shard_count(model),
     };
 

@@ -1,6 +1,6 @@
 /* A pass is one round of the job: the portfolio through every scenario, or the audit's traces.
  *
- * A round's arguments are "pass" and "fees". */
+ * A round's arguments are "pass" and "trials". */
 #pragma once
 
 #include "jobs/annuity/model.h"
@@ -9,6 +9,8 @@
 typedef enum Purpose {
     PASS_VALUATION,
     PASS_GREEK,
+    PASS_KEY_RATE,
+    PASS_STRESS,
     PASS_FAIR_FEE,
     PASS_AUDIT,
     PASS_NONE
@@ -16,8 +18,17 @@ typedef enum Purpose {
 
 typedef struct Pass {
     Purpose purpose;
-    int index; /* which Greek, or which trial of the fees */
+    int index; /* which Greek, key rate, stress or trial of the fees */
 } Pass;
+
+/* The job's array that has an entry for each pass of that purpose, or NULL. */
+static inline const char *pass_list(Purpose purpose)
+{
+    static const char *const lists[PASS_NONE + 1] = {
+        [PASS_GREEK] = "greeks", [PASS_KEY_RATE] = "key_rates", [PASS_STRESS] = "stresses"};
+
+    return lists[purpose];
+}
 
 /* A shard's partial has "work", and "by_plan" as sum_plans() leaves it; but for a trial of fees, "moments";
  * and for the valuation, "totals", the ledger's rows of present values, and "cashflows". A trace's has

@@ -8,6 +8,11 @@ enum {
     SHARD_STEPS = 1000000000, /* of a cohort or a policy in a scenario: under a second on one core */
 };
 
+static int order_of(double left, double right)
+{
+    return (left > right) - (left < right);
+}
+
 static int by_likeness(const void *a, const void *b, void *context)
 {
     const Cohort *cohorts = context;
@@ -21,8 +26,12 @@ static int by_likeness(const void *a, const void *b, void *context)
         left->female - right->female,
         left->elapsed - right->elapsed,
         left->first_cohort - right->first_cohort,
-        left->term_years - right->term_years,
+        left->term_months - right->term_months,
+        left->term_step - right->term_step,
         left->short_months - right->short_months,
+        order_of(left->base_fee, right->base_fee),
+        order_of(left->rider_fee, right->rider_fee),
+        order_of(left->rollup_rate, right->rollup_rate),
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(differences); i++) {
@@ -43,6 +52,7 @@ static int block_width(const Model *model)
 {
     size_t bytes_each = MAX(model_scenario_bytes(model), model_ledger_rows(model) * sizeof(double));
 
+    bytes_each = MAX(bytes_each, model_state_bytes(model));
     if (model->settings->source == SOURCE_TWISTER)
         bytes_each = MAX(bytes_each, sizeof(uint32_t) * model_periods(model) * (model->fund_count + 1));
 

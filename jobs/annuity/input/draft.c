@@ -44,6 +44,33 @@ bool draft_check_mapping(Draft *draft, json_t *mapping, const char *pointer, con
     return valid;
 }
 
+bool draft_check_fund_names(Draft *draft, const char *const *keys, const char *place)
+{
+    g_autofree const char **names = arrays_get_texts(draft->job, "fund_names");
+
+    for (int fund = 0; names[fund]; fund++) {
+        g_autofree char *key = table_name_key(names[fund]);
+
+        if (name_index(keys, key) >= 0)
+            return refuse(draft->err, "/params/funds", "a fund cannot be called \"%s\" in %s", key, place);
+    }
+    return true;
+}
+
+char *read_fund_name(Table *table, size_t column, GHashTable *keys)
+{
+    const char *name = "";
+
+    if (table_text(table, column, &name) && !g_hash_table_add(keys, table_name_key(name)))
+        table_refuse(table, column, "\"%.80s\" is the name of an earlier fund", name);
+    return g_strdup(name);
+}
+
+bool cell_is_number(const char *cell, const void *context G_GNUC_UNUSED)
+{
+    return !isnan(number_reading(cell));
+}
+
 bool read_int(Table *table, size_t column, int min, int max, int *value)
 {
     int64_t wide = *value;

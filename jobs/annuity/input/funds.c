@@ -1,7 +1,5 @@
 #include "jobs/annuity/input/funds.h"
 
-#include <math.h>
-
 #include "base/json.h"
 #include "jobs/lib/market/correlation.h"
 #include "jobs/lib/remarks.h"
@@ -17,7 +15,7 @@ enum {
 
 static const TableColumn COLUMNS[] = {
     {.name = "name", .required = true, .aliases = ALIASES("fund", "fund name")},
-    {.name = "fee", .hint = "fees?|charges?|expenses?|mer|ter"},
+    {.name = "fee", .hint = FEE_HINT},
     {.name = "volatility", .aliases = ALIASES("vol"), .hint = "vol|volatility|sigma|stdev|sd"},
     {.name = "drift", .hint = "mu|mean|return"},
     {.name = "volatility_2", .aliases = ALIASES("vol 2")},
@@ -42,7 +40,6 @@ static Fund read_fund(Table *table)
     return fund;
 }
 
-/* Names become headers, so two may not differ only as headers may. */
 static bool read_table(Draft *draft, Fund funds[MAX_FUNDS], GPtrArray *names)
 {
     const TableLayout layout = {
@@ -51,12 +48,8 @@ static bool read_table(Draft *draft, Fund funds[MAX_FUNDS], GPtrArray *names)
     g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     while (table && table_next(table)) {
-        const char *name = "";
-
-        if (table_text(table, NAME, &name) && !g_hash_table_add(keys, table_name_key(name)))
-            table_refuse(table, NAME, "\"%.80s\" is the name of an earlier fund", name);
-        funds[names->len] = read_fund(table);
-        g_ptr_array_add(names, g_strdup(name));
+        g_ptr_array_add(names, read_fund_name(table, NAME, keys));
+        funds[names->len - 1] = read_fund(table);
     }
     return table && table_finish(table);
 }
@@ -93,10 +86,6 @@ bool funds_read(Draft *draft)
     draft->settings->generator.funds = (int)count;
     ARRAYS_COPY(draft->job, "funds", funds, count);
     arrays_add_texts(draft->job, "fund_names", (const char *const *)list->pdata, count);
-
-    double *fee_factors = ARRAYS_ADD(draft->job, "fee_factors", double, count);
-    for (size_t i = 0; i < count; i++)
-        fee_factors[i] = exp(-funds[i].fee / draft->steps_per_year);
 
     check_regimes(draft, funds, count);
     if (count > 1 && draft->settings->source != SOURCE_FILE && !draft_has(draft, "correlation"))

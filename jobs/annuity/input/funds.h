@@ -3,5 +3,5 @@
 
 #include "jobs/annuity/input/draft.h"
 
-/* Adds "funds", "fund_names", "fee_factors" and "factor". Needs the choice of scenarios. */
+/* Adds "funds", "fund_names" and "factor". Needs the choice of scenarios. */
 MUST_CHECK bool funds_read(Draft *draft);

@@ -1,7 +1,7 @@
-/* The Greeks that are asked for. */
+/* The Greeks and key rates that are asked for. */
 #pragma once
 
 #include "jobs/annuity/input/draft.h"
 
-/* Adds "bumps" and "greek_names". Needs the funds. */
+/* Adds "greeks", "greek_names" and "key_rates". Needs the funds. */
 MUST_CHECK bool greeks_read(Draft *draft);

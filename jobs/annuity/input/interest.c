@@ -1,6 +1,7 @@
 #include "jobs/annuity/input/interest.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/json.h"
 #include "jobs/lib/market/curve_table.h"
@@ -44,21 +45,36 @@ bool interest_read(Draft *draft)
     }
 
     const Curve curve = {(const CurveNode *)nodes->data, nodes->len};
-    const double per_year = draft->settings->generator.periods_per_year;
-    const int periods = draft->settings->years * draft->settings->generator.periods_per_year;
-    double *rates = ARRAYS_ADD(draft->job, "forward_rates", double, periods);
+    Rates *rates = ARRAYS_ADD(draft->job, "rates", Rates, 1);
 
-    for (int i = 0; i < periods; i++)
-        rates[i] =
-            (curve_integral(curve, (i + 1) / per_year) - curve_integral(curve, i / per_year)) * per_year;
+    for (int month = 0; month < CURVE_MONTHS; month++)
+        rates->curve[month] = curve_integral(curve, month / 12.0);
     return true;
+}
+
+/* A file's rates take the curve's place, and its bonds are priced at the latest of them. */
+static void follow_file(Draft *draft)
+{
+    Rates *rates = ARRAYS_GET(draft->job, "rates", Rates);
+
+    memset(rates, 0, sizeof *rates);
+    for (int years = 0; years < AGES; years++)
+        rates->durations[years] = years;
+    if (draft_has(draft, "rate"))
+        remarks_warn(draft->job, "`rate` is not used, because the scenario file has rates of its own. Remove "
+                                 "one or the other.");
 }
 
 void interest_settle(Draft *draft)
 {
-    if (!draft->settings->generator.file_has_rate)
+    const Plan *plans = ARRAYS_GET(draft->job, "plans", Plan);
+    Generator *generator = &draft->settings->generator;
+
+    if (generator->file_has_rate)
+        follow_file(draft);
+    else
         json_set_default(draft->spec->params, "rate", json_real(DEFAULT_RATE));
-    else if (draft_has(draft, "rate"))
-        remarks_warn(draft->job, "`rate` is not used, because the scenario file has rates of its own. Remove "
-                                 "one or the other.");
+    for (size_t i = 0; i < arrays_count(draft->job, "plans"); i++)
+        generator->keeps_rate_state |=
+            plans[i].traits.annuitizes && (generator->file_has_rate || generator->stochastic_rates);
 }

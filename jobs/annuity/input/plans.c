@@ -33,13 +33,22 @@ static size_t column_of(const char *field)
     return FIRST_FIELD + i;
 }
 
+static RateLimits limits_of(const PlanField *field)
+{
+    return (RateLimits){0, field->max, field->max_bare ? field->max_bare : field->max};
+}
+
+RateLimits plan_field_limits(const char *field)
+{
+    return limits_of(&PLAN_FIELDS[column_of(field) - FIRST_FIELD]);
+}
+
 static void read_field(Table *table, size_t column, const PlanField *field, Plan *plan)
 {
     void *value = (char *)plan + field->offset;
 
     if (field->type == FIELD_NUMBER) {
-        table_rate(table, column, (RateLimits){0, field->max, field->max_bare ? field->max_bare : field->max},
-                   value);
+        table_rate(table, column, limits_of(field), value);
     } else if (field->type == FIELD_WHOLE) {
         read_int(table, column, 0, (int)field->max, value);
     } else if (field->type == FIELD_CHOICE) {
@@ -88,6 +97,19 @@ static void settle_features(Table *table, Plan *plan)
         table_refuse(table, credit_multiple, "needs a credit_year, the anniversary at which it applies");
 }
 
+static void check_income(Table *table, const Plan *plan)
+{
+    const size_t income_rate = column_of("income_rate");
+
+    if (plan->traits.annuitizes && table_blank(table, income_rate))
+        table_refuse(table, income_rate,
+                     "needs a value for a %s: the yearly income for each unit of the benefit base",
+                     RIDERS[plan->rider].name);
+    else if (!plan->traits.annuitizes && plan->income_rate > 0)
+        table_refuse(table, income_rate, "is for a gmib, and this is a %s; a withdrawal_rate may be meant",
+                     RIDERS[plan->rider].name);
+}
+
 static Plan read_plan(Table *table)
 {
     Plan plan = default_plan(read_rider(table));
@@ -95,6 +117,7 @@ static Plan read_plan(Table *table)
     for (size_t i = 0; i < PLAN_FIELD_COUNT; i++)
         read_field(table, FIRST_FIELD + i, &PLAN_FIELDS[i], &plan);
     settle_features(table, &plan);
+    check_income(table, &plan);
     return plan;
 }
 

@@ -38,6 +38,9 @@ Absence catalogue_check_absence(const Catalogue *catalogue, Table *table, size_t
 /* A CellTest for our riders' names, and the trade's other initials, such as GLWB and GMDB. */
 bool could_be_rider(const char *cell, const void *context);
 
+/* Of a field that is a number. */
+RateLimits plan_field_limits(const char *field);
+
 /* Sets *plan to the one that the cell names, unless it is blank. */
 bool catalogue_lookup(const Catalogue *catalogue, Table *table, size_t column, int *plan);
 

@@ -1,10 +1,12 @@
 #include "jobs/annuity/report/results.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/json.h"
 #include "jobs/annuity/report/fair_fee.h"
 #include "jobs/annuity/report/tally.h"
+#include "jobs/annuity/shifts.h"
 #include "jobs/lib/remarks.h"
 #include "jobs/lib/series.h"
 
@@ -229,6 +231,46 @@ static bool write_cte(const Model *model, const Tally *tally, Sink *out, Error *
     return series_end(series, out, err);
 }
 
+/* Stresses and key rates */
+
+static bool write_stresses(const Model *model, const Tally *tally, Sink *out, Error *err)
+{
+    const size_t rows = arrays_count(model->job, "stresses");
+    if (rows == 0)
+        return true;
+
+    g_autofree const char **all_names = arrays_get_texts(model->job, "stress_names");
+    Series *series = series_begin("stresses", rows);
+    memcpy(series_texts(series, "name"), all_names, rows * sizeof *all_names);
+    for (int value = 0; value < VALUES; value++) {
+        const Estimates estimates = series_estimates(series, VALUE_NAMES[value]);
+
+        for (size_t row = 0; row < rows; row++)
+            estimates_set(estimates, row, tally->stresses[row].values[value], model->scenarios);
+    }
+
+    const Estimates changes = series_estimates(series, "change");
+    for (size_t row = 0; row < rows; row++)
+        estimates_set(changes, row, tally->stresses[row].change, model->scenarios);
+    return series_end(series, out, err);
+}
+
+static bool write_key_rates(const Model *model, const Tally *tally, Sink *out, Error *err)
+{
+    const size_t rows = arrays_count(model->job, "key_rates");
+    if (rows == 0)
+        return true;
+
+    Series *series = series_begin("key_rates", rows);
+    double *times = series_reals(series, "time");
+    const Estimates rhos = series_estimates(series, "rho");
+    for (size_t row = 0; row < rows; row++) {
+        times[row] = ARRAYS_GET(model->job, "key_rates", Bump)[row].up.key.time;
+        estimates_set(rhos, row, tally->key_rates[row].greek, model->scenarios);
+    }
+    return series_end(series, out, err);
+}
+
 /* Cash flows */
 
 static void add_cashflow(Series *series, const Model *model, const Tally *tally, const char *name, int column)
@@ -262,5 +304,6 @@ bool results_write(const Model *model, const Arrays *state, Sink *out, Error *er
     return sink_summary(out, summary_of(model, &tally), err) && write_policies(model, &tally, out, err) &&
            write_plans(model, state, out, err) && write_scenarios(model, &tally, out, err) &&
            write_cte(model, &tally, out, err) && write_cashflows(model, &tally, out, err) &&
+           write_stresses(model, &tally, out, err) && write_key_rates(model, &tally, out, err) &&
            write_excluded(model, out, err);
 }

@@ -4,7 +4,7 @@
 
 void tally_open(const Model *model, Arrays *state)
 {
-    const size_t greeks = arrays_count(model->job, "bumps");
+    const size_t greeks = arrays_count(model->job, "greeks");
     const size_t policies = (size_t)model->policy_count;
 
     ARRAYS_ADD(state, "totals", Totals, 1);
@@ -13,6 +13,8 @@ void tally_open(const Model *model, Arrays *state)
     ARRAYS_ADD(state, "plans", Moments, model->plan_count * VALUES);
     ARRAYS_ADD(state, "cashflows", double, model_cashflow_periods(model) * CASHFLOW_COLUMNS);
     ARRAYS_ADD(state, "greeks", GreekTotals, greeks);
+    ARRAYS_ADD(state, "key_rates", GreekTotals, arrays_count(model->job, "key_rates"));
+    ARRAYS_ADD(state, "stresses", StressTotals, arrays_count(model->job, "stresses"));
     ARRAYS_ADD(state, "policy_greeks", Moments, greeks * policies);
     ARRAYS_ADD(state, "trials", Moments, model->plan_count);
 }
@@ -26,6 +28,8 @@ Tally tally_of(const Arrays *state)
         .plans = ARRAYS_GET(state, "plans", Moments),
         .cashflows = ARRAYS_GET(state, "cashflows", double),
         .greeks = ARRAYS_GET(state, "greeks", GreekTotals),
+        .key_rates = ARRAYS_GET(state, "key_rates", GreekTotals),
+        .stresses = ARRAYS_GET(state, "stresses", StressTotals),
         .policy_greeks = ARRAYS_GET(state, "policy_greeks", Moments),
         .trials = ARRAYS_GET(state, "trials", Moments),
     };
@@ -47,6 +51,7 @@ static const double *add_array(Arrays *state, const char *sum_name, const Arrays
 /* One scenario of a block that has been through every policy. */
 typedef struct Finished {
     const Model *model;
+    const Work *work;
     int scenario;
     size_t stride;
     const double *by_plan; /* these two point at the scenario's own column */
@@ -94,22 +99,58 @@ static void finish_valuation(const Finished *done, const Tally *tally)
     tally->totals->scenarios++;
 }
 
+static double portfolio_value(const Finished *done, int leg, enum Value value)
+{
+    double sum = 0;
+
+    for (int plan = 0; plan < done->model->plan_count; plan++)
+        sum += plan_value(done, leg, plan, value);
+    return sum;
+}
+
 static void finish_greek(const Finished *done, GreekTotals *totals)
 {
-    double net[2] = {0};
+    double greek = 0;
 
-    for (int leg = 0; leg < 2; leg++) {
-        for (int plan = 0; plan < done->model->plan_count; plan++)
-            net[leg] += plan_value(done, leg, plan, VALUE_NET);
-        moments_add(&totals->legs[leg], done->scenario, net[leg]);
+    for (int leg = 0; leg < done->work->legs; leg++) {
+        const double net = portfolio_value(done, leg, VALUE_NET);
+
+        moments_add(&totals->legs[leg], done->scenario, net);
+        greek += done->work->leg_weights[leg] * net;
     }
-    moments_add(&totals->greek, done->scenario, (net[0] - net[1]) / 2);
+    moments_add(&totals->greek, done->scenario, greek);
+}
+
+static void finish_stress(const Finished *done, ScenarioValue base, StressTotals *totals)
+{
+    double sums[VALUES];
+
+    for (enum Value value = 0; value < VALUES; value++) {
+        sums[value] = portfolio_value(done, 0, value);
+        moments_add(&totals->values[value], done->scenario, sums[value]);
+    }
+    moments_add(&totals->change, done->scenario,
+                (sums[VALUE_CLAIMS] - base.claims) - (sums[VALUE_FEES] - base.fees));
 }
 
 static void finish_trial(const Finished *done, Moments *trials)
 {
     for (int plan = 0; plan < done->model->plan_count; plan++)
         moments_add(&trials[plan], done->scenario, plan_value(done, 0, plan, VALUE_NET));
+}
+
+static void finish_scenario(const Finished *done, Pass pass, const Tally *tally)
+{
+    if (pass.purpose == PASS_GREEK)
+        finish_greek(done, &tally->greeks[pass.index]);
+    else if (pass.purpose == PASS_KEY_RATE)
+        finish_greek(done, &tally->key_rates[pass.index]);
+    else if (pass.purpose == PASS_STRESS)
+        finish_stress(done, tally->scenarios[done->scenario], &tally->stresses[pass.index]);
+    else if (done->totals)
+        finish_valuation(done, tally);
+    else
+        finish_trial(done, tally->trials);
 }
 
 static void add_policies(const Model *model, Pass pass, const Shard *shard, const Arrays *partial,
@@ -134,11 +175,11 @@ void tally_add(const Model *model, Pass pass, uint64_t index, const Arrays *part
 {
     const Tally tally = tally_of(state);
     const Shard shard = shard_at(model, index);
-    const size_t stride = (size_t)ARRAYS_GET(partial, "work", Work)->width;
+    const Work *work = ARRAYS_GET(partial, "work", Work);
     const double *by_plan = add_array(state, "block_by_plan", partial, "by_plan");
     const double *totals = NULL;
 
-    if (pass.purpose != PASS_FAIR_FEE)
+    if (pass.purpose == PASS_VALUATION || pass.purpose == PASS_GREEK)
         add_policies(model, pass, &shard, partial, &tally);
     if (pass.purpose == PASS_VALUATION) {
         totals = add_array(state, "block_totals", partial, "totals");
@@ -148,15 +189,14 @@ void tally_add(const Model *model, Pass pass, uint64_t index, const Arrays *part
         return;
 
     for (int i = 0; i < shard.scenarios; i++) {
-        const Finished done = {model, shard.first_scenario + i, stride, by_plan + i,
+        const Finished done = {model,
+                               work,
+                               shard.first_scenario + i,
+                               (size_t)work->width,
+                               by_plan + i,
                                totals ? totals + i : NULL};
 
-        if (totals)
-            finish_valuation(&done, &tally);
-        else if (pass.purpose == PASS_GREEK)
-            finish_greek(&done, &tally.greeks[pass.index]);
-        else
-            finish_trial(&done, tally.trials);
+        finish_scenario(&done, pass, &tally);
     }
     arrays_remove(state, "block_by_plan");
     arrays_remove(state, "block_totals");

@@ -19,8 +19,13 @@ typedef struct Totals {
 
 typedef struct GreekTotals {
     Moments greek;
-    Moments legs[2]; /* pv_net, up and down */
+    Moments legs[MAX_LEGS]; /* pv_net: up, down and perhaps the base */
 } GreekTotals;
+
+typedef struct StressTotals {
+    Moments values[VALUES];
+    Moments change; /* in pv_net */
+} StressTotals;
 
 /* A view of the state's arrays. Policies are in the order of projection. */
 typedef struct Tally {
@@ -30,6 +35,8 @@ typedef struct Tally {
     Moments *plans;    /* [plan][VALUES] */
     double *cashflows; /* [period][CASHFLOW_COLUMNS], summed over scenarios */
     GreekTotals *greeks;
+    GreekTotals *key_rates;
+    StressTotals *stresses;
     Moments *policy_greeks; /* [greek][policy] */
     Moments *trials;        /* by plan: pv_net at the fee being tried */
 } Tally;

@@ -25,7 +25,8 @@ static void save_twisters(Arrays *job, const Settings *settings)
 
 void market_prepare(Arrays *job)
 {
-    static const char *const inputs[] = {"funds", "factor", "forward_rates", "short_ends", "scenario_file"};
+    static const char *const inputs[] = {"funds", "fund_map",   "factor",
+                                         "rates", "short_ends", "scenario_file"};
     Settings *settings = ARRAYS_GET(job, "settings", Settings);
     const uint64_t choices[] = {settings->source == SOURCE_FILE ? 0 : settings->seed, settings->source,
                                 settings->single, (uint64_t)settings->years};
@@ -65,38 +66,88 @@ static Buffer *twister_words(const Model *model, Device *device, const Generator
     return device_buffer_from(device, words, count * sizeof *words);
 }
 
-static void fill(const Model *model, Device *device, const Generator *generator, Buffer *market,
-                 Buffer *draws)
+/* A block that is being made. */
+typedef struct Maker {
+    const Model *model;
+    Device *device;
+    Generator generator;
+    const Buffer *rates;
+    Buffer *market;
+    Buffer *draws; /* may be NULL */
+} Maker;
+
+static Program *program_for(const Maker *maker)
 {
     static const char *const files[] = {"kernels/lib/moments.h", "kernels/annuity/records.h",
-                                        "kernels/annuity/scenarios.cl", NULL};
-    const Settings *settings = model->settings;
-    const DeviceInfo *info = device_info(device);
-    const ProgramSource source = {
-        .files = files, .defines = settings->single ? "#define STORED float" : "#define STORED double"};
-    Program *program = device_program(device, &source);
-    const size_t columns = (size_t)divide_up(generator->scenarios, TILE) * TILE;
-    const Arg record = arg_record(generator, sizeof *generator);
-    const Arg fee_factors = arg_array(model, device, "fee_factors");
-    const Arg forward_rates = arg_array(model, device, "forward_rates");
-    const Arg short_ends = arg_array(model, device, "short_ends");
+                                        "kernels/annuity/draws.cl", "kernels/annuity/scenarios.cl", NULL};
+    g_autofree char *defines =
+        g_strdup_printf("#define STORED %s\n#define MAPPED %d",
+                        maker->model->settings->single ? "float" : "double", maker->model->map != NULL);
 
-    if (settings->source == SOURCE_FILE) {
-        LAUNCH(device, program, "compound_scenarios", ((Grid){columns, info->team}), record, fee_factors,
-               forward_rates, short_ends, arg_array(model, device, "scenario_file"), arg_buffer(market));
+    return device_program(maker->device, &(ProgramSource){.files = files, .defines = defines});
+}
+
+static size_t columns_of(const Maker *maker)
+{
+    return (size_t)divide_up(maker->generator.scenarios, TILE) * TILE;
+}
+
+/* An item for each of so many runs of each scenario. */
+static Grid grid_of(const Maker *maker, int runs)
+{
+    const DeviceInfo *info = device_info(maker->device);
+
+    return (Grid){columns_of(maker) / info->lanes * runs, info->team};
+}
+
+static Arg array(const Maker *maker, const char *name)
+{
+    return arrays_find(maker->model->job, name) ? arg_array(maker->model, maker->device, name)
+                                                : arg_buffer(NULL);
+}
+
+static Buffer *draw_states(const Maker *maker, Program *program, const Buffer *words)
+{
+    const Model *model = maker->model;
+    const Arg record = arg_record(&maker->generator, sizeof maker->generator);
+    Buffer *states = device_buffer(maker->device, columns_of(maker) * model_state_bytes(model));
+
+    LAUNCH(maker->device, program, "draw_states",
+           grid_of(maker, divide_up(model_periods(model), DRAWN_TOGETHER)), record,
+           arg_u64(model->settings->seed), array(maker, "funds"), arg_buffer(maker->rates), arg_buffer(words),
+           arg_buffer(states), arg_buffer(maker->draws));
+    LAUNCH(maker->device, program, "walk_states", grid_of(maker, 1), record, arg_buffer(maker->rates),
+           arg_buffer(states));
+    return states;
+}
+
+static void fill(const Maker *maker)
+{
+    const Model *model = maker->model;
+    Device *device = maker->device;
+    Program *program = program_for(maker);
+    const Arg record = arg_record(&maker->generator, sizeof maker->generator);
+
+    if (model->settings->source == SOURCE_FILE) {
+        LAUNCH(device, program, "compound_scenarios", grid_of(maker, 1), record, array(maker, "funds"),
+               array(maker, "fund_map"), arg_buffer(maker->rates), array(maker, "short_ends"),
+               array(maker, "scenario_file"), arg_buffer(maker->market));
         return;
     }
 
-    Buffer *words = settings->source == SOURCE_TWISTER ? twister_words(model, device, generator) : NULL;
-    LAUNCH(device, program, "draw_scenarios", ((Grid){columns / info->lanes, info->team}), record,
-           arg_u64(settings->seed), arg_array(model, device, "funds"), fee_factors,
-           arg_array(model, device, "factor"), forward_rates, short_ends, arg_buffer(words),
-           arg_buffer(market), arg_buffer(draws));
+    Buffer *words =
+        model->settings->source == SOURCE_TWISTER ? twister_words(model, device, &maker->generator) : NULL;
+    Buffer *states = state_rows(maker->generator) > 0 ? draw_states(maker, program, words) : NULL;
+    LAUNCH(device, program, "draw_scenarios", grid_of(maker, divide_up(model->steps, DRAWN_TOGETHER)), record,
+           arg_u64(model->settings->seed), array(maker, "funds"), array(maker, "fund_map"),
+           arg_buffer(maker->rates), array(maker, "short_ends"), array(maker, "factor"), arg_buffer(words),
+           arg_buffer(states), arg_buffer(maker->market), arg_buffer(maker->draws));
     device_release(device, words);
+    device_release(device, states);
 }
 
-Buffer *market_block(const Model *model, Device *device, int first_scenario, int scenarios, Bump bump,
-                     int sign)
+Buffer *market_block(const Model *model, Device *device, int first_scenario, int scenarios,
+                     const Shift *shift, const Buffer *rates)
 {
     Generator generator = model->settings->generator;
     struct sha256_ctx hash;
@@ -104,18 +155,21 @@ Buffer *market_block(const Model *model, Device *device, int first_scenario, int
 
     generator.first_scenario = first_scenario;
     generator.scenarios = scenarios;
-    generator.rate_shift += sign * bump.rate;
-    generator.volatility_shift += sign * bump.volatility;
+    generator.volatility_shift += shift->volatility;
 
     sha256_init(&hash);
     sha256_update(&hash, sizeof(Digest), (const uint8_t *)&model->settings->market_key);
     sha256_update(&hash, sizeof generator, (const uint8_t *)&generator);
+    if (shift_moves_rates(shift)) {
+        sha256_update(&hash, sizeof shift->rate, (const uint8_t *)&shift->rate);
+        sha256_update(&hash, sizeof shift->key, (const uint8_t *)&shift->key);
+    }
 
     const Digest key = digest_finish(&hash);
     const size_t bytes = model_scenario_bytes(model) * divide_up(scenarios, TILE) * TILE;
     Buffer *market = device_resident(device, &key, bytes, &fresh);
     if (fresh)
-        fill(model, device, &generator, market, NULL);
+        fill(&(Maker){model, device, generator, rates, market, NULL});
     return market;
 }
 
@@ -126,6 +180,7 @@ Buffer *market_tile(const Model *model, Device *device, int scenario, Buffer *dr
 
     generator.first_scenario = scenario / TILE * TILE;
     generator.scenarios = TILE;
-    fill(model, device, &generator, market, draws);
+    fill(&(Maker){model, device, generator, device_upload(device, arrays_find(model->job, "rates")), market,
+                  draws});
     return market;
 }

@@ -1,22 +1,22 @@
 /* Scenarios on the device. */
 #pragma once
 
-#include "jobs/annuity/model.h"
+#include "jobs/annuity/shifts.h"
 
 /* For `prepare`, once the block width is known: sets market_key, and saves a twister for each block. */
 void market_prepare(Arrays *job);
 
-/* The block that starts at that scenario, with rates and volatilities moved by `sign` times the bump. It is
- * made only if no earlier shard or job has left it on the device. */
-Buffer *market_block(const Model *model, Device *device, int first_scenario, int scenarios, Bump bump,
-                     int sign);
+/* The block that starts at that scenario, under the shift, which gave these `rates`. It is made only if no
+ * earlier shard or job has left it on the device. */
+Buffer *market_block(const Model *model, Device *device, int first_scenario, int scenarios,
+                     const Shift *shift, const Buffer *rates);
 
 /* The tile that holds the scenario. With built-in scenarios, its draws go to `draws`, tiled. */
 Buffer *market_tile(const Model *model, Device *device, int scenario, Buffer *draws);
 
 static inline int market_draw_rows(const Model *model)
 {
-    return REGIME_DRAWS + model->fund_count * FUND_DRAWS;
+    return SHARED_DRAWS + model->fund_count * FUND_DRAWS;
 }
 
 /* The job's array of that name, resident. */

@@ -1,9 +1,9 @@
 /* Yearly rates by age, from wherever they come. */
 #pragma once
 
-#include <stdbool.h>
+#include <math.h>
 
-#include "kernels/annuity/records.h"
+#include "jobs/annuity/lives.h"
 
 typedef enum RateKind {
     DEATH_RATES,
@@ -11,11 +11,26 @@ typedef enum RateKind {
 } RateKind;
 
 typedef struct AgeRates {
-    double rate[AGES]; /* NAN where there is none */
+    double rate[AGES]; /* NAN where there is none; a scale by year has its last year's */
     int first;
     int last;
+
+    /* Any select rates that go with death rates, or a scale's rates by calendar year. It has no columns if
+     * there are none. */
+    RateGrid grid;
 
     /* What a download says of itself. */
     bool by_nearest_birthday;
     bool of_other_sex;
 } AgeRates;
+
+/* Gives the grid these columns, with no rates in them. */
+static inline void grid_open(RateGrid *grid, int first_column, int columns)
+{
+    grid->first_column = first_column;
+    grid->columns = columns;
+    for (int age = 0; age < AGES; age++) {
+        for (int column = 0; column < columns; column++)
+            grid->rate[age][column] = NAN;
+    }
+}

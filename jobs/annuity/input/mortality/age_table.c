@@ -1,6 +1,8 @@
 #include "jobs/annuity/input/mortality/age_table.h"
 
+#include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -81,12 +83,59 @@ static bool read_rows(const Source *source, Table *table, AgeRates rates[SEXES])
 
         if (valid && seen[age])
             return table_refuse(table, AGE,
-                                "%d has a rate already; a select table cannot be used, and each sex "
+                                "%d has a rate already; select rates must come as a download, and each sex "
                                 "needs a column of its own",
                                 age);
         seen[age] |= valid;
         for (int sex = source->first_sex; valid && sex <= source->last_sex; sex++)
             valid = read_rate(source, table, columns[sex], &rates[sex].rate[age]);
+    }
+    return table_finish(table);
+}
+
+/* The calendar year that heads a column, as in 2036 or 2036+, or 0. */
+static int year_of_column(const Table *table, size_t column)
+{
+    const char *header = table_header(table, column);
+
+    return g_regex_match_simple("^(19|2[01])\\d\\d ?\\+?$", header, G_REGEX_RAW, 0)
+               ? (int)strtol(header, NULL, 10)
+               : 0;
+}
+
+/* Opens the grid, if a scale has columns for years in place of one of rates. */
+static bool find_years(const Table *table, int sex, RateGrid *grid)
+{
+    int first = INT_MAX;
+    int last = 0;
+
+    for (size_t i = COLUMNS; i < table_width(table); i++) {
+        const int year = year_of_column(table, i);
+
+        first = year ? MIN(first, year) : first;
+        last = MAX(last, year);
+    }
+    if (last == 0 || last - first >= GRID_COLUMNS || table_has(table, RATE) || table_has(table, MALE + sex))
+        return false;
+    grid_open(grid, first, last - first + 1);
+    return true;
+}
+
+static bool read_rows_by_year(Table *table, RateGrid *grid)
+{
+    while (table_next(table)) {
+        int age = 0;
+        bool valid = read_int(table, AGE, 0, MAX_AGE, &age);
+
+        for (size_t i = COLUMNS; valid && i < table_width(table); i++) {
+            const int year = year_of_column(table, i);
+            if (year == 0)
+                continue;
+
+            double *rate = &grid->rate[age][year - grid->first_column];
+            valid = isnan(*rate) ? table_rate(table, i, IMPROVEMENT_LIMITS, rate)
+                                 : table_refuse(table, i, "age %d has a rate for this year already", age);
+        }
     }
     return table_finish(table);
 }
@@ -125,6 +174,8 @@ static bool read_plain(const Source *source, const json_t *value, AgeRates rates
     };
     g_autoptr(Table) table =
         table_open(source->draft->spec, value, source->pointer, &layout, source->draft->err);
+    if (table && !of_deaths && find_years(table, source->first_sex, &rates[source->first_sex].grid))
+        return read_rows_by_year(table, &rates[source->first_sex].grid);
     return table && read_rows(source, table, rates);
 }
 
@@ -145,6 +196,62 @@ static bool read_any(const Source *source, AgeRates rates[SEXES])
     }
     return outcome == DOWNLOAD_READ;
 }
+
+/* Grids */
+
+static int count_rates(const RateGrid *grid, int age)
+{
+    int count = 0;
+
+    for (int column = 0; column < grid->columns; column++)
+        count += !isnan(grid->rate[age][column]);
+    return count;
+}
+
+/* An issue age among others that has no select rates would take the ultimate ones, which are far higher. */
+static bool check_select(const Source *source, const RateGrid *select)
+{
+    int previous = -1;
+
+    for (int age = 0; age < AGES; age++) {
+        if (count_rates(select, age) == 0)
+            continue;
+        if (previous >= 0 && previous < age - 1)
+            return refuse(
+                source->draft->err, source->pointer,
+                "has select rates for issue ages %d and %d but none between; fill them in, or choose the "
+                "ultimate rates with `part`",
+                previous, age);
+        previous = age;
+    }
+    return true;
+}
+
+/* Also gives each age its last year's rate, by which the scale's ends are found. */
+static bool check_years(const Source *source, AgeRates *scale)
+{
+    const RateGrid *grid = &scale->grid;
+
+    for (int age = 0; age < AGES; age++) {
+        const bool has_age = count_rates(grid, age) > 0;
+
+        for (int column = 0; has_age && column < grid->columns; column++) {
+            scale->rate[age] = grid->rate[age][column];
+            if (isnan(scale->rate[age]))
+                return refuse(source->draft->err, source->pointer,
+                              "has a gap: there is no rate for age %d in %d", age,
+                              grid->first_column + column);
+        }
+    }
+    return true;
+}
+
+static bool check_grid(const Source *source, AgeRates *rates)
+{
+    return source->kind == DEATH_RATES ? check_select(source, &rates->grid) : check_years(source, rates);
+}
+
+/* Rates by age */
 
 static bool find_ends(const Source *source, AgeRates *rates)
 {
@@ -168,6 +275,10 @@ static bool make_chances(const Source *source, AgeRates *rates)
     for (int age = rates->first; age <= rates->last; age++) {
         highest = fmax(highest, rates->rate[age]);
         rates->rate[age] /= source->per;
+    }
+    for (int age = 0; age < AGES; age++) {
+        for (int column = 0; column < rates->grid.columns; column++)
+            rates->grid.rate[age][column] /= source->per;
     }
     return source->per == 1 || highest > 1 ||
            refuse(source->draft->err, source->pointer,
@@ -220,7 +331,7 @@ bool age_table_read(Draft *draft, const char *field, RateKind kind, int sex, Age
 
     bool valid = read_any(&source, rates);
     for (int i = source.first_sex; valid && i <= source.last_sex; i++)
-        valid = find_ends(&source, &rates[i]) && make_chances(&source, &rates[i]) &&
-                (kind != DEATH_RATES || check_shape(&source, &rates[i]));
+        valid = check_grid(&source, &rates[i]) && find_ends(&source, &rates[i]) &&
+                make_chances(&source, &rates[i]) && (kind != DEATH_RATES || check_shape(&source, &rates[i]));
     return valid;
 }

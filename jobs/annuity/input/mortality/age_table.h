@@ -1,5 +1,5 @@
-/* One of the tables in `mortality`: a plain one of `age` with `rate`, or with `male` and `female`; or a
- * download. */
+/* One of the tables in `mortality`: a plain one of `age` with `rate`, with `male` and `female`, or for a
+ * scale with calendar years; or a download. */
 #pragma once
 
 #include "jobs/annuity/input/draft.h"

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "jobs/annuity/lives.h"
 #include "jobs/lib/remarks.h"
 
 /* The share of a policy's lives that may be left when it is cut off. */
@@ -13,9 +14,9 @@ enum {
     OLDEST = 120
 };
 
-/* The chance of living from the valuation to each later age, with no lapses. */
+/* A life's chance of lasting so many years from the valuation, with no lapses. */
 typedef struct Survival {
-    double to[SEXES][AGES][AGES + 1]; /* [sex][age at valuation][age] */
+    double after[AGES + 1];
 } Survival;
 
 /* The policies that a setting ends early. */
@@ -26,19 +27,17 @@ typedef struct Cut {
     int enough;        /* the setting that would end none */
 } Cut;
 
+/* For each of the job's lives. */
 static Survival *survival_of(const Draft *draft)
 {
-    const Mortality *mortality = ARRAYS_GET(draft->job, "mortality", Mortality);
-    Survival *survival = g_new0(Survival, 1);
+    const Life *lives = ARRAYS_GET(draft->job, "lives", Life);
+    const size_t count = arrays_count(draft->job, "lives");
+    Survival *survival = g_new(Survival, count);
 
-    for (int sex = 0; sex < SEXES; sex++) {
-        for (int now = 0; now < AGES; now++) {
-            double *to = survival->to[sex][now];
-
-            to[now] = 1;
-            for (int age = now; age < AGES; age++)
-                to[age + 1] = to[age] * (1 - yearly_death_rate(draft->settings, mortality, sex, now, age));
-        }
+    for (size_t i = 0; i < count; i++) {
+        survival[i].after[0] = 1;
+        for (int year = 0; year < AGES; year++)
+            survival[i].after[year + 1] = survival[i].after[year] * exp(-lives[i].forces[year]);
     }
     return survival;
 }
@@ -47,12 +46,16 @@ static double chance_of_reaching(const Draft *draft, const Survival *survival, c
 {
     const int now = age_at_valuation(policy, draft->steps_per_year);
 
-    return survival->to[policy->female][now][MAX(age, now)];
+    return survival[policy->life].after[MAX(age - now, 0)];
 }
 
-/* The age at which the last step ends, rounded up. */
+/* The age at which the last step ends, rounded up; or that at which the income that it buys does. */
 static int final_age(const Draft *draft, const Policy *policy)
 {
+    const Plan *plan = &ARRAYS_GET(draft->job, "plans", Plan)[policy->plan];
+
+    if (plan->traits.annuitizes && policy_reaches_term(policy))
+        return draft->max_age;
     return policy->issue_age + divide_up(policy->elapsed + policy->steps, draft->steps_per_year);
 }
 
@@ -115,9 +118,10 @@ bool cutoffs_check(Draft *draft, const MortalitySources *sources)
     Cut by_age = {0};
 
     for (const Policy *policy = policies; policy < end; policy++) {
-        const int term_age = policy->issue_age + policy->term_years;
+        const int term_age = policy->issue_age + divide_up(policy->term_months, 12);
         const int whole_steps =
-            (MIN(term_age, draft->max_age) - policy->issue_age) * draft->steps_per_year - policy->elapsed;
+            MIN(policy->term_step, (draft->max_age - policy->issue_age) * draft->steps_per_year) -
+            policy->elapsed;
         const int age_reached = policy->issue_age + (policy->elapsed + policy->steps) / draft->steps_per_year;
         const double alive = chance_of_reaching(draft, survival, policy, age_reached);
 
@@ -126,7 +130,7 @@ bool cutoffs_check(Draft *draft, const MortalitySources *sources)
         if (policy->steps < whole_steps)
             add_to_cut(&by_years, &plans[policy->plan], policy, alive,
                        MIN(divide_up(whole_steps, draft->steps_per_year), OLDEST));
-        else if (draft->max_age < term_age)
+        else if (!policy_reaches_term(policy))
             add_to_cut(&by_age, &plans[policy->plan], policy, alive, MIN(term_age, OLDEST));
     }
     warn_of_cut(draft, "years", draft->settings->years, by_years);

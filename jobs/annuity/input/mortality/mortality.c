@@ -1,6 +1,7 @@
 #include "jobs/annuity/input/mortality/mortality.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/json.h"
 #include "jobs/annuity/input/mortality/age_table.h"
@@ -35,7 +36,7 @@ static bool read_makeham(Draft *draft, json_t *spec, Mortality *mortality, Morta
 static bool read_table(Draft *draft, const char *field, int whose, Mortality *mortality,
                        MortalitySources *sources)
 {
-    AgeRates tables[SEXES] = {0};
+    g_autofree AgeRates *tables = g_new0(AgeRates, SEXES);
 
     if (!age_table_read(draft, field, DEATH_RATES, whose, tables))
         return false;
@@ -47,6 +48,8 @@ static bool read_table(Draft *draft, const char *field, int whose, Mortality *mo
         sources->by_nearest_birthday |= tables[sex].by_nearest_birthday;
         for (int age = tables[sex].first; age < AGES; age++)
             mortality->rate[sex][age] = age <= tables[sex].last ? tables[sex].rate[age] : 1;
+        if (tables[sex].grid.columns > 0)
+            ARRAYS_COPY(draft->job, SELECT_ARRAYS[sex], &tables[sex].grid, 1);
     }
     return true;
 }
@@ -71,14 +74,31 @@ static bool read_base_rates(Draft *draft, json_t *spec, Mortality *mortality, Mo
 
 /* Improvement */
 
-/* Past the scale's end, its last rate goes on. */
+/* A scale by calendar year counts from the table's. No holder is below its first age. */
+static bool keep_scale(Draft *draft, const json_t *spec, int sex, const AgeRates *scale)
+{
+    const int table_year = (int)json_get_integer(spec, "table_year");
+    RateGrid *grid = ARRAYS_ADD(draft->job, SCALE_ARRAYS[sex], RateGrid, 1);
+
+    *grid = scale->grid;
+    for (int age = 0; age < AGES; age++)
+        memcpy(grid->rate[age], scale->grid.rate[CLAMP(age, scale->first, scale->last)], sizeof *grid->rate);
+    if (!table_year)
+        return refuse(draft->err, "/params/mortality/table_year",
+                      "is required, since `%s` goes by calendar year", IMPROVEMENT_FIELDS[sex]);
+    return table_year + 1 >= grid->first_column ||
+           refuse(draft->err, "/params/mortality/table_year", "is %d, but `%s` has no rates before %d",
+                  table_year, IMPROVEMENT_FIELDS[sex], grid->first_column);
+}
+
+/* Past the scale's last age, that age's rates go on. */
 static bool read_improvement(Draft *draft, const json_t *spec, int sex, double rates[AGES],
                              Coverage *coverage)
 {
     const char *field = IMPROVEMENT_FIELDS[sex];
     const json_t *value = json_object_get(spec, field);
     g_autofree char *pointer = json_pointer_to(POINTER, field);
-    AgeRates tables[SEXES] = {0};
+    g_autofree AgeRates *tables = g_new0(AgeRates, SEXES);
     AgeRates *table = &tables[sex];
 
     if (!value)
@@ -89,6 +109,8 @@ static bool read_improvement(Draft *draft, const json_t *spec, int sex, double r
         return false;
 
     *coverage = (Coverage){field, table->first, table->last, table->of_other_sex};
+    if (table->grid.columns > 0)
+        return keep_scale(draft, spec, sex, table);
     for (int age = table->first; age < AGES; age++)
         rates[age] = table->rate[MIN(age, table->last)];
     return true;
@@ -103,15 +125,25 @@ static bool are_equal(const double a[AGES], const double b[AGES])
     return true;
 }
 
-static bool improves(const Mortality *mortality, int sex)
+static bool improves(const Arrays *job, int sex)
 {
     static const double none[AGES];
 
-    return !are_equal(mortality->improvement[sex], none);
+    return arrays_find(job, SCALE_ARRAYS[sex]) ||
+           !are_equal(ARRAYS_GET(job, "mortality", Mortality)->improvement[sex], none);
+}
+
+static bool grids_differ(const Arrays *job, const char *const names[SEXES])
+{
+    const Array *male = arrays_find(job, names[0]);
+    const Array *female = arrays_find(job, names[1]);
+
+    return male && female ? memcmp(array_digest(male), array_digest(female), sizeof(Digest)) != 0
+                          : male != female;
 }
 
 /* A table is of some year, and a law is taken to be of the valuation's. */
-static bool read_improvement_years(Draft *draft, const json_t *spec, const Mortality *mortality)
+static bool read_improvement_years(Draft *draft, const json_t *spec)
 {
     const bool has_years = json_object_get(spec, "improvement_years");
     const int table_year = (int)json_get_integer(spec, "table_year");
@@ -119,6 +151,7 @@ static bool read_improvement_years(Draft *draft, const json_t *spec, const Morta
     const int years = table_year ? draft->valuation.year - table_year : stated;
 
     draft->settings->improvement_years = years;
+    draft->settings->table_year = table_year;
     if (table_year && draft->valuation.year == 0)
         return refuse(draft->err, "/params/valuation_date", "is required, since mortality has a table_year");
     if (years < 0 || years > MAX_AGE)
@@ -129,7 +162,7 @@ static bool read_improvement_years(Draft *draft, const json_t *spec, const Morta
                       "is %d, but table_year is %d years before the valuation; give one of them", stated,
                       years);
     if (!has_years && !table_year && !json_object_get(spec, "makeham") &&
-        (improves(mortality, 0) || improves(mortality, 1)))
+        (improves(draft->job, 0) || improves(draft->job, 1)))
         return refuse(
             draft->err, POINTER,
             "improves a table, but does not say from when; give table_year, or improvement_years up to "
@@ -138,19 +171,6 @@ static bool read_improvement_years(Draft *draft, const json_t *spec, const Morta
 }
 
 /* The whole */
-
-static void tabulate(Draft *draft, const Mortality *mortality)
-{
-    double *rates = ARRAYS_ADD(draft->job, "death_rates", double, SEXES *AGES *AGES);
-
-    for (int sex = 0; sex < SEXES; sex++) {
-        for (int now = 0; now < AGES; now++) {
-            for (int age = now; age < AGES; age++)
-                rates[(sex * AGES + now) * AGES + age - now] = step_rate(
-                    yearly_death_rate(draft->settings, mortality, sex, now, age), draft->steps_per_year);
-        }
-    }
-}
 
 bool mortality_read(Draft *draft, MortalitySources *sources)
 {
@@ -166,14 +186,15 @@ bool mortality_read(Draft *draft, MortalitySources *sources)
     bool valid = read_base_rates(draft, spec, mortality, sources);
     for (int sex = 0; sex < SEXES; sex++)
         valid &= read_improvement(draft, spec, sex, mortality->improvement[sex], &sources->improvement[sex]);
-    if (!valid || !read_improvement_years(draft, spec, mortality))
+    if (!valid || !read_improvement_years(draft, spec))
         return false;
 
-    const bool rates_differ = !are_equal(mortality->rate[0], mortality->rate[1]);
+    const bool rates_differ =
+        !are_equal(mortality->rate[0], mortality->rate[1]) || grids_differ(draft->job, SELECT_ARRAYS);
     sources->has_tables_by_sex = rates_differ && sources->rates[0].field && sources->rates[1].field;
-    sources->differs_by_sex =
-        rates_differ || !are_equal(mortality->improvement[0], mortality->improvement[1]);
-    tabulate(draft, mortality);
+    sources->differs_by_sex = rates_differ ||
+                              !are_equal(mortality->improvement[0], mortality->improvement[1]) ||
+                              grids_differ(draft->job, SCALE_ARRAYS);
     return true;
 }
 
@@ -195,7 +216,13 @@ static void warn_of_other_sex(Draft *draft, Coverage coverage, int sex)
                      coverage.field, SEX_NAMES[!sex], SEX_NAMES[sex]);
 }
 
-static bool check_sex(Draft *draft, const MortalitySources *sources, int sex, int youngest)
+/* The least ages of one sex's holders at which each table is needed; AGES if there are none. */
+typedef struct Youngest {
+    int at_all;
+    int past_select;
+} Youngest;
+
+static bool check_sex(Draft *draft, const MortalitySources *sources, int sex, Youngest youngest)
 {
     g_autofree char *pointer = json_pointer_to(POINTER, SEX_NAMES[sex]);
 
@@ -203,28 +230,34 @@ static bool check_sex(Draft *draft, const MortalitySources *sources, int sex, in
         return refuse(draft->err, pointer,
                       "is required, since there are %s policyholders; `table` serves both sexes",
                       SEX_NAMES[sex]);
-    if (!sources->improvement[sex].field && improves(ARRAYS_GET(draft->job, "mortality", Mortality), !sex))
+    if (!sources->improvement[sex].field && improves(draft->job, !sex))
         remarks_warn(
             draft->job,
             "`mortality.%s` is given, but %s death rates do not improve. Give `%s` too, even if it is 0.",
             IMPROVEMENT_FIELDS[!sex], SEX_NAMES[sex], IMPROVEMENT_FIELDS[sex]);
     warn_of_other_sex(draft, sources->rates[sex], sex);
     warn_of_other_sex(draft, sources->improvement[sex], sex);
-    return check_start(draft, sources->rates[sex], youngest) &&
-           check_start(draft, sources->improvement[sex], youngest);
+    return check_start(draft, sources->rates[sex], youngest.past_select) &&
+           check_start(draft, sources->improvement[sex], youngest.at_all);
 }
 
 bool mortality_check_holders(Draft *draft, const MortalitySources *sources)
 {
-    const Policy *policies = ARRAYS_GET(draft->job, "policies", Policy);
-    const size_t count = arrays_count(draft->job, "policies");
-    int youngest[SEXES] = {AGES, AGES};
+    const Holder *holders = ARRAYS_GET(draft->job, "holders", Holder);
+    Youngest youngest[SEXES] = {{AGES, AGES}, {AGES, AGES}};
     bool valid = true;
 
-    for (const Policy *policy = policies; policy < policies + count; policy++)
-        youngest[policy->female] =
-            MIN(youngest[policy->female], age_at_valuation(policy, draft->steps_per_year));
+    for (size_t i = 0; i < arrays_count(draft->job, "holders"); i++) {
+        const RateGrid *select = grid_named(draft->job, SELECT_ARRAYS[holders[i].female]);
+        Youngest *own = &youngest[holders[i].female];
+        int age = holders[i].age;
+
+        own->at_all = MIN(own->at_all, age);
+        while (!isnan(select_rate(select, holders[i], age)))
+            age++;
+        own->past_select = MIN(own->past_select, age);
+    }
     for (int sex = 0; sex < SEXES; sex++)
-        valid &= youngest[sex] == AGES || check_sex(draft, sources, sex, youngest[sex]);
+        valid &= youngest[sex].at_all == AGES || check_sex(draft, sources, sex, youngest[sex]);
     return valid;
 }

@@ -1,4 +1,4 @@
-/* Death rates by sex and age, and from them the rate of every step that a policy can take. */
+/* The tables of death rates and of their improvement. */
 #pragma once
 
 #include "jobs/annuity/input/draft.h"
@@ -19,8 +19,8 @@ typedef struct MortalitySources {
     bool has_tables_by_sex;   /* both are given, and differ */
 } MortalitySources;
 
-/* Adds "mortality" and "death_rates". */
+/* Adds "mortality", and the grids of lives.h. */
 MUST_CHECK bool mortality_read(Draft *draft, MortalitySources *sources);
 
-/* Refuses tables that are missing for some policyholder, or start too late. Needs the policies. */
+/* Refuses tables that are missing for some policyholder, or start too late. Needs the holders. */
 MUST_CHECK bool mortality_check_holders(Draft *draft, const MortalitySources *sources);

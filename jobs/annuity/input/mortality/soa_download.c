@@ -11,25 +11,21 @@
 
 enum {
     MAX_DOWNLOAD_BYTES = 16 << 20,
-    MAX_AGE_BYTES = 100,
-    MAX_LISTED_PARTS = 8
+    MAX_PARTS = 1000
 };
 
-static const char NOT_BY_AGE[] =
-    "is not a table by age alone, as a select or generational one is not; choose "
-    "its ultimate rates with `part`, or give them as `age`, `rate`";
-
 typedef struct Download {
-    DownloadRequest *request;
-    int wanted_part;
-    int part; /* that is being read, from 1; 0 in the notes above the first */
-    GString *parts;
-    size_t rows;
+    RateKind kind;
+    GArray *parts;
+    PartFaults faults;
     char *fault;
 
-    bool in_rates;           /* of a CSV file's part */
-    int axes;                /* of an XTbML file's part */
-    char age[MAX_AGE_BYTES]; /* of the XTbML element in hand */
+    GArray *columns; /* the headers of a CSV file's part, once its rates have begun */
+
+    /* Of the XTbML element in hand. A part may declare two axes and list only ages, for its one duration. */
+    double outer;
+    double inner;
+    double least_column;
 } Download;
 
 G_GNUC_PRINTF(2, 3)
@@ -55,35 +51,34 @@ static double download_number(const char *text)
     return readings.valid[mark] ? readings.value[mark] : NAN;
 }
 
-static bool is_wanted(const Download *download)
+static void begin_part(Download *download)
 {
-    return MAX(download->part, 1) == MAX(download->wanted_part, 1);
+    if (download->parts->len == MAX_PARTS)
+        set_fault(download, "holds more than %d tables", MAX_PARTS);
+    parts_add(download->parts);
+    g_array_set_size(download->columns, 0);
+    download->outer = NAN;
 }
 
-static void take_rate(Download *download, const char *age_text, const char *rate_text)
+/* A file of one table need not announce it. */
+static Part *present_part(Download *download)
 {
-    const double age = download_number(age_text);
-    const double rate = download_number(rate_text);
-    const double min_rate = download->request->kind == IMPROVEMENT_RATES ? -1 : 0;
-    double *rates = download->request->rates->rate;
+    if (download->parts->len == 0)
+        begin_part(download);
+    return &g_array_index(download->parts, Part, download->parts->len - 1);
+}
 
-    if (!*rate_text || age > MAX_AGE)
-        return;
-    if (!(age >= 0 && age == floor(age)))
-        set_fault(download, "the age must be a whole number");
-    else if (!(rate >= min_rate && rate <= download->request->max_rate))
-        set_fault(download, "the rate must be a number from %g to %g", min_rate, download->request->max_rate);
-    else if (!isnan(rates[(int)age]))
-        set_fault(download, "this age has a rate already");
-    else
-        rates[(int)age] = rate;
-    download->rows++;
+static void take_rate(Download *download, double age, double column, const char *text, size_t place)
+{
+    const PartCell cell = {age, column, download_number(text), place};
+
+    if (*text)
+        g_array_append_val(present_part(download)->cells, cell);
 }
 
 static void take_scaling(Download *download, const char *factor)
 {
-    if (*factor && download_number(factor) != 0)
-        set_fault(download, "its rates are scaled; give them as `age`, `rate`");
+    present_part(download)->is_scaled |= *factor && download_number(factor) != 0;
 }
 
 /* The library also holds rates of disability, lapse and accident. */
@@ -91,7 +86,7 @@ static void take_content_type(Download *download, const char *type)
 {
     const bool is_scale = strstr(type, "Projection Scale") || strstr(type, "Improvement");
     const bool is_deaths = !is_scale && g_regex_match_simple("Mortality|CSO|Life", type, G_REGEX_RAW, 0);
-    const bool wants_scale = download->request->kind == IMPROVEMENT_RATES;
+    const bool wants_scale = download->kind == IMPROVEMENT_RATES;
 
     if (is_scale && !wants_scale)
         set_fault(download, "is an improvement scale, not death rates; give it as `male_improvement` or "
@@ -104,27 +99,29 @@ static void take_content_type(Download *download, const char *type)
                   wants_scale ? "an improvement scale" : "death rates");
 }
 
-static bool mentions(const char *text, const char *pattern)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
+/* That above the first part is of the whole file. */
 static void take_description(Download *download, const char *text)
 {
-    const bool of_males = mentions(text, "\\bmales?\\b");
-    const bool of_females = mentions(text, "\\bfemales?\\b");
-
-    if (download->part > 0 && download->part <= MAX_LISTED_PARTS)
-        g_string_append_printf(download->parts, "; %d is \"%.100s\"", download->part, text);
-    if (download->part == 0 || !is_wanted(download))
-        return;
-    if (of_males != of_females && !mentions(text, "blend|unisex"))
-        download->request->sex = of_males ? OF_MALES : OF_FEMALES;
-    download->request->rates->by_nearest_birthday =
-        mentions(text, "nearest birthday|\\bANB\\b") && !mentions(text, "last birthday|\\bALB\\b");
+    if (download->parts->len > 0 && !present_part(download)->description)
+        present_part(download)->description = g_strdup(text);
 }
 
-/* CSV: notes, and for each part "Table #", more notes, "Row\Column,1", and an age and a rate on each row */
+/* CSV: notes, and for each part "Table #", more notes, "Row\Column" with its columns, and a row for each age
+ */
+
+/* Whatever follows the numbers is the user's notes. */
+static void take_columns(Download *download, const CellRow *row)
+{
+    Part *part = present_part(download);
+
+    g_array_set_size(download->columns, 0);
+    for (size_t i = 1; i == 1 || (i < row->count && !isnan(download_number(row->cells[i]))); i++) {
+        const double column = i < row->count ? download_number(row->cells[i]) : NAN;
+        g_array_append_val(download->columns, column);
+    }
+    if (download->columns->len > 1)
+        part->axes = MAX(part->axes, 2);
+}
 
 static void take_row(Download *download, const CellRow *row)
 {
@@ -132,22 +129,20 @@ static void take_row(Download *download, const CellRow *row)
     const char *value = row->count > 1 ? row->cells[1] : "";
 
     if (g_str_has_prefix(label, "Table #")) {
-        download->part++;
-        download->in_rates = false;
+        begin_part(download);
     } else if (strcmp(label, "Content Type:") == 0) {
         take_content_type(download, value);
     } else if (strcmp(label, "Table Description:") == 0) {
         take_description(download, value);
-    } else if (!is_wanted(download)) {
-        return;
-    } else if (download->in_rates) {
-        take_rate(download, label, value);
+    } else if (download->columns->len > 0) {
+        for (size_t i = 1; i < row->count && i <= download->columns->len; i++)
+            take_rate(download, download_number(label), g_array_index(download->columns, double, i - 1),
+                      row->cells[i], row->number);
     } else if (strcmp(label, "Row\\Column") == 0) {
-        if (row->width > 2 && !isnan(download_number(row->cells[2]))) /* Anything else is the user's notes. */
-            set_fault(download, NOT_BY_AGE);
-        download->in_rates = true;
-    } else if (g_str_has_suffix(label, "->id:") && g_ascii_strcasecmp(value, "Age") != 0) {
-        set_fault(download, NOT_BY_AGE);
+        take_columns(download, row);
+    } else if (g_str_has_suffix(label, "->id:")) {
+        for (size_t i = 1; i < row->count && *row->cells[i]; i++)
+            part_add_axis(present_part(download), row->cells[i]);
     } else if (strcmp(label, "Scaling Factor:") == 0) {
         take_scaling(download, value);
     }
@@ -166,12 +161,9 @@ static bool has_download_header(const CellReader *cells)
     return false;
 }
 
-/* `place` is "row" or "line". */
-static DownloadOutcome refuse_at(const char *pointer, const char *place, size_t number, const char *cause,
-                                 Error *err)
+static DownloadOutcome refuse_at(const Download *download, size_t place, const char *cause)
 {
-    refuse(err, pointer, "%s %zu: %s", place, number, cause);
-    error_locate(err, place, json_integer((json_int_t)number));
+    refuse_place(download->faults, place, "%s", cause);
     return DOWNLOAD_REFUSED;
 }
 
@@ -187,24 +179,33 @@ static DownloadOutcome read_csv(Download *download, Spec *spec, const json_t *va
     while (cells && (row = cells_next(cells, err))) {
         take_row(download, row);
         if (download->fault)
-            return refuse_at(pointer, "row", row->number, download->fault, err);
+            return refuse_at(download, row->number, download->fault);
     }
     return cells && error_count(err) == faults ? DOWNLOAD_READ : DOWNLOAD_REFUSED;
 }
 
-/* XTbML: for each part a <Table>, with one <AxisDef id="Age"> and then <Y t="AGE">RATE</Y> for each age */
+/* XTbML: for each part a <Table>, with an <AxisDef> for each axis. Then come <Y t="AGE">RATE</Y>, or with
+ * two axes <Y t="COLUMN">RATE</Y> within <Axis t="AGE">. */
+
+static double position_of(const Xml *xml)
+{
+    g_autofree char *text = g_strdup(xml_attribute(xml, "t"));
+
+    return download_number(cell_trim(text));
+}
 
 static void open_element(Xml *xml, const char *name, void *context)
 {
     Download *download = context;
 
     if (strcmp(name, "Table") == 0)
-        download->part++;
-    if (strcmp(name, "Y") == 0)
-        g_strlcpy(download->age, xml_attribute(xml, "t"), sizeof download->age);
-    if (strcmp(name, "AxisDef") == 0 && is_wanted(download) &&
-        (++download->axes > 1 || strcmp(xml_attribute(xml, "id"), "Age") != 0))
-        xml_stop(xml, NOT_BY_AGE);
+        begin_part(download);
+    else if (strcmp(name, "Y") == 0)
+        download->inner = position_of(xml);
+    else if (strcmp(name, "Axis") == 0 && *xml_attribute(xml, "t"))
+        download->outer = position_of(xml);
+    else if (strcmp(name, "AxisDef") == 0)
+        part_add_axis(present_part(download), xml_attribute(xml, "id"));
 }
 
 static void close_element(Xml *xml, const char *name, char *text, void *context)
@@ -215,21 +216,26 @@ static void close_element(Xml *xml, const char *name, char *text, void *context)
         take_content_type(download, cell_trim(text));
     else if (strcmp(name, "TableDescription") == 0)
         take_description(download, cell_trim(text));
-    else if (strcmp(name, "Y") == 0 && is_wanted(download))
-        take_rate(download, cell_trim(download->age), cell_trim(text));
-    else if (strcmp(name, "ScalingFactor") == 0 && is_wanted(download))
+    else if (strcmp(name, "MinScaleValue") == 0)
+        download->least_column = download_number(cell_trim(text));
+    else if (strcmp(name, "Y") == 0 && isnan(download->outer))
+        take_rate(download, download->inner, download->least_column, cell_trim(text), xml_line(xml));
+    else if (strcmp(name, "Y") == 0)
+        take_rate(download, download->outer, download->inner, cell_trim(text), xml_line(xml));
+    else if (strcmp(name, "ScalingFactor") == 0)
         take_scaling(download, cell_trim(text));
     if (download->fault)
         xml_stop(xml, "%s", download->fault);
 }
 
-static DownloadOutcome read_xtbml(Download *download, GBytes *content, const char *pointer, Error *err)
+static DownloadOutcome read_xtbml(Download *download, GBytes *content)
 {
     g_autoptr(Xml) xml = xml_new((XmlHandlers){open_element, close_element}, download);
 
+    download->faults.place = "line";
     if (xml_feed(xml, g_bytes_get_data(content, NULL), g_bytes_get_size(content), true))
         return DOWNLOAD_READ;
-    return refuse_at(pointer, "line", xml_line(xml), xml_fault(xml), err);
+    return refuse_at(download, xml_line(xml), xml_fault(xml));
 }
 
 /* The whole */
@@ -254,25 +260,17 @@ static DownloadOutcome read_file(Download *download, Spec *spec, const json_t *v
     size_t size;
     const char *text = g_bytes_get_data(content, &size);
     return size > 0 && g_strstr_len(text, (gssize)size, "<XTbML")
-               ? read_xtbml(download, saved, pointer, err)
+               ? read_xtbml(download, saved)
                : read_csv(download, spec, value, pointer, err);
-}
-
-static bool check_part(const Download *download, const char *pointer, Error *err)
-{
-    const int parts = MAX(download->part, 1);
-
-    if (download->wanted_part > parts || (download->wanted_part == 0 && parts > 1))
-        return refuse(err, pointer, "holds %d table%s, so `part` must be from 1 to %d%s", parts,
-                      parts > 1 ? "s" : "", parts, download->parts->str);
-    return download->rows > 0 || refuse(err, pointer, "has no rates");
 }
 
 DownloadOutcome soa_download_read(Spec *spec, const json_t *value, const char *pointer,
                                   DownloadRequest *request, Error *err)
 {
-    g_autoptr(GString) parts = g_string_new(NULL);
-    Download download = {request, (int)json_get_integer(value, "part"), .parts = parts};
+    g_autoptr(GArray) parts = parts_new();
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(double));
+    Download download = {request->kind,      parts,        {pointer, "row", err},
+                         .columns = columns, .outer = NAN, .least_column = NAN};
 
     request->sex = OF_EITHER;
     const DownloadOutcome outcome =
@@ -280,9 +278,11 @@ DownloadOutcome soa_download_read(Spec *spec, const json_t *value, const char *p
     g_free(download.fault);
     if (outcome != DOWNLOAD_READ)
         return outcome;
+    if (!parts_take(parts, (int)json_get_integer(value, "part"), request, download.faults))
+        return DOWNLOAD_REFUSED;
 
     json_array_append_new(spec->tables,
                           json_pack("{s:s, s:I, s:[], s:[]}", "pointer", pointer, "rows",
-                                    (json_int_t)download.rows, "ignored_columns", "defaulted_columns"));
-    return check_part(&download, pointer, err) ? DOWNLOAD_READ : DOWNLOAD_REFUSED;
+                                    (json_int_t)request->rate_count, "ignored_columns", "defaulted_columns"));
+    return DOWNLOAD_READ;
 }

@@ -34,6 +34,7 @@ typedef struct Profile {
     int mid_year; /* some of the present policy year has gone by */
     int withdrawal_age;
     double utilization;
+    double withdrawal_rate; /* as a Policy's */
 } Profile;
 
 typedef struct Run {
@@ -168,9 +169,12 @@ static void check_rate_is_given(CohortBook *book, int plan, int age)
 
 static void add_cohort(CohortBook *book, const Profile *profile, Cohort cohort)
 {
-    cohort.rate =
-        catalogue_withdrawal_rate(book->catalogue, profile->plan, profile->issue_age + cohort.start);
-    check_rate_is_given(book, profile->plan, profile->issue_age + cohort.start);
+    cohort.rate = profile->withdrawal_rate;
+    if (cohort.rate < 0) {
+        cohort.rate =
+            catalogue_withdrawal_rate(book->catalogue, profile->plan, profile->issue_age + cohort.start);
+        check_rate_is_given(book, profile->plan, profile->issue_age + cohort.start);
+    }
     g_array_append_val(book->cohorts, cohort);
 }
 
@@ -271,6 +275,7 @@ void cohort_book_assign(CohortBook *book, Policy *policy, Intent intent, size_t 
         .mid_year = policy->elapsed % steps_per_year > 0,
         .withdrawal_age = intent.withdrawal_age,
         .utilization = intent.utilization,
+        .withdrawal_rate = policy->withdrawal_rate,
     };
 
     if (book->cohorts->len > MAX_STORED_COHORTS)

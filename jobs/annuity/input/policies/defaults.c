@@ -51,7 +51,7 @@ static void watch_amounts(DefaultsCheck *check, const Table *table, const Policy
     const int began = row->intent.withdrawal_age;
     const bool has_withdrawn = plan->traits.withdraws && began != NO_AGE &&
                                row->months > MAX(12 * (began - row->policy.issue_age), 0);
-    const bool has_risen = (years > 0 && plan->rollup_rate > 0) ||
+    const bool has_risen = (years > 0 && row->policy.rollup_rate > 0) ||
                            (plan->credit_year > 0 && years >= plan->credit_year) ||
                            (plan->ratchet_months > 0 && row->months >= plan->ratchet_months);
     const bool death_has_risen = years > 0 && (plan->death_rollup_rate > 0 || plan->death_ratchet);
@@ -59,7 +59,7 @@ static void watch_amounts(DefaultsCheck *check, const Table *table, const Policy
     const bool lacks_base = table_blank(table, POLICY_BENEFIT_BASE);
     const bool lacks_death_base = table_blank(table, POLICY_DEATH_BASE);
     const bool rises_by_premium =
-        (plan->simple_rollup && plan->rollup_rate > 0 && years < plan->rollup_years) ||
+        (plan->simple_rollup && row->policy.rollup_rate > 0 && years < plan->rollup_years) ||
         years < plan->credit_year;
 
     rely(check, table, POLICY_BENEFIT_BASE, uses_base, lacks_base && has_risen);
@@ -124,7 +124,7 @@ static bool could_be_amount(const char *cell, const void *context)
 static bool could_be_holding(const char *cell, const void *context)
 {
     g_autofree const char **funds =
-        arrays_get_texts(((const DefaultsCheck *)context)->draft->job, "fund_names");
+        arrays_get_texts(((const DefaultsCheck *)context)->draft->job, "held_names");
     bool found = number_reading(cell) > 0;
 
     for (int i = 0; funds[i]; i++)

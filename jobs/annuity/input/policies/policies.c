@@ -62,7 +62,7 @@ static bool check_term(Reader *reader, const Policy *policy)
     const Plan *plan = catalogue_plan(catalogue, policy->plan);
     const size_t plan_row = catalogue_entry(catalogue, policy->plan)->row;
 
-    if (policy->term_years != NEVER || !plan->traits.pays_at_maturity)
+    if (policy->term_months != NO_TERM || !plan->traits.pays_at_maturity)
         return true;
     if (!g_hash_table_add(reader->termless_plans, GINT_TO_POINTER(policy->plan)))
         return false;
@@ -78,15 +78,17 @@ static bool check_term(Reader *reader, const Policy *policy)
 
 static void exclude(Reader *reader, const Policy *policy, char *id)
 {
-    const bool by_term = policy->term_years <= reader->basis->max_age - policy->issue_age;
+    const bool by_term = policy->term_months <= 12 * (reader->basis->max_age - policy->issue_age);
     const char *reason = by_term ? "its term has ended" : "its holder has reached max_age";
     const int64_t row = (int64_t)table_row(reader->table);
+    const size_t term_column =
+        table_blank(reader->table, POLICY_MATURITY_DATE) ? POLICY_TERM_YEARS : POLICY_MATURITY_DATE;
     const size_t age_column = !table_blank(reader->table, POLICY_ISSUE_AGE)    ? POLICY_ISSUE_AGE
                               : !table_blank(reader->table, POLICY_BIRTH_DATE) ? POLICY_BIRTH_DATE
                                                                                : POLICY_AGE;
 
     if (!json_get_flag(reader->draft->spec->params, "skip_expired")) {
-        table_refuse(reader->table, by_term ? POLICY_TERM_YEARS : age_column,
+        table_refuse(reader->table, by_term ? term_column : age_column,
                      "the policy has no step left, since %s; set skip_expired to list such policies instead",
                      reason);
         return;
@@ -121,9 +123,13 @@ static void include(Reader *reader, PolicyRow *row, char *id)
 static bool read_rows(Reader *reader)
 {
     for (size_t number = 1; table_next(reader->table); number++) {
-        if (reader->basis->valuation.year == 0 && !table_blank(reader->table, POLICY_ISSUE_DATE))
+        const bool has_issue_date = !table_blank(reader->table, POLICY_ISSUE_DATE);
+
+        if (reader->basis->valuation.year == 0 &&
+            (has_issue_date || !table_blank(reader->table, POLICY_MATURITY_DATE)))
             return refuse(reader->draft->err, "/params/valuation_date",
-                          "is required, since policies have an issue date");
+                          "is required, since policies have %s date",
+                          has_issue_date ? "an issue" : "a maturity");
 
         char *id = read_id(reader, number);
         PolicyRow row;
@@ -206,12 +212,15 @@ bool policies_read(Draft *draft, const Catalogue *catalogue, CohortBook *book,
 
     const Basis basis = {
         .catalogue = catalogue,
-        .funds = draft->settings->generator.funds,
+        .funds = draft->settings->generator.held_funds,
         .steps_per_year = draft->steps_per_year,
         .years = draft->settings->years,
         .max_age = draft->max_age,
         .nearest_birthday = ages_are_nearest(draft, table, mortality),
         .valuation = draft->valuation,
+        .fee_limits = plan_field_limits("rider_fee"),
+        .withdrawal_limits = plan_field_limits("withdrawal_rate"),
+        .rollup_limits = plan_field_limits("rollup_rate"),
     };
     g_autoptr(TotalsCheck) totals = totals_new(catalogue->plans->len);
     g_autoptr(DefaultsCheck) defaults = defaults_new(draft, &basis, book, mortality);

@@ -120,6 +120,31 @@ static bool check_withdrawal_age(Table *table, const PolicyAges *ages)
                         ages->withdrawal_age, ages->issue_age);
 }
 
+/* A maturity date is the finer, so it wins over a term in years. Many systems write a far one for none. */
+static bool find_term(Table *table, const Stated *stated, PolicyAges *ages)
+{
+    Date matures = {0};
+    int years = NO_AGE;
+
+    if (!read_int(table, POLICY_TERM_YEARS, 0, MAX_AGE, &years) ||
+        !table_date(table, POLICY_MATURITY_DATE, &matures))
+        return false;
+    ages->term_months = years == NO_AGE ? NO_AGE : 12 * years;
+    if (matures.year == 0)
+        return true;
+
+    const int months = stated->issued.year ? months_between(stated->issued, matures)
+                                           : ages->months + months_between(stated->valuation, matures);
+    if (months < 0)
+        return table_refuse(table, POLICY_MATURITY_DATE, "%.40s is before the policy's issue",
+                            table_peek(table, POLICY_MATURITY_DATE));
+    if (years != NO_AGE && abs(12 * years - months) > 12)
+        return table_refuse(table, POLICY_TERM_YEARS, "is %d, but \"%.80s\" is %d months after issue", years,
+                            table_header(table, POLICY_MATURITY_DATE), months);
+    ages->term_months = MIN(months, 12 * AGES);
+    return true;
+}
+
 bool policy_ages_read(Table *table, Date valuation, bool nearest_birthday, PolicyAges *ages)
 {
     Stated stated = {valuation, nearest_birthday, .months = NO_AGE, .issue_age = NO_AGE, .age = NO_AGE};
@@ -133,5 +158,6 @@ bool policy_ages_read(Table *table, Date valuation, bool nearest_birthday, Polic
     valid &= read_int(table, POLICY_WITHDRAWAL_AGE, 0, MAX_AGE, &ages->withdrawal_age);
     return valid && find_duration(table, &stated, &ages->months) &&
            find_issue_age(table, &stated, ages->months, &ages->issue_age) &&
-           check_age(table, &stated, ages) && check_withdrawal_age(table, ages);
+           check_age(table, &stated, ages) && check_withdrawal_age(table, ages) &&
+           find_term(table, &stated, ages);
 }

@@ -1,6 +1,5 @@
 #include "jobs/annuity/input/policies/policy_columns.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -40,19 +39,24 @@ static const TableColumn COLUMNS[POLICY_FUNDS] = {
     [POLICY_ISSUE_AGE] = {"issue_age", .aliases = ALIASES("age at issue")},
     [POLICY_BIRTH_DATE] = {"birth_date", .aliases = ALIASES("date of birth", "dob")},
     [POLICY_AGE] = {"age", .aliases = ALIASES("attained age", "current age")},
+    [POLICY_MATURITY_DATE] = {"maturity_date", .has_stand_in = true},
+    [POLICY_BASE_FEE] = {"base_fee", .has_stand_in = true},
+    [POLICY_RIDER_FEE] = {"rider_fee", .has_stand_in = true},
+    [POLICY_WITHDRAWAL_RATE] = {"withdrawal_rate", .has_stand_in = true},
+    [POLICY_ROLLUP_RATE] = {"rollup_rate", .has_stand_in = true},
 };
 
 void policy_columns_clear(PolicyColumns *columns)
 {
-    for (int fund = 0; fund < MAX_FUNDS; fund++)
+    for (int fund = 0; fund < MAX_HELD_FUNDS; fund++)
         g_free(columns->fund_headers[fund]);
 }
 
 static bool declare(Draft *draft, const Catalogue *catalogue, PolicyColumns *own)
 {
-    g_autofree const char **funds = arrays_get_texts(draft->job, "fund_names");
+    g_autofree const char **funds = arrays_get_texts(draft->job, "held_names");
     json_t *mapping = json_object_get(draft->spec->params, "columns");
-    const char *names[1 + POLICY_FUNDS + MAX_FUNDS + 1] = {"rider"}; /* which is for the plans */
+    const char *names[1 + POLICY_FUNDS + MAX_HELD_FUNDS + 1] = {"rider"}; /* which is for the plans */
 
     memcpy(own->columns, COLUMNS, sizeof COLUMNS);
     if (!catalogue->has_names) /* Then a product's name has nothing to refer to. */
@@ -63,7 +67,7 @@ static bool declare(Draft *draft, const Catalogue *catalogue, PolicyColumns *own
         own->columns[POLICY_FUNDS + fund] =
             (TableColumn){own->fund_headers[fund], .aliases = own->fund_aliases[fund]};
     }
-    for (int i = 0; i < POLICY_FUNDS + draft->settings->generator.funds; i++) {
+    for (int i = 0; i < POLICY_FUNDS + draft->settings->generator.held_funds; i++) {
         names[1 + i] = own->columns[i].name;
         own->columns[i].header = json_get_text(mapping, own->columns[i].name);
     }
@@ -100,11 +104,6 @@ static bool check_needed(Table *table, const Catalogue *catalogue, int funds)
     return valid;
 }
 
-static bool is_number(const char *cell, const void *context G_GNUC_UNUSED)
-{
-    return !isnan(number_reading(cell));
-}
-
 /* A rider's name beside the plan's is only a description. */
 static bool names_plan_field(const Table *table, const char *header)
 {
@@ -119,7 +118,7 @@ static bool names_plan_field(const Table *table, const char *header)
 }
 
 /* Columns that look as if they count, and would not. */
-static bool check_unread(Table *table, size_t first_unread)
+static bool check_unread(Table *table, size_t first_unread, const char *fund_table)
 {
     bool valid = true;
 
@@ -129,10 +128,11 @@ static bool check_unread(Table *table, size_t first_unread)
 
         if (table_ignores(table, i))
             continue;
-        if (is_fund && table_unread_holds(table, i, is_number, NULL))
+        if (is_fund && table_unread_holds(table, i, cell_is_number, NULL))
             valid = table_refuse(table, i,
-                                 "holds numbers, but names no fund; add the fund to `funds`, or list the "
-                                 "column in ignore_columns");
+                                 "holds numbers, but names no fund; add the fund to `%s`, or list the "
+                                 "column in ignore_columns",
+                                 fund_table);
         else if (names_plan_field(table, header) && table_unread_holds(table, i, cell_is_anything, NULL))
             valid = table_refuse(table, i,
                                  "is read only from `plans`; give each of its values a plan, or list the "
@@ -161,7 +161,7 @@ static bool check_riders(Table *table, size_t first_unread)
 
 Table *policy_table_open(Draft *draft, const Catalogue *catalogue, PolicyColumns *columns)
 {
-    const int funds = draft->settings->generator.funds;
+    const int funds = draft->settings->generator.held_funds;
     const TableLayout layout = {
         .columns = columns->columns,
         .count = POLICY_FUNDS + funds,
@@ -178,6 +178,7 @@ Table *policy_table_open(Draft *draft, const Catalogue *catalogue, PolicyColumns
 
     const bool has_needed = check_needed(table, catalogue, funds);
     const bool misses_nothing =
-        check_unread(table, layout.count) && (draft_has(draft, "plans") || check_riders(table, layout.count));
+        check_unread(table, layout.count, draft_has(draft, "fund_map") ? "fund_map" : "funds") &&
+        (draft_has(draft, "plans") || check_riders(table, layout.count));
     return has_needed && misses_nothing ? g_steal_pointer(&table) : NULL;
 }

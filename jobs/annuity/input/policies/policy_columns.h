@@ -3,7 +3,7 @@
 
 #include "jobs/annuity/input/plans.h"
 
-/* A column for each fund follows these. */
+/* A column for each held fund follows these. */
 enum PolicyColumn {
     POLICY_ID,
     POLICY_PLAN,
@@ -23,14 +23,19 @@ enum PolicyColumn {
     POLICY_ISSUE_AGE,
     POLICY_BIRTH_DATE,
     POLICY_AGE,
+    POLICY_MATURITY_DATE,
+    POLICY_BASE_FEE,
+    POLICY_RIDER_FEE,
+    POLICY_WITHDRAWAL_RATE,
+    POLICY_ROLLUP_RATE,
     POLICY_FUNDS
 };
 
 /* What the table's layout points to. */
 typedef struct PolicyColumns {
-    TableColumn columns[POLICY_FUNDS + MAX_FUNDS];
-    const char *fund_aliases[MAX_FUNDS][2];
-    char *fund_headers[MAX_FUNDS];
+    TableColumn columns[POLICY_FUNDS + MAX_HELD_FUNDS];
+    const char *fund_aliases[MAX_HELD_FUNDS][2];
+    char *fund_headers[MAX_HELD_FUNDS];
 } PolicyColumns;
 
 /* Opens the file, and refuses one whose header alone shows that it cannot be valued. `columns` starts zeroed,

@@ -52,24 +52,39 @@ static bool read_money(Table *table, int funds, PolicyRow *row)
 
 /* The rest */
 
-static bool read_times(Table *table, const Basis *basis, PolicyRow *row)
+/* The valuation is placed at the start of its step, and the term's last step lasts what is then left. A term
+ * that ends past max_age is never reached. */
+static void count_steps(const Basis *basis, int months, Policy *policy)
 {
     const int per_year = basis->steps_per_year;
+    const int step_months = 12 / per_year;
+    const int months_left = policy->term_months - months;
+    const int last_step = per_year * (basis->max_age - policy->issue_age);
+
+    policy->elapsed = months / step_months;
+    policy->term_step = policy->elapsed + divide_up(MAX(months_left, 0), step_months);
+    if (policy->term_months > last_step * step_months)
+        policy->term_step = MAX(policy->term_step, last_step + 1);
+    policy->steps = MIN(MIN(policy->term_step, last_step) - policy->elapsed, per_year * basis->years);
+    if (policy->steps > 0 && policy_reaches_term(policy))
+        policy->short_months = months_left % step_months;
+}
+
+static bool read_times(Table *table, const Basis *basis, PolicyRow *row)
+{
     Policy *policy = &row->policy;
     PolicyAges ages;
 
-    if (!policy_ages_read(table, basis->valuation, basis->nearest_birthday, &ages) ||
-        !read_int(table, POLICY_TERM_YEARS, 0, MAX_AGE, &policy->term_years))
+    if (!policy_ages_read(table, basis->valuation, basis->nearest_birthday, &ages))
         return false;
 
-    const int life = MIN(basis->max_age - ages.issue_age, policy->term_years);
     row->months = ages.months;
     row->intent.withdrawal_age = ages.withdrawal_age;
     policy->issue_age = ages.issue_age;
-    policy->elapsed = ages.months * per_year / 12;
-    policy->steps = MIN(per_year * life - policy->elapsed, per_year * basis->years);
-    if (policy->elapsed + policy->steps == per_year * policy->term_years)
-        policy->short_months = (12 * policy->term_years - ages.months) % (12 / per_year);
+    policy->term_months = ages.term_months != NO_AGE
+                              ? ages.term_months
+                              : 12 * catalogue_plan(basis->catalogue, policy->plan)->term_years;
+    count_steps(basis, ages.months, policy);
     return true;
 }
 
@@ -90,13 +105,26 @@ static bool read_holder(Table *table, PolicyRow *row)
 
 static bool read_plan(Table *table, const Catalogue *catalogue, Policy *policy)
 {
-    const bool found = catalogue->plans->len > 1 && table_blank(table, POLICY_PLAN)
-                           ? table_refuse(table, POLICY_PLAN, "needs a value, since there are %u plans",
-                                          catalogue->plans->len)
-                           : catalogue_lookup(catalogue, table, POLICY_PLAN, &policy->plan);
+    if (catalogue->plans->len > 1 && table_blank(table, POLICY_PLAN))
+        return table_refuse(table, POLICY_PLAN, "needs a value, since there are %u plans",
+                            catalogue->plans->len);
+    return catalogue_lookup(catalogue, table, POLICY_PLAN, &policy->plan);
+}
 
-    policy->term_years = catalogue_plan(catalogue, policy->plan)->term_years;
-    return found;
+static bool read_overrides(Table *table, const Basis *basis, Policy *policy)
+{
+    const Plan *plan = catalogue_plan(basis->catalogue, policy->plan);
+
+    policy->base_fee = plan->base_fee;
+    policy->rider_fee = plan->rider_fee;
+    policy->rollup_rate = plan->rollup_rate;
+    policy->withdrawal_rate = -1;
+
+    bool valid = table_rate(table, POLICY_BASE_FEE, basis->fee_limits, &policy->base_fee);
+    valid &= table_rate(table, POLICY_RIDER_FEE, basis->fee_limits, &policy->rider_fee);
+    valid &= table_rate(table, POLICY_ROLLUP_RATE, basis->rollup_limits, &policy->rollup_rate);
+    valid &= table_rate(table, POLICY_WITHDRAWAL_RATE, basis->withdrawal_limits, &policy->withdrawal_rate);
+    return valid;
 }
 
 bool policy_row_read(Table *table, const Basis *basis, PolicyRow *row)
@@ -104,6 +132,7 @@ bool policy_row_read(Table *table, const Basis *basis, PolicyRow *row)
     row->policy = (Policy){0};
 
     bool valid = read_plan(table, basis->catalogue, &row->policy);
+    valid &= read_overrides(table, basis, &row->policy);
     valid &= read_holder(table, row);
     valid &= read_money(table, basis->funds, row);
     valid &= read_times(table, basis, row);

@@ -103,12 +103,8 @@ static bool read_file(Draft *draft, json_t *spec)
         .repeats = json_text_is(spec, "extend", "repeat"),
     };
 
-    for (int fund = 0; fund < file.funds; fund++) {
-        g_autofree char *key = table_name_key(fund_names[fund]);
-        if (name_index((const char *[]){"rate", "scenario", "period", NULL}, key) >= 0)
-            return refuse(draft->err, "/params/funds", "a fund cannot be called \"%s\" in a scenario file",
-                          key);
-    }
+    if (!draft_check_fund_names(draft, ALIASES("rate", "scenario", "period"), "a scenario file"))
+        return false;
 
     const bool read = table ? scenario_file_read_long(&file, table)
                             : scenario_file_read_wide(&file, json_object_get(spec, "tables"));

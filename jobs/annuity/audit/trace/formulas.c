@@ -1,4 +1,4 @@
-#include "jobs/annuity/audit/trace_formulas.h"
+#include "jobs/annuity/audit/trace/formulas.h"
 
 #include <stddef.h>
 
@@ -7,9 +7,11 @@ const Formula CALENDAR_FORMULAS[] = {
     {"steps_since_issue", "[elapsed_steps]+{step}"},
     {"years_since_issue", "INT(({steps_since_issue}-1)/[steps_per_year])"},
     {"age", "[issue_age]+{years_since_issue}"},
-    {"anniversary", "MOD({steps_since_issue},[steps_per_year])=0"},
-    {"step_years",
-     "IF({steps_since_issue}/[steps_per_year]=[term_years],[last_step_months]/12,1/[steps_per_year])"},
+    {"ends_term", "{steps_since_issue}=[last_step_of_term]"},
+    {"months_since_issue", "IF(12*{steps_since_issue}/[steps_per_year]>[term_months],[term_months],"
+                           "12*{steps_since_issue}/[steps_per_year])"},
+    {"anniversary", "{months_since_issue}=12*({years_since_issue}+1)"},
+    {"step_years", "IF({ends_term},[last_step_months]/12,1/[steps_per_year])"},
     {"paid_when_empty", "AND([withdraws],{account-}=0,{age}>=[income_age])"},
     {"withdrawing", "OR({years_since_issue}>=[years_before_withdrawals],{paid_when_empty})"},
     {"withdrawal_rate_at_age", NULL},
@@ -49,7 +51,8 @@ const Formula RECURSION_FORMULAS[] = {
                "[rollup_rate]*IF([rollup_type]=\"simple\",[premium],{benefit_base_mop}),0)"},
     {"credit", "IF(AND({deferring},{years_since_issue}+1=[credit_year]),[credit_multiple]*[premium],0)"},
     {"ratchets", "IF(AND([ratchet_months]>0,{age}<[stop_age]),"
-                 "MOD(12*{steps_since_issue}/[steps_per_year],[ratchet_months])<12/[steps_per_year],0)"},
+                 "MOD({months_since_issue},[ratchet_months])<{months_since_issue}-12*({steps_since_issue}-1)/"
+                 "[steps_per_year],0)"},
     {"benefit_base", "MAX({benefit_base_mop}+{rollup},{credit},IF({ratchets},{account},0))"},
     {"balance", "{balance_mop}+({benefit_base}-{benefit_base_mop})"},
     {"death_base",
@@ -59,14 +62,15 @@ const Formula RECURSION_FORMULAS[] = {
     /* The end. */
     {"guarantee",
      "IF([guarantee]=\"balance\",{balance},IF([guarantee]=\"death_base\",{death_base},{benefit_base}))"},
-    {"yearly_death_rate",
-     "MIN(1,[mortality_multiplier]*INDEX([death_rates],{age}+1)*(1-INDEX([improvements],{age}+1))"
-     "^([improvement_years]+{years_since_issue}-INT([elapsed_steps]/[steps_per_year])))"},
     {"death_rate", "1-(1-{yearly_death_rate})^{step_years}"},
     {"withdrawal_claims", "{in_force}*(1-{death_rate})*{shortfall}"},
     {"death_claims", "{in_force}*{death_rate}*MAX({death_base}-{account},0)"},
-    {"maturity_claims", "IF(AND([pays_at_maturity],{steps_since_issue}/[steps_per_year]=[term_years]),"
-                        "{in_force}*(1-{death_rate})*MAX({guarantee}-{account},0),0)"},
+    {"annuity_due", "IF({ends_term},[annuity_due],0)"},
+    {"at_maturity",
+     "IF([annuitizes],[election_rate]*MAX({benefit_base}*[income_rate]*{annuity_due}-{account},0),"
+     "MAX({guarantee}-{account},0))"},
+    {"maturity_claims",
+     "IF(AND([pays_at_maturity],{ends_term}),{in_force}*(1-{death_rate})*{at_maturity},0)"},
     {"fees", "{in_force}*{rider_fee}"},
     {"base_fees", "{in_force}*{base_fee}"},
     {"yearly_lapse_rate", NULL},
@@ -77,6 +81,24 @@ const Formula RECURSION_FORMULAS[] = {
     {"closing_in_force", "{in_force}*(1-{death_rate})*(1-{lapse_rate})"},
     {"discount", "{discount-}*EXP(-[rates]/[periods_per_year])"},
     {"pv_net", "{discount}*({withdrawal_claims}+{death_claims}+{maturity_claims}-{fees})"},
+    {0},
+};
+
+const Formula PAYMENT_FORMULAS[] = {
+    {"payment", NULL},
+    {"years_since_issue", "INT([term_months]/12)+{payment}-1"},
+    {"age", "[issue_age]+{years_since_issue}"},
+    {0},
+};
+
+const Formula ANNUITY_FORMULAS[] = {
+    {"survival", "IF({payment}=1,1,{survival-}*(1-{yearly_death_rate-})^(1-[part_of_policy_year])"
+                 "*IF([part_of_policy_year]>0,(1-{yearly_death_rate})^[part_of_policy_year],1))"},
+    {"forward_discount", NULL},
+    {"convexity", NULL},
+    {"duration", NULL},
+    {"bond_price", "{forward_discount}*EXP(-{convexity}-{duration}*[rate_state])"},
+    {"annuity_due", "IF({payment}=1,0,{annuity_due-})+{survival}*{bond_price}"},
     {0},
 };
 
@@ -92,3 +114,9 @@ const Formula OPENING_FORMULAS[] = {
     {"discount", "1"},
     {0},
 };
+
+void formulas_add(Sheet *sheet, const Formula *formulas)
+{
+    for (const Formula *formula = formulas; formula->column; formula++)
+        sheet_column(sheet, formula->column, NULL, formula->text);
+}

@@ -1,0 +1,138 @@
+#include "jobs/annuity/input/stresses.h"
+
+#include <math.h>
+
+#include "jobs/annuity/shifts.h"
+#include "jobs/lib/table/unread.h"
+
+enum {
+    MAX_STRESSES = 256,
+    MAX_FACTOR = 10
+};
+
+static const RateLimits VALUE_LIMITS = {.min = -1, .max = 10, .max_bare = 1};
+static const RateLimits RATE_LIMITS = {.min = -1, .max = 1, .max_bare = 0.2};
+static const RateLimits VOLATILITY_LIMITS = {.min = -2, .max = 2, .max_bare = 0.99};
+
+/* A column for each fund follows these. */
+enum {
+    NAME,
+    FUNDS,
+    RATE,
+    VOLATILITY,
+    MORTALITY,
+    LAPSE,
+    FIRST_FUND
+};
+
+/* Gives the factor less 1. */
+static double read_factor(Table *table, size_t column)
+{
+    double factor = 1;
+
+    table_number_in(table, column, 0, MAX_FACTOR, &factor);
+    return factor - 1;
+}
+
+/* Below 0 a volatility would rise again, with its correlations turned round. */
+static void check_volatility(Draft *draft, Table *table, const char *const *names, double shift)
+{
+    const Fund *funds = ARRAYS_GET(draft->job, "funds", Fund);
+    const int last_regime = draft->settings->generator.switching;
+
+    for (int i = 0; names[i]; i++) {
+        const double least = MIN(funds[i].volatility[0], funds[i].volatility[last_regime]);
+
+        if (least + shift < -1e-12) {
+            table_refuse(table, VOLATILITY, "would take the volatility of \"%.80s\" from %g to below 0",
+                         names[i], least);
+            return;
+        }
+    }
+}
+
+static Shift read_row(Draft *draft, Table *table, const char *const *funds)
+{
+    Shift shift = {0};
+
+    table_rate(table, FUNDS, VALUE_LIMITS, &shift.funds);
+    for (int i = 0; funds[i]; i++)
+        table_rate(table, FIRST_FUND + i, VALUE_LIMITS, &shift.by_fund[i]);
+    table_rate(table, RATE, RATE_LIMITS, &shift.rate);
+    table_rate(table, VOLATILITY, VOLATILITY_LIMITS, &shift.volatility);
+    shift.mortality = read_factor(table, MORTALITY);
+    shift.lapse = read_factor(table, LAPSE);
+
+    if (draft->settings->source != SOURCE_FILE)
+        check_volatility(draft, table, funds, shift.volatility);
+    else if (shift_moves_market(&shift))
+        table_refuse(table, shift.rate != 0 ? RATE : VOLATILITY,
+                     "needs built-in scenarios, since a file's cannot be moved");
+    return shift;
+}
+
+/* A shock under any other header would leave its stress too mild. */
+static void check_unread(Table *table, size_t first_unread)
+{
+    for (size_t i = first_unread; i < table_width(table); i++) {
+        if (!table_ignores(table, i) && table_unread_holds(table, i, cell_is_number, NULL))
+            table_refuse_at(
+                table, 0, i,
+                "is not one of funds, rate, volatility, mortality, lapse, or fund_NAME for a row of "
+                "`funds`; rename it, or list it in ignore_columns");
+    }
+}
+
+static bool read_table(Draft *draft, GArray *shifts, GPtrArray *names)
+{
+    g_autofree const char **funds = arrays_get_texts(draft->job, "fund_names");
+    g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func(g_free);
+    TableColumn columns[FIRST_FUND + MAX_FUNDS] = {
+        [NAME] = {"name", .required = true, .aliases = ALIASES("stress", "stress name")},
+        [FUNDS] = {.name = "funds"},
+        [RATE] = {"rate", .aliases = ALIASES("rates")},
+        [VOLATILITY] = {"volatility", .aliases = ALIASES("vol")},
+        [MORTALITY] = {.name = "mortality"},
+        [LAPSE] = {"lapse", .aliases = ALIASES("lapses")},
+    };
+
+    if (!draft_check_fund_names(draft, ALIASES("s"), "`stresses`, where fund_s would be `funds`"))
+        return false;
+    for (int i = 0; funds[i]; i++) {
+        g_ptr_array_add(headers, g_strconcat("fund_", funds[i], NULL));
+        columns[FIRST_FUND + i].name = headers->pdata[i];
+    }
+
+    const TableLayout layout = {.columns = columns,
+                                .count = FIRST_FUND + headers->len,
+                                .max_rows = MAX_STRESSES,
+                                .may_be_empty = true,
+                                .judges_totals = true}; /* "Total" is a likely name for all shocks at once. */
+    g_autoptr(Table) table = draft_open(draft, "stresses", layout);
+    if (!table)
+        return false;
+    while (table_next(table)) {
+        const char *name = "";
+
+        if (table_text(table, NAME, &name) &&
+            g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            table_refuse(table, NAME, "\"%.80s\" is the name of an earlier stress", name);
+        g_ptr_array_add(names, g_strdup(name));
+
+        const Shift shift = read_row(draft, table, funds);
+        g_array_append_val(shifts, shift);
+    }
+    check_unread(table, layout.count);
+    return table_finish(table);
+}
+
+bool stresses_read(Draft *draft)
+{
+    GArray *shifts = g_array_new(FALSE, FALSE, sizeof(Shift));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    const bool valid = !draft_has(draft, "stresses") || read_table(draft, shifts, names);
+
+    draft_take(draft, "stresses", shifts);
+    arrays_add_texts(draft->job, "stress_names", (const char *const *)names->pdata, names->len);
+    return valid;
+}

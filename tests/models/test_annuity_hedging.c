@@ -1,0 +1,347 @@
+/* Stresses, gamma, key rates and Hull-White rates. */
+#include <math.h>
+
+#include "tests/models/annuity_specs.h"
+
+/* Stresses */
+
+static void scale_column(json_t *rows, const char *key, double factor, double most)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *value = json_object_get(json_array_get(rows, i), key);
+
+        if (value)
+            json_real_set(value, fmin(factor * json_number_value(value), most));
+    }
+}
+
+/* With premiums given, guarantees stay put when a fund's value is changed. */
+static json_t *portfolio(unsigned seed)
+{
+    json_t *spec = annuity_random_spec(seed, 12, 20);
+    json_t *policies = at(spec, "/params/policies");
+
+    for (size_t i = 0; i < json_array_size(policies); i++)
+        json_set_default(json_array_get(policies, i), "premium", json_real(100));
+    return spec;
+}
+
+static json_t *stressed_by_hand(const json_t *spec, const json_t *stress)
+{
+    const json_t *mortality = json_object_get(at(spec, "/params"), "mortality");
+    json_t *copy = changed(spec, "/params/mortality", "%s", mortality ? dumped(mortality) : "{}");
+
+    json_object_set_new(
+        at(copy, "/params/mortality"), "multiplier",
+        json_real(annuity_number(mortality, "multiplier", 1) * number_at(stress, "/mortality")));
+    scale_column(at(copy, "/params/policies"), "fund_f0", 1 + number_at(stress, "/fund_f0"), INFINITY);
+    scale_column(at(copy, "/params/policies"), "account_value", 1 + number_at(stress, "/fund_f0"), INFINITY);
+    scale_column(at(copy, "/params/plans"), "lapse_rate", number_at(stress, "/lapse"), 1);
+    scale_column(at(copy, "/params/lapse_rates"), "rate", number_at(stress, "/lapse"), 1);
+    return annuity_oracle(copy, (AnnuityShift){number_at(stress, "/funds"), number_at(stress, "/rate"),
+                                               number_at(stress, "/volatility")});
+}
+
+static json_t *random_stress(GRand *random, int number)
+{
+    static const struct {
+        const char *name;
+        double low, high, none;
+    } shocks[] = {{"funds", -0.5, 0.3, 0},   {"fund_f0", -0.5, 0.3, 0}, {"rate", -0.02, 0.02, 0},
+                  {"volatility", 0, 0.1, 0}, {"mortality", 0.5, 4, 1},  {"lapse", 0, 4, 1}};
+    json_t *stress = json_pack("{s:s}", "name", text_of("stress %d", number));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(shocks); i++) {
+        const double size = g_rand_double_range(random, shocks[i].low, shocks[i].high);
+        json_object_set_new(stress, shocks[i].name,
+                            json_real(g_rand_boolean(random) ? size : shocks[i].none));
+    }
+    return stress;
+}
+
+static double stderr_of_difference(const json_t *left, const json_t *right)
+{
+    const double count = (double)json_array_size(left);
+    double sum = 0;
+    double squares = 0;
+
+    for (size_t i = 0; i < json_array_size(left); i++) {
+        const double difference = number_at(left, "/%zu", i) - number_at(right, "/%zu", i);
+
+        sum += difference;
+        squares += difference * difference;
+    }
+    return sqrt(fmax(squares - sum * sum / count, 0) / (count - 1) / count);
+}
+
+TEST(a_stress_is_the_job_with_its_inputs_changed_by_hand)
+{
+    for (unsigned seed = 1; seed <= 6; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        const json_t *spec = portfolio(seed);
+        const json_t *list = kept_json(json_pack("[o, o, o]", random_stress(random, 1),
+                                                 random_stress(random, 2), random_stress(random, 3)));
+        const json_t *outcome = annuity_run(changed(spec, "/params/stresses", "%s", dumped(list)));
+        const json_t *stresses = at(outcome, "/series/stresses");
+
+        for (size_t i = 0; i < json_array_size(list); i++) {
+            const json_t *plain = stressed_by_hand(spec, at(list, "/%zu", i));
+
+            assert_json_near(at(stresses, "/pv_claims/%zu", i), at(plain, "/summary/pv_claims"), 1e-9);
+            assert_json_near(at(stresses, "/pv_fees/%zu", i), at(plain, "/summary/pv_fees"), 1e-9);
+            assert_near(number_at(stresses, "/change/%zu", i),
+                        number_at(plain, "/summary/pv_net") - number_at(outcome, "/summary/pv_net"), 1e-8);
+            assert_near(number_at(stresses, "/change_stderr/%zu", i),
+                        stderr_of_difference(at(plain, "/series/scenarios/pv_net"),
+                                             at(outcome, "/series/scenarios/pv_net")),
+                        1e-7);
+        }
+    }
+}
+
+TEST(gamma_is_up_plus_down_less_twice_the_base_for_each_policy)
+{
+    const json_t *spec = portfolio(2);
+    const json_t *outcome = annuity_run(changed(spec, "/params/greeks", "['gamma']"));
+    const json_t *up = annuity_oracle(spec, (AnnuityShift){.funds = 0.01});
+    const json_t *down = annuity_oracle(spec, (AnnuityShift){.funds = -0.01});
+    double total = 0;
+
+    for (int i = 0; i < 12; i++) {
+        const char *net = text_of("/series/policies/pv_net/%d", i);
+        const double gamma =
+            number_at(up, "%s", net) + number_at(down, "%s", net) - 2 * number_at(outcome, "%s", net);
+
+        assert_near(number_at(outcome, "/series/policies/gamma/%d", i), gamma, 1e-9);
+        total += gamma;
+    }
+    assert_near(number_at(outcome, "/summary/gamma"), total, 1e-9);
+}
+
+/* Key rates */
+
+static json_t *with_rates(const json_t *spec, double reversion, double volatility, double correlation)
+{
+    return changed(spec, "/params/scenarios/rates",
+                   "{'model': 'hull_white', 'reversion': %g, 'volatility': %g, 'correlation': %g}", reversion,
+                   volatility, correlation);
+}
+
+/* A scenario's value jumps where its account empties a step sooner, and these accounts never empty. */
+static json_t *without_withdrawals(json_t *spec)
+{
+    json_t *plans = at(spec, "/params/plans");
+
+    for (size_t i = 0; i < json_array_size(plans); i++)
+        json_object_update(
+            json_array_get(plans, i),
+            json_of("{'rider': '%s', 'income_rate': %g, 'term_years': %zu, 'fee_basis': 'account'}",
+                    i % 2 ? "gmib" : "gmab", i % 2 ? 0.08 : 0, 13 + 2 * i));
+    return spec;
+}
+
+/* The value has kinks, so a sum of central differences is only near the difference of their sum. */
+TEST(key_rates_sum_to_rho)
+{
+    for (unsigned seed = 1; seed <= 6; seed++) {
+        const json_t *spec =
+            changed(changed(without_withdrawals(portfolio(seed)), "/params/greeks", "['rho']"),
+                    "/params/key_rates", "[%g, 7, 12.5, %u]", 0.5 * seed, 15 + 3 * seed);
+        const json_t *outcome = annuity_run(seed % 2 ? with_rates(spec, 0.1, 0.01, 0.2) : spec);
+        double sum = 0;
+
+        for (int key = 0; key < 4; key++)
+            sum += number_at(outcome, "/series/key_rates/rho/%d", key);
+        assert_near(sum / number_at(outcome, "/summary/rho"), 1, 0.001);
+    }
+}
+
+/* One contract with nothing in its account, which is paid 1 at the end of its term for certain. */
+static json_t *zero_coupon_bond(int years)
+{
+    return annuity_spec(text_of(
+        "'steps_per_year': 1, 'mortality': {'multiplier': 0}, 'rate': 0.03, 'scenarios': {'count': 16},"
+        "'plans': [{'rider': 'gmab', 'term_years': %d}],"
+        "'policies': [{'age': 40, 'account_value': 0, 'premium': 1}]",
+        years));
+}
+
+TEST(a_payment_falls_on_the_keys_either_side_of_it)
+{
+    const double shares[][4] = {{1, 1, 0, 0}, {4, 1.0 / 3, 2.0 / 3, 0}, {5, 0, 1, 0}, {30, 0, 0, 1}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
+        const double years = shares[i][0];
+        const json_t *outcome =
+            annuity_run(changed(zero_coupon_bond((int)years), "/params/key_rates", "[2, 5, 10]"));
+
+        for (int key = 0; key < 3; key++)
+            assert_near(number_at(outcome, "/series/key_rates/rho/%d", key),
+                        -exp(-0.03 * years) * sinh(1e-4 * shares[i][1 + key] * years), 1e-14);
+    }
+}
+
+/* Hull-White */
+
+static const int MONTHS[] = {5, 12, 43, 120, 301};
+
+/* For each of MONTHS, a bond and then a put so deep that it is worth its strike's bond less the fund. */
+static json_t *bonds_and_forwards(int steps_per_year, const char *model)
+{
+    json_t *spec = annuity_spec(text_of(
+        "'steps_per_year': %d, 'valuation_date': '2026-01-01', 'mortality': {'multiplier': 0}, "
+        "'correlation': 0.3,"
+        "'rate': [{'time': 1, 'rate': 0.02}, {'time': 11, 'rate': 0.045}, {'time': 26, 'rate': 0.035}],"
+        "'funds': [{'name': 'a', 'volatility': 0.05}, {'name': 'b', 'volatility': 0.1, 'volatility_2': "
+        "0.15}],"
+        "'scenarios': {'count': 4000, 'model': '%s'}, 'plans': [{'rider': 'gmab', 'rider_fee': 0}], "
+        "'policies': []",
+        steps_per_year, model));
+
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(MONTHS); i++)
+        json_array_append(at(spec, "/params/policies"),
+                          json_of("{'age': 40, 'maturity_date': '%d-%02d-01', 'fund_b': %zu, 'premium': 1e6}",
+                                  2026 + MONTHS[i / 2] / 12, 1 + MONTHS[i / 2] % 12, i % 2));
+    return spec;
+}
+
+/* The variance of the short rate's integral. */
+static double integral_variance(double reversion, double volatility, double years)
+{
+    const double u = reversion * years;
+
+    if (u < 1e-5)
+        return volatility * volatility * pow(years, 3) / 3;
+    return volatility * volatility * (u + 2 * expm1(-u) - expm1(-2 * u) / 2) / pow(reversion, 3);
+}
+
+TEST(discount_factors_have_the_curves_mean_and_discounted_funds_are_martingales)
+{
+    static const double reversions[] = {0.1, 1e-9, 2, 0.03};
+
+    for (int seed = 0; seed < 4; seed++) {
+        const json_t *plain =
+            bonds_and_forwards(seed < 2 ? 1 : 4, seed % 2 ? "regime_switching" : "lognormal");
+        const json_t *spec =
+            changed(with_rates(plain, reversions[seed], 0.012, seed % 2 ? 0.6 : -0.6), "/seed", "%d", seed);
+        const json_t *policies = at(annuity_run(spec), "/series/policies");
+
+        for (size_t i = 0; i < G_N_ELEMENTS(MONTHS); i++) {
+            const double years = MONTHS[i] / 12.0;
+            const double curve = exp(-annuity_oracle_interest(at(spec, "/params"), years));
+            const double bond = number_at(policies, "/pv_claims/%zu", 2 * i);
+            const double error =
+                curve * sqrt(expm1(integral_variance(reversions[seed], 0.012, years)) / 4000);
+
+            assert_near(bond / 1e6, curve, 4 * error);
+            assert_near(number_at(policies, "/pv_claims_stderr/%zu", 2 * i) / 1e6, error, 0.15 * error);
+            assert_near(bond - number_at(policies, "/pv_claims/%zu", 2 * i + 1), 1,
+                        4 * sqrt(expm1(0.0125 * years) / 4000));
+        }
+    }
+}
+
+/* The fund's forward price is lognormal, with the bond's variance and covariance added to its own. */
+TEST(a_put_has_the_variance_of_the_funds_forward_price)
+{
+    const double reversion = 0.06;
+    const double volatility = 0.02;
+    const double covariance = 0.1 * volatility * (10 + expm1(-10 * reversion) / reversion) / reversion;
+
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const json_t *spec = annuity_spec(text_of(
+            "'steps_per_year': 1, 'mortality': {'multiplier': 0}, 'rate': 0.03, 'correlation': 0.5,"
+            "'funds': [{'name': 'other'}, {'name': 'held', 'volatility': 0.1}], 'scenarios': {'count': "
+            "40000, 'rates':"
+            " {'model': 'hull_white', 'reversion': %g, 'volatility': %g, 'correlation': {'held': %g}}},"
+            "'plans': [{'rider': 'gmab', 'term_years': 10, 'rider_fee': 0}],"
+            "'policies': [{'age': 40, 'fund_held': 1, 'premium': %.17g}]",
+            reversion, volatility, 0.7 * sign, exp(0.3)));
+        const json_t *summary = at(annuity_run(spec), "/summary");
+        const double variance =
+            0.1 + integral_variance(reversion, volatility, 10) + 2 * 0.7 * sign * covariance;
+
+        assert_near(number_at(summary, "/pv_claims"), 2 * normal_cdf(sqrt(variance) / 2) - 1,
+                    4 * number_at(summary, "/pv_claims_stderr"));
+    }
+}
+
+TEST(rates_with_no_volatility_change_nothing)
+{
+    for (unsigned seed = 1; seed <= 6; seed++) {
+        const json_t *spec = portfolio(seed);
+
+        assert_annuity_matches(annuity_run(with_rates(spec, 0.1 * seed, 0, -0.3)),
+                               annuity_oracle(spec, (AnnuityShift){0}), 1e-9);
+    }
+}
+
+/* Refusals and the example */
+
+TEST(a_shock_that_would_be_misread_is_refused)
+{
+    static const char *const cases[][3] = {
+        {"/params/stresses", "[{'name': 'a', 'funds': -30}]", "-1"},
+        {"/params/stresses", "[{'name': 'a', 'funds': 5}]", "5%"},
+        {"/params/stresses", "[{'name': 'a', 'rate': -0.5}]", "0.5%"},
+        {"/params/stresses", "[{'name': 'a', 'mortality': -0.1}]", "0 to 10"},
+        {"/params/stresses", "[{'name': 'a', 'volatility': -0.3}]", "below 0"},
+        {"/params/stresses", "[{'name': 'a', 'fund_bond': -0.1}]", "fund_NAME"},
+        {"/params/stresses", "[{'name': 'a', 'equity': '-10%'}]", "fund_NAME"},
+        {"/params/stresses", "[{'name': 'a'}, {'name': 'a'}]", "earlier stress"},
+    };
+    const json_t *spec = zero_coupon_bond(1);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        annuity_refused(changed(spec, cases[i][0], "%s", cases[i][1]), cases[i][0], cases[i][2]);
+    annuity_refused(changed(spec, "/params/key_rates", "[5, 5]"), "/params/key_rates/1", "must be after");
+    annuity_refused(with_rates(spec, 0.1, 0.8, 0), "/params/scenarios/rates/volatility", "0.8%");
+    annuity_refused(
+        changed(with_rates(spec, 0.1, 0.01, 0), "/params/scenarios/rates/correlation", "{'equty': 0.1}"),
+        "/params/scenarios/rates/correlation/equty", "\"equity\"");
+    annuity_refused(with_rates(bonds_and_forwards(1, "lognormal"), 0.1, 0.01, 0.9),
+                    "/params/scenarios/rates/correlation", "0.895 times");
+}
+
+TEST(a_file_of_scenarios_takes_every_shock_but_of_rates_and_volatility)
+{
+    const json_t *spec =
+        changed(changed(zero_coupon_bond(1), "/params/policies/0/account_value", "0.5"), "/params/scenarios",
+                "{'model': 'file', 'periods_per_year': 1, 'tables': {'equity': {'text': '0.1'}}}");
+    const json_t *outcome =
+        annuity_run(changed(spec, "/params/stresses", "{'text': 'Name;Funds\\nTotal;-20 %%'}"));
+
+    assert_near(number_at(outcome, "/series/stresses/change/0"), 0.2 * 0.55 * exp(-0.03), 1e-14);
+    annuity_refused(changed(spec, "/params/stresses", "[{'name': 'a', 'rate': 0.01}]"), "/params/stresses",
+                    "built-in");
+    annuity_refused(changed(spec, "/params/key_rates", "[5]"), "/params/key_rates", "built-in");
+    annuity_refused(with_rates(spec, 0.1, 0.01, 0), "/params/scenarios/rates", "built-in");
+}
+
+TEST(the_quarter_end_example_loses_in_a_crash_and_when_rates_fall)
+{
+    const json_t *outcome =
+        annuity_run(changed(example("annuity/quarter-end"), "/params/scenarios/count", "32"));
+
+    assert_annuity_silent(outcome);
+    assert_string_equal(text_at(outcome, "/series/stresses/name/0"), "Equities down 30%");
+    assert_true(number_at(outcome, "/series/stresses/change/0") > 0);
+    assert_true(number_at(outcome, "/summary/rho") < 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stress_is_the_job_with_its_inputs_changed_by_hand),
+        cmocka_unit_test(gamma_is_up_plus_down_less_twice_the_base_for_each_policy),
+        cmocka_unit_test(key_rates_sum_to_rho),
+        cmocka_unit_test(a_payment_falls_on_the_keys_either_side_of_it),
+        cmocka_unit_test(discount_factors_have_the_curves_mean_and_discounted_funds_are_martingales),
+        cmocka_unit_test(a_put_has_the_variance_of_the_funds_forward_price),
+        cmocka_unit_test(rates_with_no_volatility_change_nothing),
+        cmocka_unit_test(a_shock_that_would_be_misread_is_refused),
+        cmocka_unit_test(a_file_of_scenarios_takes_every_shock_but_of_rates_and_volatility),
+        cmocka_unit_test(the_quarter_end_example_loses_in_a_crash_and_when_rates_fall),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
