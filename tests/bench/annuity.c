@@ -75,6 +75,32 @@ BENCH(scaling, "annuity-scaling")
     bench_compare("ten times the scenarios", portfolio(shared_daemon(), 500, 10000), spec);
 }
 
+/* Four of each kind of shock. */
+static json_t *with_stresses(const json_t *spec)
+{
+    static const char *const shocks[] = {"funds", "rate", "volatility", "mortality", "lapse"};
+    static const double sizes[][4] = {{-0.3, -0.1, 0.1, 0.3},
+                                      {-0.01, -0.005, 0.005, 0.01},
+                                      {-0.04, -0.02, 0.02, 0.04},
+                                      {0.8, 0.9, 1.1, 1.2},
+                                      {0.5, 0.75, 1.25, 1.5}};
+    json_t *stressed = changed(spec, "/params/stresses", "[]");
+
+    for (int i = 0; i < 20; i++)
+        json_array_append(at(stressed, "/params/stresses"),
+                          json_of("{'name': '%d', '%s': %g}", i, shocks[i / 4], sizes[i / 4][i % 4]));
+    return stressed;
+}
+
+BENCH(hedging, "annuity-hedging")
+{
+    const json_t *spec = portfolio(shared_daemon(), 2000, 1000);
+    const char *rates = "{'model': 'hull_white', 'reversion': 0.05, 'volatility': 0.01, 'correlation': -0.2}";
+
+    bench_compare("with 20 stresses", with_stresses(spec), spec);
+    bench_compare("with Hull-White rates", changed(spec, "/params/scenarios/rates", "%s", rates), spec);
+}
+
 static void report_sort(const char *shape, int policies, int scenarios)
 {
     const json_t *spec = portfolio(shared_daemon(), policies, scenarios);
@@ -104,6 +130,26 @@ static double peak_mebibytes(int pid)
             sum += peak_mebibytes((int)strtol(*child, NULL, 10));
     }
     return sum;
+}
+
+static void report_memory(int policies, int scenarios)
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+    const json_t *spec = changed(with_stresses(portfolio(daemon, policies, scenarios)), "/params/years", "2");
+
+    assert_string_equal(text_at(await_end(daemon, submit(daemon, spec)), "/state"), "succeeded");
+    bench_report(text_of("peak memory: %d policies, %d scenarios, 20 stresses", policies, scenarios),
+                 peak_mebibytes(daemon->pid), "MiB");
+    daemon_stop(daemon, SIGTERM);
+}
+
+/* A job beforehand builds the kernels, which takes more memory than these do. */
+BENCH(memory, "annuity-memory")
+{
+    run_job(shared_daemon(),
+            changed(with_stresses(portfolio(shared_daemon(), 10, 100)), "/params/years", "2"));
+    report_memory(2000, 2000);
+    report_memory(8000, 8000);
 }
 
 BENCH(million, "annuity-million")

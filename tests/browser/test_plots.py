@@ -16,7 +16,7 @@ from support.samples import program_job
 EXAMPLES = {
     "economy": ["life-cycle", "hank", "tax-reform", "paper"],
     "basket": ["desk"],
-    "annuity": ["tail"],
+    "annuity": ["tail", "quarter-end"],
     "traffic": ["town"],
     "program": ["traffic"],
 }
