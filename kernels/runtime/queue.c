@@ -10,7 +10,7 @@ enum {
 
 enum {
     MAX_STAGED_WRITES = 256,
-    MAX_STAGED_BYTES = 1 << 15,
+    MAX_STAGED_BYTES = 1 << 18,
     START_POLL_MICROSECONDS = 200
 };
 
