@@ -6,8 +6,10 @@
 #include "jobs/lib/identity.h"
 #include "jobs/lib/remarks.h"
 #include "jobs/program/plan.h"
+#include "jobs/traffic/nodes.h"
 
 static const char *const id_names[] = {"link_id", "from_node_id", "to_node_id"};
+static const char *const end_names[STREET_ENDS] = {"from_x", "from_y", "to_x", "to_y"};
 
 enum {
     IDS = G_N_ELEMENTS(id_names)
@@ -93,6 +95,9 @@ static void pass_summary(Sink *sink, const json_t *of_program)
                         mean_mph(json_get_number(outputs, "car_miles"), sizes->cars, sizes));
     json_object_set_new(summary, "pedestrian_mean_mph",
                         mean_mph(json_get_number(outputs, "pedestrian_miles"), sizes->pedestrians, sizes));
+    if (arrays_find(report->plan, "in_degrees"))
+        json_object_set_new(summary, "in_degrees",
+                            json_boolean(*ARRAYS_GET(report->plan, "in_degrees", bool)));
     json_object_set_new(summary, "chosen", json_deep_copy(json_object_get(of_program, "chosen")));
     json_object_set_new(summary, "warnings", json_deep_copy(json_object_get(of_program, "warnings")));
     summary_add_remarks(summary, report->plan);
@@ -110,6 +115,18 @@ static int64_t total_of(const char *name, const Column *columns, size_t count, s
     return total;
 }
 
+/* Gives the number of columns that it wrote: none without a table of nodes. */
+static size_t add_street_ends(const Report *report, Column *columns)
+{
+    if (!arrays_find(report->plan, "street_ends"))
+        return 0;
+
+    const double *ends = ARRAYS_GET(report->plan, "street_ends", double) + report->streets_given;
+    for (size_t i = 0; i < STREET_ENDS; i++)
+        columns[i] = (Column){end_names[i], COLUMN_REAL, ends + i * (size_t)report->sizes->streets, NULL};
+    return STREET_ENDS;
+}
+
 static bool pass_rows(Sink *sink, const char *series, const Column *columns, size_t count, size_t rows,
                       Error *err)
 {
@@ -118,14 +135,16 @@ static bool pass_rows(Sink *sink, const char *series, const Column *columns, siz
     if (!g_str_equal(series, "streets"))
         return sink_series(report->out, series, columns, count, rows, err);
 
-    g_autofree Column *with_ids = g_new(Column, IDS + count);
+    g_autofree Column *with_ids = g_new(Column, IDS + count + STREET_ENDS);
     for (size_t i = 0; i < IDS; i++)
         with_ids[i] = (Column){id_names[i], COLUMN_TEXT, report->ids[i] + report->streets_given, NULL};
     memcpy(with_ids + IDS, columns, count * sizeof *columns);
+
+    const size_t width = IDS + count + add_street_ends(report, with_ids + IDS + count);
     report->streets_given += rows;
     report->cars_found += total_of("cars", columns, count, rows);
     report->pedestrians_found += total_of("pedestrians", columns, count, rows);
-    return sink_series(report->out, series, with_ids, IDS + count, rows, err);
+    return sink_series(report->out, series, with_ids, width, rows, err);
 }
 
 static bool check_agents(const Report *report, const Device *device, Error *err)

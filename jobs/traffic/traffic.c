@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "jobs/program/plan.h"
 #include "jobs/traffic/accuracy.h"
+#include "jobs/traffic/nodes.h"
 #include "jobs/traffic/report.h"
 
 enum {
@@ -119,7 +120,8 @@ static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
     g_autoptr(Network) network = network_read(spec, plan, err);
 
     if (!is_resolved || !network || !check_room(network, spec->params, "cars", FOR_CARS, err) ||
-        !check_room(network, spec->params, "pedestrians", FOR_PEDESTRIANS, err))
+        !check_room(network, spec->params, "pedestrians", FOR_PEDESTRIANS, err) ||
+        !nodes_read(spec, network, plan, err))
         return false;
 
     g_autoptr(Code) code = program_compile(source, &settings, NULL, err);

@@ -1,4 +1,5 @@
 /* Finds OpenCL devices through the ICD loader, and names them. */
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +16,8 @@ enum {
 
 static const char no_device_advice[] =
     "no usable OpenCL device was found. To run on the CPU, install PoCL "
-    "(Debian and Ubuntu: apt install pocl-opencl-icd); it needs a writable cache folder, which "
+    "(Debian and Ubuntu: apt install pocl-opencl-icd; or, if pip installed Throng, its extra `cpu`: "
+    "pip install pocl-binary-distribution); it needs a writable cache folder, which "
     "POCL_CACHE_DIR can name. For a GPU, install its driver's OpenCL part (nvidia-opencl-icd, "
     "intel-opencl-icd or ROCm's), which puts an .icd file in /etc/OpenCL/vendors";
 
@@ -118,6 +120,37 @@ static void add_platform(GArray *found, cl_platform_id platform, json_t *notes)
     }
 }
 
+/* A driver that the system does not know of, such as the one that pip installs. The loader cannot be given
+ * another once it has started, but it passes calls on to any driver's objects. */
+static void add_spare_driver(GArray *found, const char *path, json_t *notes)
+{
+    typedef void *(*FindFunction)(const char *name);
+    typedef cl_int (*ListPlatforms)(cl_uint most, cl_platform_id * platforms, cl_uint * count);
+
+    g_autofree char *linker = g_find_program_in_path("ld");
+    if (!linker) {
+        add_note(notes, g_strdup("the CPU driver from pip is installed, and cannot build kernels without the "
+                                 "linker ld; put one on the PATH (Debian and Ubuntu: apt install binutils)"));
+        return;
+    }
+
+    void *driver = dlopen(path, RTLD_NOW | RTLD_NODELETE);
+    if (!driver) {
+        add_note(notes, g_strdup_printf("the CPU driver cannot be loaded: %s", dlerror()));
+        return;
+    }
+
+    const FindFunction find = (FindFunction)dlsym(driver, "clGetExtensionFunctionAddress");
+    const ListPlatforms list = find ? (ListPlatforms)find("clIcdGetPlatformIDsKHR") : NULL;
+    cl_platform_id platform = NULL;
+
+    if (list && list(1, &platform, NULL) == CL_SUCCESS)
+        add_platform(found, platform, notes);
+    else
+        add_note(notes, g_strdup_printf("%s is not an OpenCL driver", path));
+    dlclose(driver);
+}
+
 static GArray *find_all(json_t *notes)
 {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Found));
@@ -125,11 +158,14 @@ static GArray *find_all(json_t *notes)
     cl_uint count = 0;
     unsigned gpus = 0;
     unsigned cpus = 0;
+    const char *spare_driver = getenv("THRONG_CPU_DRIVER");
 
     if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
-        return found;
+        count = 0;
     for (cl_uint i = 0; i < MIN(count, MAX_PLATFORMS); i++)
         add_platform(found, platforms[i], notes);
+    if (found->len == 0 && spare_driver)
+        add_spare_driver(found, spare_driver, notes);
 
     for (guint i = 0; i < found->len; i++) {
         DeviceInfo *info = &g_array_index(found, Found, i).info;

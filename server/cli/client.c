@@ -226,3 +226,15 @@ bool client_download(Client *client, char *path, FILE *out, Error *err)
     curl_easy_setopt(client->curl, CURLOPT_HTTPGET, 1L);
     return perform(client, path, &(Answer){.out = out, .text = text}, err);
 }
+
+bool client_delete(Client *client, char *path, Error *err)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    curl_easy_setopt(client->curl, CURLOPT_HTTPGET, 1L);
+    curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, "DELETE");
+
+    const bool deleted = perform(client, path, &(Answer){.text = text}, err);
+    curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, NULL);
+    return deleted;
+}

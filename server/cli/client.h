@@ -25,3 +25,5 @@ json_t *client_get(Client *client, char *path, Error *err);
 json_t *client_post(Client *client, char *path, GBytes *body, Error *err);
 
 MUST_CHECK bool client_download(Client *client, char *path, FILE *out, Error *err);
+
+MUST_CHECK bool client_delete(Client *client, char *path, Error *err);

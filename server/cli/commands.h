@@ -16,6 +16,7 @@ int command_jobs(int argc, char **argv);
 int command_logs(int argc, char **argv);
 int command_result(int argc, char **argv);
 int command_cancel(int argc, char **argv);
+int command_delete(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_example(int argc, char **argv);
 int command_devices(int argc, char **argv);

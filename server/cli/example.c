@@ -1,4 +1,6 @@
 /* `throng example`: the specs under examples/, as they were built into the program. */
+#include "server/cli/example.h"
+
 #include <string.h>
 
 #include "base/embedded.h"
@@ -26,8 +28,7 @@ static void list_examples(void)
         printf("%-32s %s\n", name, json_get_text(spec, "name") ? json_get_text(spec, "name") : "");
 }
 
-/* An example's whole name, given that, its last part, or a kind, which stands for its first example. */
-static const char *find_example(const char *word, Error *err)
+const char *example_find(const char *word, Error *err)
 {
     g_autofree const char **names = g_new0(const char *, json_object_size(catalog_examples()) + 1);
     size_t count = 0;
@@ -96,7 +97,7 @@ int command_example(int argc, char **argv)
         return EXIT_DONE;
     }
 
-    const char *name = find_example(argv[1], &err);
+    const char *name = example_find(argv[1], &err);
     if (!name || (out_folder && !write_example(name, &err)))
         return report_error(&err);
     if (!out_folder) {

@@ -23,6 +23,7 @@ static const struct {
     {"logs", command_logs, "print or follow a job's log"},
     {"result", command_result, "show or save a job's result, or a sweep's table"},
     {"cancel", command_cancel, "cancel jobs or sweeps"},
+    {"delete", command_delete, "delete jobs or sweeps that have ended, with their results"},
     {"devices", command_devices, "list this machine's OpenCL devices"},
     {"selftest", command_selftest, "check that this machine's devices give right answers"},
     {"verify", command_verify, "check a data folder or a backup for damage"},
@@ -40,7 +41,7 @@ static void print_usage(FILE *out)
             fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     }
     fputs("\n`throng COMMAND --help` gives a command's options. To begin:\n\n"
-          "  throng example economy/paper | throng run -\n",
+          "  throng run economy/aiyagari\n",
           out);
 }
 

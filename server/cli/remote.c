@@ -1,4 +1,4 @@
-/* The commands for jobs that a daemon has: `jobs`, `logs`, `result` and `cancel`. */
+/* The commands for jobs that a daemon has: `jobs`, `logs`, `result`, `cancel` and `delete`. */
 #include "base/json.h"
 #include "server/cli/client.h"
 #include "server/cli/commands.h"
@@ -14,6 +14,7 @@ static struct {
     char *kind;
     char *sweep;
     char *owner;
+    char *search;
     int limit;
     gboolean json;
     gboolean follow;
@@ -32,6 +33,33 @@ static int act(const Usage *usage, Action action, int argc, char **argv)
         return report_error(&err);
     argv[argc] = NULL;
     return action(client, argv + 1, &err) ? EXIT_DONE : report_error(&err);
+}
+
+typedef struct Work {
+    JobId id; /* whole, so that it names the same thing however many jobs are added */
+    bool is_sweep;
+} Work;
+
+/* From the id of a job or a sweep, or its start. */
+static bool identify(Client *client, const char *prefix, Work *work, Error *err)
+{
+    Source source = source_of_daemon(client);
+    g_auto(Error) not_a_sweep = {0};
+
+    *work = (Work){0};
+    if (!*prefix)
+        return fail(err, ERROR_SYNTAX, "\"\" is not an id");
+
+    json_auto_t *found = source.sweep(&source, prefix, &not_a_sweep);
+    if (!found && not_a_sweep.code != ERROR_NOT_FOUND)
+        return error_move(err, &not_a_sweep);
+    work->is_sweep = found != NULL;
+    if (!found)
+        found = source.job(&source, prefix, err);
+    if (!found)
+        return false;
+    g_strlcpy(work->id.text, json_get_text(found, "id"), sizeof work->id.text);
+    return true;
 }
 
 /* jobs */
@@ -53,6 +81,7 @@ static json_t *fetch_page(Client *client, size_t wanted, const char *cursor, Err
     add_option(path, "kind", options.kind);
     add_option(path, "sweep", options.sweep);
     add_option(path, "owner", options.owner);
+    add_option(path, "search", options.search);
     add_option(path, "cursor", cursor);
     return client_get(client, g_string_free(path, FALSE), err);
 }
@@ -90,6 +119,8 @@ int command_jobs(int argc, char **argv)
         {"kind", 0, 0, G_OPTION_ARG_STRING, &options.kind, "Only jobs of this kind", "KIND"},
         {"sweep", 0, 0, G_OPTION_ARG_STRING, &options.sweep, "Only the jobs of this sweep", "ID"},
         {"owner", 0, 0, G_OPTION_ARG_STRING, &options.owner, "Only this owner's jobs", "NAME"},
+        {"search", 0, 0, G_OPTION_ARG_STRING, &options.search,
+         "Only jobs with this in their name, or whose id begins with it", "TEXT"},
         {"limit", 0, 0, G_OPTION_ARG_INT, &options.limit, "The most jobs (20)", "N"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "Print them as JSON", NULL},
         {0},
@@ -118,10 +149,13 @@ static bool print_log(Client *client, char **operands, Error *err)
 {
     const char *wait = options.follow ? "20" : "0";
     g_autofree char *after = g_strdup("0");
+    Work work;
 
+    if (!identify(client, operands[0], &work, err))
+        return false;
     for (bool has_more = true; has_more;) {
         json_auto_t *page = client_get(
-            client, client_path("/v1/jobs/%s/log?after=%s&wait=%s", operands[0], after, wait), err);
+            client, client_path("/v1/jobs/%s/log?after=%s&wait=%s", work.id.text, after, wait), err);
         const json_t *entries = json_object_get(page, "entries");
 
         if (!page)
@@ -136,7 +170,7 @@ static bool print_log(Client *client, char **operands, Error *err)
     if (!options.follow)
         return true;
 
-    json_auto_t *job = client_get(client, client_path("/v1/jobs/%s", operands[0]), err);
+    json_auto_t *job = client_get(client, client_path("/v1/jobs/%s", work.id.text), err);
     return job && require_success(job, err);
 }
 
@@ -153,25 +187,16 @@ int command_logs(int argc, char **argv)
     return act(&usage, print_log, argc, argv);
 }
 
-/* result and cancel, which take a sweep's id too */
-
-static bool identify(Source *source, const char *id, bool *is_sweep, Error *err)
-{
-    g_auto(Error) not_a_sweep = {0};
-    json_auto_t *sweep = source->sweep(source, id, &not_a_sweep);
-
-    *is_sweep = sweep != NULL;
-    return sweep || not_a_sweep.code == ERROR_NOT_FOUND || error_move(err, &not_a_sweep);
-}
+/* result, cancel and delete, which take a sweep's id too */
 
 static bool show_result(Client *client, char **operands, Error *err)
 {
     Source source = source_of_daemon(client);
-    bool is_sweep;
+    Work work;
 
-    return identify(&source, operands[0], &is_sweep, err) && present_check_flags(is_sweep, err) &&
-           (!options.wait || await_end(&source, operands[0], is_sweep, err)) &&
-           present(&source, operands[0], is_sweep, err);
+    return identify(client, operands[0], &work, err) && present_check_flags(work.is_sweep, err) &&
+           (!options.wait || await_end(&source, work.id.text, work.is_sweep, err)) &&
+           present(&source, work.id.text, work.is_sweep, err);
 }
 
 int command_result(int argc, char **argv)
@@ -186,17 +211,30 @@ int command_result(int argc, char **argv)
     return act(&usage, show_result, argc, argv);
 }
 
-static bool cancel_one(Client *client, const char *id, Error *err)
+static const char *collection_of(const Work *work)
 {
-    Source source = source_of_daemon(client);
-    bool is_sweep;
+    return work->is_sweep ? "sweeps" : "jobs";
+}
 
-    if (!identify(&source, id, &is_sweep, err))
-        return false;
+/* A fault with one id does not keep the rest from being tried. */
+static bool for_each(Client *client, char **ids, bool (*visit)(Client *, const Work *, Error *), Error *err)
+{
+    for (char **id = ids; *id && err->code != ERROR_UNAVAILABLE; id++) {
+        Work work;
 
+        if (identify(client, *id, &work, err))
+            visit(client, &work, err);
+    }
+    return !err->code;
+}
+
+static bool cancel_one(Client *client, const Work *work, Error *err)
+{
+    const char *id = work->id.text;
     json_auto_t *ended =
-        client_post(client, client_path("/v1/%s/%s/cancel", is_sweep ? "sweeps" : "jobs", id), NULL, err);
-    if (ended && is_sweep)
+        client_post(client, client_path("/v1/%s/%s/cancel", collection_of(work), id), NULL, err);
+
+    if (ended && work->is_sweep)
         printf("%s: %d of %d jobs cancelled\n", id,
                (int)json_get_integer(json_object_get(ended, "states"), "cancelled"),
                (int)json_get_integer(ended, "size"));
@@ -207,11 +245,7 @@ static bool cancel_one(Client *client, const char *id, Error *err)
 
 static bool cancel_each(Client *client, char **operands, Error *err)
 {
-    bool cancelled = true;
-
-    for (char **id = operands; *id && err->code != ERROR_UNAVAILABLE; id++)
-        cancelled &= cancel_one(client, *id, err);
-    return cancelled;
+    return for_each(client, operands, cancel_one, err);
 }
 
 int command_cancel(int argc, char **argv)
@@ -220,4 +254,28 @@ int command_cancel(int argc, char **argv)
         "ID...", "Cancels jobs or sweeps. One that has ended stays as it is.", 1, INT_MAX, {client_flags}};
 
     return act(&usage, cancel_each, argc, argv);
+}
+
+static bool delete_one(Client *client, const Work *work, Error *err)
+{
+    if (!client_delete(client, client_path("/v1/%s/%s", collection_of(work), work->id.text), err))
+        return false;
+    printf("%s: %s deleted\n", work->id.text, work->is_sweep ? "sweep" : "job");
+    return true;
+}
+
+static bool delete_each(Client *client, char **operands, Error *err)
+{
+    return for_each(client, operands, delete_one, err);
+}
+
+int command_delete(int argc, char **argv)
+{
+    static const Usage usage = {"ID...",
+                                "Deletes jobs or sweeps that have ended, with their logs and results.",
+                                1,
+                                INT_MAX,
+                                {client_flags}};
+
+    return act(&usage, delete_each, argc, argv);
 }

@@ -104,12 +104,12 @@ static bool run_in_temporary_store(SpecFile *file, Error *err)
 
 int command_run(int argc, char **argv)
 {
-    static const Usage usage = {
-        "SPEC",
-        "Runs a job or a sweep, with no daemon. SPEC is a file, or - for standard input.",
-        1,
-        1,
-        {spec_file_flags, present_flags, flags}};
+    static const Usage usage = {"SPEC",
+                                "Runs a job or a sweep, with no daemon. SPEC is a file, an example such as\n"
+                                "economy/aiyagari, or - for standard input.",
+                                1,
+                                1,
+                                {spec_file_flags, present_flags, flags}};
     g_auto(SpecFile) file = {0};
     g_auto(Error) err = {0};
 

@@ -6,8 +6,10 @@
 
 #include "base/json.h"
 #include "base/pointer.h"
+#include "jobs/catalog.h"
 #include "jobs/paths.h"
 #include "jobs/sweep.h"
+#include "server/cli/example.h"
 #include "server/settings.h"
 
 /* A spec on the command line crosses no network, so it may be larger than a daemon allows. */
@@ -22,9 +24,9 @@ static struct {
 
 const GOptionEntry spec_file_flags[] = {
     {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.changes, "Change the spec; may be repeated",
-     "POINTER=VALUE"},
+     "FIELD=VALUE"},
     {"vary", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options.variations, "Sweep over these values; may be repeated",
-     "POINTER=A,B,C"},
+     "FIELD=A,B,C"},
     {0},
 };
 
@@ -59,6 +61,25 @@ static GString *read_spec(const char *path, Error *err)
     return text;
 }
 
+/* Such as "economy/aiyagari". A file of that name comes first. */
+static bool names_example(const char *path)
+{
+    g_autofree char *kind = g_path_get_dirname(path);
+
+    return catalog_kind_schema(kind) && !strchr(path, '.') && !g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static json_t *load_spec(const char *path, Error *err)
+{
+    if (names_example(path)) {
+        const char *name = example_find(path, err);
+        return name ? json_deep_copy(json_object_get(catalog_examples(), name)) : NULL;
+    }
+
+    g_autoptr(GString) text = read_spec(path, err);
+    return text ? spec_parse(text->str, text->len, (unsigned)default_settings.max_nesting, err) : NULL;
+}
+
 /* JSON, or a fraction typed as ".5". Anything else is a string, so that --set /precision=f32 needs no quotes.
  */
 static json_t *parse_value(const char *text)
@@ -87,12 +108,22 @@ static json_t *parse_values(const char *text)
     return list;
 }
 
-/* The pointer before the "=", which the caller frees; NULL when the text is not of that form. */
+/* The field before the "=" as a pointer, which the caller frees; NULL when the text is not of that form. A
+ * dotted name, such as "income.std", lies under params unless it is one of the job's own, such as "seed". */
 static char *pointer_of(const char *assignment)
 {
-    const char *equals = strchr(assignment, '=');
+    const size_t length = strcspn(assignment, "=");
+    const json_t *own_fields = json_object_get(catalog_job_schema(), "properties");
 
-    return equals && assignment[0] == '/' ? g_strndup(assignment, (size_t)(equals - assignment)) : NULL;
+    if (length == 0 || !assignment[length])
+        return NULL;
+
+    g_autofree char *field = g_strndup(assignment, length);
+    if (field[0] == '/')
+        return g_steal_pointer(&field);
+
+    const bool is_own = json_object_getn(own_fields, field, strcspn(field, "./")) != NULL;
+    return g_strconcat(is_own ? "/" : "/params/", g_strdelimit(field, ".", '/'), NULL);
 }
 
 static bool apply_change(SpecFile *file, const char *change, Error *err)
@@ -101,9 +132,8 @@ static bool apply_change(SpecFile *file, const char *change, Error *err)
     json_t *job = is_sweep(file->spec) ? json_object_get(file->spec, "job") : file->spec;
 
     if (!pointer)
-        return fail(err, ERROR_SYNTAX, "--set takes POINTER=VALUE, such as /params/paths=1e6; got \"%s\"",
-                    change);
-    return pointer_set(job, pointer, parse_value(change + strlen(pointer) + 1), err);
+        return fail(err, ERROR_SYNTAX, "--set takes FIELD=VALUE, such as paths=1e6; got \"%s\"", change);
+    return pointer_set(job, pointer, parse_value(strchr(change, '=') + 1), err);
 }
 
 /* It may replace the values that a sweep's file gives, but not those of an earlier flag, which `varied`
@@ -113,8 +143,7 @@ static bool apply_variation(SpecFile *file, const char *variation, json_t *varie
     g_autofree char *pointer = pointer_of(variation);
 
     if (!pointer)
-        return fail(err, ERROR_SYNTAX, "--vary takes POINTER=A,B,C, such as /seed=1,2,3; got \"%s\"",
-                    variation);
+        return fail(err, ERROR_SYNTAX, "--vary takes FIELD=A,B,C, such as seed=1,2,3; got \"%s\"", variation);
     if (!is_sweep(file->spec))
         file->spec = json_pack("{s:o}", "job", file->spec);
 
@@ -123,16 +152,15 @@ static bool apply_variation(SpecFile *file, const char *variation, json_t *varie
     json_object_set_new(varied, pointer, json_true());
 
     g_autofree char *place = json_pointer_to("/vary", pointer);
-    return pointer_set(file->spec, place, parse_values(variation + strlen(pointer) + 1), err);
+    return pointer_set(file->spec, place, parse_values(strchr(variation, '=') + 1), err);
 }
 
 bool spec_file_load(SpecFile *file, const char *path, Error *err)
 {
-    g_autoptr(GString) text = read_spec(path, err);
     json_auto_t *varied = json_object();
 
     file->folder = g_path_get_dirname(path);
-    file->spec = text ? spec_parse(text->str, text->len, (unsigned)default_settings.max_nesting, err) : NULL;
+    file->spec = load_spec(path, err);
     if (!file->spec)
         return false;
     for (char **change = options.changes; change && *change; change++) {

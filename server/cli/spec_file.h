@@ -11,7 +11,7 @@ typedef struct SpecFile {
 /* --set and --vary, which spec_file_load() applies. */
 extern const GOptionEntry spec_file_flags[];
 
-/* "-" is standard input. */
+/* "-" is standard input, and "KIND/NAME" an example unless there is such a file. */
 MUST_CHECK bool spec_file_load(SpecFile *file, const char *path, Error *err);
 
 GBytes *spec_file_text(const SpecFile *file);

@@ -14,8 +14,8 @@ static GStrv known_names(void)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
-    g_strv_builder_add_many(names, "THRONG_URL", "THRONG_TOKEN", "THRONG_BINARY", "THRONG_LANES",
-                            "THRONG_PROFILE", "THRONG_SOURCES", "THRONG_SKIP_SELFTEST", NULL);
+    g_strv_builder_add_many(names, "THRONG_URL", "THRONG_TOKEN", "THRONG_BINARY", "THRONG_CPU_DRIVER",
+                            "THRONG_LANES", "THRONG_PROFILE", "THRONG_SOURCES", "THRONG_SKIP_SELFTEST", NULL);
     for (const GOptionEntry *flag = serve_flags; flag->long_name; flag++) {
         g_autofree char *name = variable_for(flag);
         g_strv_builder_add(names, name);

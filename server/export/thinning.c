@@ -30,22 +30,25 @@ static bool observe(Extremes *extremes, int64_t row, Error *err)
     return true;
 }
 
-typedef struct Stretch {
-    int64_t length;  /* in picked rows */
-    int64_t sampled; /* which of them is kept when no column is numeric */
-} Stretch;
-
-/* Steps of the golden ratio never fall in with a series' own period, as a fixed stride would on a lattice. */
-static Stretch stretch_of(int64_t index, int64_t stretches, int64_t rows)
+/* Every set of that many rows is as likely as any other (Knuth's Algorithm S). Rows taken by any rule, even
+ * one from each stretch, would fall in with a lattice's period and draw stripes that are not there. */
+static GArray *sample_rows(Selection *selection, Window window, int64_t wanted, Error *err)
 {
-    const double golden_ratio = (sqrt(5) - 1) / 2;
-    const int64_t length = rows * (index + 1) / stretches - rows * index / stretches;
+    g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int64_t row = window.first;
 
-    return (Stretch){length, (int64_t)(fmod((double)index * golden_ratio, 1) * (double)length)};
+    for (int64_t left = window.count; left > 0; left--, row++) {
+        if (!selection_seek(selection, &row, err))
+            return NULL;
+        if (g_rand_double(random) * (double)left < (double)(wanted - kept->len))
+            g_array_append_val(kept, row);
+    }
+    return g_steal_pointer(&kept);
 }
 
 /* Keeps some of the stretch that starts at *row, and leaves *row just past its end. */
-static bool thin_stretch(Selection *selection, GArray *numeric, int64_t *row, Stretch stretch, GArray *kept,
+static bool thin_stretch(Selection *selection, GArray *numeric, int64_t *row, int64_t length, GArray *kept,
                          Error *err)
 {
     Extremes *columns = (Extremes *)numeric->data;
@@ -55,11 +58,9 @@ static bool thin_stretch(Selection *selection, GArray *numeric, int64_t *row, St
     for (guint i = 0; i < numeric->len; i++)
         columns[i] = (Extremes){columns[i].cursor, INFINITY, -INFINITY, {*row, *row}};
 
-    for (int64_t seen = 0; seen < stretch.length; seen++, ++*row) {
+    for (int64_t seen = 0; seen < length; seen++, ++*row) {
         if (!selection_seek(selection, row, err))
             return false;
-        if (numeric->len == 0 && seen == stretch.sampled)
-            g_array_append_val(kept, *row);
         for (guint i = 0; i < numeric->len; i++) {
             if (!observe(&columns[i], *row, err))
                 return false;
@@ -105,9 +106,14 @@ GArray *thin_rows(Selection *selection, Window window, Cursor *cursors, size_t c
             g_array_append_val(numeric, extremes);
     }
 
-    const int64_t stretches = numeric->len ? MAX((points - 2) / (2 * (int64_t)numeric->len), 1) : points - 1;
+    if (numeric->len == 0)
+        return sample_rows(selection, window, points, err);
+
+    const int64_t stretches = MAX((points - 2) / (2 * (int64_t)numeric->len), 1);
     for (int64_t index = 0; index < stretches; index++) {
-        if (!thin_stretch(selection, numeric, &row, stretch_of(index, stretches, window.count), kept, err))
+        const int64_t length = window.count * (index + 1) / stretches - window.count * index / stretches;
+
+        if (!thin_stretch(selection, numeric, &row, length, kept, err))
             return NULL;
     }
 

@@ -158,7 +158,7 @@ static void handle(Request *request)
 {
     g_auto(Error) err = {0};
 
-    if (!request->route->handle(request, &err))
+    if (!request_complete_id(request, &err) || !request->route->handle(request, &err))
         reply_problem(request, 0, &err);
     if (request->response && !request->route->is_public)
         request->mark = store_mark(request->store);

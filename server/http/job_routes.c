@@ -1,7 +1,14 @@
 /* Routes that read, list, cancel and delete jobs. */
+#include <string.h>
+
 #include "base/json.h"
 #include "jobs/catalog.h"
 #include "server/http/routes.h"
+#include "server/store/ids.h"
+
+enum {
+    MAX_SEARCH_BYTES = 800 /* the longest name, in any script */
+};
 
 /* A spec is passed on as the text it is stored as: parsed, a large one would take a hundred times the room.
  */
@@ -46,15 +53,27 @@ static bool check_filter(const Listing *filter, Error *err)
                     filter->state);
     if (filter->kind && !catalog_kind_schema(filter->kind))
         return fail(err, ERROR_SYNTAX, "there is no kind \"%.100s\"; /v1/kinds lists them", filter->kind);
+    if (filter->fold && !g_str_equal(filter->fold, "sweeps"))
+        return fail(err, ERROR_SYNTAX, "fold must be sweeps, got \"%.100s\"", filter->fold);
+    if (filter->search && strlen(filter->search) > MAX_SEARCH_BYTES)
+        return fail(err, ERROR_SYNTAX, "search may have at most %d bytes", MAX_SEARCH_BYTES);
     return true;
 }
 
 bool get_jobs(Request *request, Error *err)
 {
     Listing listing;
-    json_t *page = request_listing(request, &listing, err) && check_filter(&listing, err)
-                       ? store_list_jobs(request->store, &request->caller, &listing, err)
-                       : NULL;
+    g_autofree char *sweep = NULL;
+
+    if (!request_listing(request, &listing, err) || !check_filter(&listing, err))
+        return false;
+    if (listing.sweep) {
+        listing.sweep = sweep = store_complete_id(request->store, &request->caller, listing.sweep, err);
+        if (!sweep)
+            return false;
+    }
+
+    json_t *page = store_list_jobs(request->store, &request->caller, &listing, err);
     const json_t *jobs = json_object_get(page, "jobs");
 
     for (size_t i = 0; i < json_array_size(jobs); i++)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "server/store/ids.h"
 
 enum {
     DEFAULT_PAGE = 100,
@@ -14,6 +15,21 @@ enum {
 const char *request_part(const Request *request, guint index)
 {
     return g_ptr_array_index(request->parts, index);
+}
+
+bool request_complete_id(Request *request, Error *err)
+{
+    const char *path = request->route->path;
+
+    if (!g_str_has_prefix(path, "/v1/jobs/{id}") && !g_str_has_prefix(path, "/v1/sweeps/{id}"))
+        return true;
+
+    char *id = store_complete_id(request->store, &request->caller, request_part(request, 0), err);
+    if (!id)
+        return false;
+    g_free(request->parts->pdata[0]);
+    request->parts->pdata[0] = id;
+    return true;
 }
 
 const char *request_header(const Request *request, const char *name)
@@ -85,6 +101,8 @@ bool request_listing(const Request *request, Listing *listing, Error *err)
         .state = request_option(request, "state"),
         .kind = request_option(request, "kind"),
         .sweep = request_option(request, "sweep"),
+        .search = request_option(request, "search"),
+        .fold = request_option(request, "fold"),
     };
     return request_integer(request, "limit", 1, MAX_PAGE, &listing->limit, err);
 }

@@ -75,6 +75,9 @@ struct Request {
 
 const char *request_part(const Request *request, guint index);
 
+/* Where the path names a job or a sweep by the start of its id, puts the whole id in that part. */
+MUST_CHECK bool request_complete_id(Request *request, Error *err);
+
 /* NULL when absent. */
 const char *request_header(const Request *request, const char *name);
 const char *request_option(const Request *request, const char *name);

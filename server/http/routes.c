@@ -5,7 +5,7 @@
 const Route routes[] = {
     {"POST", "/v1/jobs", post_job, .options = "wait", .body = BODY_SPEC},
     {"POST", "/v1/validate", post_validate, .body = BODY_SPEC},
-    {"GET", "/v1/jobs", get_jobs, .options = "state kind sweep owner limit cursor"},
+    {"GET", "/v1/jobs", get_jobs, .options = "state kind sweep search fold owner limit cursor"},
     {"GET", "/v1/jobs/{id}", get_job, .options = "wait"},
     {"POST", "/v1/jobs/{id}/cancel", .handle = post_cancel},
     {"DELETE", "/v1/jobs/{id}", .handle = delete_job},

@@ -37,10 +37,10 @@ static json_t *examples_of(const char *kind)
     return examples;
 }
 
-/* A kind need not declare any. */
-static json_t *plots_of(const char *kind)
+/* Its plots or its tables. A kind need not declare any. */
+static json_t *declared_by(const char *kind, const char *folder)
 {
-    g_autofree char *path = g_strdup_printf("schema/plots/%s.json", kind);
+    g_autofree char *path = g_strdup_printf("schema/%s/%s.json", folder, kind);
 
     return embedded_find(path) ? embedded_json(path) : json_object();
 }
@@ -52,9 +52,11 @@ bool get_kinds(Request *request, Error *err G_GNUC_UNUSED)
     json_t *schema;
 
     json_object_foreach ((json_t *)catalog_kind_schemas(), name, schema) {
-        json_array_append_new(kinds, json_pack("{s:s, s:s, s:O, s:o, s:o}", "name", name, "description",
-                                               json_get_text(schema, "description"), "schema", schema,
-                                               "examples", examples_of(name), "plots", plots_of(name)));
+        json_array_append_new(kinds,
+                              json_pack("{s:s, s:s, s:O, s:o, s:o, s:o}", "name", name, "description",
+                                        json_get_text(schema, "description"), "schema", schema, "examples",
+                                        examples_of(name), "plots", declared_by(name, "plots"), "tables",
+                                        declared_by(name, "tables")));
     }
     return reply_json(request, MHD_HTTP_OK, json_pack("{s:o}", "kinds", kinds));
 }

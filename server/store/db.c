@@ -47,6 +47,24 @@ static void statement_free(void *statement)
     sqlite3_finalize(statement);
 }
 
+static char *without_case(sqlite3_value *value)
+{
+    const char *text = (const char *)sqlite3_value_text(value);
+    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+    g_autofree char *folded = g_utf8_casefold(valid, -1);
+
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_DEFAULT_COMPOSE);
+}
+
+/* SQL's mentions(TEXT, WORDS). LIKE knows the case of ASCII letters only. */
+static void mentions(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
+{
+    g_autofree char *text = without_case(arguments[0]);
+    g_autofree char *words = without_case(arguments[1]);
+
+    sqlite3_result_int(context, strstr(text, words) != NULL);
+}
+
 bool db_open(Db *db, const char *path, const char *vfs, Error *err)
 {
     *db = (Db){.statements = g_hash_table_new_full(NULL, NULL, NULL, statement_free)};
@@ -57,6 +75,7 @@ bool db_open(Db *db, const char *path, const char *vfs, Error *err)
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
     /* Or else a statement that a partial index might serve is compiled again for each set of values. */
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL);
+    sqlite3_create_function(db->handle, "mentions", 2, SQLITE_UTF8, NULL, mentions, NULL, NULL);
     db_script(db, "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF");
     if (db_failed(db))
         return fail(err, db->failure.code, "cannot open %s: %s", path, error_detail(&db->failure));

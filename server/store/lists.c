@@ -89,9 +89,15 @@ static json_t *end_page(const Pager *pager, Rows *rows, const char *name,
 /* A condition that may be switched off uses no index, so each one that has an index has its own text. */
 static const char *jobs_statement(const Pager *pager)
 {
-#define LIST_JOBS(condition)                                                                       \
-    "SELECT * FROM jobs WHERE " condition " AND number < ?1 AND (?2 IS NULL OR owner = ?2)"        \
-    " AND (?3 IS NULL OR state = ?3) AND (?4 IS NULL OR kind = ?4) AND (?5 IS NULL OR sweep = ?5)" \
+#define IS_WANTED                                                                                  \
+    " AND (?2 IS NULL OR owner = ?2) AND (?3 IS NULL OR state = ?3) AND (?4 IS NULL OR kind = ?4)" \
+    " AND (?6 IS NULL OR instr(id, ?6) = 1 OR mentions(name, ?6)"                                  \
+    " OR sweep IN (SELECT id FROM sweeps WHERE instr(id, ?6) = 1 OR mentions(name, ?6)))"
+#define LIST_JOBS(condition)                                                      \
+    "SELECT * FROM jobs AS listed WHERE " condition                               \
+    " AND number < ?1 AND (?5 IS NULL OR sweep = ?5)" IS_WANTED                   \
+    " AND (?7 IS NULL OR NOT EXISTS (SELECT 1 FROM jobs INDEXED BY jobs_by_sweep" \
+    " WHERE sweep = listed.sweep AND number > listed.number" IS_WANTED "))"       \
     " ORDER BY number DESC"
 
     if (pager->listing->sweep)
@@ -101,13 +107,24 @@ static const char *jobs_statement(const Pager *pager)
     return pager->owner ? LIST_JOBS("owner = ?2") : LIST_JOBS("true");
 }
 
+static json_t *row_folded_job(Db *db, Rows *row)
+{
+    json_t *job = row_job(db, row);
+    Rows *sweep = DB_QUERY(db, "SELECT * FROM sweeps WHERE id = ?1", TEXT(row_text(row, "sweep")));
+
+    if (db_next(db, sweep))
+        json_object_set_new(job, "folded", row_sweep(db, sweep));
+    return job;
+}
+
 json_t *store_list_jobs(Store *store, const Caller *caller, const Listing *listing, Error *err)
 {
     const Pager pager = begin_page(store, caller, listing);
-    Rows *rows = DB_QUERY(pager.db, jobs_statement(&pager), INT(pager.below), TEXT(pager.owner),
-                          TEXT(listing->state), TEXT(listing->kind), TEXT(listing->sweep));
+    Rows *rows =
+        DB_QUERY(pager.db, jobs_statement(&pager), INT(pager.below), TEXT(pager.owner), TEXT(listing->state),
+                 TEXT(listing->kind), TEXT(listing->sweep), TEXT(listing->search), TEXT(listing->fold));
 
-    return end_page(&pager, rows, "jobs", row_job, err);
+    return end_page(&pager, rows, "jobs", listing->fold ? row_folded_job : row_job, err);
 }
 
 json_t *store_list_sweeps(Store *store, const Caller *caller, const Listing *listing, Error *err)

@@ -12,6 +12,10 @@ typedef struct Listing {
     const char *state;
     const char *kind;
     const char *sweep;
+    const char *search; /* part of its name or its sweep's, in any case; or the start of either's id */
+
+    /* Unless NULL, a sweep's jobs give way to the newest of them, which has the sweep as "folded". */
+    const char *fold;
 } Listing;
 
 json_t *store_list_jobs(Store *store, const Caller *caller, const Listing *listing, Error *err);

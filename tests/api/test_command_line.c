@@ -18,6 +18,25 @@ TEST(run_gives_what_the_daemon_gives)
         GET(shared_daemon(), "/v1/jobs/%s/series/policy?format=csv", text_at(outcome, "/job/id")).body);
 }
 
+TEST(an_example_is_named_and_changed_by_dotted_names)
+{
+    const Ran ran =
+        expect_exit(0, RUN_THRONG("check", "economy/aiyagari", "--json", "--set", "income.std=.3", "--set",
+                                  "seed=7", "--set", "name=a=b.c", "--set", "params.risk_aversion=4"));
+    const json_t *spec = at(kept_json(json_loads(ran.out, 0, NULL)), "/spec");
+
+    assert_near(number_at(spec, "/params/income/std"), 0.3, 0);
+    assert_near(number_at(spec, "/params/risk_aversion"), 4, 0);
+    assert_near(number_at(spec, "/seed"), 7, 0);
+    assert_string_equal(text_at(spec, "/name"), "a=b.c");
+    assert_contains(expect_exit(2, RUN_THRONG("run", "economy/aiyagary")).err, "economy/aiyagari");
+    assert_contains(expect_exit(2, RUN_THRONG("check", "basket/european", "--set", "assets.0.spot=-1")).err,
+                    "/params/assets/0/spot");
+    assert_contains(
+        expect_exit(2, RUN_THRONG("check", "economy/aiyagari", "--vary", "seed=1", "--vary", "/seed=2")).err,
+        "twice");
+}
+
 TEST(an_example_runs_from_a_pipe_in_any_folder_and_leaves_nothing)
 {
     const char *folder = scratch_folder();
@@ -128,6 +147,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(run_gives_what_the_daemon_gives),
+        cmocka_unit_test(an_example_is_named_and_changed_by_dotted_names),
         cmocka_unit_test(an_example_runs_from_a_pipe_in_any_folder_and_leaves_nothing),
         cmocka_unit_test(the_exit_status_tells_a_failed_job_from_a_bad_spec),
         cmocka_unit_test(output_lost_to_a_full_disk_is_a_failure),

@@ -58,6 +58,25 @@ TEST(jobs_and_sweeps_are_listed_and_cancelled)
     assert_contains(expect_exit(1, REMOTE("result", sweep, "--csv")).out, ",2,cancelled");
 }
 
+TEST(what_has_ended_is_deleted_by_the_start_of_its_id)
+{
+    const char *id = id_in(REMOTE("submit", spec_file(endless_job())));
+    const char *sweep = id_in(REMOTE("submit", spec_file(quick_job()), "--vary", "seed=1,2"));
+    const char *start = text_of("%.8s", id);
+
+    assert_contains(expect_exit(1, REMOTE("delete", start)).err, "cancel it first");
+    assert_contains(expect_exit(0, REMOTE("cancel", start)).out, text_of("%s: cancelled", id));
+    expect_exit(0, REMOTE("logs", start));
+    expect_exit(0, REMOTE("result", text_of("%.8s", sweep), "--wait"));
+    assert_contains(expect_exit(2, REMOTE("delete", "")).err, "not an id");
+
+    const Ran ran = expect_exit(2, REMOTE("delete", start, "absent", text_of("%.8s", sweep)));
+    assert_string_equal(ran.out, text_of("%s: job deleted\n%s: sweep deleted\n", id, sweep));
+    assert_contains(ran.err, "there is no job absent");
+    expect(404, GET(shared_daemon(), "/v1/jobs/%s", id));
+    expect(404, GET(shared_daemon(), "/v1/sweeps/%s", sweep));
+}
+
 TEST(faults_are_named)
 {
     const char *tokens = write_file(scratch_folder(), "tokens", ANN " ann\n");
@@ -80,6 +99,7 @@ int main(void)
         cmocka_unit_test(a_submitted_job_gives_what_run_gives),
         cmocka_unit_test(the_log_is_followed_to_its_end),
         cmocka_unit_test(jobs_and_sweeps_are_listed_and_cancelled),
+        cmocka_unit_test(what_has_ended_is_deleted_by_the_start_of_its_id),
         cmocka_unit_test(faults_are_named),
     };
 

@@ -122,17 +122,26 @@ TEST(where_picks_rows_before_they_are_windowed_or_thinned)
     expect(400, get_panel("", "{}", "points=5&sample=5"));
 }
 
+/* Two rows in three leave a rule the least room, and so give the plainest stripes. */
 TEST(a_sample_covers_the_series_without_falling_in_with_its_period)
 {
-    const json_t *sample = at(expect(200, get_panel("", "{}", "sample=1001")), "/columns");
+    const json_t *sample = at(expect(200, get_panel("", "{}", "sample=20000")), "/columns");
+    const json_t *rows = at(sample, "/row");
     size_t lanes[3] = {0};
+    size_t tenths[10] = {0};
 
-    for (int i = 0; i < 1000; i++) {
-        assert_in_range(number_at(sample, "/row/%d", i), 30 * i, 30 * i + 29);
-        lanes[(int)number_at(sample, "/lane/%d", i)]++;
+    assert_int_equal(json_array_size(rows), 20000);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_int_t row = json_integer_value(json_array_get(rows, i));
+
+        lanes[row % 3]++;
+        tenths[row / 3000]++;
     }
     for (int lane = 0; lane < 3; lane++)
-        assert_in_range(lanes[lane], 300, 366);
+        assert_in_range(lanes[lane], 6500, 6830);
+    for (int tenth = 0; tenth < 10; tenth++)
+        assert_in_range(tenths[tenth], 1900, 2100);
+    assert_json_equal(at(expect(200, get_panel("", "{}", "sample=20000")), "/columns"), sample);
 }
 
 static void assert_tally(const char *where, const char *query, const char *tally)

@@ -243,6 +243,7 @@ TEST(a_fair_fee_may_be_nothing_or_out_of_reach)
 
     assert_json_equal(at(outcome, "/series/plans/plan"), json_of("['free', 'ruin']"));
     assert_json_equal(at(outcome, "/series/plans/fair_fee"), json_of("[0, null]"));
+    assert_json_equal(at(outcome, "/summary/fair_fee"), json_of("{'free': 0, 'ruin': null}"));
     assert_near(number_at(outcome, "/log/%zu/fee", json_array_size(at(outcome, "/log")) - 1), 0.32, 0);
 }
 

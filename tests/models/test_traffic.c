@@ -155,6 +155,29 @@ TEST(the_examples_run_and_the_printed_source_is_ruby)
     assert_json_near(answers_of(source), answers_under_ruby(source), 1e-14);
 }
 
+static json_t *mapped_street(const char *nodes)
+{
+    return json_of(
+        "{'kind': 'traffic', 'params': {'cars': 1, 'pedestrians': 0, 'ticks': 1, 'nodes': {'text': '%s'},"
+        " 'links': [{'from_node_id': 'a', 'to_node_id': 'b', 'length': 0.5, 'directed': false}]}}",
+        nodes);
+}
+
+TEST(nodes_place_each_street_and_show_whether_they_are_degrees)
+{
+    const json_t *plane = answers_of(mapped_street("node_id,x_coord,y_coord\\nb,0.3,0.4\\nz,9,9\\na,0,0"));
+    const json_t *globe = answers_of(mapped_street("osmid,y,x\\na,52.5,13.4\\nb,52.507,13.4"));
+
+    assert_json_equal(at(plane, "/series/streets/from_x"), json_of("[0, 0.3]"));
+    assert_json_equal(at(plane, "/series/streets/to_y"), json_of("[0.4, 0]"));
+    assert_json_equal(at(plane, "/summary/in_degrees"), json_false());
+    assert_json_equal(at(globe, "/series/streets/from_y"), json_of("[52.5, 52.507]"));
+    assert_json_equal(at(globe, "/summary/in_degrees"), json_true());
+    assert_refused(shared_daemon(), mapped_street("id,x,y\\na,0,0"), "/params/nodes", "no row for node b");
+    assert_refused(shared_daemon(), mapped_street("id,x,y\\na,0,0\\nb,1,1\\na,2,2"), "/params/nodes",
+                   "earlier row");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +188,7 @@ int main(void)
         cmocka_unit_test(a_long_run_in_f32_warns_of_no_less_than_its_error),
         cmocka_unit_test(a_long_tick_warns_of_about_its_error_and_offers_one_that_does_not),
         cmocka_unit_test(samples_are_logged_with_the_share_of_ticks_left),
+        cmocka_unit_test(nodes_place_each_street_and_show_whether_they_are_degrees),
         cmocka_unit_test(impossible_settings_are_refused),
         cmocka_unit_test(the_examples_run_and_the_printed_source_is_ruby),
     };

@@ -113,6 +113,30 @@ static void add_fair_fees(Series *series, const GArray *plans, const FeeSearch *
     }
 }
 
+/* By each plan's name. Passes on a NULL summary. */
+static json_t *with_fair_fees(json_t *summary, const Model *model, const Arrays *state)
+{
+    if (!summary || !model->settings->fair_fee)
+        return summary;
+
+    g_autofree const char **names = arrays_get_texts(model->job, "plan_names");
+    g_autoptr(GArray) plans = plans_in_use(model);
+    json_t *fees = json_object();
+    json_t *errors = json_object();
+
+    for (guint row = 0; row < plans->len; row++) {
+        const int plan = g_array_index(plans, int, row);
+        const FeeSearch *search = &ARRAYS_GET(state, "searches", FeeSearch)[plan];
+        const bool is_found = search->stage == FEE_FOUND;
+
+        json_object_set_new(fees, names[plan], json_real_or_null(is_found ? search->fee : NAN));
+        json_object_set_new(errors, names[plan], json_real_or_null(is_found ? search->fee_stderr : NAN));
+    }
+    json_object_set_new(summary, "fair_fee", fees);
+    json_object_set_new(summary, "fair_fee_stderr", errors);
+    return summary;
+}
+
 static bool write_plans(const Model *model, const Arrays *state, Sink *out, Error *err)
 {
     const Moments *moments = tally_of(state).plans;
@@ -301,9 +325,9 @@ bool results_write(const Model *model, const Arrays *state, Sink *out, Error *er
 {
     const Tally tally = tally_of(state);
 
-    return sink_summary(out, summary_of(model, &tally), err) && write_policies(model, &tally, out, err) &&
-           write_plans(model, state, out, err) && write_scenarios(model, &tally, out, err) &&
-           write_cte(model, &tally, out, err) && write_cashflows(model, &tally, out, err) &&
-           write_stresses(model, &tally, out, err) && write_key_rates(model, &tally, out, err) &&
-           write_excluded(model, out, err);
+    return sink_summary(out, with_fair_fees(summary_of(model, &tally), model, state), err) &&
+           write_policies(model, &tally, out, err) && write_plans(model, state, out, err) &&
+           write_scenarios(model, &tally, out, err) && write_cte(model, &tally, out, err) &&
+           write_cashflows(model, &tally, out, err) && write_stresses(model, &tally, out, err) &&
+           write_key_rates(model, &tally, out, err) && write_excluded(model, out, err);
 }
