@@ -164,6 +164,18 @@ def test_a_sweep_is_plotted_and_two_of_its_jobs_compared(dashboard, client):
     expect(dashboard.card("Where the specs differ").locator("td")).to_have_text(
         ["params.risk_aversion", "1", "2"]
     )
-    expect(dashboard.card("Policy functions").locator("canvas[aria-label]")).to_have_count(2)
+    assert len(dashboard.chart(dashboard.card("Policy functions"))["datasets"]) == 2
     change = table["price"].iloc[1] - table["price"].iloc[0]
     expect(dashboard.card("Summaries").locator("tbody tr").nth(1)).to_contain_text(f"+{change:.4g}")
+
+
+def test_a_tables_template_is_downloaded_attached_and_valid(dashboard):
+    page = dashboard.open("edit?kind=traffic")
+    field = dashboard.field("/params/links")
+
+    expect(field).to_contain_text("Columns: from_node_id, to_node_id, length")
+    with page.expect_download() as arrival:
+        field.get_by_role("button", name="Template").click()
+    field.locator("input[type=file]").set_input_files(arrival.value.path())
+    dashboard.press("Check")
+    expect(page.locator(".action-bar")).to_contain_text("The spec is valid")

@@ -1,13 +1,16 @@
 """The dashboard as a whole: live jobs, users' text, restarts, signing in, size and the keyboard."""
 
+import itertools
+import re
 import signal
 import subprocess
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 import throng
-from support.daemon import Daemon
+from support.daemon import BINARY, Daemon
 from support.samples import endless_job, program_job, quick_job, ratio_job
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -33,10 +36,11 @@ def tab_to(page, target):
 def test_a_running_job_is_plotted_as_it_goes_and_cancelled(dashboard, client):
     job = client.submit(program_job(ENDLESS_SEARCH))
     dashboard.open(f"jobs/{job.id}")
-    canvas = dashboard.card("Convergence").get_by_role("img")
+    canvas = dashboard.card("Progress").get_by_role("img")
 
     expect(canvas).not_to_have_attribute("aria-label", canvas.get_attribute("aria-label"))
     dashboard.await_state("Running")
+    expect(dashboard.page.locator(".running")).to_contain_text("s so far")
     dashboard.press("Cancel")
     dashboard.press("Keep it")
     assert job.refresh().state == "running"
@@ -77,12 +81,12 @@ def test_users_text_stays_text(dashboard, client):
     other = sweep.jobs()[0]
     mentions = {
         f"jobs/{job.id}": 3,
-        f"jobs/{job.id}?tab=details": 3,
+        f"jobs/{job.id}?tab=details": 4,
         "jobs": 2,
         f"sweeps/{sweep.id}": 2,
         "sweeps": 1,
         "new": 2,
-        f"compare?a={job.id}&b={other.id}": 5,
+        f"compare?a={job.id}&b={other.id}": 7,
     }
     for path, count in mentions.items():
         page = dashboard.open(path)
@@ -90,14 +94,52 @@ def test_users_text_stays_text(dashboard, client):
         expect(page.locator("main img")).to_have_count(0)
 
 
-def test_the_curl_command_submits_the_same_job(dashboard, client):
-    job = client.submit(quick_job("it's `true` $HOME \\\nSPEC\n"))
-    command = dashboard.open(f"jobs/{job.id}?tab=details").locator("pre").text_content()
+def test_the_snippets_submit_the_same_job(dashboard, client):
+    job = client.submit(quick_job('it\'s `true` "null" $HOME \\\nSPEC\n') | {"timeout_seconds": None})
+    dashboard.open(f"jobs/{job.id}?tab=details")
+    command, script = (
+        dashboard.card(f"The same job {way}").locator("pre").text_content()
+        for way in ("with curl", "in Python")
+    )
     subprocess.run(["sh", "-c", command], check=True, capture_output=True)
-    again = next(client.jobs())
+    exec(script, {})
+    *again, original = itertools.islice(client.jobs(), 3)
 
-    assert again.id != job.id
-    assert again.spec == job.spec
+    assert original.id == job.id
+    assert [copy.spec for copy in again] == [job.spec] * 2
+
+
+def test_jobs_are_searched_and_a_sweep_is_one_row(dashboard, client):
+    needle = client.submit(quick_job("A needle"))
+    sweep = client.submit_sweep(quick_job("Hay"), {"seed": [1, 2, 3]}).wait()
+    page = dashboard.open("jobs")
+    titles = page.locator(".row-title")
+
+    expect(page.get_by_role("row", name="Hay")).to_contain_text("a sweep of 3 jobs: 3 succeeded")
+    expect(titles.first).to_have_attribute("href", f"#/sweeps/{sweep.id}")
+    page.get_by_label("Search").press_sequentially("NEED")
+    expect(titles).to_have_text(["A needle"])
+    page.get_by_label("Search").fill(sweep.id[:8])
+    page.reload()
+    expect(titles).to_have_text(["Hay"] * 3)
+    expect(dashboard.open(f"jobs/{needle.id[:8]}").get_by_role("heading", level=1)).to_have_text("A needle")
+
+
+def test_a_running_job_says_how_long_it_has_left(dashboard, client):
+    links = [{"from_node_id": "a", "to_node_id": "b", "length": 1, "directed": False}]
+    job = client.submit({"kind": "traffic", "params": {"links": links, "ticks": 5e6, "record_every": 1000}})
+
+    expect(dashboard.open(f"jobs/{job.id}").locator(".running")).to_contain_text(
+        re.compile(r"so far, about .* left")
+    )
+
+
+def test_a_private_daemons_job_opens_signed_in(dashboard):
+    with throng.local(binary=BINARY) as private:
+        dashboard.page.goto(private.submit(quick_job("mine")).url)
+        expect(dashboard.page.get_by_role("heading", level=1)).to_have_text("mine")
+        assert "token" not in dashboard.page.url
+        dashboard.page.close()
 
 
 def test_a_warning_stands_above_every_tab_and_in_a_comparison(dashboard, client):
@@ -177,22 +219,27 @@ def test_a_wrong_address_says_so(dashboard):
     expect(dashboard.open("nowhere").locator("main")).to_contain_text("There is no such page")
 
 
-def test_a_tablet_in_the_dark_needs_no_sideways_scrolling(dashboard, client):
+@pytest.mark.parametrize("width", [390, 768])
+def test_a_small_screen_in_the_dark_needs_no_sideways_scrolling(dashboard, client, width):
     job = client.submit(quick_job("W" * 200)).wait()
     page = dashboard.page
-    page.set_viewport_size({"width": 768, "height": 1024})
+    page.set_viewport_size({"width": width, "height": 1024})
     page.emulate_media(color_scheme="dark")
     last_cards = {
         f"jobs/{job.id}": "Summary",
         f"jobs/{job.id}?tab=data": "Files",
         f"compare?a={job.id}&b={job.id}": "Summaries",
         f"edit?from={job.id}": "Sweep",
+        f"jobs/{job.id}?tab=details": "Run",
+        "edit?kind=annuity": "Sweep",
+        "new": "Copy a recent job",
+        "sweeps": "All sweeps",
         "jobs": "Devices",
     }
     for path, title in last_cards.items():
         dashboard.open(path)
         expect(dashboard.card(title)).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 768, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
 
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
     dashboard.press("Switch between light and dark")

@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import throng
 from support.daemon import ROOT
-from support.samples import program_job
+from support.samples import quick_job
 
 # Between them, a kind's examples here call for every chart that it declares.
 EXAMPLES = {
@@ -47,33 +48,30 @@ def submit_example(dashboard, example):
 def drawn_titles(dashboard):
     cards = dashboard.page.locator(".plots > .card").all()
     for card in cards:
-        expect(card.locator("canvas[aria-label], pre")).to_be_visible()
-        if card.locator("pre").count():
-            expect(card).to_contain_text("kernel void")
+        expect(card.locator("canvas[aria-label]")).to_be_visible()
+        if card.locator(".picture").count():
+            assert dashboard.picture(card)[..., 3].any()
         else:
             assert all(dataset["data"] for dataset in dashboard.chart(card)["datasets"])
     return {card.get_attribute("aria-label") for card in cards}
 
 
 @pytest.mark.parametrize("kind", EXAMPLES)
-def test_a_kind_is_submitted_converges_is_plotted_and_downloads(dashboard, client, kind):
+def test_a_kind_is_submitted_plotted_and_downloads(dashboard, client, kind):
     drawn = set()
     dashboard.open("")
     for example in EXAMPLES[kind]:
         submit_example(dashboard, f"{kind}/{example}")
         drawn |= drawn_titles(dashboard)
     job = client.job(dashboard.shown_id())
-    readings = job.log().query("residual >= 0 and stage == stage.iloc[0]")
-    first_stage = readings.query("residual > 0")
-    # The page polls the log apart from the job, so its last entries may come after the result.
-    expect(dashboard.card("Convergence").locator("canvas").first).to_have_attribute(
-        "aria-label", re.compile(f": {len(readings):,} reading")
-    )
-    convergence = dashboard.chart(dashboard.card("Convergence"))
+    charts = client.kinds()[kind]["plots"]["charts"]
+    code = {chart["title"] for chart in charts if chart["type"] == "code"}
 
-    assert drawn >= {chart["title"] for chart in client.kinds()[kind]["plots"]["charts"] if "title" in chart}
-    assert convergence["scale"] == "logarithmic"
-    assert [point["y"] for point in convergence["datasets"][0]["data"]] == first_stage["residual"].tolist()
+    assert drawn >= {chart["title"] for chart in charts if "title" in chart} - code
+    assert not drawn & code
+    dashboard.follow("Details")
+    for title in code:
+        expect(dashboard.card(title)).to_contain_text("kernel void")
 
     dashboard.follow("Data")
     saved = pd.read_csv(io.StringIO(dashboard.download("CSV")))
@@ -154,15 +152,52 @@ def test_scenarios_are_binned_as_numpy_bins_them(dashboard, result_of):
     assert shares == pytest.approx(np.histogram(values, len(shares))[0] / len(values))
 
 
-def test_agents_are_scattered_one_moment_at_a_time(dashboard, client):
-    source = "(1..3).each { |t| record(:ants, tick: t, x: [1, 2], y: [10 * t, 0], state: [:busy, :idle]) }"
-    dashboard.open(f"jobs/{client.submit(program_job(source)).id}")
-    card = dashboard.card("Ants")
+def test_convergence_shows_the_last_solve_of_each_stage_that_converges(dashboard, result_of):
+    log = result_of("economy/tax-reform").job.log().query("stage == 'policy'")
+    solves = [solve for _, solve in log.groupby((log["iteration"].diff() <= 0).cumsum())]
+    number, last = [(number, solve) for number, solve in enumerate(solves, 1) if len(solve) > 1][-1]
+    card = dashboard.card("Convergence")
+    # The page polls the log apart from the job, so its last entries may come after the result.
+    expect(card).to_contain_text("Largest excess saving on the path")
+    convergence = dashboard.chart(card)
 
-    assert dashboard.points("Ants") == [{"x": 1, "y": 10}]
-    card.get_by_role("slider").press("End")
-    expect(card.locator("output")).to_have_text("3")
-    assert dashboard.chart(card)["datasets"] == [
-        {"label": "busy", "data": [{"x": 1, "y": 30}]},
-        {"label": "idle", "data": [{"x": 2, "y": 0}]},
-    ]
+    assert number > 1
+    assert convergence["scale"] == "logarithmic"
+    assert [point["y"] for point in convergence["datasets"][0]["data"]] == last["residual"].tolist()
+
+    assert len(result_of("traffic/town").job.log()) > 1
+    expect(dashboard.card("Summary")).to_contain_text("car_miles")
+    expect(card).to_be_hidden()
+
+
+def test_a_transition_shows_its_starting_level(dashboard, result_of):
+    summary = result_of("economy/tax-reform").summary
+    _, level = dashboard.chart(dashboard.card("Transition"))["datasets"]
+
+    assert {point["y"] for point in level["data"]} == {summary["interest_rate"]}
+
+
+def test_the_fair_fee_is_a_headline(dashboard, client):
+    spec = throng.load(ROOT / "examples/annuity/fair-fee.json")
+    spec["params"]["scenarios"]["count"] = 2000
+    result = client.run(spec)
+    dashboard.page.goto(result.job.url)
+    shown = dashboard.page.locator(".tile", has_text="Fair fee").locator("dd").text_content()
+
+    assert float(shown.partition("%")[0]) == pytest.approx(
+        100 * result.series("plans")["fair_fee"][0], abs=0.006
+    )
+
+
+def test_six_jobs_share_their_axes(dashboard, client):
+    jobs = client.submit_sweep(quick_job(), {"risk_aversion": [1, 2, 3, 4, 5, 6]}).wait().jobs()
+    dashboard.open(
+        "compare?" + "&".join(f"{side}={job.id[:8]}" for side, job in zip("abcdef", jobs, strict=True))
+    )
+    curves = dashboard.chart(dashboard.card("Policy functions"))["datasets"]
+
+    assert [curve["label"][0] for curve in curves] == list("ABCDEF")
+    for curve, job in zip(curves, jobs, strict=True):
+        wanted = job.result().series("policy").query("income_state == 0")["consumption"].tolist()
+        assert len(curve["data"]) > 1
+        assert [point["y"] for point in curve["data"]] == wanted[: len(curve["data"])]

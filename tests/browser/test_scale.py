@@ -66,7 +66,7 @@ def test_a_hundred_thousand_jobs_are_paged(dashboard, daemon, client):
     daemon.stop()
     copy_job(daemon.data / "throng.db", job.id, 100_000)
     before = restart(daemon, dashboard)
-    page = dashboard.open("jobs")
+    page = dashboard.open("jobs?state=succeeded")
 
     for button, first in [("Older", 100_000), ("Older", 99_975), ("Newer", 99_950), ("Newer", 99_975)]:
         expect(page.locator(".row-title")).to_have_text([str(first - row) for row in range(25)])

@@ -1,8 +1,11 @@
 """The dashboard in a browser's page, driven as a user would: by the names of its controls."""
 
+import base64
+import io
 import re
 from pathlib import Path
 
+import matplotlib.image
 from playwright.sync_api import expect
 
 READ_CHART = """canvas => {
@@ -62,6 +65,14 @@ class Dashboard:
         expect(canvas).to_be_visible()
         expect(card).not_to_have_attribute("aria-busy", "true")
         return canvas.evaluate(READ_CHART)
+
+    def picture(self, card):
+        """The pixels of a world or a map, as [row, column, channel], each from 0 to 1."""
+        canvas = card.locator(".picture canvas[aria-label]")
+        expect(canvas).to_be_visible()
+        expect(card).not_to_have_attribute("aria-busy", "true")
+        url = canvas.evaluate("canvas => canvas.toDataURL()")
+        return matplotlib.image.imread(io.BytesIO(base64.b64decode(url.partition(",")[2])))
 
     def points(self, title):
         return self.chart(self.card(title))["datasets"][0]["data"]

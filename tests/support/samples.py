@@ -30,3 +30,24 @@ def ratio_job(divisor, series="ratios"):
     """Warns when the divisor is 0."""
     source = f"d = input(:divisor, Float)\nrecord(:{series}, ratio: 1 / d)\noutput(:divisor, d)"
     return program_job(source, inputs={"divisor": divisor})
+
+
+def town_job(side):
+    """A square of lots, of which those below the diagonal are red and the rest blue."""
+    source = f"""
+    lots = (0...{side * side}).map {{ |i| i }}
+    colours = lots.map {{ |i| i % {side} > i / {side} ? :red : :blue }}
+    record(:town, x: lots.map {{ |i| i % {side} }}, y: lots.map {{ |i| i / {side} }}, colour: colours)
+    """
+    return program_job(source)
+
+
+def herd_job():
+    """A wolf crosses a field twice as wide as it is high, between sheep at its corners."""
+    source = """
+    (1..3).each do |t|
+      record(:herd, tick: t, x: [0.5, 20.5, 5.0 * t], y: [0.25, 10.25, 5.3], species: [:sheep, :sheep, :wolf])
+      record(:counts, tick: t, species: [:sheep, :wolf], count: [10 - t, t])
+    end
+    """
+    return program_job(source)

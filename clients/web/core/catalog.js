@@ -16,5 +16,5 @@ export const getKinds = async () => (await remembered("kinds")).kinds;
 /** The kind's declared plots, with an empty value for whatever it leaves out. */
 export async function getPlots(name) {
   const kind = (await getKinds()).find((candidate) => candidate.name === name);
-  return { figures: [], percentages: [], stages: {}, charts: [], ...kind?.plots };
+  return { figures: [], percentages: [], stages: null, charts: [], ...kind?.plots };
 }

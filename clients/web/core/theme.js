@@ -23,8 +23,8 @@ export function startTheme(button) {
   apply();
 }
 
-/** One of the style sheet's colours, in a form that a canvas takes. */
-export function color(name, opacity = 1) {
+/** One of the style sheet's colours, as [red, green, blue]. */
+export function channels(name) {
   if (!colors.has(name)) {
     const probe = document.body.appendChild(document.createElement("span"));
     probe.style.color = `var(--${name})`;
@@ -37,5 +37,8 @@ export function color(name, opacity = 1) {
     );
     probe.remove();
   }
-  return `rgba(${colors.get(name).join(", ")}, ${opacity})`;
+  return colors.get(name);
 }
+
+/** The same in a form that a canvas takes. */
+export const color = (name, opacity = 1) => `rgba(${channels(name).join(", ")}, ${opacity})`;

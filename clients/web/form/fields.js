@@ -7,6 +7,7 @@ import { alternatives, rangeOf, resolve } from "../core/schema.js";
 import { button, described } from "../parts/widgets.js";
 import { valueControl } from "./controls.js";
 import { fileControl } from "./files.js";
+import { tableGuide } from "./templates.js";
 
 const LONG_VALUE = 32;
 
@@ -31,6 +32,7 @@ function valueField(slot, schema, title, isRequired) {
     { "data-pointer": slot.pointer },
     parts,
     hint(schema, hintId),
+    isFile && tableGuide(slot),
   );
 }
 

@@ -22,7 +22,7 @@ export function fileButton(label, onFile, style = "small") {
   return [button(label, () => input.click(), { style, icon: "attach" }), input];
 }
 
-/** Rows as JSON, a number or a percentage; anything else that is not broken JSON is a file's content, such as pasted cells. */
+/** Rows as JSON, a number or a percentage; all else but broken JSON is a file's content, such as pasted cells. */
 function readTable(text) {
   const value = readTyped(text);
   return typeof value === "string" && !/^[[{]|^-?[\d.]+ ?%$/.test(value) ? { text } : value;

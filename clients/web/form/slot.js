@@ -4,7 +4,7 @@
 import { isObject, pointerTo } from "../core/json.js";
 
 export class Slot {
-  /** `form` is what all the slots of a form share: {root: the schema that $refs start from, onChange, uploads}. */
+  /** All the slots of a form share `form`: {root: the schema that $refs start from, tables, onChange, uploads}. */
   constructor(form, pointer, get, put) {
     this.form = form;
     this.pointer = pointer;

@@ -68,7 +68,8 @@ export class SpecEditor {
     if (!this.kind || repeatsKey(this.text())) return false;
 
     const { envelope } = this.#catalog;
-    const form = { root: this.kind.schema, onChange: this.#onChange, uploads: this.#uploads };
+    const { schema, tables } = this.kind;
+    const form = { root: schema, tables, onChange: this.#onChange, uploads: this.#uploads };
     const slot = new Slot(
       form,
       "",

@@ -1,4 +1,4 @@
-// Any two jobs side by side: how their specs differ, their summaries, and their plots.
+// Up to six jobs together: how their specs differ, their curves on the same axes, and their summaries.
 
 import { get, getExactly, poll } from "../core/api.js";
 import { getPlots } from "../core/catalog.js";
@@ -6,12 +6,13 @@ import { fill, h } from "../core/dom.js";
 import { NOTHING, capitalized, formatNumber, titleOf } from "../core/format.js";
 import { leaves } from "../core/json.js";
 import { typedForm } from "../core/schema.js";
-import { showValue, summaryRows, warnings } from "../parts/summary.js";
+import { SIDES } from "../parts/actions.js";
+import { showValue, summaryRows, warning } from "../parts/summary.js";
 import { table } from "../parts/table.js";
-import { age, badge, card, emptyState, heading, pageUrl, select } from "../parts/widgets.js";
-import { chartCards } from "../plots/charts.js";
+import { age, badge, card, described, emptyState, heading, pageUrl, select } from "../parts/widgets.js";
+import { chartCard, isDetail, plotCard, subjectsOf, titleOfChart } from "../plots/charts.js";
+import { drawOverlay, isCurve } from "../plots/overlay.js";
 
-const SIDES = ["a", "b"];
 const RECENT_JOBS = 100;
 const MOST_ROWS = 200;
 const MOST_CHARACTERS = 120;
@@ -19,7 +20,7 @@ const MOST_CHARACTERS = 120;
 function sideCard(side, job, recent, query) {
   const listed = !job || recent.some(({ id }) => id === job.id) ? recent : [job, ...recent];
   const options = [
-    [undefined, "Choose a job"],
+    [undefined, job ? "Leave it out" : "Choose a job"],
     ...listed.map((each) => [each.id, `${titleOf(each)} (${each.id.slice(0, 8)})`]),
   ];
   const choose = (id) => (location.hash = pageUrl("compare", { ...query, [side]: id }));
@@ -31,6 +32,7 @@ function sideCard(side, job, recent, query) {
   ];
   return h(
     "div.card.side",
+    { "data-side": side },
     select(`Job ${side.toUpperCase()}`, options, job?.id, choose),
     facts && h("div.facts", facts),
   );
@@ -49,15 +51,15 @@ function pairedTable(columns, names) {
 
 const namesIn = (maps) => [...new Set(maps.flatMap((map) => [...map.keys()]))];
 
-function specCard(jobs) {
-  const specs = jobs.map(
-    ({ spec }) => new Map([...leaves(spec)].map(([keys, value]) => [keys.join("."), typedForm(value)])),
+function specCard(sides) {
+  const specs = sides.map(
+    ({ job }) => new Map([...leaves(job.spec)].map(([keys, value]) => [keys.join("."), typedForm(value)])),
   );
   const differing = namesIn(specs).filter(
-    (name) => name !== "name" && specs[0].get(name) !== specs[1].get(name),
+    (name) => name !== "name" && specs.some((spec) => spec.get(name) !== specs[0].get(name)),
   );
   const columns = specs.map((spec, side) => ({
-    title: SIDES[side].toUpperCase(),
+    title: sides[side].label,
     style: "spec-value",
     cell: (name) => spec.get(name)?.slice(0, MOST_CHARACTERS) ?? NOTHING,
   }));
@@ -72,7 +74,7 @@ function summaryCard(sides) {
     ({ result }) => new Map(summaryRows(result?.summary ?? {}).map((row) => [row.name, row])),
   );
   const valueColumn = (side) => ({
-    title: SIDES[side].toUpperCase(),
+    title: sides[side].label,
     style: "number",
     cell: (name) => (rows[side].has(name) ? showValue(rows[side].get(name), sides[side].plots) : NOTHING),
   });
@@ -84,27 +86,57 @@ function summaryCard(sides) {
       showValue({ keys: a.keys, value: b.value - a.value }, sides[0].plots, 4),
     ];
   };
-  const columns = [valueColumn(0), valueColumn(1), { title: "B − A", style: "number", cell: change }];
+  const columns = [...sides.keys()].map(valueColumn);
+
+  if (sides.length === 2)
+    columns.push({ title: `${sides[1].label} − ${sides[0].label}`, style: "number", cell: change });
   return namesIn(rows).length > 0 && card("Summaries", null, pairedTable(columns, namesIn(rows)));
 }
 
-async function readSide(job) {
+async function readSide(job, place) {
   const plots = await getPlots(job.kind);
   const result = job.state === "succeeded" ? await get(["jobs", job.id, "result"]) : null;
-  return { job, plots, result };
+  return { job, plots, result, place, label: SIDES[place].toUpperCase() };
 }
 
-async function plotColumn({ job, plots, result }) {
-  if (!result) return h("div.card", emptyState("No result", `This job is ${job.state}.`));
-  return h("div.stack", warnings(result.summary), await chartCards(job.id, result, plots));
+async function subjectsOfSide({ job, plots, result, place, label }) {
+  const subjects = result ? await subjectsOf(job.id, result, plots) : [];
+  return subjects.filter((subject) => !isDetail(subject)).map((subject) => ({ ...subject, place, label, job }));
 }
+
+/** Curves share a card. Bars and pictures cannot, and so have one each. */
+async function cardsOf(subjects) {
+  const title = titleOfChart(subjects[0]);
+
+  if (subjects.length > 1 && (await isCurve(subjects[0])))
+    return plotCard(title, (plot) => drawOverlay(plot, subjects));
+  return subjects.map((subject) => chartCard(subject, `${title}: ${subject.label}`));
+}
+
+async function plotsOf(sides) {
+  const subjects = (await Promise.all(sides.map(subjectsOfSide))).flat();
+  const sameChart = ({ job, plots, chart, series }) => `${job.kind} ${plots.charts.indexOf(chart)} ${series.name}`;
+  const cards = await Promise.all([...Map.groupBy(subjects, sameChart).values()].map(cardsOf));
+
+  return h("div.plots", cards.filter((one) => !Array.isArray(one)), cards.filter(Array.isArray));
+}
+
+const warningsOf = ({ result, label }) =>
+  (result?.summary.warnings ?? []).map((text) => warning(`In job ${label}: `, described(text)));
 
 async function comparison(jobs) {
-  if (!jobs.every(Boolean))
-    return emptyState("Choose two jobs", "Pick them above, or tick two in the queue or in a sweep.");
+  const sides = await Promise.all(jobs.flatMap((job, place) => (job ? [readSide(job, place)] : [])));
 
-  const sides = await Promise.all(jobs.map(readSide));
-  return [specCard(jobs), h("div.pair", await Promise.all(sides.map(plotColumn))), summaryCard(sides)];
+  if (sides.length < 2)
+    return emptyState("Choose 2 to 6 jobs", "Pick them above, or tick them in the queue or in a sweep.");
+  return [sides.map(warningsOf), specCard(sides), await plotsOf(sides), summaryCard(sides)];
+}
+
+/** One for each job, and at least one that is empty while there is room. */
+function pickers(jobs, recent, query) {
+  const empty = SIDES.filter((_, place) => !jobs[place]).slice(0, jobs.some(Boolean) ? 1 : 2);
+  const cardOf = (side, place) => (jobs[place] || empty.includes(side)) && sideCard(side, jobs[place], recent, query);
+  return h("div.sides", SIDES.map(cardOf));
 }
 
 export async function showCompare(root, { query }) {
@@ -115,13 +147,7 @@ export async function showCompare(root, { query }) {
     const jobs = await Promise.all(SIDES.map((side) => query[side] && getExactly(["jobs", query[side]])));
     const states = jobs.map((job) => job?.state).join();
 
-    if (states !== shownStates) {
-      const pickers = h(
-        "div.pair",
-        SIDES.map((side, index) => sideCard(side, jobs[index], recent, query)),
-      );
-      fill(root, heading("Compare"), pickers, await comparison(jobs));
-    }
+    if (states !== shownStates) fill(root, heading("Compare"), pickers(jobs, recent, query), await comparison(jobs));
     shownStates = states;
     return jobs.some((job) => job && !job.finished_at);
   });

@@ -6,6 +6,7 @@ import { fill, h, update } from "../core/dom.js";
 import { capitalized, formatDuration, titleOf } from "../core/format.js";
 import { cancelButton, deleteButton } from "../parts/actions.js";
 import { figures, summaryCard, warnings } from "../parts/summary.js";
+import { timingOf } from "../parts/timing.js";
 import {
   age,
   badge,
@@ -16,7 +17,7 @@ import {
   pageUrl,
   progressBar,
 } from "../parts/widgets.js";
-import { chartCards } from "../plots/charts.js";
+import { chartCard, isDetail, subjectsOf } from "../plots/charts.js";
 import { Convergence } from "../plots/convergence.js";
 import { showData } from "./job_data.js";
 import { showDetails } from "./job_details.js";
@@ -45,7 +46,8 @@ function waitingText(queue) {
 }
 
 function standing(job) {
-  if (job.state === "running") return h("div.card.running", progressBar(job.progress, "Progress"));
+  if (job.state === "running")
+    return h("div.card.running", progressBar(job.progress, "Progress"), h("span.muted", timingOf(job)));
   if (job.state === "queued") return notice("info", waitingText(job.queue));
   if (job.state === "cancelled") return notice("info", "This job was cancelled, so it has no result.");
   return job.error && notice("error", h("strong", "The job failed. "), capitalized(job.error.detail));
@@ -75,7 +77,8 @@ function ignoredColumns(job) {
 async function showResult(top, bottom, job, plots) {
   const result = await get(["jobs", job.id, "result"]);
   const download = downloadButton("JSON", apiUrl(["jobs", job.id, "result"]), "result.json");
-  const cards = await chartCards(job.id, result, plots);
+  const subjects = await subjectsOf(job.id, result, plots);
+  const cards = subjects.filter((subject) => !isDetail(subject)).map((subject) => chartCard(subject));
 
   fill(top, figures(result.summary, plots), cards.length > 0 && h("div.plots", cards));
   fill(bottom, summaryCard(result.summary, plots, download));

@@ -5,7 +5,7 @@ import { fill, h, update } from "../core/dom.js";
 import { counted } from "../core/format.js";
 import { OffsetPages, table, valueColumn } from "../parts/table.js";
 import { card, downloadButton, emptyState } from "../parts/widgets.js";
-import { chartCard, seriesOf } from "../plots/charts.js";
+import { applies, chartCard, seriesOf } from "../plots/charts.js";
 
 const PAGE_ROWS = 15;
 
@@ -51,9 +51,10 @@ function filesCard(job, artifacts) {
 
 async function showSeries(place, series) {
   const shown = h("div.stack", rowsCard(series));
+  const subject = { chart: { type: "explore", title: "Plot" }, series };
 
   fill(place, shown);
-  shown.append((await chartCard({ chart: { type: "explore", title: "Plot" }, series })) ?? "");
+  if (await applies(subject)) shown.append(chartCard(subject));
 }
 
 export async function showData(panel, job, ending) {

@@ -1,11 +1,13 @@
-// What a job was given and how it ran, with the command that would submit it again.
+// What a job was given and how it ran, with the commands that would submit it again.
 
-import { apiUrl, token } from "../core/api.js";
+import { apiUrl, get, token } from "../core/api.js";
+import { getPlots } from "../core/catalog.js";
 import { fill, h } from "../core/dom.js";
 import { formatBytes, formatDuration, formatTime, formatValue, humanize } from "../core/format.js";
 import { pretty } from "../core/json.js";
 import { tableReports } from "../parts/table_reports.js";
 import { card, codeBlock, factList } from "../parts/widgets.js";
+import { chartCard, isDetail, subjectsOf } from "../plots/charts.js";
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -14,6 +16,23 @@ function curlCommand(spec) {
   const url = new URL(apiUrl(["jobs"]), document.baseURI).href;
   const authorization = token.get() ? ' -H "Authorization: Bearer $THRONG_TOKEN"' : "";
   return `curl ${quoted(url)}${authorization} --data-binary @- <<'SPEC'\n${pretty(spec)}\nSPEC`;
+}
+
+/** Python reads JSON's strings and numbers as they are, so only its three words differ. */
+function pythonScript(spec) {
+  const words = { true: "True", false: "False", null: "None" };
+  const literal = pretty(spec).replace(/"[^"\\]*(?:\\.[^"\\]*)*"|true|false|null/g, (found) => words[found] ?? found);
+  const url = JSON.stringify(new URL(".", document.baseURI).href);
+  const remark = token.get() ? "  # reads THRONG_TOKEN" : "";
+
+  return `import throng\n\nclient = throng.Client(${url})${remark}\nresult = client.run(${literal})\nprint(result)`;
+}
+
+async function codeCards(job) {
+  if (job.state !== "succeeded") return [];
+
+  const [result, plots] = await Promise.all([get(["jobs", job.id, "result"]), getPlots(job.kind)]);
+  return (await subjectsOf(job.id, result, plots)).filter(isDetail).map((subject) => chartCard(subject));
 }
 
 function formatStat(name, value) {
@@ -34,13 +53,16 @@ function runFacts(job) {
 }
 
 export async function showDetails(panel, job, ending) {
-  const facts = h("div.card-body", runFacts(job));
-  const command = card(
-    "The same job with curl",
-    null,
-    h("div.card-body.tall", codeBlock(curlCommand(job.spec))),
+  const facts = h("div.card-body.summary", runFacts(job));
+  const snippet = (title, text) => card(title, null, h("div.card-body", codeBlock(text)));
+  const snippets = h(
+    "div.pair",
+    snippet("The same job with curl", curlCommand(job.spec)),
+    snippet("The same job in Python", pythonScript(job.spec)),
   );
 
-  fill(panel, h("div.with-facts", command, card("Run", null, facts)), tableReports(job.tables));
-  fill(facts, runFacts(await ending));
+  fill(panel, snippets, card("Run", null, facts), tableReports(job.tables));
+  const ended = await ending;
+  fill(facts, runFacts(ended));
+  panel.append(...(await codeCards(ended)));
 }

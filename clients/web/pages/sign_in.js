@@ -6,11 +6,11 @@ import { notice, pageUrl } from "../parts/widgets.js";
 
 const REFUSED = "That is not one of this daemon's tokens.";
 
-async function signIn(candidate, remember) {
+async function signIn(candidate, remember, next) {
   if (!/^[!-~]+$/.test(candidate)) throw new Problem(0, "A token is one word, without spaces or accents.");
   await attempt(apiUrl(["status"]), {}, (response) => response.json(), candidate);
   token.set(candidate, remember);
-  if (location.hash.startsWith(pageUrl("sign-in"))) location.replace(pageUrl("jobs"));
+  if (location.hash.startsWith(pageUrl("sign-in"))) location.replace(pageUrl(next ?? "jobs"));
   else dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
@@ -26,7 +26,7 @@ export function showSignIn(root, { query }) {
 
   async function tryToken(candidate) {
     try {
-      await signIn(candidate.trim(), remember.checked);
+      await signIn(candidate.trim(), remember.checked, query.next);
     } catch (error) {
       fill(complaint, notice("error", error.status === 401 ? REFUSED : error.message));
       input.select();

@@ -33,7 +33,7 @@ const COLUMNS = [
   { title: "Sweep", style: "main", cell: nameCell },
   { title: "State", cell: (sweep) => badge(sweepState(sweep)) },
   { title: "Progress", style: "run-time", cell: sweepProgress },
-  { title: "Submitted", style: "plain", cell: (sweep) => age(sweep.created_at) },
+  { title: "Submitted", style: "plain.submitted", cell: (sweep) => age(sweep.created_at) },
 ];
 
 function nothingHere() {

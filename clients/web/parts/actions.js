@@ -32,7 +32,10 @@ export function deleteButton(noun, work) {
   return button("Delete", remove, { style: "square", icon: "delete" });
 }
 
-/** Ticks on the rows of a table, and the button that compares the two that are ticked. */
+/** The names under which the page Compare has its jobs in its address. */
+export const SIDES = ["a", "b", "c", "d", "e", "f"];
+
+/** Ticks on the rows of a table, and the button that compares those that are ticked. */
 export class Picks {
   #ids = new Set();
 
@@ -42,7 +45,7 @@ export class Picks {
       icon: "compare",
       disabled: true,
     });
-    this.button.title = "Tick two jobs";
+    this.button.title = `Tick 2 to ${SIDES.length} jobs`;
   }
 
   column(idOf) {
@@ -55,17 +58,17 @@ export class Picks {
         onchange,
       });
     };
-    return { title: h("span.unseen", "Compare"), style: "tight", cell: (row) => box(idOf(row)) };
+    return { title: h("span.unseen", "Compare"), style: "tight", cell: (row) => idOf(row) && box(idOf(row)) };
   }
 
   #set(id, isPicked) {
     if (isPicked) this.#ids.add(id);
     else this.#ids.delete(id);
-    this.button.disabled = this.#ids.size !== 2;
+    this.button.disabled = this.#ids.size < 2 || this.#ids.size > SIDES.length;
   }
 
   #compare() {
-    const [a, b] = this.#ids;
-    location.hash = pageUrl("compare", { a, b });
+    const sides = [...this.#ids].map((id, index) => [SIDES[index], id]);
+    location.hash = pageUrl("compare", Object.fromEntries(sides));
   }
 }

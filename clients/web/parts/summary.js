@@ -39,25 +39,34 @@ export function showValue({ keys, value, error }, plots, digits = 6) {
   if (typeof value !== "number") return formatValue(value);
 
   const exact = { title: String(value) };
-  if (error > 0) {
-    const [middle, spread] = formatEstimate(value, error);
-    return h("span", exact, middle, h("span.error-bar", ` ± ${spread}`));
-  }
   const isShare = keys.some((key) => plots.percentages.includes(key));
+  if (error > 0) {
+    const [scale, unit] = isShare ? [100, "%"] : [1, ""];
+    const [middle, spread] = formatEstimate(scale * value, scale * error);
+    return h("span", exact, middle, unit, h("span.error-bar", ` ± ${spread}${unit}`));
+  }
   return h("span", exact, isShare ? formatPercent(value) : formatNumber(value, digits));
 }
 
-function labelOf(keys) {
-  return humanize(keys.slice(keys.findLastIndex((key) => typeof key === "string")).join(" "));
+/** A group's members are labelled with its name too, unless the kind shows nothing else. */
+function labelOf(keys, picked, plots) {
+  const depth = picked.split(".").length;
+  const isGroupNamed = keys.length === depth || plots.figures.length > 1;
+  return humanize(keys.slice(isGroupNamed ? depth - 1 : depth).join(", "));
 }
 
 export function figures(summary, plots) {
   const rows = summaryRows(summary).filter((row) => row.value !== null);
-  const chosen = plots.figures.flatMap((picked) => rows.filter((row) => fallsUnder(row.name, picked)));
-  const tile = (row) =>
-    h("div.tile", h("dt", { title: row.name }, labelOf(row.keys)), h("dd", showValue(row, plots, 5)));
+  const tile = (row, picked) =>
+    h("div.tile", h("dt", { title: row.name }, labelOf(row.keys, picked, plots)), h("dd", showValue(row, plots, 5)));
+  const tiles = plots.figures.flatMap((picked) =>
+    rows
+      .filter((row) => fallsUnder(row.name, picked))
+      .slice(0, MOST_FIGURES)
+      .map((row) => tile(row, picked)),
+  );
 
-  return chosen.length > 0 && h("dl.tiles", chosen.slice(0, MOST_FIGURES).map(tile));
+  return tiles.length > 0 && h("dl.tiles", tiles.slice(0, MOST_FIGURES));
 }
 
 export const warning = (...content) => notice("warning", h("strong", "Warning. "), content);

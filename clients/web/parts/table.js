@@ -60,6 +60,10 @@ export class CursorPages {
     );
   }
 
+  restart() {
+    return this.#move([]);
+  }
+
   #move(cursors) {
     this.#cursors = cursors;
     this.#next = null;

@@ -1,4 +1,4 @@
-// A job's log as it is written: the residual of each stage on a log scale, and any printed lines.
+// A job's log as it is written: the residual of each stage that converges, on a log scale, and any printed lines.
 
 import { get, poll } from "../core/api.js";
 import { h } from "../core/dom.js";
@@ -7,7 +7,7 @@ import { card } from "../parts/widgets.js";
 import { Figure, axis, line, seriesColor, xAxis } from "./figure.js";
 
 const PAGE_ENTRIES = 10000;
-const MOST_POINTS = 1000;
+const MOST_STRETCHES = 1000;
 const MOST_STAGES = 12;
 
 /** Whole decades, which Chart.js would fill with ticks at uneven steps. */
@@ -32,12 +32,41 @@ function logAxis(points) {
   });
 }
 
+/** One run of a loop. A long one keeps the lowest and highest reading of each stretch, and so its envelope. */
+class Solve {
+  #stretches = new Map();
+  #width = 1;
+  readings = 0;
+  last = null;
+
+  add(point) {
+    this.last = point;
+    this.readings++;
+    if (point.y > 0) this.#keep(point);
+    while (this.#stretches.size > MOST_STRETCHES) {
+      const kept = this.points();
+
+      this.#width *= 2;
+      this.#stretches.clear();
+      for (const each of kept) this.#keep(each);
+    }
+  }
+
+  #keep(point) {
+    const stretch = Math.floor(point.x / this.#width);
+    const [low, high] = this.#stretches.get(stretch) ?? [point, point];
+    this.#stretches.set(stretch, [point.y < low.y ? point : low, point.y > high.y ? point : high]);
+  }
+
+  points() {
+    return [...new Set([...this.#stretches.values()].flat())].sort((a, b) => a.x - b.x);
+  }
+}
+
 class Stage {
-  #points = [];
-  #stride = 1;
-  #entries = 0;
-  #last = null;
-  #restartedAt = 0;
+  #latest = new Solve();
+  #shown = this.#latest;
+  #solves = 1;
 
   constructor(name, meaning) {
     this.name = name;
@@ -50,28 +79,31 @@ class Stage {
     );
   }
 
-  /** An inner loop counts from 1 each time that it is entered, so its turns are laid end to end. */
+  /**
+   * An inner loop counts from 1 each time that it is entered. Laid end to end its solves would be a saw that
+   * never falls, so only the latest that makes a line is shown.
+   */
   add({ iteration, residual }) {
-    if (this.#last && iteration <= this.#last.iteration) this.#restartedAt = this.#last.x;
-    this.#last = { iteration, x: this.#restartedAt + iteration, y: residual };
-    if (this.#entries++ % this.#stride === 0) this.#points.push(this.#last);
-    if (this.#points.length > MOST_POINTS) {
-      this.#points = this.#points.filter((_, index) => index % 2 === 0);
-      this.#stride *= 2;
+    if (this.#latest.last && iteration <= this.#latest.last.x) {
+      this.#latest = new Solve();
+      this.#solves++;
     }
+    this.#latest.add({ x: iteration, y: residual });
+    if (this.#latest.readings > 1) this.#shown = Object.assign(this.#latest, { number: this.#solves });
   }
 
   draw() {
-    const points = [...new Set([...this.#points, this.#last])].filter((point) => point.y > 0);
-    const description = `Convergence of ${this.name}: ${counted(this.#entries, "reading")}`;
+    const { readings, last, number } = this.#shown;
+    const points = this.#shown.points();
+    const title = this.#solves > 1 ? `Iteration of solve ${number} of ${this.#solves}` : "Iteration";
 
-    this.reading.textContent = formatNumber(this.#last.y, 3);
-    this.figure.element.hidden = points.length === 0;
-    if (points.length === 0) return;
-    this.figure.show(description, () => ({
+    this.element.hidden = points.length < 2;
+    if (this.element.hidden) return;
+    this.reading.textContent = formatNumber(last.y, 3);
+    this.figure.show(`Convergence of ${this.name}: ${counted(readings, "reading")}`, () => ({
       type: "line",
       datasets: [line("Residual", points, seriesColor(2), { borderWidth: 1.5 })],
-      x: xAxis(this.#restartedAt ? "Iteration, over all solves" : "Iteration", { ticks: { precision: 0 } }),
+      x: xAxis(title, { ticks: { precision: 0 } }),
       y: logAxis(points),
     }));
   }
@@ -83,10 +115,13 @@ export class Convergence {
   #grid = h("div.card-body.stages");
   #printed = h("pre.code", { tabindex: 0 });
 
-  /** `meanings` says what each stage's residual is. */
+  /**
+   * `meanings` names the stages that converge, and says what each one's residual is. Null is for a kind whose
+   * users name their own, which may be of anything.
+   */
   constructor(meanings, tools) {
-    this.#meanings = new Map(Object.entries(meanings));
-    this.card = card("Convergence", tools, this.#grid);
+    this.#meanings = meanings && new Map(Object.entries(meanings));
+    this.card = card(meanings ? "Convergence" : "Progress", tools, this.#grid);
     this.outputCard = card("Printed output", null, h("div.card-body", this.#printed));
     this.card.hidden = this.outputCard.hidden = true;
   }
@@ -115,14 +150,16 @@ export class Convergence {
       }
       if (entry.text !== undefined) this.#printed.append(`${entry.text}\n`);
     }
-    this.card.hidden = this.#stages.size === 0;
     this.outputCard.hidden = !this.#printed.hasChildNodes();
+    this.card.hidden = false; // A chart takes its size from the page.
     for (const stage of changed) stage.draw();
+    this.card.hidden = [...this.#stages.values()].every((stage) => stage.element.hidden);
   }
 
   #stageNamed(name) {
+    if (this.#meanings && !this.#meanings.has(name)) return null;
     if (!this.#stages.has(name) && this.#stages.size < MOST_STAGES) {
-      this.#stages.set(name, new Stage(name, this.#meanings.get(name)));
+      this.#stages.set(name, new Stage(name, this.#meanings?.get(name)));
       this.#grid.append(this.#stages.get(name).element);
     }
     return this.#stages.get(name);

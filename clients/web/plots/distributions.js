@@ -61,11 +61,14 @@ async function readMarks({ marks }, allSeries, x) {
   }));
 }
 
+/** Gives {edges, width, shares}. */
+export function readBins({ chart, series }, x) {
+  return chart.weight ? weightedBins(series, x, chart.weight) : countedBins(series, x);
+}
+
 export async function drawHistogram(plot, { chart, series, allSeries }) {
   const x = plot.pickColumn(series.having(chart.pick));
-  const { edges, width, shares } = await (chart.weight
-    ? weightedBins(series, x, chart.weight)
-    : countedBins(series, x));
+  const { edges, width, shares } = await readBins({ chart, series }, x);
   const marks = await readMarks(chart, allSeries, x);
   const data = edges.map((edge, bin) => ({ x: edge + width / 2, y: shares[bin] }));
   const title = ([{ dataIndex: bin }]) =>
@@ -93,7 +96,8 @@ export async function drawHistogram(plot, { chart, series, allSeries }) {
     : `${formatNumber(series.rows)} rows`;
 }
 
-function lorenzPoints(steps) {
+export async function readLorenz({ chart, series }) {
+  const steps = await cumulative(series, chart.x, chart.weight);
   const whole = sum(steps.map((step) => step.value * step.share));
   const points = [{ x: 0, y: 0 }];
   let held = 0;
@@ -106,7 +110,7 @@ function lorenzPoints(steps) {
 }
 
 export async function drawLorenz(plot, { chart, series }) {
-  const points = lorenzPoints(await cumulative(series, chart.x, chart.weight));
+  const points = await readLorenz({ chart, series });
   const equality = [points[0], points.at(-1)];
   const held = `Share of ${humanize(chart.x).toLowerCase()}`;
   const shares = { percent: true, min: 0, max: 1 };

@@ -8,6 +8,9 @@ const PALETTE_SIZE = 8;
 const TICK_PIXELS = 64;
 const figures = new Set();
 
+/** Has the theme redraw something, and the next page clear it. */
+export const keepUpToDate = (figure) => figures.add(figure);
+
 export const seriesColor = (index, opacity) => color(`series-${index % PALETTE_SIZE}`, opacity);
 
 /** For groups that have an order, such as income states. */
@@ -108,7 +111,7 @@ export class Figure {
   constructor() {
     this.canvas = h("canvas", { role: "img" });
     this.element = h("div.figure", this.canvas);
-    figures.add(this);
+    keepUpToDate(this);
   }
 
   /** `design` gives {type, datasets, x, y, ...}. It is a function, since its colours follow the theme. */

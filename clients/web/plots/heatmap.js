@@ -3,9 +3,7 @@
 import { formatNumber, humanize } from "../core/format.js";
 import { color } from "../core/theme.js";
 import { categoryAxis, seriesColor } from "./figure.js";
-import { samplingNote } from "./series.js";
 
-const MOST_CELLS = 32768;
 const KEY = { room: 78, width: 10, gap: 14, steps: 48 };
 
 const ascending = (values) => [...new Set(values)].sort((a, b) => a - b);
@@ -66,7 +64,7 @@ export async function hasGrid({ chart, series }) {
 
 export async function drawHeatmap(plot, { chart, series }) {
   const where = await plot.narrow(chart, series);
-  const columns = await series.read([chart.x, chart.y, chart.value], where, { sample: MOST_CELLS });
+  const columns = await series.readWhole([chart.x, chart.y, chart.value], where);
   if (columns[chart.x].includes(null)) {
     plot.figure.clear();
     return "This choice has no grid";
@@ -97,5 +95,4 @@ export async function drawHeatmap(plot, { chart, series }) {
       label: ({ raw }) => ` ${label}: ${formatNumber(raw.value)}`,
     },
   }));
-  return samplingNote(cells.length, MOST_CELLS);
 }

@@ -2,6 +2,7 @@
 
 import { formatValue, humanize } from "../core/format.js";
 import { valueAt } from "../core/json.js";
+import { color } from "../core/theme.js";
 import { axis, line, pointsOf, rampColor, seriesColor, xAxis } from "./figure.js";
 import { MOST_POINTS, thinningNote } from "./series.js";
 
@@ -35,16 +36,27 @@ async function readGroups(series, x, y, where, group) {
   return { lines, note: `A line for each ${humanize(group).toLowerCase()}${count}` };
 }
 
-/** Up to the first point past the end, so that the line reaches the edge and the rest stretches no axis. */
-function cutAt(points, end) {
+/** Up to the first point past the chart's end, so that the line reaches the edge and the rest stretches no axis. */
+export function cutAtEnd(points, { chart, summary }) {
+  const end = chart.until ? valueAt(summary, chart.until.split(".")) : Infinity;
   const past = points.findIndex((point) => point.x >= end);
   return past < 1 ? points : points.slice(0, past + 1);
 }
 
-export async function drawLines(plot, { chart, series, summary, plots }) {
+/** The level that a path leaves, as a dashed line beside it. None unless the chart says where that is. */
+function startingLevel({ chart, summary }, y, points, percent) {
+  const level = chart.start?.[y] && valueAt(summary, chart.start[y].split("."));
+  if (typeof level !== "number" || points.length === 0) return [];
+
+  const ends = [points[0], points.at(-1)].map(({ x }) => ({ x, y: level }));
+  const style = { percent, pointRadius: 0, borderWidth: 1.25, borderDash: [5, 4], clip: false };
+  return [line("Starting level", ends, color("muted"), style)];
+}
+
+export async function drawLines(plot, subject) {
+  const { chart, series, plots } = subject;
   const ys = chart.pick ? [plot.pickColumn(series.having(chart.pick))] : series.having(chart.y);
   const where = await plot.narrow(chart, series);
-  const end = chart.until ? valueAt(summary, chart.until.split(".")) : Infinity;
   const dots = series.having(chart.dots);
   const percent = plots.percentages.includes(ys[0]);
   const { lines, note } = chart.group
@@ -55,9 +67,12 @@ export async function drawLines(plot, { chart, series, summary, plots }) {
 
   plot.figure.show(`${[...ys, ...dots].map(humanize).join(", ")} by ${humanize(chart.x)}`, () => ({
     type: "line",
-    datasets: lines.map(({ label, data }, index) =>
-      line(label, cutAt(data, end), strokeOf(index), { percent, ...styleOf(index) }),
-    ),
+    datasets: [
+      ...lines.map(({ label, data }, index) =>
+        line(label, cutAtEnd(data, subject), strokeOf(index), { percent, ...styleOf(index) }),
+      ),
+      ...startingLevel(subject, ys[0], lines[0]?.data ?? [], percent),
+    ],
     x: xAxis(humanize(chart.x)),
     y: axis(chart.label ? humanize(chart.label) : ys.length === 1 && humanize(ys[0]), { percent }),
   }));

@@ -6,8 +6,10 @@
 import { Problem } from "../core/api.js";
 import { h, update } from "../core/dom.js";
 import { capitalized, formatValue, humanize } from "../core/format.js";
-import { card, select } from "../parts/widgets.js";
+import { button, card, select } from "../parts/widgets.js";
 import { Figure } from "./figure.js";
+
+const FRAME_MILLISECONDS = 120;
 
 export class Plot {
   #draw;
@@ -15,6 +17,7 @@ export class Plot {
   #controls = [];
   #isDrawing = false;
   #isStale = false;
+  #player = null; // a token of the playing that is under way
 
   constructor(title, draw) {
     this.#draw = draw;
@@ -45,15 +48,19 @@ export class Plot {
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       this.figure.clear();
+      this.#player = null;
       this.footnote.textContent = `This cannot be drawn. ${capitalized(error.message)}`;
     }
     update(this.element.querySelector(".tools"), this.#controls);
+    // A slider that the user has moved no longer follows its attribute.
+    const slider = this.element.querySelector('input[type="range"]');
+    if (slider && !this.#isStale) slider.value = slider.getAttribute("value");
     this.element.ariaBusy = null;
   }
 
   #set(label, value) {
     this.#choices.set(label, value);
-    this.redraw();
+    return this.redraw();
   }
 
   #chosen(label, values, usual) {
@@ -74,19 +81,36 @@ export class Plot {
     return this.choose(label, columns, { name: humanize });
   }
 
-  /** Like choose(), on a slider. */
+  /** Like choose(), on a slider with a button that plays through the values. */
   slide(label, values) {
     const chosen = this.#chosen(label, values, values[0]);
-    const oninput = (event) => this.#set(label, values[event.target.valueAsNumber]);
-    const slider = h("input", {
-      type: "range",
-      max: values.length - 1,
-      value: values.indexOf(chosen),
-      oninput,
-    });
+    const oninput = (event) => {
+      this.#player = null;
+      this.#set(label, values[event.target.valueAsNumber]);
+    };
+    const slider = h("input", { type: "range", max: values.length - 1, value: values.indexOf(chosen), oninput });
+    const [action, icon] = this.#player ? ["Pause", "pause"] : ["Play", "play"];
+    const play = button(action, () => this.#togglePlaying(label, values), { style: "small square", icon });
 
-    this.#controls.push(h("label.choice", h("span", label), slider, h("output", formatValue(chosen))));
+    play.dataset.key = "play"; // One element, so that it keeps the focus.
+    if (values.length > 1)
+      this.#controls.push(play, h("label.choice", h("span", label), slider, h("output", formatValue(chosen))));
     return chosen;
+  }
+
+  /** Each frame waits for the one before, so a large world plays slowly and skips nothing. */
+  async #togglePlaying(label, values) {
+    const player = this.#player ? null : Symbol("player");
+    const shown = values.indexOf(this.#chosen(label, values, values[0]));
+
+    this.#player = player;
+    for (const value of values.slice((shown + 1) % values.length)) {
+      if (!player || this.#player !== player || !this.element.isConnected) break;
+      const rest = new Promise((resolve) => setTimeout(resolve, FRAME_MILLISECONDS));
+      await Promise.all([this.#set(label, value), rest]);
+    }
+    if (this.#player === player) this.#player = null;
+    await this.redraw();
   }
 
   /** The chart's `where`, with a value for each of its `choose` columns. A grid of reals opens at its middle. */

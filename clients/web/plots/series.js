@@ -1,9 +1,10 @@
 // A series on the daemon. Every read is of a bounded part of it.
 
-import { apiUrl, get } from "../core/api.js";
+import { Problem, apiUrl, get } from "../core/api.js";
 import { formatNumber } from "../core/format.js";
 
 export const MOST_POINTS = 2000;
+const MOST_WHOLE_ROWS = 1 << 22;
 
 export function thinningNote(shown, series) {
   const isThinned = shown < series.rows && series.rows > MOST_POINTS;
@@ -12,9 +13,8 @@ export function thinningNote(shown, series) {
     : "";
 }
 
-/** A sample may be one short of what was asked for, since its last stretch can give the last row. */
-export const samplingNote = (shown, most) =>
-  shown >= most - 1 ? `A sample of ${formatNumber(shown)} rows` : "";
+export const samplingNote = (shown, series) =>
+  shown < series.rows ? `A random sample of ${formatNumber(shown)} of ${formatNumber(series.rows)} rows` : "";
 
 const whereText = (where) => (where && Object.keys(where).length > 0 ? JSON.stringify(where) : null);
 
@@ -45,6 +45,34 @@ export class Series {
     return answer.columns;
   }
 
+  /** Every row that has the values of `where`, for a picture, which a sample would leave full of holes. */
+  async readWhole(columns, where) {
+    const read = await this.read(columns, where, { limit: MOST_WHOLE_ROWS + 1 });
+
+    if (read[columns[0]].length > MOST_WHOLE_ROWS)
+      throw new Problem(0, `it has over ${formatNumber(MOST_WHOLE_ROWS)} rows; download it under Data`);
+    return read;
+  }
+
+  /** The rows of one moment. Moments that lie one after another are read in place, with no search. */
+  async readMoment(columns, frame, moment) {
+    const { values, totals } = await this.tally(frame);
+    const index = values.indexOf(moment);
+    const offset = totals.slice(0, index).reduce((sum, rows) => sum + rows, 0);
+
+    if (totals[index] <= MOST_WHOLE_ROWS) {
+      const read = await this.read([...columns, frame], null, { offset, limit: totals[index] });
+      if (read[frame].every((value) => value === moment)) return read;
+    }
+    return this.readWhole(columns, { [frame]: moment });
+  }
+
+  /** The least and the greatest of a column, as {low, high}. */
+  async extent(column) {
+    const { values, width } = await this.tally(column, { bins: 1 });
+    return { low: values[0] ?? 0, high: (values[0] ?? 0) + width };
+  }
+
   /** Gives {values, totals, width}. */
   async tally(by, { where, weight, bins } = {}) {
     const query = { by, where: whereText(where), weight, bins };
@@ -58,9 +86,14 @@ export class Series {
     return (await this.tally(column, { where })).values;
   }
 
-  async numericColumns() {
+  async firstRows() {
     this.#firstRows ??= await this.read(this.columns, null, { limit: 20 });
-    const holds = (name, type) => this.#firstRows[name].some((value) => typeof value === type);
+    return this.#firstRows;
+  }
+
+  async numericColumns() {
+    const first = await this.firstRows();
+    const holds = (name, type) => first[name].some((value) => typeof value === type);
     return this.columns.filter((name) => !holds(name, "string") && !holds(name, "boolean"));
   }
 }
