@@ -77,7 +77,7 @@ def test_a_bad_spec_file_says_why(tmp_path, text, complaint):
 
 
 def test_any_floats_survive_a_round_trip_through_frames(client, monkeypatch):
-    monkeypatch.setattr("throng.result.PAGE_CELLS", 300)
+    monkeypatch.setattr("throng.series.PAGE_CELLS", 300)
     draws = random.Random(1)
     values = [draws.uniform(-1, 1) * 10 ** draws.randint(-30, 30) for _ in range(1000)] + [1.234, 1000.0]
     frame = pd.DataFrame({"x": values})

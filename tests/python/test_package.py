@@ -1,14 +1,18 @@
-"""The client as users get it: installed by pip into a fresh environment, away from the checkout."""
+"""The packages as users get them. tests/deploy/wheel tries the wheel that holds the program."""
 
 import os
+import re
 import runpy
 import shutil
 import subprocess
 import sys
 import venv
+from pathlib import Path
 
 import pytest
+import tomllib
 
+import throng
 from support.daemon import BINARY, ROOT
 
 CLIENT = ROOT / "clients/python"
@@ -31,15 +35,35 @@ def install_and_run(requirement, folder):
     return float(subprocess.check_output([python, "-I", "-c", FIRST_USE], cwd=folder, env=variables))
 
 
-def test_the_wheel_runs_a_job(tmp_path):
-    subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, CLIENT], check=True)
-    (wheel,) = tmp_path.glob("*.whl")
+def test_one_version_serves_the_program_the_package_and_the_changelog():
+    releases = re.findall(r"^## (\d\S*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)
 
-    assert install_and_run(wheel, tmp_path) == pytest.approx(1)
-    assert wheel.name.split("-")[1] in subprocess.check_output([BINARY, "--version"], text=True).split()
+    assert subprocess.check_output([BINARY, "--version"], text=True) == f"throng {throng.__version__}\n"
+    assert releases[:1] in ([], [throng.__version__])
 
 
-def test_a_git_url_runs_a_job(tmp_path):
+def test_the_two_python_packages_need_the_same():
+    whole, client = (
+        tomllib.loads((folder / "pyproject.toml").read_text())["project"] for folder in (ROOT, CLIENT)
+    )
+
+    for field in ("requires-python", "dependencies", "optional-dependencies"):
+        assert whole[field] == client[field]
+
+
+def test_the_debian_package_has_a_unit_that_starts_its_program(tmp_path):
+    package = subprocess.check_output(["deploy/deb/build", BINARY, tmp_path], cwd=ROOT, text=True).strip()
+    subprocess.run(["dpkg-deb", "--extract", package, tmp_path / "root"], check=True)
+    unit = (tmp_path / "root/lib/systemd/system/throng.service").read_text()
+    program = tmp_path / "root" / Path(re.search(r"^ExecStart=(\S+)", unit, re.MULTILINE)[1]).relative_to("/")
+    fields = subprocess.check_output(["dpkg-deb", "--field", package, "Version", "Depends"], text=True)
+
+    assert throng.__version__ in subprocess.check_output([program, "--version"], text=True)
+    assert f"Version: {throng.__version__}" in fields
+    assert "libsqlite3" in fields
+
+
+def test_the_client_alone_is_installed_by_git_url(tmp_path):
     """From a new repository, so that it is the working tree that is tested and not the last commit."""
     repository = tmp_path / "repository"
     shutil.copytree(CLIENT, repository / "clients/python")

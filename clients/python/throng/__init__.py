@@ -1,12 +1,13 @@
-"""A client of Throng, the simulation service.
+"""Throng, the simulation service, from Python.
 
 import throng
 
-with throng.local() as client:
-    result = client.run({"kind": "economy"})
-    print(result.summary["interest_rate"], result.series("policy"))
+result = throng.run(throng.example("economy/aiyagari"))
+print(result)
+result.plot()
 """
 
+from . import types
 from .client import Client
 from .daemon import LocalClient, local
 from .errors import (
@@ -20,9 +21,11 @@ from .errors import (
     Unreachable,
 )
 from .job import Job
+from .private import example, examples, private_client, run
 from .result import Result
 from .specs import load
 from .sweep import Sweep
+from .version import __version__
 
 __all__ = [
     "ApiError",
@@ -38,6 +41,12 @@ __all__ = [
     "Sweep",
     "ThrongError",
     "Unreachable",
+    "__version__",
+    "example",
+    "examples",
     "load",
     "local",
+    "private_client",
+    "run",
+    "types",
 ]

@@ -1,5 +1,6 @@
 """The way in: submitting to a daemon, and finding what it holds."""
 
+import itertools
 import json
 import os
 import re
@@ -13,7 +14,8 @@ import httpx
 import pandas as pd
 
 from .connection import TIMEOUT, Connection, route
-from .job import Job, list_jobs
+from .fields import as_pointers, reshape_frame
+from .job import Job, list_jobs, tabulate
 from .result import Result
 from .specs import FilePath, Spec, as_mapping, existing_file, frame_to_csv, to_plain
 from .sweep import Sweep
@@ -89,10 +91,17 @@ class Client:
         name: str | None = None,
         key: str | None = None,
     ) -> Sweep:
-        """Queues every case with every combination of `vary`. The spec may also be a whole sweep's."""
+        """Queues every case with every combination of `vary`. The spec may also be a whole sweep's.
+
+        A field is a dotted name, such as "income.std", or a JSON pointer.
+        """
         given = as_mapping(spec)
         sweep = dict(given) if "job" in given else {"job": given}
-        additions = {"vary": vary, "cases": cases, "name": name}
+        additions = {
+            "vary": vary and as_pointers(vary),
+            "cases": cases and {case: as_pointers(changes) for case, changes in cases.items()},
+            "name": name,
+        }
         sweep.update({field: value for field, value in additions.items() if value is not None})
         return Sweep(self._connection, self._queue("sweeps", sweep, key))
 
@@ -109,13 +118,32 @@ class Client:
         return pd.DataFrame(self._connection.pages("files", {}))
 
     def job(self, job_id: str) -> Job:
+        """By its id, or any start of it that no other has."""
         return Job(self._connection, self._connection.get(route("jobs", job_id)))
 
     def jobs(
-        self, *, state: str | None = None, kind: str | None = None, owner: str | None = None
+        self,
+        *,
+        state: str | None = None,
+        kind: str | None = None,
+        owner: str | None = None,
+        search: str | None = None,
     ) -> Iterator[Job]:
-        """Newest first, fetched a page at a time."""
-        return list_jobs(self._connection, {"state": state, "kind": kind, "owner": owner})
+        """Newest first, fetched a page at a time. `search` is part of a name, or the start of an id."""
+        return list_jobs(self._connection, {"state": state, "kind": kind, "owner": owner, "search": search})
+
+    def jobs_table(
+        self,
+        *,
+        state: str | None = None,
+        kind: str | None = None,
+        owner: str | None = None,
+        search: str | None = None,
+        limit: int | None = None,
+    ) -> pd.DataFrame:
+        """A row for each of jobs(), or for the newest `limit`, indexed by id."""
+        jobs = self.jobs(state=state, kind=kind, owner=owner, search=search)
+        return tabulate(itertools.islice(jobs, limit))
 
     def sweep(self, sweep_id: str) -> Sweep:
         return Sweep(self._connection, self._connection.get(route("sweeps", sweep_id), {"limit": 0}))
@@ -128,11 +156,18 @@ class Client:
         return pd.DataFrame(self._connection.get(route("devices"))["devices"])
 
     def kinds(self) -> dict[str, dict[str, Any]]:
-        """Each kind's `description`, `schema` and `examples`, by its name."""
+        """Each kind's `description`, `schema`, `examples`, `plots` and `tables`, by its name."""
         return {kind["name"]: kind for kind in self._connection.get(route("kinds"))["kinds"]}
 
     def _encode(self, spec: Mapping[str, Any]) -> bytes:
-        return json.dumps(to_plain(spec, self.upload), separators=(",", ":")).encode()
+        def place(content: Path | pd.DataFrame, pointer: str) -> Any:
+            if isinstance(content, pd.DataFrame):
+                rows = reshape_frame(content, spec, pointer, self._connection.kinds)
+                if rows is not None:
+                    return to_plain(rows, place, pointer)
+            return self.upload(content)
+
+        return json.dumps(to_plain(spec, place), separators=(",", ":")).encode()
 
     def _queue(self, collection: str, spec: Mapping[str, Any], key: str | None) -> Any:
         return self._connection.post(route(collection), self._encode(spec), key or str(uuid.uuid4()))

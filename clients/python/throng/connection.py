@@ -7,6 +7,7 @@ import os
 import string
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -46,6 +47,18 @@ class Connection:
         self._http = http
         self._retry_seconds = retry_seconds
         self._has_answered = False
+        self.sign_in_url: str | None = None
+
+    @cached_property
+    def kinds(self) -> dict[str, dict[str, Any]]:
+        """As the daemon described them when it was first asked."""
+        return {kind["name"]: kind for kind in self.get(route("kinds"))["kinds"]}
+
+    def page_url(self, page: str) -> str:
+        """Of the dashboard. It signs in only to a private daemon, whose token nobody could type."""
+        if self.sign_in_url:
+            return f"{self.sign_in_url}&next={page}"
+        return f"{str(self._http.base_url).rstrip('/')}/#/{page}"
 
     def close(self) -> None:
         self._http.close()

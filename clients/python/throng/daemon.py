@@ -10,6 +10,8 @@ import time
 import weakref
 from pathlib import Path
 
+import throng_program
+
 from .client import Client
 from .errors import Unreachable
 from .specs import FilePath
@@ -27,8 +29,14 @@ class LocalClient(Client):
         super().__init__(url, token, retry_seconds=1)
         self.dashboard_url = f"{url}/#/sign-in?token={token}"
         self.pid = process.pid
+        self._process = process
+        self._connection.sign_in_url = self.dashboard_url
         # Not when the client is collected: its jobs and results may still be in use.
-        self._stop = weakref.finalize(self._connection, stop, process, folder)
+        self._stop = weakref.finalize(self._connection, stop, process, folder, os.getpid())
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
 
     def close(self) -> None:
         """Stops the daemon. Without `data`, its jobs go with it."""
@@ -41,7 +49,8 @@ def local(
 ) -> LocalClient:
     """Starts `throng serve` on a free port of this machine, with a token that only this client has.
 
-    `data` is a folder in which jobs outlive the daemon. `binary` is THRONG_BINARY, or `throng` on the PATH.
+    `data` is a folder in which jobs outlive the daemon. `binary` is THRONG_BINARY, the wheel's own
+    program, or `throng` on the PATH.
     """
     command = [find_binary(binary), "serve", "--listen=127.0.0.1:0", "--log-level=info"]
     folder = Path(tempfile.mkdtemp(prefix="throng-"))
@@ -55,12 +64,13 @@ def local(
     try:
         return LocalClient(await_url(process, folder / "journal"), token, process, folder)
     except BaseException:
-        stop(process, folder)
+        stop(process, folder, os.getpid())
         raise
 
 
 def find_binary(binary: FilePath | None) -> str:
-    name = os.path.expanduser(binary or os.environ.get("THRONG_BINARY") or "throng")
+    usual = throng_program.BUNDLED if throng_program.BUNDLED.exists() else "throng"
+    name = os.path.expanduser(binary or os.environ.get("THRONG_BINARY") or usual)
     found = shutil.which(name)
     if not found:
         raise Unreachable(f"there is no program {name}; put throng on the PATH, or name it in THRONG_BINARY")
@@ -75,6 +85,7 @@ def start(command: list[str], journal: Path) -> subprocess.Popen[bytes]:
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
+            env=throng_program.environment(),
             start_new_session=True,
         )
 
@@ -89,7 +100,10 @@ def await_url(process: subprocess.Popen[bytes], journal: Path) -> str:
     raise Unreachable(f"the daemon did not start: {journal.read_text(errors='replace').strip()}")
 
 
-def stop(process: subprocess.Popen[bytes], folder: Path) -> None:
+def stop(process: subprocess.Popen[bytes], folder: Path, owner: int) -> None:
+    """A forked child inherits its parent's finalizers, and must leave the parent's jobs alone."""
+    if os.getpid() != owner:
+        return
     process.terminate()
     process.communicate()
     shutil.rmtree(folder)

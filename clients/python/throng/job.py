@@ -1,6 +1,6 @@
 """A job on a daemon."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,8 @@ from .result import Result
 from .waiting import Standing, wait_for
 
 FOLLOW_SECONDS = 20
+FIELDS = ["id", "name", "kind", "state", "progress", "owner", "sweep"]
+TIMES = ["created_at", "started_at", "finished_at"]
 
 
 class Job:
@@ -28,6 +30,11 @@ class Job:
     def state(self) -> str:
         """One of queued, running, succeeded, failed and cancelled."""
         return str(self.info["state"])
+
+    @property
+    def url(self) -> str:
+        """Its page on the dashboard. For a private daemon the address holds the token."""
+        return self._connection.page_url(f"jobs/{self.id}")
 
     @property
     def has_ended(self) -> bool:
@@ -57,7 +64,7 @@ class Job:
             raise JobCancelled(f"job {self.id} was cancelled", self.id)
         if self.state == "failed":
             raise JobFailed([Fault.from_json(self.info["error"])], self.id)
-        return Result(self._connection, self.id)
+        return Result(self._connection, self)
 
     def follow(self) -> Iterator[dict[str, Any]]:
         """Every entry of the log as it is written, until the job ends."""
@@ -103,3 +110,9 @@ def list_jobs(connection: Connection, filters: Query) -> Iterator[Job]:
     """Newest first, fetched a page at a time."""
     for info in connection.pages("jobs", filters):
         yield Job(connection, info)
+
+
+def tabulate(jobs: Iterable[Job]) -> pd.DataFrame:
+    rows = [job.info | job.info["stats"] | {"error": (job.info["error"] or {}).get("detail")} for job in jobs]
+    frame = pd.DataFrame(rows, columns=[*FIELDS, *TIMES, "run_seconds", "error"])
+    return frame.assign(**{name: pd.to_datetime(frame[name], utc=True) for name in TIMES}).set_index("id")

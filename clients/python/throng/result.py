@@ -2,9 +2,9 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,32 +12,59 @@ from numpy.typing import NDArray
 
 from .connection import Connection, route
 from .errors import warn
+from .figures import Figure, as_html, as_text, headline_figures
 from .folder import replacing_results
+from .series import Series
 from .specs import FilePath
 
-# JSON takes several times the room of a DataFrame, so a long series is fetched in pieces.
-PAGE_CELLS = 1_000_000
+if TYPE_CHECKING:
+    import matplotlib.axes
+    import matplotlib.figure
+
+    from .job import Job
 
 
 class Result:
     """`warnings` are the summary's, each of which is also issued as a ResultWarning. `chosen` has the
     settings that the spec left out and Throng picked, by dotted name."""
 
-    def __init__(self, connection: Connection, job_id: str) -> None:
-        listing = connection.get(route("jobs", job_id, "result"))
+    def __init__(self, connection: Connection, job: "Job") -> None:
+        listing = connection.get(route("jobs", job.id, "result"))
+        self._plots = connection.kinds.get(job.info["kind"], {}).get("plots", {})
         self._connection = connection
         self._series = {series["name"]: series for series in listing["series"]}
-        self.job_id = job_id
+        self.job = job
+        self.job_id = job.id
         self.summary: dict[str, Any] = listing["summary"]
         self.series_names: list[str] = list(self._series)
         self.artifacts: list[str] = listing["artifacts"]
         self.warnings: list[str] = self.summary.get("warnings", [])
         self.chosen: dict[str, Any] = self.summary.get("chosen", {})
         for sentence in self.warnings:
-            warn(f"job {job_id}: {sentence}")
+            warn(f"job {job.id}: {sentence}")
 
     def __repr__(self) -> str:
-        return f"<Result of job {self.job_id}: series {self.series_names}, artifacts {self.artifacts}>"
+        return as_text(*self._overview())
+
+    def _repr_html_(self) -> str:
+        return as_html(*self._overview())
+
+    def plot(
+        self,
+        title: str | None = None,
+        *,
+        show: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        ax: "matplotlib.axes.Axes | None" = None,
+    ) -> "matplotlib.figure.Figure":
+        """Draws the dashboard's plots of this result, or the one with that title, which may go on `ax`.
+
+        `show` and `where` stand for the dashboard's controls: the column to draw, and the values of others.
+        """
+        from .plots import Request, draw  # matplotlib is slow to import
+
+        all_series = [Series(self._connection, self.job_id, listing) for listing in self._series.values()]
+        return draw(Request(all_series, self.summary, self._plots, show, where or {}), title, ax)
 
     def series(
         self, name: str, *, columns: Sequence[str] | None = None, points: int | None = None
@@ -45,14 +72,7 @@ class Result:
         """Every row; or about `points` of them for a plot, with each column's extremes."""
         if name not in self._series:
             raise KeyError(f"there is no series {name!r}; the result has {self.series_names}")
-        if points is not None:
-            return self._read(name, columns, points=points)
-
-        series = self._series[name]
-        page_rows = PAGE_CELLS // len(columns or series["columns"])
-        offsets = range(0, max(series["rows"], 1), page_rows)
-        pages = [self._read(name, columns, offset=offset, limit=page_rows) for offset in offsets]
-        return pd.concat(pages, ignore_index=True).infer_objects()
+        return Series(self._connection, self.job_id, self._series[name]).read(columns, points=points)
 
     def jacobians(self) -> dict[str, dict[str, NDArray[np.float64]]]:
         """An economy's {output: {input: matrix}}. Entry [t, s] is the response in t to a change in s."""
@@ -88,16 +108,13 @@ class Result:
             (staging / "summary.json").write_text(json.dumps(self.summary, indent=2) + "\n")
         return target
 
-    def _read(self, name: str, columns: Sequence[str] | None, **rows: int) -> pd.DataFrame:
-        path = route("jobs", self.job_id, "series", name)
-        answer = self._connection.get(path, {"columns": joined(columns), **rows})
-        return pd.DataFrame(answer["columns"])
+    def _overview(self) -> tuple[str, list[Figure], list[str]]:
+        title = self.job.info["name"] or f"Result of {self.job.info['kind']} job {self.job_id}"
+        lists = {"Series": self.series_names, "Artifacts": self.artifacts}
+        notes = [f"Warning: {sentence}" for sentence in self.warnings]
+        notes += [f"{label}: {', '.join(names)}" for label, names in lists.items() if names]
+        return title, headline_figures(self.summary, self._plots), notes
 
 
 def file_name(name: str) -> str:
     return name.replace("/", "_")
-
-
-def joined(names: Sequence[str] | None) -> str | None:
-    """A lone string is one name, not a sequence of letters."""
-    return names if names is None or isinstance(names, str) else ",".join(names)

@@ -11,10 +11,12 @@ from typing import Any
 import pandas as pd
 
 from .errors import Fault, SpecError
+from .types import JobSpec
 
 FilePath = str | os.PathLike[str]
-Spec = Mapping[str, Any] | FilePath
-Uploader = Callable[[Path | pd.DataFrame], Mapping[str, str]]
+Spec = JobSpec | Mapping[str, Any] | FilePath
+# Gives what is to stand in the spec for a file or a DataFrame, which is at the pointer.
+Uploader = Callable[[Path | pd.DataFrame, str], Any]
 
 
 def load(path: FilePath) -> dict[str, Any]:
@@ -74,11 +76,11 @@ def to_plain(value: Any, upload: Uploader, pointer: str = "") -> Any:
     """A copy that JSON can hold, with every path and DataFrame uploaded."""
     if isinstance(value, Mapping) and names_a_path(value):
         choices = {key: item for key, item in value.items() if key != "path"}
-        return {**upload(existing_file(value["path"], pointer)), **to_plain(choices, upload, pointer)}
+        return upload(existing_file(value["path"], pointer), pointer) | to_plain(choices, upload, pointer)
     if isinstance(value, os.PathLike):
-        return upload(existing_file(value, pointer))
+        return upload(existing_file(value, pointer), pointer)
     if isinstance(value, pd.DataFrame):
-        return upload(value)
+        return upload(value, pointer)
     if hasattr(value, "tolist"):  # NumPy's arrays and scalars, and pandas' Series
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -9,7 +9,7 @@ import pandas as pd
 from .connection import Connection, route
 from .errors import warn
 from .job import Job, list_jobs
-from .result import joined
+from .series import joined
 from .waiting import Standing, wait_for
 
 MOST_WARNINGS = 20
@@ -25,6 +25,11 @@ class Sweep:
 
     def __repr__(self) -> str:
         return f"<Sweep {self.id} {self.info['kind']}: {self._count_states()}>"
+
+    @property
+    def url(self) -> str:
+        """Its page on the dashboard. For a private daemon the address holds the token."""
+        return self._connection.page_url(f"sweeps/{self.id}")
 
     def wait(self, *, timeout: float | None = None, progress: bool | None = None) -> "Sweep":
         """Returns when every job has ended, in any way."""
