@@ -7,7 +7,8 @@
 # make drivers    the self-test on other OpenCL drivers; DRIVERS="pocl intel" picks some
 # make races      the scheduler's tests under ThreadSanitizer
 # make soak       the long tests: random kills, crowds and leaks
-# make lint, make format, make docs, make bench, make dist, make install PREFIX=...
+# make wheel, make deb, make dist: packages, under build
+# make lint, make format, make docs, make bench, make install PREFIX=...
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -46,7 +47,7 @@ FUZZERS ?= $(basename $(notdir $(call files,tests/fuzz,*.c)))
 FUZZ_SECONDS ?= 60
 TEST_PROGRAMS = $(foreach test,$(TESTS),$(BUILD)/tests/$(dir $(test))test_$(notdir $(test)))
 
-.PHONY: all demo test run-tests sanitize one-lane drivers races soak fuzz run-fuzzers lint format docs bench dist install clean always
+.PHONY: all demo test run-tests sanitize one-lane drivers races soak fuzz run-fuzzers lint format docs bench wheel deb dist install clean always
 .SECONDARY:
 
 all: $(BUILD)/throng
@@ -174,6 +175,20 @@ format:
 
 docs:
 	@tools/reference
+	@tools/python-types
+
+wheel:
+	@deploy/install-packages build wheel
+	@$(MAKE) -j$$(nproc) all
+	@python3 -m venv $(BUILD)/wheel
+	@rm -f $(BUILD)/throng-*.whl
+	@BUILD=$(BUILD) $(BUILD)/wheel/bin/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(BUILD) .
+	@ls $(BUILD)/throng-*.whl
+
+deb:
+	@deploy/install-packages build deb
+	@$(MAKE) -j$$(nproc) all
+	@deploy/deb/build $(BUILD)/throng $(BUILD)
 
 dist: $(BUILD)/throng
 	@deploy/install-packages dist

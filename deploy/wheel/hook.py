@@ -1,0 +1,34 @@
+"""Builds the program, and has Hatchling put it in the wheel."""
+
+import os
+import platform
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+CLIENT_ALONE = 'For the client alone, which needs no compiler, add "#subdirectory=clients/python" to the URL.'
+
+
+def build_program(root: str) -> Path:
+    """pip is no place to ask for a password, so missing system packages are named and not installed."""
+    if sys.platform != "linux":
+        sys.exit(f"Throng's program runs on Linux only. {CLIENT_ALONE}")
+
+    build = os.environ.get("BUILD", "build")
+    script = (
+        'make -j"$(nproc)" "BUILD=$0" all && strip -o "$0/throng.stripped" "$0/throng"'
+        " || { deploy/install-packages --advise build; false; }"
+    )
+    if subprocess.run(["sh", "-c", script, build], cwd=root).returncode != 0:
+        sys.exit(f"Throng's program could not be built. {CLIENT_ALONE}")
+    return Path(root, build, "throng.stripped")
+
+
+class ProgramHook(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        build_data["force_include"][str(build_program(self.root))] = "throng/bin/throng"
+        build_data["pure_python"] = False
+        build_data["tag"] = f"py3-none-linux_{platform.machine()}"
