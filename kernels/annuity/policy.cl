@@ -130,8 +130,12 @@ INLINE Detail family_cross_span(Family *family, const Terms *terms, Span *span)
 INLINE void pay_pensions(Family *family, const Terms *terms, Span *span)
 {
     for (int step = 0; step < span->steps; step++) {
+#if LEDGER
         span->cash.shortfall += family->pensions;
         span->present.shortfall += family->pensions * discount_at(span, step);
+#else
+        span->present.claims += (1 - terms->death_rate) * family->pensions * discount_at(span, step);
+#endif
         family->pensions -= family->pensions * terms->death_rate;
         family->pensioners -= family->pensioners * terms->death_rate;
     }

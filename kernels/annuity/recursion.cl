@@ -69,12 +69,17 @@ typedef struct Detail {
 } Detail;
 
 /* Sums over cohorts and over steps of one policy year, weighted by in-force. The rates that they share are
- * applied once, to these, by find_flows(). */
+ * applied once, to these, by find_flows(). With no ledger only two sums are wanted, which saves registers. */
 typedef struct Exposure {
+#if LEDGER
     real account;
     real shortfall;
     real guarantee_fee;
     real at_death;
+#else
+    real claims;
+    real fees;
+#endif
 } Exposure;
 
 INLINE real guarantee_of(const Contract *contract, int guarantee)
@@ -192,6 +197,7 @@ INLINE Detail take_step(Contract *contract, const Terms *terms, Events events, r
     return detail;
 }
 
+#if LEDGER
 INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail, real weight)
 {
     exposure->account += weight * detail->charged;
@@ -210,3 +216,21 @@ INLINE void find_flows(const Exposure *exposure, const Terms *terms, real flows[
     flows[RIDER_FEES] = terms->rider_on_account * exposure->account + exposure->guarantee_fee;
     flows[BASE_FEES] = terms->base_on_account * exposure->account;
 }
+#else
+INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail, real weight)
+{
+    real claims = (1 - terms->death_rate) * detail->shortfall;
+
+    if (terms->has_death_base)
+        claims += terms->death_rate * detail->at_death;
+    exposure->claims += weight * claims;
+    exposure->fees += weight * (terms->rider_on_account * detail->charged + detail->guarantee_fee);
+}
+
+INLINE void find_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
+{
+    flows[WITHDRAWAL_CLAIMS] = exposure->claims;
+    flows[RIDER_FEES] = exposure->fees;
+    flows[DEATH_CLAIMS] = flows[BASE_FEES] = 0;
+}
+#endif
