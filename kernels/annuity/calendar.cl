@@ -1,7 +1,7 @@
 /* A policy's calendar: the terms of each policy year, and the events of each step. */
 
 /* Times are in steps since issue. */
-typedef struct Calendar {
+typedef COLD struct Calendar {
     int now;
     int year; /* of the policy, from 0 */
     int year_end;
@@ -11,22 +11,20 @@ typedef struct Calendar {
     bool guarantees_rise; /* the holder is below the stop age */
 } Calendar;
 
-INLINE Calendar open_calendar(global const Policy *policy, global const Plan *plan, int steps_per_year)
+INLINE void open_calendar(Calendar *calendar, global const Policy *policy, global const Plan *plan,
+                          int steps_per_year)
 {
     const int years_done = policy->elapsed / steps_per_year;
     const int step_months = 12 / steps_per_year;
     const int period = plan->ratchet_months;
 
     /* Still in the year before, so that the first step begins a year like any other. */
-    const Calendar calendar = {
-        .now = policy->elapsed,
-        .year = years_done - 1,
-        .year_end = years_done * steps_per_year,
-        .ratchet_month = period ? (policy->elapsed * step_months / period + 1) * period : INT_MAX,
-        .steps_per_year = steps_per_year,
-        .step_months = step_months,
-    };
-    return calendar;
+    calendar->now = policy->elapsed;
+    calendar->year = years_done - 1;
+    calendar->year_end = years_done * steps_per_year;
+    calendar->ratchet_month = period ? (policy->elapsed * step_months / period + 1) * period : INT_MAX;
+    calendar->steps_per_year = steps_per_year;
+    calendar->step_months = step_months;
 }
 
 /* What a yearly fee on the account takes of it in a step, for each unit of the fee. */
@@ -35,24 +33,26 @@ APART double charge_per_fee(double fee, int steps_per_year)
     return fee > 0 ? -expm1(-fee / steps_per_year) / fee : 0;
 }
 
-INLINE Terms lifelong_terms(global const Policy *policy, global const Plan *plan, double rider_fee,
-                            int steps_per_year, real premium, bool audited)
+INLINE Terms lifelong_terms(SeldomTerms *seldom, global const Policy *policy, global const Plan *plan,
+                            double rider_fee, int steps_per_year, real premium, bool audited)
 {
     const double on_account = plan->fee_on_account ? rider_fee : 0;
     const double per_fee = charge_per_fee(policy->base_fee + on_account, steps_per_year);
     const double charge = (policy->base_fee + on_account) * per_fee;
     const Terms terms = {
+        .seldom = seldom,
         .guarantee = plan->traits.guarantee,
         .audited = audited,
         .has_death_base = true,
         .death_ratchet = plan->death_benefit && plan->death_ratchet,
-        .charge = charge,
-        .base_on_account = policy->base_fee * per_fee / (1 - charge),
         .rider_on_account = on_account * per_fee / (1 - charge),
         .rider_on_guarantee = (rider_fee - on_account) / steps_per_year,
-        .death_rollup = plan->death_rollup_rate,
-        .premium = premium,
     };
+
+    seldom->charge = charge;
+    seldom->base_on_account = policy->base_fee * per_fee / (1 - charge);
+    seldom->death_rollup = plan->death_rollup_rate;
+    seldom->premium = premium;
     return terms;
 }
 
@@ -98,9 +98,9 @@ INLINE void begin_year(Calendar *calendar, Terms *terms, global const Policy *po
     }
     terms->of_income_age = plan->traits.withdraws && policy->issue_age + year >= plan->income_age;
     set_decrements(terms, plan, death_rate, lapse_rate);
-    terms->rollup_rate = plan->simple_rollup ? 0 : rollup;
-    terms->simple_rollup_rate = plan->simple_rollup ? rollup : 0;
-    terms->credit_multiple = year + 1 == plan->credit_year ? plan->credit_multiple : 0;
+    terms->seldom->rollup_rate = plan->simple_rollup ? 0 : rollup;
+    terms->seldom->simple_rollup_rate = plan->simple_rollup ? rollup : 0;
+    terms->seldom->credit_multiple = year + 1 == plan->credit_year ? plan->credit_multiple : 0;
 }
 
 /* What a constant force takes in part of a step, given what it takes in the whole. */
@@ -113,11 +113,12 @@ APART double in_part(double taken, double part)
 INLINE void shorten_step(Terms *terms, global const Plan *plan, double part, double death_rate,
                          double lapse_rate)
 {
-    const double charge = in_part(terms->charge, part);
-    const real1 scale = charge > 0 ? charge / (1 - charge) * (1 - terms->charge) / terms->charge : 0;
+    const double charge = in_part(terms->seldom->charge, part);
+    const real1 scale =
+        charge > 0 ? charge / (1 - charge) * (1 - terms->seldom->charge) / terms->seldom->charge : 0;
 
-    terms->charge = charge;
-    terms->base_on_account *= scale;
+    terms->seldom->charge = charge;
+    terms->seldom->base_on_account *= scale;
     terms->rider_on_account *= scale;
     terms->rider_on_guarantee *= part;
     set_decrements(terms, plan, in_part(death_rate, part), in_part(lapse_rate, part));

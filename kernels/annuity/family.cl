@@ -17,9 +17,9 @@ typedef struct Payee {
 } Payee;
 
 typedef struct Family {
-    global const Cohort *cohorts;
-    int count;
-    int started; /* the first so many have begun to withdraw; `waiting` carries the rest */
+    global const Cohort *COLD cohorts;
+    COLD int count;
+    COLD int started; /* the first so many have begun to withdraw; `waiting` carries the rest */
     Payee *waiting;
     Payee *payees; /* those that have begun, and have no pension yet */
     int payee_count;

@@ -13,10 +13,10 @@
 #endif
 
 typedef struct Mix {
-    real *held; /* by slot, in proportion to its value */
+    COLD real *held; /* by slot, in proportion to its value */
     uchar *funds;
     int slots;
-    real total;
+    COLD real total;
     bool fixed;
 } Mix;
 

@@ -4,7 +4,7 @@
  * flows to sum, and its spans are whole policy years. */
 
 /* Where a work-item's results go. Flows are summed in `real` for a span, and in double beyond. */
-typedef struct Books {
+typedef COLD struct Books {
     global double *ledger; /* the item's own columns; null unless this is the valuation itself */
     int cash_row;          /* the first of the present period's */
     int year_row;
@@ -63,7 +63,7 @@ INLINE void book_maturity(Books *books, int step, const Maturity *maturity, real
 /* `values` is the first policy's, and the next one's are `stride` further on. */
 INLINE void close_books(Books *books, Bundle bundle, const Work *work, global double *values, size_t stride)
 {
-    const doubles *present = books->present;
+    const COLD doubles *present = books->present;
     const doubles claims = present[WITHDRAWAL_CLAIMS] + present[DEATH_CLAIMS] + present[MATURITY_CLAIMS];
 
 #pragma unroll
@@ -79,9 +79,9 @@ INLINE void trace_step(Books *books, int step, const Family *family, const Terms
     const Contract closing = (family->started ? family->payees : family->waiting)->contract;
     real row[TRACE_COLUMNS] = {
         [TRACE_IN_FORCE] = detail->in_force,
-        [TRACE_GROWTH] = span->growth[0] / (1 - terms->charge),
+        [TRACE_GROWTH] = span->growth[0] / (1 - terms->seldom->charge),
         [TRACE_ACCOUNT_BOP] = detail->charged,
-        [TRACE_BASE_FEE] = terms->base_on_account * detail->charged,
+        [TRACE_BASE_FEE] = terms->seldom->base_on_account * detail->charged,
         [TRACE_WITHDRAWAL] = detail->withdrawal,
         [TRACE_SHORTFALL] = detail->shortfall,
         [TRACE_EXCESS] = detail->excess,
@@ -104,9 +104,10 @@ INLINE void trace_step(Books *books, int step, const Family *family, const Terms
 INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundle, int first_cohort,
                             int count, global const real1 *market, bool traced, Books *books)
 {
-    global const Policy *policy = bundle.first;
-    const Amounts amounts = bundle_amounts(bundle);
-    global const Plan *plan = &tables->plans[policy->plan];
+    global const Policy *COLD policy = bundle.first;
+    const Bundle own = {policy, bundle.size};
+    const Amounts amounts = bundle_amounts(own);
+    global const Plan *COLD plan = &tables->plans[policy->plan];
     const int years_done = policy->elapsed / work->steps_per_year;
     const double trial_fee = tables->trials[policy->plan].rider_fee;
     const int whole_steps = policy->steps - (policy->short_months > 0);
@@ -115,17 +116,19 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     /* Arrays that are indexed by a variable stand apart, so that the structs can live in registers. The
      * waiting contract has an extra place among the payees, so that it is loaded and stored once a span. As a
      * variable it would be spilled at every step. */
-    real held[FUND_SLOTS];
+    COLD real held[FUND_SLOTS];
     uchar held_funds[FUND_SLOTS];
     Payee payees[BATCH + 1];
     real growth[12];
     Mix mix = {held, held_funds};
     Family family = {tables->cohorts + first_cohort, count, .waiting = &payees[BATCH], .payees = payees};
-    Calendar calendar = open_calendar(policy, plan, work->steps_per_year);
-    Terms terms = lifelong_terms(policy, plan, trial_fee < 0 ? policy->rider_fee : trial_fee,
+    Calendar calendar;
+    SeldomTerms seldom;
+    Terms terms = lifelong_terms(&seldom, policy, plan, trial_fee < 0 ? policy->rider_fee : trial_fee,
                                  work->steps_per_year, to_real(amounts.premium), traced);
 
-    fill_slots(&mix, bundle, work, tables->holdings, tables->fund_scales);
+    open_calendar(&calendar, policy, plan, work->steps_per_year);
+    fill_slots(&mix, own, work, tables->holdings, tables->fund_scales);
     open_family(&family, &amounts, open_mix(&mix, plan->rebalance));
 
     for (int step = 0; step < policy->steps;) {
@@ -158,7 +161,7 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
 
             span.events = turn_calendar(&calendar, policy, plan, span.steps);
             if (has_accounts(&family)) {
-                grow_mix(&mix, market, stride, span.steps, terms.charge, growth);
+                grow_mix(&mix, market, stride, span.steps, terms.seldom->charge, growth);
                 detail = family_cross_span(&family, &terms, &span);
             }
             if (family.has_pensions)

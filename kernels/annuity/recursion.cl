@@ -1,6 +1,14 @@
 /* One step of one cohort, in the three parts that docs/annuity-audit.md sets out: the beginning, the middle
  * and the end of the period. Every `if` here is on something that all lanes share. */
 
+/* Marks what a cohort's step does not need. On a GPU it then stays in memory, which leaves a work-item with
+ * 128 registers, so that two teams fit a compute unit. */
+#if ON_GPU
+#define COLD volatile
+#else
+#define COLD
+#endif
+
 typedef struct Contract {
     real account;
     real base;
@@ -26,28 +34,37 @@ typedef struct Withdrawal {
     real when_empty; /* in place of `guaranteed`, in a step that begins with no account */
 } Withdrawal;
 
+/* Terms that are read only for an event, or once in a span. */
+typedef COLD struct SeldomTerms {
+    /* For the policy's life. */
+    real1 charge;          /* the share of the account that its two fees take */
+    real1 base_on_account; /* a share of what the charge leaves */
+    real1 death_rollup;
+    real premium;
+
+    /* For the policy year. */
+    real1 rollup_rate;
+    real1 simple_rollup_rate; /* these two are of the premium */
+    real1 credit_multiple;
+} SeldomTerms;
+
 /* What a step depends on besides the contract, the market and its events. */
 typedef struct Terms {
+    SeldomTerms *seldom;
+
     /* For the policy's life. */
     int guarantee;
     bool audited;
     bool has_death_base; /* false only if it is 0 in every lane */
     bool death_ratchet;
-    real1 charge;          /* the share of the account that its two fees take */
-    real1 base_on_account; /* these two are shares of what the charge leaves */
-    real1 rider_on_account;
+    real1 rider_on_account; /* a share of what the charge leaves */
     real1 rider_on_guarantee;
-    real1 death_rollup;
-    real premium;
 
     /* For the policy year. */
     bool of_income_age; /* under a rider that withdraws */
     real1 death_rate;
     Leaving lapse_or_death[2]; /* while waiting, and while withdrawing */
     Leaving lapse[2];          /* the same without deaths, which only an audit shows */
-    real1 rollup_rate;
-    real1 simple_rollup_rate; /* these two are of the premium */
-    real1 credit_multiple;
 } Terms;
 
 /* What raises guarantees, below the plan's stop age. Over a span of steps, each has a bit for each step. */
@@ -139,8 +156,9 @@ INLINE void raise_guarantees(Contract *contract, const Terms *terms, Events even
     real raised = contract->base;
 
     if (events.anniversary && !withdrawing) {
-        raised += terms->rollup_rate * raised + terms->simple_rollup_rate * terms->premium;
-        raised = greater(raised, terms->credit_multiple * terms->premium);
+        raised +=
+            terms->seldom->rollup_rate * raised + terms->seldom->simple_rollup_rate * terms->seldom->premium;
+        raised = greater(raised, terms->seldom->credit_multiple * terms->seldom->premium);
         if (terms->of_income_age) /* An empty account has begun its withdrawals. */
             raised = choose(detail->charged > 0, raised, contract->base);
     }
@@ -150,7 +168,7 @@ INLINE void raise_guarantees(Contract *contract, const Terms *terms, Events even
     contract->base = raised;
 
     if (events.anniversary)
-        contract->death_base += terms->death_rollup * contract->death_base;
+        contract->death_base += terms->seldom->death_rollup * contract->death_base;
     if (events.anniversary && terms->death_ratchet)
         contract->death_base = greater(contract->death_base, contract->account);
 }
@@ -214,7 +232,7 @@ INLINE void find_flows(const Exposure *exposure, const Terms *terms, real flows[
     flows[WITHDRAWAL_CLAIMS] = (1 - terms->death_rate) * exposure->shortfall;
     flows[DEATH_CLAIMS] = terms->death_rate * exposure->at_death;
     flows[RIDER_FEES] = terms->rider_on_account * exposure->account + exposure->guarantee_fee;
-    flows[BASE_FEES] = terms->base_on_account * exposure->account;
+    flows[BASE_FEES] = terms->seldom->base_on_account * exposure->account;
 }
 #else
 INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail, real weight)
