@@ -13,18 +13,13 @@ CLIENT_ALONE = 'For the client alone, which needs no compiler, add "#subdirector
 
 
 def build_program(root: str) -> Path:
-    """pip is no place to ask for a password, so missing system packages are named and not installed."""
     if sys.platform != "linux":
         sys.exit(f"Throng's program runs on Linux only. {CLIENT_ALONE}")
 
     build = os.environ.get("BUILD", "build")
-    script = (
-        'make -j"$(nproc)" "BUILD=$0" all && strip -o "$0/throng.stripped" "$0/throng"'
-        " || { deploy/install-packages --advise build; false; }"
-    )
-    if subprocess.run(["sh", "-c", script, build], cwd=root).returncode != 0:
+    if subprocess.run(["deploy/wheel/program", build], cwd=root).returncode != 0:
         sys.exit(f"Throng's program could not be built. {CLIENT_ALONE}")
-    return Path(root, build, "throng.stripped")
+    return Path(root, build, "packed/throng")
 
 
 class ProgramHook(BuildHookInterface[Any]):

@@ -7,9 +7,11 @@ import threading
 from typing import Any
 
 from .daemon import LocalClient, find_binary, local
-from .errors import SpecError
+from .errors import SpecError, Unreachable
 from .result import Result
 from .specs import Spec
+
+EXIT_USAGE = 2
 
 _lock = threading.Lock()
 # By process: a forked child must neither share its parent's connections nor stop its daemon.
@@ -44,5 +46,6 @@ def example(name: str) -> dict[str, Any]:
 def _print_example(*arguments: str) -> str:
     done = subprocess.run([find_binary(None), "example", *arguments], capture_output=True, encoding="utf-8")
     if done.returncode != 0:
-        raise SpecError(done.stderr.strip().removeprefix("throng: "))
+        failure = SpecError if done.returncode == EXIT_USAGE else Unreachable
+        raise failure(done.stderr.strip().removeprefix("throng: "))
     return done.stdout
