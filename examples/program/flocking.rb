@@ -65,7 +65,7 @@ for tick in 1..input(:ticks, Integer)
   record(:order, tick: tick, order: order)
   output(:order, order)
 
-  # The dashboard plots a series with x and y as a scatter, with a slider over its ticks.
+  # The dashboard plots a series with x and y as a world, which it can play tick by tick.
   if tick % 25 == 0 || tick == input(:ticks, Integer)
     record(:birds, tick: tick, x: birds.map(&:x), y: birds.map(&:y),
            east: birds.map(&:east), north: birds.map(&:north))

@@ -51,6 +51,21 @@ def test_the_two_python_packages_need_the_same():
         assert whole[field] == client[field]
 
 
+def test_a_spare_driver_serves_only_when_the_system_has_no_device(tmp_path):
+    def devices(**variables):
+        done = subprocess.run([BINARY, "devices"], env=os.environ | variables, text=True, capture_output=True)
+        return done.stdout + done.stderr
+
+    hidden = {"OCL_ICD_VENDORS": str(tmp_path)}
+    pocl = {"THRONG_CPU_DRIVER": Path("/etc/OpenCL/vendors/pocl.icd").read_text().strip()}
+
+    assert "extra `cpu`" in devices(**hidden)
+    assert devices(**hidden, **pocl).startswith("cpu0")
+    assert "without the linker ld" in devices(**hidden, **pocl, PATH=str(tmp_path))
+    assert "cannot be loaded" in devices(**hidden, THRONG_CPU_DRIVER="absent.so")
+    assert devices(THRONG_CPU_DRIVER="absent.so") == devices()
+
+
 def test_the_debian_package_has_a_unit_that_starts_its_program(tmp_path):
     package = subprocess.check_output(["deploy/deb/build", BINARY, tmp_path], cwd=ROOT, text=True).strip()
     subprocess.run(["dpkg-deb", "--extract", package, tmp_path / "root"], check=True)

@@ -117,8 +117,9 @@ async function plotsOf(sides) {
   const subjects = (await Promise.all(sides.map(subjectsOfSide))).flat();
   const sameChart = ({ job, plots, chart, series }) => `${job.kind} ${plots.charts.indexOf(chart)} ${series.name}`;
   const cards = await Promise.all([...Map.groupBy(subjects, sameChart).values()].map(cardsOf));
+  const shared = cards.filter((one) => !Array.isArray(one));
 
-  return h("div.plots", cards.filter((one) => !Array.isArray(one)), cards.filter(Array.isArray));
+  return [shared, ...cards.filter(Array.isArray)].map((row) => row.length > 0 && h("div.plots", row));
 }
 
 const warningsOf = ({ result, label }) =>

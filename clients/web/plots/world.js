@@ -7,6 +7,7 @@ import { cellPixels, frameFor, pictureOf } from "./picture.js";
 
 const MOST_SIDE = 4096;
 const MOST_PROPORTION = 20;
+const LEAST_PIXELS = 40; // so that a ring road one cell wide can be seen
 const NO_COLUMN = Symbol("no column");
 
 async function placeColumns({ chart, series }) {
@@ -27,26 +28,36 @@ async function momentsOf({ chart, series }) {
   return values.length > 0 && values.length < series.rows ? { frame, values } : null;
 }
 
-/** {step, size} if the values are evenly spaced and repeat, or else are whole numbers. Otherwise null. */
-function latticeOf(values, { low, high }) {
-  const distinct = new Set(values);
-  distinct.delete(null);
+/** {step, size} if every value lies at a whole number of steps. Otherwise null. */
+function latticeOf(distinct, { low, high }, step) {
+  const size = Math.round((high - low) / step) + 1;
+  const isOn = (value) => Math.abs((value - low) / step - Math.round((value - low) / step)) < 1e-3;
+  return size <= MOST_SIDE && distinct.every(isOn) ? { step, size } : null;
+}
 
-  const fits = (step) => {
-    const size = Math.round((high - low) / step) + 1;
-    const isOn = (value) => Math.abs((value - low) / step - Math.round((value - low) / step)) < 1e-3;
-    return size <= MOST_SIDE && [...distinct].every(isOn) ? { step, size } : null;
-  };
-  const repeats = distinct.size > 1 && distinct.size <= values.length / 2;
-  return (repeats && fits((high - low) / (distinct.size - 1))) || ([...distinct].every(Number.isInteger) && fits(1));
+/** A lattice across and one up, if the places are evenly spaced and mostly taken, or are whole numbers. Or null. */
+function gridOf({ xs, ys, across, up }) {
+  const axes = [
+    [xs, across],
+    [ys, up],
+  ].map(([values, range]) => ({ distinct: [...new Set(values)].filter((value) => value !== null), range }));
+  const even = axes.map(({ distinct, range }) =>
+    latticeOf(distinct, range, (range.high - range.low) / (distinct.length - 1)),
+  );
+  if (even.every(Boolean) && 0.9 * even[0].size * even[1].size <= xs.length) return even;
+
+  const whole = axes.map(({ distinct, range }) => distinct.every(Number.isInteger) && latticeOf(distinct, range, 1));
+  return whole.every(Boolean) ? whole : null;
 }
 
 /** A column of names if there is one, and on a grid any other. */
 async function chooseColor(plot, { chart, series }, taken, isGrid) {
   const numeric = await series.numericColumns();
   const others = series.columns.filter((name) => !taken.includes(name) && name !== "id");
-  const kinds = [...series.having(chart.color), ...others.filter((name) => !numeric.includes(name))];
-  const usual = kinds[0] ?? (isGrid ? others[0] : undefined) ?? NO_COLUMN;
+  const first = await series.firstRows();
+  const isKind = (name) => !numeric.includes(name) && new Set(first[name]).size <= MOST_KINDS;
+  const kinds = [...series.having(chart.color), ...others.filter(isKind)];
+  const usual = kinds[0] ?? (isGrid ? others.find((name) => numeric.includes(name)) : undefined) ?? NO_COLUMN;
   const name = (column) => (column === NO_COLUMN ? (isGrid ? "Count" : "Nothing") : humanize(column));
 
   return plot.choose("Colour by", [...others, NO_COLUMN], { usual, name });
@@ -89,7 +100,7 @@ function gridDesign(cells, values, [columns, rows], palette) {
   });
   small.getContext("2d").putImageData(image, 0, 0);
 
-  const [width, height] = [columns.size * pixels, rows.size * pixels];
+  const [width, height] = [columns, rows].map(({ size }) => size * Math.max(pixels, Math.ceil(LEAST_PIXELS / size)));
   function paint(context) {
     context.fillStyle = color("sunken");
     context.fillRect(0, 0, width, height);
@@ -154,8 +165,8 @@ export async function drawWorld(plot, subject) {
   const read = (names) => (moments ? series.readMoment(names, moments.frame, moment) : series.readWhole(names));
   const [across, up, places] = await Promise.all([series.extent(x), series.extent(y), read([x, y])]);
   const world = { xs: places[x], ys: places[y], across, up };
-  const lattices = [latticeOf(world.xs, across), latticeOf(world.ys, up)];
-  const isGrid = lattices.every(Boolean);
+  const lattices = gridOf(world);
+  const isGrid = lattices !== null;
 
   const column = await chooseColor(plot, subject, [x, y, moments?.frame], isGrid);
   const values = column === NO_COLUMN ? null : (await read([column]))[column];

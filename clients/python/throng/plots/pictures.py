@@ -66,13 +66,13 @@ def read_moment(subject: Subject) -> pd.DataFrame:
     return subject.series.read(None)
 
 
-def lattice_step(values: Reals, rows: int) -> float | None:
-    """The spacing of the values, if they are evenly spaced and repeat, or else are whole numbers."""
-    distinct = np.unique(values)
-    gaps = np.diff(distinct)
-    if 0 < len(gaps) <= rows / 2 and np.allclose(gaps, gaps[0], rtol=1e-4):
-        return float(gaps[0])
-    return 1.0 if (distinct % 1 == 0).all() and distinct[-1] - distinct[0] < MOST_SIDE else None
+def grid_steps(places: Reals) -> Reals | None:
+    """Across and up, if the places are evenly spaced and mostly taken, or are whole numbers."""
+    gaps = [np.diff(np.unique(values)) for values in places.T]
+    is_even = all(len(each) > 0 and np.allclose(each, each[0], rtol=1e-3) for each in gaps)
+    if is_even and 0.9 * math.prod(len(each) + 1 for each in gaps) <= len(places):
+        return np.array([each.mean() for each in gaps])
+    return np.ones(2) if (places % 1 == 0).all() and np.ptp(places, axis=0).max() < MOST_SIDE else None
 
 
 def kind_color(name: str, index: int) -> str:
@@ -128,8 +128,8 @@ def draw_world(axes: Axes, subject: Subject) -> None:
     if rows.empty:
         return
     places = rows[[x, y]].to_numpy(float)
-    steps = [lattice_step(values, len(rows)) for values in places.T]
-    is_grid = None not in steps
+    steps = grid_steps(places)
+    is_grid = steps is not None
     column = color_column(subject, is_grid)
 
     is_number = column in subject.series.numeric_columns
@@ -141,8 +141,8 @@ def draw_world(axes: Axes, subject: Subject) -> None:
     if is_kind:
         values, colors = code_kinds(axes, rows[column])
 
-    if is_grid:
-        drawn = draw_cells(axes, places, np.array(steps), values, colors)
+    if steps is not None:
+        drawn = draw_cells(axes, places, steps, values, colors)
     else:
         drawn = axes.scatter(rows[x], rows[y], s=min(16, 8000 / len(rows)), c=values, linewidths=0, **colors)
     if colors and not is_kind:
