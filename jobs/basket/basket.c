@@ -103,10 +103,20 @@ static bool run_only_shard(const Model *model, Device *device, Sink *out, Error 
            advance(model->plan, state, &round, out, err);
 }
 
+/* A script whose Greeks would be wrong fails, as a program with such a gradient does. */
+static bool fail_as_foreseen(const Arrays *plan, Error *err)
+{
+    json_auto_t *failure = json_loads(ARRAYS_GET(plan, "failure", char), 0, NULL);
+
+    return error_from_json(err, failure);
+}
+
 static bool run(const Arrays *plan, const Round *round, Range shards, Device *device, Sink *out, Error *err)
 {
     const Model model = basket_model(plan);
 
+    if (arrays_find(plan, "failure"))
+        return fail_as_foreseen(plan, err);
     if (!arrays_find(round->arguments, "pass"))
         return run_only_shard(&model, device, out, err);
 

@@ -1,7 +1,8 @@
 #include "jobs/basket/model.h"
 
-const char *const basket_input_names[] = {"spot",    "rate",   "dividend",   "correlation", "strike",
-                                          "barrier", "weight", "volatility", NULL};
+const char *const basket_input_names[] = {"spot",          "rate",    "dividend", "correlation",
+                                          "strike",        "barrier", "weight",   "volatility",
+                                          "cash_dividend", "script",  NULL};
 const char *const basket_strategy_names[] = {"none", "early", "pathwise", "checkpoint", "plain", NULL};
 
 Model basket_model(const Arrays *plan)
@@ -57,7 +58,17 @@ bool basket_is_member(const Contract *contract, uint asset)
     return contract->members[asset / 32] >> (asset % 32) & 1;
 }
 
+bool basket_discounts_on_device(const Setup *setup)
+{
+    return setup->has_rebates || setup->has_scripts;
+}
+
+bool basket_is_script(const Model *model, uint instrument)
+{
+    return model->contracts[instrument].script != NO_SCRIPT;
+}
+
 const double *basket_weights(const Model *model, uint instrument)
 {
-    return model->inputs + model->setup->kinds[INPUT_WEIGHT].first + instrument * model->setup->assets;
+    return model->inputs + model->trades[instrument].weights;
 }

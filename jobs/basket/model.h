@@ -12,7 +12,9 @@
 
 enum {
     MAX_ASSETS = 64,
-    MAX_INSTRUMENTS = 256,
+    MAX_INSTRUMENTS = 10000,
+    MAX_SOURCES = 64, /* distinct scripts in a book */
+    MAX_MATURITY = 100,
     MAX_DATES = 200000,
     MAX_STEPS = 10000,     /* and one more for each date after the first */
     MAX_AXIS = MOST_CELLS, /* the times, or the spots, of a local surface */
@@ -32,6 +34,8 @@ typedef enum InputKind {
     INPUT_BARRIER,
     INPUT_WEIGHT,
     INPUT_VOLATILITY,
+    INPUT_CASH_DIVIDEND,
+    INPUT_SCRIPT,
     INPUT_KINDS
 } InputKind;
 
@@ -80,6 +84,7 @@ typedef enum VolatilityForm {
 
 typedef struct Asset {
     Span dividend;
+    Span cash;         /* its dividends to come, in order */
     Span nodes;        /* of volatility, [time][spot]; or its quotes, by time and then strike */
     uint spots;        /* of a local surface, at each time */
     Span coefficients; /* of its fit, among those of all assets */
@@ -99,8 +104,14 @@ typedef struct Trade {
     double quantity;
     double target;
     double target_weight;
-    uint level; /* its input, if it has a barrier */
+    double rebate;
+    uint strike;  /* its input, */
+    uint weights; /* the first of these, */
+    uint level;   /* and this, if it has a barrier */
+    Span floats;  /* a script's inputs; it has none of those three */
+    ScriptTerms script;
     bool hit;
+    bool is_hit_today; /* so that a knock-out's rebate is owed */
 } Trade;
 
 typedef struct Setup {
@@ -119,8 +130,16 @@ typedef struct Setup {
     bool sticky_moneyness;
     bool has_jumps;   /* a sharp level is still to be decided */
     bool may_give_up; /* on a target that the most paths will not reach, since the user set no cap */
-    uint powers;      /* the kernel's POWERS */
-    uint cells;       /* of all assets' volatility tables */
+    bool has_cash;    /* this and the next three choose the kernel's CASH, BRIDGES, REBATES and SCRIPTS */
+    bool has_bridges;
+    bool has_rebates;
+    bool has_scripts;
+    uint script_sums;
+    uint64_t script_work; /* the statements that all the scripts run on one path */
+    uint longest_script;  /* and the most that one does */
+    uint64_t bridge_work; /* the steps of all the continuous barriers */
+    uint powers;          /* the kernel's POWERS */
+    uint cells;           /* of all assets' volatility tables */
     uint assets;
     uint instruments;
     uint steps;
@@ -170,5 +189,10 @@ size_t basket_figure_count(const Setup *setup, uint sweeps, bool tangents);
 /* Whether an instrument's underlying looks at an asset. */
 bool basket_is_member(const Contract *contract, uint asset);
 
-/* An instrument's weights, by asset. */
+/* Whether anything is paid before its instrument's maturity. */
+bool basket_discounts_on_device(const Setup *setup);
+
+bool basket_is_script(const Model *model, uint instrument);
+
+/* A built-in instrument's weights, by asset. */
 const double *basket_weights(const Model *model, uint instrument);

@@ -7,11 +7,14 @@
 static void read_spec(Draft *draft)
 {
     draft_read_settings(draft);
-    draft_read_names(draft, "assets", "asset");
-    draft_read_names(draft, "instruments", "instrument");
+    draft_read_names(draft, &draft->asset_list, "asset");
+    draft_read_names(draft, &draft->instrument_list, "instrument");
     draft_read_market(draft);
+    draft_read_dividends(draft);
     draft_read_instruments(draft);
     draft_read_volatilities(draft);
+    draft_add_dividends(draft);
+    draft_read_scripts(draft);
     draft_read_bumps(draft);
 }
 
@@ -56,17 +59,18 @@ static uint64_t first_pass_shards(const Model *model)
 bool basket_prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
 {
     static void (*const steps[])(Draft *) = {
-        read_spec,          draft_settle_known, draft_list_events,     open_model,
-        draft_fit_quotes,   open_market,        draft_lay_steps,       draft_size_jumps,
-        draft_choose_sizes, draft_choose_paths, draft_check_roughness, count_cells,
+        read_spec,          draft_settle_known,    draft_list_events, open_model,        draft_fit_quotes,
+        open_market,        draft_lay_steps,       draft_size_jumps,  draft_try_scripts, draft_choose_sizes,
+        draft_choose_paths, draft_check_roughness, count_cells,
     };
     g_auto(Draft) draft = draft_new(spec, plan, err);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(steps) && error_count(err) == 0; i++)
         steps[i](&draft);
-        if (error_count(err) > 0)
-            return false;
-    }
+    list_locate_faults(&draft.asset_list, err);
+    list_locate_faults(&draft.instrument_list, err);
+    if (error_count(err) > 0)
+        return false;
     *estimate = basket_estimate(draft.setup);
     estimate->shards = first_pass_shards(&draft.model);
     return true;

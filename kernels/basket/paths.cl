@@ -3,6 +3,7 @@
  *   ASSETS   the number of assets
  *   POWERS   the coefficients of a volatility cell: 2 or 4, or 0 when no asset has a surface
  *   WIDTH    the work-items of a team
+ *   CASH, BRIDGES, REBATES, SCRIPTS    whether the book has cash dividends, continuous barriers, and so on
  */
 
 /* The items of a team interleave their memory, so that neighbours touch neighbouring addresses. */
@@ -43,6 +44,9 @@ typedef struct Paths {
     global real *readings;
     global real *sums;
     global real1 *cell_sums;
+    global doubles *script_sums;
+    global long *script_tapes;
+    global void *fault;
 } Paths;
 
 /* Where an asset's step lies in an array [step][asset]. */
@@ -54,6 +58,21 @@ INLINE size_t move_index(uint step, uint asset)
 INLINE real only_where(mask condition, real value)
 {
     return choose(condition, value, (real)0);
+}
+
+INLINE uint bridge_index(const Paths *paths, uint step, uint asset)
+{
+    return paths->launch.events * ASSETS + (asset * paths->launch.steps + step) * BRIDGE_VALUES;
+}
+
+INLINE Cash cash_at(const Paths *paths, uint end, uint asset)
+{
+    return CASH ? TABLE(paths, Cash, TABLE_CASH)[move_index(end, asset)] : (Cash){0};
+}
+
+INLINE global real *cash_sum(const Paths *paths, global real *sums, uint end, uint asset, uint part)
+{
+    return &AT(sums, paths->launch.slots.cash + move_index(end, asset) * CASH_PARTS + part);
 }
 
 /* Some of a vector's lanes, in order. */

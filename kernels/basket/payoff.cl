@@ -1,4 +1,4 @@
-/* What an instrument pays, given the spots at every event, and the adjoint of that.
+/* The parts of what an instrument pays, given the spots at every event, and their adjoints.
  *
  * A sharp level has a slope of 0 on almost every path. Its true derivative is the size of the jump times the
  * density of paths at the level, so each path near the level gets a share of that density as its slope, while
@@ -67,16 +67,20 @@ INLINE Sloped ramp(real distance, real1 steepness)
     return step;
 }
 
-/* The sharp step function. Its slope is a density kernel that reaches a width each way. The kernel is of
- * fourth order, 105 / 64 (1 - x^2)^2 (1 - 3 x^2), so the density's curvature leaves no bias. */
-INLINE Sloped jump(real distance, real1 steepness)
+/* A density kernel that reaches a width each way. It is of fourth order, 105 / 64 (1 - x^2)^2 (1 - 3 x^2), so
+ * the density's curvature leaves no bias. */
+INLINE real density_at(real distance, real steepness)
 {
     const real x = distance * steepness;
-    const real inside = greater(1 - x * x, 0);
-    const Sloped step = {only_where(distance > 0, 1),
-                         REAL(105.0 / 64) * steepness * inside * inside * (3 * inside - 2)};
+    const real inside = only_where(x * x < 1, 1 - x * x);
 
-    return step;
+    return REAL(105.0 / 64) * steepness * inside * inside * (3 * inside - 2);
+}
+
+/* The sharp step function, with that as its slope. */
+INLINE Sloped jump(real distance, real1 steepness)
+{
+    return (Sloped){only_where(distance > 0, 1), density_at(distance, steepness)};
 }
 
 /* The step function at one level, on a path that has been moved onto another of that steepness. Where the two
@@ -138,25 +142,64 @@ INLINE Sloped survival_factor(const Instrument *instrument, real margin, real1 s
 typedef struct Survival {
     real product;  /* of those above 0 */
     real breaches; /* how many are 0 */
+    real rebates;  /* that a knock-out has paid, valued at its maturity */
 } Survival;
 
-INLINE Survival survival_of(const Paths *paths, const Instrument *instrument)
+INLINE real survival_so_far(Survival survival)
 {
-    Survival survival = {instrument->terms.alive, 0};
+    return only_where(survival.breaches == 0, survival.product);
+}
 
+/* What is paid for a hit at a step's end, valued at the maturity. */
+INLINE real1 hit_rebate(const Paths *paths, const Instrument *instrument, uint end)
+{
+    return REBATES && !instrument->contract.knocks_in
+               ? instrument->terms.rebate * TABLE(paths, real1, TABLE_DISCOUNTS)[end]
+               : 0;
+}
+
+/* What is paid for none. */
+INLINE real1 maturity_rebate(const Instrument *instrument)
+{
+    return REBATES && instrument->contract.knocks_in ? instrument->terms.rebate : 0;
+}
+
+INLINE bool pays_on_hit(const Instrument *instrument)
+{
+    return REBATES && !instrument->contract.knocks_in && instrument->terms.rebate != 0;
+}
+
+INLINE uint end_of_date(const Paths *paths, const Instrument *instrument, uint date)
+{
+    return TABLE(paths, uint, TABLE_EVENT_ENDS)[event_of(paths, instrument->contract.first_date + date)];
+}
+
+/* Gives the discount factor its adjoint from the seeded chance of a hit at that end. */
+INLINE void pull_rebate(const Paths *paths, const Instrument *instrument, uint end, real chance,
+                        global real *sums)
+{
+    if (pays_on_hit(instrument))
+        AT(sums, paths->launch.slots.discounts + end) += chance * hit_rebate(paths, instrument, end);
+}
+
+INLINE void survive_dates(const Paths *paths, const Instrument *instrument, Survival *survival)
+{
     for (uint date = 0; date < instrument->contract.dates; date++) {
         const real margin = margin_on(paths, instrument, date);
+        const real before = survival_so_far(*survival);
 
         if (instrument->contract.barrier_has_ramp) {
             const real factor = ramp(margin, date_at(paths, instrument, date).steepness).value;
 
-            survival.product *= choose(factor > 0, factor, 1);
-            survival.breaches += choose(factor > 0, 0, 1);
+            survival->product *= choose(factor > 0, factor, 1);
+            survival->breaches += choose(factor > 0, 0, 1);
         } else {
-            survival.breaches += choose(margin > 0, 0, 1);
+            survival->breaches += choose(margin > 0, 0, 1);
         }
+        if (pays_on_hit(instrument))
+            survival->rebates += (before - survival_so_far(*survival)) *
+                                 hit_rebate(paths, instrument, end_of_date(paths, instrument, date));
     }
-    return survival;
 }
 
 INLINE mask survives_without(Survival survival, real factor)
@@ -195,6 +238,18 @@ INLINE real payoff_at_level(const Instrument *instrument, BarrierDate date, real
     return plain_payoff(instrument, moved).value;
 }
 
+/* Passes the adjoint of a spot or a bridge's value, per unit of the seed, to the sweep back and to the
+ * instrument's own Greeks. */
+INLINE void pull_value(const Paths *paths, uint instrument, uint asset, uint index, real adjoint, real1 seed)
+{
+    const uint pair = instrument * ASSETS + asset;
+
+    AT(paths->spot_adjoints, index) += seed * adjoint;
+    for (uint tangent = 0; paths->launch.tangents && tangent < TANGENTS; tangent++)
+        AT(paths->sums, paths->launch.slots.tangents + pair * TANGENTS + tangent) +=
+            adjoint * AT(paths->tangents, index * TANGENTS + tangent);
+}
+
 /* Passes U's adjoint at an event, per unit of the seed, to the weights and spots. */
 INLINE void pull_underlying(const Paths *paths, const Instrument *instrument, uint event, real adjoint,
                             real1 seed, global real *sums)
@@ -208,33 +263,58 @@ INLINE void pull_underlying(const Paths *paths, const Instrument *instrument, ui
 #pragma nounroll
     for (uint asset = 0; asset < ASSETS; asset++) {
         const real part = is_basket ? adjoint : only_where(picked == (mask1)asset, adjoint);
-        const real by_spot = part * instrument->weights[asset];
         const uint spot = event * ASSETS + asset;
-        const uint pair = instrument->number * ASSETS + asset;
 
-        AT(sums, slots.weights + pair) += seed * part * AT(paths->spots, spot);
-        AT(paths->spot_adjoints, spot) += seed * by_spot;
-        for (uint tangent = 0; paths->launch.tangents && tangent < TANGENTS; tangent++)
-            AT(paths->sums, slots.tangents + pair * TANGENTS + tangent) +=
-                by_spot * AT(paths->tangents, spot * TANGENTS + tangent);
+        AT(sums, slots.weights + instrument->number * ASSETS + asset) += seed * part * AT(paths->spots, spot);
+        pull_value(paths, instrument->number, asset, spot, part * instrument->weights[asset], seed);
     }
+}
+
+/* A knock-out's rebates, going back through its dates. */
+typedef struct Rebates {
+    Survival before; /* the date in hand */
+    real later;      /* what a path is paid if it survives that date */
+} Rebates;
+
+/* Takes a date's factor out, and gives the rebates' derivative by it. */
+INLINE real rebates_back(const Paths *paths, const Instrument *instrument, uint date, real factor, real1 seed,
+                         global real *sums, Rebates *rebates)
+{
+    const uint end = end_of_date(paths, instrument, date);
+    const real1 rebate = hit_rebate(paths, instrument, end);
+    const real gain = rebates->later - rebate;
+
+    if (instrument->contract.barrier_has_ramp)
+        rebates->before.product /= choose(factor > 0, factor, 1);
+    rebates->before.breaches -= choose(factor > 0, 0, 1);
+    rebates->later = rebate + factor * gain;
+
+    const real alive = survival_so_far(rebates->before);
+    pull_rebate(paths, instrument, end, seed * paths->counts * alive * (1 - factor), sums);
+    return alive * gain;
 }
 
 /* Gives the lanes that got an adjoint. */
 INLINE mask pull_barrier(const Paths *paths, const Instrument *instrument, Survival survival, real money,
                          real1 seed, global real *sums)
 {
-    const real sign = paths->counts * instrument->terms.safe_side * (instrument->contract.knocks_in ? -1 : 1);
+    const real1 sign = instrument->contract.knocks_in ? -1 : 1;
+    Rebates rebates = {survival};
     mask pulled = 0;
 
-    for (uint k = 0; k < instrument->contract.dates; k++) {
+    for (uint k = instrument->contract.dates; k-- > 0;) {
         const BarrierDate date = date_at(paths, instrument, k);
         const real margin = margin_on(paths, instrument, k);
         const Sloped factor = survival_factor(instrument, margin, date.steepness);
+        const real by_rebates = pays_on_hit(instrument)
+                                    ? rebates_back(paths, instrument, k, factor.value, seed, sums, &rebates)
+                                    : 0;
 
-        if (any_lane((factor.slope != 0) & survives_without(survival, factor.value))) {
-            const real by_underlying = sign * factor.slope * survival_without(survival, factor.value) *
-                                       payoff_at_level(instrument, date, money, margin);
+        if (any_lane((factor.slope != 0) & (survives_without(survival, factor.value) | (by_rebates != 0)))) {
+            const real at_stake =
+                sign * payoff_at_level(instrument, date, money, margin) + maturity_rebate(instrument);
+            const real by_underlying = paths->counts * instrument->terms.safe_side * factor.slope *
+                                       (survival_without(survival, factor.value) * at_stake + by_rebates);
 
             AT(sums, paths->launch.slots.levels + instrument->number) -= seed * by_underlying;
             pull_underlying(paths, instrument, event_of(paths, instrument->contract.first_date + k),
@@ -243,37 +323,4 @@ INLINE mask pull_barrier(const Paths *paths, const Instrument *instrument, Survi
         }
     }
     return pulled;
-}
-
-/* The share of its payoff that an instrument pays. */
-INLINE real share_paid(const Paths *paths, const Instrument *instrument, real survival)
-{
-    return paths->counts * (instrument->contract.knocks_in ? 1 - survival : survival);
-}
-
-/* The undiscounted payoff. Given a sweep's `sums`, also adds its adjoint to them and to the spots', and the
- * lanes that have one to *pulled. */
-INLINE real settle(const Paths *paths, uint number, real1 seed, global real *sums, mask *pulled)
-{
-    const Instrument instrument = instrument_at(paths, number);
-    const Contract contract = instrument.contract;
-    const real money = money_of(paths, &instrument);
-    const Sloped payoff = plain_payoff(&instrument, money);
-    const Survival survival = survival_of(paths, &instrument);
-    const real survived = only_where(survival.breaches == 0, survival.product);
-
-    if (sums) {
-        const real with_slope = contract.fixing_date == NO_DATE
-                                    ? survived
-                                    : survival_at_strike(paths, &instrument, survival, money);
-        const real by_average =
-            share_paid(paths, &instrument, with_slope) * instrument.terms.side * payoff.slope;
-
-        AT(sums, paths->launch.slots.offsets + number) += seed * by_average;
-        for (uint k = 0; k < contract.fixings; k++)
-            pull_underlying(paths, &instrument, event_of(paths, contract.first_fixing + k),
-                            by_average * instrument.terms.share, seed, sums);
-        *pulled |= (by_average != 0) | pull_barrier(paths, &instrument, survival, money, seed, sums);
-    }
-    return share_paid(paths, &instrument, survived) * payoff.value;
 }

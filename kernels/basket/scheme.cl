@@ -40,9 +40,65 @@ INLINE void correlate(const Paths *paths, const real *increments, real *shocks)
     }
 }
 
-INLINE void note_spot(const Paths *paths, uint event, uint asset, real growth)
+INLINE real1 opening_spot(const Paths *paths, uint asset)
 {
-    AT(paths->spots, event * ASSETS + asset) = TABLE(paths, Start, TABLE_STARTS)[asset].spot * growth;
+    return TABLE(paths, Start, TABLE_STARTS)[asset].spot;
+}
+
+INLINE void note_spot(const Paths *paths, uint event, uint end, uint asset, real growth)
+{
+    const real pure = opening_spot(paths, asset) * growth;
+
+    AT(paths->spots, event * ASSETS + asset) = CASH ? pure + cash_at(paths, end, asset).escrow : pure;
+}
+
+/* The part of the spot that is simulated. */
+INLINE real pure_spot(const Paths *paths, uint event, uint end, uint asset)
+{
+    return AT(paths->spots, event * ASSETS + asset) - cash_at(paths, end, asset).escrow;
+}
+
+/* Pays any dividend, and notes the spot. Gives x after that. */
+INLINE real reach_event(const Paths *paths, uint event, uint end, uint asset, real x)
+{
+    const real1 drop = cash_at(paths, end, asset).drop;
+    real growth = real_exp(x);
+
+    if (drop != 0) {
+        growth = greater(growth - drop / opening_spot(paths, asset), LEAST_GROWTH);
+        x = real_log(growth);
+    }
+    note_spot(paths, event, end, asset, growth);
+    return x;
+}
+
+/* The derivative of x after a drop by the drop's negative. */
+INLINE real drop_leverage(const Paths *paths, uint event, uint end, uint asset)
+{
+    const real after = pure_spot(paths, event, end, asset);
+
+    return only_where(after > 2 * LEAST_GROWTH * opening_spot(paths, asset), 1 / after);
+}
+
+/* And by x before it. */
+INLINE real drop_gain(real leverage, real1 drop)
+{
+    return only_where(leverage > 0, 1 + drop * leverage);
+}
+
+INLINE void note_bridge(const Paths *paths, uint step, uint asset, real start, real end, real half_variance)
+{
+    global real *bridge = &AT(paths->spots, bridge_index(paths, step, asset));
+
+    AT(bridge, BRIDGE_START) = start;
+    AT(bridge, BRIDGE_END) = end;
+    AT(bridge, BRIDGE_PRECISION) = 1 / greater(half_variance, REAL(1e-24));
+}
+
+/* The derivative of a step's precision by its volatility. */
+INLINE real precision_slope(const Paths *paths, uint step, uint asset, real s)
+{
+    return only_where(s > 0, -2 * AT(paths->spots, bridge_index(paths, step, asset) + BRIDGE_PRECISION) / s);
 }
 
 /* Gives x after a step, and notes the spot if the step ends at an event. */
@@ -57,9 +113,9 @@ INLINE real advance(const Paths *paths, uint step, uint asset, real x, const Pla
 
     if (TAPES_READINGS && paths->launch.sweeps > 0)
         *taped_reading(paths, step, asset) = reading;
-    if (event != NO_EVENT)
-        note_spot(paths, event, asset, real_exp(next));
-    return next;
+    if (BRIDGES)
+        note_bridge(paths, step, asset, x, next, s * s * half_length);
+    return event != NO_EVENT ? reach_event(paths, event, step + 1, asset, next) : next;
 }
 
 /* Takes STAGED_ASSETS through a step. */
@@ -132,14 +188,35 @@ INLINE Volatility recall_volatility(const Paths *paths, uint step, uint asset, P
                          TAPES_READINGS ? *taped_reading(paths, step, asset) : read_cells(paths, place));
 }
 
-/* The adjoint of x that an event adds. Leaves the spot's adjoint clear for the next sweep. */
-INLINE real take_event_adjoint(const Paths *paths, uint event, uint asset)
+/* Leaves it clear for the next sweep. */
+INLINE real take_value_adjoint(const Paths *paths, uint index)
 {
-    const uint index = event * ASSETS + asset;
-    const real adjoint = AT(paths->spot_adjoints, index) * AT(paths->spots, index);
+    const real adjoint = AT(paths->spot_adjoints, index);
 
     AT(paths->spot_adjoints, index) = 0;
     return adjoint;
+}
+
+/* What an event adds to the adjoint of x, given that from later steps. */
+INLINE real take_event_adjoint(const Paths *paths, uint event, uint end, uint asset, real later,
+                               global real *sums)
+{
+    const real by_spot = take_value_adjoint(paths, event * ASSETS + asset);
+    const real added = by_spot * pure_spot(paths, event, end, asset);
+    const real1 drop = cash_at(paths, end, asset).drop;
+
+    if (!CASH)
+        return added;
+
+    const real leverage = drop_leverage(paths, event, end, asset);
+    *cash_sum(paths, sums, end, asset, CASH_ESCROW) += by_spot;
+    *cash_sum(paths, sums, end, asset, CASH_DROP) -= (later + added) * leverage;
+    return drop == 0 ? added : (later + added) * drop_gain(leverage, drop) - later;
+}
+
+INLINE real take_bridge_adjoint(const Paths *paths, uint step, uint asset, uint value)
+{
+    return take_value_adjoint(paths, bridge_index(paths, step, asset) + value);
 }
 
 /* There is a sum for each pair of assets, so each is read and written once for several steps. */
@@ -169,6 +246,21 @@ INLINE void add_shock_products(const Paths *paths, uint first_step,
     }
 }
 
+INLINE void add_to_both(real *first, real *second, real added)
+{
+    *first += added;
+    *second += added;
+}
+
+/* The adjoint of a step's volatility. */
+INLINE real volatility_adjoint(const Paths *paths, uint step, uint asset, const Volatility *s, real by_move)
+{
+    if (BRIDGES)
+        by_move += take_bridge_adjoint(paths, step, asset, BRIDGE_PRECISION) *
+                   precision_slope(paths, step, asset, s->value);
+    return unless_floored(s, by_move);
+}
+
 /* Carries the spots' adjoints back to time 0. Only the lanes that were `pulled` have any.
  *
  * `adjoint` is that of x. `carried` is what a move of the spot or the forward sees when the volatility's grid
@@ -189,24 +281,29 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask pulled, global real 
         const Step now = TABLE(paths, Step, TABLE_STEPS)[step];
         CellAdjoints cells[STAGED_ASSETS];
 
-        for (uint asset = 0; now.event != NO_EVENT && asset < ASSETS; asset++) {
-            const real added = take_event_adjoint(paths, now.event, asset);
-            adjoint[asset] += added;
-            carried[asset] += added;
-        }
-        /* Last asset first, so that the tape is read as one falling stream. */
+        for (uint asset = 0; now.event != NO_EVENT && asset < ASSETS; asset++)
+            add_to_both(&adjoint[asset], &carried[asset],
+                        take_event_adjoint(paths, now.event, step + 1, asset, adjoint[asset], sums));
+        for (uint asset = 0; BRIDGES && asset < ASSETS; asset++)
+            add_to_both(&adjoint[asset], &carried[asset],
+                        take_bridge_adjoint(paths, step, asset, BRIDGE_END));
+
+            /* Last asset first, so that the tape is read as one falling stream. */
 #pragma nounroll
         for (long asset = ASSETS - 1; asset >= 0; asset--) {
             Place place;
             const Volatility s = recall_volatility(paths, step, asset, &place);
             const real shock = *taped_shock(paths, step, asset);
             const real a = adjoint[asset];
-            const real s_adjoint = unless_floored(&s, a * (shock - s.value * length));
+            const real s_adjoint = volatility_adjoint(paths, step, asset, &s, a * (shock - s.value * length));
 
             AT(sums, slots.drifts + move_index(now.period, asset)) +=
                 length * (follows_forward(paths, asset) ? carried[asset] : a);
             shock_adjoints[asset][step % PRODUCT_STEPS] = a * s.value;
             adjoint[asset] = POWERS ? a + s_adjoint * s.slope : a;
+            if (BRIDGES)
+                add_to_both(&adjoint[asset], &carried[asset],
+                            take_bridge_adjoint(paths, step, asset, BRIDGE_START));
             note_volatility_adjoint(paths, sums, asset, &place, s_adjoint,
                                     &cells[STAGED_ASSETS > 1 ? asset : 0]);
             if (STAGED_ASSETS == 1)
@@ -219,39 +316,7 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask pulled, global real 
     }
 
     for (uint asset = 0; asset < ASSETS; asset++) {
-        AT(sums, slots.spots + asset) += take_event_adjoint(paths, 0, asset) +
+        AT(sums, slots.spots + asset) += take_event_adjoint(paths, 0, 0, asset, 0, sums) +
                                          (follows_spot(paths, asset) ? carried[asset] : adjoint[asset]);
-    }
-}
-
-INLINE void note_tangents(const Paths *paths, uint event, uint asset, real by_spot, real by_volatility)
-{
-    const uint index = event * ASSETS + asset;
-
-    AT(paths->tangents, index * TANGENTS + TANGENT_DELTA) = by_spot * AT(paths->spots, index);
-    AT(paths->tangents, index * TANGENTS + TANGENT_VEGA) = by_volatility * AT(paths->spots, index);
-}
-
-/* Notes how an asset's spot at each event follows ln(spot) and a shift of all its volatilities. No other
- * asset's inputs reach it, so these two tangents give every instrument its own delta and vega. */
-INLINE void sweep_tangents(const Paths *paths, uint asset)
-{
-    const real1 grid_shift = follows_spot(paths, asset);
-    real by_spot = 1;
-    real by_volatility = 0;
-
-    note_tangents(paths, 0, asset, by_spot, by_volatility);
-    for (uint step = 0; step < paths->launch.steps; step++) {
-        const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
-        const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
-        Place place;
-        const Volatility s = recall_volatility(paths, step, asset, &place);
-        const real gain = unless_floored(&s, *taped_shock(paths, step, asset) - s.value * length);
-
-        by_spot +=
-            gain * (s.slope * (by_spot - grid_shift) + volatility_tangent(paths, &place, TANGENT_DELTA));
-        by_volatility += gain * (s.slope * by_volatility + volatility_tangent(paths, &place, TANGENT_VEGA));
-        if (event != NO_EVENT)
-            note_tangents(paths, event, asset, by_spot, by_volatility);
     }
 }

@@ -8,7 +8,7 @@ INLINE global real *record_at(const Paths *paths, global real *kept, uint place)
     return &AT(kept, place * (paths->launch.instruments + 1)) + team_member();
 }
 
-/* A payoff is never negative, so in a book without jumps a path that paid nothing has no adjoint. */
+/* A plain payoff is never negative, so in a book of those a path that paid nothing has no adjoint. */
 INLINE bool record_paid(const Paths *paths, global const real *record)
 {
     real paid = 0;
@@ -17,6 +17,10 @@ INLINE bool record_paid(const Paths *paths, global const real *record)
         paid += AT(record, 1 + number);
     return any_lane(paid != 0);
 }
+
+/* In script.cl, which only a book with scripts has. */
+INLINE real settle_script(const Paths *paths, uint number, uint sweep, real1 seed, global real *sums,
+                          mask *pulled);
 
 /* Adds the payoffs to the sums, and to the record if there is one, and makes each sweep back. */
 INLINE void settle_book(const Paths *paths, global real *record)
@@ -31,7 +35,10 @@ INLINE void settle_book(const Paths *paths, global real *record)
         mask pulled = 0;
 
         for (uint number = 0; number < launch.instruments; number++) {
-            const real payoff = settle(paths, number, sums ? seeds[number] : 0, sums, &pulled);
+            const real1 seed = sums ? seeds[number] : 0;
+            const real payoff = SCRIPTS && TABLE(paths, Contract, TABLE_CONTRACTS)[number].script != NO_SCRIPT
+                                    ? settle_script(paths, number, sweep, seed, sums, &pulled)
+                                    : settle(paths, number, seed, sums, &pulled);
 
             if (sweep == 0)
                 AT(paths->sums, number) += payoff;
@@ -53,7 +60,7 @@ INLINE void run_paths(Paths *paths, global real *kept, uint place)
         *(global uint *)record = paths->first;
     } else if (record && launch.replays) {
         paths->first = *(global uint *)record;
-        if (!launch.has_jumps && !record_paid(paths, record))
+        if (!launch.sweeps_unpaid && !record_paid(paths, record))
             return;
     }
 
@@ -76,9 +83,14 @@ INLINE global real1 *cell_sums_of(const Launch *launch, global real *team_memory
     return (global real1 *)(&AT(team_memory, launch->scratch.cell_sums) + (size_t)member * each);
 }
 
-INLINE double wide_lanes_sum(real value)
+INLINE global doubles *script_sums_of(const Launch *launch, global real *team_memory)
 {
-    real1 values[LANES];
+    return (global doubles *)&AT(team_memory, launch->scratch.script_sums);
+}
+
+INLINE double wide_lanes_sum(doubles value)
+{
+    double values[LANES];
     double sum = 0;
 
     store_lanes(value, values);
@@ -87,17 +99,34 @@ INLINE double wide_lanes_sum(real value)
     return sum;
 }
 
+INLINE void collect_script_sums(const Launch *launch, global doubles *all, global double *totals)
+{
+    for (uint slot = team_member(); slot < launch->slots.first_cell - launch->slots.first_script_sum;
+         slot += WIDTH) {
+        global doubles *sums = &AT(all, slot);
+        doubles total = 0;
+
+        for (uint member = 0; member < WIDTH; member++) {
+            total += sums[member];
+            sums[member] = 0;
+        }
+        totals[launch->slots.first_script_sum + slot] = wide_lanes_sum(total);
+    }
+}
+
 /* Adds up the members' sums, and leaves them clear for the next tile. */
 INLINE void collect(const Launch *launch, global real *team_memory, global double *totals)
 {
     const Slots slots = launch->slots;
 
-    for (uint slot = team_member(); slot < slots.first_cell; slot += WIDTH) {
+    if (SCRIPTS)
+        collect_script_sums(launch, script_sums_of(launch, team_memory), totals);
+    for (uint slot = team_member(); slot < slots.first_script_sum; slot += WIDTH) {
         global real *sums = &AT(team_memory, launch->scratch.sums + slot);
         double total = 0;
 
         for (uint member = 0; member < WIDTH; member++) {
-            total += wide_lanes_sum(sums[member]);
+            total += wide_lanes_sum(to_doubles(sums[member]));
             sums[member] = 0;
         }
         totals[slot] = total;
@@ -121,10 +150,13 @@ INLINE uint take_tile(global uint *queue, local uint *ticket)
     return *ticket;
 }
 
-/* One work-item is LANES paths at a time. `queue` and `memory` start as zeros; `totals` is [tile][slot]. */
-kernel void simulate(Launch launch, ulong seed, global const char *restrict tables,
-                     global const Tile *restrict tiles, global uint *restrict queue,
-                     global real *restrict memory, global real *restrict kept, global double *restrict totals)
+/* One work-item is LANES paths at a time. `queue` and `memory` start as zeros; `totals` is [tile][slot].
+ *
+ * Told the team's size, NVIDIA's compiler keeps to the registers that let four teams share a unit. */
+__attribute__((reqd_work_group_size(WIDTH, 1, 1))) kernel void
+simulate(Launch launch, ulong seed, global const char *restrict tables, global const Tile *restrict tiles,
+         global uint *restrict queue, global real *restrict memory, global real *restrict kept,
+         global double *restrict totals, global long *restrict script_tapes, global int *fault)
 {
     local uint ticket;
     global real *team_memory = &AT(memory, get_group_id(0) * launch.scratch.count);
@@ -141,10 +173,13 @@ kernel void simulate(Launch launch, ulong seed, global const char *restrict tabl
         .readings = &AT(own, launch.scratch.readings),
         .sums = &AT(own, launch.scratch.sums),
         .cell_sums = cell_sums_of(&launch, team_memory, team_member()),
+        .script_sums = script_sums_of(&launch, team_memory) + team_member(),
+        .script_tapes = script_tapes,
+        .fault = fault,
     };
 
     for (uint asset = 0; asset < ASSETS; asset++)
-        note_spot(&paths, 0, asset, 1);
+        note_spot(&paths, 0, 0, asset, 1);
 
     for (uint number = take_tile(queue, &ticket); number < launch.tiles; number = take_tile(queue, &ticket)) {
         const Tile tile = tiles[number];

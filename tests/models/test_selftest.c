@@ -6,7 +6,7 @@
 #include "base/pointer.h"
 #include "jobs/catalog.h"
 #include "jobs/prepare.h"
-#include "tests/models/basket_oracle.h"
+#include "tests/models/basket_contracts.h"
 #include "tests/models/selftest_oracle.h"
 #include "tests/support/process.h"
 
@@ -133,6 +133,23 @@ TEST(the_answers_on_sobol_points_are_near_their_closed_forms)
                 0.02);
 }
 
+static double price_of_check(const char *name)
+{
+    return number_at(
+        json_object_get(at(json_object_get(catalog_checks(), name), "/answers"), "/summary/price"), "/0");
+}
+
+TEST(the_answers_for_dividends_barriers_and_scripts_are_near_their_closed_forms)
+{
+    const European put = {-1, 100, 100, 1, 0.04, 0, 0.3};
+    const Continuous barrier = {{1, 100, 100, 1, 0.04, 0, 0.3}, 1, .level = 90, .rebate = 3};
+    const BlackScholes call = basket_black_scholes((European){1, 100, 105, 1, 0.04, 0, 0.3});
+
+    assert_near(price_of_check("basket/dividends"), basket_price_across_dividend(put, 0.5, 7), 0.2);
+    assert_near(price_of_check("basket/bridges"), basket_continuous_price(barrier), 0.5);
+    assert_near(price_of_check("basket/scripts"), call.price + 10 * call.rho / 105, 0.3);
+}
+
 TEST(each_kind_has_a_first_check_and_a_valid_speed_row)
 {
     json_t *has_row = kept_json(json_object());
@@ -163,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_job_waits_for_no_check_of_what_it_does_not_use),
         cmocka_unit_test(the_answers_are_the_oracles),
         cmocka_unit_test(the_answers_on_sobol_points_are_near_their_closed_forms),
+        cmocka_unit_test(the_answers_for_dividends_barriers_and_scripts_are_near_their_closed_forms),
         cmocka_unit_test(each_kind_has_a_first_check_and_a_valid_speed_row),
     };
 

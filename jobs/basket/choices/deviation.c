@@ -35,8 +35,7 @@ static Legs legs_at(const Draft *draft, uint instrument, double time)
     for (uint i = 0; i < draft->setup->assets; i++) {
         if (weights[i] == 0)
             continue;
-        legs.forwards[i] =
-            weights[i] * draft->model.inputs[i] * exp(basket_carry(&draft->market->curves, i, time));
+        legs.forwards[i] = weights[i] * basket_forward(&draft->market->curves, i, time);
         legs.volatilities[i] = basket_volatility(draft->market, i, time, 0);
     }
     return legs;
@@ -156,13 +155,13 @@ double distance_to_riskless(const Draft *draft, uint instrument, double value, T
     double least = INFINITY;
 
     for (uint i = 0; contract->underlying != UNDERLYING_BASKET && i < draft->setup->assets; i++) {
-        double growth = 0;
+        double forward = 0;
 
         if (weights[i] == 0 || basket_volatility(draft->market, i, times.at[0] / 2, 0) > 0)
             continue;
         for (uint k = 0; k < times.count; k++)
-            growth += exp(basket_carry(&draft->market->curves, i, times.at[k])) / times.count;
-        least = fmin(least, fabs(weights[i] * draft->model.inputs[i] * growth - value));
+            forward += basket_forward(&draft->market->curves, i, times.at[k]) / times.count;
+        least = fmin(least, fabs(weights[i] * forward - value));
     }
     return least;
 }

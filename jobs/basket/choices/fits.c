@@ -25,6 +25,7 @@ typedef struct Quoted {
     Quote *quotes;
     uint count;
     double tolerance;
+    const Curves *curves;
 } Quoted;
 
 static Quoted quoted_of(Draft *draft, uint asset, const Curves *curves)
@@ -36,12 +37,14 @@ static Quoted quoted_of(Draft *draft, uint asset, const Curves *curves)
                            &g_array_index(draft->written, WrittenQuote, nodes.first),
                            g_new0(Quote, nodes.count),
                            nodes.count,
-                           json_get_number(draft->spec->params, "quote_tolerance")};
+                           json_get_number(draft->spec->params, "quote_tolerance"),
+                           curves};
 
-    quotes_follow_inputs(&draft->model, draft->model.inputs, curves, asset, quoted.quotes);
+    quotes_follow_inputs(&draft->model, curves, asset, quoted.quotes);
     for (uint i = 0; i < nodes.count; i++) {
         quoted.quotes[i].time = quoted.labels[i].time;
-        quoted.quotes[i].half_spread = quoted.written[i].half_spread;
+        quoted.quotes[i].half_spread =
+            quoted.written[i].half_spread * quotes_pure(&draft->model, curves, asset, i).by_quote;
     }
     return quoted;
 }
@@ -53,6 +56,11 @@ static void fit_asset(void *task)
     quoted->draft->fits[quoted->asset] = fit_quotes(quoted->quotes, quoted->count, quoted->tolerance);
 }
 
+static double as_quoted(const Quoted *quoted, uint i)
+{
+    return quoted->draft->model.inputs[quoted->draft->assets[quoted->asset].nodes.first + i];
+}
+
 /* The caller frees it. */
 static char *describe(const Quoted *quoted, uint i)
 {
@@ -61,16 +69,16 @@ static char *describe(const Quoted *quoted, uint i)
     g_string_printf(text, "time %.6g and strike %.6g", quoted->labels[i].time, quoted->written[i].strike);
     if (quoted->written[i].strike != quoted->labels[i].spot)
         g_string_append_printf(text, " (%.6g)", quoted->labels[i].spot);
-    g_string_append_printf(text, " is %.4g%%, but the fit puts it at %.4g%%",
-                           100 * quoted->quotes[i].volatility, 100 * quoted->quotes[i].fitted);
+    g_string_append_printf(
+        text, " is %.4g%%, but the fit puts it at %.4g%%", 100 * as_quoted(quoted, i),
+        100 * quotes_fitted(&quoted->draft->model, quoted->curves, quoted->asset, quoted->quotes, i));
     return g_string_free(text, FALSE);
 }
 
 static void append_neighbour(const Quoted *quoted, uint i, GString *text)
 {
     g_string_append_printf(text, "%s%.4g%% at time %.6g and strike %.6g", text->len > 0 ? ", " : "",
-                           100 * quoted->quotes[i].volatility, quoted->labels[i].time,
-                           quoted->written[i].strike);
+                           100 * as_quoted(quoted, i), quoted->labels[i].time, quoted->written[i].strike);
 }
 
 /* The quote nearest in moneyness at the expiry before, for a direction of -1, or after. */
@@ -192,7 +200,29 @@ static void judge_fit(const Quoted *quoted)
     warn_of_loose_tolerance(quoted);
     warn_of_poor_vega(quoted);
     warn_of_extrapolation(quoted);
-    quotes_keep_fit(draft->plan, quoted->asset, draft->fits[quoted->asset]);
+    quotes_keep_fit(draft->plan, quoted->curves, quoted->asset, draft->fits[quoted->asset]);
+}
+
+/* No share that pays its dividends in full could have these quotes. */
+static bool check_dividends(Draft *draft, const Curves *curves, uint asset)
+{
+    const Span nodes = draft->assets[asset].nodes;
+
+    if (basket_escrow(curves, asset, 0) >= curves->inputs[asset])
+        return refuse(draft->err, draft_pointer(draft, "assets/%u/cash_dividends", asset),
+                      "are worth %.6g up to the last expiry, which is more than the spot",
+                      basket_escrow(curves, asset, 0));
+    for (uint i = 0; i < nodes.count; i++) {
+        if (quotes_pure(&draft->model, curves, asset, i).is_impossible)
+            return refuse(
+                draft->err, draft_pointer(draft, "assets/%u/implied_volatility", asset),
+                "row %zu: the quote at strike %.6g needs the share to fall below the cash_dividends "
+                "still to come, which are then worth %.6g; remove it, or give the far dividends as a yield",
+                g_array_index(draft->written, WrittenQuote, nodes.first + i).row,
+                curves->labels[nodes.first + i].spot,
+                basket_escrow(curves, asset, curves->labels[nodes.first + i].time));
+    }
+    return true;
 }
 
 void draft_fit_quotes(Draft *draft)
@@ -203,7 +233,7 @@ void draft_fit_quotes(Draft *draft)
     uint count = 0;
 
     for (uint asset = 0; asset < draft->setup->assets; asset++) {
-        if (draft->assets[asset].form == VOLATILITY_IMPLIED)
+        if (draft->assets[asset].form == VOLATILITY_IMPLIED && check_dividends(draft, &curves, asset))
             all[count++] = quoted_of(draft, asset, &curves);
     }
     parallel_each(all, count, sizeof *all, fit_asset);

@@ -60,6 +60,8 @@ static double widest_for(const Draft *draft, uint m, double variance, double lev
         has_kinks |= weights[i] != 0 && draft->assets[i].form == VOLATILITY_LOCAL;
     }
 
+    has_kinks |= draft->contracts[m].is_continuous; /* Its survival falls to 0 at the level. */
+
     const bool is_spread = least < 0 && most > 0;
     return (has_kinks ? SHARE_OF_KINKED : SHARE_OF_WHOLE) *
            fmin(sqrt(variance), is_spread ? INFINITY : fabs(level));
@@ -131,7 +133,7 @@ static void size_digital(const Draft *draft, uint m)
     const Schedule schedule = schedule_of(draft, m);
     const uint today = times_before(schedule.fixings, SAME_TIME);
     const Times open = {schedule.fixings.at + today, schedule.fixings.count - today};
-    const double strike = draft->model.inputs[draft->setup->kinds[INPUT_STRIKE].first + m];
+    const double strike = draft->model.inputs[draft->trades[m].strike];
     Trade *trade = &draft->trades[m];
 
     /* The mean of the open fixings at which the digital jumps. */

@@ -29,12 +29,17 @@ typedef struct Tail {
     double variance;
 } Tail;
 
+/* A script may. */
 static bool gains_without_limit(const Draft *draft, uint m, uint asset)
 {
+    if (basket_is_script(&draft->model, m))
+        return true;
+
     const Contract *contract = &draft->contracts[m];
     const Trade *trade = &draft->trades[m];
     const double weight = basket_weights(&draft->model, m)[asset];
-    const bool is_capped = contract->dates > 0 && !contract->knocks_in && trade->safe_side * weight < 0;
+    const bool is_capped = (contract->dates > 0 || contract->is_continuous) && !contract->knocks_in &&
+                           trade->safe_side * weight < 0;
     const bool is_passed_over = contract->underlying == (weight > 0 ? UNDERLYING_WORST : UNDERLYING_BEST);
 
     return !contract->is_digital && trade->side * weight > 0 && !is_capped && !is_passed_over;

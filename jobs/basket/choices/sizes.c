@@ -52,6 +52,21 @@ static double largest_leg(const Draft *draft, uint m)
     return largest;
 }
 
+/* A script may have a level on its first date to come, for any asset. */
+static double distance_of_script(const Draft *draft, uint m)
+{
+    const Times dates = draft_fixings(draft, m);
+    double least = INFINITY;
+
+    for (uint asset = 0; asset < draft->setup->assets; asset++) {
+        const double variance =
+            basket_total_variance(draft->market, asset, 0, dates.at[times_before(dates, SAME_TIME)]);
+
+        least = variance > 0 ? fmin(least, sqrt(variance)) : least;
+    }
+    return least;
+}
+
 /* As a share of a spot: the deviation of the average, or that up to a barrier's first date unless the barrier
  * is further off. Infinite if nothing is left to chance. */
 static double distance_of(const Draft *draft, uint m)
@@ -60,6 +75,8 @@ static double distance_of(const Draft *draft, uint m)
 
     if (last <= SAME_TIME)
         return INFINITY;
+    if (basket_is_script(&draft->model, m))
+        return distance_of_script(draft, m);
 
     const double today = draft_underlying_today(draft, m);
     const VarianceCurve curve = variance_near(draft, m, today);
@@ -67,7 +84,9 @@ static double distance_of(const Draft *draft, uint m)
     double distance =
         draft->trades[m].decided == 0 ? sqrt(variance_of_mean(&curve, draft_fixings(draft, m))) : INFINITY;
 
-    if (dates.count > 0) {
+    if (draft->contracts[m].is_continuous) {
+        distance = fmin(distance, fabs(draft->model.inputs[draft->trades[m].level] - today));
+    } else if (dates.count > 0) {
         const double first = dates.at[MIN(times_before(dates, SAME_TIME), dates.count - 1)];
         const double margin = fabs(draft->model.inputs[draft->trades[m].level] - today);
 

@@ -4,6 +4,10 @@
 
 #include "base/json.h"
 
+/* A rebate that falls due within a step is discounted from its middle. So the rate times a step's length is
+ * kept to this, and the error to half of it. */
+#define MOST_REBATE_DISCOUNT 5e-4
+
 uint timeline_most_steps(const Draft *draft)
 {
     return MAX_STEPS + MAX(draft->events->len, 2) - 2;
@@ -38,6 +42,59 @@ static uint last_up_to(Times times, double time)
     return times_before(times, nextafter(time, INFINITY)) - 1;
 }
 
+static const Label *label_of(const Draft *draft, uint input)
+{
+    return &g_array_index(draft->labels, Label, input);
+}
+
+/* Cash dividends up to the book's end. And a bridge needs one drift, so the curves' nodes up to the last. */
+static void add_market_events(Draft *draft)
+{
+    double last = 0;
+    double last_bridge = 0;
+
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        last = fmax(last, draft->trades[m].maturity);
+        last_bridge = fmax(last_bridge, draft->contracts[m].is_continuous ? draft->trades[m].maturity : 0);
+    }
+    for (uint input = 0; input < draft->labels->len; input++) {
+        const Label *label = label_of(draft, input);
+        const bool is_node = label->kind == INPUT_RATE || label->kind == INPUT_DIVIDEND;
+
+        if ((label->kind == INPUT_CASH_DIVIDEND && label->time <= last) ||
+            (is_node && label->time < last_bridge))
+            g_array_append_val(draft->events, label->time);
+    }
+}
+
+/* A power of two, so that a small move in the rates seldom changes it. */
+static double rebate_steps_per_year(const Draft *draft)
+{
+    const Span nodes = draft->setup->kinds[INPUT_RATE];
+    double rate = 0;
+
+    for (uint input = nodes.first; input < nodes.first + nodes.count; input++)
+        rate = fmax(rate, fabs(g_array_index(draft->inputs, double, input)));
+    return exp2(ceil(log2(rate / MOST_REBATE_DISCOUNT)));
+}
+
+static void add_rebate_events(Draft *draft)
+{
+    g_autoptr(GArray) cut = NULL;
+    double last = 0;
+
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        if (draft->contracts[m].is_continuous && !draft->contracts[m].knocks_in &&
+            draft->trades[m].rebate != 0)
+            last = fmax(last, draft->trades[m].maturity);
+    }
+    if (last == 0)
+        return;
+    cut = timeline_cut_evenly(draft, rebate_steps_per_year(draft));
+    g_array_append_vals(draft->events, cut->data, times_before(times_in(cut), last));
+    times_merge(draft->events);
+}
+
 void draft_list_events(Draft *draft)
 {
     Setup *setup = draft->setup;
@@ -48,7 +105,9 @@ void draft_list_events(Draft *draft)
     g_array_append_vals(draft->events, draft->observed->data, draft->observed->len);
     for (uint m = 0; m < setup->instruments; m++)
         g_array_append_val(draft->events, draft->trades[m].maturity);
+    add_market_events(draft);
     times_merge(draft->events);
+    add_rebate_events(draft);
 
     setup->events = draft->events->len;
     setup->observations = draft->observed->len;
@@ -104,6 +163,12 @@ void timeline_keep(Draft *draft, Times times)
     for (uint step = 0, event = 1; step + 1 < times.count; step++)
         steps[step].event = times.at[step + 1] == events.at[event] ? event++ : NO_EVENT;
     number_periods(draft, times, steps);
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        Contract *contract = &draft->contracts[m];
+
+        contract->maturity = last_up_to(times, draft->trades[m].maturity);
+        draft->setup->bridge_work += contract->is_continuous ? contract->maturity : 0;
+    }
     ARRAYS_COPY(draft->plan, "times", times.at, times.count);
     draft->setup->steps = times.count - 1;
     draft->model = basket_model(draft->plan);

@@ -4,8 +4,10 @@
 
 #include "base/clock.h"
 #include "jobs/basket/device/footprint.h"
+#include "jobs/basket/device/program.h"
 #include "jobs/basket/device/tables.h"
 #include "jobs/basket/device/totals.h"
+#include "kernels/program/launch.h"
 
 enum {
     MOST_WIDTH = 128, /* the smallest round fills it */
@@ -14,6 +16,7 @@ enum {
     LAUNCH_WORK_A_TEAM = 1 << 25,
     LAUNCH_TOTALS_BYTES = 1 << 20, /* for each team */
     FEW_TEAMS = 8, /* fewer still have the totals of this many, since a launch ends with some teams idle */
+    LEAST_TAPE_CELLS = 256,
     LAUNCH_KEPT_BYTES = 256 << 20,
 };
 
@@ -30,6 +33,8 @@ typedef struct Engine {
     Buffer *tables;
     Buffer *memory;
     Buffer *totals;
+    Buffer *script_tapes;
+    Buffer *fault;
 } Engine;
 
 static uint64_t room_on(const DeviceInfo *info)
@@ -79,26 +84,34 @@ static void launch(Engine *engine, const Tile *tiles, uint count, const Buffer *
     engine->launch.tiles = count;
     LAUNCH(engine->device, engine->program, "simulate", grid, arg_record(&engine->launch, sizeof(Launch)),
            arg_u64(engine->setup->seed), arg_buffer(engine->tables), arg_buffer(listed), arg_buffer(queue),
-           arg_buffer(engine->memory), arg_buffer(kept), arg_buffer(engine->totals));
+           arg_buffer(engine->memory), arg_buffer(kept), arg_buffer(engine->totals),
+           arg_buffer(engine->script_tapes), arg_buffer(engine->fault));
     device_release(engine->device, listed);
     device_release(engine->device, queue);
 }
 
-static Program *build_program(const Engine *engine)
+static uint64_t script_tape_bytes(const Engine *engine, uint64_t cells)
 {
-    static const char *const files[] = {
-        "kernels/basket/layout.h",    "kernels/basket/paths.cl",
-        "kernels/basket/draws.cl",    "kernels/basket/volatility.cl",
-        "kernels/basket/scheme.cl",   "kernels/basket/payoff.cl",
-        "kernels/basket/simulate.cl", NULL,
-    };
-    const Setup *setup = engine->setup;
-    g_autofree char *defines = g_strdup_printf("#define ASSETS %u\n#define POWERS %u\n#define WIDTH %u",
-                                               setup->assets, setup->powers, engine->width);
-    const ProgramSource source = {
-        .files = files, .defines = defines, .single = setup->single, .lanes = engine->lanes};
+    return cells * sizeof(long) * engine->width * engine->teams;
+}
 
-    return device_program(engine->device, &source);
+/* A statement pushes at most a few vectors, and most push none. */
+static uint64_t first_tape_cells(const Engine *engine)
+{
+    return engine->setup->has_scripts && engine->simulation->mode.sweeps
+               ? (uint64_t)engine->lanes * (LEAST_TAPE_CELLS + engine->setup->longest_script)
+               : 0;
+}
+
+static void lay_script_tapes(Engine *engine, uint64_t cells)
+{
+    while (engine->teams > 1 && script_tape_bytes(engine, cells) > room_on(device_info(engine->device)))
+        engine->teams /= 2;
+    device_release(engine->device, engine->script_tapes);
+    device_release(engine->device, engine->fault);
+    engine->launch.tape_cells = (uint)cells;
+    engine->script_tapes = cells > 0 ? device_buffer(engine->device, script_tape_bytes(engine, cells)) : NULL;
+    engine->fault = engine->setup->has_scripts ? device_buffer(engine->device, sizeof(SectionFault)) : NULL;
 }
 
 static void fill_device(Engine *engine)
@@ -114,22 +127,23 @@ static void fill_device(Engine *engine)
         .sobol = setup->sobol,
         .antithetic = setup->antithetic,
         .tangents = mode.tangents,
-        .has_jumps = setup->has_jumps,
+        .events = setup->events,
+        .sweeps_unpaid = setup->has_jumps || basket_discounts_on_device(setup),
         .keep = mode.keep,
         .slots = basket_slots(setup, mode),
         .scratch = basket_scratch(setup, mode, engine->lanes),
     };
 
-    g_autoptr(GByteArray) tables =
-        basket_pack_tables(engine->simulation->market, engine->simulation->seeds, &engine->launch);
+    g_autoptr(GByteArray) tables = basket_pack_tables(engine->simulation, &engine->launch);
     engine->tables = device_buffer_from(device, tables->data, tables->len);
+    lay_script_tapes(engine, first_tape_cells(engine));
     engine->memory = device_buffer(device, engine->teams * team_bytes(engine, mode));
     engine->totals = device_buffer(device, engine->most_tiles * engine->launch.slots.count * sizeof(double));
 }
 
 static void engine_clear(Engine *engine)
 {
-    Buffer *buffers[] = {engine->tables, engine->memory, engine->totals};
+    Buffer *buffers[] = {engine->tables, engine->memory, engine->totals, engine->script_tapes, engine->fault};
 
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         device_release(engine->device, buffers[i]);
@@ -228,6 +242,39 @@ static void add_totals(const Engine *engine, Tiles tiles, const double *read, To
         basket_totals_add(totals, &tiles.first[tile], &read[tile * engine->launch.slots.count]);
 }
 
+static void launch_tiles(Engine *engine, Tiles tiles, Cost *cost)
+{
+    if (engine->launch.keep)
+        launch_keeping(engine, tiles, cost);
+    else
+        launch(engine, tiles.first, tiles.count, NULL);
+}
+
+/* Waits for a launch with scripts, and runs it again if a tape was too short. */
+static bool await_scripts(Engine *engine, Tiles tiles, Cost *cost, Error *err)
+{
+    SectionFault fault;
+
+    while (device_read(engine->device, engine->fault, 0, &fault, sizeof fault, err)) {
+        const uint64_t cells = 4 * (uint64_t)engine->launch.tape_cells;
+
+        if (fault.number == NO_FAULT)
+            return true;
+        if (fault.number != TAPE_FULL)
+            return scripts_fail(engine->simulation->scripts, (uint)fault.section, fault.number,
+                                (Value[]){integer_value(fault.shown[0]), integer_value(fault.shown[1])}, err);
+        if (cells * sizeof(long) * engine->width > MIN(room_on(device_info(engine->device)), 1 << 30))
+            return fail(
+                err, ERROR_FAILED,
+                "the script of instrument %ld runs too long on one path for its adjoint to fit in memory; "
+                "shorten its loops, or set adjoint to \"none\"",
+                fault.section);
+        lay_script_tapes(engine, cells);
+        launch_tiles(engine, tiles, cost);
+    }
+    return false;
+}
+
 /* The host adds up one launch while the device runs the next. */
 static bool run_tiles(Engine *engine, GArray *all, Sink *out, double *figures, Cost *cost, Error *err)
 {
@@ -239,11 +286,10 @@ static bool run_tiles(Engine *engine, GArray *all, Sink *out, double *figures, C
     for (size_t done = 0; done < all->len; done += finished.count) {
         const Tiles tiles = take_tiles(engine, &g_array_index(all, Tile, done), all->len - done);
 
-        if (engine->launch.keep)
-            launch_keeping(engine, tiles, cost);
-        else
-            launch(engine, tiles.first, tiles.count, NULL);
+        launch_tiles(engine, tiles, cost);
         add_totals(engine, finished, read, totals);
+        if (engine->fault && !await_scripts(engine, tiles, cost, err))
+            return false;
         if (!device_read(engine->device, engine->totals, 0, read, sizeof *read * tiles.count * slots, err) ||
             !sink_heartbeat(out, err))
             return false;
@@ -263,7 +309,7 @@ bool basket_simulate(const Simulation *simulation, Device *device, Sink *out, do
     shape_teams(&engine);
     g_autoptr(GArray) tiles = cut_tiles(&engine);
     count_teams(&engine, tiles->len);
-    engine.program = build_program(&engine);
+    engine.program = basket_program(simulation, device, engine.lanes, engine.width);
     fill_device(&engine);
     if (program_is_new(engine.program)) {
         launch(&engine, NULL, 0, NULL);

@@ -1,12 +1,11 @@
 #include "jobs/basket/device/figures.h"
 
-#include <string.h>
-
 #include "jobs/lib/market/cholesky.h"
 
 /* One sweep of one range of paths. */
 typedef struct Adjoints {
     const double *sums;
+    const double *script_sums;
     const double *cell_sums;
     const double *seeds;
     const double *prices;
@@ -17,6 +16,7 @@ static Adjoints adjoints_of(const Setup *setup, const Slots *slots, const Kernel
 {
     return (Adjoints){
         .sums = range->sums + slots->first_sweep + sweep * slots->per_sweep,
+        .script_sums = range->sums + slots->first_script_sum + sweep * slots->script_sums_per_sweep,
         .cell_sums = range->sums + slots->first_cell + sweep * slots->cells_per_sweep,
         .seeds = range->seeds + sweep * setup->instruments,
         .prices = range->figures,
@@ -27,18 +27,40 @@ static Adjoints adjoints_of(const Setup *setup, const Slots *slots, const Kernel
 static void pull_instruments(const Market *market, const Slots *slots, const Adjoints *adjoints)
 {
     const Model *model = market->model;
-    const Span *kinds = model->setup->kinds;
+    const uint n = model->setup->assets;
     double *gradient = adjoints->gradient;
 
     for (uint m = 0; m < model->setup->instruments; m++) {
-        gradient[kinds[INPUT_STRIKE].first + m] -= adjoints->sums[slots->offsets + m];
-        if (model->contracts[m].dates > 0)
-            gradient[model->trades[m].level] = adjoints->sums[slots->levels + m];
-        curve_pull_back(basket_rate_curve(&market->curves), model->trades[m].maturity,
-                        -adjoints->seeds[m] * adjoints->prices[m], gradient + kinds[INPUT_RATE].first);
+        const Trade *trade = &model->trades[m];
+
+        if (basket_is_script(model, m))
+            continue;
+        gradient[trade->strike] -= adjoints->sums[slots->offsets + m];
+        if (trade->safe_side != 0)
+            gradient[trade->level] = adjoints->sums[slots->levels + m];
+        for (uint asset = 0; asset < n; asset++)
+            gradient[trade->weights + asset] = adjoints->sums[slots->weights + m * n + asset];
+        curve_pull_back(basket_rate_curve(&market->curves), trade->maturity,
+                        -adjoints->seeds[m] * adjoints->prices[m], gradient + market->curves.rate.first);
     }
-    memcpy(gradient + kinds[INPUT_WEIGHT].first, adjoints->sums + slots->weights,
-           kinds[INPUT_WEIGHT].count * sizeof *gradient);
+}
+
+static void pull_discounts(const Market *market, const Slots *slots, const Adjoints *adjoints)
+{
+    for (uint end = 0; end <= market->model->setup->steps; end++)
+        curve_pull_back(basket_rate_curve(&market->curves), market->model->times[end],
+                        -adjoints->sums[slots->discounts + end],
+                        adjoints->gradient + market->curves.rate.first);
+}
+
+static void pull_scripts(const GArray *partials, const Adjoints *adjoints)
+{
+    for (guint i = 0; i < partials->len; i++) {
+        const ScriptPartial *by = &g_array_index(partials, ScriptPartial, i);
+
+        adjoints->gradient[by->input] +=
+            adjoints->seeds[by->instrument] * by->partial * adjoints->script_sums[by->sum];
+    }
 }
 
 /* A period's forward rate is the rise of the carry over its length. */
@@ -95,7 +117,12 @@ static void pull_assets(const Market *market, const Slots *slots, const Adjoints
     const Model *model = market->model;
 
     for (uint asset = 0; asset < model->setup->assets; asset++) {
-        adjoints->gradient[asset] = adjoints->sums[slots->spots + asset] / market->inputs[asset];
+        adjoints->gradient[asset] = adjoints->sums[slots->spots + asset] / market->pure_spots[asset];
+        if (model->assets[asset].cash.count > 0) {
+            basket_pull_escrow(&market->curves, asset, 0, -adjoints->gradient[asset], adjoints->gradient);
+            basket_pull_cash(model, &market->curves, asset, (const Cash *)(adjoints->sums + slots->cash),
+                             adjoints->gradient);
+        }
         if (!model->setup->powers)
             adjoints->gradient[model->assets[asset].nodes.first] =
                 adjoints->sums[slots->volatilities + asset];
@@ -114,7 +141,7 @@ static void take_surface_adjoints(const Market *market, uint asset, const Bundle
         gradient[shape->nodes.first + node] = inputs[node].of[place];
     for (uint i = 0; i < shape->coefficients.count; i++) {
         const double by_spot =
-            tangents[TANGENT_DELTA * shape->coefficients.count + i] / market->inputs[asset];
+            tangents[TANGENT_DELTA * shape->coefficients.count + i] / market->pure_spots[asset];
 
         gradient[market->model->setup->inputs + shape->coefficients.first + i] = inputs[i].of[place];
         gradient[asset] += inputs[i].of[place] * by_spot;
@@ -154,14 +181,16 @@ static void discount(const Market *market, const Launch *launch, const KernelSum
             const uint pair = (m * setup->assets + asset) * TANGENTS;
 
             greeks[pair + TANGENT_DELTA] =
-                market->discounts[m] * sums[pair + TANGENT_DELTA] / market->inputs[asset];
+                market->discounts[m] * sums[pair + TANGENT_DELTA] / market->pure_spots[asset];
             greeks[pair + TANGENT_VEGA] = market->discounts[m] * sums[pair + TANGENT_VEGA];
         }
     }
 }
 
-void basket_make_figures(const Market *market, const Launch *launch, const KernelSums *ranges, size_t count)
+void basket_make_figures(const Simulation *simulation, const Launch *launch, const KernelSums *ranges,
+                         size_t count)
 {
+    const Market *market = simulation->market;
     const Setup *setup = market->model->setup;
 
     for (size_t k = 0; k < count; k++)
@@ -175,6 +204,9 @@ void basket_make_figures(const Market *market, const Launch *launch, const Kerne
             pull_assets(market, &launch->slots, &each[k]);
             pull_instruments(market, &launch->slots, &each[k]);
             pull_drifts(market, &launch->slots, &each[k]);
+            pull_scripts(simulation->scripts->heaps.partials, &each[k]);
+            if (basket_discounts_on_device(setup))
+                pull_discounts(market, &launch->slots, &each[k]);
             if (setup->kinds[INPUT_CORRELATION].count > 0)
                 pull_correlations(market, &launch->slots, &each[k]);
         }

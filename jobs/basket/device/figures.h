@@ -1,7 +1,7 @@
 /* The host's half of the adjoint: from the kernel's sums to derivatives by the job's own inputs. */
 #pragma once
 
-#include "jobs/basket/volatility/market.h"
+#include "jobs/basket/device/simulation.h"
 
 /* The sums of one range of paths, and where its figures go. */
 typedef struct KernelSums {
@@ -11,4 +11,5 @@ typedef struct KernelSums {
 } KernelSums;
 
 /* Takes the sums of up to BUNDLE ranges. None has any effect on another's bits. */
-void basket_make_figures(const Market *market, const Launch *launch, const KernelSums *ranges, size_t count);
+void basket_make_figures(const Simulation *simulation, const Launch *launch, const KernelSums *ranges,
+                         size_t count);

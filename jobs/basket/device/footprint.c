@@ -34,8 +34,12 @@ Slots basket_slots(const Setup *setup, Mode mode)
     slots.weights = allot(&slots.per_sweep, setup->instruments * n);
     slots.drifts = allot(&slots.per_sweep, setup->periods * n);
 
+    slots.cash = allot(&slots.per_sweep, setup->has_cash ? (setup->steps + 1) * n * CASH_PARTS : 0);
+    slots.discounts = allot(&slots.per_sweep, basket_discounts_on_device(setup) ? setup->steps + 1 : 0);
+    slots.script_sums_per_sweep = setup->script_sums;
     slots.tangents = allot(&slots.count, mode.tangents ? setup->instruments * n * TANGENTS : 0);
     slots.first_sweep = allot(&slots.count, mode.sweeps * slots.per_sweep);
+    slots.first_script_sum = allot(&slots.count, mode.sweeps * setup->script_sums);
     slots.first_cell = allot(&slots.count, mode.sweeps * slots.cells_per_sweep);
     return slots;
 }
@@ -43,8 +47,8 @@ Slots basket_slots(const Setup *setup, Mode mode)
 Scratch basket_scratch(const Setup *setup, Mode mode, uint lanes)
 {
     const Slots slots = basket_slots(setup, mode);
-    const uint spots = setup->events * setup->assets;
     const uint moves = setup->steps * setup->assets;
+    const uint spots = setup->events * setup->assets + (setup->has_bridges ? moves * BRIDGE_VALUES : 0);
     const bool tapes_readings = mode.sweeps && setup->powers && lanes > 1;
     Scratch scratch = {0};
 
@@ -54,8 +58,10 @@ Scratch basket_scratch(const Setup *setup, Mode mode, uint lanes)
     scratch.brownian = allot(&scratch.count, setup->sobol ? moves + setup->assets : 0);
     scratch.tape = allot(&scratch.count, mode.sweeps && mode.keep != KEEP_TAPES ? 2 * moves : 0);
     scratch.readings = allot(&scratch.count, tapes_readings ? 2 * moves : 0);
-    scratch.sums = allot(&scratch.count, slots.first_cell);
+    scratch.sums = allot(&scratch.count, slots.first_script_sum);
     scratch.count = aligned(scratch.count);
+    scratch.script_sums =
+        allot(&scratch.count, aligned((slots.first_cell - slots.first_script_sum) * (setup->single ? 2 : 1)));
     scratch.cell_sums = allot(&scratch.count, aligned((slots.count - slots.first_cell + lanes - 1) / lanes));
     return scratch;
 }

@@ -7,8 +7,10 @@
 /* A bump is not checked against any range, but a spot must have a logarithm and a correlation a factor. */
 static Market *market_if_sound(const Model *model, const double *inputs)
 {
+    g_auto(Curves) curves = basket_curves(model->setup, model->assets, inputs, model->labels);
+
     for (uint asset = 0; asset < model->setup->assets; asset++) {
-        if (inputs[asset] <= 0)
+        if (inputs[asset] <= basket_escrow(&curves, asset, 0))
             return NULL;
     }
 
@@ -43,17 +45,23 @@ static bool run_together(const Model *model, const Arrays *arguments, Range shar
     const Pass *pass = ARRAYS_GET(arguments, "pass", Pass);
     const uint variant = basket_shard_variant(setup, pass, shards.first);
     g_autofree double *inputs = basket_variant_inputs(model, pass->stage, variant);
-    g_autoptr(Market) market = market_if_sound(model, inputs);
+    g_auto(Error) refused_bump = {0};
+    g_autoptr(Scripts) scripts = scripts_new(model, inputs, basket_stage_mode(setup, pass->stage).sweeps > 0,
+                                             pass->stage == STAGE_BUMP ? &refused_bump : err);
+    g_autoptr(Market) market = scripts ? market_if_sound(model, inputs) : NULL;
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(PathRange));
     g_autofree size_t *starts = g_new0(size_t, shards.count + 1);
     const size_t width = basket_stage_width(setup, pass->stage);
 
+    if (error_count(err) > 0)
+        return false;
     for (uint64_t i = 0; i < shards.count; i++) {
         basket_shard_paths(setup, pass, shards.first + i, ranges);
         starts[i + 1] = ranges->len * width;
     }
 
     const Simulation simulation = {market,
+                                   scripts,
                                    basket_stage_mode(setup, pass->stage),
                                    ARRAYS_GET(arguments, "seeds", double),
                                    (PathRange *)ranges->data,

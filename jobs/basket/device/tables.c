@@ -83,7 +83,7 @@ static void pack_assets(const Packer *packer)
     begin_table(packer, TABLE_STARTS);
     for (uint asset = 0; asset < n; asset++) {
         const Asset *shape = &packer->model->assets[asset];
-        const Start start = {market->inputs[asset], market->inputs[shape->nodes.first],
+        const Start start = {market->pure_spots[asset], market->inputs[shape->nodes.first],
                              market->surfaces[asset].cells.opening_slope,
                              shape->form == VOLATILITY_IMPLIED || packer->setup->sticky_moneyness};
 
@@ -157,29 +157,45 @@ static void pack_cell_tangents(const Packer *packer)
     }
 }
 
+static void watch_continuously(const Packer *packer, uint instrument, Terms *terms)
+{
+    const uint asset = packer->model->contracts[instrument].asset;
+    const double weight = packer->market->inputs[packer->model->trades[instrument].weights + asset];
+
+    terms->spot_level = terms->level / weight;
+    terms->x_level = log(fmax(terms->spot_level / packer->market->pure_spots[asset], LEAST_GROWTH));
+    terms->x_side = weight < 0 ? -terms->safe_side : terms->safe_side;
+}
+
 static Terms terms_of(const Packer *packer, uint instrument)
 {
     const Trade *trade = &packer->model->trades[instrument];
     const Contract *contract = &packer->model->contracts[instrument];
     const double *inputs = packer->market->inputs;
     const double count = trade->past_count + contract->fixings;
-
-    return (Terms){
+    const double rebate = trade->rebate / (contract->knocks_in ? 1 : packer->market->discounts[instrument]);
+    Terms terms = {
         .share = 1 / count,
-        .offset = trade->past_sum / count - inputs[packer->setup->kinds[INPUT_STRIKE].first + instrument],
+        .offset = trade->past_sum / count - inputs[trade->strike],
         .side = trade->side,
         .steepness = trade->width > 0 ? 1 / trade->width : 0,
         .decided = trade->decided,
-        .level = contract->dates ? inputs[trade->level] : 0,
+        .level = trade->safe_side != 0 ? inputs[trade->level] : 0,
         .safe_side = trade->safe_side,
         .alive = !trade->hit,
+        .rebate = rebate,
+        .due = trade->is_hit_today && !contract->knocks_in ? rebate : 0,
     };
+
+    if (contract->is_continuous)
+        watch_continuously(packer, instrument, &terms);
+    return terms;
 }
 
 static void pack_instruments(const Packer *packer)
 {
     const Setup *setup = packer->setup;
-    const Span weights = setup->kinds[INPUT_WEIGHT];
+    static const double no_weights[MAX_ASSETS];
 
     begin_table(packer, TABLE_CONTRACTS);
     put_integers(packer, packer->model->contracts, setup->instruments * sizeof(Contract));
@@ -188,13 +204,59 @@ static void pack_instruments(const Packer *packer)
     begin_table(packer, TABLE_DATES);
     put_reals(packer, packer->model->dates, setup->observations * sizeof(BarrierDate));
     begin_table(packer, TABLE_WEIGHTS);
-    put_reals(packer, packer->market->inputs + weights.first, weights.count * sizeof(double));
+    for (uint m = 0; m < setup->instruments; m++)
+        put_reals(packer,
+                  basket_is_script(packer->model, m)
+                      ? no_weights
+                      : packer->market->inputs + packer->model->trades[m].weights,
+                  setup->assets * sizeof(double));
 
     begin_table(packer, TABLE_TERMS);
     for (uint instrument = 0; instrument < setup->instruments; instrument++) {
         const Terms terms = terms_of(packer, instrument);
         put_reals(packer, &terms, sizeof terms);
     }
+}
+
+static void pack_cash(const Packer *packer)
+{
+    const size_t count = (size_t)(packer->setup->steps + 1) * packer->setup->assets;
+    g_autofree Cash *cash = g_new0(Cash, count);
+
+    for (uint asset = 0; asset < packer->setup->assets; asset++)
+        basket_lay_cash(packer->model, &packer->market->curves, asset, cash);
+    begin_table(packer, TABLE_CASH);
+    put_reals(packer, cash, count * sizeof *cash);
+}
+
+static void pack_discounts(const Packer *packer)
+{
+    const uint steps = packer->setup->steps;
+
+    begin_table(packer, TABLE_EVENT_ENDS);
+    for (uint end = 0; end <= steps; end++) {
+        if (end == 0 || packer->model->steps[end - 1].event != NO_EVENT)
+            put_integers(packer, &end, sizeof end);
+    }
+    begin_table(packer, TABLE_TIMES);
+    put_reals(packer, packer->model->times, (steps + 1) * sizeof(double));
+    begin_table(packer, TABLE_DISCOUNTS);
+    for (uint end = 0; end <= steps; end++)
+        put_real(packer, basket_discount(packer->market, packer->model->times[end]));
+}
+
+static void pack_scripts(const Packer *packer, const Scripts *scripts)
+{
+    const Array *steepness = arrays_find(packer->model->plan, "steepness");
+
+    begin_table(packer, TABLE_SCRIPTS);
+    put_integers(packer, scripts->terms, packer->setup->instruments * sizeof(ScriptTerms));
+    begin_table(packer, TABLE_HEAPS);
+    put_integers(packer, scripts->heaps.cells->data, scripts->heaps.cells->len * sizeof(Value));
+    begin_table(packer, TABLE_ORIGINS);
+    put_integers(packer, scripts->heaps.origins->data, scripts->heaps.origins->len * sizeof(int));
+    begin_table(packer, TABLE_STEEPNESS);
+    put_reals(packer, steepness->data, array_bytes(steepness));
 }
 
 static void pack_sobol(const Packer *packer)
@@ -229,14 +291,21 @@ static void pack_seeds(const Packer *packer, const double *seeds)
         put_real(packer, seeds[i] * packer->market->discounts[i % count]);
 }
 
-GByteArray *basket_pack_tables(const Market *market, const double *seeds, Launch *launch)
+GByteArray *basket_pack_tables(const Simulation *simulation, Launch *launch)
 {
+    const Market *market = simulation->market;
     const Packer packer = {market, market->model, market->model->setup, launch, g_byte_array_new()};
 
     pack_steps(&packer);
     pack_assets(&packer);
     pack_instruments(&packer);
-    pack_seeds(&packer, seeds);
+    pack_seeds(&packer, simulation->seeds);
+    if (packer.setup->has_cash)
+        pack_cash(&packer);
+    if (basket_discounts_on_device(packer.setup))
+        pack_discounts(&packer);
+    if (packer.setup->has_scripts)
+        pack_scripts(&packer, simulation->scripts);
     if (packer.setup->powers) {
         pack_patches(&packer);
         pack_cells(&packer);

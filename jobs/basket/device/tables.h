@@ -1,8 +1,7 @@
 /* The kernel's read-only tables. */
 #pragma once
 
-#include "jobs/basket/volatility/market.h"
+#include "jobs/basket/device/simulation.h"
 
-/* Sets the launch's `tables`, by its sweeps, tangents and slots, and gives the bytes that they point into.
- * `seeds` is [batch][sweep][instrument]. */
-GByteArray *basket_pack_tables(const Market *market, const double *seeds, Launch *launch);
+/* Sets the launch's `tables`, by its sweeps, tangents and slots, and gives the bytes that they point into. */
+GByteArray *basket_pack_tables(const Simulation *simulation, Launch *launch);

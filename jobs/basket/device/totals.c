@@ -45,7 +45,7 @@ static void finish_ranges(Totals *totals)
                                simulation->seeds + batch * simulation->mode.sweeps * setup->instruments,
                                figures + k * width};
     }
-    basket_make_figures(simulation->market, totals->launch, each, count);
+    basket_make_figures(simulation, totals->launch, each, count);
 
     for (size_t k = 0; k < count; k++)
         memcpy(totals->figures + (totals->first + k) * simulation->width, each[k].figures,

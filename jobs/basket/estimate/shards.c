@@ -20,7 +20,8 @@ uint64_t basket_path_work(const Setup *setup)
 {
     const uint64_t n = setup->assets;
 
-    return 8 + setup->steps * n * (16 + n) / 16 + (setup->observations * n + setup->instruments) / 4;
+    return 8 + setup->steps * n * (16 + n) / 16 + (setup->observations * n + setup->instruments) / 4 +
+           setup->bridge_work + setup->script_work / 16;
 }
 
 uint basket_tile_paths(const Setup *setup)

@@ -91,7 +91,7 @@ typedef double (*OfPrices)(const Model *model, const double *prices);
 
 static double apply_to_batch(const State *state, OfPrices function, uint batch)
 {
-    double prices[MAX_INSTRUMENTS];
+    g_autofree double *prices = g_new(double, state->model->setup->instruments);
 
     for (uint m = 0; m < state->model->setup->instruments; m++)
         prices[m] = batch_figure(state, batch, m);
@@ -101,7 +101,7 @@ static double apply_to_batch(const State *state, OfPrices function, uint batch)
 static Estimated apply_to_prices(const State *state, OfPrices function)
 {
     double batches[BATCHES];
-    double means[MAX_INSTRUMENTS];
+    g_autofree double *means = g_new(double, state->model->setup->instruments);
 
     for (uint batch = 0; batch < BATCHES; batch++)
         batches[batch] = apply_to_batch(state, function, batch);
@@ -125,7 +125,7 @@ static double bumped_objective(const State *state, uint variant, uint first, uin
 {
     const uint count = state->model->setup->instruments;
     const double *sums = state->bump_prices + (variant * BATCHES + first) * count;
-    double prices[MAX_INSTRUMENTS] = {0};
+    g_autofree double *prices = g_new0(double, count);
 
     for (uint i = 0; i < batches * count; i++)
         prices[i % count] += sums[i];

@@ -3,18 +3,36 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "jobs/lib/compiler/payoff/payoff.h"
+#include "jobs/lib/market/tenor.h"
+
+static guint32 read_today(const json_t *params, Error *err)
+{
+    const char *text = json_get_text(params, "valuation_date");
+
+    if (text && day_parse(text) == NO_DAY)
+        refuse(err, "/params/valuation_date", "must be a date that exists, as YYYY-MM-DD");
+    return text ? day_parse(text) : NO_DAY;
+}
 
 Draft draft_new(Spec *spec, Arrays *plan, Error *err)
 {
     Setup *setup = ARRAYS_ADD(plan, "setup", Setup, 1);
+    const guint32 today = read_today(spec->params, err);
+    const List assets = list_read(spec, "assets", today, err);
+    const List instruments = list_read(spec, "instruments", today, err);
 
-    setup->assets = (uint)json_array_size(json_object_get(spec->params, "assets"));
-    setup->instruments = (uint)json_array_size(json_object_get(spec->params, "instruments"));
+    setup->assets = (uint)json_array_size(assets.members);
+    setup->instruments = (uint)json_array_size(instruments.members);
     return (Draft){
         .spec = spec,
         .err = err,
         .plan = plan,
         .setup = setup,
+        .today = today,
+        .asset_list = assets,
+        .instrument_list = instruments,
+        .payoffs = g_ptr_array_new_with_free_func((GDestroyNotify)payoff_free),
         .assets = ARRAYS_ADD(plan, "assets", Asset, setup->assets),
         .trades = ARRAYS_ADD(plan, "trades", Trade, setup->instruments),
         .contracts = ARRAYS_ADD(plan, "contracts", Contract, setup->instruments),
@@ -35,10 +53,15 @@ void draft_clear(Draft *draft)
                         draft->observed, draft->dates,  draft->events};
 
     basket_market_free(draft->market);
-    for (uint asset = 0; asset < MAX_ASSETS; asset++)
+    for (uint asset = 0; asset < MAX_ASSETS; asset++) {
         fit_free(draft->fits[asset]);
+        g_clear_pointer(&draft->dividends[asset], g_array_unref);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
+    list_clear(&draft->asset_list);
+    list_clear(&draft->instrument_list);
+    g_ptr_array_unref(draft->payoffs);
     g_ptr_array_unref(draft->names);
     g_string_free(draft->pointer, TRUE);
 }
@@ -71,23 +94,25 @@ Label *draft_input(Draft *draft, InputKind kind, int name, double value)
     return label;
 }
 
-void draft_read_names(Draft *draft, const char *field, const char *noun)
+void draft_read_names(Draft *draft, const List *list, const char *noun)
 {
-    const json_t *list = json_object_get(draft->spec->params, field);
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     json_t *member;
     size_t i;
 
-    json_array_foreach (list, i, member) {
+    json_array_foreach (list->members, i, member) {
         json_set_default(member, "name", json_sprintf("%s_%zu", noun, i));
 
-        const char *name = json_get_text(member, "name");
-        size_t first = 0;
-        while (!json_text_is(json_array_get(list, first), "name", name))
-            first++;
-        if (first < i)
-            refuse(draft->err, draft_pointer(draft, "%s/%zu/name", field, i),
-                   "\"%s\" is already the name of %s %zu", name, noun, first);
-        g_ptr_array_add(draft->names, (char *)name);
+        char *name = (char *)json_get_text(member, "name");
+        void *first;
+        if (g_hash_table_lookup_extended(places, name, NULL, &first))
+            refuse(draft->err, draft_pointer(draft, "%s/%zu/name", list->field, i),
+                   "\"%s\" is already the name of %s %zu", name, list->table ? "row" : noun,
+                   GPOINTER_TO_SIZE(first));
+        else
+            g_hash_table_insert(places, name,
+                                GSIZE_TO_POINTER(list->table ? g_array_index(list->rows, size_t, i) : i));
+        g_ptr_array_add(draft->names, name);
     }
 }
 
@@ -122,6 +147,8 @@ static double last_of(Times times)
 
 double draft_last_date(const Draft *draft, uint instrument)
 {
+    if (draft->contracts[instrument].is_continuous)
+        return draft->trades[instrument].maturity;
     return fmax(last_of(draft_fixings(draft, instrument)), last_of(draft_barrier_dates(draft, instrument)));
 }
 
@@ -130,7 +157,7 @@ double draft_underlying_today(const Draft *draft, uint instrument)
     const uint n = draft->setup->assets;
     const Contract *contract = &draft->contracts[instrument];
     const double *spots = (double *)draft->inputs->data;
-    const double *weights = spots + draft->setup->kinds[INPUT_WEIGHT].first + instrument * n;
+    const double *weights = spots + draft->trades[instrument].weights;
     double sum = 0;
     double best = -INFINITY;
     double worst = INFINITY;

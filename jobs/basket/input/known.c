@@ -32,7 +32,7 @@ static void settle_payoff(const Draft *draft, uint m)
         return;
 
     const double sum = trade->past_sum + fixings.count * draft_underlying_today(draft, m);
-    const double strike = input_of(draft, draft->setup->kinds[INPUT_STRIKE].first + m);
+    const double strike = input_of(draft, trade->strike);
     const double money = trade->side * (sum / (trade->past_count + fixings.count) - strike);
 
     trade->decided = money > 0 ? INFINITY : -INFINITY;
@@ -55,7 +55,8 @@ static void settle_barrier(Draft *draft, uint m, const json_t *barrier)
                "to false if it has not",
                underlying, trade->safe_side > 0 ? "below" : "above", level);
 
-    if (today > 0 && !contract->barrier_has_ramp) {
+    if ((today > 0 || contract->is_continuous) && !contract->barrier_has_ramp) {
+        trade->is_hit_today = !trade->hit && margin <= 0;
         trade->hit |= margin <= 0;
         contract->first_date += today;
         contract->dates -= today;
@@ -63,17 +64,19 @@ static void settle_barrier(Draft *draft, uint m, const json_t *barrier)
         warn_if_on_ramp(draft, m, "barrier.smoothing", margin, json_get_number(barrier, "smoothing"));
     }
     if (trade->hit)
-        contract->dates = 0;
+        contract->dates = contract->is_continuous = 0;
+    draft->setup->has_bridges |= contract->is_continuous;
 }
 
 void draft_settle_known(Draft *draft)
 {
-    const json_t *instruments = json_object_get(draft->spec->params, "instruments");
+    const json_t *instruments = draft->instrument_list.members;
 
     for (uint m = 0; m < draft->setup->instruments; m++) {
         const json_t *barrier = json_object_get(json_array_get(instruments, m), "barrier");
 
-        settle_payoff(draft, m);
+        if (draft->contracts[m].script == NO_SCRIPT)
+            settle_payoff(draft, m);
         if (barrier)
             settle_barrier(draft, m, barrier);
     }

@@ -8,7 +8,8 @@
 
 static Span read_curve(Draft *draft, const json_t *value, const char *pointer, InputKind kind, int name)
 {
-    g_autoptr(GArray) nodes = curve_read(draft->spec, value, pointer, -1, 1, draft->err);
+    g_autoptr(GArray) nodes = curve_read_dated(draft->spec, value, pointer, (RateLimits){-1, 1, INFINITY},
+                                               draft->today, draft->err);
     const Span span = {draft->inputs->len, nodes ? nodes->len : 0};
 
     for (uint i = 0; i < span.count; i++) {
@@ -46,7 +47,7 @@ static void read_correlation(Draft *draft)
 void draft_read_market(Draft *draft)
 {
     const json_t *params = draft->spec->params;
-    const json_t *assets = json_object_get(params, "assets");
+    const json_t *assets = draft->asset_list.members;
     json_t *asset;
     size_t i;
 

@@ -29,6 +29,7 @@ typedef struct Reader {
     Table *table;
     bool implied;
     const char *axis; /* "spot" or "strike" */
+    guint32 today;
     GArray *nodes;
     bool time_is_count;  /* in the present row */
     bool scale_is_clear; /* some volatility has a % sign, or can only be a fraction */
@@ -50,7 +51,7 @@ static bool is_count(const Table *table, size_t column, double time)
 {
     const Readings number = number_readings(table_peek(table, column));
 
-    return readings_exist(&number) && time == floor(time) &&
+    return readings_exist(&number) && !table_holds_date(table, column) && time == floor(time) &&
            !g_regex_match_simple("year", table_header(table, column), G_REGEX_CASELESS, 0);
 }
 
@@ -61,7 +62,7 @@ static bool read_time(Reader *reader, size_t column, double *time)
             reader->table, column,
             "a bare number is in years, and the header says otherwise; write a tenor such as 30D "
             "or 6M");
-    if (!table_time(reader->table, column, MAX_SURFACE_YEARS, time))
+    if (!table_dated_time(reader->table, column, reader->today, 0, MAX_SURFACE_YEARS, time))
         return false;
     reader->time_is_count = is_count(reader->table, column, *time);
     return *time > 0 || !reader->implied ||
@@ -358,7 +359,8 @@ static bool check_quote_count(const Reader *reader)
                            "has no quotes; give each a volatility, or both a bid and an ask");
 }
 
-static const char *const time_aliases[] = {"expiry", "maturity", "tenor", "term", NULL};
+static const char *const time_aliases[] = {"expiry",      "maturity",      "tenor", "term",
+                                           "expiry_date", "maturity_date", NULL};
 static const char *const quote_aliases[] = {"vol", "iv", "implied_vol", "implied_volatility", NULL};
 
 /* A matrix may have a bid beside it, or "Vol" in its corner, but then it has no column of strikes. */
@@ -378,7 +380,7 @@ static bool is_long_form(Spec *spec, const json_t *value, const char *pointer)
 }
 
 /* `spots` is NULL for quotes. */
-static GArray *read_surface(Spec *spec, const json_t *value, const char *pointer, uint *spots,
+static GArray *read_surface(Spec *spec, guint32 today, const json_t *value, const char *pointer, uint *spots,
                             size_t *one_sided, Error *err)
 {
     const bool implied = spots == NULL;
@@ -397,7 +399,7 @@ static GArray *read_surface(Spec *spec, const json_t *value, const char *pointer
     const bool is_long = is_long_form(spec, value, pointer);
     g_autoptr(Table) table = table_open(spec, value, pointer, is_long ? &long_form : &matrix, err);
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(SurfaceNode));
-    Reader reader = {table, implied, axis, .nodes = nodes};
+    Reader reader = {table, implied, axis, today, .nodes = nodes};
 
     if (!table)
         return NULL;
@@ -416,15 +418,16 @@ static GArray *read_surface(Spec *spec, const json_t *value, const char *pointer
                                                                                : NULL;
 }
 
-GArray *basket_read_grid(Spec *spec, const json_t *value, const char *pointer, uint *spots, Error *err)
+GArray *basket_read_grid(Spec *spec, guint32 today, const json_t *value, const char *pointer, uint *spots,
+                         Error *err)
 {
     size_t none;
 
-    return read_surface(spec, value, pointer, spots, &none, err);
+    return read_surface(spec, today, value, pointer, spots, &none, err);
 }
 
-GArray *basket_read_quotes(Spec *spec, const json_t *value, const char *pointer, size_t *one_sided,
-                           Error *err)
+GArray *basket_read_quotes(Spec *spec, guint32 today, const json_t *value, const char *pointer,
+                           size_t *one_sided, Error *err)
 {
-    return read_surface(spec, value, pointer, NULL, one_sided, err);
+    return read_surface(spec, today, value, pointer, NULL, one_sided, err);
 }

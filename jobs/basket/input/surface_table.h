@@ -17,9 +17,10 @@ typedef struct SurfaceNode {
  * pointer. */
 
 /* A full grid, with *spots at each time. */
-GArray *basket_read_grid(Spec *spec, const json_t *value, const char *pointer, uint *spots, Error *err);
+GArray *basket_read_grid(Spec *spec, guint32 today, const json_t *value, const char *pointer, uint *spots,
+                         Error *err);
 
 /* Any set of quotes, with strikes for spots, and times and volatilities above 0. *one_sided counts the rows
  * left out for having only a bid or an ask. */
-GArray *basket_read_quotes(Spec *spec, const json_t *value, const char *pointer, size_t *one_sided,
-                           Error *err);
+GArray *basket_read_quotes(Spec *spec, guint32 today, const json_t *value, const char *pointer,
+                           size_t *one_sided, Error *err);

@@ -49,11 +49,9 @@ static void read_flat(Draft *draft, const json_t *value, size_t i)
 static double longest_maturity(const Draft *draft)
 {
     double longest = 0;
-    json_t *instrument;
-    size_t m;
 
-    json_array_foreach (json_object_get(draft->spec->params, "instruments"), m, instrument)
-        longest = fmax(longest, json_get_number(instrument, "maturity"));
+    for (uint m = 0; m < draft->setup->instruments; m++)
+        longest = fmax(longest, draft->trades[m].maturity);
     return longest;
 }
 
@@ -79,8 +77,9 @@ static void read_local(Draft *draft, const json_t *asset, size_t i)
 {
     const char *pointer = draft_pointer(draft, "assets/%zu/local_volatility", i);
     const double spot = json_get_number(asset, "spot");
-    g_autoptr(GArray) nodes = basket_read_grid(draft->spec, json_object_get(asset, "local_volatility"),
-                                               pointer, &draft->assets[i].spots, draft->err);
+    g_autoptr(GArray) nodes =
+        basket_read_grid(draft->spec, draft->today, json_object_get(asset, "local_volatility"), pointer,
+                         &draft->assets[i].spots, draft->err);
 
     if (!nodes)
         return;
@@ -119,7 +118,9 @@ static StrikeRange add_quotes(Draft *draft, const json_t *asset, uint i, const G
 
     for (guint k = 0; k < nodes->len; k++) {
         const SurfaceNode *node = &g_array_index(nodes, SurfaceNode, k);
-        const double forward = spot * exp(has_curves ? basket_carry(&curves, i, node->time) : 0);
+        const double forward = has_curves ? (spot - draft_dividends_by(draft, &curves, i, node->time)) *
+                                                exp(basket_carry(&curves, i, node->time))
+                                          : spot;
         const double unit = json_text_is(asset, "strike_basis", "forward") ? forward
                             : json_text_is(asset, "strike_basis", "spot")  ? spot
                                                                            : 1;
@@ -150,8 +151,9 @@ static void read_quotes(Draft *draft, json_t *asset, uint i)
     const bool has_basis = json_object_get(asset, "strike_basis") != NULL;
     const char *pointer = draft_pointer(draft, "assets/%u/implied_volatility", i);
     size_t one_sided = 0;
-    g_autoptr(GArray) nodes = basket_read_quotes(draft->spec, json_object_get(asset, "implied_volatility"),
-                                                 pointer, &one_sided, draft->err);
+    g_autoptr(GArray) nodes =
+        basket_read_quotes(draft->spec, draft->today, json_object_get(asset, "implied_volatility"), pointer,
+                           &one_sided, draft->err);
 
     json_set_default(asset, "strike_basis", json_string("absolute"));
     if (!nodes)
@@ -162,7 +164,10 @@ static void read_quotes(Draft *draft, json_t *asset, uint i)
     const double money = json_text_is(asset, "strike_basis", "absolute") ? json_get_number(asset, "spot") : 1;
     const bool look_relative = !has_basis && range.low < range.high && (spans(range, 1) || spans(range, 100));
 
-    if (range.nearest > MOST_DEVIATIONS || (look_relative && !spans(range, money)))
+    if (isinf(range.nearest))
+        refuse(draft->err, draft_pointer(draft, "assets/%u/cash_dividends", i),
+               "are worth more than the spot");
+    else if (range.nearest > MOST_DEVIATIONS || (look_relative && !spans(range, money)))
         refuse(draft->err, pointer,
                "the strikes, %.15g to %.15g, leave out the money, which is %.15g with strike_basis \"%s\"; "
                "give the "
@@ -183,7 +188,7 @@ void draft_read_volatilities(Draft *draft)
     json_t *asset;
     size_t i;
 
-    json_array_foreach (json_object_get(params, "assets"), i, asset) {
+    json_array_foreach (draft->asset_list.members, i, asset) {
         Asset *shape = &draft->assets[i];
 
         if (!read_form(draft, asset, i))

@@ -11,7 +11,7 @@ enum {
 /* In deviations at the money, either side of the spot and the last forward. */
 #define SHOWN_REACH 6.0
 
-static void summarise_fit(const Model *model, uint asset, json_t *fit)
+static void summarise_fit(const Model *model, const Market *market, uint asset, json_t *fit)
 {
     const Asset *shape = &model->assets[asset];
     const Quote *quotes = shape->form == VOLATILITY_IMPLIED ? quotes_kept_fit(model, asset).quotes : NULL;
@@ -20,7 +20,10 @@ static void summarise_fit(const Model *model, uint asset, json_t *fit)
     double count = 0;
 
     for (uint i = 0; quotes && i < shape->nodes.count; i++) {
-        const double miss = quote_is_near(&quotes[i]) ? quote_miss(&quotes[i]) : 0;
+        const double miss =
+            quote_is_near(&quotes[i])
+                ? quote_miss(&quotes[i]) / quotes_pure(model, &market->curves, asset, i).by_quote
+                : 0;
 
         squares += miss * miss;
         largest = fmax(largest, miss);
@@ -41,8 +44,9 @@ typedef struct QuoteRows {
     bool set_aside[MAX_QUOTES];
 } QuoteRows;
 
-static bool write_quotes(const Model *model, uint asset, const char *name, Sink *out, Error *err)
+static bool write_quotes(const Market *market, uint asset, const char *name, Sink *out, Error *err)
 {
+    const Model *model = market->model;
     const Span nodes = model->assets[asset].nodes;
     const Quote *quotes = quotes_kept_fit(model, asset).quotes;
     g_autofree QuoteRows *rows = g_new(QuoteRows, 1);
@@ -57,8 +61,8 @@ static bool write_quotes(const Model *model, uint asset, const char *name, Sink 
         rows->names[i] = name;
         rows->times[i] = model->labels[nodes.first + i].time;
         rows->strikes[i] = model->labels[nodes.first + i].spot;
-        rows->quoted[i] = quotes[i].volatility;
-        rows->fitted[i] = quotes[i].fitted;
+        rows->quoted[i] = model->inputs[nodes.first + i];
+        rows->fitted[i] = quotes_fitted(model, &market->curves, asset, quotes, i);
         rows->near[i] = quote_is_near(&quotes[i]);
         rows->set_aside[i] = quotes[i].is_set_aside;
     }
@@ -87,6 +91,17 @@ static bool opens_or_ends_patch(const Cells *cells, uint step, uint steps)
            cells->patches[step - 1].first_cell != cells->patches[step + 1].first_cell;
 }
 
+/* An escrow has no volatility. */
+static double spot_volatility(const Market *market, uint asset, uint step, double spot)
+{
+    const double pure = spot - basket_escrow(&market->curves, asset, market->model->times[step]);
+
+    if (pure <= 0)
+        return 0;
+    return pure / spot *
+           cells_read(&market->surfaces[asset].cells, step, log(pure / market->pure_spots[asset]));
+}
+
 /* Each patch has a grid of its own. The series samples them all on one full grid, so that it can be plotted,
  * or given back as a local_volatility. */
 static bool write_surface(const Market *market, uint asset, const char *name, Sink *out, Error *err)
@@ -113,7 +128,7 @@ static bool write_surface(const Market *market, uint asset, const char *name, Si
             names[k] = name;
             times[k] = model->times[step];
             spots[k] = market->inputs[asset] * exp(logs[k]);
-            volatilities[k] = cells_read(cells, step, logs[k]);
+            volatilities[k] = spot_volatility(market, asset, step, spots[k]);
         }
         if (!sink_series(out, "local_volatility", columns, G_N_ELEMENTS(columns), SHOWN_SPOTS, err))
             return false;
@@ -129,9 +144,9 @@ bool basket_report_fits(const Model *model, const char *const *names, json_t *su
 
     json_object_set_new(summary, "fit", fit);
     for (uint asset = 0; asset < model->setup->assets; asset++) {
-        summarise_fit(model, asset, fit);
+        summarise_fit(model, market, asset, fit);
         if (market && model->assets[asset].form == VOLATILITY_IMPLIED &&
-            !(write_quotes(model, asset, names[asset], out, err) &&
+            !(write_quotes(market, asset, names[asset], out, err) &&
               write_surface(market, asset, names[asset], out, err)))
             return false;
     }

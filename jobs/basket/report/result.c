@@ -135,8 +135,8 @@ static void summarise_run(const Writer *writer)
 
 static bool write_instruments(const Writer *writer)
 {
-    double prices[MAX_INSTRUMENTS];
-    double errors[MAX_INSTRUMENTS];
+    g_autofree double *prices = g_new(double, writer->setup->instruments);
+    g_autofree double *errors = g_new(double, writer->setup->instruments);
     const Column columns[] = {
         {"name", COLUMN_TEXT, writer->names + writer->setup->assets, NULL},
         {"price", COLUMN_REAL, prices, NULL},
@@ -172,7 +172,7 @@ typedef struct GreekRows {
     bool no_bump[CHUNK_ROWS];
 } GreekRows;
 
-static bool write_greek_rows(const Writer *writer, const Greeks *greeks, Span inputs)
+static bool write_greek_rows(Writer *writer, const Greeks *greeks, Span inputs)
 {
     g_autofree GreekRows *rows = g_new(GreekRows, 1);
     const Column columns[] = {
@@ -192,6 +192,7 @@ static bool write_greek_rows(const Writer *writer, const Greeks *greeks, Span in
         const Estimated greek = basket_greek(greeks, (Span){inputs.first + row, 1});
         const Estimated bump = writer->state->bumps[inputs.first + row];
 
+        writer->is_finite = writer->is_finite && isfinite(greek.value);
         rows->inputs[row] = basket_input_names[label->kind];
         rows->names[row] = label->name == NO_NAME ? NULL : writer->names[label->name];
         rows->others[row] = label->other == NO_NAME ? NULL : writer->names[label->other];

@@ -5,7 +5,8 @@
 Curves basket_curves(const Setup *setup, const Asset *assets, const double *inputs, const Label *labels)
 {
     const Span last = setup->kinds[INPUT_DIVIDEND];
-    const Curves curves = {assets, g_new(CurveNode, last.first + last.count), setup->kinds[INPUT_RATE]};
+    const Curves curves = {assets, g_new(CurveNode, last.first + last.count), setup->kinds[INPUT_RATE],
+                           inputs, labels};
 
     for (uint i = 0; i < last.first + last.count; i++)
         curves.nodes[i] = (CurveNode){isnan(labels[i].time) ? 1 : labels[i].time, inputs[i]};

@@ -8,9 +8,11 @@ typedef struct Curves {
     const Asset *assets;
     CurveNode *nodes; /* by input */
     Span rate;
+    const double *inputs;
+    const Label *labels;
 } Curves;
 
-/* Needs only the inputs up to the dividends. The assets must outlive it. */
+/* The functions here need only the inputs up to the dividend yields. All three arrays must outlive it. */
 Curves basket_curves(const Setup *setup, const Asset *assets, const double *inputs, const Label *labels);
 void basket_curves_clear(Curves *curves);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Curves, basket_curves_clear)

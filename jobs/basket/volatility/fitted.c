@@ -125,15 +125,15 @@ static void lay_patches(const FittedSurface *surface, const Model *model, const 
     }
 }
 
-void fitted_surface_build(FittedSurface *surface, Cells *cells, const Model *model, const double *inputs,
-                          const Curves *curves, uint asset)
+void fitted_surface_build(FittedSurface *surface, Cells *cells, const Model *model, const Curves *curves,
+                          uint asset)
 {
     const KeptFit kept = quotes_kept_fit(model, asset);
     const uint size = model->assets[asset].coefficients.count;
 
     *surface =
         (FittedSurface){kept.spline, g_new(double, size), g_new(double, TANGENTS *size), kept.corrections};
-    quotes_refit(model, inputs, curves, asset, surface->coefficients, surface->tangents);
+    quotes_refit(model, curves, asset, surface->coefficients, surface->tangents);
     for (uint i = 0; i < size; i++)
         chain_node(&cells->chain, surface->coefficients[i], NULL, 0);
     lay_patches(surface, model, curves, asset, cells);

@@ -15,8 +15,8 @@ typedef struct FittedSurface {
 } FittedSurface;
 
 /* Fills the cells too, with the corrections in them. */
-void fitted_surface_build(FittedSurface *surface, Cells *cells, const Model *model, const double *inputs,
-                          const Curves *curves, uint asset);
+void fitted_surface_build(FittedSurface *surface, Cells *cells, const Model *model, const Curves *curves,
+                          uint asset);
 void fitted_surface_clear(FittedSurface *surface);
 
 /* The root of the mean variance between two times at the moneyness k, with the corrections or without. */

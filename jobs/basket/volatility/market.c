@@ -26,6 +26,11 @@ static bool is_fitted(const Market *market, uint asset)
     return market->model->assets[asset].form == VOLATILITY_IMPLIED;
 }
 
+double basket_discount(const Market *market, double time)
+{
+    return exp(-curve_integral(basket_rate_curve(&market->curves), time));
+}
+
 Market *basket_market_new(const Model *model, const double *inputs)
 {
     const Setup *setup = model->setup;
@@ -36,19 +41,21 @@ Market *basket_market_new(const Model *model, const double *inputs)
         .inputs = inputs,
         .curves = basket_curves(setup, model->assets, inputs, model->labels),
         .factor = g_memdup2(model->factor, sizeof(double) * setup->assets * setup->assets),
+        .discounts = g_new(double, setup->instruments),
         .surfaces = g_new0(Surface, setup->assets),
     };
     for (uint m = 0; m < setup->instruments; m++)
         market->discounts[m] =
-            exp(-curve_integral(basket_rate_curve(&market->curves), model->trades[m].maturity));
+            basket_is_script(model, m) ? 1 : basket_discount(market, model->trades[m].maturity);
     market->has_factor = factor_correlations(market);
 
     for (uint asset = 0; asset < setup->assets; asset++) {
         Surface *surface = &market->surfaces[asset];
 
+        market->pure_spots[asset] = inputs[asset] - basket_escrow(&market->curves, asset, 0);
         cells_init(&surface->cells, setup);
         if (is_fitted(market, asset))
-            fitted_surface_build(&surface->fitted, &surface->cells, model, inputs, &market->curves, asset);
+            fitted_surface_build(&surface->fitted, &surface->cells, model, &market->curves, asset);
         else
             local_surface_build(&surface->local, &surface->cells, model, inputs, asset);
         market->cells += surface->cells.count;
@@ -66,6 +73,7 @@ void basket_market_free(Market *market)
         g_free(market->surfaces[asset].local.pieces);
     }
     g_free(market->surfaces);
+    g_free(market->discounts);
     g_free(market->factor);
     basket_curves_clear(&market->curves);
     g_free(market);

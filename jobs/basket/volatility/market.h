@@ -1,6 +1,7 @@
 /* Everything that follows from one vector of inputs: curves, the Cholesky factor and volatilities. */
 #pragma once
 
+#include "jobs/basket/volatility/dividends.h"
 #include "jobs/basket/volatility/fitted.h"
 #include "jobs/basket/volatility/local.h"
 
@@ -15,7 +16,8 @@ typedef struct Market {
     const Model *model;
     const double *inputs;
     Curves curves;
-    double discounts[MAX_INSTRUMENTS];
+    double *discounts; /* [instrument], from its maturity; 1 for a script, which discounts its own payments */
+    double pure_spots[MAX_ASSETS]; /* less their escrows */
     double *factor;
     bool has_factor;   /* false when a bump has taken the correlations past what is possible */
     Surface *surfaces; /* [asset] */
@@ -26,6 +28,8 @@ typedef struct Market {
 Market *basket_market_new(const Model *model, const double *inputs);
 void basket_market_free(Market *market);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Market, basket_market_free)
+
+double basket_discount(const Market *market, double time);
 
 /* The model's local volatility at k = ln(S / forward). */
 double basket_volatility(const Market *market, uint asset, double time, double k);

@@ -3,33 +3,52 @@
 #include <math.h>
 #include <string.h>
 
-void quotes_follow_inputs(const Model *model, const double *inputs, const Curves *curves, uint asset,
-                          Quote *quotes)
+PureQuote quotes_pure(const Model *model, const Curves *curves, uint asset, uint quote)
 {
-    const Span nodes = model->assets[asset].nodes;
-    const double spot = (model->setup->sticky_moneyness ? model->inputs : inputs)[asset];
+    const double spot = (model->setup->sticky_moneyness ? model->inputs : curves->inputs)[asset];
 
-    for (uint i = 0; i < nodes.count; i++) {
-        const Label *label = &model->labels[nodes.first + i];
+    return basket_pure_quote(curves, asset, model->assets[asset].nodes.first + quote, spot);
+}
 
-        quotes[i].volatility = inputs[nodes.first + i];
-        quotes[i].k = log(label->spot / spot) - basket_carry(curves, asset, label->time);
+void quotes_follow_inputs(const Model *model, const Curves *curves, uint asset, Quote *quotes)
+{
+    for (uint i = 0; i < model->assets[asset].nodes.count; i++) {
+        const PureQuote pure = quotes_pure(model, curves, asset, i);
+
+        quotes[i].volatility = pure.volatility;
+        quotes[i].k = pure.k;
     }
 }
 
-/* A rise in ln(spot) lowers every moneyness by as much, and vega raises every quote. */
-static void find_tangents(const Setup *setup, const Asset *shape, const LeastSquares *problem,
+double quotes_fitted(const Model *model, const Curves *curves, uint asset, const Quote *quotes, uint quote)
+{
+    const double miss = quotes[quote].fitted - quotes[quote].volatility;
+
+    if (model->assets[asset].cash.count == 0)
+        return quotes[quote].fitted;
+    return model->inputs[model->assets[asset].nodes.first + quote] +
+           miss / quotes_pure(model, curves, asset, quote).by_quote;
+}
+
+/* A rise in the logarithm of the pure spot lowers every moneyness by as much, and vega raises every quote. */
+static void find_tangents(const Model *model, const Curves *curves, uint asset, const LeastSquares *problem,
                           double *tangents)
 {
-    g_autofree double *ones = g_new(double, shape->nodes.count);
-    double *by_spot = &tangents[TANGENT_DELTA * shape->coefficients.count];
+    const Asset *shape = &model->assets[asset];
+    const double moves = model->setup->sticky_moneyness ? 0 : 1;
+    g_autofree double *by_quote = g_new(double, shape->nodes.count);
+    g_autofree double *by_forward = g_new(double, shape->nodes.count);
+    g_autofree double *moneyness = g_new(double, shape->nodes.count);
 
-    for (uint i = 0; i < shape->nodes.count; i++)
-        ones[i] = 1;
-    least_squares_push(problem, ones, NULL, &tangents[TANGENT_VEGA * shape->coefficients.count]);
-    least_squares_push(problem, NULL, ones, by_spot);
-    for (uint i = 0; i < shape->coefficients.count; i++)
-        by_spot[i] = setup->sticky_moneyness ? 0 : -by_spot[i];
+    for (uint i = 0; i < shape->nodes.count; i++) {
+        const PureQuote pure = quotes_pure(model, curves, asset, i);
+
+        by_quote[i] = pure.by_quote;
+        by_forward[i] = moves * pure.by_forward;
+        moneyness[i] = -moves;
+    }
+    least_squares_push(problem, by_quote, NULL, &tangents[TANGENT_VEGA * shape->coefficients.count]);
+    least_squares_push(problem, by_forward, moneyness, &tangents[TANGENT_DELTA * shape->coefficients.count]);
 }
 
 typedef struct ArrayName {
@@ -44,8 +63,9 @@ static ArrayName name_of(const char *noun, uint asset)
     return name;
 }
 
-void quotes_keep_fit(Arrays *plan, uint asset, const Fit *fit)
+void quotes_keep_fit(Arrays *plan, const Curves *curves, uint asset, const Fit *fit)
 {
+    const Model model = basket_model(plan);
     Setup *setup = ARRAYS_GET(plan, "setup", Setup);
     Asset *shape = &ARRAYS_GET(plan, "assets", Asset)[asset];
     const uint size = fit->coefficients->len;
@@ -57,7 +77,7 @@ void quotes_keep_fit(Arrays *plan, uint asset, const Fit *fit)
     ARRAYS_COPY(plan, name_of("slices", asset).text, (Slice *)fit->slices->data, fit->slices->len);
     ARRAYS_COPY(plan, name_of("coefficients", asset).text, (double *)fit->coefficients->data, size);
     ARRAYS_ADD(plan, name_of("corrections", asset).text, double, size);
-    find_tangents(setup, shape, fit->problem,
+    find_tangents(&model, curves, asset, fit->problem,
                   ARRAYS_ADD(plan, name_of("tangents", asset).text, double, TANGENTS *size));
 }
 
@@ -79,14 +99,15 @@ KeptFit quotes_kept_fit(const Model *model, uint asset)
 static bool have_moved(const Quote *quotes, const Quote *before, uint count)
 {
     for (uint i = 0; i < count; i++) {
-        if (quotes[i].volatility != before[i].volatility || fabs(quotes[i].k - before[i].k) > 1e-14)
+        if (fabs(quotes[i].volatility - before[i].volatility) > 1e-14 ||
+            fabs(quotes[i].k - before[i].k) > 1e-14)
             return true;
     }
     return false;
 }
 
-void quotes_refit(const Model *model, const double *inputs, const Curves *curves, uint asset,
-                  double *coefficients, double *tangents)
+void quotes_refit(const Model *model, const Curves *curves, uint asset, double *coefficients,
+                  double *tangents)
 {
     const Asset *shape = &model->assets[asset];
     const KeptFit kept = quotes_kept_fit(model, asset);
@@ -94,13 +115,29 @@ void quotes_refit(const Model *model, const double *inputs, const Curves *curves
 
     memcpy(coefficients, kept.coefficients, sizeof *coefficients * shape->coefficients.count);
     memcpy(tangents, kept.tangents, sizeof *tangents * TANGENTS * shape->coefficients.count);
-    quotes_follow_inputs(model, inputs, curves, asset, quotes);
+    quotes_follow_inputs(model, curves, asset, quotes);
     if (!have_moved(quotes, kept.quotes, shape->nodes.count))
         return;
 
     g_autoptr(LeastSquares) problem = least_squares_new(kept.spline, quotes, shape->nodes.count);
     least_squares_solve(problem, shape->penalty, coefficients);
-    find_tangents(model->setup, shape, problem, tangents);
+    find_tangents(model, curves, asset, problem, tangents);
+}
+
+/* On entry the quote's place in the gradient holds the adjoint of its pure volatility. */
+static void pull_quote(const Curves *curves, uint asset, uint input, const PureQuote *pure, double by_k,
+                       double *gradient)
+{
+    const double time = curves->labels[input].time;
+    const double by_volatility = gradient[input];
+    const double by_forward = by_volatility * pure->by_forward - by_k;
+
+    gradient[input] = by_volatility * pure->by_quote;
+    basket_pull_carry(curves, asset, time, by_forward, gradient);
+    basket_pull_escrow(curves, asset, 0,
+                       -by_forward / (curves->inputs[asset] - basket_escrow(curves, asset, 0)), gradient);
+    basket_pull_escrow(curves, asset, time, by_volatility * pure->by_escrow + by_k * pure->k_by_escrow,
+                       gradient);
 }
 
 void quotes_pull_back(const Model *model, uint asset, double *const *gradients, size_t count)
@@ -112,7 +149,10 @@ void quotes_pull_back(const Model *model, uint asset, double *const *gradients, 
     g_autoptr(LeastSquares) problem = least_squares_new(kept.spline, kept.quotes, nodes.count);
     g_autofree double *optimum = g_memdup2(kept.coefficients, shape->coefficients.count * sizeof *optimum);
     g_autofree double *by_moneyness = g_new(double, nodes.count);
+    g_autofree PureQuote *pure = g_new(PureQuote, nodes.count);
 
+    for (uint i = 0; i < nodes.count; i++)
+        pure[i] = quotes_pure(model, &curves, asset, i);
     least_squares_solve(problem, shape->penalty, optimum);
     for (size_t k = 0; k < count; k++) {
         double *gradient = gradients[k];
@@ -120,7 +160,6 @@ void quotes_pull_back(const Model *model, uint asset, double *const *gradients, 
         least_squares_pull(problem, gradient + model->setup->inputs + shape->coefficients.first,
                            gradient + nodes.first, by_moneyness);
         for (uint i = 0; i < nodes.count; i++)
-            basket_pull_carry(&curves, asset, model->labels[nodes.first + i].time, -by_moneyness[i],
-                              gradient);
+            pull_quote(&curves, asset, nodes.first + i, &pure[i], by_moneyness[i], gradient);
     }
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "jobs/basket/fit/fit.h"
-#include "jobs/basket/volatility/curves.h"
+#include "jobs/basket/volatility/dividends.h"
 
 /* Points into the plan. */
 typedef struct KeptFit {
@@ -16,17 +16,22 @@ typedef struct KeptFit {
     double *corrections;    /* what is added to the coefficients to offset the bias of the job's steps */
 } KeptFit;
 
-/* Sets the volatility and moneyness of each of the asset's quotes. */
-void quotes_follow_inputs(const Model *model, const double *inputs, const Curves *curves, uint asset,
-                          Quote *quotes);
+/* One of the asset's quotes as it is fitted. */
+PureQuote quotes_pure(const Model *model, const Curves *curves, uint asset, uint quote);
+
+/* Sets the volatility and moneyness of each of them. */
+void quotes_follow_inputs(const Model *model, const Curves *curves, uint asset, Quote *quotes);
+
+/* A fitted volatility in the terms that it was quoted in. */
+double quotes_fitted(const Model *model, const Curves *curves, uint asset, const Quote *quotes, uint quote);
 
 /* Adds the fit to the plan, with no corrections yet. */
-void quotes_keep_fit(Arrays *plan, uint asset, const Fit *fit);
+void quotes_keep_fit(Arrays *plan, const Curves *curves, uint asset, const Fit *fit);
 KeptFit quotes_kept_fit(const Model *model, uint asset);
 
 /* Writes the coefficients that fit the quotes under some inputs, and their tangents. */
-void quotes_refit(const Model *model, const double *inputs, const Curves *curves, uint asset,
-                  double *coefficients, double *tangents);
+void quotes_refit(const Model *model, const Curves *curves, uint asset, double *coefficients,
+                  double *tangents);
 
 /* Takes gradients by an asset's coefficients on to its quotes and curves. The
  * spot's share is left out, since the tangents have given it already. */

@@ -1,7 +1,5 @@
 #include "jobs/lib/market/curve_table.h"
 
-#include <math.h>
-
 #include "jobs/lib/market/tenor.h"
 
 enum {
@@ -21,13 +19,13 @@ static void insert_node(Table *table, GArray *nodes, CurveNode node)
         g_array_insert_val(nodes, place, node);
 }
 
-GArray *curve_read(Spec *spec, const json_t *value, const char *pointer, double min_rate, double max_rate,
-                   Error *err)
+GArray *curve_read_within(Spec *spec, const json_t *value, const char *pointer, RateLimits limits, Error *err)
 {
-    return curve_read_within(spec, value, pointer, (RateLimits){min_rate, max_rate, INFINITY}, err);
+    return curve_read_dated(spec, value, pointer, limits, NO_DAY, err);
 }
 
-GArray *curve_read_within(Spec *spec, const json_t *value, const char *pointer, RateLimits limits, Error *err)
+GArray *curve_read_dated(Spec *spec, const json_t *value, const char *pointer, RateLimits limits,
+                         guint32 today, Error *err)
 {
     static const TableColumn columns[] = {{.name = "time", .required = true},
                                           {.name = "rate", .required = true}};
@@ -48,7 +46,8 @@ GArray *curve_read_within(Spec *spec, const json_t *value, const char *pointer, 
         return NULL;
     while (table_next(table)) {
         table_rate(table, RATE, limits, &node.rate);
-        if (table_time(table, TIME, MAX_YEARS, &node.time))
+        if (today == NO_DAY ? table_time(table, TIME, MAX_YEARS, &node.time)
+                            : table_dated_time(table, TIME, today, 0, MAX_YEARS, &node.time))
             insert_node(table, nodes, node);
     }
     if (nodes->len > 0 && g_array_index(nodes, CurveNode, 0).time == 0 &&

@@ -22,6 +22,7 @@ typedef struct Precedent {
 typedef struct BoundColumn {
     size_t cell; /* its place in a row, or NO_CELL */
     char *header;
+    const char *item; /* stands for the cell, or is NULL */
     bool required;
     bool used;
     bool is_text;      /* has been read as text */

@@ -16,7 +16,14 @@ static const char *cell_of(const CellRow *row, const BoundColumn *column)
 
 const char *table_peek(const Table *table, size_t column)
 {
-    return cell_of(table->row, &table->columns[column]);
+    const BoundColumn *bound = &table->columns[column];
+
+    return bound->item ? bound->item : cell_of(table->row, bound);
+}
+
+void table_focus(Table *table, size_t column, const char *item)
+{
+    table->columns[column].item = item;
 }
 
 bool table_blank(const Table *table, size_t column)
