@@ -219,16 +219,23 @@ class BasketAsset(TypedDict, total=False):
     `absolute`."""
     dividend: float | Table
     """The continuous dividend yield, or a curve of them like `rate`. Default: 0."""
+    cash_dividends: Table
+    """Up to 1,000 rows of `time` and `amount`. The spot falls by each, before any fixing at that time.
+    Those up to today are ignored. None by default."""
 
 
 class BasketInstrumentBarrier(TypedDict, total=False):
-    """A knock-out or knock-in, watched on given dates. None by default."""
+    """A knock-out or knock-in. None by default."""
     type: Required[Literal['up_out', 'down_out', 'up_in', 'down_in']]
     """Which way the underlying must cross, and what that does."""
     level: Required[float]
     """In the underlying's units."""
-    dates: Required[int | Sequence[float] | NDArray[Any]]
-    """When it is watched: a count or increasing times, as for `fixings`."""
+    dates: Required[int | Sequence[float | str] | NDArray[Any] | pd.DataFrame | str]
+    """When it is watched: a count or increasing times, as for `fixings`; `daily`, on each weekday, or
+    252 times a year without a `valuation_date`; or `continuous`, on one asset."""
+    rebate: float
+    """Paid when a knock-out is hit, or at the maturity if a knock-in never was. Not owed with `hit`. 0
+    by default."""
     smoothing: float
     """The width of a ramp at the level, as an overhedge. By default, or with 0, the level is sharp."""
     hit: bool
@@ -239,27 +246,49 @@ class BasketInstrumentBarrier(TypedDict, total=False):
 class BasketInstrument(TypedDict, total=False):
     name: str
     """By default `instrument_0`, `instrument_1`, ..."""
-    payoff: Literal['call', 'put', 'digital_call', 'digital_put']
-    """What is paid on the mean of the fixings. A digital pays 1. Default: 'call'."""
+    payoff: Literal['call', 'put', 'digital_call', 'digital_put', 'script']
+    """What is paid on the mean of the fixings. A digital pays 1, and a script what its `source` says.
+    Default: 'call'."""
     underlying: Literal['basket', 'best_of', 'worst_of']
     """The sum of weight times spot, or the largest or smallest of those among the assets whose weight
     is not 0. Default: 'basket'."""
-    weights: Sequence[float] | NDArray[Any]
+    asset: str
+    """The name of the one underlying asset, in place of `weights`. None by default."""
+    weights: Sequence[float] | NDArray[Any] | str
     """One for each asset, of any sign, not all 0. By default 1/n each for a basket, and otherwise 1."""
-    strike: Required[float]
-    """In the underlying's units, of any sign."""
-    maturity: Required[float]
-    """When it pays, in years."""
-    fixings: int | Sequence[float] | NDArray[Any]
-    """The times whose underlyings are averaged: a count, spread evenly up to the maturity, or
-    increasing times. None only with `past_fixings`. Default: 1."""
-    past_fixings: Sequence[float] | NDArray[Any]
+    strike: float
+    """In the underlying's units, of any sign. Required, except for a script."""
+    maturity: float | str
+    """When it pays: years, a tenor such as `6M`, or a date. Required, except for a script that lists
+    its dates."""
+    fixings: int | Sequence[float | str] | NDArray[Any] | pd.DataFrame | str
+    """The times whose underlyings are averaged: a count, spread evenly up to the maturity, increasing
+    times, or `daily`. None only with `past_fixings`. Default: 1."""
+    past_fixings: Sequence[float] | NDArray[Any] | str
     """Values of the underlying that are already fixed, and count in the mean. None by default."""
     smoothing: float
     """For a digital, the width of a ramp that replaces its jump, as an overhedge. By default, or with
     0, the jump is sharp."""
     barrier: BasketInstrumentBarrier
-    """A knock-out or knock-in, watched on given dates. None by default."""
+    """A knock-out or knock-in. None by default."""
+    barrier_type: Any
+    """`barrier.type`, as a table's column."""
+    barrier_level: Any
+    """`barrier.level`, as a table's column."""
+    barrier_dates: Any
+    """`barrier.dates`, as a table's column."""
+    barrier_rebate: Any
+    """`barrier.rebate`, as a table's column."""
+    barrier_smoothing: Any
+    """`barrier.smoothing`, as a table's column."""
+    barrier_hit: Any
+    """`barrier.hit`, as a table's column."""
+    source: str | File
+    """A script's text, or a file that holds it. Required for a script."""
+    inputs: Mapping[str, Any]
+    """What a script's `input(:name, Type)` reads, by name. None by default."""
+    dates: int | Sequence[float | str] | NDArray[Any] | pd.DataFrame | str
+    """The dates of a script's path, as for `fixings`. Required for a script."""
     quantity: float
     """How many the book holds; negative if sold. Default: 1."""
     target: float
@@ -271,8 +300,10 @@ class BasketInstrument(TypedDict, total=False):
 class BasketParams(TypedDict, total=False):
     """Monte Carlo prices of options on correlated assets under local volatility, with every first-order
     Greek from one adjoint sweep."""
-    assets: Required[Sequence[BasketAsset] | pd.DataFrame]
-    """What the instruments are written on."""
+    valuation_date: str
+    """Today, as YYYY-MM-DD. With it any time may be a date, at 365 days a year. None by default."""
+    assets: Required[Sequence[BasketAsset] | pd.DataFrame | File]
+    """What the instruments are written on: a list, or a CSV or .xlsx file with a row for each."""
     rate: float | Table
     """The continuously compounded interest rate, or a zero curve with the columns `time` and `rate`.
     Default: 0."""
@@ -288,8 +319,12 @@ class BasketParams(TypedDict, total=False):
     sticky: Literal['strike', 'moneyness']
     """What a spot's move leaves fixed, for delta and gamma: each surface's strikes, or their ratios to
     the spot. Default: 'strike'."""
-    instruments: Required[Sequence[BasketInstrument] | pd.DataFrame]
-    """The book. It may have 200,000 distinct dates."""
+    instruments: Required[Sequence[BasketInstrument] | pd.DataFrame | File]
+    """The book: a list, or a CSV or .xlsx file with a row for each. It may have 200,000 distinct
+    dates."""
+    ignore_columns: Sequence[str] | NDArray[Any] | bool
+    """The columns of those two files that are not terms, or true for all that are not read. Any other
+    that looks like one is refused. None by default."""
     steps_per_year: float
     """The least number of time steps a year; 0 steps straight from date to date. By default they are as
     short as the surfaces need, where they need them. A job has at most 10,000 steps, and one more for
@@ -319,7 +354,7 @@ class BasketParams(TypedDict, total=False):
     gamma_size: float
     """The share of a spot by which gamma moves it each way. By default it follows the standard
     deviation to the nearest date, up to 0.01."""
-    bump: Sequence[Literal['spot', 'rate', 'dividend', 'correlation', 'strike', 'barrier', 'weight', 'volatility']] | NDArray[Any] | Literal['all']
+    bump: Sequence[Literal['spot', 'rate', 'dividend', 'correlation', 'strike', 'barrier', 'weight', 'volatility', 'cash_dividend', 'script']] | NDArray[Any] | Literal['all']
     """The kinds of input whose Greeks are checked by central differences, at two more passes for each
     input. Default: []."""
     bump_size: float
