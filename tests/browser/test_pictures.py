@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from support.samples import herd_job, town_job
+from support.samples import herd_job, program_job, town_job
 
 
 def is_reddish(pixels):
@@ -44,6 +44,13 @@ def test_a_world_keeps_its_proportions_and_plays(dashboard, client):
         "sheep": [9, 8, 7],
         "wolf": [1, 2, 3],
     }
+
+
+def test_a_curve_of_x_and_y_is_no_world(dashboard, client):
+    job = client.submit(program_job("record(:fit, x: [1, 2, 3], y: [1, 4, 9])"))
+    dashboard.open(f"jobs/{job.id}")
+
+    assert dashboard.points("Fit") == [{"x": x, "y": x * x} for x in (1, 2, 3)]
 
 
 def test_a_map_in_degrees_is_as_wide_as_the_ground(dashboard, client):

@@ -44,13 +44,17 @@ export function pictureOf(plot) {
   return pictures.get(plot);
 }
 
+const around = (value) => ({ low: value - (Math.abs(value) || 1), high: value + (Math.abs(value) || 1) });
+
 /**
  * A canvas for the box between two {low, high}, with y upwards: {width, height, pixelOf(x, y)}.
  * A unit of x is `stretch` times as long as one of y.
  */
 export function frameFor(across, up, stretch = 1) {
   const [width, height] = [(across.high - across.low) * stretch, up.high - up.low];
-  const scale = SIDE_PIXELS / (Math.max(width, height) || 1);
+  if (width === 0 && height === 0) return frameFor(around(across.low), around(up.low));
+
+  const scale = SIDE_PIXELS / Math.max(width, height);
 
   return {
     width: Math.round(width * scale) + 2 * MARGIN_PIXELS,

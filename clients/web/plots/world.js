@@ -4,6 +4,8 @@ import { counted, formatNumber, humanize } from "../core/format.js";
 import { color } from "../core/theme.js";
 import { MOST_KINDS, cssColor, kindPalette, plainPalette, rampPalette } from "./palettes.js";
 import { cellPixels, frameFor, pictureOf } from "./picture.js";
+import { isRising } from "./scatter.js";
+import { MOST_POINTS } from "./series.js";
 
 const MOST_SIDE = 4096;
 const MOST_PROPORTION = 20;
@@ -15,7 +17,12 @@ async function placeColumns({ chart, series }) {
   return chart.places.find((pair) => pair.every((name) => numeric.includes(name)));
 }
 
-export const isWorld = async (subject) => subject.series.rows > 1 && Boolean(await placeColumns(subject));
+/** Where x rises from the first row to the last, y is a curve over it, which wants axes. */
+export async function isWorld(subject) {
+  const { series } = subject;
+  const [x] = (series.rows > 1 && (await placeColumns(subject))) || [];
+  return Boolean(x) && !isRising((await series.read([x], null, { points: MOST_POINTS }))[x]);
+}
 
 /** The column of moments and its values. One row a moment is a path, which is drawn whole. */
 async function momentsOf({ chart, series }) {
@@ -64,7 +71,7 @@ async function chooseColor(plot, { chart, series }, taken, isGrid) {
 }
 
 /** Gives a function, since colours follow the theme. It is of the whole series, so that moments compare. */
-async function paletteFor({ chart, series }, column, isGrid) {
+async function paletteFor({ chart, series }, column, isShade) {
   if (column === NO_COLUMN) return plainPalette;
 
   if ((await series.numericColumns()).includes(column)) {
@@ -73,7 +80,7 @@ async function paletteFor({ chart, series }, column, isGrid) {
       chart.color.includes(column) &&
       range.high - range.low < MOST_KINDS &&
       (await series.firstRows())[column].every(Number.isInteger);
-    if (!isCode) return () => rampPalette(humanize(column), range, { isShade: isGrid });
+    if (!isCode) return () => rampPalette(humanize(column), range, { isShade });
   }
   const values = (await series.distinct(column)).toSorted();
   return () => kindPalette(values);
@@ -170,7 +177,9 @@ export async function drawWorld(plot, subject) {
 
   const column = await chooseColor(plot, subject, [x, y, moments?.frame], isGrid);
   const values = column === NO_COLUMN ? null : (await read([column]))[column];
-  const palette = await paletteFor(subject, column, isGrid);
+  // The palest shade could not be told from an empty cell.
+  const isFull = isGrid && world.xs.length >= lattices[0].size * lattices[1].size;
+  const palette = await paletteFor(subject, column, isFull);
   const show = (design) => pictureOf(plot).show(`${humanize(series.name)} by ${x} and ${y}`, design);
   const note = isGrid ? showGrid(show, world, lattices, values, palette) : showDots(show, world, values, palette);
 

@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 
 from ..figures import humanize, value_at
-from .charts import label_axes
+from .charts import MOST_POINTS, is_rising, label_axes
 from .subject import Subject, brief
 
 MOST_TICKS = 8
@@ -54,7 +54,9 @@ def place_columns(subject: Subject) -> list[str]:
 
 
 def is_world(subject: Subject) -> bool:
-    return subject.series.rows > 1 and bool(place_columns(subject))
+    """Where x rises from the first row to the last, y is a curve over it."""
+    across = place_columns(subject)[:1] if subject.series.rows > 1 else []
+    return any(not is_rising(subject.series.read([x], points=MOST_POINTS)[x].astype(float)) for x in across)
 
 
 def read_moment(subject: Subject) -> pd.DataFrame:
@@ -137,7 +139,7 @@ def draw_world(axes: Axes, subject: Subject) -> None:
         not is_number or (column in subject.columns("color") and rows[column].nunique() <= MOST_KINDS)
     )
     values: Reals | None = rows[column].to_numpy(float) if is_number else None
-    colors: dict[str, Any] = {"cmap": "Blues" if is_grid else "viridis"} if is_grid or column else {}
+    colors: dict[str, Any] = {"cmap": "viridis" if column else "Blues"} if is_grid or column else {}
     if is_kind:
         values, colors = code_kinds(axes, rows[column])
 
