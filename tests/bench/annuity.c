@@ -94,7 +94,7 @@ static json_t *with_stresses(const json_t *spec)
 
 BENCH(hedging, "annuity-hedging")
 {
-    const json_t *spec = portfolio(shared_daemon(), 1000, 1000);
+    const json_t *spec = portfolio(shared_daemon(), 500, 1000);
     const char *rates = "{'model': 'hull_white', 'reversion': 0.05, 'volatility': 0.01, 'correlation': -0.2}";
 
     bench_compare("with 20 stresses", with_stresses(spec), spec);

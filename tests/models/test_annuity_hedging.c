@@ -309,7 +309,7 @@ TEST(a_file_of_scenarios_takes_every_shock_but_of_rates_and_volatility)
         changed(changed(zero_coupon_bond(1), "/params/policies/0/account_value", "0.5"), "/params/scenarios",
                 "{'model': 'file', 'periods_per_year': 1, 'tables': {'equity': {'text': '0.1'}}}");
     const json_t *outcome =
-        annuity_run(changed(spec, "/params/stresses", "{'text': 'Name;Funds\\nTotal;-20 %%'}"));
+        annuity_run(changed(spec, "/params/stresses", "{'text': 'Name;Funds\\nFall;-20 %%'}"));
 
     assert_near(number_at(outcome, "/series/stresses/change/0"), 0.2 * 0.55 * exp(-0.03), 1e-14);
     annuity_refused(changed(spec, "/params/stresses", "[{'name': 'a', 'rate': 0.01}]"), "/params/stresses",

@@ -193,6 +193,8 @@ TEST(select_rates_go_by_issue_age_and_policy_year_and_then_by_attained_age)
         with_table(centenarians(""),
                    "Table # ,1\nRow\\Column,1,2\n60,0.1,0.1\n65,0.1,0.1\nTable # ,2\nRow\\Column,1\n100,1"),
         "/params/mortality/table", "issue ages 60 and 65");
+    annuity_refused(with_table(centenarians(""), "Row\\Column,1,2,n/a\n60,0.1,0.1,0.1"),
+                    "/params/mortality/table", "column 4");
 }
 
 TEST(a_scale_by_year_compounds_each_years_own_rate_and_its_last_ones_go_on)

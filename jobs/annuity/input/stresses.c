@@ -106,8 +106,7 @@ static bool read_table(Draft *draft, GArray *shifts, GPtrArray *names)
     const TableLayout layout = {.columns = columns,
                                 .count = FIRST_FUND + headers->len,
                                 .max_rows = MAX_STRESSES,
-                                .may_be_empty = true,
-                                .judges_totals = true}; /* "Total" is a likely name for all shocks at once. */
+                                .may_be_empty = true};
     g_autoptr(Table) table = draft_open(draft, "stresses", layout);
     if (!table)
         return false;

@@ -123,6 +123,18 @@ static void take_columns(Download *download, const CellRow *row)
         part->axes = MAX(part->axes, 2);
 }
 
+/* In a table of two axes, numbers under a damaged header are rates that would be lost. */
+static void take_rates(Download *download, const CellRow *row)
+{
+    for (size_t i = 1; i < row->count; i++) {
+        if (i <= download->columns->len)
+            take_rate(download, download_number(row->cells[0]),
+                      g_array_index(download->columns, double, i - 1), row->cells[i], row->number);
+        else if (present_part(download)->axes > 1 && !isnan(download_number(row->cells[i])))
+            set_fault(download, "has a rate in column %zu, which is not headed by a year", i + 1);
+    }
+}
+
 static void take_row(Download *download, const CellRow *row)
 {
     const char *label = row->cells[0];
@@ -135,9 +147,7 @@ static void take_row(Download *download, const CellRow *row)
     } else if (strcmp(label, "Table Description:") == 0) {
         take_description(download, value);
     } else if (download->columns->len > 0) {
-        for (size_t i = 1; i < row->count && i <= download->columns->len; i++)
-            take_rate(download, download_number(label), g_array_index(download->columns, double, i - 1),
-                      row->cells[i], row->number);
+        take_rates(download, row);
     } else if (strcmp(label, "Row\\Column") == 0) {
         take_columns(download, row);
     } else if (g_str_has_suffix(label, "->id:")) {
