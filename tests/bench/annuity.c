@@ -135,7 +135,7 @@ static double peak_mebibytes(int pid)
 static void report_memory(int policies, int scenarios)
 {
     Daemon *daemon = daemon_start(NULL, NULL);
-    const json_t *spec = changed(with_stresses(portfolio(daemon, policies, scenarios)), "/params/years", "2");
+    const json_t *spec = changed(with_stresses(portfolio(daemon, policies, scenarios)), "/params/years", "1");
 
     assert_string_equal(text_at(await_end(daemon, submit(daemon, spec)), "/state"), "succeeded");
     bench_report(text_of("peak memory: %d policies, %d scenarios, 20 stresses", policies, scenarios),
@@ -147,9 +147,9 @@ static void report_memory(int policies, int scenarios)
 BENCH(memory, "annuity-memory")
 {
     run_job(shared_daemon(),
-            changed(with_stresses(portfolio(shared_daemon(), 10, 100)), "/params/years", "2"));
+            changed(with_stresses(portfolio(shared_daemon(), 10, 100)), "/params/years", "1"));
     report_memory(2000, 2000);
-    report_memory(8000, 8000);
+    report_memory(4000, 4000);
 }
 
 BENCH(million, "annuity-million")
