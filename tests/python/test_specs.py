@@ -58,6 +58,8 @@ def test_a_frame_is_a_list_of_objects(client):
 
     for frame in (pd.DataFrame(ASSETS), pd.DataFrame(ASSETS).set_index("name")):
         assert client.validate(option_job(**PAIR | {"assets": frame}))["spec"] == wanted
+    sheet = pd.DataFrame({"Spot": [100], "Volatility": ["20%"]})
+    assert client.validate(option_job(assets=sheet))["tables"][0]["rows"] == 1
     with pytest.raises(throng.SpecError) as refused:
         client.validate(option_job(assets=pd.DataFrame({"spot": [-1], "volatility": 0.2})))
     assert refused.value.pointer == "/params/assets/0/spot"
@@ -113,7 +115,9 @@ def test_the_templates_are_read_whole(client):
         return {field: template(kinds[kind], under + field) for field in fields}
 
     def asset(name, field):
-        return {"name": name, "spot": 100} | tables("basket", field, "dividend", under="assets[].")
+        return {"name": name, "spot": 100} | tables(
+            "basket", field, "dividend", "cash_dividends", under="assets[]."
+        )
 
     portfolio = tables(
         "annuity", "policies", "plans", "cohorts", "withdrawal_rates", "lapse_rates", "rate", "funds"
@@ -125,6 +129,7 @@ def test_the_templates_are_read_whole(client):
         {"kind": "annuity", "params": portfolio | tables("annuity", "fund_map", "stresses")},
         {"kind": "annuity", "params": POLICY | {"years": 1, "mortality": deaths | {"improvement_years": 0}}},
         option_job(assets=assets, **tables("basket", "rate", "correlation")),
+        option_job(**tables("basket", "assets", "instruments", "correlation")),
     ]
     for spec in specs:
         reports = client.validate(spec)["tables"]

@@ -98,7 +98,10 @@ def nested(cells: Mapping[str, Any], pointer: str) -> dict[str, Any]:
 def reshape_frame(
     frame: pd.DataFrame, spec: Mapping[str, Any], pointer: str, kinds: Mapping[str, Schema]
 ) -> list[Any] | None:
-    """Its rows, for a field that takes a list and no file. None for any other field."""
+    """Its rows, where they are the items of the list that the field takes. None if it is to be a file.
+
+    A frame with a spreadsheet's own headers is left to the daemon's reader of tables.
+    """
     job = spec.get("job", spec)
     kind = kinds.get(str(job.get("kind"))) if isinstance(job, Mapping) else None
     if kind is None:
@@ -108,10 +111,13 @@ def reshape_frame(
     schemas = [root]
     for key in keys_in_job(pointer)[1:]:
         schemas = members(schemas, key, root)
-    if any(schema.get("x-file") for schema in schemas):
+    items = members(schemas, "0", root)
+    fields = {name for item in items for name in item.get("properties", {})}
+    has_only_fields = all(str(column).partition(".")[0] in fields for column in frame.columns)
+    if any(schema.get("x-file") for schema in schemas) and not (fields and has_only_fields):
         return None
 
-    item_types = [item.get("type") for item in members(schemas, "0", root)]
+    item_types = [item.get("type") for item in items]
     if "object" in item_types:
         return as_objects(frame, pointer)
     return list(frame.to_numpy()) if "array" in item_types else None
