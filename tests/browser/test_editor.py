@@ -179,3 +179,15 @@ def test_a_tables_template_is_downloaded_attached_and_valid(dashboard):
     field.locator("input[type=file]").set_input_files(arrival.value.path())
     dashboard.press("Check")
     expect(page.locator(".action-bar")).to_contain_text("The spec is valid")
+
+
+def test_a_list_may_be_given_as_a_table(dashboard, client):
+    page = dashboard.open(f"edit?from={client.submit(option_job()).id}")
+    field = dashboard.field("/params/instruments")
+    field.get_by_role("button", name="Give a table instead").click()
+
+    expect(field).to_contain_text("Columns: name, payoff")
+    field.get_by_role("textbox").fill("strike,maturity\n90,1\n110,1")
+    dashboard.press("Submit")
+    assert len(client.job(dashboard.shown_id()).result().series("instruments")) == 2
+    page.close()

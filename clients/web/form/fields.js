@@ -13,6 +13,12 @@ const LONG_VALUE = 32;
 
 const takesFile = (schema, root) => alternatives(schema, root).some((option) => option["x-file"]);
 
+/** What an item is, if the schema takes a list of objects with fields of their own. */
+function itemSchemaOf(schema, root) {
+  const items = alternatives(schema, root).flatMap((option) => (option.items ? resolve(option.items, root) : []));
+  return items.find((item) => item.properties);
+}
+
 function hint(schema, id) {
   const range = rangeOf(schema);
   return h("p.hint", { id }, described(schema.description), range && h("span.range", capitalized(range)));
@@ -75,7 +81,7 @@ function objectGroup(slot, schema, title, isRequired) {
 }
 
 function listGroup(slot, schema, title, isRequired) {
-  const itemSchema = resolve(schema.items, slot.form.root);
+  const itemSchema = itemSchemaOf(schema, slot.form.root);
   const items = () => (Array.isArray(slot.get()) ? slot.get() : []);
 
   function item(index, changed) {
@@ -94,10 +100,32 @@ function listGroup(slot, schema, title, isRequired) {
     );
   }
 
-  return group(slot, schema, title, isRequired || items().length > 0, (changed) => [
+  const asList = (changed) => [
     items().map((_, index) => item(index, changed)),
     button(`Add to ${title.toLowerCase()}`, () => changed([...items(), {}]), { style: "small", icon: "add" }),
-  ]);
+  ];
+  const content = takesFile(schema, slot.form.root) ? listOrTable(slot, schema, title, asList) : asList;
+
+  return group(slot, schema, title, isRequired || hasContent(slot.get()), content);
+}
+
+/** The content of a list that may be given as a table instead. */
+function listOrTable(slot, schema, title, asList) {
+  let isTable = isObject(slot.get());
+
+  return (changed) => {
+    const id = newId();
+    const switchOver = () => {
+      isTable = !isTable;
+      changed(isObject(slot.get()) ? undefined : slot.get());
+    };
+    const asTable = () => [h("label.unseen", { for: id }, title), fileControl(slot, schema, id), tableGuide(slot)];
+
+    return [
+      isTable ? asTable() : asList(changed),
+      button(isTable ? "List them instead" : "Give a table instead", switchOver, { style: "small" }),
+    ];
+  };
 }
 
 /** An object whose names are the user's own. */
@@ -132,9 +160,10 @@ function mapGroup(slot, schema, title) {
 
 /** The function that draws the schema as a group, or null for a single field. */
 function groupOf(schema, root) {
+  if (itemSchemaOf(schema, root)) return listGroup;
   if (takesFile(schema, root)) return null;
   if (schema.type === "object") return schema.properties ? objectGroup : mapGroup;
-  return schema.items && resolve(schema.items, root).properties ? listGroup : null;
+  return null;
 }
 
 /** Required groups, then single fields, then the other groups. */
