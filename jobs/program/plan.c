@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "jobs/lib/compiler/compile/compile.h"
+#include "jobs/program/edges.h"
 
 enum {
     DEFAULT_MAX_TURNS = 10000000
@@ -23,13 +24,41 @@ ProgramSettings program_settings(const Spec *spec)
     };
 }
 
-/* A pmap that is fused into a pmean would be differentiated, and `fuse` must not change what a job gives. */
-Code *program_compile(const char *source, const ProgramSettings *settings, const json_t *gradient, Error *err)
-{
-    const CompileOptions options = {
-        .single = settings->single, .fuse_maps = settings->fuse && !gradient, .gradient = gradient};
+typedef struct Networks {
+    Spec *spec;
+    Arrays *plan;
+    Error fault;
+} Networks;
 
-    return compile(source, options, err);
+static TypeKind network_ids(const char *name, Place place, void *context)
+{
+    Networks *networks = context;
+
+    if (networks->fault.code ||
+        (networks->spec && !edges_read(networks->spec, name, place, networks->plan, &networks->fault)))
+        return TYPE_NEVER;
+    return edges_id_kind(networks->plan, name);
+}
+
+/* A pmap that is fused into a pmean would be differentiated, and `fuse` must not change what a job gives. */
+Code *program_compile(const char *source, const ProgramSettings *settings, const json_t *gradient, Spec *spec,
+                      Arrays *plan, Error *err)
+{
+    Networks networks = {.spec = spec, .plan = plan};
+    const CompileOptions options = {.single = settings->single,
+                                    .fuse_maps = settings->fuse && !gradient,
+                                    .gradient = gradient,
+                                    .network_ids = network_ids,
+                                    .context = &networks};
+    g_autoptr(Code) code = compile(source, options, err);
+
+    if (!networks.fault.code)
+        return g_steal_pointer(&code);
+
+    /* Without the type of its ids, the source may seem to have faults that it has not. */
+    error_clear(err);
+    error_move(err, &networks.fault);
+    return NULL;
 }
 
 void plan_write(Arrays *plan, const char *source, const ProgramSettings *settings, const json_t *data,

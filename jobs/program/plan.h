@@ -16,9 +16,10 @@ typedef struct ProgramSettings {
 /* From a spec's seed, precision and `optimize`. */
 ProgramSettings program_settings(const Spec *spec);
 
-/* Compiles as `run` will, so that a fault is found at submission. `gradient` is params.gradient, or NULL. */
-Code *program_compile(const char *source, const ProgramSettings *settings, const json_t *gradient,
-                      Error *err);
+/* Compiles as `run` will, so that a fault is found at submission. `gradient` is params.gradient, or NULL.
+ * With a spec, reads the networks that the source names into the plan; without, finds them there. */
+Code *program_compile(const char *source, const ProgramSettings *settings, const json_t *gradient, Spec *spec,
+                      Arrays *plan, Error *err);
 
 /* `data` is {"inputs": {...}} and perhaps "gradient". Call it once the tables' symbols are numbered. */
 void plan_write(Arrays *plan, const char *source, const ProgramSettings *settings, const json_t *data,

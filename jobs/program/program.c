@@ -13,7 +13,7 @@ static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
     settings.emit.gradient = gradient != NULL;
 
     g_autofree char *source = source_read(spec, json_object_get(spec->params, "source"), err);
-    g_autoptr(Code) code = source ? program_compile(source, &settings, gradient, err) : NULL;
+    g_autoptr(Code) code = source ? program_compile(source, &settings, gradient, spec, plan, err) : NULL;
     g_autoptr(Kernels) kernels = code ? emit_kernels(code, settings.emit, err) : NULL;
     if (!kernels)
         return false;

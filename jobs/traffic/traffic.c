@@ -124,7 +124,7 @@ static bool prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
         !nodes_read(spec, network, plan, err))
         return false;
 
-    g_autoptr(Code) code = program_compile(source, &settings, NULL, err);
+    g_autoptr(Code) code = program_compile(source, &settings, NULL, spec, plan, err);
     if (!code)
         return false;
 

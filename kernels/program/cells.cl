@@ -42,6 +42,18 @@ INLINE bool any_in(longs lanes, longs flags)
     return any_of((lanes != 0) & (flags != 0));
 }
 
+INLINE long least_of(longs values, longs live)
+{
+    long lanes[LANES];
+    long least = LONG_MAX;
+
+    store_lanes(live ? values : LONG_MAX, lanes);
+#pragma unroll
+    for (int lane = 0; lane < LANES; lane++)
+        least = lanes[lane] < least ? lanes[lane] : least;
+    return least;
+}
+
 INLINE longs spread_flag(long flag)
 {
     return (longs)flag != 0;

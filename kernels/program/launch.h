@@ -23,13 +23,14 @@ typedef struct SectionLaunch {
     long section;
     long serial; /* of this run, among those of all sections, from 1 */
     Source source;
+    long elements; /* in all. The values that a section gives besides lie this far apart */
     long first;
     long count;
-    long
-        order; /* when the source is sorted by class, the address of its positions (-1 for padding); else 0 */
+    long order;     /* when the source is sorted, the address of its positions (-1 for padding); else 0 */
     long results;   /* where the value of position 0 goes, were it in this launch */
     long arguments; /* the captured values, then two addresses for each field: its column and its snapshot */
     long directory; /* each array's span, by handle */
+    long births;    /* for each `new`, an object for each element */
     long seed;
     long pass; /* of tick 0 */
     long tick;
@@ -46,7 +47,6 @@ typedef struct SectionLaunch {
     long inputs;
     long batches; /* if over 1, the launch takes the same piece of each batch of the paths, on its own strands
                    */
-    long paths;
 
     /* For its thresholds: the address of their settings, and of their samples of gaps or 0. Of the runs of
      * neighbouring paths, one in 2 ** gap_spacing is sampled. */
@@ -62,7 +62,10 @@ enum {
 
 enum {
     NO_FAULT = 0,
-    TAPE_FULL = -1
+    TAPE_FULL = -1,
+    NIL_ELEMENT = -2,
+    ELEMENT_TWICE = -3,
+    KEY_TWICE = -4
 };
 
 /* The first fault of a job's kernels. Sections that are queued behind it do nothing. */
@@ -77,6 +80,23 @@ typedef struct SectionFault {
     /* No fault, but read with it: the last pass in which a section that need not draw did. */
     long drawn_pass;
 } SectionFault;
+
+/* Whose fault a fixed kernel reports. */
+typedef struct SectionId {
+    long section;
+    long serial;
+} SectionId;
+
+/* How a space is cut up, along x and along y. */
+typedef struct Cells {
+    double per_unit[2];
+    long count[2];
+    long mask[2];
+    long row_buckets;
+} Cells;
+
+/* 2^64 over the golden ratio. The high half of a key's product with it is the key's hash. */
+#define KEY_MIXER (-0x61C8864680B583EBL)
 
 enum {
     BLOCK = 512 /* the values that reduce_blocks makes one of; a power of two */

@@ -25,9 +25,9 @@ INLINE SectionLaunch own_batch(SectionLaunch launch)
 {
     if (launch.batches > 1) {
         const long batch = (uint)get_global_id(0) / strands_per_batch(launch);
-        const long end = launch.paths * (batch + 1) / launch.batches;
+        const long end = launch.elements * (batch + 1) / launch.batches;
 
-        launch.first += launch.paths * batch / launch.batches;
+        launch.first += launch.elements * batch / launch.batches;
         launch.count = clamp(end - launch.first, 0L, launch.count);
     }
     return launch;
@@ -65,10 +65,12 @@ INLINE longs positions_of(SectionLaunch launch, longs places)
     return places < launch.first + launch.count ? places : -1;
 }
 
-/* The same for peach, whose source may be sorted by class. */
+/* The same for a source that may be sorted, by class or by place. */
 INLINE longs ordered_positions(global const long *heap, SectionLaunch launch, longs places)
 {
-    return launch.order ? load_lanes(heap + launch.order + first_lane(places)) : positions_of(launch, places);
+    if (!launch.order)
+        return positions_of(launch, places);
+    return positions_of(launch, places) >= 0 ? load_lanes(heap + launch.order + first_lane(places)) : -1;
 }
 
 INLINE longs source_items(global const long *heap, long start, bool is_range, longs places, longs live)

@@ -10,7 +10,9 @@ enum {
 
 enum {
     MAX_STAGED_WRITES = 256,
-    MAX_STAGED_BYTES = 1 << 18,
+    MAX_STAGED_BYTES = 64 << 20,
+    LONGEST_CPU_STAGE = 1 << 18,
+    LONGEST_GPU_STAGE = 16 << 20,
     START_POLL_MICROSECONDS = 200
 };
 
@@ -23,6 +25,7 @@ void queue_drain(Device *device)
         device->waits++;
     }
     g_ptr_array_set_size(device->staged, 0);
+    device->staged_bytes = 0;
     launches_account(device);
     device->is_busy = false;
     device->backlog = (Backlog){0};
@@ -47,11 +50,14 @@ void queue_write_padded(Device *device, Buffer *buffer, size_t offset, const voi
     if (device_failed(device))
         return;
 
-    /* Copying a little costs less than waiting for the queue, or than a second command. */
-    if (bytes > 0 && bytes + zeros <= MAX_STAGED_BYTES && device->staged->len < MAX_STAGED_WRITES) {
+    /* Copying a little costs less than waiting for the queue, or than a second command. A GPU would stand
+     * idle after the wait, so there it is worth copying more. */
+    if (bytes > 0 && bytes + zeros <= device_size(device, LONGEST_CPU_STAGE, LONGEST_GPU_STAGE) &&
+        device->staged->len < MAX_STAGED_WRITES && device->staged_bytes < MAX_STAGED_BYTES) {
         void *copy = memcpy(g_malloc0(bytes + zeros), data, bytes);
 
         g_ptr_array_add(device->staged, copy);
+        device->staged_bytes += bytes + zeros;
         enqueue_write(device, buffer, offset, copy, bytes + zeros);
     } else {
         if (bytes > 0) {

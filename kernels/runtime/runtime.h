@@ -59,7 +59,8 @@ struct Device {
     cl_command_queue queue;
     GPtrArray *programs;
     GPtrArray *buffers;
-    GPtrArray *staged;      /* copies of small writes that may still be on the queue */
+    GPtrArray *staged; /* copies of small writes that may still be on the queue */
+    size_t staged_bytes;
     GArray *launches;       /* those not yet timed */
     GHashTable *profile;    /* kernel name to its totals; NULL unless THRONG_PROFILE is set */
     uint64_t task;          /* counts tasks, to find what was used least recently */

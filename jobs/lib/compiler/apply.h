@@ -42,8 +42,10 @@ FOLDED int64_t on_integers(Operation operation, int64_t a, int64_t b, int64_t c)
 
     switch (operation) {
     case OP_SUBTRACT:
+    case OP_GAP:
         return (int64_t)((uint64_t)a - (uint64_t)b);
     case OP_MULTIPLY:
+    case OP_SMALL_PRODUCT:
         return (int64_t)((uint64_t)a * (uint64_t)b);
     case OP_DIVIDE:
         return floored_quotient(a, b);

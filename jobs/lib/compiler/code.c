@@ -20,6 +20,7 @@ static void section_clear(void *pointer)
 
     g_array_unref(section->captured);
     g_array_unref(section->fields);
+    g_ptr_array_unref(section->births);
     g_ptr_array_unref(section->procedures);
 }
 

@@ -10,6 +10,7 @@
 
 enum {
     MAX_SCRATCH_ITEMS = 64,
+    SECTION_SETTINGS = 4,
     NO_SLOT = 0 /* the constant zero, of no type */
 };
 
@@ -80,6 +81,8 @@ typedef enum StatementKind {
     DO_LOAD_SCRATCH,  /* to = the private cell at address a */
     DO_STORE_SCRATCH, /* the private cell at address a = b */
     DO_PATH,          /* to = a payoff's path_value at the date a, for the asset b */
+    DO_LEAST,         /* to = the least a of the lanes that are here */
+    DO_BIRTH,         /* to = the element's object for the section's `new` of that number */
     DO_CALL,          /* run the procedure */
     DO_END_STAGE, /* the block of a map is over, and has drawn as `drawing` says. Fused maps have several */
 
@@ -88,11 +91,14 @@ typedef enum StatementKind {
     DO_NEW_ARRAY, /* to = an array of a items, each b */
     DO_STORE,     /* the cell at address a, of the array c, = b */
     DO_PUSH,      /* a << b */
+    DO_CONCAT,    /* to = an array of the items of a, and then those of b */
     DO_SHUFFLE,   /* shuffle the array a in place */
     DO_SORT,      /* sort the array a in place, by the keys in the array b */
     DO_SECTION,   /* to = the section over the array a or the range a..b, with the argument c */
     DO_INPUT,     /* to = the input, or else a copy of a */
     DO_TABLE,     /* to = the table's rows */
+    DO_NETWORK,   /* to = the network that the text names, directed if a */
+    DO_DISTANCES, /* to = the distances in the network a from the node b */
     DO_OUTPUT,    /* the output of the text = a */
     DO_RECORD,    /* append the listed slots to the series */
     DO_PROGRESS,  /* log a and b under the stage of the text */
@@ -190,6 +196,7 @@ struct Statement {
         Field *field;
         Class *class;
         int capacity; /* of DO_SCRATCH */
+        int birth;
         Drawing drawing;
         PathValue path_value;
         Threshold *threshold;
@@ -215,6 +222,11 @@ typedef enum SectionKind {
     SECTION_TALLY,
     SECTION_GROUP,
     SECTION_GROUP_BY, /* pgroup without a number of groups */
+    SECTION_SPACE, /* gives x, and y besides. Its settings are the width, height, reach and whether it wraps
+                    */
+    SECTION_GRID,  /* gives the cell's number, and has the same settings but for the reach */
+    SECTION_CLAIM, /* gives the target, and a random word besides */
+    SECTION_INDEX, /* gives a key of pjoin's right side */
 } SectionKind;
 
 /* How a section uses one field. */
@@ -223,6 +235,7 @@ typedef struct FieldUse {
     bool own;     /* read or written as a field of peach's element */
     bool written; /* which only the element can be */
     bool shared;  /* read through any other reference */
+    bool born;    /* set in an object that the section makes */
 } FieldUse;
 
 struct Section {
@@ -233,6 +246,7 @@ struct Section {
     bool over_range;
     bool is_payoff;
     ClassSet classes; /* of its elements */
+    ClassSet targets; /* of pclaim */
     Items items;      /* of the array that it gives, or of each group */
     int passes;       /* of its blocks that always draw; peach takes one for each tick instead */
     bool may_draw;    /* a block takes one more pass if it draws, and no later block can draw */
@@ -243,15 +257,17 @@ struct Section {
     int value;     /* what the block gives */
     int extras[2]; /* what it gives besides, for a space or a claim */
     size_t extra_count;
-    int settings[4]; /* slots of sequential code, for the runtime */
-    int error;       /* where pmean puts its standard error */
-    int own_slots;   /* the first slot of the body. Those below it belong to sequential code */
+    int settings[SECTION_SETTINGS]; /* slots of sequential code, for the runtime */
+    int error;                      /* where pmean puts its standard error */
+    int own_slots;                  /* the first slot of the body. Those below it belong to sequential code */
     int end_slots;
 
     /* Its effects */
     GArray *captured;      /* the slots of sequential code that it reads */
     GArray *fields;        /* FieldUse */
     GPtrArray *procedures; /* each after those that it calls */
+    GPtrArray *births;     /* the class of each `new` */
+    bool searches;         /* a space */
     guint first_threshold;
     guint thresholds;
 };
@@ -327,7 +343,7 @@ bool ticks_may_fuse(const Section *section);
 static inline bool section_is_identity(const Section *section)
 {
     return !section->body && section->value == section->element && !section->over_range &&
-           section->kind != SECTION_EACH && section->kind != SECTION_REDUCE;
+           section->kind != SECTION_EACH && section->kind != SECTION_REDUCE && section->kind != SECTION_INDEX;
 }
 
 /* Whether params.gradient, which may be NULL, asks for the derivative by that input. */

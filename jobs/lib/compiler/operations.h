@@ -29,7 +29,9 @@ typedef enum Operation {
     OP_OR,
     OP_XOR,
     OP_SELECT,
-    OP_STEP, /* a sum that is known not to overflow */
+    OP_STEP,          /* a sum that is known not to overflow */
+    OP_GAP,           /* a difference, likewise */
+    OP_SMALL_PRODUCT, /* and a product */
     OP_SPAN_SIZE,
     OP_ADDRESS, /* of a span's item, which may be counted from the end */
     OP_SCALE_WORD,

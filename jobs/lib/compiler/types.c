@@ -21,7 +21,7 @@ Type item_type(Type type)
 /* Whether the type is an array that would hold itself if the cell took it, or is nested too deeply. */
 static bool is_endless(Type type, const TypeCell *cell)
 {
-    for (int depth = 1; type.kind == TYPE_ARRAY; depth++, type = item_type(type)) {
+    for (int depth = 1; is_held_in_vector(type.kind); depth++, type = item_type(type)) {
         if (cell_root(type.element) == cell || depth > MAX_ARRAY_DEPTH)
             return true;
     }
@@ -84,20 +84,22 @@ bool cell_admit(TypeCell *cell, Type type, Place place, bool *changed)
         cell->type = optional;
         return true;
     }
-    if (cell->type.kind != type.kind || type.kind == TYPE_OPTIONAL || cell->type.scratch != type.scratch)
+    if (cell->type.kind != type.kind || type.kind == TYPE_OPTIONAL || cell->type.scratch != type.scratch ||
+        cell->type.view != type.view)
         return false;
 
     *changed |= (type.classes & ~cell->type.classes) != 0;
     cell->type.classes |= type.classes;
-    return type.kind != TYPE_ARRAY || merge(cell->type.element, type.element, changed);
+    return !is_held_in_vector(type.kind) || merge(cell->type.element, type.element, changed);
 }
 
 static const char *name_at_depth(Pool *pool, Type type, int depth)
 {
     static const char *const names[] = {
-        [TYPE_NEVER] = "nothing", [TYPE_INTEGER] = "Integer", [TYPE_FLOAT] = "Float",
-        [TYPE_FLAG] = "Boolean",  [TYPE_SYMBOL] = "Symbol",   [TYPE_RANGE] = "Range",
-        [TYPE_ARRAY] = "Array",   [TYPE_OBJECT] = "object",
+        [TYPE_NEVER] = "nothing", [TYPE_INTEGER] = "Integer",      [TYPE_FLOAT] = "Float",
+        [TYPE_FLAG] = "Boolean",  [TYPE_SYMBOL] = "Symbol",        [TYPE_RANGE] = "Range",
+        [TYPE_ARRAY] = "Array",   [TYPE_OBJECT] = "object",        [TYPE_SPACE] = "space",
+        [TYPE_GRID] = "grid",     [TYPE_CLAIMS] = "set of claims", [TYPE_NETWORK] = "network",
     };
 
     if (is_nil(type))
@@ -127,6 +129,9 @@ const char *type_phrase(Pool *pool, Type type)
 const char *conflict_remedy(Type a, Type b)
 {
     for (int depth = 0; a.kind == TYPE_ARRAY && b.kind == TYPE_ARRAY && depth < MAX_ARRAY_DEPTH; depth++) {
+        if (a.view != b.view)
+            return "in a parallel section, what `at`, `neighbors` and `weights` give needs a variable of its "
+                   "own";
         if (a.scratch != b.scratch)
             return "an array made in a parallel section cannot take the place of one made outside it";
         a = item_type(a);

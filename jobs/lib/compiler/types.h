@@ -17,6 +17,10 @@ typedef enum TypeKind {
 
     /* The heap holds a vector for each of these, and the value is its handle. */
     TYPE_ARRAY,
+    TYPE_SPACE,
+    TYPE_GRID,
+    TYPE_CLAIMS,
+    TYPE_NETWORK,
 } TypeKind;
 
 /* A bit for each class, by its id. Class 0 is nil's. */
@@ -34,9 +38,10 @@ typedef struct TypeCell TypeCell;
 
 typedef struct Type {
     TypeKind kind;
-    bool scratch;      /* an array made inside a parallel section */
+    bool scratch; /* an array made inside a parallel section */
+    bool view;    /* a section's array of cells that belong to a grid or a network. Its value is their span */
     ClassSet classes;  /* of an object */
-    TypeCell *element; /* of an array */
+    TypeCell *element; /* of an array's items, a space's members, the prizes of claims or a network's ids */
     TypeKind present;  /* of an optional value, when it is not nil */
     int nil_line;      /* where it first met nil */
 } Type;

@@ -104,7 +104,6 @@ PathSums *path_sums_new(SectionRun *run)
     run->launch.tape_cells = (long)state->tape_cells;
     run->launch.inputs = (long)inputs;
     run->launch.batches = (long)batches;
-    run->launch.paths = (long)run->count;
 
     PathSums *sums = g_new(PathSums, 1);
     *sums = (PathSums){run, inputs, 0, device_buffer(m->device, BATCHES * inputs * sizeof(double)),

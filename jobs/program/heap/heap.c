@@ -115,6 +115,29 @@ Value heap_new_slice(Heap *heap, Items items, Value owner, size_t first, size_t 
     return publish(heap, add_vector(heap, slice));
 }
 
+static Value array_from(Heap *heap, Items items, const Value *values, size_t count)
+{
+    const Value array = heap_new_array(heap, items, count);
+
+    for (size_t i = 0; array.integer && i < count; i++)
+        memory_set(&heap->memory, heap_vector(heap, array)->address + i, values[i], 0);
+    return array;
+}
+
+Value heap_new_parts(Heap *heap, const Value *parts, size_t count, const Value *lists, size_t list_count)
+{
+    for (size_t i = 0; i < list_count; i++) {
+        if (!lists[i].integer)
+            return lists[i];
+    }
+
+    const Value kept = array_from(heap, (Items){.kind = TYPE_ARRAY}, lists, list_count);
+    const Value whole = kept.integer ? array_from(heap, integer_items, parts, count) : kept;
+    if (whole.integer)
+        heap_vector(heap, whole)->owner = kept.integer;
+    return whole;
+}
+
 void heap_recast(Heap *heap, Value array, Items items, size_t size)
 {
     heap_vector(heap, array)->items = items;

@@ -16,7 +16,8 @@ typedef struct Vector {
     uint32_t order;      /* the vector of its positions and its items sorted by class, when it has several */
     uint32_t near_order; /* the same sorted by place, once it has been made a space */
     Items items;
-    bool is_checked; /* found fit for peach, and unchanged since */
+    bool is_checked : 1; /* found fit for peach, and unchanged since */
+    bool is_ordered : 1; /* likewise, `order` has been worked out */
     bool is_reached;
     bool is_free;
 } Vector;
@@ -70,7 +71,7 @@ static inline Value heap_span(const Heap *heap, Value array)
 /* Forgets what was known of an array that has been written. */
 static inline void vector_changed(Vector *vector)
 {
-    vector->is_checked = false;
+    vector->is_checked = vector->is_ordered = false;
     vector->near_order = 0;
 }
 
@@ -87,6 +88,9 @@ Value heap_new_unlisted_array(Heap *heap, Items items, size_t size, Entry *entry
 
 /* An array that is a run of the owner's cells. */
 Value heap_new_slice(Heap *heap, Items items, Value owner, size_t first, size_t size);
+
+/* A space or the like: a vector of those parts, which keeps those arrays alive. 0 if one of them is. */
+Value heap_new_parts(Heap *heap, const Value *parts, size_t count, const Value *lists, size_t list_count);
 
 /* Gives an array other items, and no more of them than it had. */
 void heap_recast(Heap *heap, Value array, Items items, size_t size);

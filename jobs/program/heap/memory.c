@@ -184,6 +184,13 @@ void memory_set_origin(Memory *memory, size_t address, uint32_t origin)
     memory->origins_changed = true;
 }
 
+Value *memory_for_writing(Memory *memory, size_t address, size_t cells)
+{
+    for (size_t cell = address; cell < address + cells; cell += PAGE_CELLS)
+        memory_set(memory, cell, integer_value(0), 0);
+    return memory->cells + address;
+}
+
 bool memory_has_any_on_device(const Memory *memory, size_t address, size_t cells)
 {
     const size_t first = address / PAGE_CELLS;

@@ -94,6 +94,9 @@ static inline void memory_set_ahead(Memory *memory, size_t address, Value value)
     memory->cells[address] = value;
 }
 
+/* The host's cells of a block that is new, for the host to fill. */
+Value *memory_for_writing(Memory *memory, size_t address, size_t cells);
+
 /* Between blocks that do not overlap. It is done on the device if either is there. */
 void memory_copy(Memory *memory, size_t to, size_t from, size_t cells);
 

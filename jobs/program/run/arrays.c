@@ -18,8 +18,7 @@ typedef struct Sorting {
     TypeKind kind;
 } Sorting;
 
-/* Counts a step of a long shuffle or sort, and now and then tells the daemon that the worker lives. */
-static bool keep_going(Machine *m)
+bool keep_going(Machine *m)
 {
     return !m->err->code && (++m->steps % STEPS_PER_BEAT != 0 || sink_heartbeat(m->out, m->err));
 }
@@ -39,6 +38,24 @@ bool run_new_array(Machine *m, const Statement *statement)
         memory_set(&m->heap.memory, address + i, m->slots[fill], slot_origin(m, fill));
     m->slots[statement->to] = array;
     return size < PAGE_CELLS || sink_heartbeat(m->out, m->err);
+}
+
+bool run_concatenation(Machine *m, const Statement *statement)
+{
+    Heap *heap = &m->heap;
+
+    heap_tidy(heap, m->slots);
+
+    const Vector left = *heap_vector(heap, m->slots[statement->in[0]]);
+    const Vector right = *heap_vector(heap, m->slots[statement->in[1]]);
+    const Value both =
+        heap_new_array(heap, items_of(cell_root(statement->items)->type), (size_t)left.size + right.size);
+    if (!both.integer)
+        return fail_heap_full(m, statement->site);
+    memory_copy(&heap->memory, heap_vector(heap, both)->address, left.address, left.size);
+    memory_copy(&heap->memory, heap_vector(heap, both)->address + left.size, right.address, right.size);
+    m->slots[statement->to] = both;
+    return sink_heartbeat(m->out, m->err);
 }
 
 void run_shuffle(Machine *m, const Statement *statement)

@@ -11,11 +11,19 @@ enum {
 };
 static const double SECONDS_PER_WAIT = 0.05;
 
+Buffer *fault_buffer(Machine *m)
+{
+    if (!m->fault)
+        m->fault = device_buffer(m->device, sizeof(SectionFault));
+    m->queued.may_have_fault = true;
+    return m->fault;
+}
+
 void backlog_add(Machine *m, SectionState *state, double passes)
 {
     /* The clock starts after the first launch, so that it leaves out the program's build. */
-    if (!m->queued.has_launches)
-        m->queued = (Queued){.has_launches = true, .since = clock_seconds()};
+    if (m->queued.load == 0)
+        m->queued.since = clock_seconds();
     m->queued.load += passes / MAX(state->budget, 1);
     state->queued += passes;
     state->launches++;
@@ -39,14 +47,18 @@ static void revise_budgets(Machine *m, Queued done)
 static bool report_fault(Machine *m, const SectionFault *fault)
 {
     const Section *section = g_ptr_array_index(m->code->sections, fault->section);
+
+    if (fault->number < 0)
+        return fail_element(m, section, fault);
+
     const Check *check =
         &g_array_index(m->kernels->by_section[section->index].checks, Check, fault->number - 1);
     const Value shown[] = {integer_value(fault->shown[0]), integer_value(fault->shown[1])};
     g_autofree char *text = check->text ? check_text(m, check, shown) : undifferentiable_text(section);
 
     if (section->kind == SECTION_EACH)
-        return fail_at(m, check->site, "%s, at element %d of peach, tick %ld", text, fault->position,
-                       fault->tick);
+        return fail_at(m, check->site, "%s, at element %d of %s, tick %ld", text, fault->position,
+                       section->name, fault->tick);
     return fail_at(m, check->site, "%s, at %s %d of %s", text,
                    section->kind == SECTION_REDUCE ? "pair" : "element", fault->position, section->name);
 }
@@ -58,7 +70,7 @@ bool await_kernels(Machine *m)
     SectionFault fault = {0};
 
     m->queued = (Queued){0};
-    if (done.has_launches)
+    if (done.may_have_fault)
         device_read_later(m->device, m->fault, 0, &fault, sizeof fault);
     if (!device_finish(m->device, m->err->code ? &failure : m->err) || m->err->code)
         return false;
@@ -72,7 +84,7 @@ bool await_kernels(Machine *m)
         return false;
     if (fault.number != NO_FAULT)
         return report_fault(m, &fault);
-    if (!done.has_launches)
+    if (!done.may_have_fault)
         return true;
     m->drawn_pass = (uint64_t)fault.drawn_pass;
     revise_budgets(m, done);

@@ -24,6 +24,24 @@ bool fail_heap_full(Machine *m, Site site)
                    "the program needs more than its 4 GiB of heap; use fewer or smaller arrays and objects");
 }
 
+bool fail_element(Machine *m, const Section *section, const SectionFault *fault)
+{
+    g_autoptr(GString) key = g_string_new(NULL);
+
+    if (fault->number == NIL_ELEMENT)
+        return fail_at(m, section->site, "element %d of %s is nil; select the others first", fault->position,
+                       section->name);
+    if (fault->number == ELEMENT_TWICE)
+        return fail_at(
+            m, section->site,
+            "element %d of %s is a duplicate: the same object occurs twice, and would race with itself",
+            fault->position, section->name);
+    append_value(m, key, integer_value(fault->shown[0]), slot_kind(m, section->value));
+    return fail_at(m, section->site,
+                   "the key %s occurs twice on the right of pjoin, once at element %d; group that side first",
+                   key->str, fault->position);
+}
+
 static void append_real(GString *text, double real)
 {
     const size_t start = text->len;

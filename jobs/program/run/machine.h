@@ -25,7 +25,7 @@ typedef struct SectionState {
 
 /* The sections' launches since their faults were last read. */
 typedef struct Queued {
-    bool has_launches;
+    bool may_have_fault;
     double load; /* in budgets */
     double since;
 } Queued;
@@ -111,7 +111,13 @@ void append_value(const Machine *m, GString *text, Value value, TypeKind kind);
 /* The check's text with the two values put in. The caller frees it. */
 char *check_text(const Machine *m, const Check *check, const Value shown[2]);
 
+/* For a NIL_ELEMENT, an ELEMENT_TWICE or a KEY_TWICE. */
+bool fail_element(Machine *m, const Section *section, const SectionFault *fault);
+
 /* backlog.c */
+
+/* The buffer in which kernels report a fault, for a launch that is about to be queued. */
+Buffer *fault_buffer(Machine *m);
 
 /* Counts a launch that has just been queued. */
 void backlog_add(Machine *m, SectionState *state, double passes);
@@ -149,16 +155,22 @@ uint32_t draw_word(Machine *m);
 /* arrays.c */
 
 MUST_CHECK bool run_new_array(Machine *m, const Statement *statement);
+MUST_CHECK bool run_concatenation(Machine *m, const Statement *statement);
 void run_shuffle(Machine *m, const Statement *statement);
 void run_sort(Machine *m, const Statement *statement);
+
+/* Counts a step of long work on the host, and now and then tells the daemon that the worker lives. */
+bool keep_going(Machine *m);
 
 /* Orders two keys of that kind, as sort_by and pgroup do. Once the job is stopped, all are equal. */
 int compare_keys(Machine *m, TypeKind kind, Value a, Value b);
 
-/* reading.c, recording.c and reporting.c */
+/* reading.c, networks.c, recording.c and reporting.c */
 
 MUST_CHECK bool run_input(Machine *m, const Statement *statement);
 MUST_CHECK bool run_table(Machine *m, const Statement *statement);
+MUST_CHECK bool run_network(Machine *m, const Statement *statement);
+MUST_CHECK bool run_distances(Machine *m, const Statement *statement);
 MUST_CHECK bool run_output(Machine *m, const Statement *statement);
 MUST_CHECK bool run_record(Machine *m, const Statement *statement);
 MUST_CHECK bool run_log(Machine *m, const Statement *statement);

@@ -143,8 +143,8 @@ bool program_run(const Arrays *plan, Device *device, Sink *out, Error *err)
 {
     const ProgramSettings *settings = ARRAYS_GET(plan, "settings", ProgramSettings);
     json_auto_t *data = json_loads(ARRAYS_GET(plan, "data", char), 0, NULL);
-    g_autoptr(Code) code =
-        program_compile(ARRAYS_GET(plan, "source", char), settings, json_object_get(data, "gradient"), err);
+    g_autoptr(Code) code = program_compile(ARRAYS_GET(plan, "source", char), settings,
+                                           json_object_get(data, "gradient"), NULL, (Arrays *)plan, err);
     g_autoptr(Kernels) kernels = code ? emit_kernels(code, settings->emit, err) : NULL;
 
     if (!kernels)

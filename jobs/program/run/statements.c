@@ -65,6 +65,12 @@ static bool run_service(Machine *m, const Statement *statement)
         return run_new(m, statement);
     case DO_NEW_ARRAY:
         return run_new_array(m, statement);
+    case DO_CONCAT:
+        return run_concatenation(m, statement);
+    case DO_NETWORK:
+        return run_network(m, statement);
+    case DO_DISTANCES:
+        return run_distances(m, statement);
     case DO_SHUFFLE:
         run_shuffle(m, statement);
         return true;

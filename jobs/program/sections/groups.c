@@ -73,8 +73,7 @@ bool run_selection(SectionRun *run)
         return false;
     select_place(shared_list(run), flags, totals, run->launch.source, written_by_device(run, chosen));
 
-    const Vector *source = heap_vector(&m->heap, run->array);
-    heap_vector(&m->heap, chosen)->is_checked = source->is_checked && !source->order;
+    heap_vector(&m->heap, chosen)->is_checked = heap_vector(&m->heap, run->array)->is_checked;
     m->slots[run->statement->to] = chosen;
     return true;
 }

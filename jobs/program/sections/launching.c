@@ -30,7 +30,6 @@ static Program *generated_kernels(Machine *m)
 
         m->generated = device_program(m->device, &(ProgramSource){files, m->kernels->text->str, defines,
                                                                   m->settings->single, .lanes = m->lanes});
-        m->fault = device_buffer(m->device, sizeof(SectionFault));
     }
     return m->generated;
 }
@@ -43,6 +42,14 @@ Program *fixed_kernels(Machine *m)
     if (!m->fixed)
         m->fixed = device_program(m->device, &(ProgramSource){files, .single = m->settings->single});
     return m->fixed;
+}
+
+Program *agent_kernels(Machine *m)
+{
+    static const char *const files[] = {"kernels/lib/sort.h", "kernels/program/launch.h",
+                                        "kernels/program/agents.cl", NULL};
+
+    return device_program(m->device, &(ProgramSource){files, .lanes = 1});
 }
 
 Grid team_each(const Machine *m, size_t items)
@@ -158,7 +165,7 @@ static void launch_piece(SectionRun *run, Range piece)
     run->launch.count = (long)piece.count;
 
     LAUNCH(m->device, program, info->is_wide ? kernel->name : JOINT_KERNEL, grid, arg_buffer(run->heap),
-           arg_buffer(m->fault), arg_record(&run->launch, sizeof run->launch),
+           arg_buffer(fault_buffer(m)), arg_record(&run->launch, sizeof run->launch),
            arg_buffer(m->gradient ? m->gradient->origins : NULL), arg_buffer(run->strands.tapes),
            arg_buffer(run->strands.adjoints));
     backlog_add(m, run->state, (double)piece.count * passes_each(run));
@@ -191,9 +198,18 @@ bool queue_elements(SectionRun *run, Range elements)
 
 bool compute_values(SectionRun *run, Range elements, size_t address)
 {
+    const Source source = run->launch.source;
+    const bool is_whole = elements.count == run->count && !run->strands.count;
+
     share_heap(run);
+    expect_field_writes(run);
     memory_device_writes(&run->m->heap.memory, address, elements.count * (1 + run->section->extra_count));
     run->launch.results = (long)address - (long)elements.first;
+    if (is_whole && may_be_ordered(run->section))
+        follow_order(run, heap_vector(&run->m->heap, run->array)->near_order);
     elements.count = (elements.count + run->launch.batches - 1) / run->launch.batches;
-    return queue_elements(run, elements);
+
+    const bool is_queued = queue_elements(run, elements);
+    run->launch.source = source;
+    return is_queued;
 }

@@ -71,7 +71,42 @@ Grid team_each(const Machine *m, size_t items);
 /* The kernels of kernels/program/reduce.cl and tally.cl. */
 Program *fixed_kernels(Machine *m);
 
-/* each.c, reductions.c and groups.c. Each leaves its result in the statement's slot. */
+/* Those of agents.cl, whose first arguments are the heap and the fault. One item is an element. */
+Program *agent_kernels(Machine *m);
+#define LAUNCH_FOR_AGENTS(run, kernel, ...)                                                                 \
+    LAUNCH((run)->m->device, agent_kernels((run)->m), kernel, grid_of_runs((run)->m->device, (run)->count), \
+           arg_buffer((run)->heap), arg_buffer(fault_buffer((run)->m)), __VA_ARGS__)
+
+static inline SectionId id_of(const SectionRun *run)
+{
+    return (SectionId){run->launch.section, run->launch.serial};
+}
+
+/* elements.c */
+
+/* Fails, now or at the next wait, if an element is nil or comes twice. */
+MUST_CHECK bool check_elements(SectionRun *run);
+
+/* Has the launches take the elements in the order of that vector, if it is not 0. Gives the number of places,
+ * with any padding. */
+size_t follow_order(SectionRun *run, uint32_t order);
+
+/* Both of those, for peach. 0 after a failure. */
+size_t arrange_elements(SectionRun *run);
+
+/* A table has a cell for each row of those classes. The span of each class's part goes to `spans`. */
+size_t table_cells(const Heap *heap, ClassSet classes);
+void lay_out_table(Heap *heap, ClassSet classes, size_t table, size_t spans);
+
+/* births.c */
+
+/* Call it before the launch is given its arguments, since a class's columns may move. */
+MUST_CHECK bool prepare_births(SectionRun *run);
+
+/* After share_heap(), says which columns the section's kernel is about to write. */
+void expect_field_writes(SectionRun *run);
+
+/* each.c, reductions.c, groups.c, spaces.c and claims.c. Each leaves its result in the statement's slot. */
 
 MUST_CHECK bool run_each(SectionRun *run);
 MUST_CHECK bool run_reduction(SectionRun *run);
@@ -79,6 +114,14 @@ MUST_CHECK bool run_custom_reduction(SectionRun *run);
 MUST_CHECK bool run_selection(SectionRun *run);
 MUST_CHECK bool run_tally(SectionRun *run);
 MUST_CHECK bool run_grouping(SectionRun *run);
+MUST_CHECK bool run_space(SectionRun *run);
+MUST_CHECK bool run_grid(SectionRun *run);
+MUST_CHECK bool run_claim(SectionRun *run);
+MUST_CHECK bool run_index(SectionRun *run);
+
+/* Gives the section's result, as heap_new_parts() makes it. */
+MUST_CHECK bool give_parts(SectionRun *run, const Value *parts, size_t count, const Value *lists,
+                           size_t list_count);
 
 /* The address of the section's values, and after them of each of its extras; 0 after a failure. */
 size_t compute_keys(SectionRun *run);

@@ -83,7 +83,7 @@ static bool run_kind(SectionRun *run)
 {
     if (run->section->kind == SECTION_EACH)
         return run_each(run);
-    if (!pass_arguments(run, NULL))
+    if (!prepare_births(run) || !pass_arguments(run, NULL))
         return false;
 
     switch (run->section->kind) {
@@ -93,6 +93,14 @@ static bool run_kind(SectionRun *run)
         return run_mean(run);
     case SECTION_REDUCE:
         return run_custom_reduction(run);
+    case SECTION_SPACE:
+        return run_space(run);
+    case SECTION_GRID:
+        return run_grid(run);
+    case SECTION_CLAIM:
+        return run_claim(run);
+    case SECTION_INDEX:
+        return run_index(run);
     case SECTION_SELECT:
         return run_selection(run);
     case SECTION_TALLY:
@@ -113,6 +121,8 @@ static bool count_passes(const SectionRun *run)
 
     if (run->section->kind == SECTION_EACH)
         m->passes += MAX(run->argument, 0);
+    else if (run->section->kind == SECTION_CLAIM)
+        m->passes++;
     else if (run->count > 0)
         m->passes += run->section->passes;
     if (run->count == 0 || !run->section->may_draw)
@@ -144,6 +154,7 @@ bool run_section(Machine *m, const Statement *statement)
     heap_tidy(&m->heap, m->slots);
     if (!find_source(&run))
         return false;
+    run.launch.elements = (long)run.count;
     if (m->gradient && section->kind != SECTION_MEAN && run.count > 0 && is_given_taped_float(&run)) {
         g_autofree char *text = undifferentiable_text(section);
         return fail_at(m, section->site, "%s", text);

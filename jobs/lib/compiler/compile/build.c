@@ -237,6 +237,8 @@ Statement *begin(Lowering *l, StatementKind kind, Operand condition)
 {
     Statement *statement = append(l, kind, condition, NEVER);
 
+    if (l->parallel)
+        l->parallel->loops += kind == DO_LOOP;
     l->tail = &statement->body;
     return statement;
 }
@@ -248,6 +250,8 @@ void begin_else(Lowering *l, Statement *branch)
 
 void end(Lowering *l, Statement *statement)
 {
+    if (l->parallel)
+        l->parallel->loops -= statement->kind == DO_LOOP;
     l->tail = &statement->next;
 }
 

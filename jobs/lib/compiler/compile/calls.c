@@ -237,15 +237,31 @@ static Class *class_named(Lowering *l, const Node *node)
     return class;
 }
 
+static bool may_give_birth(Lowering *l)
+{
+    const Parallel *parallel = l->parallel;
+
+    if (!is_one_of(parallel->name, "pmap pnew"))
+        complain(l, "objects cannot be made inside %s; make them in pmap, as in parents.pmap(&:child)",
+                 parallel->name);
+    else if (parallel->loops > 0)
+        complain(
+            l,
+            "inside %s an object cannot be made in a loop; make it after the loop, or map over a longer list",
+            parallel->name);
+    else
+        l->changed |= g_hash_table_add(l->birth_sections, (void *)parallel->identity);
+    return is_one_of(parallel->name, "pmap pnew") && parallel->loops == 0;
+}
+
 static Operand construct(Lowering *l, Class *class, const Node *node)
 {
     const Method *initialize = class_method(class, "initialize");
 
     if (!g_str_equal(node->name, "new"))
         return complain(l, "a class has only the method new; call %s on one of its objects", node->name);
-    if (l->parallel)
-        return complain(l, "objects cannot be made inside %s; make them in sequential code, with Array.new",
-                        l->parallel->name);
+    if (l->parallel && !may_give_birth(l))
+        return NEVER;
 
     const Message message = message_of(l, node, NULL, false);
     if (!initialize && (node->count > 0 || node->body))
@@ -255,7 +271,8 @@ static Operand construct(Lowering *l, Class *class, const Node *node)
     const Operand object = yielding(l, creation, object_type(CLASS_BIT(class->id)));
     creation->class = class;
     if (initialize)
-        invoke(l, initialize, class, object, &message);
+        invoke(l, initialize, class,
+               (Operand){object.slot, .type = object.type, .is_element = l->parallel != NULL}, &message);
     end(l, creation);
     return object;
 }
@@ -310,7 +327,7 @@ Operand lower_call(Lowering *l, const Node *node, bool used)
         return construct(l, class, node);
 
     const Builtin *section = builtin_find(ON_SECTION, node->name);
-    if (section)
+    if (section && !g_hash_table_contains(l->definitions->overridden, node->name))
         return call_builtin(l, section, NEVER, &(Message){node, node->name, NULL, node->count, used});
 
     const Operand receiver = held(l, lower(l, subject, true), node);

@@ -55,6 +55,7 @@ static bool lower_program(Code *code, const Node *program, CompileOptions option
     g_autoptr(GHashTable) constants = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) unfused = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) large_sections = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) birth_sections = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) signatures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Lowering lowering = {
         .code = code,
@@ -64,6 +65,7 @@ static bool lower_program(Code *code, const Node *program, CompileOptions option
         .series = series,
         .unfused = unfused,
         .large_sections = large_sections,
+        .birth_sections = birth_sections,
         .signatures = signatures,
         .pool = code->statements,
         .constants = constants,

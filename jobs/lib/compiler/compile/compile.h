@@ -9,6 +9,10 @@ typedef struct CompileOptions {
     bool is_payoff;         /* it is a basket's script */
     const json_t *gradient; /* params.gradient, or NULL */
 
+    /* Gives the type of the ids of the network that is read at that place. NULL where there are no tables. */
+    TypeKind (*network_ids)(const char *name, Place place, void *context);
+    void *context;
+
     /* compile() sets this. A procedure serves all the classes of its arguments, instead of one set of them.
      */
     bool widens_arguments;

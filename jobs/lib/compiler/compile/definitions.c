@@ -60,16 +60,19 @@ static bool add_method(Reader *reader, Class *class, Method method)
     GHashTable *methods = class ? class->methods : reader->definitions->functions;
     const Method *earlier = g_hash_table_lookup(methods, method.name);
     const Builtin *builtin = builtin_find(ON_NOTHING, method.name);
+    const Builtin *section = builtin_find(ON_SECTION, method.name);
     const bool is_function =
         !class && (builtin ? !(builtin->traits & OVERRIDABLE) : g_str_equal(method.name, "initialize"));
 
     if (earlier)
         return refuse_at(reader, method.place, "%s is defined already, at line %d; rename or remove one",
                          method.name, earlier->place.line);
-    if (is_function || is_one_of(method.name, ruby_methods) || builtin_find(ON_SECTION, method.name))
+    if (is_function || is_one_of(method.name, ruby_methods) || (section && !(section->traits & OVERRIDABLE)))
         return refuse_at(reader, method.place, "%s is built in and cannot be redefined; choose another name",
                          method.name);
 
+    if (section && class)
+        g_hash_table_add(reader->definitions->overridden, (char *)method.name);
     method.owner = class;
     method.order = reader->order;
     g_hash_table_insert(methods, (char *)method.name,
@@ -173,11 +176,14 @@ static bool read_estimate(Reader *reader, Place place)
 static bool read_call(Reader *reader, const Node *node)
 {
     Code *code = reader->definitions->code;
-    const bool names_data = node->count > 0 && node->items[0]->kind == NODE_SYMBOL &&
-                            (node_calls(node, "input") || node_calls(node, "table"));
+    const bool names_data =
+        node->count > 0 && node->items[0]->kind == NODE_SYMBOL &&
+        (node_calls(node, "input") || node_calls(node, "table") || node_calls(node, "network"));
 
     if (names_data)
-        g_hash_table_add(code->named, pool_text(code->lasting, "%ss/%s", node->name, node->items[0]->name));
+        g_hash_table_add(code->named,
+                         pool_text(code->lasting, "%s/%s", node_calls(node, "input") ? "inputs" : "tables",
+                                   node->items[0]->name));
     reader->definitions->tests_classes |= g_str_equal(node->name, "is_a?");
     if (g_str_equal(node->name, "pmean") && !reader->definitions->estimate)
         return read_estimate(reader, node->place);
@@ -213,6 +219,7 @@ bool definitions_read(Definitions *definitions, Code *code, const Node *program,
         .functions = g_hash_table_new(g_str_hash, g_str_equal),
         .constants = g_hash_table_new(g_str_hash, g_str_equal),
         .made = g_hash_table_new(NULL, NULL),
+        .overridden = g_hash_table_new(g_str_hash, g_str_equal),
     };
     for (size_t i = 0; i < program->count; i++) {
         Reader reader = {.definitions = definitions, .order = i, .err = err};
@@ -228,6 +235,7 @@ void definitions_clear(Definitions *definitions)
     g_clear_pointer(&definitions->functions, g_hash_table_unref);
     g_clear_pointer(&definitions->constants, g_hash_table_unref);
     g_clear_pointer(&definitions->made, g_hash_table_unref);
+    g_clear_pointer(&definitions->overridden, g_hash_table_unref);
 }
 
 const Method *class_method(const Class *class, const char *name)

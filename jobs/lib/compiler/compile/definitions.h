@@ -16,12 +16,13 @@ typedef struct Method {
 
 typedef struct Definitions {
     Code *code;
-    GHashTable *classes;   /* by name */
-    GHashTable *functions; /* the methods at the top level */
-    GHashTable *constants; /* NAME or Class::NAME, to the node that sets it */
-    GHashTable *made;      /* from a call of table() to the class of its rows */
-    Class *estimate;       /* of what pmean gives */
-    bool tests_classes;    /* whether is_a? appears anywhere */
+    GHashTable *classes;    /* by name */
+    GHashTable *functions;  /* the methods at the top level */
+    GHashTable *constants;  /* NAME or Class::NAME, to the node that sets it */
+    GHashTable *made;       /* from a call of table() to the class of its rows */
+    GHashTable *overridden; /* the names of sections that a class has for methods of its own */
+    Class *estimate;        /* of what pmean gives */
+    bool tests_classes;     /* whether is_a? appears anywhere */
 } Definitions;
 
 /* Finds the definitions, and refuses a redefinition. Clear them afterwards, whether or not this succeeds. */

@@ -26,12 +26,31 @@ static void note_field(Section *section, const Statement *access)
     const bool is_own = section->kind == SECTION_EACH && access->in[0] == section->element;
     use->own |= is_own;
     use->shared |= !is_own;
-    use->written |= access->kind == DO_SET_FIELD;
+    use->written |= access->kind == DO_SET_FIELD && is_own;
+    use->born |= access->kind == DO_SET_FIELD && !is_own;
+}
+
+/* Its initialize comes to follow it, so that later passes need not look inside. */
+static void note_birth(Section *section, Statement *creation)
+{
+    Statement **end = &creation->body;
+
+    while (*end)
+        end = &(*end)->next;
+    *end = creation->next;
+    creation->next = g_steal_pointer(&creation->body);
+    g_ptr_array_add(section->births, creation->class);
+    creation->kind = DO_BIRTH;
+    creation->birth = (int)section->births->len - 1;
 }
 
 static void survey_statement(Statement *statement, void *context)
 {
     Survey *survey = context;
+
+    if (statement->kind == DO_NEW)
+        note_birth(survey->section, statement);
+    survey->section->searches |= statement->kind == DO_LEAST;
 
     for (size_t i = 0; i < G_N_ELEMENTS(statement->in); i++)
         note_slot(survey, statement->in[i]);
@@ -63,10 +82,13 @@ static void survey_section(Statement *statement, void *context)
     section->captured = g_array_new(FALSE, FALSE, sizeof(int));
     section->fields = g_array_new(FALSE, FALSE, sizeof(FieldUse));
     section->procedures = g_ptr_array_new();
+    section->births = g_ptr_array_new();
     g_ptr_array_add(code->sections, section);
     statements_visit(section->body, list_procedures, section->procedures);
     section_visit(section, survey_statement, &survey);
     note_slot(&survey, section->value);
+    for (size_t i = 0; i < section->extra_count; i++)
+        note_slot(&survey, section->extras[i]);
 }
 
 void find_effects(Code *code)

@@ -14,7 +14,7 @@ typedef struct Operand {
     int last; /* a Range has a second slot, for its last member */
     Type type;
     bool is_variable; /* so a later assignment may change it */
-    bool is_element;  /* peach's own, through which fields may be written */
+    bool is_element;  /* peach's own or a newborn, through which a section may write fields */
 } Operand;
 
 #define NEVER ((Operand){0})
@@ -78,6 +78,7 @@ typedef struct Parallel {
     GHashTable *reached; /* the nodes of the source, however often each is expanded */
     GHashTable *callees; /* its procedures, by their signatures */
     int scratch_items;
+    int loops;           /* around the present statement */
     PayoffDraft *payoff; /* NULL unless it is one */
 } Parallel;
 
@@ -91,6 +92,7 @@ typedef struct Lowering {
     GHashTable *series;
     GHashTable *unfused;        /* the calls that may not be fused with the map that feeds them */
     GHashTable *large_sections; /* the identities of those that share their calls */
+    GHashTable *birth_sections; /* and of those that make objects */
     GHashTable *signatures;
     Class *path; /* of what a payoff's block is given */
     bool changed;
@@ -306,6 +308,8 @@ Operand item_at(Lowering *l, Operand array, Operand span, Operand index);
 /* iterators.c */
 
 Operand lower_for(Lowering *l, const Node *node, bool used);
+
+void push_all(Lowering *l, Operand array, Operand collection);
 
 /* [a, b].min and the like, which need no array. */
 Operand lower_extreme_of_list(Lowering *l, const Node *node);

@@ -25,7 +25,8 @@ bool shares_calls(Lowering *l)
 {
     const Parallel *parallel = l->parallel;
 
-    if (!parallel || parallel->payoff) /* Its payments and its steps' turns are variables of the block. */
+    /* A payoff's payments are variables of its block, and a `new` has one row for each element. */
+    if (!parallel || parallel->payoff || g_hash_table_contains(l->birth_sections, parallel->identity))
         return false;
     if (parallel->statements >
         MAX(MAX_EXPANDED_STATEMENTS, MAX_STATEMENTS_PER_NODE * g_hash_table_size(parallel->reached)))
@@ -36,7 +37,8 @@ bool shares_calls(Lowering *l)
 static void describe(GString *signature, Type type, bool with_classes)
 {
     g_string_append_printf(signature, " %d.%d.%d.%p.%" G_GINT64_MODIFIER "x", type.kind, type.present,
-                           type.scratch, type.element ? (void *)cell_root(type.element) : NULL,
+                           type.scratch + 2 * type.view,
+                           type.element ? (void *)cell_root(type.element) : NULL,
                            with_classes ? type.classes : 0);
 }
 

@@ -40,7 +40,6 @@ static const struct {
     {NO_RECEIVER, "abs floor ceil round clamp", "call it on the number, as in x.abs"},
 
     {NOT_FOR_ARRAYS, "*", "write Array.new(n, x)"},
-    {NOT_FOR_ARRAYS, "+", "append each item with <<"},
     {NOT_FOR_ARRAYS, "-", "use select"},
     {NOT_FOR_ARRAYS, "== !=", "compare the items, with all? or any?"},
 

@@ -1,15 +1,6 @@
 /* Parallel sections. Each becomes a body that gives one value for one element; what is done with those
  * values, such as summing or grouping them, is the runtime's part. */
-#include "jobs/lib/compiler/compile/builtins/builtins.h"
-
-typedef struct Draft {
-    const Node *node;
-    Section *section;
-    Operand source;
-    Operand argument; /* the ticks, or the number of groups */
-    Operand element;
-    Operand value;
-} Draft;
+#include "jobs/lib/compiler/compile/sections.h"
 
 static bool is_pnew(const Node *node)
 {
@@ -33,10 +24,10 @@ static const Node *fused_feeder(const Lowering *l, const Node *node)
     return on_array_class == is_pnew(feeder) && !(feeder->count && feeder->items[0]->label) ? feeder : NULL;
 }
 
-static Operand lower_source(Lowering *l, const Node *node)
+Operand section_source(Lowering *l, const Node *node)
 {
     if (fused_feeder(l, node))
-        return lower_source(l, fused_feeder(l, node));
+        return section_source(l, fused_feeder(l, node));
     if (is_pnew(node)) {
         const Operand size = lower(l, node->items[0], true);
         return check_size(l, size) ? range_below(l, size) : NEVER;
@@ -50,18 +41,17 @@ static Operand lower_source(Lowering *l, const Node *node)
     return source;
 }
 
-/* Sets the rules for the block of one call. */
-static void enter_stage(Lowering *l, const Node *node)
+void enter_stage(Lowering *l, const Node *node)
 {
     l->parallel->name = node->name;
     l->parallel->blocks = node->body ? node->body->blocks : 0;
-    l->parallel->may_draw = is_one_of(node->name, "peach pmap pnew pmean");
+    l->parallel->may_draw = is_one_of(node->name, "peach pmap pnew pmean pclaim pjoin");
     l->place = node->place;
 }
 
 static Operand as_mapped(Lowering *l, const Node *node, Operand value)
 {
-    if (value.type.kind == TYPE_ARRAY || value.type.kind == TYPE_RANGE)
+    if (is_held_in_vector(value.type.kind) || value.type.kind == TYPE_RANGE)
         return complain(
             l,
             "the block of %s gives %s, and may give only a number, Boolean, Symbol or object; use one "
@@ -72,7 +62,7 @@ static Operand as_mapped(Lowering *l, const Node *node, Operand value)
 
 static bool always_draws(const Statement *list)
 {
-    while (list && list->kind != DO_DRAW)
+    while (list && list->kind != DO_DRAW && !(list->kind == DO_NEW && always_draws(list->body)))
         list = list->next;
     return list != NULL;
 }
@@ -88,7 +78,7 @@ static void end_stage(Lowering *l, Section *section, const Node *node, Drawing d
     append(l, DO_END_STAGE, NEVER, NEVER)->drawing = drawing;
 }
 
-static Operand lower_stage(Lowering *l, Draft *draft, const Node *node, BlockUse use)
+Operand lower_stage(Lowering *l, Draft *draft, const Node *node, BlockUse use)
 {
     const Node *feeder = fused_feeder(l, node);
     const Operand member =
@@ -98,7 +88,7 @@ static Operand lower_stage(Lowering *l, Draft *draft, const Node *node, BlockUse
 
     enter_stage(l, node);
     const Operand value = node->body ? lower_block(l, node->body, &member, 1, use, NULL) : member;
-    if (l->parallel->may_draw)
+    if (l->parallel->may_draw && draft->section->kind != SECTION_CLAIM)
         end_stage(l, draft->section, node,
                   l->parallel->draws == draws ? NEVER_DRAWS
                   : always_draws(*first)      ? ALWAYS_DRAWS
@@ -199,14 +189,27 @@ static Operand lower_body(Lowering *l, Draft *draft)
     }
 }
 
-static void lower_on_device(Lowering *l, Draft *draft)
+Draft section_draft(Lowering *l, const Node *node, SectionKind kind, Operand source)
+{
+    Section *section = POOL_NEW(l->pool, Section, 1);
+
+    *section = (Section){
+        .kind = kind,
+        .name = node->name,
+        .site = {node->place, l->frame->caller},
+        .over_range = source.type.kind == TYPE_RANGE,
+    };
+    return (Draft){.node = node, .section = section, .source = source};
+}
+
+void section_lower(Lowering *l, Draft *draft, Operand (*body)(Lowering *l, Draft *draft))
 {
     Section *section = draft->section;
     Statement **tail = l->tail;
     Target *returns = l->frame->returns;
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
-    Parallel parallel = {cell_for(l, draft->node, 0), section->name, l->frame, .reached = reached,
+    Parallel parallel = {cell_for(l, draft->node, draft->tag), section->name, l->frame, .reached = reached,
                          .callees = callees};
 
     l->parallel = &parallel;
@@ -218,7 +221,7 @@ static void lower_on_device(Lowering *l, Draft *draft)
     draft->element = unpacked(l, &arrival, item_type(draft->source.type));
     section->element = arrival.to;
     section->classes = draft->element.type.classes;
-    draft->value = lower_body(l, draft);
+    draft->value = body(l, draft);
     section->value = is_never(draft->value) ? NO_SLOT : draft->value.slot;
 
     section->end_slots = (int)l->code->slots->len;
@@ -228,7 +231,7 @@ static void lower_on_device(Lowering *l, Draft *draft)
     l->place = draft->node->place;
 }
 
-static Type array_of(Lowering *l, const Node *node, int tag, Type item)
+Type array_of(Lowering *l, const Node *node, int tag, Type item)
 {
     TypeCell *items = cell_for(l, node, tag);
 
@@ -290,51 +293,49 @@ static bool lower_argument(Lowering *l, Draft *draft)
     return require_kind(l, draft->argument, TYPE_INTEGER, "the number of ticks");
 }
 
+Operand section_run(Lowering *l, const Draft *draft, Type type)
+{
+    Section *section = draft->section;
+    Statement *run = append(l, DO_SECTION, draft->source, range_last(draft->source));
+    const bool has_groups = section->kind == SECTION_GROUP || section->kind == SECTION_GROUP_BY;
+
+    run->in[2] = draft->argument.slot;
+    run->section = section;
+    run->items = draft->source.type.element;
+    for (int i = 0; i < SECTION_SETTINGS; i++)
+        section->settings[i] = draft->settings[i].slot;
+    if (is_held_in_vector(type.kind))
+        section->items = items_of(item_type(has_groups ? item_type(type) : type));
+    return yielding(l, run, type);
+}
+
 static Operand lower_section(Lowering *l, const Call *call)
 {
     const Node *node = call->node;
     const SectionKind kind = call->builtin->variant;
-    Section *section = POOL_NEW(l->pool, Section, 1);
-    Draft draft = {.node = node, .section = section, .source = lower_source(l, node)};
+    Draft draft = section_draft(l, node, kind == SECTION_GROUP && node->count == 0 ? SECTION_GROUP_BY : kind,
+                                section_source(l, node));
 
-    *section = (Section){
-        .kind = kind == SECTION_GROUP && node->count == 0 ? SECTION_GROUP_BY : kind,
-        .name = node->name,
-        .site = {node->place, l->frame->caller},
-        .over_range = draft.source.type.kind == TYPE_RANGE,
-    };
     if (!lower_argument(l, &draft) || is_never(draft.source))
         return NEVER;
-    lower_on_device(l, &draft);
+    section_lower(l, &draft, lower_body);
 
-    Statement *run = append(l, DO_SECTION, draft.source, range_last(draft.source));
-    run->in[2] = draft.argument.slot;
-    run->section = section;
-    run->items = draft.source.type.element;
-
-    const Operand result = yielding(l, run, result_type(l, &draft));
-    if (result.type.kind == TYPE_ARRAY)
-        section->items = items_of(item_type(kind == SECTION_GROUP ? item_type(result.type) : result.type));
-    return kind == SECTION_MEAN ? as_estimate(l, section, result) : result;
+    const Operand result = section_run(l, &draft, result_type(l, &draft));
+    return kind == SECTION_MEAN ? as_estimate(l, draft.section, result) : result;
 }
 
-enum {
-    MAY_HAVE_BLOCK = TAKES_BLOCK | SEQUENTIAL | READS_NODES,
-    HAS_BLOCK = NEEDS_BLOCK | SEQUENTIAL | READS_NODES
-};
-
 const Builtin section_builtins[] = {
-    {ON_SECTION, "peach", 0, 1, HAS_BLOCK, lower_section, SECTION_EACH},
-    {ON_SECTION, "pmap", 0, 0, HAS_BLOCK, lower_section, SECTION_MAP},
-    {ON_ARRAY_CLASS, "pnew", 1, 1, HAS_BLOCK, lower_section, SECTION_MAP},
-    {ON_SECTION, "pmean", 0, 0, HAS_BLOCK, lower_section, SECTION_MEAN},
-    {ON_SECTION, "pselect", 0, 0, HAS_BLOCK, lower_section, SECTION_SELECT},
-    {ON_SECTION, "pcount", 0, 0, HAS_BLOCK, lower_section, SECTION_SUM},
-    {ON_SECTION, "psum", 0, 0, MAY_HAVE_BLOCK, lower_section, SECTION_SUM},
-    {ON_SECTION, "pmin", 0, 0, MAY_HAVE_BLOCK, lower_section, SECTION_MIN},
-    {ON_SECTION, "pmax", 0, 0, MAY_HAVE_BLOCK, lower_section, SECTION_MAX},
-    {ON_SECTION, "preduce", 0, 0, HAS_BLOCK, lower_section, SECTION_REDUCE},
-    {ON_SECTION, "pgroup", 0, 1, HAS_BLOCK, lower_section, SECTION_GROUP},
-    {ON_SECTION, "ptally", 1, 1, HAS_BLOCK, lower_section, SECTION_TALLY},
+    {ON_SECTION, "peach", 0, 1, SECTION_WITH_BLOCK, lower_section, SECTION_EACH},
+    {ON_SECTION, "pmap", 0, 0, SECTION_WITH_BLOCK, lower_section, SECTION_MAP},
+    {ON_ARRAY_CLASS, "pnew", 1, 1, SECTION_WITH_BLOCK, lower_section, SECTION_MAP},
+    {ON_SECTION, "pmean", 0, 0, SECTION_WITH_BLOCK, lower_section, SECTION_MEAN},
+    {ON_SECTION, "pselect", 0, 0, SECTION_WITH_BLOCK, lower_section, SECTION_SELECT},
+    {ON_SECTION, "pcount", 0, 0, SECTION_WITH_BLOCK, lower_section, SECTION_SUM},
+    {ON_SECTION, "psum", 0, 0, SECTION_TRAITS, lower_section, SECTION_SUM},
+    {ON_SECTION, "pmin", 0, 0, SECTION_TRAITS, lower_section, SECTION_MIN},
+    {ON_SECTION, "pmax", 0, 0, SECTION_TRAITS, lower_section, SECTION_MAX},
+    {ON_SECTION, "preduce", 0, 0, SECTION_WITH_BLOCK, lower_section, SECTION_REDUCE},
+    {ON_SECTION, "pgroup", 0, 1, SECTION_WITH_BLOCK, lower_section, SECTION_GROUP},
+    {ON_SECTION, "ptally", 1, 1, SECTION_WITH_BLOCK, lower_section, SECTION_TALLY},
     {0},
 };

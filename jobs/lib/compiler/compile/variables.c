@@ -133,8 +133,13 @@ void write_field(Lowering *l, Operand object, Class *class, const char *name, Op
         complain(l,
                  "this write to @%s inside %s is a race: only peach may write, and only to its own element, "
                  "reached as the block's parameter or as self; let each element read what it needs and "
-                 "update itself",
+                 "update itself, and settle who gets what with pclaim",
                  name, l->parallel->name);
+    else if (value.type.view)
+        complain(l,
+                 "inside %s, what `at`, `neighbors` and `weights` give cannot be stored in @%s; store its "
+                 "place, and ask again",
+                 l->parallel->name, name);
     else if (l->parallel && value.type.scratch)
         complain(
             l, "an array made inside %s is scratch, and cannot be stored in @%s; use a field for each number",

@@ -81,12 +81,17 @@ static void emit_get_field(Emitter *e, const Statement *get)
     }
 }
 
+/* Outside peach the object is one that the section has just made. */
 static void emit_set_field(Emitter *e, const Statement *set)
 {
-    const Term own = own_field(e, section_field_index(e->section, set->field));
+    const int use = section_field_index(e->section, set->field);
+    const Term own = own_field(e, use);
     const Term value = slot_term(e, set->in[1]);
 
-    if (value.kind != TYPE_NEVER)
+    if (value.kind != TYPE_NEVER && e->section->kind != SECTION_EACH)
+        line(e, "store_rows(heap, rows_of(%s, live), %s);",
+             wide(e, field_address(e, "column", use, slot_term(e, set->in[0]))), to_cells(e, value));
+    else if (value.kind != TYPE_NEVER)
         line(e, "%s = %s;", own.text, e->region ? where(e, "live", value, own) : wide(e, value));
 }
 
@@ -229,6 +234,11 @@ void emit_access(Emitter *e, const Statement *statement)
         break;
     case DO_LOAD:
         emit_load(e, statement, first);
+        break;
+    case DO_BIRTH:
+        emit_load(e, statement,
+                  (Term){text_from(e, "launch.births + %d * launch.elements + positions", statement->birth),
+                         TYPE_INTEGER, true});
         break;
     case DO_SCRATCH:
         emit_scratch(e, statement);

@@ -167,11 +167,13 @@ bool statement_varies(const Divergence *divergence, const Statement *statement)
 
     switch (statement->kind) {
     case DO_DRAW:
+    case DO_BIRTH:
     case DO_LOAD_SCRATCH:
         return true;
     case DO_PATH:
         return first_varies || statement->path_value == PATH_SPOT;
     case DO_THRESHOLD:
+    case DO_LEAST:
         return false;
     case DO_IS_A:
         return first_varies && !(divergence->one_class && statement->in[0] == section->element);
@@ -250,6 +252,8 @@ static void number_section(Divergence *divergence)
     number_list(divergence, section->body);
     divergence->numbered += 2;
     note_use(divergence, section->value);
+    for (size_t i = 0; i < section->extra_count; i++)
+        note_use(divergence, section->extras[i]);
     divergence->body = (Extent){0, divergence->numbered + 1};
     for (guint i = 0; i < section->procedures->len; i++)
         divergence->procedures[i] =

@@ -9,6 +9,18 @@ typedef struct EmitOptions {
     bool gradient;    /* pmean keeps a tape, and other sections look out for Floats that would need one */
 } EmitOptions;
 
+/* Lanes that search a space had better be near one another than of one class. */
+static inline bool takes_classes_apart(const Section *section, EmitOptions options)
+{
+    return options.reordered && section->kind == SECTION_EACH && !section->searches;
+}
+
+/* Whether the section's launches may take its elements in another order than the array's. */
+static inline bool may_be_ordered(const Section *section)
+{
+    return section->kind == SECTION_EACH || (section->searches && section->kind != SECTION_REDUCE);
+}
+
 /* What a kernel's fault number stands for. */
 typedef struct Check {
     Site site;

@@ -241,6 +241,10 @@ static void emit_statement(Emitter *e, const Statement *statement)
     case DO_PATH:
         emit_path_value(e, statement);
         break;
+    case DO_LEAST:
+        assign(e, statement->to,
+               (Term){fill_in(e, "least_of($a, live)", statement, true), TYPE_INTEGER, false});
+        break;
     case DO_CALL:
         emit_call(e, statement);
         break;

@@ -66,13 +66,13 @@ static void declare_element(Emitter *e)
 
     line(e, "const longs places = places_of(launch, run);");
     declare_constant(e, "longs", "positions",
-                     section->kind == SECTION_EACH ? "ordered_positions(heap, launch, places)"
-                                                   : "positions_of(launch, places)");
+                     may_be_ordered(section) ? "ordered_positions(heap, launch, places)"
+                                             : "positions_of(launch, places)");
     declare_constant(e, "longs", "present", "positions >= 0");
     declare_member(e, section->element, section->kind == SECTION_REDUCE ? "2 * places" : "places");
     if (section->kind == SECTION_REDUCE)
         declare_member(e, section->second, "2 * places + 1");
-    if (section->kind == SECTION_EACH && e->options.reordered)
+    if (takes_classes_apart(section, e->options))
         declare_constant(e, "long", "element_class",
                          text_from(e, "first_lane(%s) >> 32", slot_term(e, section->element).text));
 }
@@ -115,10 +115,14 @@ static void emit_ticks(Emitter *e)
 
 static void emit_value(Emitter *e)
 {
+    const Section *section = e->section;
+
     tape_open_path(e);
     emit_pass(e);
-    line(e, "store_rows(heap, rows_of(launch.results + places, present), %s);",
-         to_cells(e, slot_term(e, e->section->value)));
+    for (size_t i = 0; i <= section->extra_count; i++)
+        line(e, "store_rows(heap + %zu * launch.elements, rows_of(launch.results + %s, present), %s);", i,
+             may_be_ordered(section) ? "positions" : "places",
+             to_cells(e, slot_term(e, i == 0 ? section->value : section->extras[i - 1])));
     if (e->sweep)
         emit_sweep(e);
 }
@@ -196,8 +200,7 @@ static char *without_marks(const Emitter *e, const char *text)
 bool write_section(const Code *code, const Section *section, EmitOptions options, Kernels *kernels,
                    SectionText *text, Error *err)
 {
-    g_autoptr(Divergence) divergence =
-        divergence_find(code, section, options.reordered && section->kind == SECTION_EACH);
+    g_autoptr(Divergence) divergence = divergence_find(code, section, takes_classes_apart(section, options));
     g_autoptr(Sweep) sweep =
         options.gradient && section->kind == SECTION_MEAN ? sweep_new(code, section) : NULL;
     g_autoptr(GPtrArray) pool = pool_new();

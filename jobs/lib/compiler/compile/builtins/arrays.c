@@ -35,7 +35,9 @@ Operand lower_range(Lowering *l, const Node *node)
 
 Operand span_of(Lowering *l, Operand array)
 {
-    return array.type.scratch ? array : yielding(l, append(l, DO_SPAN, array, NEVER), type_of(TYPE_INTEGER));
+    return array.type.scratch || array.type.view
+               ? array
+               : yielding(l, append(l, DO_SPAN, array, NEVER), type_of(TYPE_INTEGER));
 }
 
 Operand size_of(Lowering *l, Operand collection)
@@ -215,6 +217,36 @@ static Operand lower_push(Lowering *l, const Call *call)
     return call->self;
 }
 
+/* Items that a gradient may follow, or that must change their form, go one at a time. */
+static Operand lower_concatenation(Lowering *l, const Call *call)
+{
+    const Operand sides[] = {call->self, call->arguments[0]};
+    TypeCell *items = cell_for(l, call->node, 0);
+    bool is_plain = !l->options.is_payoff;
+
+    if (!require_kind(l, sides[1], TYPE_ARRAY, "what is added to an Array"))
+        return NEVER;
+    for (int i = 0; i < 2; i++)
+        admit(l, items, item_type(sides[i].type), an_item);
+    for (int i = 0; i < 2; i++) {
+        const TypeKind kind = item_type(sides[i].type).kind;
+
+        is_plain &= kind == TYPE_NEVER ||
+                    (kind == cell_root(items)->type.kind && !(kind == TYPE_FLOAT && l->options.gradient));
+    }
+    if (is_plain) {
+        Statement *statement = append(l, DO_CONCAT, sides[0], sides[1]);
+
+        statement->items = items;
+        return yielding(l, statement, array_type(items));
+    }
+
+    const Operand both = empty_array(l, call->node, 0);
+    push_all(l, both, sides[0]);
+    push_all(l, both, sides[1]);
+    return both;
+}
+
 static Operand lower_size(Lowering *l, const Call *call)
 {
     return size_of(l, call->self);
@@ -230,6 +262,7 @@ const Builtin array_builtins[] = {
     {ON_ARRAY, "[]", 1, 1, 0, lower_get_item, 0},
     {ON_ARRAY, "[]=", 2, 2, 0, lower_set_item, 0},
     {ON_ARRAY, "<<", 1, 1, SEQUENTIAL, lower_push, 0},
+    {ON_ARRAY, "+", 1, 1, SEQUENTIAL, lower_concatenation, 0},
     {ON_ARRAY, "empty?", 0, 0, 0, lower_is_empty, 0},
     {ON_COLLECTION, "size", 0, 0, 0, lower_size, 0},
     {0},

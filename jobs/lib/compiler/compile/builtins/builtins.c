@@ -1,10 +1,11 @@
 #include "jobs/lib/compiler/compile/builtins/builtins.h"
 
+#include "jobs/lib/compiler/compile/agents/agents.h"
 #include "jobs/lib/compiler/compile/remedies.h"
 
 static const Builtin *const tables[] = {
-    number_builtins,  object_builtins, array_builtins,  iterator_builtins,
-    section_builtins, data_builtins,   payoff_builtins,
+    number_builtins, object_builtins, array_builtins, iterator_builtins, section_builtins, data_builtins,
+    payoff_builtins, space_builtins,  grid_builtins,  claim_builtins,    join_builtins,    network_builtins,
 };
 
 const Builtin *builtin_find(unsigned receiver, const char *name)

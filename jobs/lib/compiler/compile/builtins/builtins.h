@@ -12,11 +12,11 @@ enum {
     ON_COLLECTION = ON(TYPE_ARRAY) | ON(TYPE_RANGE),
     ON_OBJECT = ON(TYPE_OBJECT),
     ON_SCALAR = ON_NUMBER | ON(TYPE_FLAG) | ON(TYPE_SYMBOL) | ON_OBJECT,
-    ON_NOTHING = 1 << 9,
-    ON_PATH = 1 << 20,
-    ON_MATH = 1 << 10,
-    ON_ARRAY_CLASS = 1 << 11,
-    ON_SECTION = 1 << 12, /* an array or a range, which the section evaluates itself so that it can fuse */
+    ON_NOTHING = 1 << 24,
+    ON_PATH = 1 << 28,
+    ON_MATH = 1 << 25,
+    ON_ARRAY_CLASS = 1 << 26,
+    ON_SECTION = 1 << 27, /* an array or a range, which the section evaluates itself so that it can fuse */
 };
 
 typedef enum Trait {
@@ -24,7 +24,7 @@ typedef enum Trait {
     NEEDS_BLOCK = 1 << 1 | TAKES_BLOCK,
     SEQUENTIAL = 1 << 2,
     READS_NODES = 1 << 3, /* its arguments are literals, or have keys, so it lowers them itself */
-    OVERRIDABLE = 1 << 4, /* a program may define a function of its name, which clients/ruby does not need */
+    OVERRIDABLE = 1 << 4, /* a program may define a method of its name, which then wins */
 } Trait;
 
 enum {

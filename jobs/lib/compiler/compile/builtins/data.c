@@ -124,7 +124,7 @@ static bool is_reportable(Lowering *l, const Call *call, Operand value, int dept
         complain(l, "%s is given %s; %s", call->builtin->name, phrase_of(l, value), nil_remedy);
         return false;
     }
-    if (type.kind == TYPE_ARRAY || type.kind == TYPE_RANGE || type.kind == TYPE_OBJECT) {
+    if (is_held_in_vector(type.kind) || type.kind == TYPE_RANGE || type.kind == TYPE_OBJECT) {
         const Class *estimate = l->definitions->estimate;
         const bool is_estimate = estimate && type.classes == CLASS_BIT(estimate->id);
 

@@ -247,6 +247,15 @@ Operand map_over(Lowering *l, const Call *call, Operand collection)
     return walk_end(l, &walk, call->used, results);
 }
 
+void push_all(Lowering *l, Operand array, Operand collection)
+{
+    Walk walk;
+
+    walk_begin(l, &walk, collection);
+    push(l, array, walk.member);
+    walk_end(l, &walk, false, NEVER);
+}
+
 static Operand lower_map(Lowering *l, const Call *call)
 {
     return map_over(l, call, call->self);

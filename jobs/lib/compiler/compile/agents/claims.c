@@ -1,0 +1,70 @@
+/* pclaim, and what its claims tell. */
+#include "jobs/lib/compiler/compile/agents/agents.h"
+
+static Operand lower_bid(Lowering *l, Draft *draft)
+{
+    if (draft->element.type.kind != TYPE_OBJECT && !is_never(draft->element))
+        return complain(l, "claimants are objects, and an element here is %s; make a class for them",
+                        phrase_of(l, draft->element));
+
+    const Operand target = lower_stage(l, draft, draft->node, BLOCK_FOR_VALUE);
+    if (target.type.kind != TYPE_OBJECT && !is_never(target))
+        return complain(l, "the block of pclaim gives %s; give the object that is claimed, or nil",
+                        phrase_of(l, target));
+
+    const Operand word = yielding(l, append(l, DO_DRAW, NEVER, NEVER), type_of(TYPE_INTEGER));
+    draft->section->extras[draft->section->extra_count++] = word.slot;
+    return target;
+}
+
+static Operand lower_pclaim(Lowering *l, const Call *call)
+{
+    Draft draft = section_draft(l, call->node, SECTION_CLAIM, section_source(l, call->node));
+
+    if (is_never(draft.source))
+        return NEVER;
+    section_lower(l, &draft, lower_bid);
+    draft.section->targets = draft.value.type.classes;
+    return section_run(
+        l, &draft,
+        holder_type(l, TYPE_CLAIMS, call->node, object_type(draft.value.type.classes | NIL_CLASS)));
+}
+
+/* The object's cell in one of the tables. One that has none reads the heap's first cell, which is always 0.
+ */
+static Operand entry_of(Lowering *l, const Call *call, int tables, Type type)
+{
+    const Operand object = call->arguments[0];
+    const ClassSet classes = object.type.classes;
+
+    if (!require_kind(l, object, TYPE_OBJECT, pool_text(l->pool, "the argument of %s", call->builtin->name)))
+        return NEVER;
+
+    const Operand class = classes & (classes - 1) ? operate(l, OP_SHIFT_RIGHT, object, integer(l, 32))
+                                                  : integer(l, first_class(classes));
+    const Operand span =
+        cell_at(l, parts_of(l, call->self), plus(l, class, integer(l, tables)), type_of(TYPE_INTEGER));
+    const Operand row = operate_on(l, OP_SPAN_SIZE, object);
+    const Operand address = plus(l, operate(l, OP_SHIFT_RIGHT, span, integer(l, 32)), row);
+    const Operand is_listed = is_less(l, row, operate_on(l, OP_SPAN_SIZE, span));
+    return cell_at(l, either_of(l, is_listed, address, integer(l, 0)), integer(l, 0), type);
+}
+
+static Operand lower_prize(Lowering *l, const Call *call)
+{
+    return entry_of(l, call, PART_PRIZES, item_type(call->self.type));
+}
+
+static Operand lower_is_taken(Lowering *l, const Call *call)
+{
+    const Operand bid = entry_of(l, call, PART_BIDS, type_of(TYPE_INTEGER));
+
+    return is_never(bid) ? NEVER : is_less(l, integer(l, 0), bid);
+}
+
+const Builtin claim_builtins[] = {
+    {ON_SECTION, "pclaim", 0, 0, SECTION_WITH_BLOCK | OVERRIDABLE, lower_pclaim, 0},
+    {ON(TYPE_CLAIMS), "prize", 1, 1, 0, lower_prize, 0},
+    {ON(TYPE_CLAIMS), "taken?", 1, 1, 0, lower_is_taken, 0},
+    {0},
+};

@@ -1,0 +1,189 @@
+#include "jobs/program/edge_lines.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "jobs/lib/table/cells.h"
+#include "jobs/lib/table/table.h"
+
+bool edge_refuse(const EdgeLines *lines, size_t row, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *valid = g_utf8_make_valid(detail, -1);
+    refuse(lines->err, lines->pointer, "row %zu: %s", row, valid);
+    error_locate(lines->err, "row", json_integer((json_int_t)row));
+    return false;
+}
+
+const char *edge_cell(const EdgeLines *lines, size_t line, size_t column)
+{
+    const EdgeLine *at = &g_array_index(lines->lines, EdgeLine, line);
+
+    return column < at->count ? g_ptr_array_index(lines->cells, at->first + column) : "";
+}
+
+static bool add_line(EdgeLines *lines, size_t row, const char *const *cells, size_t count)
+{
+    while (count > 0 && !*cells[count - 1])
+        count--;
+    if (count == 0)
+        return true;
+    if (lines->lines->len > MAX_EDGES)
+        return edge_refuse(lines, row, "a network may have at most %d edges", MAX_EDGES);
+    g_array_append_val(lines->lines, ((EdgeLine){row, count, lines->cells->len}));
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(lines->cells, g_string_chunk_insert(lines->texts, cells[i]));
+    return true;
+}
+
+/* The first of those characters outside quotes, or the line's end. */
+static char *find_unquoted(char *text, const char *characters)
+{
+    bool is_quoted = false;
+
+    for (; *text && (is_quoted || !strchr(characters, *text)); text++)
+        is_quoted ^= *text == '"';
+    return text;
+}
+
+static char *unquoted(char *cell)
+{
+    char *to = cell;
+
+    if (*cell != '"')
+        return cell;
+    for (const char *from = cell + 1; *from; from++) {
+        from += *from == '"';
+        if (!*from)
+            break;
+        *to++ = *from;
+    }
+    *to = '\0';
+    return cell_trim(cell);
+}
+
+/* In place. Between spaces, an empty cell is no cell. */
+static void split(char *line, const char *delimiters, GPtrArray *cells)
+{
+    g_ptr_array_set_size(cells, 0);
+    for (bool is_last = false; !is_last;) {
+        char *end = find_unquoted(line, delimiters);
+
+        is_last = !*end;
+        *end = '\0';
+
+        char *cell = cell_trim(line);
+        if (*cell || !strchr(delimiters, ' '))
+            g_ptr_array_add(cells, unquoted(cell));
+        line = end + 1;
+    }
+}
+
+/* An id may have a space in it where a line has a stronger delimiter, unless the line mixes the two, as in
+ * "a b, 0.5". */
+static void split_line(char *line, GPtrArray *cells, GString *spare)
+{
+    static const char *const strong[] = {"\t", ";", ","};
+    const char *delimiters = " ";
+
+    for (size_t i = G_N_ELEMENTS(strong); i-- > 0;)
+        delimiters = *find_unquoted(line, strong[i]) ? strong[i] : delimiters;
+    g_string_assign(spare, line);
+    split(spare->str, " \t;,", cells);
+
+    const bool has_weight = cells->len == 3 && !isnan(number_reading(cells->pdata[2]));
+    if (!has_weight || *delimiters == ' ')
+        split(line, delimiters, cells);
+}
+
+static bool read_text(EdgeLines *lines, GBytes *content)
+{
+    g_autoptr(GBytes) bytes = cells_as_utf8(content, lines->pointer, lines->err);
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    g_autoptr(GString) spare = g_string_new(NULL);
+    size_t size = 0;
+    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    g_autofree char *text = g_strndup(size ? data : "", size);
+    char *line = text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0);
+
+    if (strlen(text) < size)
+        return refuse(lines->err, lines->pointer, "has a NUL byte, so is not text; save it as CSV UTF-8");
+    for (size_t row = 1; *line; row++) {
+        char *end = line + strcspn(line, "\r\n");
+        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+
+        *end = '\0';
+        *find_unquoted(line, "#") = '\0';
+        split_line(g_strchomp(line), cells, spare);
+        if (!(row == 1 && g_str_has_prefix(line, "sep=")) &&
+            !add_line(lines, row, (const char *const *)cells->pdata, cells->len))
+            return false;
+        line = next;
+    }
+    return bytes != NULL;
+}
+
+static bool read_sheet(EdgeLines *lines, Spec *spec, const json_t *value)
+{
+    const size_t faults = error_count(lines->err);
+    g_autoptr(CellReader) reader = cells_open(spec, value, lines->pointer, lines->err);
+
+    for (const CellRow *row; reader && (row = cells_next(reader, lines->err));) {
+        if (*row->cells[0] != '#' &&
+            !add_line(lines, row->number, (const char *const *)row->cells, row->width))
+            return false;
+    }
+    return error_count(lines->err) == faults;
+}
+
+static bool read_rows(EdgeLines *lines, Spec *spec, const json_t *value)
+{
+    const TableColumn columns[] = {
+        {.name = "source", .required = true, .aliases = (const char *const[]){"from", NULL}},
+        {.name = "target", .required = true, .aliases = (const char *const[]){"to", NULL}},
+        {.name = "weight", .hint = "length|distance|cost|time|strength"},
+    };
+    const TableLayout layout = {columns, G_N_ELEMENTS(columns), MAX_EDGES, .may_be_empty = true};
+    g_autoptr(Table) table = table_open(spec, value, lines->pointer, &layout, lines->err);
+
+    if (!table || !add_line(lines, 0, (const char *[]){"source", "target", "weight"}, 3))
+        return false;
+    while (table_next(table)) {
+        const char *cells[] = {"", "", ""};
+
+        for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+            table_text(table, i, &cells[i]);
+        add_line(lines, table_row(table), cells, G_N_ELEMENTS(cells));
+    }
+    return table_finish(table);
+}
+
+bool edge_lines_read(EdgeLines *lines, Spec *spec, const json_t *value, const char *pointer, Error *err)
+{
+    static const char zip[] = "PK\3\4";
+
+    *lines = (EdgeLines){g_array_new(FALSE, FALSE, sizeof(EdgeLine)), g_ptr_array_new(),
+                         g_string_chunk_new(1 << 16), pointer, err};
+    if (!spec_is_file(value))
+        return read_rows(lines, spec, value);
+
+    g_autoptr(GBytes) content = spec_read_file(spec, value, pointer, err);
+    if (!content)
+        return false;
+
+    const bool is_workbook =
+        g_bytes_get_size(content) > 4 && memcmp(g_bytes_get_data(content, NULL), zip, 4) == 0;
+    return is_workbook ? read_sheet(lines, spec, value) : read_text(lines, content);
+}
+
+void edge_lines_clear(EdgeLines *lines)
+{
+    g_clear_pointer(&lines->lines, g_array_unref);
+    g_clear_pointer(&lines->cells, g_ptr_array_unref);
+    g_clear_pointer(&lines->texts, g_string_chunk_free);
+}

@@ -1,0 +1,241 @@
+#include "jobs/program/edges.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "jobs/lib/table/reading.h"
+#include "jobs/program/edge_lines.h"
+
+enum {
+    FROM,
+    TO,
+    WEIGHT,
+    ROLES
+};
+
+typedef struct Reader {
+    EdgeLines lines;
+    size_t first; /* line of edges */
+    size_t width; /* that no line may pass */
+    size_t columns[ROLES];
+    Convention decimal_mark;
+    bool has_integers;
+    GHashTable *numbers; /* of the nodes, from 1, by id */
+    GPtrArray *ids;
+} Reader;
+
+char *edges_array_name(const char *network, const char *array)
+{
+    return g_strdup_printf("network %s %s", network, array);
+}
+
+static bool plan_has(const Arrays *plan, const char *network, const char *array)
+{
+    g_autofree char *name = edges_array_name(network, array);
+
+    return arrays_find(plan, name) != NULL;
+}
+
+TypeKind edges_id_kind(const Arrays *plan, const char *name)
+{
+    return plan_has(plan, name, "symbols") ? TYPE_SYMBOL : TYPE_INTEGER;
+}
+
+static const EdgeLine *line_at(const Reader *reader, size_t line)
+{
+    return &g_array_index(reader->lines.lines, EdgeLine, line);
+}
+
+static const char *cell_of(const Reader *reader, size_t line, int role)
+{
+    return edge_cell(&reader->lines, line, reader->columns[role]);
+}
+
+static bool has_word_above_numbers(const Reader *reader, size_t column)
+{
+    const EdgeLines *lines = &reader->lines;
+    size_t numbers = 0;
+
+    if (!isnan(number_reading(edge_cell(lines, 0, column))))
+        return false;
+    for (size_t line = 1; line < lines->lines->len; line++) {
+        const char *cell = edge_cell(lines, line, column);
+
+        if (*cell && isnan(number_reading(cell)))
+            return false;
+        numbers += *cell != '\0';
+    }
+    return numbers > 0;
+}
+
+/* The column whose header is one of those names, or else SIZE_MAX. */
+static size_t column_named(const Reader *reader, const char *names)
+{
+    for (size_t column = 0; column < line_at(reader, 0)->count; column++) {
+        g_autofree char *header = g_ascii_strdown(edge_cell(&reader->lines, 0, column), -1);
+
+        if (*header && is_one_of(header, names))
+            return column;
+    }
+    return SIZE_MAX;
+}
+
+/* Columns are taken in order, unless a header names both ends. */
+static bool read_header(Reader *reader)
+{
+    const size_t named[] = {column_named(reader, "source from"), column_named(reader, "target to"),
+                            column_named(reader, "weight")};
+    const size_t count = line_at(reader, 0)->count;
+    const bool names_ends = named[FROM] != SIZE_MAX && named[TO] != SIZE_MAX;
+
+    reader->first = named[FROM] == 0 || names_ends;
+    for (size_t column = 0; column < count && !reader->first; column++)
+        reader->first = has_word_above_numbers(reader, column);
+    if (!names_ends)
+        return true;
+
+    const bool has_spare = count == ROLES && *edge_cell(&reader->lines, 0, ROLES - named[FROM] - named[TO]);
+    memcpy(reader->columns, named, sizeof named);
+    reader->width = count;
+    if (named[WEIGHT] == SIZE_MAX && has_spare)
+        reader->columns[WEIGHT] = ROLES - named[FROM] - named[TO];
+    return named[WEIGHT] != SIZE_MAX || count <= ROLES ||
+           edge_refuse(&reader->lines, line_at(reader, 0)->row,
+                       "has %zu columns and none is called weight; name it so, or keep only the two ids",
+                       count);
+}
+
+static bool is_integer(const char *id)
+{
+    return g_ascii_string_to_signed(id, 10, INT64_MIN, INT64_MAX, NULL, NULL);
+}
+
+static void survey(Reader *reader)
+{
+    for (size_t line = reader->first; line < reader->lines.lines->len; line++) {
+        const Readings weight = number_readings(cell_of(reader, line, WEIGHT));
+
+        reader->has_integers &=
+            is_integer(cell_of(reader, line, FROM)) && is_integer(cell_of(reader, line, TO));
+        if (reader->decimal_mark == CONVENTION_UNKNOWN)
+            reader->decimal_mark = readings_evidence(&weight);
+    }
+}
+
+static bool read_weight(const Reader *reader, size_t line, double *weight)
+{
+    const char *cell = cell_of(reader, line, WEIGHT);
+    const Readings readings = number_readings(cell);
+    const bool is_settled = reader->decimal_mark != CONVENTION_UNKNOWN;
+    const Convention mark = is_settled ? reader->decimal_mark : DECIMAL_POINT;
+    const size_t row = line_at(reader, line)->row;
+
+    *weight = *cell ? readings.value[mark] : 1;
+    if (*cell && (!readings.valid[mark] || *weight < 0))
+        return edge_refuse(
+            &reader->lines, row,
+            "the weight \"%.40s\" is not a number from 0 up; an id with a space in it needs quotes or commas",
+            cell);
+    if (!is_settled && readings_differ(&readings) && strchr(cell, ','))
+        return edge_refuse(&reader->lines, row,
+                           "the weight \"%.40s\" may be %g or %g; write it with a decimal point and no comma",
+                           cell, readings.value[DECIMAL_POINT], readings.value[DECIMAL_COMMA]);
+    return true;
+}
+
+static bool read_node(Reader *reader, size_t line, int role, uint32_t *node)
+{
+    const char *cell = cell_of(reader, line, role);
+    const size_t row = line_at(reader, line)->row;
+    g_autofree char *id = reader->has_integers
+                              ? g_strdup_printf("%" G_GINT64_FORMAT, g_ascii_strtoll(cell, NULL, 10))
+                              : g_utf8_normalize(cell, -1, G_NORMALIZE_NFC);
+
+    if (!id)
+        return edge_refuse(&reader->lines, row, "an id is not UTF-8 text; save the file as UTF-8");
+    if (!*id || (strpbrk(id, " ,") && !id[strspn(id, "0123456789 ,.")]))
+        return edge_refuse(&reader->lines, row,
+                           "is not two ids and perhaps a weight; put one kind of mark between them");
+    *node = GPOINTER_TO_UINT(g_hash_table_lookup(reader->numbers, id));
+    if (!*node) {
+        *node = reader->ids->len + 1;
+        g_hash_table_insert(reader->numbers, id, GUINT_TO_POINTER(*node));
+        g_ptr_array_add(reader->ids, g_steal_pointer(&id));
+    }
+    --*node;
+    return true;
+}
+
+static bool read_edge(Reader *reader, size_t line, Edge *edge)
+{
+    const EdgeLine *at = line_at(reader, line);
+
+    if (at->count > reader->width)
+        return edge_refuse(&reader->lines, at->row,
+                           "has %zu cells, not two ids and perhaps a weight; remove the others, or name the "
+                           "columns source, target and weight",
+                           at->count);
+    return read_node(reader, line, FROM, &edge->from) && read_node(reader, line, TO, &edge->to) &&
+           read_weight(reader, line, &edge->weight);
+}
+
+static void write_ids(const Reader *reader, const char *network, Arrays *plan)
+{
+    g_autofree char *name = edges_array_name(network, reader->has_integers ? "integers" : "symbols");
+    const char *const *ids = (const char *const *)reader->ids->pdata;
+
+    if (!reader->has_integers) {
+        arrays_add_texts(plan, name, ids, reader->ids->len);
+        return;
+    }
+
+    int64_t *integers = ARRAYS_ADD(plan, name, int64_t, reader->ids->len);
+    for (guint i = 0; i < reader->ids->len; i++)
+        integers[i] = g_ascii_strtoll(ids[i], NULL, 10);
+}
+
+static bool read_edges(Reader *reader, const char *network, Arrays *plan)
+{
+    const size_t lines = reader->lines.lines->len;
+    g_autofree char *name = edges_array_name(network, "edges");
+
+    if (lines > 0 && !read_header(reader))
+        return false;
+    if (lines <= reader->first)
+        return refuse(reader->lines.err, reader->lines.pointer,
+                      "has no edges; give a line with two ids for each");
+    survey(reader);
+
+    Edge *edges = ARRAYS_ADD(plan, name, Edge, lines - reader->first);
+    for (size_t line = reader->first; line < lines; line++) {
+        if (!read_edge(reader, line, edges++))
+            return false;
+    }
+    write_ids(reader, network, plan);
+    return true;
+}
+
+bool edges_read(Spec *spec, const char *name, Place place, Arrays *plan, Error *err)
+{
+    g_autofree char *pointer = json_pointer_to("/params/tables", name);
+    const json_t *value = json_object_get(json_object_get(spec->params, "tables"), name);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    Reader reader = {.width = ROLES,
+                     .columns = {FROM, TO, WEIGHT},
+                     .decimal_mark = CONVENTION_UNKNOWN,
+                     .has_integers = true,
+                     .numbers = numbers,
+                     .ids = ids};
+
+    if (plan_has(plan, name, "edges"))
+        return true;
+    if (!value)
+        return refuse(err, pointer, "is missing; line %d of the source reads it", place.line);
+
+    const bool is_read =
+        edge_lines_read(&reader.lines, spec, value, pointer, err) && read_edges(&reader, name, plan);
+    edge_lines_clear(&reader.lines);
+    return is_read;
+}

@@ -1,0 +1,105 @@
+/* The fixed kernels of spaces, claims and joins, and the check of peach's elements. Each does nothing after a
+ * fault, since what it would be given is rubbish. */
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
+INLINE uint unless_failed(global const SectionFault *fault, uint count)
+{
+    return *(volatile global const int *)&fault->number == NO_FAULT ? count : 0;
+}
+
+INLINE void report_item(global SectionFault *fault, SectionId id, int number, uint position, long shown)
+{
+    if (atomic_cmpxchg(&fault->number, NO_FAULT, number) != NO_FAULT)
+        return;
+    fault->position = (int)position;
+    fault->section = id.section;
+    fault->serial = id.serial;
+    fault->shown[0] = shown;
+}
+
+/* The object's cell in a table by row. `spans` has the table of each class. */
+INLINE global long *cell_for(global long *heap, long spans, long object)
+{
+    return heap + (heap[spans + (object >> 32)] >> 32) + (uint)object;
+}
+
+/* One item is an element, and writes its position in its own cell. */
+kernel void stamp_elements(global long *heap, global SectionFault *fault, SectionId id, long elements,
+                           uint count, long spans)
+{
+    FOR_EACH_ITEM (i, unless_failed(fault, count)) {
+        if (heap[elements + i])
+            *cell_for(heap, spans, heap[elements + i]) = i;
+        else
+            report_item(fault, id, NIL_ELEMENT, i, 0);
+    }
+}
+
+/* Of an object's two positions, one has been overwritten. */
+kernel void check_stamps(global long *heap, global SectionFault *fault, SectionId id, long elements,
+                         uint count, long spans)
+{
+    FOR_EACH_ITEM (i, unless_failed(fault, count)) {
+        const long stamp = *cell_for(heap, spans, heap[elements + i]);
+
+        if (stamp != i)
+            report_item(fault, id, ELEMENT_TWICE, max(i, (uint)stamp), 0);
+    }
+}
+
+/* One item is a member. The ys follow the xs. */
+kernel void bucket_points(global long *heap, global SectionFault *fault, long xs, uint count, Cells cells,
+                          long keys)
+{
+    FOR_EACH_ITEM (i, unless_failed(fault, count)) {
+        const long column = min((long)(as_double(heap[xs + i]) * cells.per_unit[0]), cells.count[0] - 1);
+        const long row = min((long)(as_double(heap[xs + count + i]) * cells.per_unit[1]), cells.count[1] - 1);
+
+        heap[keys + i] = (row & cells.mask[1]) * cells.row_buckets + (column & cells.mask[0]);
+    }
+}
+
+/* The highest wins: the lowest word, and then the earlier element. None is 0. The words follow the targets.
+ */
+INLINE long bid_of(global const long *targets, uint count, uint i)
+{
+    return (long)~(uint)targets[count + i] << 31 | (INT_MAX - i);
+}
+
+/* One item is a claimant. */
+kernel void place_bids(global long *heap, global SectionFault *fault, long targets, uint count, long bids)
+{
+    FOR_EACH_ITEM (i, unless_failed(fault, count)) {
+        if (heap[targets + i])
+            atom_max(cell_for(heap, bids, heap[targets + i]), bid_of(heap + targets, count, i));
+    }
+}
+
+kernel void award_prizes(global long *heap, global SectionFault *fault, long targets, uint count, long bids,
+                         long claimants, long prizes)
+{
+    FOR_EACH_ITEM (i, unless_failed(fault, count)) {
+        const long target = heap[targets + i];
+
+        if (target && *cell_for(heap, bids, target) == bid_of(heap + targets, count, i))
+            *cell_for(heap, prizes, heap[claimants + i]) = target;
+    }
+}
+
+/* One item is a key, and takes the first free cell of the table from the one that it hashes to. A cell holds
+ * a key's position plus one. The table follows the keys. */
+kernel void index_keys(global long *heap, global SectionFault *fault, SectionId id, long keys, uint count,
+                       uint mask)
+{
+    FOR_EACH_ITEM (i, unless_failed(fault, count)) {
+        const long key = heap[keys + i];
+        uint place = (uint)(as_ulong(key) * as_ulong(KEY_MIXER) >> 32);
+        uint holder;
+
+        do
+            holder = atomic_cmpxchg((global uint *)(heap + keys + count + (place++ & mask)), 0, i + 1);
+        while (holder && heap[keys + holder - 1] != key);
+        if (holder)
+            report_item(fault, id, KEY_TWICE, max(i, holder - 1), key);
+    }
+}
