@@ -10,6 +10,8 @@ static bool suits(const json_t *value, TypeKind kind)
 
     if (kind == TYPE_SYMBOL)
         return json_is_string(value);
+    if (kind == TYPE_FLAG)
+        return json_is_boolean(value);
     if (kind == TYPE_FLOAT)
         return json_is_number(value);
     return json_is_integer(value) ||
@@ -19,6 +21,7 @@ static bool suits(const json_t *value, TypeKind kind)
 static bool check_value(const json_t *value, const Input *input, int depth, const char *pointer, Error *err)
 {
     const char *wanted = input->kind == TYPE_SYMBOL  ? "a string"
+                         : input->kind == TYPE_FLAG  ? "true or false"
                          : input->kind == TYPE_FLOAT ? "a number"
                                                      : "a whole number";
     const json_t *item;

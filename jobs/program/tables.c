@@ -11,11 +11,14 @@ static Value read_cell(Table *table, size_t column, TypeKind kind, Symbols *symb
 {
     Value value = {0};
     const char *text = "";
+    bool holds = false;
 
     if (kind == TYPE_FLOAT)
         table_number(table, column, &value.real);
     else if (kind == TYPE_INTEGER)
         table_integer(table, column, INT64_MIN, INT64_MAX, &value.integer);
+    else if (kind == TYPE_FLAG)
+        value.integer = table_flag(table, column, &holds) && holds;
     else if (table_text(table, column, &text))
         value.integer = symbol_number(symbols, text);
     return value;

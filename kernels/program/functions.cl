@@ -21,6 +21,56 @@ APART real real_tanh(real a)
     LANE_BY_LANE(a, a, tanh(x));
 }
 
+APART real real_tan(real a)
+{
+    LANE_BY_LANE(a, a, tan(x));
+}
+
+APART real real_asin(real a)
+{
+    LANE_BY_LANE(a, a, asin(x));
+}
+
+APART real real_acos(real a)
+{
+    LANE_BY_LANE(a, a, acos(x));
+}
+
+/* Exact for a power of the base, as Ruby's are, so that its floor counts digits. */
+APART real real_log2(real a)
+{
+    LANE_BY_LANE(a, a, x == ldexp((real1)1, ilogb(x)) && x > 0 && isfinite(x) ? ilogb(x) : log2(x));
+}
+
+INLINE real1 decimal_log(real1 x)
+{
+    const real1 whole = rint(log10(x));
+    real1 power = 1;
+
+    for (int i = 0; i < min(fabs(whole), REAL(22)); i++)
+        power *= 10;
+    return fabs(whole) <= 22 && x == (whole < 0 ? 1 / power : power) ? whole : log10(x);
+}
+
+APART real real_log10(real a)
+{
+    LANE_BY_LANE(a, a, decimal_log(x));
+}
+
+APART real driver_hypot(real a, real b)
+{
+    LANE_BY_LANE(a, b, hypot(x, y));
+}
+
+/* The plain formula, unless a square would overflow or vanish. */
+INLINE real real_hypot(real a, real b)
+{
+    const real plain = sqrt(a * a + b * b);
+    const mask is_far = !((plain < REAL(1e15)) & ((plain > REAL(1e-15)) | ((a == 0) & (b == 0))));
+
+    return any_lane(is_far) ? choose(is_far, driver_hypot(a, b), plain) : plain;
+}
+
 APART real real_atan2(real a, real b)
 {
     LANE_BY_LANE(a, b, atan2(x, y));

@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *source = g_strndup((const char *)data, size);
     g_auto(Error) err = {0};
     g_autoptr(Arrays) plan = arrays_new();
- g_autoptr(Code) code = program_compile(source ? source : "", &settings, NULL, NULL, plan, &err);
+    g_autoptr(Code) code = program_compile(source ? source : "", &settings, NULL, NULL, plan, &err);
     g_autoptr(Kernels) kernels = code ? emit_kernels(code, settings.emit, &err) : NULL;
     const json_t *fault = json_array_get(err.faults, 0);
 

@@ -182,6 +182,18 @@ static inline double math_function(Operation operation, double a, double b)
         return cos(a);
     case OP_TANH:
         return tanh(a);
+    case OP_TAN:
+        return tan(a);
+    case OP_ASIN:
+        return asin(a);
+    case OP_ACOS:
+        return acos(a);
+    case OP_LOG2:
+        return log2(a);
+    case OP_LOG10:
+        return log10(a);
+    case OP_HYPOT:
+        return hypot(a, b);
     case OP_ATAN2:
         return atan2(a, b);
     case OP_ERF:

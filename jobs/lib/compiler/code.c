@@ -9,6 +9,7 @@ static void class_clear(void *pointer)
     Class *class = pointer;
 
     if (class) {
+        g_ptr_array_unref(class->ancestors);
         g_ptr_array_unref(class->fields);
         g_hash_table_unref(class->methods);
     }

@@ -37,7 +37,9 @@ typedef struct Field {
 struct Class {
     const char *name;
     int id;
-    Class *parent;
+    bool is_module;
+    GPtrArray
+        *ancestors; /* itself, its modules and its parents, in the order in which Ruby looks for a method */
     GPtrArray *fields;
     GHashTable *methods; /* its own, by name */
     size_t order;        /* the place of its definition among the program's statements */
@@ -65,8 +67,8 @@ typedef enum StatementKind {
     DO_LOOP,      /* body, for ever */
     DO_EXIT,      /* leave the target */
     DO_TURN,      /* count a turn of a loop */
-    DO_CHECK,     /* if a, fail with the text, in which $a and $b show the values of b and c */
-    DO_FAIL,      /* fail with the text */
+    DO_CHECK,     /* if a, fail with the text, in which $a and $b show the values of b and c, and $$ is $ */
+    DO_FAIL,      /* fail with the text or, if it has none, with the line that has been written */
     DO_READ,      /* the variable a must be set here. None remains in a compiled program */
     DO_DRAW,      /* to = the next random word */
     DO_THRESHOLD, /* to = the setting of the threshold at which a meets b */
@@ -91,6 +93,7 @@ typedef enum StatementKind {
     DO_NEW_ARRAY, /* to = an array of a items, each b */
     DO_STORE,     /* the cell at address a, of the array c, = b */
     DO_PUSH,      /* a << b */
+    DO_POP,       /* the array a loses its last item */
     DO_CONCAT,    /* to = an array of the items of a, and then those of b */
     DO_SHUFFLE,   /* shuffle the array a in place */
     DO_SORT,      /* sort the array a in place, by the keys in the array b */
@@ -102,7 +105,8 @@ typedef enum StatementKind {
     DO_OUTPUT,    /* the output of the text = a */
     DO_RECORD,    /* append the listed slots to the series */
     DO_PROGRESS,  /* log a and b under the stage of the text */
-    DO_PRINT,     /* log a, or the text if there is one */
+    DO_WRITE,     /* add the text, or else a, to the line that is being written */
+    DO_PRINT,     /* log a or, if there is none, that line */
 } StatementKind;
 
 /* What a payoff's block reads of its path. Only the first two have adjoints, and the last two are Integers.

@@ -38,6 +38,18 @@ static double partial_by_first(Operation operation, double a, double b, double r
         return 1 - result * result;
     case OP_ATAN2:
         return b / (a * a + b * b);
+    case OP_TAN:
+        return 1 + result * result;
+    case OP_ASIN:
+        return 1 / sqrt(1 - a * a);
+    case OP_ACOS:
+        return -1 / sqrt(1 - a * a);
+    case OP_LOG2:
+        return M_LOG2E / a;
+    case OP_LOG10:
+        return M_LOG10E / a;
+    case OP_HYPOT:
+        return a / result;
     case OP_ERF:
         return M_2_SQRTPI * exp(-a * a);
     case OP_ERFC:
@@ -64,6 +76,8 @@ static double partial_by_second(Operation operation, double a, double b, double 
         return result == 0 ? 0 : result * log(a);
     case OP_ATAN2:
         return -a / (a * a + b * b);
+    case OP_HYPOT:
+        return b / result;
     default:
         return 0;
     }

@@ -46,3 +46,12 @@ bool is_one_of(const char *word, const char *list)
     }
     return false;
 }
+
+bool has_fault_on_line(const Error *err, int line)
+{
+    for (size_t i = 0; i < json_array_size(err->faults); i++) {
+        if (json_integer_value(json_object_get(json_array_get(err->faults, i), "line")) == line)
+            return true;
+    }
+    return false;
+}

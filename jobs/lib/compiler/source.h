@@ -4,7 +4,8 @@
 #include "base/error.h"
 
 enum {
-    MAX_SOURCE_BYTES = 256 << 10
+    MAX_SOURCE_BYTES = 256 << 10,
+    MAX_REFUSALS = 50
 };
 
 /* Both count from 1, and the column counts characters. */
@@ -15,6 +16,8 @@ typedef struct Place {
 
 /* Adds a fault at /params/source with the place's line and column. Returns false. */
 bool source_fault(Error *err, ErrorCode code, Place place, const char *detail);
+
+bool has_fault_on_line(const Error *err, int line);
 
 typedef GPtrArray Pool;
 

@@ -41,8 +41,7 @@ static bool merge(TypeCell *a, TypeCell *b, bool *changed)
     return true;
 }
 
-/* What a value of the type is when it is not nil. */
-static TypeKind present_kind(Type type)
+TypeKind present_kind(Type type)
 {
     return type.kind == TYPE_OPTIONAL ? type.present : is_nil(type) ? TYPE_NEVER : type.kind;
 }
@@ -52,16 +51,25 @@ static bool may_be_blank(Type type)
     return type.kind == TYPE_OPTIONAL || is_nil(type);
 }
 
-Type optional_of(Type a, Type b, Place place)
+Type scalar_union(Type a, Type b, Place place)
 {
-    const TypeKind kind = is_nil(a) ? present_kind(b) : present_kind(a);
-    const bool is_scalar = is_number(kind) || kind == TYPE_FLAG || kind == TYPE_SYMBOL;
+    const TypeKind first = present_kind(is_nil(a) ? b : a);
+    const TypeKind second = present_kind(is_nil(b) ? a : b);
+    const TypeKind kind = first == second                         ? first
+                          : is_number(first) && is_number(second) ? TYPE_FLOAT
+                                                                  : TYPE_NEVER;
+    const Wholes wholes = MAX(a.wholes, b.wholes);
 
-    if (!is_scalar || (!may_be_blank(a) && !may_be_blank(b)) || (!is_nil(b) && present_kind(b) != kind))
+    if (kind == TYPE_NEVER || kind > TYPE_SYMBOL)
         return type_of(TYPE_NEVER);
-    if (a.kind == TYPE_OPTIONAL || b.kind == TYPE_OPTIONAL)
-        return a.kind == TYPE_OPTIONAL ? a : b;
-    return (Type){.kind = TYPE_OPTIONAL, .present = kind, .nil_line = place.line};
+    if (!may_be_blank(a) && !may_be_blank(b))
+        return (Type){.kind = kind, .wholes = wholes};
+    return (Type){.kind = TYPE_OPTIONAL,
+                  .wholes = wholes,
+                  .present = kind,
+                  .nil_line = a.nil_line   ? a.nil_line
+                              : b.nil_line ? b.nil_line
+                                           : place.line};
 }
 
 bool cell_admit(TypeCell *cell, Type type, Place place, bool *changed)
@@ -78,10 +86,11 @@ bool cell_admit(TypeCell *cell, Type type, Place place, bool *changed)
         return true;
     }
 
-    const Type optional = optional_of(cell->type, type, is_nil(cell->type) ? cell->place : place);
-    if (optional.kind == TYPE_OPTIONAL) {
-        *changed |= cell->type.kind != TYPE_OPTIONAL;
-        cell->type = optional;
+    const Type both = scalar_union(cell->type, type, is_nil(cell->type) ? cell->place : place);
+    if (both.kind != TYPE_NEVER) {
+        *changed |= both.kind != cell->type.kind || both.present != cell->type.present ||
+                    both.wholes != cell->type.wholes;
+        cell->type = both;
         return true;
     }
     if (cell->type.kind != type.kind || type.kind == TYPE_OPTIONAL || cell->type.scratch != type.scratch ||
@@ -90,16 +99,19 @@ bool cell_admit(TypeCell *cell, Type type, Place place, bool *changed)
 
     *changed |= (type.classes & ~cell->type.classes) != 0;
     cell->type.classes |= type.classes;
+    if (type.kind == TYPE_HASH && !merge(cell->type.keys, type.keys, changed))
+        return false;
     return !is_held_in_vector(type.kind) || merge(cell->type.element, type.element, changed);
 }
 
 static const char *name_at_depth(Pool *pool, Type type, int depth)
 {
     static const char *const names[] = {
-        [TYPE_NEVER] = "nothing", [TYPE_INTEGER] = "Integer",      [TYPE_FLOAT] = "Float",
-        [TYPE_FLAG] = "Boolean",  [TYPE_SYMBOL] = "Symbol",        [TYPE_RANGE] = "Range",
-        [TYPE_ARRAY] = "Array",   [TYPE_OBJECT] = "object",        [TYPE_SPACE] = "space",
-        [TYPE_GRID] = "grid",     [TYPE_CLAIMS] = "set of claims", [TYPE_NETWORK] = "network",
+        [TYPE_NEVER] = "nothing",   [TYPE_INTEGER] = "Integer", [TYPE_FLOAT] = "Float",
+        [TYPE_FLAG] = "Boolean",    [TYPE_SYMBOL] = "Symbol",   [TYPE_RANGE] = "Range",
+        [TYPE_ARRAY] = "Array",     [TYPE_OBJECT] = "object",   [TYPE_HASH] = "Hash",
+        [TYPE_SPACE] = "space",     [TYPE_GRID] = "grid",       [TYPE_CLAIMS] = "set of claims",
+        [TYPE_NETWORK] = "network",
     };
 
     if (is_nil(type))
@@ -130,7 +142,8 @@ const char *conflict_remedy(Type a, Type b)
 {
     for (int depth = 0; a.kind == TYPE_ARRAY && b.kind == TYPE_ARRAY && depth < MAX_ARRAY_DEPTH; depth++) {
         if (a.view != b.view)
-            return "in a parallel section, what `at`, `neighbors` and `weights` give needs a variable of its "
+            return "in a parallel section, an array that is part of a grid, a network or a Hash needs a "
+                   "variable of its "
                    "own";
         if (a.scratch != b.scratch)
             return "an array made in a parallel section cannot take the place of one made outside it";

@@ -17,6 +17,7 @@ typedef enum TypeKind {
 
     /* The heap holds a vector for each of these, and the value is its handle. */
     TYPE_ARRAY,
+    TYPE_HASH,
     TYPE_SPACE,
     TYPE_GRID,
     TYPE_CLAIMS,
@@ -36,14 +37,25 @@ enum {
 
 typedef struct TypeCell TypeCell;
 
+/* The Integers that a number may be in Ruby, even where it is kept as a Float. */
+typedef enum Wholes {
+    NO_WHOLES,
+    ONLY_ZERO,
+    ANY_WHOLE
+} Wholes;
+
 typedef struct Type {
     TypeKind kind;
+    Wholes wholes;
     bool scratch; /* an array made inside a parallel section */
-    bool view;    /* a section's array of cells that belong to a grid or a network. Its value is their span */
-    ClassSet classes;  /* of an object */
-    TypeCell *element; /* of an array's items, a space's members, the prizes of claims or a network's ids */
-    TypeKind present;  /* of an optional value, when it is not nil */
-    int nil_line;      /* where it first met nil */
+    bool view;    /* a section's array of cells that belong to a grid, a network or a hash. Its value is their
+                     span */
+    ClassSet classes; /* of an object */
+    TypeCell
+        *element;   /* of an array's items, a hash's values, a space's members, prizes, or a network's ids */
+    TypeCell *keys; /* of a hash */
+    TypeKind present; /* of an optional value, when it is not nil */
+    int nil_line;     /* where it first met nil */
 } Type;
 
 /* The one type of a variable, a field or an array's items. It only ever grows, so inference ends. */
@@ -55,7 +67,7 @@ struct TypeCell {
 
 static inline Type type_of(TypeKind kind)
 {
-    return (Type){.kind = kind};
+    return (Type){.kind = kind, .wholes = kind == TYPE_INTEGER ? ANY_WHOLE : NO_WHOLES};
 }
 
 static inline Type object_type(ClassSet classes)
@@ -102,8 +114,12 @@ static inline bool is_nil(Type type)
     return type.kind == TYPE_OBJECT && type.classes == NIL_CLASS;
 }
 
-/* The optional type that admits both, which meet at that place; TYPE_NEVER unless one of them may be nil. */
-Type optional_of(Type a, Type b, Place place);
+/* What a value of the type is when it is not nil. */
+TypeKind present_kind(Type type);
+
+/* The type that admits both, which meet at that place, if they are numbers, Booleans or Symbols or nil beside
+ * one; else TYPE_NEVER. */
+Type scalar_union(Type a, Type b, Place place);
 
 /* The cell that stands for this one and all that it has been merged with. */
 TypeCell *cell_root(TypeCell *cell);

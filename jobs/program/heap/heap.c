@@ -172,6 +172,13 @@ bool heap_push(Heap *heap, Value array, Value item, uint32_t origin)
     return true;
 }
 
+void heap_pop(Heap *heap, Value array)
+{
+    heap_vector(heap, array)->size--;
+    vector_changed(heap_vector(heap, array));
+    publish(heap, array);
+}
+
 static bool grow_herd(Heap *heap, Herd *herd, size_t fields, size_t rows)
 {
     const size_t capacity = MAX(MAX(2 * herd->capacity, LEAST_CAPACITY), rows);

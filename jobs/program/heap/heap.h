@@ -96,6 +96,7 @@ Value heap_new_parts(Heap *heap, const Value *parts, size_t count, const Value *
 void heap_recast(Heap *heap, Value array, Items items, size_t size);
 
 MUST_CHECK bool heap_push(Heap *heap, Value array, Value item, uint32_t origin);
+void heap_pop(Heap *heap, Value array);
 
 /* An object whose fields are all zero, or nil if there is no room. */
 Value heap_new_object(Heap *heap, const Class *class);

@@ -73,8 +73,10 @@ char *check_text(const Machine *m, const Check *check, const Value shown[2])
 
     for (const char *at = check->text; *at; at++) {
         if (*at == '$' && check->shows_values) {
-            at++;
-            append_value(m, text, shown[*at - 'a'], check->shown[*at - 'a']);
+            if (*++at == '$')
+                g_string_append_c(text, '$');
+            else
+                append_value(m, text, shown[*at - 'a'], check->shown[*at - 'a']);
         } else {
             g_string_append_c(text, *at);
         }

@@ -65,6 +65,7 @@ typedef struct Machine {
     size_t all_output_bytes;
     GHashTable *series_rows;
     GHashTable *warned_columns;
+    GString *line;   /* that puts or raise is putting together */
     int64_t printed; /* lines, with those that were dropped */
     int64_t progress_entries;
 
@@ -173,6 +174,7 @@ MUST_CHECK bool run_network(Machine *m, const Statement *statement);
 MUST_CHECK bool run_distances(Machine *m, const Statement *statement);
 MUST_CHECK bool run_output(Machine *m, const Statement *statement);
 MUST_CHECK bool run_record(Machine *m, const Statement *statement);
+void run_write(Machine *m, const Statement *statement);
 MUST_CHECK bool run_log(Machine *m, const Statement *statement);
 
 /* Ends the log with how much of it was dropped, if any, and warns of that. */

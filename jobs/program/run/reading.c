@@ -5,6 +5,8 @@ static Value scalar_from_json(Machine *m, const json_t *json, TypeKind kind)
 {
     if (kind == TYPE_SYMBOL)
         return integer_value(symbol_number(&m->code->symbols, json_string_value(json)));
+    if (kind == TYPE_FLAG)
+        return integer_value(json_is_true(json));
     if (kind == TYPE_FLOAT)
         return real_value(json_number_value(json), m->settings->single);
     return integer_value(json_is_integer(json) ? json_integer_value(json) : (int64_t)json_real_value(json));

@@ -72,15 +72,16 @@ static Column fill_column(Machine *m, const Statement *statement, size_t index, 
     const Series *series = statement->record->series;
     const int slot = statement->record->slots[index];
     const bool is_array = slot_kind(m, slot) == TYPE_ARRAY;
-    const bool is_all_nil =
-        (is_array ? heap_vector(&m->heap, m->slots[slot])->items.kind : slot_kind(m, slot)) == TYPE_OBJECT;
+    const TypeKind kind = is_array ? heap_vector(&m->heap, m->slots[slot])->items.kind : slot_kind(m, slot);
     const bool is_optional = series->cells[index].type.kind == TYPE_OPTIONAL;
     const ColumnType type = column_type(series->cells[index].type);
 
     for (size_t i = 0; i < rows.count; i++) {
-        const Value value = is_array ? heap_item(&m->heap, m->slots[slot], rows.first + i) : m->slots[slot];
+        Value value = is_array ? heap_item(&m->heap, m->slots[slot], rows.first + i) : m->slots[slot];
 
-        blanks[i] = is_all_nil || (is_optional && value.integer == BLANK);
+        if (kind == TYPE_INTEGER && type == COLUMN_REAL)
+            value.real = (double)value.integer;
+        blanks[i] = kind == TYPE_OBJECT || (is_optional && value.integer == BLANK);
         if (!blanks[i] && type == COLUMN_REAL && !isfinite(value.real)) {
             blanks[i] = true;
             warn_not_finite(m, statement, index, rows.first + i, value.real);

@@ -9,6 +9,7 @@
 enum {
     MAX_OUTPUT_BYTES = 1 << 20,
     MAX_PRINTED_LINES = 10000,
+    MAX_SHOWN_BYTES = 4096, /* of a line, past which its arrays are cut short */
     MAX_PROGRESS_ENTRIES = 1000000
 };
 
@@ -90,6 +91,36 @@ static void print_value(Machine *m, Value value, TypeKind kind)
         print_value(m, heap_item(&m->heap, value, i), vector->items.kind);
 }
 
+/* As Ruby puts a value into text. */
+static void write_value(Machine *m, Value value, TypeKind kind, bool is_item)
+{
+    if (kind != TYPE_ARRAY) {
+        g_string_append(m->line, kind == TYPE_SYMBOL && is_item ? ":" : "");
+        append_value(m, m->line, value, kind);
+        return;
+    }
+
+    const Vector *vector = heap_vector(&m->heap, value);
+    g_string_append_c(m->line, '[');
+    for (size_t i = 0; i < vector->size; i++) {
+        g_string_append(m->line, i > 0 ? ", " : "");
+        if (m->line->len > MAX_SHOWN_BYTES) {
+            g_string_append(m->line, "...");
+            break;
+        }
+        write_value(m, heap_item(&m->heap, value, i), vector->items.kind, true);
+    }
+    g_string_append_c(m->line, ']');
+}
+
+void run_write(Machine *m, const Statement *statement)
+{
+    if (statement->text)
+        g_string_append(m->line, statement->text);
+    else
+        write_value(m, m->slots[statement->in[0]], slot_kind(m, statement->in[0]), false);
+}
+
 /* Without a limit, an endless loop would fill the daemon's disk before it timed out. */
 static void log_progress(Machine *m, const char *stage, int64_t iteration, double residual)
 {
@@ -103,10 +134,11 @@ bool run_log(Machine *m, const Statement *statement)
 
     if (statement->kind == DO_PROGRESS)
         log_progress(m, statement->text, m->slots[in[0]].integer, m->slots[in[1]].real);
-    else if (statement->text)
-        print_line(m, statement->text);
+    else if (in[0] == NO_SLOT)
+        print_line(m, m->line->str);
     else
         print_value(m, m->slots[in[0]], slot_kind(m, in[0]));
+    g_string_truncate(m->line, 0);
     return sink_heartbeat(m->out, m->err);
 }
 

@@ -48,6 +48,7 @@ static Machine *machine_new(const Setup *setup, const Trial *trial, Sink *out, E
         .err = err,
         .slots = g_new(Value, setup->code->slots->len),
         .outputs = json_object(),
+        .line = g_string_new(NULL),
         .output_bytes = json_object(),
         .series_rows = g_hash_table_new(NULL, NULL),
         .warned_columns = g_hash_table_new(NULL, NULL),
@@ -65,6 +66,7 @@ static Machine *machine_new(const Setup *setup, const Trial *trial, Sink *out, E
 static void machine_free(Machine *m)
 {
     gradient_free(m->gradient);
+    g_string_free(m->line, TRUE);
     g_free(m->promises);
     g_array_unref(m->deferred);
     g_free(m->sections);

@@ -12,7 +12,7 @@ static bool fail_check(Machine *m, const Statement *statement)
 {
     const int *in = statement->in;
     const Check check = {statement->site,
-                         statement->text,
+                         statement->text ? statement->text : m->line->str,
                          statement->kind == DO_CHECK,
                          {slot_kind(m, in[1]), slot_kind(m, in[2])}};
     g_autofree char *text = check_text(m, &check, (Value[]){m->slots[in[1]], m->slots[in[2]]});
@@ -87,6 +87,12 @@ static bool run_service(Machine *m, const Statement *statement)
         return run_output(m, statement);
     case DO_RECORD:
         return run_record(m, statement);
+    case DO_WRITE:
+        run_write(m, statement);
+        return true;
+    case DO_POP:
+        heap_pop(&m->heap, m->slots[statement->in[0]]);
+        return true;
     case DO_PROGRESS:
     case DO_PRINT:
         return await_kernels(m) && run_log(m, statement);

@@ -1,23 +1,20 @@
 /* Writes slots and statements, folding what is constant. */
 #include "jobs/lib/compiler/compile/lowering.h"
 
-typedef struct KeyedCell {
-    const void *context;
-    const void *owner;
-    int tag;
-    TypeCell cell;
-} KeyedCell;
-
 Operand complain(Lowering *l, const char *format, ...)
 {
     va_list arguments;
 
-    if (l->fault)
+    for (size_t i = 0; i < l->refusal_count; i++) {
+        if (l->refusals[i].site.place.line == l->place.line)
+            return NEVER;
+    }
+    if (l->refusal_count == MAX_REFUSALS)
         return NEVER;
     va_start(arguments, format);
-    l->fault = pool_keep(l->pool, g_strdup_vprintf(format, arguments));
+    l->refusals[l->refusal_count++] =
+        (Refusal){pool_keep(l->pool, g_strdup_vprintf(format, arguments)), {l->place, l->frame->caller}};
     va_end(arguments);
-    l->fault_site = (Site){l->place, l->frame->caller};
     return NEVER;
 }
 
@@ -60,8 +57,10 @@ TypeCell *cell_for(Lowering *l, const void *owner, int tag)
 
 bool admit(Lowering *l, TypeCell *cell, Type type, const char *what)
 {
-    if (cell_admit(cell, type, l->place, &l->changed))
+    if (cell_admit(cell, type, l->place, &l->changed)) {
+        l->has_mixed |= present_kind(cell_root(cell)->type) == TYPE_FLOAT && cell_root(cell)->type.wholes;
         return true;
+    }
 
     const TypeCell *root = cell_root(cell);
     if (root->type.kind == TYPE_NEVER)
@@ -73,14 +72,35 @@ bool admit(Lowering *l, TypeCell *cell, Type type, const char *what)
     return false;
 }
 
+void admit_as_is(Lowering *l, TypeCell *cell, Type type, const char *what)
+{
+    if (admit(l, cell, type, what) && present_kind(type) == TYPE_INTEGER &&
+        present_kind(cell_root(cell)->type) == TYPE_FLOAT)
+        complain(l,
+                 "%s is an Integer here, and elsewhere is given a Float; make them Floats from the start, "
+                 "with to_f",
+                 what);
+}
+
 static Operand refuse_optional(Lowering *l, Type type)
 {
     return complain(l, "this is %s, and inside %s only an object may be nil; give a value in every case",
                     type_phrase(l->pool, type), l->parallel->name);
 }
 
+static Operand widened_optional(Lowering *l, Operand value, Type type)
+{
+    Operand wide = operate_on(l, OP_TO_REAL, value);
+
+    wide.type = type;
+    return either_of(l, operate(l, OP_EQUAL, value, integer(l, BLANK)),
+                     constant(l, type, integer_value(BLANK)), wide);
+}
+
 Operand fitted(Lowering *l, Operand value, Type type)
 {
+    if (present_kind(type) == TYPE_FLOAT && present_kind(value.type) == TYPE_INTEGER)
+        value = value.type.kind == TYPE_OPTIONAL ? widened_optional(l, value, type) : widened(l, value);
     if (type.kind != TYPE_OPTIONAL || value.type.kind == TYPE_OPTIONAL || is_never(value))
         return value;
     if (l->parallel)
@@ -211,8 +231,11 @@ Operand operate_on(Lowering *l, Operation operation, Operand a)
 
 Operand either_of(Lowering *l, Operand condition, Operand yes, Operand no)
 {
-    return operate_on_three(l, yes.type.kind == TYPE_FLOAT ? OP_REAL_SELECT : OP_SELECT, yes.type, condition,
-                            yes, no);
+    Type type = yes.type;
+
+    type.wholes = MAX(yes.type.wholes, no.type.wholes);
+    return operate_on_three(l, type.kind == TYPE_FLOAT ? OP_REAL_SELECT : OP_SELECT, type, condition, yes,
+                            no);
 }
 
 void check(Lowering *l, Operand bad, const char *text, Operand a, Operand b)
@@ -260,38 +283,65 @@ Result result_new(Lowering *l, bool used, const char *what)
     return (Result){.operand = used ? temporary(l, type_of(TYPE_NEVER)) : NEVER, .used = used, .what = what};
 }
 
+/* The result's own cell is new in every walk, so filling it is no news. */
+static bool result_admit(Lowering *l, Result *result, Type type)
+{
+    const Type both = scalar_union(result->cell.type, type, l->place);
+
+    if (result->cell.type.kind == TYPE_NEVER)
+        result->cell = (TypeCell){.type = type, .place = l->place};
+    else if (type.kind == TYPE_OBJECT && result->cell.type.kind == TYPE_OBJECT)
+        result->cell.type.classes |= type.classes;
+    else if (both.kind != TYPE_NEVER)
+        result->cell.type = both;
+    else
+        return admit(l, &result->cell, type, result->what);
+    if (both.kind == TYPE_OPTIONAL && l->parallel)
+        refuse_optional(l, both);
+    return true;
+}
+
 void result_give(Lowering *l, Result *result, Operand value)
 {
-    if (!result->used || is_never(value))
+    if (!result->used || is_never(value) || !result_admit(l, result, value.type))
         return;
-
-    const Type optional = optional_of(result->cell.type, value.type, l->place);
-
-    /* The result's own cell is new in every walk, so filling it is no news. */
-    if (result->cell.type.kind == TYPE_NEVER) {
-        result->cell = (TypeCell){.type = value.type, .place = l->place};
-    } else if (value.type.kind == TYPE_OBJECT && result->cell.type.kind == TYPE_OBJECT) {
-        result->cell.type.classes |= value.type.classes;
-    } else if (optional.kind == TYPE_OPTIONAL) {
-        result->cell.type = optional;
-        if (l->parallel)
-            refuse_optional(l, optional);
-    } else if (!admit(l, &result->cell, value.type, result->what)) {
-        return;
-    }
     if (is_nil(value.type) && is_never(result->nil))
         result->nil = nil(l);
+
+    Statement *const *link = l->tail;
     copy(l, &result->operand, is_nil(value.type) ? result->nil : value);
+    if (present_kind(value.type) == TYPE_INTEGER) {
+        GSList *entry = POOL_NEW(l->pool, GSList, 1);
+
+        *entry = (GSList){*link, result->whole_copies};
+        result->whole_copies = entry;
+    }
+}
+
+static void convert_whole_copies(Lowering *l, const Result *result)
+{
+    for (const GSList *entry = result->whole_copies; entry; entry = entry->next) {
+        Statement *copying = entry->data;
+
+        if (code_slot(l->code, copying->in[0])->kind == TYPE_OPTIONAL)
+            complain(l, "%s may be an Integer, a Float or nil; use to_f on the Integer", result->what);
+        copying->kind = DO_OPERATION;
+        copying->operation = OP_TO_REAL;
+        l->has_mixed = true;
+    }
 }
 
 Operand result_take(Lowering *l, const Result *result)
 {
-    Operand operand = result->used ? result->operand : nil(l);
+    if (!result->used)
+        return nil(l);
 
-    if (result->used)
-        operand.type = result->cell.type;
-    if (operand.type.kind == TYPE_OPTIONAL)
-        code_slot(l->code, operand.slot)->kind = TYPE_OPTIONAL;
+    Operand operand = result->operand;
+    operand.type = result->cell.type;
+    if (present_kind(operand.type) == TYPE_FLOAT)
+        convert_whole_copies(l, result);
+    if (operand.type.kind == TYPE_OPTIONAL || operand.type.kind == TYPE_FLOAT)
+        code_slot(l->code, operand.slot)->kind = operand.type.kind;
     if (operand.type.kind == TYPE_OPTIONAL && !is_never(result->nil))
         *code_slot(l->code, result->nil.slot) =
             (Slot){.kind = TYPE_OPTIONAL, .is_constant = true, .constant = integer_value(BLANK)};

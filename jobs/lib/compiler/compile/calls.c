@@ -18,13 +18,17 @@ Operand refuse_recursion(Lowering *l, const char *name)
 
 static bool may_call(Lowering *l, const Method *method, const Class *class, const Message *message)
 {
-    const size_t wanted = method->def ? method->def->count : method->writes;
+    const size_t most = method->def ? method->def->count : method->writes;
     const Node *node = message->node;
+    size_t least = most;
 
-    if (message->count != wanted)
+    while (method->def && least > 0 && method->def->items[least - 1]->body)
+        least--;
+    if (message->count < least || message->count > most)
         complain(l, "%s takes %zu argument(s) (line %d), and is given %zu; pass one for each parameter",
-                 method->name, wanted, method->place.line, message->count);
-    else if (node->body || (node->count > 0 && node->items[node->count - 1]->label))
+                 method->name, message->count < least ? least : most, method->place.line, message->count);
+    else if ((node->body && node->kind != NODE_ASSIGN) ||
+             (node->count > 0 && node->items[node->count - 1]->label))
         complain(l, "blocks and `key:` arguments go to built-in methods only; pass %s plain values",
                  method->name);
     else if (method->order > l->order)
@@ -44,6 +48,7 @@ Operand expand(Lowering *l, const Method *method, Operand self, const Message *m
     g_autoptr(GHashTable) locals = g_hash_table_new(NULL, NULL);
     Caller *caller = POOL_NEW(l->pool, Caller, 1);
     Frame *outer = l->frame;
+    Parts *parts = context || !message->used ? NULL : parts_wanted_of(l, message->node);
     Target returns;
 
     *caller = context ? (Caller){.method = method->name} : (Caller){method->name, place, outer->caller};
@@ -57,10 +62,13 @@ Operand expand(Lowering *l, const Method *method, Operand self, const Message *m
         .self = self,
         .locals = locals,
         .returns = &returns,
+        .parts = {parts},
     };
     l->place = method->place;
-    for (size_t i = 0; i < message->count; i++) {
-        Operand argument = message->arguments[i];
+    for (size_t i = 0; i < method->def->count; i++) {
+        const Node *fallback = method->def->items[i]->body;
+        Operand argument =
+            i < message->count ? message->arguments[i] : held(l, lower(l, fallback, true), method->def);
         argument.is_element = false;
         bind_parameter(l, method->def->items[i], argument);
     }
@@ -188,7 +196,7 @@ static Operand call_builtin(Lowering *l, const Builtin *builtin, Operand receive
     return builtin_suits(l, builtin, message->node, message->count) ? builtin->lower(l, &call) : NEVER;
 }
 
-static Operand send(Lowering *l, Operand receiver, const Message *message)
+Operand send_message(Lowering *l, Operand receiver, const Message *message)
 {
     const Builtin *builtin = builtin_find(receiver_bit(l, receiver), message->name);
 
@@ -210,11 +218,7 @@ static Operand send(Lowering *l, Operand receiver, const Message *message)
 Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver,
                    const Operand *arguments, size_t count)
 {
-    /* An assignment's right side is its node's body, and must not pass for a block. */
-    const Node bare = {.kind = NODE_CALL};
-
-    return send(l, receiver,
-                &(Message){node->kind == NODE_CALL ? node : &bare, name, arguments, count, true});
+    return send_message(l, receiver, &(Message){node, name, arguments, count, true});
 }
 
 static Message message_of(Lowering *l, const Node *node, const Builtin *builtin, bool used)
@@ -258,6 +262,9 @@ static Operand construct(Lowering *l, Class *class, const Node *node)
 {
     const Method *initialize = class_method(class, "initialize");
 
+    if (class->is_module)
+        return complain(l, "%s is a module; include it in a class, and call its methods on an object of that",
+                        class->name);
     if (!g_str_equal(node->name, "new"))
         return complain(l, "a class has only the method new; call %s on one of its objects", node->name);
     if (l->parallel && !may_give_birth(l))
@@ -299,12 +306,15 @@ static Operand call_function(Lowering *l, const Node *node, bool used)
 
 static Operand call_module(Lowering *l, const Node *node, bool used)
 {
-    const bool is_math = g_str_equal(node->subject->name, "Math");
-    const Builtin *builtin = builtin_find(is_math ? ON_MATH : ON_ARRAY_CLASS, node->name);
+    const char *module = node->subject->name;
+    const Builtin *builtin = builtin_find(*module == 'M'   ? ON_MATH
+                                          : *module == 'H' ? ON_HASH_CLASS
+                                                           : ON_ARRAY_CLASS,
+                                          node->name);
 
     if (!builtin)
-        return complain(l, "%s.%s is not supported; it has %s", node->subject->name, node->name,
-                        is_math ? "sqrt, exp, log, sin, cos, tanh, atan2, erf and erfc" : "new and pnew");
+        return complain(l, "%s.%s is not supported; see the language reference for those it has", module,
+                        node->name);
 
     const Message message = message_of(l, node, builtin, used);
     return call_builtin(l, builtin, NEVER, &message);
@@ -316,7 +326,7 @@ Operand lower_call(Lowering *l, const Node *node, bool used)
 
     if (!subject)
         return call_function(l, node, used);
-    if (subject->kind == NODE_CONSTANT && is_one_of(subject->name, "Math Array"))
+    if (subject->kind == NODE_CONSTANT && is_one_of(subject->name, "Math Array Hash"))
         return call_module(l, node, used);
     if (subject->kind == NODE_ARRAY && subject->count > 0 && is_one_of(node->name, "min max") &&
         !node->count && !node->body)
@@ -330,9 +340,12 @@ Operand lower_call(Lowering *l, const Node *node, bool used)
     if (section && !g_hash_table_contains(l->definitions->overridden, node->name))
         return call_builtin(l, section, NEVER, &(Message){node, node->name, NULL, node->count, used});
 
-    const Operand receiver = held(l, lower(l, subject, true), node);
+    const Operand receiver =
+        held(l, (g_str_equal(node->name, "nil?") ? lower_perhaps : lower)(l, subject, true), node);
+    if (receiver.absent)
+        return (Operand){.slot = receiver.absent, .type = type_of(TYPE_FLAG)};
     const Message message = message_of(l, node, builtin_find(ON_OBJECT, node->name), used);
-    return send(l, receiver, &message);
+    return send_message(l, receiver, &message);
 }
 
 Operand lower_super(Lowering *l, const Node *node, bool used)
@@ -342,7 +355,7 @@ Operand lower_super(Lowering *l, const Node *node, bool used)
     if (!frame->method || !frame->method->owner)
         return complain(l, "super belongs in a method of a class; remove it");
 
-    const Method *method = class_method(frame->method->owner->parent, frame->method->name);
+    const Method *method = method_after(frame->class, frame->method->owner, frame->method->name);
     const Message message = message_of(l, node, NULL, used);
     if (method)
         return invoke(l, method, frame->class, frame->self, &message);
@@ -354,6 +367,8 @@ Operand lower_super(Lowering *l, const Node *node, bool used)
 
 static Operand lower_is_nil(Lowering *l, const Call *call)
 {
+    if (call->self.type.kind != TYPE_OPTIONAL && call->self.type.kind != TYPE_OBJECT)
+        return flag(l, false);
     return operate(l, OP_EQUAL, call->self,
                    call->self.type.kind == TYPE_OPTIONAL ? integer(l, BLANK) : nil(l));
 }
@@ -368,7 +383,7 @@ static Operand lower_is_a(Lowering *l, const Call *call)
 }
 
 const Builtin object_builtins[] = {
-    {ON_OBJECT | ON(TYPE_OPTIONAL), "nil?", 0, 0, 0, lower_is_nil, 0},
+    {ON_SCALAR | ON_ARRAY | ON(TYPE_OPTIONAL), "nil?", 0, 0, 0, lower_is_nil, 0},
     {ON_OBJECT, "is_a?", 1, 1, READS_NODES, lower_is_a, 0},
     {0},
 };

@@ -24,7 +24,7 @@ static void walk(Lowering *l, const Node *program)
     l->frame = &top;
     l->tail = &code->body;
     l->nodes = 0;
-    l->fault = NULL;
+    l->refusal_count = 0;
     l->changed = false;
     constant(l, type_of(TYPE_NEVER), integer_value(0));
     for (l->order = 0; l->order < program->count; l->order++)
@@ -32,15 +32,35 @@ static void walk(Lowering *l, const Node *program)
     l->frame = NULL;
 }
 
+static bool report_refusals(const Lowering *l, Error *err)
+{
+    for (size_t i = 0; i < l->refusal_count; i++) {
+        if (!has_fault_on_line(err, l->refusals[i].site.place.line))
+            site_fault(err, ERROR_INVALID, l->refusals[i].site, l->refusals[i].text);
+    }
+    return error_count(err) == 0;
+}
+
+/* Early walks see Integers where there will be Floats, so once the kinds are known, which Integers a Float
+ * may stand for is learnt afresh. */
 static bool infer(Lowering *l, const Node *program, Error *err)
 {
+    bool has_relearnt = false;
+
     for (size_t work = 0; work < MAX_WORK; work += l->nodes + 1) {
         walk(l, program);
-        if (l->fault && (l->gave_up || !l->changed))
-            return site_fault(err, ERROR_INVALID, l->fault_site, l->fault);
-        if (!l->changed && l->settled)
-            return true;
-        l->settled |= !l->changed;
+        if (l->gave_up)
+            return report_refusals(l, err);
+        if (l->changed)
+            continue;
+        if (l->has_mixed && !has_relearnt) {
+            forget_wholes(l);
+            has_relearnt = true;
+        } else if (l->settled || l->refusal_count > 0) {
+            return report_refusals(l, err);
+        } else {
+            l->settled = true;
+        }
     }
     return source_fault(err, ERROR_INVALID, program->place,
                         "the types of this program take too long to work out; make it smaller");
@@ -71,8 +91,11 @@ static bool lower_program(Code *code, const Node *program, CompileOptions option
         .constants = constants,
     };
 
-    const bool is_lowered = definitions_read(&definitions, code, program, err) &&
-                            check_names(&definitions, program, err) && infer(&lowering, program, err);
+    if (!definitions_read(&definitions, code, program, err))
+        return false;
+    check_names(&definitions, program, err);
+
+    const bool is_lowered = infer(&lowering, program, err);
     *has_shared = g_hash_table_size(large_sections) > 0;
     return is_lowered;
 }
@@ -106,5 +129,9 @@ Code *compile(const char *source, CompileOptions options, Error *err)
         return NULL;
     }
     options.widens_arguments = false;
-    return compile_once(source, options, &has_shared, err);
+    error_clear(&fault);
+    code = compile_once(source, options, &has_shared, &fault);
+    if (!code)
+        error_move(err, &fault);
+    return code;
 }

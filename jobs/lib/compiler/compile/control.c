@@ -5,6 +5,15 @@ static const char conditional[] = "the value of this conditional";
 
 Operand truth_of(Lowering *l, Operand value)
 {
+    if (value.absent) {
+        const Operand is_there = operate_on(l, OP_NOT, (Operand){.slot = value.absent});
+
+        return value.type.kind == TYPE_FLAG ? operate(l, OP_BOTH, is_there, value) : is_there;
+    }
+    if (value.type.kind == TYPE_OPTIONAL)
+        return value.type.present == TYPE_FLAG
+                   ? operate(l, OP_EQUAL, value, flag(l, true))
+                   : operate_on(l, OP_NOT, operate(l, OP_EQUAL, value, integer(l, BLANK)));
     if (value.type.kind == TYPE_FLAG)
         return value;
     if (value.type.kind == TYPE_OBJECT)
@@ -36,7 +45,7 @@ static Operand condition_of(Lowering *l, const Node *node)
         return lower_condition(l, node->items[node->count - 1]);
     }
     if (node->kind != NODE_AND && node->kind != NODE_OR)
-        return truth_of(l, lower(l, node, true));
+        return truth_of(l, lower_perhaps(l, node, true));
 
     const Operand left = lower_condition(l, node->subject);
     Operand result = copy_of(l, left);
@@ -69,8 +78,49 @@ static Operand lower_boolean(Lowering *l, const Node *logic, const Node *side)
     return truth_of(l, value);
 }
 
+/* The value once it is known not to be nil. */
+static Operand without_nil(Lowering *l, Operand value)
+{
+    value.absent = NO_SLOT;
+    value.type.classes &= ~NIL_CLASS;
+    if (value.type.kind == TYPE_OBJECT && !value.type.classes)
+        return NEVER;
+    if (value.type.kind != TYPE_OPTIONAL)
+        return value;
+    if (l->parallel)
+        return complain(l, "this is %s, and inside %s only an object may be nil; give a value in every case",
+                        phrase_of(l, value), l->parallel->name);
+    value.type = (Type){value.type.present, .wholes = value.type.wholes};
+    return copy_of(l, value);
+}
+
+Statement *begin_unless_true(Lowering *l, Operand value, Result *result)
+{
+    const TypeKind kind = value.type.kind;
+    const bool may_be_false =
+        value.absent || kind == TYPE_FLAG || kind == TYPE_OBJECT || kind == TYPE_OPTIONAL;
+    Statement *branch = begin(l, DO_IF, may_be_false ? truth_of(l, value) : copy_of(l, flag(l, true)));
+
+    result_give(l, result, without_nil(l, value));
+    begin_else(l, branch);
+    return branch;
+}
+
+static Operand lower_either(Lowering *l, const Node *node)
+{
+    Result result = result_new(l, true, "the value of `||`");
+    Statement *branch = begin_unless_true(l, lower_perhaps(l, node->subject, true), &result);
+
+    lower_arm(l, node->body, &result);
+    end(l, branch);
+    return result_take(l, &result);
+}
+
 Operand lower_logic(Lowering *l, const Node *node, bool used)
 {
+    if (used && node->kind == NODE_OR)
+        return lower_either(l, node);
+
     const Operand left = used ? lower_boolean(l, node, node->subject) : lower_condition(l, node->subject);
     Operand result = copy_of(l, left);
     Statement *branch = begin_right_side(l, node, left);
@@ -220,6 +270,10 @@ Operand lower_block(Lowering *l, const Node *block, const Operand *arguments, si
     Target *outer_nexts = frame->nexts;
     Target turn;
 
+    if (count == 1 && block->count > 1 && (arguments[0].type.kind == TYPE_ARRAY || is_never(arguments[0]))) {
+        arguments = take_apart(l, arguments[0], block->count);
+        count = block->count;
+    }
     if (block->count > count)
         return complain(l, "this block is given %zu value(s) but has %zu parameters; remove the rest", count,
                         block->count);

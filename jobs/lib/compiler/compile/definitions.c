@@ -42,7 +42,8 @@ static Class *add_class(Reader *reader, const char *name, Place place)
     Code *code = reader->definitions->code;
 
     if (code->classes->len > MAX_CLASSES) {
-        refuse_at(reader, place, "a program may have %d classes, counting each table as one; merge some",
+        refuse_at(reader, place,
+                  "a program may have %d classes, counting each module and table as one; merge some",
                   MAX_CLASSES);
         return NULL;
     }
@@ -50,6 +51,8 @@ static Class *add_class(Reader *reader, const char *name, Place place)
     Class *class = POOL_NEW(code->lasting, Class, 1);
     *class = (Class){.name = name, .id = (int)code->classes->len, .order = reader->order};
     class->fields = g_ptr_array_new();
+    class->ancestors = g_ptr_array_new();
+    g_ptr_array_add(class->ancestors, class);
     class->methods = g_hash_table_new(g_str_hash, g_str_equal);
     g_ptr_array_add(code->classes, class);
     return class;
@@ -136,15 +139,37 @@ static bool read_class(Reader *reader, const Node *node)
 
     if (!check_new_constant(reader, node->name, node->place))
         return false;
-    if (node->subject && !parent)
+    if (node->subject && (!parent || parent->is_module))
         return refuse_at(reader, node->subject->place,
                          "%s is not a class of this program so far; define it above %s", node->subject->name,
                          node->name);
     reader->class = add_class(reader, node->name, node->place);
     if (!reader->class)
         return false;
-    reader->class->parent = parent;
+    reader->class->is_module = node->is_module;
+    if (parent)
+        g_ptr_array_extend(reader->class->ancestors, parent->ancestors, NULL, NULL);
     g_hash_table_insert(classes, (char *)node->name, reader->class);
+    return true;
+}
+
+/* A module comes just after the class, and so before those included earlier, unless it is there already. */
+static bool read_include(Reader *reader, const Node *node)
+{
+    GPtrArray *ancestors = reader->class->ancestors;
+
+    for (size_t i = node->count; i-- > 0;) {
+        const Class *module = g_hash_table_lookup(reader->definitions->classes, node->items[i]->name);
+
+        if (!module || !module->is_module || module == reader->class)
+            return refuse_at(reader, node->items[i]->place,
+                             "%s is not a module of this program so far; define it above",
+                             node->items[i]->name);
+        for (guint from = 0, to = 1; from < module->ancestors->len; from++) {
+            if (!g_ptr_array_find(ancestors, module->ancestors->pdata[from], NULL))
+                g_ptr_array_insert(ancestors, (int)to++, module->ancestors->pdata[from]);
+        }
+    }
     return true;
 }
 
@@ -204,6 +229,14 @@ static bool read_node(const Node *node, void *context)
         return read_attribute(reader, node);
     case NODE_ASSIGN:
         return node->subject->kind != NODE_CONSTANT || read_constant(reader, node->subject);
+    case NODE_MULTIPLE:
+        for (size_t i = 0; i < node->count; i++) {
+            if (node->items[i]->kind == NODE_CONSTANT && !read_constant(reader, node->items[i]))
+                return false;
+        }
+        return true;
+    case NODE_INCLUDE:
+        return read_include(reader, node);
     case NODE_CALL:
         return read_call(reader, node);
     default:
@@ -238,14 +271,24 @@ void definitions_clear(Definitions *definitions)
     g_clear_pointer(&definitions->overridden, g_hash_table_unref);
 }
 
-const Method *class_method(const Class *class, const char *name)
+const Method *method_after(const Class *class, const Class *ancestor, const char *name)
 {
-    for (; class; class = class->parent) {
-        const Method *method = g_hash_table_lookup(class->methods, name);
+    guint next = 0;
+
+    if (ancestor && g_ptr_array_find(class->ancestors, ancestor, &next))
+        next++;
+    for (; class && next < class->ancestors->len; next++) {
+        const Method *method =
+            g_hash_table_lookup(((const Class *)class->ancestors->pdata[next])->methods, name);
         if (method)
             return method;
     }
     return NULL;
+}
+
+const Method *class_method(const Class *class, const char *name)
+{
+    return method_after(class, NULL, name);
 }
 
 Field *class_field(Code *code, Class *class, const char *name)
@@ -263,11 +306,10 @@ Field *class_field(Code *code, Class *class, const char *name)
 
 ClassSet class_family(const Code *code, const Class *class)
 {
-    ClassSet family = CLASS_BIT(class->id);
+    ClassSet family = 0;
 
-    for (int id = class->id + 1; id < (int)code->classes->len; id++) {
-        const Class *parent = code_class(code, id)->parent;
-        if (parent && (family & CLASS_BIT(parent->id)))
+    for (int id = class->id; id < (int)code->classes->len; id++) {
+        if (g_ptr_array_find(code_class(code, id)->ancestors, class, NULL))
             family |= CLASS_BIT(id);
     }
     return family;
@@ -275,8 +317,9 @@ ClassSet class_family(const Code *code, const Class *class)
 
 static const Node *class_constant(const Definitions *definitions, const Class *class, const char *name)
 {
-    for (; class; class = class->parent) {
-        g_autofree char *whole = g_strconcat(class->name, "::", name, NULL);
+    for (guint i = 0; class && i < class->ancestors->len; i++) {
+        g_autofree char *whole =
+            g_strconcat(((const Class *)class->ancestors->pdata[i])->name, "::", name, NULL);
         const Node *node = g_hash_table_lookup(definitions->constants, whole);
         if (node)
             return node;

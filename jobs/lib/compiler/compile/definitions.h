@@ -31,11 +31,14 @@ MUST_CHECK bool definitions_read(Definitions *definitions, Code *code, const Nod
 void definitions_clear(Definitions *definitions);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Definitions, definitions_clear)
 
-/* Refuses a name that nothing defines, even in a method that is never called. */
-MUST_CHECK bool check_names(const Definitions *definitions, const Node *program, Error *err);
+/* Refuses each name that nothing defines, even in a method that is never called. */
+void check_names(const Definitions *definitions, const Node *program, Error *err);
 
 /* The class's own or an ancestor's. NULL when it has none, or the class is NULL. */
 const Method *class_method(const Class *class, const char *name);
+
+/* The same among the ancestors that come after that one, as `super` finds it. */
+const Method *method_after(const Class *class, const Class *ancestor, const char *name);
 
 /* Adds the field if it is new. */
 Field *class_field(Code *code, Class *class, const char *name);

@@ -9,7 +9,14 @@ enum {
 
 Operand held(Lowering *l, Operand operand, const Node *later)
 {
-    return operand.is_variable && later && later->assigns ? copy_of(l, operand) : operand;
+    if (!operand.is_variable || !later || !later->assigns)
+        return operand;
+
+    const Operand kept = copy_of(l, operand);
+    operand.slot = kept.slot;
+    operand.last = kept.last;
+    operand.is_variable = false;
+    return operand;
 }
 
 Operand *lower_items(Lowering *l, const Node *node, size_t first)
@@ -27,7 +34,7 @@ static Operand lower_sequence(Lowering *l, const Node *node, bool used)
         return nil(l);
     for (size_t i = 0; i + 1 < node->count; i++)
         lower(l, node->items[i], false);
-    return lower(l, node->items[node->count - 1], used);
+    return lower_perhaps(l, node->items[node->count - 1], used);
 }
 
 /* All that runs of a class's definition is the setting of its constants. */
@@ -49,10 +56,13 @@ static Operand lower_self(Lowering *l)
 static Operand lower_leaf(Lowering *l, const Node *node)
 {
     switch (node->kind) {
+    case NODE_REFUSED:
+        return NEVER;
     case NODE_FLAG:
         return flag(l, node->integer);
     case NODE_INTEGER:
-        return integer(l, node->integer);
+        return constant(l, (Type){TYPE_INTEGER, .wholes = node->integer ? ANY_WHOLE : ONLY_ZERO},
+                        integer_value(node->integer));
     case NODE_FLOAT:
         return real(l, node->real);
     case NODE_SYMBOL:
@@ -76,11 +86,16 @@ static Operand lower_node(Lowering *l, const Node *node, bool used)
 {
     switch (node->kind) {
     case NODE_ARRAY:
-        return lower_array(l, node);
+        return parts_wanted_of(l, node) ? lower_parts(l, node, parts_wanted_of(l, node))
+                                        : lower_array(l, node);
+    case NODE_HASH:
+        return lower_hash(l, node);
     case NODE_RANGE:
         return lower_range(l, node);
     case NODE_ASSIGN:
-        return lower_assignment(l, node);
+        return lower_assignment(l, node, used);
+    case NODE_MULTIPLE:
+        return lower_multiple_assignment(l, node);
     case NODE_AND:
     case NODE_OR:
         return lower_logic(l, node, used);
@@ -117,7 +132,7 @@ static bool within_limits(Lowering *l)
 
     if (++l->nodes <= MAX_PROGRAM_NODES && !section_is_full && l->depth <= MAX_DEPTH)
         return true;
-    l->fault = NULL;
+    l->refusal_count = 0;
     l->gave_up = true;
     if (l->depth > MAX_DEPTH)
         complain(l, "with its calls expanded, the program nests more than %d deep; call less deeply",
@@ -129,7 +144,7 @@ static bool within_limits(Lowering *l)
     return false;
 }
 
-Operand lower(Lowering *l, const Node *node, bool used)
+Operand lower_perhaps(Lowering *l, const Node *node, bool used)
 {
     const Place outer = l->place;
 
@@ -142,4 +157,24 @@ Operand lower(Lowering *l, const Node *node, bool used)
     l->depth--;
     l->place = outer;
     return result;
+}
+
+Operand required(Lowering *l, Operand value)
+{
+    if (value.absent)
+        check(l, (Operand){.slot = value.absent}, value.absence, NEVER, NEVER);
+    value.absent = NO_SLOT;
+    return value;
+}
+
+Operand lower(Lowering *l, const Node *node, bool used)
+{
+    const Place outer = l->place;
+    Operand value = lower_perhaps(l, node, used);
+
+    value.absent = used ? value.absent : NO_SLOT;
+    l->place = node->place;
+    value = required(l, value);
+    l->place = outer;
+    return value;
 }

@@ -1,21 +1,29 @@
 /* Lowering: one walk over the tree that infers types and writes statements, expanding each call.
  *
  * What it learns of a variable, a field or an array goes into a cell that outlasts the walk, and the walk is
- * repeated until no cell changes. A fault does not stop it: the expression gets TYPE_NEVER, and the first
- * fault of the last walk is the one reported. */
+ * repeated until no cell changes. A fault does not stop it: the expression gets TYPE_NEVER, and the
+ * faults of the last walk are the ones reported. */
 #pragma once
 
 #include "jobs/lib/compiler/compile/compile.h"
 #include "jobs/lib/compiler/compile/definitions.h"
 
 /* A value while compiling: where it will be, and what it may be. */
-typedef struct Operand {
+typedef struct Operand Operand;
+struct Operand {
     int slot;
     int last; /* a Range has a second slot, for its last member */
     Type type;
     bool is_variable; /* so a later assignment may change it */
     bool is_element;  /* peach's own or a newborn, through which a section may write fields */
-} Operand;
+    /* Where Ruby would give nil in place of a number or the like: the slot that says so, and the fault of
+     * using it. */
+    int absent;
+    const char *absence;
+
+    const Operand
+        *partner; /* of a collection that is walked in pairs: what `zip` was given, or NEVER for the index */
+};
 
 #define NEVER ((Operand){0})
 
@@ -26,6 +34,7 @@ typedef struct Result {
     bool used;
     const char *what;
     Operand nil; /* the constant that its paths give for nil, which is BLANK if the value proves optional */
+    GSList *whole_copies; /* of the Integers that its paths give, which are converted if it proves a Float */
 } Result;
 
 /* A DO_BLOCK that is being written. */
@@ -37,6 +46,16 @@ typedef struct Target {
     bool taken;
     bool broken; /* left by `break`, so that an iterator gives nil */
 } Target;
+
+typedef struct Parallel Parallel;
+
+/* The values of an assignment to several names, while its right side is lowered. */
+typedef struct Parts {
+    Result *results;
+    size_t count;
+    Target done;
+    const Parallel *parallel;
+} Parts;
 
 /* The expansion of one call, or the top level. */
 typedef struct Frame Frame;
@@ -52,6 +71,7 @@ struct Frame {
     Target *returns;
     Target *breaks;
     Target *nexts;
+    Parts *parts[2]; /* where the lists that end its method, and its present assignment, go; or NULL */
 };
 
 /* A call of one of the program's own methods. */
@@ -66,7 +86,7 @@ typedef struct Message {
 typedef struct PayoffDraft PayoffDraft;
 
 /* The section that is being written. */
-typedef struct Parallel {
+struct Parallel {
     const void *identity; /* the same in every walk */
     const char *name;     /* of the present stage, when maps are fused */
     const Frame *frame;
@@ -80,7 +100,19 @@ typedef struct Parallel {
     int scratch_items;
     int loops;           /* around the present statement */
     PayoffDraft *payoff; /* NULL unless it is one */
-} Parallel;
+};
+
+typedef struct Refusal {
+    const char *text;
+    Site site;
+} Refusal;
+
+typedef struct KeyedCell {
+    const void *context;
+    const void *owner;
+    int tag;
+    TypeCell cell;
+} KeyedCell;
 
 typedef struct Lowering {
     Code *code;
@@ -108,14 +140,15 @@ typedef struct Lowering {
     size_t nodes;
     int depth;
 
-    const char *fault;
-    Site fault_site;
-    bool gave_up; /* past a limit, so that nothing more is lowered */
+    Refusal refusals[MAX_REFUSALS];
+    size_t refusal_count;
+    bool has_mixed; /* an Integer has met a Float */
+    bool gave_up;   /* past a limit, so that nothing more is lowered */
 } Lowering;
 
 /* build.c: slots and statements */
 
-/* Notes a fault at l->place. Gives NEVER. */
+/* Notes a fault at l->place, unless its line has one, from which it may only follow. Gives NEVER. */
 Operand complain(Lowering *l, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *phrase_of(Lowering *l, Operand operand);
 
@@ -130,6 +163,9 @@ GHashTable *cells_new(void);
 
 /* Widens the cell, or complains of `what`. */
 bool admit(Lowering *l, TypeCell *cell, Type type, const char *what);
+
+/* The same for values that the runtime stores, which cannot be converted. */
+void admit_as_is(Lowering *l, TypeCell *cell, Type type, const char *what);
 
 /* The value as a cell of that type, which admits it, holds it. */
 Operand fitted(Lowering *l, Operand value, Type type);
@@ -184,6 +220,12 @@ Operand target_end(Lowering *l, Target *target);
 /* When the value is not `used`, the arms of a conditional need not agree on a type. */
 Operand lower(Lowering *l, const Node *node, bool used);
 
+/* The same, but the value may be absent. */
+Operand lower_perhaps(Lowering *l, const Node *node, bool used);
+
+/* The value, which fails the job if it is absent. */
+Operand required(Lowering *l, Operand value);
+
 /* The operand as it is now, copied if the later nodes, which may be NULL, could assign to it. */
 Operand held(Lowering *l, Operand operand, const Node *later);
 
@@ -195,7 +237,8 @@ Operand *lower_items(Lowering *l, const Node *node, size_t first);
 Operand lower_local(Lowering *l, const Node *node);
 Operand lower_constant(Lowering *l, const Node *node);
 Operand lower_field(Lowering *l, const Node *node);
-Operand lower_assignment(Lowering *l, const Node *node);
+/* To a local, a constant or a field of self. */
+void write_variable(Lowering *l, const Node *target, Operand value);
 void bind_parameter(Lowering *l, const Node *parameter, Operand value);
 Operand read_field(Lowering *l, Operand object, Class *class, const char *name);
 void write_field(Lowering *l, Operand object, Class *class, const char *name, Operand value);
@@ -204,7 +247,36 @@ void write_field(Lowering *l, Operand object, Class *class, const char *name, Op
 Operand packed(Lowering *l, Operand value, TypeCell *cell);
 Operand unpacked(Lowering *l, Statement *load, Type type);
 
+/* assignments.c */
+
+Operand lower_assignment(Lowering *l, const Node *node, bool used);
+Operand lower_multiple_assignment(Lowering *l, const Node *node);
+
+/* The first few items of an array, in memory of the pool. */
+Operand *take_apart(Lowering *l, Operand list, size_t count);
+
+/* Where the value of the list or the call is to be taken apart to, or NULL. */
+Parts *parts_wanted_of(const Lowering *l, const Node *node);
+Operand lower_parts(Lowering *l, const Node *list, Parts *parts);
+
+/* widening.c */
+
+/* The number as a Float that remembers which Integers it may be. */
+Operand widened(Lowering *l, Operand number);
+
+/* Gives them all one type. */
+void widen_together(Lowering *l, Operand *numbers, size_t count);
+
+/* For an operation on Floats. Refuses a division that Ruby might round. */
+Wholes wholes_of_arithmetic(Lowering *l, Operation operation, Operand a, Operand b);
+
+/* Clears them in every cell, to be learnt again. */
+void forget_wholes(Lowering *l);
+
 /* control.c */
+
+/* Gives the value to the result where it is true, and begins what runs where it is not. */
+Statement *begin_unless_true(Lowering *l, Operand value, Result *result);
 
 /* A Boolean that says whether the node's value is true, in Ruby's sense. */
 Operand lower_condition(Lowering *l, const Node *node);
@@ -233,6 +305,8 @@ Operand lower_block(Lowering *l, const Node *block, const Operand *arguments, si
 
 Operand lower_call(Lowering *l, const Node *node, bool used);
 Operand lower_super(Lowering *l, const Node *node, bool used);
+
+Operand send_message(Lowering *l, Operand receiver, const Message *message);
 
 /* Calls the method of that name, for an assignment such as `a[i] += 1`. */
 Operand call_named(Lowering *l, const Node *node, const char *name, Operand receiver,
@@ -296,6 +370,8 @@ bool check_size(Lowering *l, Operand size);
 
 Operand lower_array(Lowering *l, const Node *node);
 Operand lower_range(Lowering *l, const Node *node);
+Operand range_between(Lowering *l, const Node *node, const Operand bounds[2]);
+Operand filled_array(Lowering *l, TypeCell *items, Operand size, Operand fill);
 Operand range_below(Lowering *l, Operand end);
 Operand empty_array(Lowering *l, const Node *node, int tag);
 void push(Lowering *l, Operand array, Operand value);
@@ -305,11 +381,17 @@ Operand size_of(Lowering *l, Operand collection);
 /* The item at an index that is known to be inside the span. */
 Operand item_at(Lowering *l, Operand array, Operand span, Operand index);
 
+/* Likewise. set_item() first widens the array's items to admit the value. */
+void store_item(Lowering *l, Operand array, Operand span, Operand index, Operand value);
+void set_item(Lowering *l, Operand array, Operand span, Operand index, Operand value);
+
+/* hashes.c */
+
+Operand lower_hash(Lowering *l, const Node *node);
+
 /* iterators.c */
 
 Operand lower_for(Lowering *l, const Node *node, bool used);
-
-void push_all(Lowering *l, Operand array, Operand collection);
 
 /* [a, b].min and the like, which need no array. */
 Operand lower_extreme_of_list(Lowering *l, const Node *node);

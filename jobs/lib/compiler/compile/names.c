@@ -3,7 +3,8 @@
 #include "jobs/lib/compiler/compile/builtins/builtins.h"
 #include "jobs/lib/compiler/compile/remedies.h"
 
-static const char builtin_constants[] = "Array Float Integer Math Symbol Math::PI Float::INFINITY";
+static const char builtin_constants[] =
+    "Array Boolean Float Hash Integer Math Symbol Math::PI Float::INFINITY";
 
 typedef struct Names {
     const Definitions *definitions;
@@ -27,7 +28,7 @@ static const char *remedy_for(Pool *pool, const char *name, GHashTable *known, c
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(known, NULL);
     const char *nearest = spelling_nearest(name, names);
 
-    if (nearest && spelling_is_slip(name, nearest))
+    if (nearest && spelling_is_slip(name, nearest) && !is_rubys_own(name))
         otherwise = pool_text(pool, "did you mean %s?", nearest);
     return remedy_of(UNKNOWN_NAME, name, otherwise);
 }
@@ -50,11 +51,19 @@ static bool check_constant(const Names *names, const Node *node)
                                   node->name, remedy));
 }
 
+/* `x.name = value` is a call of name in the tree. */
+static bool has_writer(const Names *names, const char *name)
+{
+    g_autofree char *writer = g_strconcat(name, "=", NULL);
+
+    return g_hash_table_contains(names->methods, writer);
+}
+
 static bool check_call(const Names *names, const Node *node)
 {
     Pool *pool = names->definitions->code->lasting;
 
-    if (g_hash_table_contains(names->methods, node->name))
+    if (g_hash_table_contains(names->methods, node->name) || has_writer(names, node->name))
         return true;
     if (node->subject && node->subject->kind == NODE_CONSTANT && !check_constant(names, node->subject))
         return false;
@@ -76,11 +85,16 @@ static bool check_call(const Names *names, const Node *node)
                                   may_be_local ? "local or method" : "method", node->name, remedy));
 }
 
-static bool check_node(const Node *node, void *names)
+/* A line has one fault, since a second may only follow from the first. */
+static bool check_node(const Node *node, void *context)
 {
-    if (node->kind == NODE_CONSTANT)
-        return check_constant(names, node);
-    return node->kind != NODE_CALL || check_call(names, node);
+    const Names *names = context;
+
+    if (node->kind == NODE_CONSTANT && !has_fault_on_line(names->err, node->place.line))
+        check_constant(names, node);
+    if (node->kind == NODE_CALL && !has_fault_on_line(names->err, node->place.line))
+        check_call(names, node);
+    return error_count(names->err) < MAX_REFUSALS;
 }
 
 static bool note_field(const Node *node, void *fields)
@@ -90,7 +104,7 @@ static bool note_field(const Node *node, void *fields)
     return true;
 }
 
-bool check_names(const Definitions *definitions, const Node *program, Error *err)
+void check_names(const Definitions *definitions, const Node *program, Error *err)
 {
     g_autoptr(GHashTable) methods = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) fields = g_hash_table_new(g_str_hash, g_str_equal);
@@ -108,7 +122,6 @@ bool check_names(const Definitions *definitions, const Node *program, Error *err
         names.class =
             statement->kind == NODE_CLASS ? g_hash_table_lookup(definitions->classes, statement->name) : NULL;
         if (!tree_visit(statement, check_node, &names))
-            return false;
+            return;
     }
-    return true;
 }

@@ -36,8 +36,8 @@ bool shares_calls(Lowering *l)
 
 static void describe(GString *signature, Type type, bool with_classes)
 {
-    g_string_append_printf(signature, " %d.%d.%d.%p.%" G_GINT64_MODIFIER "x", type.kind, type.present,
-                           type.scratch + 2 * type.view,
+    g_string_append_printf(signature, " %d.%d.%d.%d.%p.%" G_GINT64_MODIFIER "x", type.kind, type.wholes,
+                           type.present, type.scratch + 2 * type.view,
                            type.element ? (void *)cell_root(type.element) : NULL,
                            with_classes ? type.classes : 0);
 }

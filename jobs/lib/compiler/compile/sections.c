@@ -116,7 +116,7 @@ static Operand lower_reduce_body(Lowering *l, Draft *draft)
     static const char what[] = "a value of preduce";
     TypeCell *cell = cell_for(l, draft->node, 1);
 
-    admit(l, cell, as_mapped(l, draft->node, draft->element).type, what);
+    admit_as_is(l, cell, as_mapped(l, draft->node, draft->element).type, what);
     draft->element.type = cell->type;
 
     const Operand arguments[] = {draft->element, temporary(l, cell->type)};
@@ -126,7 +126,7 @@ static Operand lower_reduce_body(Lowering *l, Draft *draft)
     Operand value = lower_block(l, draft->node->body, arguments, 2, BLOCK_FOR_VALUE, NULL);
     if (!admit(l, cell, value.type, what))
         return NEVER;
-    value = is_never(value) ? draft->element : value;
+    value = is_never(value) ? draft->element : fitted(l, value, cell->type);
     value.type = cell->type;
     return value;
 }
@@ -235,7 +235,7 @@ Type array_of(Lowering *l, const Node *node, int tag, Type item)
 {
     TypeCell *items = cell_for(l, node, tag);
 
-    admit(l, items, item, "an item of this array");
+    admit_as_is(l, items, item, "an item of this array");
     return array_type(items);
 }
 

@@ -23,17 +23,17 @@ struct Unfinished {
 };
 
 /* What following a procedure showed. */
-typedef struct Ending {
+typedef struct Outcome {
     bool returns;
     guint escapes;
-} Ending;
+} Outcome;
 
 typedef struct Prover {
     Code *code;
     GArray *holds; /* a bool for each fact */
     GArray *trail;
     GPtrArray *field_reads; /* of finished objects, checked once all initializers have been seen */
-    GHashTable *endings;    /* of the procedures that have been followed */
+    GHashTable *outcomes;   /* of the procedures that have been followed */
     Meeting *blocks;
     Unfinished *unfinished;
     guint escapes;
@@ -180,17 +180,17 @@ static void note_escapes(Prover *prover, const Statement *statement)
  * unfinished object escapes. Gives whether it can return. */
 static bool follow_call(Prover *prover, Procedure *procedure)
 {
-    Ending *ending = g_hash_table_lookup(prover->endings, procedure);
+    Outcome *outcome = g_hash_table_lookup(prover->outcomes, procedure);
     const guint start = prover->trail->len;
 
-    if (!ending || ending->escapes != prover->escapes) {
-        ending = g_new(Ending, 1);
-        ending->returns = follow(prover, &procedure->body);
-        ending->escapes = prover->escapes;
+    if (!outcome || outcome->escapes != prover->escapes) {
+        outcome = g_new(Outcome, 1);
+        outcome->returns = follow(prover, &procedure->body);
+        outcome->escapes = prover->escapes;
         undo(prover, start);
-        g_hash_table_insert(prover->endings, procedure, ending);
+        g_hash_table_insert(prover->outcomes, procedure, outcome);
     }
-    return ending->returns;
+    return outcome->returns;
 }
 
 /* Gives whether the next statement can be reached. */
@@ -270,9 +270,9 @@ bool check_unset(Code *code, Error *err)
     g_autoptr(GArray) facts = g_array_new(FALSE, TRUE, sizeof(bool));
     g_autoptr(GArray) trail = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GPtrArray) field_reads = g_ptr_array_new();
-    g_autoptr(GHashTable) endings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) outcomes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Prover prover = {
-        .code = code, .holds = facts, .trail = trail, .field_reads = field_reads, .endings = endings};
+        .code = code, .holds = facts, .trail = trail, .field_reads = field_reads, .outcomes = outcomes};
 
     g_array_set_size(facts, code->slots->len);
     follow(&prover, &code->body);

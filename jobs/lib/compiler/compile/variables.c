@@ -52,11 +52,17 @@ static void write_local(Lowering *l, const Local *local, Operand value)
 /* A parameter that is never assigned is just another name for its argument. */
 void bind_parameter(Lowering *l, const Node *parameter, Operand value)
 {
-    if (parameter->local->assigned)
+    if (parameter->kind == NODE_MULTIPLE) {
+        const Operand *parts = take_apart(l, value, parameter->count);
+
+        for (size_t i = 0; i < parameter->count; i++)
+            bind_parameter(l, parameter->items[i], parts[i]);
+    } else if (parameter->local->assigned) {
         write_local(l, parameter->local, value);
-    else
+    } else {
         g_hash_table_insert(l->frame->locals, parameter->local,
                             pool_keep(l->pool, g_memdup2(&value, sizeof value)));
+    }
 }
 
 Operand lower_constant(Lowering *l, const Node *node)
@@ -137,7 +143,8 @@ void write_field(Lowering *l, Operand object, Class *class, const char *name, Op
                  name, l->parallel->name);
     else if (value.type.view)
         complain(l,
-                 "inside %s, what `at`, `neighbors` and `weights` give cannot be stored in @%s; store its "
+                 "inside %s, an array that is part of a grid, a network or a Hash cannot be stored in @%s; "
+                 "store its "
                  "place, and ask again",
                  l->parallel->name, name);
     else if (l->parallel && value.type.scratch)
@@ -163,54 +170,12 @@ Operand lower_field(Lowering *l, const Node *node)
     return has_fields(l, node) ? read_field(l, l->frame->self, l->frame->class, node->name + 1) : NEVER;
 }
 
-/* What `=` stores, or what `+=` stores given the old value. */
-static Operand new_value(Lowering *l, const Node *node, Operand old)
+void write_variable(Lowering *l, const Node *target, Operand value)
 {
-    old = held(l, old, node->body);
-
-    const Operand right = lower(l, node->body, true);
-    return node->name ? call_named(l, node, node->name, old, &right, 1) : right;
-}
-
-/* a[i] = x and a.name = x, which evaluate a and i once even for `+=`. */
-static Operand assign_through_call(Lowering *l, const Node *node)
-{
-    const Node *target = node->subject;
-    const Operand receiver = held(l, lower(l, target->subject, true), node);
-    Operand *arguments = lower_items(l, target, 0);
-
-    for (size_t i = 0; i < target->count; i++)
-        arguments[i] = held(l, arguments[i], node->body);
-
-    const Operand old =
-        node->name ? call_named(l, target, target->name, receiver, arguments, target->count) : NEVER;
-    const Operand value = arguments[target->count] = new_value(l, node, old);
-    l->place = target->place;
-    call_named(l, target, pool_text(l->pool, "%s=", target->name), receiver, arguments, target->count + 1);
-    return value;
-}
-
-static Operand assign(Lowering *l, const Node *node)
-{
-    const Node *target = node->subject;
-
-    if (target->kind == NODE_CALL)
-        return assign_through_call(l, node);
-
-    const Operand value = new_value(l, node, node->name ? lower(l, target, true) : NEVER);
     if (target->kind == NODE_LOCAL)
         write_local(l, target->local, value);
     else if (target->kind == NODE_CONSTANT)
         write_constant(l, target, value);
     else if (has_fields(l, target))
         write_field(l, l->frame->self, l->frame->class, target->name + 1, value);
-    return value;
-}
-
-Operand lower_assignment(Lowering *l, const Node *node)
-{
-    Operand value = assign(l, node);
-
-    value.is_element = false;
-    return value;
 }

@@ -83,6 +83,7 @@ static bool refuse_input(const Evaluator *e, const Input *input, const char *pro
 {
     g_autofree char *pointer = json_pointer_to("/params/inputs", input->name);
     const char *item = input->kind == TYPE_SYMBOL  ? "a string"
+                       : input->kind == TYPE_FLAG  ? "true or false"
                        : input->kind == TYPE_FLOAT ? "a number"
                                                    : "a whole number";
 
@@ -96,6 +97,8 @@ static bool read_scalar(Evaluator *e, const json_t *json, TypeKind kind, Dual *r
 
     if (kind == TYPE_SYMBOL && json_is_string(json))
         *read = plain(integer_value(symbol_number(&e->payoff->code->symbols, json_string_value(json))));
+    else if (kind == TYPE_FLAG && json_is_boolean(json))
+        *read = plain(integer_value(json_is_true(json)));
     else if (kind == TYPE_FLOAT && json_is_number(json))
         *read = plain(real_value(number, e->payoff->single));
     else if (kind == TYPE_INTEGER && json_is_number(json) && number == trunc(number) &&
@@ -273,6 +276,9 @@ static bool run_access(Evaluator *e, const Statement *statement, Value a, Dual b
     case DO_STORE:
     case DO_STORE_SCRATCH:
         *cell_at(e, a.integer) = b;
+        return true;
+    case DO_POP:
+        cell_at(e, a.integer)->value.integer--;
         return true;
     case DO_PUSH:
         return push_item(e, statement, a, b);

@@ -96,5 +96,7 @@ bool payoff_fault(const Check *check, const Value shown[2], ErrorCode code, Erro
 
         g_string_replace(text, i == 0 ? "$a" : "$b", value, 0);
     }
+    if (check->shows_values)
+        g_string_replace(text, "$$", "$", 0);
     return site_fault(err, code, check->site, text->str);
 }

@@ -59,7 +59,7 @@ static Node *as_target(Parser *p, Node *node, const Token *mark)
         return node;
     }
     if (node->kind == NODE_CONSTANT) {
-        if (p->in_method || p->loops > 0 || strchr(node->name, ':') || !g_str_equal(mark->text, "="))
+        if (p->method || p->loops > 0 || strchr(node->name, ':') || !is_one_of(mark->text, "= ,"))
             return parser_refuse(p, node->place,
                                  "the constant %s can be set only once, outside methods and loops; use a "
                                  "local, whose name begins in lower case",
@@ -72,15 +72,18 @@ static Node *as_target(Parser *p, Node *node, const Token *mark)
     return parser_refuse(p, mark->place, "this cannot be assigned to; to compare, write ==");
 }
 
-/* assignment: target ("=" | "+=" | "-=" | "*=" | "/=" | "%=") value */
-static Node *parse_assignment(Parser *p, Node *target)
+/* assignment: target ("=" | "+=" | "-=" | "*=" | "/=" | "%=" | "||=") value
+ * Where it begins a statement, its value may be a call without parentheses. */
+static Node *parse_assignment(Parser *p, Node *target, bool begins_statement)
 {
     const Token *mark = parser_next(p);
     Node *node = node_new(p, NODE_ASSIGN, target->place);
 
-    node->name = mark->text[1] ? pool_text(p->pool, "%c", mark->text[0]) : NULL;
+    node->name = mark->text[1] ? pool_text(p->pool, "%.*s", (int)strlen(mark->text) - 1, mark->text) : NULL;
     node->subject = as_target(p, target, mark);
     parser_skip_newlines(p);
+    if (begins_statement)
+        p->command_start = p->statement_start = p->token;
     node->body = parse_value(p);
     return node_finish(p, node);
 }
@@ -99,10 +102,12 @@ static bool sees_negative_number(const Parser *p)
 static Node *parse_unary(Parser *p)
 {
     const Place place = p->token->place;
+    const bool may_be_command = p->token == p->command_start;
+    const bool begins_statement = p->token == p->statement_start;
 
     if (sees_negative_number(p)) {
         parser_next(p);
-        return parse_postfix(p, parse_number(p, true));
+        return parse_postfix(p, parse_number(p, true), may_be_command);
     }
     if (parser_sees(p, "! -")) {
         Node *node = node_new(p, parser_sees(p, "!") ? NODE_NOT : NODE_CALL, place);
@@ -112,8 +117,8 @@ static Node *parse_unary(Parser *p)
         return node_finish(p, node);
     }
 
-    Node *node = parse_postfix(p, parse_primary(p));
-    return parser_sees(p, "= += -= *= /= %=") ? parse_assignment(p, node) : node;
+    Node *node = parse_postfix(p, parse_primary(p), may_be_command);
+    return parser_sees(p, "= += -= *= /= %= ||=") ? parse_assignment(p, node, begins_statement) : node;
 }
 
 static Node *parse_operation(Parser *p, Node *left, Level level)
@@ -193,4 +198,55 @@ Node *parse_expression(Parser *p)
 Node *parse_value(Parser *p)
 {
     return node_as_value(p, parse_expression(p));
+}
+
+/* values: value {"," value} */
+Node *parse_values(Parser *p)
+{
+    Node *first = parse_value(p);
+    Node *list = node_new(p, NODE_ARRAY, first->place);
+
+    if (!parser_sees(p, ","))
+        return first;
+    node_add(p, list, first);
+    while (parser_accept(p, ",")) {
+        parser_skip_newlines(p);
+        node_add(p, list, parse_value(p));
+    }
+    return node_finish(p, list);
+}
+
+/* multiple assignment: target "," target {"," target} "=" values */
+static Node *parse_multiple_assignment(Parser *p, Node *first)
+{
+    Node *node = node_new(p, NODE_MULTIPLE, first->place);
+
+    node_add(p, node, as_target(p, first, p->token));
+    while (parser_accept(p, ",")) {
+        Node *target = parse_postfix(p, parse_primary(p), false);
+
+        node_add(p, node,
+                 parser_sees(p, "= ,") ? as_target(p, target, p->token)
+                                       : parser_unexpected(p, "`=` and the values"));
+    }
+    parser_expect(p, "=");
+    parser_skip_newlines(p);
+    p->command_start = p->token;
+    node->body = parse_values(p);
+    mark_last_lists(node->body, ENDS_ASSIGNMENT);
+    return node_finish(p, node);
+}
+
+Node *parse_statement_value(Parser *p)
+{
+    p->command_start = p->statement_start = p->token;
+
+    Node *node = parse_expression(p);
+    if (!parser_sees(p, ","))
+        return node;
+    if (node->kind == NODE_ASSIGN)
+        return parser_refuse(
+            p, p->token->place,
+            "one name takes one value; put a list in brackets, or write a statement for each");
+    return parse_multiple_assignment(p, node);
 }

@@ -24,7 +24,6 @@ static const struct {
     {"\\", "a backslash cannot join lines; end the line with an operator or a comma instead"},
     {"$", "there are no global variables; use a constant, or a field of an object"},
     {"@@", "there are no class variables; use a constant, or a field of an object"},
-    {":+", "an operator cannot be a symbol; use sum, or a block such as { |a, b| a + b }"},
 };
 
 typedef struct Lexer {
@@ -33,6 +32,7 @@ typedef struct Lexer {
     Place place;
     Pool *pool;
     Error *err;
+    GString *braces; /* that are open: # for one in a text, and { for any other */
 } Lexer;
 
 static void advance(Lexer *lexer, size_t bytes)
@@ -151,7 +151,8 @@ static char unescaped(char c)
 
 static bool lex_text(Lexer *lexer, Token *token)
 {
-    const char quote = *lexer->at;
+    const bool goes_on = *lexer->at == '}';
+    const char quote = goes_on ? '"' : *lexer->at;
     g_autoptr(GString) text = g_string_new(NULL);
 
     for (advance(lexer, 1); *lexer->at != quote; advance(lexer, 1)) {
@@ -160,8 +161,11 @@ static bool lex_text(Lexer *lexer, Token *token)
         if (*at == '\0' || *at == '\n')
             return source_fault(lexer->err, ERROR_INVALID, token->place,
                                 "this text has no closing quote on its line; add one");
-        if (quote == '"' && at[0] == '#' && (at[1] == '{' || at[1] == '@' || at[1] == '$'))
-            return refuse_here(lexer, "text cannot have values put into it; write puts(\"total\", total)");
+        token->is_open = quote == '"' && at[0] == '#' && at[1] == '{';
+        if (token->is_open)
+            break;
+        if (quote == '"' && at[0] == '#' && (at[1] == '@' || at[1] == '$'))
+            return refuse_here(lexer, "a value goes into text between braces; write #{@name}");
         if (quote == '"' && at[0] == '\\' && !unescaped(at[1]))
             return refuse_here(lexer, "this escape is not supported; use \\n, \\t, \\\" or \\\\");
 
@@ -169,8 +173,10 @@ static bool lex_text(Lexer *lexer, Token *token)
         g_string_append_c(text, escape ? unescaped(at[1]) : at[0]);
         advance(lexer, escape);
     }
-    advance(lexer, 1);
-    token->kind = TOKEN_TEXT;
+    advance(lexer, 1 + token->is_open);
+    if (token->is_open)
+        g_string_append_c(lexer->braces, '#');
+    token->kind = goes_on ? TOKEN_MORE_TEXT : TOKEN_TEXT;
     token->text = pool_text(lexer->pool, "%s", text->str);
     return true;
 }
@@ -191,8 +197,11 @@ static bool starts_symbol(const Lexer *lexer)
 {
     const char before = lexer->at > lexer->source ? lexer->at[-1] : ' ';
 
-    return lexer->at[0] == ':' && starts_name(lexer->at[1]) && !continues_name(before) && before != ')' &&
-           before != ']';
+    const bool is_operator =
+        lexer->at[0] == ':' && lexer->at[1] && strchr("+*", lexer->at[1]) && lexer->at[2] == ')';
+
+    return lexer->at[0] == ':' && (starts_name(lexer->at[1]) || is_operator) && !continues_name(before) &&
+           before != ')' && before != ']';
 }
 
 static const char *foreign_detail(const Lexer *lexer)
@@ -230,6 +239,21 @@ static bool lex_mark(Lexer *lexer, Token *token)
                                         shown, *shown ? " " : "", character));
 }
 
+/* Keeps count of braces, and gives whether the next character is one that goes back into a text. */
+static bool resumes_text(Lexer *lexer)
+{
+    GString *braces = lexer->braces;
+
+    if (*lexer->at == '{')
+        g_string_append_c(braces, '{');
+    if (*lexer->at != '}' || braces->len == 0)
+        return false;
+
+    const char opener = braces->str[braces->len - 1];
+    g_string_truncate(braces, braces->len - 1);
+    return opener == '#';
+}
+
 static bool lex_token(Lexer *lexer, Token *token)
 {
     const char *at = lexer->at;
@@ -242,13 +266,13 @@ static bool lex_token(Lexer *lexer, Token *token)
         return lex_number(lexer, token);
     if (starts_name(*at))
         return lex_word(lexer, token);
-    if (*at == '"' || *at == '\'')
+    if (*at == '"' || *at == '\'' || resumes_text(lexer))
         return lex_text(lexer, token);
     if (*at == '@' && starts_name(at[1]))
         return take(lexer, token, TOKEN_FIELD, 1 + name_length(at + 1));
     if (starts_symbol(lexer)) {
         advance(lexer, 1);
-        return take(lexer, token, TOKEN_SYMBOL, method_name_length(lexer->at));
+        return take(lexer, token, TOKEN_SYMBOL, MAX(method_name_length(lexer->at), 1));
     }
     return lex_mark(lexer, token);
 }
@@ -275,7 +299,9 @@ static bool check_text(Lexer lexer)
 GArray *lex(const char *source, Pool *pool, Error *err)
 {
     g_autoptr(GArray) tokens = g_array_new(FALSE, FALSE, sizeof(Token));
-    Lexer lexer = {.source = source, .at = source, .place = {1, 1}, .pool = pool, .err = err};
+    g_autoptr(GString) braces = g_string_new(NULL);
+    Lexer lexer = {
+        .braces = braces, .source = source, .at = source, .place = {1, 1}, .pool = pool, .err = err};
     Token token = {.kind = TOKEN_NEWLINE};
 
     if (!check_text(lexer))

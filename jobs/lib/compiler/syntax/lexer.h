@@ -15,6 +15,7 @@ typedef enum TokenKind {
     TOKEN_FIELD,
     TOKEN_SYMBOL,
     TOKEN_TEXT,
+    TOKEN_MORE_TEXT, /* from the brace that ends a #{...} */
     TOKEN_KEYWORD,
     TOKEN_MARK, /* an operator or punctuation */
 } TokenKind;
@@ -23,6 +24,8 @@ typedef struct Token {
     TokenKind kind;
     Place place;
     const char *text; /* a symbol's has no colon, a number's no underscores, and a text's no quotes */
+
+    bool is_open; /* a text that stops at a #{ */
 
     /* Ruby reads `size -1` as a call with an argument, so the parser must know of spaces. */
     bool space_before;

@@ -12,14 +12,12 @@ static const struct {
     const char *tokens;
     const char *remedy;
 } remedies[] = {
-    {"and or not", "write &&, || or !"},
+    {"and or not", "write &&, || or !, with parentheses around each side"},
     {"begin rescue ensure retry", "a failure ends the job, so test with `if` beforehand"},
     {"yield ->", "blocks go to built-in methods only, so call a method instead"},
-    {"module", "use a class, or methods at the top level"},
-    {"**= <<= >>= &&= ||= &= |= ^=", "write it out, as in x = x ** 2"},
+    {"**= <<= >>= &&= &= |= ^=", "write it out, as in x = x ** 2"},
     {"<=> === =~ !~", "compare with <, == or >"},
     {"&.", "test for nil first, as in `x.name if x`"},
-    {"=>", "there are no hashes, so use an array or a class"},
     {"~", "write -x - 1"},
     {"alias undef redo defined? BEGIN END __END__ __FILE__ __LINE__ __ENCODING__", "remove it"},
 };
@@ -32,8 +30,10 @@ Node *parser_refuse(Parser *p, Place place, const char *format, ...)
     g_autofree char *detail = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    if (!p->failed)
+    if (!p->failed) {
         source_fault(p->err, ERROR_INVALID, place, detail);
+        p->fault_token = p->token;
+    }
     p->failed = true;
     p->token = p->end;
     return node_new(p, NODE_NIL, place);
@@ -51,9 +51,9 @@ Node *parser_unexpected(Parser *p, const char *wanted)
     if (token->kind == TOKEN_END || token->kind == TOKEN_NEWLINE)
         return parser_refuse(p, token->place, "the %s ends too soon; write %s here",
                              token->kind == TOKEN_END ? "source" : "line", wanted);
-    return parser_refuse(p, token->place, "`%s%.40s` cannot stand here; write %s",
-                         token->kind == TOKEN_SYMBOL ? ":" : "",
-                         token->kind == TOKEN_TEXT ? "\"...\"" : token->text, wanted);
+    return parser_refuse(
+        p, token->place, "`%s%.40s` cannot stand here; write %s", token->kind == TOKEN_SYMBOL ? ":" : "",
+        token->kind == TOKEN_TEXT || token->kind == TOKEN_MORE_TEXT ? "\"...\"" : token->text, wanted);
 }
 
 const Token *parser_next(Parser *p)
@@ -152,6 +152,18 @@ Node *node_as_value(Parser *p, Node *node)
     if (always_jumps(node))
         return parser_refuse(p, node->place, "this jumps away, and so has no value; make it a statement");
     return node;
+}
+
+void mark_last_lists(Node *node, Ending ending)
+{
+    if (node->kind == NODE_ARRAY || node->kind == NODE_CALL)
+        node->ends = ending;
+    if (node->kind == NODE_SEQUENCE && node->count > 0)
+        mark_last_lists(node->items[node->count - 1], ending);
+    if ((node->kind == NODE_IF || node->kind == NODE_CASE || node->kind == NODE_WHEN) && node->body)
+        mark_last_lists(node->body, ending);
+    if ((node->kind == NODE_IF || node->kind == NODE_WHEN) && node->otherwise)
+        mark_last_lists(node->otherwise, ending);
 }
 
 void scope_enter(Parser *p, Scope *scope, bool sees_outer)

@@ -1,7 +1,7 @@
 /* What the files of the parser share. There is one function for each rule of the grammar.
  *
- * The first fault is final: the parser then stands at the end of the text, where every loop stops, and the
- * rules return harmless nodes. So no rule checks the one that it calls. */
+ * After a fault the parser stands at the end of the text, where every loop stops, and the rules return
+ * harmless nodes. So no rule checks the one that it calls. Only a list of statements may go on from there. */
 #pragma once
 
 #include "jobs/lib/compiler/syntax/lexer.h"
@@ -21,12 +21,15 @@ typedef struct Parser {
     Pool *pool;
     Error *err;
     bool failed;
+    const Token *fault_token;
 
     Scope *scope;
     int nesting;
-    int loops; /* and blocks, around this place in its method */
-    bool in_method;
-    bool do_ends_head; /* in the head of a `while` or `for`, where `do` begins no block */
+    int loops;                    /* and blocks, around this place in its method */
+    const Node *method;           /* that is being defined, or NULL */
+    const Token *statement_start; /* or that of the value of an assignment that began one */
+    const Token *command_start;   /* where a call may go without parentheses */
+    bool do_ends_head;            /* in the head of a `while` or `for`, or in arguments without parentheses */
 } Parser;
 
 /* parser.c: tokens, nodes and scopes */
@@ -61,12 +64,31 @@ Local *scope_find(const Parser *p, const char *name);
 /* A NODE_LOCAL for a new local of the innermost scope. */
 Node *scope_declare(Parser *p, const char *name, Place place);
 
+void mark_last_lists(Node *node, Ending ending);
+
+/* recovery.c */
+
+/* After a fault in the statement that began there, goes on past it if that is safe. Gives its stand-in. */
+Node *parser_recover(Parser *p, const Token *start, Node *statement);
+
 /* statements.c */
 
-/* Statements, up to a keyword or bracket that closes them. */
+bool sees_separator(const Parser *p);
+bool sees_end_of_statement(const Parser *p);
+bool sees_name(const Parser *p, const char *names);
+void finish_head(Parser *p, const char *word);
+void expect_end(Parser *p, const Token *opener);
+
+/* Items, up to a keyword or bracket that closes them. */
+Node *parse_list(Parser *p, Node *(*parse_item)(Parser *p));
 Node *parse_sequence(Parser *p);
 Node *parse_compound(Parser *p);
 Node *parse_jump(Parser *p, bool may_have_value);
+
+/* definitions.c */
+
+Node *parse_def(Parser *p);
+Node *parse_class(Parser *p);
 void parse_parameters(Parser *p, Node *owner, const char *closer);
 
 /* expressions.c */
@@ -74,11 +96,24 @@ void parse_parameters(Parser *p, Node *owner, const char *closer);
 Node *parse_expression(Parser *p);
 Node *parse_value(Parser *p);
 
+/* A value, or several with commas between them as a NODE_ARRAY. */
+Node *parse_values(Parser *p);
+
+/* An expression, or what only a statement may be: an assignment of several values. */
+Node *parse_statement_value(Parser *p);
+
 /* primaries.c */
 
-Node *parse_postfix(Parser *p, Node *subject);
 Node *parse_primary(Parser *p);
 Node *parse_number(Parser *p, bool negative);
+
+/* calls.c */
+
+bool is_mark(const Token *token, const char *text);
+bool sees_label(const Parser *p);
+void parse_items(Parser *p, Node *owner, const char *closer);
+Node *parse_call(Parser *p, NodeKind kind, Node *receiver, bool may_be_command);
+Node *parse_postfix(Parser *p, Node *subject, bool may_be_command);
 
 /* Refuses an operator that Ruby would take for the start of an argument, as in `list.size -1`. */
 void refuse_ambiguous_operator(Parser *p);

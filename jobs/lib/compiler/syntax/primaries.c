@@ -1,183 +1,7 @@
-/* The grammar of literals, names, calls and blocks. */
+/* The grammar of literals and names. */
 #include <errno.h>
 
 #include "jobs/lib/compiler/syntax/parser.h"
-
-static bool is_mark(const Token *token, const char *text)
-{
-    return token->kind == TOKEN_MARK && g_str_equal(token->text, text);
-}
-
-bool follows_bare_call(const Parser *p)
-{
-    const Token *last = &p->token[-1];
-
-    if (p->failed)
-        return false;
-    if (last->kind == TOKEN_CONSTANT)
-        return true;
-    if (last->kind != TOKEN_NAME && last->kind != TOKEN_KEYWORD)
-        return false;
-    if (last > p->first && is_mark(last - 1, "."))
-        return true;
-    return last->kind == TOKEN_NAME && !scope_find(p, last->text);
-}
-
-void refuse_ambiguous_operator(Parser *p)
-{
-    const Token *mark = p->token;
-    const bool is_lopsided = mark->space_before || is_mark(mark, "?");
-
-    if (is_lopsided && !mark->space_after && parser_sees(p, "+ - * / % & ** << ?") && follows_bare_call(p))
-        parser_refuse(p, mark->place,
-                      "Ruby would read this `%s` as the start of an argument to %s; put a space after it",
-                      mark->text, mark[-1].text);
-}
-
-/* block: "{" ["|" parameters] sequence "}" | "do" ["|" parameters] sequence "end" */
-static Node *parse_block(Parser *p)
-{
-    const Token *opener = parser_next(p);
-    const char *closer = opener->kind == TOKEN_MARK ? "}" : "end";
-    Node *node = node_new(p, NODE_BLOCK, opener->place);
-    const bool do_ends_head = p->do_ends_head;
-    Scope *outer = p->scope;
-    Scope scope;
-
-    scope_enter(p, &scope, true);
-    node->blocks = scope.blocks;
-    parser_skip_newlines(p);
-    if (!parser_accept(p, "||") && parser_accept(p, "|"))
-        parse_parameters(p, node, "|");
-
-    p->loops++;
-    p->do_ends_head = false;
-    node->body = parse_sequence(p);
-    p->do_ends_head = do_ends_head;
-    p->loops--;
-    scope_leave(p, outer);
-
-    if (p->token->kind == TOKEN_END)
-        parser_refuse(p, opener->place, "this block is never closed; add its `%s`", closer);
-    parser_expect(p, closer);
-    return node_finish(p, node);
-}
-
-/* "&" SYMBOL, which stands for { |element| element.name } */
-static Node *parse_symbol_block(Parser *p)
-{
-    Node *node = node_new(p, NODE_BLOCK, p->token->place);
-    Scope *outer = p->scope;
-    Scope scope;
-
-    if (p->token->kind != TOKEN_SYMBOL)
-        return parser_unexpected(p, "a method's name, as in &:speed, or a block");
-    scope_enter(p, &scope, true);
-    node->blocks = scope.blocks;
-    node->name = parser_next(p)->text;
-    node_add(p, node, scope_declare(p, "element", node->place));
-    scope_leave(p, outer);
-
-    node->body = node_new(p, NODE_CALL, node->place);
-    node->body->name = node->name;
-    node->body->subject = node->items[0];
-    return node;
-}
-
-static bool sees_label(const Parser *p)
-{
-    const TokenKind kind = p->token->kind;
-
-    return (kind == TOKEN_NAME || kind == TOKEN_CONSTANT || kind == TOKEN_KEYWORD) &&
-           is_mark(p->token + 1, ":") && !p->token[1].space_before;
-}
-
-/* argument: [NAME ":"] value */
-static Node *parse_argument(Parser *p, const Node *owner, bool may_have_label)
-{
-    const bool after_label = owner->count > 0 && owner->items[owner->count - 1]->label;
-
-    if (!may_have_label || !sees_label(p))
-        return after_label ? parser_unexpected(p, "`name: value`") : parse_value(p);
-
-    const char *label = parser_next(p)->text;
-    parser_next(p);
-    parser_skip_newlines(p);
-    Node *value = parse_value(p);
-    value->label = label;
-    return value;
-}
-
-/* items: [argument {"," argument} [","]] ["&" SYMBOL] closer */
-static void parse_items(Parser *p, Node *owner, const char *closer)
-{
-    const bool is_call = g_str_equal(closer, ")");
-    const bool do_ends_head = p->do_ends_head;
-
-    p->do_ends_head = false;
-    parser_skip_newlines(p);
-    while (p->token->kind != TOKEN_END && !parser_sees(p, closer)) {
-        if (is_call && parser_accept(p, "&")) {
-            owner->body = parse_symbol_block(p);
-            break;
-        }
-        node_add(p, owner, parse_argument(p, owner, is_call));
-        if (!parser_accept(p, ","))
-            break;
-        parser_skip_newlines(p);
-    }
-    parser_skip_newlines(p);
-    parser_expect(p, closer);
-    p->do_ends_head = do_ends_head;
-}
-
-/* call: NAME ["(" items] [block] */
-static Node *parse_call(Parser *p, NodeKind kind, Node *receiver)
-{
-    Node *node = node_new(p, kind, p->token->place);
-
-    node->name = parser_next(p)->text;
-    node->subject = receiver;
-    if (parser_sees(p, "( [") && p->token->space_before)
-        return parser_refuse(p, p->token->place,
-                             "arguments go in parentheses with no space before them; write %s(...)",
-                             node->name);
-    if (parser_accept(p, "("))
-        parse_items(p, node, ")");
-    else if (kind == NODE_SUPER)
-        return parser_refuse(p, node->place, "`super` needs its arguments in parentheses; write super(...)");
-    if (!node->body && (parser_sees(p, "{") || (parser_sees(p, "do") && !p->do_ends_head)))
-        node->body = parse_block(p);
-    return node_finish(p, node);
-}
-
-/* postfix: primary {"." call | "[" items} */
-Node *parse_postfix(Parser *p, Node *subject)
-{
-    while (parser_sees(p, ". [")) {
-        const bool is_ambiguous = parser_sees(p, "[") && p->token->space_before && follows_bare_call(p);
-        const Token *mark = parser_next(p);
-
-        subject = node_as_value(p, subject);
-        if (is_ambiguous)
-            return parser_refuse(p, mark->place,
-                                 "Ruby would read this `[` as an argument; remove the space before it");
-        if (is_mark(mark, "[")) {
-            Node *node = node_new(p, NODE_CALL, mark->place);
-            node->name = "[]";
-            node->subject = subject;
-            parse_items(p, node, "]");
-            subject = node_finish(p, node);
-            continue;
-        }
-        parser_skip_newlines(p);
-        if (p->token->kind != TOKEN_NAME && p->token->kind != TOKEN_KEYWORD &&
-            p->token->kind != TOKEN_CONSTANT)
-            return parser_unexpected(p, "a method's name");
-        subject = parse_call(p, NODE_CALL, subject);
-    }
-    return subject;
-}
 
 Node *parse_number(Parser *p, bool negative)
 {
@@ -226,7 +50,7 @@ static Node *parse_name(Parser *p)
     Local *local = scope_find(p, p->token->text);
 
     if (!local || (is_mark(p->token + 1, "(") && !p->token[1].space_before))
-        return parse_call(p, NODE_CALL, NULL);
+        return parse_call(p, NODE_CALL, NULL, p->token == p->command_start);
 
     Node *node = parse_word(p, NODE_LOCAL);
     node->local = local;
@@ -251,6 +75,45 @@ static Node *parse_brackets(Parser *p)
     return node;
 }
 
+/* text: TEXT {sequence MORE_TEXT} */
+static Node *parse_text(Parser *p)
+{
+    const bool do_ends_head = p->do_ends_head;
+    Node *node = parse_word(p, NODE_TEXT);
+
+    p->do_ends_head = false;
+    while (!p->failed && p->token[-1].is_open) {
+        node_add(p, node, parse_sequence(p));
+        node_add(p, node,
+                 p->token->kind == TOKEN_MORE_TEXT ? parse_word(p, NODE_TEXT) : parser_unexpected(p, "`}`"));
+    }
+    p->do_ends_head = do_ends_head;
+    return node_finish(p, node);
+}
+
+/* hash: "{" [pair {"," pair} [","]] "}"
+ * pair: (NAME ":" | value "=>") value */
+static Node *parse_hash(Parser *p)
+{
+    Node *node = node_new(p, NODE_HASH, parser_next(p)->place);
+
+    parser_skip_newlines(p);
+    while (p->token->kind != TOKEN_END && !parser_sees(p, "}")) {
+        const bool has_label = sees_label(p);
+
+        node_add(p, node, has_label ? parse_word(p, NODE_SYMBOL) : parse_value(p));
+        parser_expect(p, has_label ? ":" : "=>");
+        parser_skip_newlines(p);
+        node_add(p, node, parse_value(p));
+        if (!parser_accept(p, ","))
+            break;
+        parser_skip_newlines(p);
+    }
+    parser_skip_newlines(p);
+    parser_expect(p, "}");
+    return node_finish(p, node);
+}
+
 static Node *parse_keyword(Parser *p)
 {
     if (parser_sees(p, "true false")) {
@@ -265,8 +128,8 @@ static Node *parse_keyword(Parser *p)
     if (parser_sees(p, "break next return"))
         return parse_jump(p, false);
     if (parser_sees(p, "super"))
-        return parse_call(p, NODE_SUPER, NULL);
-    if (parser_sees(p, "def class"))
+        return parse_call(p, NODE_SUPER, NULL, p->token == p->command_start);
+    if (parser_sees(p, "def class module"))
         return parser_refuse(p, p->token->place,
                              "`%s` cannot stand inside other code; move it out, or add a missing `end` above",
                              p->token->text);
@@ -282,7 +145,7 @@ Node *parse_primary(Parser *p)
     case TOKEN_SYMBOL:
         return parse_word(p, NODE_SYMBOL);
     case TOKEN_TEXT:
-        return parse_word(p, NODE_TEXT);
+        return parse_text(p);
     case TOKEN_FIELD:
         return parse_word(p, NODE_FIELD);
     case TOKEN_CONSTANT:
@@ -293,7 +156,7 @@ Node *parse_primary(Parser *p)
         return parse_keyword(p);
     default:
         if (parser_sees(p, "{"))
-            return parser_refuse(p, p->token->place, "there are no hashes; use an array or a class");
+            return parse_hash(p);
         return parser_sees(p, "( [") ? parse_brackets(p) : parser_unexpected(p, "a value");
     }
 }

@@ -1,19 +1,24 @@
-/* The grammar of statements, definitions, and the constructs that end in `end`. */
+/* The grammar of statements, and of the constructs that end in `end`. */
 #include "jobs/lib/compiler/syntax/parser.h"
 
 static const char closers[] = "end else elsif when ) }";
 
-static bool sees_separator(const Parser *p)
+bool sees_separator(const Parser *p)
 {
     return p->token->kind == TOKEN_NEWLINE || parser_sees(p, ";");
 }
 
 static bool sees_closer(const Parser *p)
 {
-    return p->token->kind == TOKEN_END || parser_sees(p, closers);
+    return p->token->kind == TOKEN_END || p->token->kind == TOKEN_MORE_TEXT || parser_sees(p, closers);
 }
 
-static bool sees_name(const Parser *p, const char *names)
+bool sees_end_of_statement(const Parser *p)
+{
+    return sees_separator(p) || sees_closer(p) || parser_sees(p, "if unless while until then");
+}
+
+bool sees_name(const Parser *p, const char *names)
 {
     return p->token->kind == TOKEN_NAME && is_one_of(p->token->text, names) && !scope_find(p, p->token->text);
 }
@@ -25,13 +30,13 @@ static void skip_separators(Parser *p)
 }
 
 /* head: (separator | word), where the word is `then`, `do` or none */
-static void finish_head(Parser *p, const char *word)
+void finish_head(Parser *p, const char *word)
 {
     if (!parser_accept(p, word) && !sees_separator(p))
         parser_unexpected(p, "the rest on a new line");
 }
 
-static void expect_end(Parser *p, const Token *opener)
+void expect_end(Parser *p, const Token *opener)
 {
     if (p->token->kind == TOKEN_END)
         parser_refuse(p, opener->place, "this `%s` is never closed; add its `end`", opener->text);
@@ -71,6 +76,7 @@ static Node *parse_if(Parser *p, const Token *opener)
 
     do {
         Node *arm = node_new(p, NODE_IF, p->token[-1].place);
+        p->command_start = p->token;
         arm->subject = is_unless ? negated(p, parse_value(p)) : parse_value(p);
         finish_head(p, "then");
         arm->body = parse_sequence(p);
@@ -109,6 +115,7 @@ static Node *parse_loop_head(Parser *p)
     const bool outer = p->do_ends_head;
 
     p->do_ends_head = true;
+    p->command_start = p->token;
     Node *head = parse_value(p);
     p->do_ends_head = outer;
     finish_head(p, "do");
@@ -179,143 +186,23 @@ Node *parse_compound(Parser *p)
     return node;
 }
 
-/* parameters: [NAME {"," NAME}] closer */
-void parse_parameters(Parser *p, Node *owner, const char *closer)
-{
-    if (parser_accept(p, closer))
-        return;
-    do {
-        parser_skip_newlines(p);
-        if (p->token->kind != TOKEN_NAME) {
-            parser_unexpected(p, "a plain name for the parameter");
-            return;
-        }
-
-        const Token *name = parser_next(p);
-        const bool is_repeated = g_hash_table_contains(p->scope->locals, name->text);
-        if (is_repeated && name->text[0] != '_')
-            parser_refuse(p, name->place, "there are two parameters called %s; rename one", name->text);
-        node_add(p, owner, scope_declare(p, is_repeated ? "" : name->text, name->place));
-    } while (parser_accept(p, ","));
-    if (parser_sees(p, "= :"))
-        parser_refuse(p, p->token->place,
-                      "a parameter cannot have a default or a key; pass the value in order");
-    if (owner->kind == NODE_DEF)
-        parser_skip_newlines(p);
-    parser_expect(p, closer);
-}
-
-/* def: "def" NAME ["(" parameters] sequence "end" */
-static Node *parse_def(Parser *p)
-{
-    const Token *opener = parser_next(p);
-    Node *node = node_new(p, NODE_DEF, p->token->place);
-    Scope *outer = p->scope;
-    Scope scope;
-
-    if (p->token->kind != TOKEN_NAME && p->token->kind != TOKEN_KEYWORD)
-        return parser_unexpected(p, "a name in lower case for the method");
-    node->name = parser_next(p)->text;
-    if (parser_sees(p, ". ="))
-        return parser_refuse(
-            p, node->place,
-            "only `def name(parameters) ... end` is supported; for a setter use attr_accessor, "
-            "and for a class method a method at the top level");
-
-    scope_enter(p, &scope, false);
-    if (parser_accept(p, "("))
-        parse_parameters(p, node, ")");
-    else if (!sees_separator(p))
-        parser_unexpected(p, "the parameters in parentheses");
-    p->in_method = true;
-    node->body = parse_sequence(p);
-    p->in_method = false;
-    scope_leave(p, outer);
-    expect_end(p, opener);
-    return node_finish(p, node);
-}
-
-/* attribute: ("attr_reader" | "attr_accessor") ["("] SYMBOL {"," SYMBOL} [")"] */
-static Node *parse_attribute(Parser *p)
-{
-    Node *node = node_new(p, NODE_ATTRIBUTE, p->token->place);
-
-    node->name = parser_next(p)->text;
-    const bool bracketed = !p->token->space_before && parser_accept(p, "(");
-    do {
-        if (node->count > 0 || bracketed)
-            parser_skip_newlines(p);
-        if (p->token->kind != TOKEN_SYMBOL)
-            return parser_unexpected(p, "a symbol, such as :speed");
-        node_add(p, node, parse_primary(p));
-    } while (parser_accept(p, ","));
-    if (bracketed)
-        parser_expect(p, ")");
-    return node;
-}
-
-/* member: def | attribute | CONSTANT "=" value */
-static Node *parse_member(Parser *p)
-{
-    if (parser_sees(p, "def"))
-        return parse_def(p);
-    if (sees_name(p, "attr_reader attr_accessor"))
-        return parse_attribute(p);
-    if (sees_name(p, "private protected public"))
-        return parser_refuse(p, p->token->place,
-                             "`%s` is not supported; remove it, since every method is public",
-                             p->token->text);
-
-    const Place place = p->token->place;
-    Node *node = p->token->kind == TOKEN_CONSTANT ? parse_expression(p) : NULL;
-    if (node && node->kind == NODE_ASSIGN && node->subject->kind == NODE_CONSTANT)
-        return node;
-    return parser_refuse(p, place,
-                         "a class holds only def, attr_reader, attr_accessor and constants; move this into "
-                         "a method, or close the class with `end`");
-}
-
 /* list: {item separator} */
-static Node *parse_list(Parser *p, Node *(*parse_item)(Parser *p))
+Node *parse_list(Parser *p, Node *(*parse_item)(Parser *p))
 {
     Node *node = node_new(p, NODE_SEQUENCE, p->token->place);
 
     for (skip_separators(p); !sees_closer(p); skip_separators(p)) {
-        node_add(p, node, parse_item(p));
-        if (parser_sees(p, ","))
-            parser_refuse(p, p->token->place, "a statement takes one value; write a statement for each");
+        const Token *start = p->token;
+        Node *item = parse_item(p);
+
         if (!sees_separator(p) && !sees_closer(p))
             parser_unexpected(p, follows_bare_call(p) ? "the arguments in parentheses" : "it on a new line");
+        node_add(p, node, p->failed ? parser_recover(p, start, item) : item);
     }
     return node_finish(p, node);
 }
 
-/* class: "class" CONSTANT ["<" CONSTANT] {member} "end" */
-static Node *parse_class(Parser *p)
-{
-    const Token *opener = parser_next(p);
-    Node *node = node_new(p, NODE_CLASS, p->token->place);
-    Scope *outer = p->scope;
-    Scope scope;
-
-    if (p->token->kind != TOKEN_CONSTANT)
-        return parser_unexpected(p, "a name with a capital letter for the class");
-    node->name = parser_next(p)->text;
-    if (parser_accept(p, "<")) {
-        if (p->token->kind != TOKEN_CONSTANT)
-            return parser_unexpected(p, "the name of the parent class");
-        node->subject = parse_primary(p);
-    }
-    finish_head(p, "");
-
-    scope_enter(p, &scope, false);
-    node->body = parse_list(p, parse_member);
-    scope_leave(p, outer);
-    expect_end(p, opener);
-    return node_finish(p, node);
-}
-
-/* jump: "break" | ("next" | "return") [value] */
+/* jump: "break" | ("next" | "return") [values] */
 Node *parse_jump(Parser *p, bool may_have_value)
 {
     const Token *word = parser_next(p);
@@ -324,25 +211,18 @@ Node *parse_jump(Parser *p, bool may_have_value)
     Node *node = node_new(p, is_return ? NODE_RETURN : is_break ? NODE_BREAK : NODE_NEXT, word->place);
 
     node->name = word->text;
-    if (is_return && !p->in_method)
+    if (is_return && !p->method)
         return parser_refuse(p, word->place, "`return` belongs in a method; in a block, write `next`");
     if (sees_separator(p) || sees_closer(p) || parser_sees(p, "if unless while until :"))
         return node;
     if (is_break || !may_have_value)
         return parser_refuse(p, word->place, "`%s` cannot take a value here; keep the value in a local",
                              word->text);
-    node->subject = parse_value(p);
+    p->command_start = p->token;
+    node->subject = parse_values(p);
+    if (is_return)
+        mark_last_lists(node->subject, ENDS_METHOD);
     return node_finish(p, node);
-}
-
-/* raise: "raise" TEXT */
-static Node *parse_bare_raise(Parser *p)
-{
-    Node *node = node_new(p, NODE_CALL, p->token->place);
-
-    node->name = parser_next(p)->text;
-    node_add(p, node, parse_primary(p));
-    return node;
 }
 
 /* modifier: statement ("if" | "unless" | "while" | "until") value */
@@ -352,18 +232,19 @@ static Node *parse_modifier(Parser *p, Node *statement)
     Node *node = node_new(p, is_one_of(word->text, "if unless") ? NODE_IF : NODE_WHILE, word->place);
 
     parser_skip_newlines(p);
+    p->command_start = p->token;
     node->subject = is_one_of(word->text, "unless until") ? negated(p, parse_value(p)) : parse_value(p);
     node->body = statement;
     node->otherwise = node->kind == NODE_IF ? node_new(p, NODE_NIL, word->place) : NULL;
     return node_finish(p, node);
 }
 
-/* statement: def | class | (jump | raise | expression) {modifier} */
+/* statement: def | class | (jump | statement value) {modifier} */
 static Node *parse_statement(Parser *p)
 {
     Node *node;
 
-    if (p->nesting == 0 && !p->in_method && parser_sees(p, "def class"))
+    if (p->nesting == 0 && !p->method && parser_sees(p, "def class module"))
         return parser_sees(p, "def") ? parse_def(p) : parse_class(p);
     if (sees_name(p, "elif elseif") && p->token[1].kind != TOKEN_MARK)
         return parser_refuse(p, p->token->place, "`%s` is not Ruby; write elsif", p->token->text);
@@ -372,10 +253,8 @@ static Node *parse_statement(Parser *p)
                              "there are no classes of errors; write raise \"what went wrong\"");
     if (parser_sees(p, "break next return"))
         node = parse_jump(p, true);
-    else if (sees_name(p, "raise") && p->token[1].kind == TOKEN_TEXT)
-        node = parse_bare_raise(p);
     else
-        node = parse_expression(p);
+        node = parse_statement_value(p);
     while (parser_sees(p, "if unless while until"))
         node = parse_modifier(p, node);
     return node;

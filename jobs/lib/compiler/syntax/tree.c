@@ -17,3 +17,10 @@ bool node_calls(const Node *node, const char *function)
 {
     return node->kind == NODE_CALL && !node->subject && g_str_equal(node->name, function);
 }
+
+const Node *node_without_parentheses(const Node *node)
+{
+    while (node->kind == NODE_SEQUENCE && node->count == 1)
+        node = node->items[0];
+    return node;
+}

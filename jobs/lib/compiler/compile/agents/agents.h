@@ -28,7 +28,7 @@ Operand run_of_cells(Lowering *l, const Node *node, Operand address, Operand fir
 /* Arithmetic on Integers that are known not to overflow. */
 Operand plus(Lowering *l, Operand a, Operand b);
 Operand minus(Lowering *l, Operand a, Operand b);
-Operand times(Lowering *l, Operand a, Operand b);
+Operand product_of(Lowering *l, Operand a, Operand b);
 Operand negated(Lowering *l, Operand a);
 Operand lesser(Lowering *l, Operand a, Operand b);
 Operand greater(Lowering *l, Operand a, Operand b);

@@ -23,7 +23,7 @@ static bool are_integers(Lowering *l, const char *name, const Operand *values, i
 
 static Operand key_of(Lowering *l, const Operand place[2], Operand columns)
 {
-    return plus(l, times(l, place[1], columns), place[0]);
+    return plus(l, product_of(l, place[1], columns), place[0]);
 }
 
 static Operand lower_cell(Lowering *l, Draft *draft)

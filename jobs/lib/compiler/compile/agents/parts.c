@@ -5,7 +5,7 @@ Type holder_type(Lowering *l, TypeKind kind, const Node *node, Type member)
 {
     TypeCell *members = cell_for(l, node, 0);
 
-    admit(l, members, member, "a member of this");
+    admit_as_is(l, members, member, "a member of this");
     return (Type){.kind = kind, .element = members};
 }
 
@@ -55,7 +55,7 @@ Operand minus(Lowering *l, Operand a, Operand b)
     return operate(l, OP_GAP, a, b);
 }
 
-Operand times(Lowering *l, Operand a, Operand b)
+Operand product_of(Lowering *l, Operand a, Operand b)
 {
     return operate(l, OP_SMALL_PRODUCT, a, b);
 }

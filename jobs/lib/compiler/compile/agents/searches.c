@@ -50,18 +50,6 @@ static void visit_for_nearest(Lowering *l, Search *search)
     end(l, branch);
 }
 
-static Operand nearest_or_nil(Lowering *l, const Search *search)
-{
-    Result result = result_new(l, true, "the value of nearest");
-    Statement *branch = begin(l, DO_IF, is_less(l, search->kept[KEPT_POSITION], integer(l, INT32_MAX)));
-
-    result_give(l, &result, search->kept[KEPT_NEAREST]);
-    begin_else(l, branch);
-    result_give(l, &result, is_never(search->kept[KEPT_NEAREST]) ? NEVER : nil(l));
-    end(l, branch);
-    return result_take(l, &result);
-}
-
 Operand lower_search_by(Lowering *l, const Call *call, void (*walk)(Lowering *l, Search *search))
 {
     static void (*const visits[])(Lowering *, Search *) = {visit_with_block, visit_to_count,
@@ -81,7 +69,10 @@ Operand lower_search_by(Lowering *l, const Call *call, void (*walk)(Lowering *l,
         return nil(l);
     if (search.done.broken)
         return complain(l, "`break` would make the value of %s nil; use `next false`", call->builtin->name);
-    return kind == SEARCH_COUNT ? search.kept[KEPT_COUNT] : nearest_or_nil(l, &search);
+    if (kind == SEARCH_COUNT)
+        return search.kept[KEPT_COUNT];
+    return perhaps(l, search.kept[KEPT_NEAREST],
+                   is_equal(l, search.kept[KEPT_POSITION], integer(l, INT32_MAX)), "nothing is near");
 }
 
 static Operand is_symbol(Lowering *l, Operand symbol, const char *name)

@@ -87,7 +87,7 @@ static void bound_axis(Lowering *l, Walk *walk, int index)
 
     axis->cells = part(l, walk->parts, PART_COLUMNS + index, TYPE_INTEGER);
 
-    const Operand beyond = times(l, axis->cells, part(l, walk->parts, PART_IS_TORUS, TYPE_INTEGER));
+    const Operand beyond = product_of(l, axis->cells, part(l, walk->parts, PART_IS_TORUS, TYPE_INTEGER));
     const Operand last = plus(l, plus(l, axis->cells, beyond), integer(l, -1));
     axis->own = cell_of(l, axis->asked, scale);
     axis->low =
@@ -113,7 +113,7 @@ static Operand come_to_cell(Lowering *l, Axis *axis, Operand cell)
     const Operand past = either_of(l, is_less(l, cell, axis->cells), integer(l, 0), integer(l, 1));
 
     axis->lap = either_of(l, is_less(l, cell, integer(l, 0)), integer(l, -1), past);
-    return minus(l, cell, times(l, axis->lap, axis->cells));
+    return minus(l, cell, product_of(l, axis->lap, axis->cells));
 }
 
 /* Whether the present lap is the short way round for a member that is this far off within the space. */
@@ -187,7 +187,7 @@ static void walk_row(Lowering *l, Walk *walk, Operand row)
     const Operand buckets = part(l, walk->parts, PART_ROW_BUCKETS, TYPE_INTEGER);
     const Operand folded = operate(l, OP_AND, row, part(l, walk->parts, PART_ROW_MASK, TYPE_INTEGER));
     const Operand starts =
-        plus(l, part(l, walk->parts, PART_STARTS, TYPE_INTEGER), times(l, folded, buckets));
+        plus(l, part(l, walk->parts, PART_STARTS, TYPE_INTEGER), product_of(l, folded, buckets));
     Operand after;
     Count columns;
 

@@ -1,5 +1,5 @@
 /* Making, reading and writing arrays and ranges. An array made inside a section is private scratch. */
-#include "jobs/lib/compiler/compile/builtins/builtins.h"
+#include "jobs/lib/compiler/compile/builtins/walks.h"
 
 enum {
     MAX_SECTION_SCRATCH = 4096
@@ -22,15 +22,19 @@ Operand range_below(Lowering *l, Operand end)
     return range_of(integer(l, 0), operate(l, OP_STEP, count, integer(l, -1)));
 }
 
-Operand lower_range(Lowering *l, const Node *node)
+Operand range_between(Lowering *l, const Node *node, const Operand bounds[2])
 {
-    const Operand *bounds = lower_items(l, node, 0);
 
     if (!require_kind(l, bounds[0], TYPE_INTEGER, "the start of a Range") ||
         !require_kind(l, bounds[1], TYPE_INTEGER, "the end of a Range"))
         return NEVER;
     return range_of(bounds[0], g_str_equal(node->name, "..") ? bounds[1]
                                                              : checked_subtract(l, bounds[1], integer(l, 1)));
+}
+
+Operand lower_range(Lowering *l, const Node *node)
+{
+    return range_between(l, node, lower_items(l, node, 0));
 }
 
 Operand span_of(Lowering *l, Operand array)
@@ -42,6 +46,8 @@ Operand span_of(Lowering *l, Operand array)
 
 Operand size_of(Lowering *l, Operand collection)
 {
+    if (collection.type.kind == TYPE_HASH)
+        return size_of(l, hash_keys(l, collection));
     if (collection.type.kind == TYPE_ARRAY)
         return operate_on(l, OP_SPAN_SIZE, span_of(l, collection));
 
@@ -63,15 +69,15 @@ Operand item_at(Lowering *l, Operand array, Operand span, Operand index)
 
 static bool admit_item(Lowering *l, TypeCell *items, Operand value)
 {
-    if (l->parallel && value.type.kind == TYPE_ARRAY) {
-        complain(l, "an array made inside %s cannot hold arrays; make it in sequential code",
+    if (value.type.scratch || value.type.view) {
+        complain(l, "an array made inside %s cannot hold another; make it in sequential code",
                  l->parallel->name);
         return false;
     }
     return admit(l, items, value.type, an_item) && !is_never(value);
 }
 
-static void store_item(Lowering *l, Operand array, Operand span, Operand index, Operand value)
+void store_item(Lowering *l, Operand array, Operand span, Operand index, Operand value)
 {
     const Operand cell = packed(l, value, array.type.element);
     const Operand address = operate(l, OP_ADDRESS, span, index);
@@ -79,6 +85,12 @@ static void store_item(Lowering *l, Operand array, Operand span, Operand index, 
 
     store->in[2] = array.slot;
     store->items = array.type.element;
+}
+
+void set_item(Lowering *l, Operand array, Operand span, Operand index, Operand value)
+{
+    if (admit_item(l, array.type.element, value))
+        store_item(l, array, span, index, value);
 }
 
 static Operand filled_scratch(Lowering *l, TypeCell *items, Operand size, Operand fill)
@@ -100,7 +112,7 @@ static Operand filled_scratch(Lowering *l, TypeCell *items, Operand size, Operan
     return yielding(l, creation, (Type){.kind = TYPE_ARRAY, .scratch = true, .element = items});
 }
 
-static Operand filled_array(Lowering *l, TypeCell *items, Operand size, Operand fill)
+Operand filled_array(Lowering *l, TypeCell *items, Operand size, Operand fill)
 {
     if (l->parallel)
         return filled_scratch(l, items, size, fill);
@@ -130,8 +142,7 @@ Operand lower_array(Lowering *l, const Node *node)
     const Operand span = span_of(l, array);
     for (size_t i = 0; i < node->count; i++) {
         l->place = node->items[i]->place;
-        if (admit_item(l, array.type.element, values[i]))
-            store_item(l, array, span, integer(l, (int64_t)i), values[i]);
+        set_item(l, array, span, integer(l, (int64_t)i), values[i]);
     }
     return array;
 }
@@ -158,11 +169,6 @@ static Operand lower_new_array(Lowering *l, const Call *call)
     if ((call->count == 2) == (call->node->body != NULL))
         return complain(
             l, "Array.new takes a value or a block; write Array.new(n, 0) or Array.new(n) { |i| ... }");
-    if (call->node->body && l->parallel)
-        return complain(l,
-                        "Array.new with a block belongs in sequential code, and this is inside %s; write "
-                        "Array.new(n, 0) and fill it",
-                        l->parallel->name);
     if (!check_size(l, size))
         return NEVER;
     if (call->node->body) {
@@ -213,38 +219,9 @@ static Operand lower_set_item(Lowering *l, const Call *call)
 
 static Operand lower_push(Lowering *l, const Call *call)
 {
-    push(l, call->self, call->arguments[0]);
+    for (size_t i = 0; i < call->count; i++)
+        push(l, call->self, call->arguments[i]);
     return call->self;
-}
-
-/* Items that a gradient may follow, or that must change their form, go one at a time. */
-static Operand lower_concatenation(Lowering *l, const Call *call)
-{
-    const Operand sides[] = {call->self, call->arguments[0]};
-    TypeCell *items = cell_for(l, call->node, 0);
-    bool is_plain = !l->options.is_payoff;
-
-    if (!require_kind(l, sides[1], TYPE_ARRAY, "what is added to an Array"))
-        return NEVER;
-    for (int i = 0; i < 2; i++)
-        admit(l, items, item_type(sides[i].type), an_item);
-    for (int i = 0; i < 2; i++) {
-        const TypeKind kind = item_type(sides[i].type).kind;
-
-        is_plain &= kind == TYPE_NEVER ||
-                    (kind == cell_root(items)->type.kind && !(kind == TYPE_FLOAT && l->options.gradient));
-    }
-    if (is_plain) {
-        Statement *statement = append(l, DO_CONCAT, sides[0], sides[1]);
-
-        statement->items = items;
-        return yielding(l, statement, array_type(items));
-    }
-
-    const Operand both = empty_array(l, call->node, 0);
-    push_all(l, both, sides[0]);
-    push_all(l, both, sides[1]);
-    return both;
 }
 
 static Operand lower_size(Lowering *l, const Call *call)
@@ -262,8 +239,9 @@ const Builtin array_builtins[] = {
     {ON_ARRAY, "[]", 1, 1, 0, lower_get_item, 0},
     {ON_ARRAY, "[]=", 2, 2, 0, lower_set_item, 0},
     {ON_ARRAY, "<<", 1, 1, SEQUENTIAL, lower_push, 0},
-    {ON_ARRAY, "+", 1, 1, SEQUENTIAL, lower_concatenation, 0},
-    {ON_ARRAY, "empty?", 0, 0, 0, lower_is_empty, 0},
-    {ON_COLLECTION, "size", 0, 0, 0, lower_size, 0},
+    {ON_ARRAY, "push", 1, MAX_SCRATCH_ITEMS, SEQUENTIAL, lower_push, 0},
+    {ON_ARRAY | ON_HASH, "empty?", 0, 0, 0, lower_is_empty, 0},
+    {ON_COLLECTION | ON_HASH, "size", 0, 0, 0, lower_size, 0},
+    {ON_ARRAY | ON_HASH, "length", 0, 0, 0, lower_size, 0},
     {0},
 };

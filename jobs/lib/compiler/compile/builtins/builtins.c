@@ -5,7 +5,8 @@
 
 static const Builtin *const tables[] = {
     number_builtins, object_builtins, array_builtins, iterator_builtins, section_builtins, data_builtins,
-    payoff_builtins, space_builtins,  grid_builtins,  claim_builtins,    join_builtins,    network_builtins,
+    payoff_builtins, math_builtins,   draw_builtins,  list_builtins,     finding_builtins, hash_builtins,
+    text_builtins,   space_builtins,  grid_builtins,  claim_builtins,    join_builtins,    network_builtins,
 };
 
 const Builtin *builtin_find(unsigned receiver, const char *name)

@@ -10,10 +10,12 @@ enum {
     ON_NUMBER = ON(TYPE_INTEGER) | ON(TYPE_FLOAT),
     ON_ARRAY = ON(TYPE_ARRAY),
     ON_COLLECTION = ON(TYPE_ARRAY) | ON(TYPE_RANGE),
+    ON_HASH = ON(TYPE_HASH),
     ON_OBJECT = ON(TYPE_OBJECT),
     ON_SCALAR = ON_NUMBER | ON(TYPE_FLAG) | ON(TYPE_SYMBOL) | ON_OBJECT,
     ON_NOTHING = 1 << 24,
     ON_PATH = 1 << 28,
+    ON_HASH_CLASS = 1 << 29,
     ON_MATH = 1 << 25,
     ON_ARRAY_CLASS = 1 << 26,
     ON_SECTION = 1 << 27, /* an array or a range, which the section evaluates itself so that it can fuse */
@@ -57,6 +59,12 @@ extern const Builtin number_builtins[];
 extern const Builtin object_builtins[];
 extern const Builtin array_builtins[];
 extern const Builtin iterator_builtins[];
+extern const Builtin math_builtins[];
+extern const Builtin draw_builtins[];
+extern const Builtin list_builtins[];
+extern const Builtin finding_builtins[];
+extern const Builtin hash_builtins[];
+extern const Builtin text_builtins[];
 extern const Builtin section_builtins[];
 extern const Builtin data_builtins[];
 extern const Builtin payoff_builtins[];
@@ -81,3 +89,19 @@ bool require_kind(Lowering *l, Operand operand, TypeKind kind, const char *what)
 
 /* A new array of what the call's block gives for each member of the collection. */
 Operand map_over(Lowering *l, const Call *call, Operand collection);
+
+/* Whether all the call's arguments are numbers. Complains if not. */
+bool has_numbers(Lowering *l, const Call *call);
+
+/* Whether the value is a number, Boolean or Symbol, in arrays at most that deep. A record may also have nil.
+ */
+bool is_reportable(Lowering *l, const Call *call, Operand value, int depth);
+
+/* The value, which is 0 where it is absent, as one that Ruby gives nil for there. `absence` says why. */
+Operand perhaps(Lowering *l, Operand value, Operand is_absent, const char *absence);
+
+Operand draw_word_here(Lowering *l);
+
+/* `zip`, and `each_with_index` without a block; and the second of one of their pairs. */
+Operand lower_pairs(Lowering *l, const Call *call);
+Operand partner_at(Lowering *l, Operand partner, Operand index);

@@ -31,9 +31,12 @@ static bool has_columns(Lowering *l, const Node *node)
 
 static TypeKind named_kind(const Node *node)
 {
-    if (node->kind != NODE_CONSTANT || !is_one_of(node->name, "Integer Float Symbol"))
+    if (node->kind != NODE_CONSTANT || !is_one_of(node->name, "Integer Float Symbol Boolean"))
         return TYPE_NEVER;
-    return *node->name == 'I' ? TYPE_INTEGER : *node->name == 'F' ? TYPE_FLOAT : TYPE_SYMBOL;
+    return *node->name == 'B'   ? TYPE_FLAG
+           : *node->name == 'I' ? TYPE_INTEGER
+           : *node->name == 'F' ? TYPE_FLOAT
+                                : TYPE_SYMBOL;
 }
 
 /* Whether a default of this type can be read as the input's, where an Integer will do for a Float. */
@@ -60,12 +63,13 @@ static Operand lower_input(Lowering *l, const Call *call)
         input->depth++;
     input->kind = named_kind(written);
     if (!input->name || input->kind == TYPE_NEVER || input->depth > MAX_ARRAY_DEPTH)
-        return complain(l, "this is not the type of an input; write Integer, Float, Symbol, or one in "
-                           "brackets, as in [Float]");
+        return complain(l,
+                        "this is not the type of an input; write Integer, Float, Boolean, Symbol, or one in "
+                        "brackets, as in [Float]");
 
     Type type = type_of(input->kind);
     for (int depth = 0; depth < input->depth; depth++) {
-        admit(l, cell_for(l, node, depth), type, "an item of this input");
+        admit_as_is(l, cell_for(l, node, depth), type, "an item of this input");
         type = array_type(cell_for(l, node, depth));
     }
 
@@ -97,7 +101,8 @@ static Operand lower_table(Lowering *l, const Call *call)
     for (size_t i = 1; i < node->count; i++) {
         const Node *column = node->items[i];
         if (named_kind(column) == TYPE_NEVER)
-            return complain(l, "the column %s has no type; write Integer, Float or Symbol", column->label);
+            return complain(l, "the column %s has no type; write Integer, Float, Boolean or Symbol",
+                            column->label);
         admit(l, &class_field(l->code, table->rows, column->label)->cell, type_of(named_kind(column)),
               column->label);
     }
@@ -110,9 +115,7 @@ static Operand lower_table(Lowering *l, const Call *call)
     return yielding(l, statement, array_type(rows));
 }
 
-/* Whether the value is a number, Boolean or Symbol, in arrays at most that deep. A record may also have nil.
- */
-static bool is_reportable(Lowering *l, const Call *call, Operand value, int depth)
+bool is_reportable(Lowering *l, const Call *call, Operand value, int depth)
 {
     Type type = value.type;
 
@@ -130,7 +133,9 @@ static bool is_reportable(Lowering *l, const Call *call, Operand value, int dept
 
         complain(l, "%s takes numbers, Booleans, Symbols and arrays of them, and is given %s; %s",
                  call->builtin->name, phrase_of(l, value),
-                 is_estimate ? "of what pmean gives, take .mean or .stderr" : "map it to those");
+                 is_estimate              ? "of what pmean gives, take .mean or .stderr"
+                 : type.kind == TYPE_HASH ? "give its keys and its values"
+                                          : "map it to those");
         return false;
     }
     return !is_never(value);
@@ -196,14 +201,17 @@ static Operand lower_record(Lowering *l, const Call *call)
     for (size_t i = 0; i < series->count; i++) {
         const size_t item = labelled(node, series->columns[i]);
         const Operand value = values[item];
+        const Type column = value.type.kind == TYPE_ARRAY ? item_type(value.type) : value.type;
 
         if (item == 0 || node->count - 1 != series->count)
             return complain(l, "the series %s has other columns at line %d; give it the same ones", name,
                             series->place.line);
         if (!is_reportable(l, call, value, 1) ||
-            !admit(l, &series->cells[i], value.type.kind == TYPE_ARRAY ? item_type(value.type) : value.type,
-                   pool_text(l->pool, "the column %s", series->columns[i])))
+            !admit(l, &series->cells[i], column, pool_text(l->pool, "the column %s", series->columns[i])))
             return nil(l);
+        if (column.kind == TYPE_OPTIONAL && column.present != present_kind(series->cells[i].type))
+            return complain(l, "the column %s has Floats, and here an Integer or nil; use to_f",
+                            series->columns[i]);
         record->slots[i] = value.slot;
     }
     append(l, DO_RECORD, NEVER, NEVER)->record = record;
@@ -222,45 +230,11 @@ static Operand lower_progress(Lowering *l, const Call *call)
     return nil(l);
 }
 
-static Operand lower_puts(Lowering *l, const Call *call)
-{
-    const Node *node = call->node;
-    Operand *values = POOL_NEW(l->pool, Operand, node->count + 1);
-
-    if (node->count == 0)
-        append(l, DO_PRINT, NEVER, NEVER)->text = "";
-    for (size_t i = 0; i < node->count; i++) {
-        if (node->items[i]->label)
-            return complain(l, "puts takes no `key:` arguments; write puts(\"%s\", value)",
-                            node->items[i]->label);
-        if (node->items[i]->kind != NODE_TEXT)
-            values[i] = held(l, lower(l, node->items[i], true), node);
-    }
-    for (size_t i = 0; i < node->count; i++) {
-        if (node->items[i]->kind == NODE_TEXT)
-            append(l, DO_PRINT, NEVER, NEVER)->text = node->items[i]->name;
-        else if (is_reportable(l, call, values[i], MAX_ARRAY_DEPTH + 1))
-            append(l, DO_PRINT, values[i], NEVER);
-    }
-    return nil(l);
-}
-
-static Operand lower_raise(Lowering *l, const Call *call)
-{
-    const Node *text = call->node->items[0];
-
-    if (text->kind != NODE_TEXT)
-        return complain(l, "raise takes text in quotes; write raise \"what went wrong\"");
-    return fail_here(l, text->name);
-}
-
 const Builtin data_builtins[] = {
     {ON_NOTHING, "input", 2, 3, SEQUENTIAL | READS_NODES, lower_input, 0},
     {ON_NOTHING, "table", 2, ANY_NUMBER, SEQUENTIAL | READS_NODES, lower_table, 0},
     {ON_NOTHING, "output", 2, 2, SEQUENTIAL | READS_NODES, lower_output, 0},
     {ON_NOTHING, "record", 2, ANY_NUMBER, SEQUENTIAL | READS_NODES, lower_record, 0},
     {ON_NOTHING, "progress", 3, 3, SEQUENTIAL | READS_NODES, lower_progress, 0},
-    {ON_NOTHING, "puts", 0, ANY_NUMBER, SEQUENTIAL | READS_NODES, lower_puts, 0},
-    {ON_NOTHING, "raise", 1, 1, READS_NODES, lower_raise, 0},
     {0},
 };

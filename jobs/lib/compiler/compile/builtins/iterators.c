@@ -1,84 +1,78 @@
 /* Iterators, each lowered to a counted loop around its block. */
-#include "jobs/lib/compiler/compile/builtins/builtins.h"
+#include "jobs/lib/compiler/compile/builtins/walks.h"
 
-/* A loop over an array or a range that is being written. */
-typedef struct Walk {
-    Target done;
-    Statement *loop;
-    Operand index;
-    Operand member;
-} Walk;
-
-static void walk_begin(Lowering *l, Walk *walk, Operand collection)
-{
-    const bool is_range = collection.type.kind == TYPE_RANGE;
-    /* Sequential code may grow an array as it walks it, and Ruby then walks on. */
-    const bool may_grow = !is_range && !l->parallel;
-    Operand span = is_range || may_grow ? NEVER : span_of(l, collection);
-    Operand size = is_range ? size_of(l, collection) : may_grow ? NEVER : operate_on(l, OP_SPAN_SIZE, span);
-
-    target_begin(l, &walk->done, false, NULL);
-    walk->index = copy_of(l, integer(l, 0));
-    walk->loop = begin(l, DO_LOOP, NEVER);
-    if (may_grow) {
-        span = span_of(l, collection);
-        size = operate_on(l, OP_SPAN_SIZE, span);
-    }
-    target_exit_if(l, &walk->done, operate_on(l, OP_NOT, is_less(l, walk->index, size)));
-    append(l, DO_TURN, NEVER, NEVER);
-    walk->member = is_range ? operate(l, OP_STEP, range_first(collection), walk->index)
-                            : item_at(l, collection, span, walk->index);
-}
-
-/* Gives the iterator's result, which a `break` would turn into nil. */
-static Operand walk_end(Lowering *l, Walk *walk, bool used, Operand result)
-{
-    copy(l, &walk->index, operate(l, OP_STEP, walk->index, integer(l, 1)));
-    end(l, walk->loop);
-    target_end(l, &walk->done);
-    if (used && walk->done.broken)
-        return complain(
-            l, "the value of this loop is used, but `break` would make it nil; keep the result in a local");
-    return result;
-}
-
-/* What the call's block gives for the present member; the member itself when there is no block. */
-static Operand walk_yield(Lowering *l, Walk *walk, const Node *block, BlockUse use)
-{
-    return block ? lower_block(l, block, &walk->member, 1, use, &walk->done) : walk->member;
-}
-
-/* A slot that holds zero until the loop gives it a value, and with it a type. */
-static Operand accumulator(Lowering *l)
-{
-    return copy_of(l, NEVER);
-}
-
-static void accumulate(Lowering *l, Operand *accumulator, Operand value)
-{
-    copy(l, accumulator, value);
-    accumulator->type = value.type;
-}
-
-static Operand each_of(Lowering *l, const Node *block, Operand collection, size_t arguments, bool used,
-                       Operand result)
+static Operand each_of(Lowering *l, const Node *block, Operand collection, bool used, Operand result)
 {
     Walk walk;
 
     walk_begin(l, &walk, collection);
-    lower_block(l, block, (Operand[]){walk.member, walk.index}, arguments, BLOCK_FOR_EFFECT, &walk.done);
+    walk_yield(l, &walk, block, BLOCK_FOR_EFFECT);
     return walk_end(l, &walk, used, result);
 }
 
-/* The variant is how many values the block is given. */
 static Operand lower_each(Lowering *l, const Call *call)
 {
-    return each_of(l, call->node->body, call->self, call->builtin->variant, call->used, call->self);
+    return each_of(l, call->node->body, call->self, call->used, call->self.partner ? nil(l) : call->self);
 }
 
+static Operand lower_each_with_index(Lowering *l, const Call *call)
+{
+    Walk walk;
+
+    if (!call->node->body)
+        return lower_pairs(l, call);
+    walk_begin(l, &walk, call->self);
+    lower_block(l, call->node->body, (Operand[]){walk.member, walk.index}, 2, BLOCK_FOR_EFFECT, &walk.done);
+    return walk_end(l, &walk, call->used, call->self);
+}
+
+static Operand lower_each_with_object(Lowering *l, const Call *call)
+{
+    Walk walk;
+
+    walk_begin(l, &walk, call->self);
+    lower_block(l, call->node->body, (Operand[]){walk.member, call->arguments[0]}, 2, BLOCK_FOR_EFFECT,
+                &walk.done);
+    return walk_end(l, &walk, call->used, call->arguments[0]);
+}
+
+/* Without a block, as in n.times.map, it is the Range. */
 static Operand lower_times(Lowering *l, const Call *call)
 {
-    return each_of(l, call->node->body, range_below(l, call->self), 1, call->used, call->self);
+    const Operand range = range_below(l, call->self);
+
+    return call->node->body ? each_of(l, call->node->body, range, call->used, call->self) : range;
+}
+
+/* With no first value, the first member is that, and the block begins at the second. */
+static Operand lower_inject(Lowering *l, const Call *call)
+{
+    static const char what[] = "the value of inject";
+    TypeCell *cell = cell_for(l, call->node, 0);
+    Operand is_unset = copy_of(l, flag(l, call->count == 0));
+    Operand total = accumulator(l);
+    Walk walk;
+
+    if (!admit(l, cell, call->count > 0 ? call->arguments[0].type : item_type(call->self.type), what))
+        return NEVER;
+    if (call->count > 0)
+        copy(l, &total, fitted(l, call->arguments[0], cell->type));
+    walk_begin(l, &walk, call->self);
+
+    Statement *branch = begin(l, DO_IF, call->count > 0 ? flag(l, false) : is_unset);
+    if (call->count == 0)
+        copy(l, &total, fitted(l, walk.member, cell->type));
+    copy(l, &is_unset, flag(l, false));
+    begin_else(l, branch);
+    total.type = cell->type;
+
+    const Operand next =
+        lower_block(l, call->node->body, (Operand[]){total, walk.member}, 2, BLOCK_FOR_VALUE, &walk.done);
+    if (admit(l, cell, next.type, what))
+        copy(l, &total, fitted(l, next, cell->type));
+    end(l, branch);
+    total = walk_end(l, &walk, call->used, total);
+    return call->count > 0 ? total : perhaps(l, total, is_unset, "inject of nothing: it is empty");
 }
 
 Operand lower_for(Lowering *l, const Node *node, bool used)
@@ -89,7 +83,7 @@ Operand lower_for(Lowering *l, const Node *node, bool used)
         return complain(l, "`for` takes a Range, and this is an Array; use each");
     if (!require_kind(l, range, TYPE_RANGE, "what `for` walks"))
         return NEVER;
-    return each_of(l, node->body, range, 1, used, range);
+    return each_of(l, node->body, range, used, range);
 }
 
 Type sum_type(Lowering *l, Operand term)
@@ -139,7 +133,8 @@ static Operand lower_sum(Lowering *l, const Call *call)
     }
 
     const Operand sum = walk_end(l, &walk, call->used, total);
-    return sum.type.kind == TYPE_FLOAT ? operate(l, OP_COMPENSATED, sum, errors) : sum;
+    return sum.type.kind == TYPE_FLOAT ? operate_on_three(l, OP_COMPENSATED, sum.type, sum, errors, NEVER)
+                                       : sum;
 }
 
 static Operand lower_count(Lowering *l, const Call *call)
@@ -176,15 +171,16 @@ static Operand lower_search(Lowering *l, const Call *call)
 static bool is_orderable(Lowering *l, Operand key, const char *method)
 {
     if (!is_number(key.type.kind) && !is_never(key))
-        complain(l, "%s compares numbers, and is given %s; use min_by with a block that gives a number",
-                 method, phrase_of(l, key));
+        complain(
+            l, "%s compares numbers, and is given %s; use min_by or max_by with a block that gives a number",
+            method, phrase_of(l, key));
     return is_number(key.type.kind);
 }
 
 /* Ties go to the first. */
 static Operand improves_on(Lowering *l, const char *method, Operand key, Operand best)
 {
-    return g_str_equal(method, "max") ? is_less(l, best, key) : is_less(l, key, best);
+    return g_str_has_prefix(method, "max") ? is_less(l, best, key) : is_less(l, key, best);
 }
 
 static Operand lower_extreme(Lowering *l, const Call *call)
@@ -220,13 +216,14 @@ static Operand lower_extreme(Lowering *l, const Call *call)
 Operand lower_extreme_of_list(Lowering *l, const Node *node)
 {
     const Node *list = node->subject;
-    const Operand *values = lower_items(l, list, 0);
-    Operand best = values[0];
+    Operand *values = lower_items(l, list, 0);
 
+    widen_together(l, values, list->count);
+
+    Operand best = values[0];
     for (size_t i = 0; i < list->count; i++) {
         l->place = list->items[i]->place;
-        if (!admit(l, cell_for(l, list, 0), values[i].type, "an item of this array") ||
-            !is_orderable(l, values[i], node->name))
+        if (!is_orderable(l, values[i], node->name))
             return NEVER;
         l->place = node->place;
         if (i > 0 || list->count == 1) {
@@ -237,85 +234,20 @@ Operand lower_extreme_of_list(Lowering *l, const Node *node)
     return best;
 }
 
-Operand map_over(Lowering *l, const Call *call, Operand collection)
-{
-    const Operand results = empty_array(l, call->node, 0);
-    Walk walk;
-
-    walk_begin(l, &walk, collection);
-    push(l, results, walk_yield(l, &walk, call->node->body, BLOCK_FOR_VALUE));
-    return walk_end(l, &walk, call->used, results);
-}
-
-void push_all(Lowering *l, Operand array, Operand collection)
-{
-    Walk walk;
-
-    walk_begin(l, &walk, collection);
-    push(l, array, walk.member);
-    walk_end(l, &walk, false, NEVER);
-}
-
-static Operand lower_map(Lowering *l, const Call *call)
-{
-    return map_over(l, call, call->self);
-}
-
-static Operand lower_shuffle(Lowering *l, const Call *call)
-{
-    const Operand results = map_over(l, call, call->self);
-
-    append(l, DO_SHUFFLE, results, NEVER);
-    return results;
-}
-
-static Operand lower_select(Lowering *l, const Call *call)
-{
-    const Operand results = empty_array(l, call->node, 0);
-    Walk walk;
-
-    walk_begin(l, &walk, call->self);
-    Statement *branch = begin(l, DO_IF, walk_yield(l, &walk, call->node->body, BLOCK_FOR_TRUTH));
-    push(l, results, walk.member);
-    end(l, branch);
-    return walk_end(l, &walk, call->used, results);
-}
-
-static Operand lower_sort_by(Lowering *l, const Call *call)
-{
-    const Operand results = empty_array(l, call->node, 0);
-    const Operand keys = empty_array(l, call->node, 1);
-    Walk walk;
-
-    walk_begin(l, &walk, call->self);
-    const Operand key = walk_yield(l, &walk, call->node->body, BLOCK_FOR_VALUE);
-    if (!is_number(key.type.kind) && key.type.kind != TYPE_SYMBOL && !is_never(key))
-        complain(l, "sort_by orders numbers and Symbols, and its block gives %s; give one of those",
-                 phrase_of(l, key));
-    check_ordered(l, key, key, "sort_by");
-    mark_fixed(l, key, integer(l, 0));
-    push(l, keys, key);
-    push(l, results, walk.member);
-
-    const Operand sorted = walk_end(l, &walk, call->used, results);
-    append(l, DO_SORT, results, keys);
-    return sorted;
-}
-
 const Builtin iterator_builtins[] = {
-    {ON_INTEGER, "times", 0, 0, NEEDS_BLOCK, lower_times, 0},
-    {ON_COLLECTION, "each", 0, 0, NEEDS_BLOCK, lower_each, 1},
-    {ON_COLLECTION, "each_with_index", 0, 0, NEEDS_BLOCK, lower_each, 2},
-    {ON_COLLECTION, "sum", 0, 0, TAKES_BLOCK, lower_sum, 0},
-    {ON_COLLECTION, "count", 0, 0, TAKES_BLOCK, lower_count, 0},
-    {ON_COLLECTION, "any?", 0, 0, NEEDS_BLOCK, lower_search, true},
-    {ON_COLLECTION, "all?", 0, 0, NEEDS_BLOCK, lower_search, false},
+    {ON_INTEGER, "times", 0, 0, TAKES_BLOCK, lower_times, 0},
+    {ON_COLLECTION | ON_HASH, "each", 0, 0, NEEDS_BLOCK, lower_each, 0},
+    {ON_COLLECTION, "each_with_index", 0, 0, TAKES_BLOCK, lower_each_with_index, 0},
+    {ON_COLLECTION, "each_with_object", 1, 1, NEEDS_BLOCK, lower_each_with_object, 0},
+    {ON_COLLECTION, "inject", 0, 1, NEEDS_BLOCK, lower_inject, 0},
+    {ON_COLLECTION, "reduce", 0, 1, NEEDS_BLOCK, lower_inject, 0},
+    {ON_COLLECTION | ON_HASH, "sum", 0, 0, TAKES_BLOCK, lower_sum, 0},
+    {ON_COLLECTION | ON_HASH, "count", 0, 0, TAKES_BLOCK, lower_count, 0},
+    {ON_COLLECTION | ON_HASH, "any?", 0, 0, NEEDS_BLOCK, lower_search, true},
+    {ON_COLLECTION | ON_HASH, "all?", 0, 0, NEEDS_BLOCK, lower_search, false},
     {ON_COLLECTION, "min", 0, 0, 0, lower_extreme, 0},
     {ON_COLLECTION, "max", 0, 0, 0, lower_extreme, 0},
     {ON_COLLECTION, "min_by", 0, 0, NEEDS_BLOCK, lower_extreme, 0},
-    {ON_COLLECTION, "map", 0, 0, NEEDS_BLOCK | SEQUENTIAL, lower_map, 0},
-    {ON_COLLECTION, "select", 0, 0, NEEDS_BLOCK | SEQUENTIAL, lower_select, 0},
-    {ON_COLLECTION, "sort_by", 0, 0, NEEDS_BLOCK | SEQUENTIAL, lower_sort_by, 0},
-    {ON_COLLECTION, "shuffle", 0, 0, SEQUENTIAL, lower_shuffle, 0},
+    {ON_COLLECTION, "max_by", 0, 0, NEEDS_BLOCK, lower_extreme, 0},
     {0},
 };

@@ -1,4 +1,4 @@
-/* Arithmetic, comparison, Math and random numbers, with the checks that make them fail where Ruby's would. */
+/* Arithmetic and comparison, with the checks that make them fail where Ruby's would. */
 #include "jobs/lib/compiler/compile/builtins/builtins.h"
 
 typedef enum Comparison {
@@ -17,7 +17,7 @@ static bool are_integers(Operand a, Operand b)
     return a.type.kind == TYPE_INTEGER && b.type.kind == TYPE_INTEGER;
 }
 
-static bool has_numbers(Lowering *l, const Call *call)
+bool has_numbers(Lowering *l, const Call *call)
 {
     for (size_t i = 0; i < call->count; i++) {
         const Operand argument = call->arguments[i];
@@ -77,6 +77,16 @@ static Operand checked_divide(Lowering *l, Operand a, Operand b)
     return operate(l, OP_DIVIDE, a, b);
 }
 
+static Operand on_floats(Lowering *l, Operation operation, Operand a, Operand b)
+{
+    const Wholes wholes = wholes_of_arithmetic(l, operation, a, b);
+    const Operand first = as_real(l, a);
+    Operand result = operate(l, operation, first, as_real(l, b));
+
+    result.type.wholes = wholes;
+    return result;
+}
+
 /* The variant is the operation on Floats. */
 static Operand lower_arithmetic(Lowering *l, const Call *call)
 {
@@ -93,7 +103,7 @@ static Operand lower_arithmetic(Lowering *l, const Call *call)
     if (operation == OP_REAL_DIVIDE && a.type.kind == TYPE_FLOAT && b.type.kind == TYPE_FLOAT)
         threshold(l, THRESHOLD_QUOTIENT, a, b);
     if (!are_integers(a, b))
-        return operate(l, operation, as_real(l, a), as_real(l, b));
+        return on_floats(l, operation, a, b);
 
     switch (operation) {
     case OP_REAL_ADD:
@@ -119,17 +129,17 @@ static Operand lower_power(Lowering *l, const Call *call)
 
     const bool squares = b.type.kind == TYPE_INTEGER && known_value(l, b) && known_value(l, b)->integer == 2;
     if (squares)
-        return are_integers(a, b) ? checked_multiply(l, a, a) : operate(l, OP_REAL_MULTIPLY, a, a);
+        return are_integers(a, b) ? checked_multiply(l, a, a) : on_floats(l, OP_REAL_MULTIPLY, a, a);
     if (are_integers(a, b)) {
         check(l, is_negative(l, b), "negative Integer exponent in $a ** $b; make the base a Float", a, b);
         check(l, operate(l, OP_POWER_OVERFLOWS, a, b), "Integer overflow in $a ** $b", a, b);
         return operate(l, OP_POWER, a, b);
     }
 
-    const Operand base = as_real(l, a);
     if (b.type.kind == TYPE_FLOAT)
-        check(l, operate(l, OP_POWER_NOT_REAL, base, b), "the power $a ** $b is not a real number", a, b);
-    return operate(l, OP_REAL_POWER, base, as_real(l, b));
+        check(l, operate(l, OP_POWER_NOT_REAL, as_real(l, a), b), "the power $a ** $b is not a real number",
+              a, b);
+    return on_floats(l, OP_REAL_POWER, widened(l, a), b);
 }
 
 static Operand lower_bits(Lowering *l, const Call *call)
@@ -150,7 +160,7 @@ static Operand lower_bits(Lowering *l, const Call *call)
 static Operand lower_negate(Lowering *l, const Call *call)
 {
     if (call->self.type.kind == TYPE_FLOAT)
-        return operate_on(l, OP_REAL_NEGATE, call->self);
+        return operate_on_three(l, OP_REAL_NEGATE, call->self.type, call->self, NEVER, NEVER);
     return checked_subtract(l, integer(l, 0), call->self);
 }
 
@@ -159,7 +169,7 @@ static Operand lower_abs(Lowering *l, const Call *call)
     const Operand x = call->self;
 
     if (x.type.kind == TYPE_FLOAT)
-        return operate_on(l, OP_REAL_ABS, x);
+        return operate_on_three(l, OP_REAL_ABS, x.type, x, NEVER, NEVER);
     check(l, is_equal(l, x, integer(l, INT64_MIN)), "Integer overflow in $a.abs", x, NEVER);
     return either_of(l, is_negative(l, x), operate(l, OP_SUBTRACT, integer(l, 0), x), x);
 }
@@ -257,13 +267,15 @@ void check_ordered(Lowering *l, Operand a, Operand b, const char *method)
 
 static Operand lower_clamp(Lowering *l, const Call *call)
 {
-    const Operand x = call->self;
-    const Operand low = call->arguments[0];
-    const Operand high = call->arguments[1];
+    Operand numbers[] = {call->self, call->arguments[0], call->arguments[1]};
 
-    if (!require_kind(l, low, x.type.kind, "like the number that is clamped, a bound") ||
-        !require_kind(l, high, x.type.kind, "like the number that is clamped, a bound"))
+    if (!has_numbers(l, call))
         return NEVER;
+    widen_together(l, numbers, G_N_ELEMENTS(numbers));
+
+    const Operand x = numbers[0];
+    const Operand low = numbers[1];
+    const Operand high = numbers[2];
     check_ordered(l, low, high, "clamp");
     check_ordered(l, x, x, "clamp");
     check(l, is_less(l, high, low), "the bounds of clamp($a, $b) are reversed", low, high);
@@ -272,18 +284,22 @@ static Operand lower_clamp(Lowering *l, const Call *call)
     return either_of(l, is_less(l, x, low), low, capped);
 }
 
-static Operand lower_rounding(Lowering *l, const Call *call)
+static Operand lower_between(Lowering *l, const Call *call)
 {
-    if (call->self.type.kind == TYPE_INTEGER)
-        return call->self;
-    check(l, operate_on(l, OP_UNROUNDABLE, call->self),
-          "cannot round $a: it is not finite, or is an Integer overflow", call->self, NEVER);
-    return operate_on(l, call->builtin->variant, shifted(l, call->self, real(l, 0)));
+    if (!has_numbers(l, call))
+        return NEVER;
+    check_ordered(l, call->self, call->self, "between?");
+
+    const Operand is_enough = compare(l, AT_LEAST, call->self, call->arguments[0]);
+    return operate(l, OP_BOTH, is_enough, compare(l, AT_MOST, call->self, call->arguments[1]));
 }
 
 static Operand lower_to_f(Lowering *l, const Call *call)
 {
-    return as_real(l, call->self);
+    Operand number = as_real(l, call->self);
+
+    number.type.wholes = NO_WHOLES;
+    return number;
 }
 
 /* The variant is the lowest bit. */
@@ -292,52 +308,6 @@ static Operand lower_parity(Lowering *l, const Call *call)
     const Operand lowest = operate(l, OP_AND, call->self, integer(l, 1));
 
     return is_equal(l, lowest, integer(l, call->builtin->variant));
-}
-
-static Operand lower_math(Lowering *l, const Call *call)
-{
-    const Operation operation = call->builtin->variant;
-
-    if (!has_numbers(l, call))
-        return NEVER;
-
-    const Operand x = as_real(l, call->arguments[0]);
-    if (operation == OP_ATAN2)
-        mark_fixed(l, x, real(l, 0));
-    if (operation == OP_SQRT || operation == OP_LOG)
-        check(l, is_negative(l, x),
-              pool_text(l->pool, "Math.%s of the negative number $a", call->builtin->name), x, NEVER);
-    return operate(l, operation, x, call->count > 1 ? as_real(l, call->arguments[1]) : NEVER);
-}
-
-static Operand lower_draw(Lowering *l, const Call *call)
-{
-    const Operand bound = call->count > 0 ? call->arguments[0] : NEVER;
-
-    if (l->options.is_payoff)
-        return complain(l, "a payoff may not draw; its path is its only source of chance");
-    if (l->parallel && !l->parallel->may_draw)
-        return complain(
-            l, "%s takes no random numbers, so that watching a run never changes it; draw in pmap or peach",
-            l->parallel->name);
-    if (bound.type.kind == TYPE_RANGE)
-        return complain(l, "rand takes no Range; for a..b write a + rand(b - a + 1)");
-    if (bound.type.kind == TYPE_FLOAT)
-        return complain(
-            l, "the bound of rand must be an Integer, and is a Float; for a Float below x write x * rand");
-    if (call->count > 0 && !require_kind(l, bound, TYPE_INTEGER, "the bound of rand"))
-        return NEVER;
-    if (call->count > 0) {
-        const Operand is_small = is_less(l, bound, integer(l, 1));
-        check(l, operate(l, OP_EITHER, is_small, is_less(l, integer(l, UINT32_MAX), bound)),
-              "rand bound $a outside 1...4294967296", bound, NEVER);
-    }
-
-    if (l->parallel)
-        l->parallel->draws++;
-
-    const Operand word = yielding(l, append(l, DO_DRAW, NEVER, NEVER), type_of(TYPE_INTEGER));
-    return operate(l, call->count > 0 ? OP_SCALE_WORD : (Operation)call->builtin->variant, word, bound);
 }
 
 const Builtin number_builtins[] = {
@@ -360,25 +330,11 @@ const Builtin number_builtins[] = {
     {ON_NUMBER, ">", 1, 1, 0, lower_comparison, GREATER},
     {ON_NUMBER, ">=", 1, 1, 0, lower_comparison, AT_LEAST},
     {ON_NUMBER, "abs", 0, 0, 0, lower_abs, 0},
-    {ON_NUMBER, "floor", 0, 0, 0, lower_rounding, OP_FLOOR},
-    {ON_NUMBER, "ceil", 0, 0, 0, lower_rounding, OP_CEIL},
-    {ON_NUMBER, "round", 0, 0, 0, lower_rounding, OP_ROUND},
-    {ON_NUMBER, "to_i", 0, 0, 0, lower_rounding, OP_TRUNCATE},
     {ON_NUMBER, "to_f", 0, 0, 0, lower_to_f, 0},
     {ON_NUMBER, "clamp", 2, 2, 0, lower_clamp, 0},
+    {ON_NUMBER, "between?", 2, 2, 0, lower_between, 0},
     {ON_INTEGER, "even?", 0, 0, 0, lower_parity, 0},
     {ON_INTEGER, "odd?", 0, 0, 0, lower_parity, 1},
-    {ON_MATH, "sqrt", 1, 1, 0, lower_math, OP_SQRT},
-    {ON_MATH, "exp", 1, 1, 0, lower_math, OP_EXP},
-    {ON_MATH, "log", 1, 1, 0, lower_math, OP_LOG},
-    {ON_MATH, "sin", 1, 1, 0, lower_math, OP_SIN},
-    {ON_MATH, "cos", 1, 1, 0, lower_math, OP_COS},
-    {ON_MATH, "tanh", 1, 1, 0, lower_math, OP_TANH},
-    {ON_MATH, "atan2", 2, 2, 0, lower_math, OP_ATAN2},
-    {ON_MATH, "erf", 1, 1, 0, lower_math, OP_ERF},
-    {ON_MATH, "erfc", 1, 1, 0, lower_math, OP_ERFC},
     {ON_NOTHING, "above", 2, 2, OVERRIDABLE, lower_above, 0},
-    {ON_NOTHING, "rand", 0, 1, 0, lower_draw, OP_UNIFORM},
-    {ON_NOTHING, "randn", 0, 0, 0, lower_draw, OP_NORMAL},
     {0},
 };
