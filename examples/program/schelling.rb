@@ -4,61 +4,54 @@ SIDE = input(:side, Integer)
 WANTED = input(:wanted_share_alike, Float)
 
 class Lot
-  attr_reader :x, :y, :share_alike
-  attr_accessor :colour
+  attr_reader :x, :y
 
-  def initialize(x, y, colour)
-    @x = x
-    @y = y
-    @colour = colour
+  def initialize(number)
+    @x, @y = number % SIDE, number / SIDE
+  end
+end
+
+class Household
+  attr_reader :lot, :colour, :share_alike
+
+  def initialize(lot)
+    @lot = lot
+    @colour = rand < 0.5 ? :red : :blue
     @share_alike = 1.0
   end
 
   def look_around(town)
-    alike = 0
-    neighbours = 0
-    for dy in -1..1
-      for dx in -1..1
-        other = town[(@y + dy) % SIDE * SIDE + (@x + dx) % SIDE]
-        next if other == self || other.colour == :vacant
-
-        neighbours += 1
-        alike += 1 if other.colour == @colour
-      end
-    end
+    neighbours = town.count_around(@lot.x, @lot.y, 1)
+    alike = town.count_around(@lot.x, @lot.y, 1) { |other| other.colour == @colour }
     @share_alike = neighbours == 0 ? 1.0 : alike.to_f / neighbours
   end
-end
 
-def first_colour(vacancy)
-  return :vacant if rand < vacancy
+  def unhappy? = @share_alike < WANTED
 
-  rand < 0.5 ? :red : :blue
+  def move_to(lot)
+    @lot = lot || @lot
+  end
 end
 
 vacancy = input(:vacant_share, Float)
-town = Array.new(SIDE * SIDE) { |i| Lot.new(i % SIDE, i / SIDE, first_colour(vacancy)) }
+lots = Array.pnew(SIDE * SIDE) { |number| Lot.new(number) }
+households = lots.select { rand >= vacancy }.pmap { |lot| Household.new(lot) }
 
 for round in 0..input(:rounds, Integer)
-  town.peach { |lot| lot.look_around(town) }
-  homes = town.pselect { |lot| lot.colour != :vacant }
-  unhappy = homes.pselect { |lot| lot.share_alike < WANTED }
-  segregation = homes.psum(&:share_alike) / homes.size
-  record(:rounds, round: round, unhappy: unhappy.size, share_alike: segregation)
-  output(:unhappy, unhappy.size)
-  output(:share_alike, segregation)
-  break if unhappy.empty? || round == input(:rounds, Integer)
+  town = households.pgrid(SIDE, SIDE, :torus) { |h| [h.lot.x, h.lot.y] }
+  households.peach { |h| h.look_around(town) }
+  movers = households.pselect(&:unhappy?)
+  segregation = households.psum(&:share_alike) / households.size
+  record :rounds, round: round, unhappy: movers.size, share_alike: segregation
+  output :unhappy, movers.size
+  output :share_alike, segregation
+  break if movers.empty? || round == input(:rounds, Integer)
 
-  # Two households must not take one lot, so the moves are made in sequential code.
-  vacant = town.pselect { |lot| lot.colour == :vacant }
-  break if vacant.empty?
-
-  unhappy.shuffle.each do |home|
-    choice = rand(vacant.size)
-    vacant[choice].colour = home.colour
-    vacant[choice] = home
-    home.colour = :vacant
-  end
+  # Each bids for a vacant lot. Where several want the same one, chance decides.
+  vacant = lots.pselect { |lot| town.at(lot.x, lot.y).empty? }
+  offers = movers.pclaim { vacant.sample }
+  movers.peach { |h| h.move_to offers.prize(h) }
 end
 
-record(:town, x: town.map(&:x), y: town.map(&:y), colour: town.map(&:colour))
+record :town, x: households.pmap { |h| h.lot.x }, y: households.pmap { |h| h.lot.y },
+              colour: households.pmap(&:colour)

@@ -38,6 +38,30 @@ TEST(birds_flock_unless_noise_drowns_them)
     assert_json_near(answers_of(flock(40, 3, 1)), answers_under_ruby(flock(40, 3, 1)), 1e-12);
 }
 
+/* Site percolation on a square lattice has its threshold at 0.5927. */
+TEST(a_fire_crosses_only_a_dense_forest)
+{
+    const json_t *spec = example("program/forest-fire");
+
+    assert_json_equal(at(outputs_of(changed(spec, "/params/inputs/density", "0.54")), "/crossed"),
+                      json_false());
+    assert_json_equal(at(outputs_of(changed(spec, "/params/inputs/density", "0.65")), "/crossed"),
+                      json_true());
+}
+
+TEST(the_standard_models_run_as_under_ruby)
+{
+    const json_t *specs[] = {
+        changed(changed(example("program/wolf-sheep"), "/params/inputs/side", "25"), "/params/inputs/ticks",
+                "12"),
+        changed(example("program/schelling"), "/params/inputs/side", "15"),
+        changed(example("program/network-epidemic"), "/params/inputs/days", "25"),
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++)
+        assert_json_near(answers_of(specs[i]), answers_under_ruby(specs[i]), 1e-12);
+}
+
 TEST(exchange_keeps_the_total_and_makes_wealth_exponential)
 {
     const json_t *answers = answers_of(changed(example("program/wealth"), "/params/inputs/people", "4000"));
@@ -60,8 +84,9 @@ TEST(the_query_groups_its_table)
 
 TEST(no_example_has_a_warning)
 {
-    static const char *const names[] = {"autocallable", "calibration", "epidemic", "flocking", "heston",
-                                        "query",        "schelling",   "traffic",  "wealth"};
+    static const char *const names[] = {"autocallable", "calibration", "epidemic",         "flocking",
+                                        "heston",       "query",       "schelling",        "traffic",
+                                        "wealth",       "forest-fire", "network-epidemic", "wolf-sheep"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         assert_json_equal(at(summary_of(example(text_of("program/%s", names[i]))), "/warnings"),
@@ -74,6 +99,8 @@ int main(void)
         cmocka_unit_test(the_epidemic_reaches_its_final_size),
         cmocka_unit_test(a_mixed_town_segregates),
         cmocka_unit_test(birds_flock_unless_noise_drowns_them),
+        cmocka_unit_test(a_fire_crosses_only_a_dense_forest),
+        cmocka_unit_test(the_standard_models_run_as_under_ruby),
         cmocka_unit_test(exchange_keeps_the_total_and_makes_wealth_exponential),
         cmocka_unit_test(the_query_groups_its_table),
         cmocka_unit_test(no_example_has_a_warning),

@@ -5,7 +5,7 @@
 #include "tests/program/programs.h"
 
 /* A backquote in the source marks the place that must be blamed. */
-typedef struct Refusal {
+specef struct Refusal {
     const char *source;
     const char *cause;
     const char *remedy;
@@ -20,23 +20,24 @@ static const Refusal syntax_refusals[] = {
     {"# é\nputs(\"é\"); x = 1 `− 2", "U+2212", "plain ASCII"},
     {"# one`\routput(:x, 1)", "a bare CR", "LF or CRLF"},
     {"puts(`\"open)", "no closing quote", "add one"},
-    {"x = 1\nputs(\"x is `#{x}\")", "cannot have values put into it", "puts(\"total\", total)"},
-    {"x = `{ a: 1 }", "no hashes", "an array or a class"},
     {"x = true `and false", "`and` is not supported", "write &&"},
-    {"x = 1\nx `||= 2", "`||=` is not supported", "write it out"},
     {"`if true\n  x = 1\n", "never closed", "add its `end`"},
     {"3.times `{\n", "never closed", "add its `}`"},
     {"x = 1\n`end", "nothing to belong to", "remove it"},
-    {"puts `1", "cannot stand here", "arguments in parentheses"},
     {"x = [1].size `-1", "start of an argument", "a space after it"},
-    {"def f(a `= 1)\nend", "cannot have a default", "pass the value"},
-    {"a = 1\nb = 2\na`, b = b, a", "one value", "a statement for each"},
+    {"x = 1 + [1].push `2", "cannot stand here", "arguments in parentheses"},
+    {"def f(a = 1, `b)\nend", "follows one that has", "put those last"},
+    {"x = 1`, 2", "one name takes one value", "in brackets"},
+    {"class A\n  def `==(other) = true\nend", "cannot be defined", "give the method a name"},
     {"def f\n  `LIMIT = 1\nend", "set only once", "use a local"},
     {"`begin\nrescue\nend", "not supported", "test with `if`"},
 };
 
 static const Refusal name_refusals[] = {
-    {"[1].`length", "no method called length", "write size"},
+    {"[1].`detect { true }", "no method called detect", "write find"},
+    {"Math.`sinh(1)", "no method called sinh", "with Math.exp"},
+    {"[1].`sort!", "no method called sort!", "see the language reference"},
+    {"class A\n  include `Comparable\nend", "not a module of this program", "define it above"},
     {"`system(\"true\")", "no method called system", "define it"},
     {"`File.read(\"x\")", "neither defined by the program nor part of the subset", "do without it"},
     {"def speed\n  1\nend\n`spede", "no local or method called spede", "did you mean speed?"},
@@ -52,14 +53,17 @@ static const Refusal name_refusals[] = {
 };
 
 static const Refusal type_refusals[] = {
-    {"total = 0\n`total += 0.5", "total is Integer (line 1) but is given a Float", "write 0.0"},
-    {"x = [1, `2.0]", "is Integer (line 1) but is given a Float", "write 0.0"},
     {"x = rand < 0.5 ? 1 : nil\n`output(:x, x)", "an Integer or nil (from line 1)", "only `record` takes"},
     {"x = (1..2).pmap { rand < 0.5 `? 1 : nil }", "an Integer or nil", "only an object may be nil"},
-    {"x = rand < 0.5 ? 1 : nil\n`x = 0.5", "is given a Float", "write 0.0"},
+    {"total = 7\ntotal += 0.5 if rand < 0.5\ntotal `/ 2", "which Ruby would round down", "to_f"},
+    {"total = 0\n[1, 0.5].each { |x| total += x }\ntotal `/ 2", "which Ruby would round down", "to_f"},
+    {"`rand(0..[rand, 2].max)", "Ruby would draw an Integer", "to_f"},
+    {"a = `input(:a, [Integer], [1])\na << 0.5", "elsewhere is given a Float", "from the start"},
+    {"x = [1, `:a]", "is Integer (line 1) but is given a Symbol", "one type"},
+    {"h = { `0.5 => 1 }", "Integers or Symbols", "number it"},
+    {"{ a: 1 }.`each { |pair| pair }", "must be taken apart", "|key, value|"},
     {"x = 1 if `rand(2)", "always true", "x != 0"},
     {"[1]`[0.0]", "an index must be an Integer", "use to_i"},
-    {"1.5.`clamp(0, 1)", "must be a Float", "write 0.0"},
     {"x = :a `== 1", "never equal", "one type"},
     {"x = 1 if rand < 0.5\nputs(`x)", "x may be unset", "on every path"},
     {"class A\n  def f\n    `@x\n  end\nend\nA.new.f", "@x of A may be unset", "set it in initialize"},
@@ -75,8 +79,14 @@ static const Refusal section_refusals[] = {
     {BOX "[Box.new].peach { |b| b.other.`n = 1 }", "write to @n inside peach is a race", "update itself"},
     {BOX "[Box.new].peach { |b| b = b.other; b.`n = 1 }", "is a race", "update itself"},
     {BOX "[Box.new].pmap { |b| b.`n = 1 }", "only peach may write", "update itself"},
-    {BOX "(1..9).pmap { Box.`new }", "cannot be made inside pmap", "in sequential code"},
     {BOX "[Box.new].peach { |b| b.`n = [1] }", "cannot be stored in @n", "a field for each"},
+    {BOX "[Box.new].peach { |b| b.other = Box.`new }", "cannot be made inside peach", "in pmap"},
+    {BOX "(1..9).pmap { b = nil; 2.times { b = Box.`new }; b }", "in a loop", "after the loop"},
+    {"h = Hash.new(0)\n(1..9).pmap { |i| h`[i] += 1 }", "is a race", "ptally"},
+    {BOX "b = [Box.new]\nb.pclaim { |x| x.`n = 1; x }", "is a race", "pclaim"},
+    {"(1..9).`pclaim { nil }", "claimants are objects", "make a class"},
+    {"(1..9).`pspace(9, 9, 1, :ring) { |i| [i, i] }", ":torus or :box", "one of those"},
+    {"(1..9).`pgrid(9, 9, :box) { |i| [i, 0.5] }", "must be an Integer", "floor"},
     {"(1..9).pmap { (1..9).`psum }", "belongs in sequential code", "before or after"},
     {"(1..9).pmap { |i| `puts(i) }", "belongs in sequential code", "before or after"},
     {"(1..9).psum { `rand }", "takes no random numbers", "draw in pmap"},
@@ -92,15 +102,10 @@ static const Refusal habit_refusals[] = {
     {"beginning = 1\nx=beginning + `\\\n 2", "cannot join lines", "end the line with an operator"},
     {"`$count = 1", "no global variables", "a constant"},
     {"x = (1..5).size * `.5", "a digit before its point", "0.5"},
-    {"[1].inject(`:+)", "cannot be a symbol", "use sum"},
     {"class A\n  `private\nend", "`private` is not supported", "remove it"},
     {"if true\n`elif false\nend", "is not Ruby", "write elsif"},
     {"raise `ArgumentError, \"bad\"", "no classes of errors", "raise \"what went wrong\""},
-    {"`rand(1..6)", "takes no Range", "a + rand(b - a + 1)"},
     {"`rand(2.5)", "must be an Integer", "x * rand"},
-    {"1.234.`round(2)", "takes 0 argument(s)", "(x * 100).round / 100.0"},
-    {"3.`times.map { |i| i }", "needs a block", "Array.new(n)"},
-    {"[0] `* 5", "has no method `*`", "Array.new(n, x)"},
     {"`sqrt(2.0)", "no local or method called sqrt", "`Math.`"},
     {"`max(1, 2)", "no local or method called max", "[a, b].max"},
     {"1.`to_s", "no method called to_s", "puts takes values"},
@@ -157,6 +162,18 @@ TEST(habits_from_the_rest_of_ruby_are_told_what_serves_here)
     ASSERT_REFUSALS(habit_refusals);
 }
 
+TEST(one_submission_reports_all_its_refusals)
+{
+    const json_t *spec =
+        program_job("a = 1 and 2\ndef f(x)\n  x.to_s\n  [x][0.5]\nend\nf(1)\nb = a + 1 <=> 2\n:a + b\n");
+    const json_t *faults = at(expect(422, POST(shared_daemon(), "/v1/jobs", spec)), "/errors");
+    const int lines[] = {1, 7, 3, 4, 8};
+
+    assert_int_equal(json_array_size(faults), G_N_ELEMENTS(lines));
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        assert_int_equal(number_at(json_array_get(faults, i), "/line"), lines[i]);
+}
+
 static void assert_source_refused(const char *source, const char *words)
 {
     assert_refused(shared_daemon(), program_job(source), "/params/source", words);
@@ -195,7 +212,8 @@ static char *mutated(char **lines, GRand *random)
 TEST(ruby_parses_whatever_the_parser_accepts)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_auto(GStrv) lines = g_strsplit(text_of("%s%s", content_of("tests/program/sources", "tour.rb"),
+    g_auto(GStrv) lines = g_strsplit(text_of("%s%s%s", content_of("tests/program/sources", "tour.rb"),
+                                             content_of("tests/program/sources", "everyday.rb"),
                                              text_at(random_program("parallel", 1), "/params/source")),
                                      "\n", 0);
     json_t *accepted = kept_json(json_array());
@@ -205,7 +223,7 @@ TEST(ruby_parses_whatever_the_parser_accepts)
         g_autoptr(GPtrArray) pool = pool_new();
         g_auto(Error) err = {0};
 
-        if (parse_program(source, pool, &err))
+        if (parse_program(source, pool, &err) && error_count(&err) == 0)
             json_array_append_new(accepted, json_string(source));
     }
     assert_true(json_array_size(accepted) > 1000);
@@ -220,6 +238,7 @@ int main(void)
         cmocka_unit_test(mixed_types_and_unset_values_are_refused),
         cmocka_unit_test(races_and_what_a_device_cannot_do_are_refused),
         cmocka_unit_test(habits_from_the_rest_of_ruby_are_told_what_serves_here),
+        cmocka_unit_test(one_submission_reports_all_its_refusals),
         cmocka_unit_test(text_past_a_limit_is_refused),
         cmocka_unit_test(ruby_parses_whatever_the_parser_accepts),
     };

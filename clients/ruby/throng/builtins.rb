@@ -3,7 +3,12 @@ module Throng
   module Functions
     private
 
-    def rand(bound = nil) = bound ? Throng.job.draws.below(bound) : Throng.job.draws.uniform
+    def rand(bound = nil)
+      return bound ? Throng.job.draws.below(bound) : Throng.job.draws.uniform unless bound.is_a?(Range)
+
+      low, high = bound.begin, bound.end
+      low + (low.integer? && high.integer? ? Throng.job.draws.below(bound.size) : Throng.job.draws.uniform * (high - low))
+    end
 
     def randn = Throng.job.draws.normal
 
@@ -12,6 +17,8 @@ module Throng
     def input(name, type, default = nil) = Throng.job.input(name, type, default)
 
     def table(name, **columns) = Throng.job.table(name, columns)
+
+    def network(name, way = nil) = Throng.job.network(name, way == :directed)
 
     def output(name, value)
       Throng.job.output(name, value)
@@ -45,8 +52,10 @@ module Throng
     end
   end
 
-  # Ruby's own shuffle has another generator, and its sort_by is not stable.
+  # Ruby's own shuffle and sample have another generator, and its sort_by is not stable.
   module Orders
+    def sample = size.zero? ? nil : to_a[Throng.job.draws.below(size)]
+
     def shuffle
       items = to_a.dup
       (items.size - 1).downto(1) do |last|
@@ -63,4 +72,7 @@ module Throng
 end
 
 Object.include(Throng::Functions, Throng::HiddenMethods)
-[Array, Range].each { |collection| collection.prepend(Throng::Orders) }
+[Array, Range, Enumerator].each { |collection| collection.prepend(Throng::Orders) }
+
+# The type of an input or a column. A program may still have a Boolean of its own.
+def Object.const_missing(name) = name == :Boolean ? name : super

@@ -1,4 +1,5 @@
 require_relative "draws"
+require_relative "network"
 require_relative "table"
 
 module Throng
@@ -66,6 +67,13 @@ module Throng
       end
     end
 
+    def network(name, is_directed)
+      given = @params.fetch("tables").fetch(name.to_s)
+      return Network.new(Network.parse(text_of(given)), is_directed) unless given.is_a?(Array)
+
+      Network.new(given.map { |row| [row["source"] || row["from"], row["target"] || row["to"], row["weight"]] }, is_directed)
+    end
+
     def output(name, value)
       @outputs[name] = Marshal.load(Marshal.dump(value))
     end
@@ -117,6 +125,7 @@ module Throng
       return value.map { |item| convert(item, type.first) } if type.is_a?(Array)
       return value.to_s.to_sym if type == Symbol
       return Float(value) if type == Float
+      return value.to_s.match?(/\A(true|yes|y|1)\z/i) if type == :Boolean
 
       Rational(value).to_i
     end

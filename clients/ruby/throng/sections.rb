@@ -1,3 +1,6 @@
+require_relative "claims"
+require_relative "spaces"
+
 module Throng
   # What pmean gives. It is no Struct, since two estimates are equal only if they are one object.
   class Estimate
@@ -69,12 +72,30 @@ module Throng
 
     def ptally(count, &block) = pgroup(count, &block).map(&:size)
 
+    def pspace(width, height, reach, edges, &place) = Space.new(self, [width, height], reach, edges, &place)
+
+    def pgrid(width, height, edges, &place) = Grid.new(self, [width, height], edges, &place)
+
+    def pclaim
+      bids = Throng.job.pass(self, always_taken: true) do |claimant|
+        [claimant, yield(claimant), Throng.job.draws.below(Draws::WORD)]
+      end
+      Claims.new(bids)
+    end
+
+    def pjoin(right, key)
+      partners = right.to_h { |element| [element.send(key), element] }
+      raise KeyError, "a key occurs twice on the right of pjoin" if partners.size < right.size
+
+      select { |left| partners.key?(left.send(key)) }.peach { |left| yield left, partners[left.send(key)] }
+    end
+
     private
 
     def section_values(block) = block ? map(&block) : self
   end
 end
 
-[Array, Range].each { |collection| collection.include(Throng::Sections) }
+[Array, Range, Enumerator].each { |collection| collection.include(Throng::Sections) }
 
 def Array.pnew(size, &block) = (0...size).pmap(&block)

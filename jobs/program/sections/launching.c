@@ -49,7 +49,7 @@ Program *agent_kernels(Machine *m)
     static const char *const files[] = {"kernels/lib/sort.h", "kernels/program/launch.h",
                                         "kernels/program/agents.cl", NULL};
 
-    return device_program(m->device, &(ProgramSource){files, .lanes = 1});
+    return device_program(m->device, &(ProgramSource){files, .defines = "#define AGENTS 1", .lanes = 1});
 }
 
 Grid team_each(const Machine *m, size_t items)

@@ -1,4 +1,5 @@
 require_relative "expressions"
+require_relative "interactions"
 require_relative "statements"
 require_relative "writing"
 
@@ -8,6 +9,7 @@ class AgentProgram
   include Writing
   include Expressions
   include Statements
+  include Interactions
 
   FIELDS = { int: ["@count"], float: ["@level"], flag: ["@lit"], symbol: ["@colour"] }.freeze
   SECTIONS = %i[mapping reduction custom_reduction selection grouping mean].freeze
@@ -28,7 +30,8 @@ class AgentProgram
   private
 
   def constants
-    ["INTS = Array.new(#{between(1, 6)}) { rand(40) - 15 }", "FLOATS = Array.new(#{between(1, 5)}) { rand * 9 - 3 }"]
+    ["INTS = Array.new(#{between(1, 6)}) { rand(40) - 15 }", "FLOATS = Array.new(#{between(1, 5)}) { rand * 9 - 3 }",
+     "RANKS = { red: 2, :blue => 5 }", "TALLY = INTS.each_with_object(Hash.new(0)) { |n, seen| seen[n] += 1 }"]
   end
 
   def with_parameters(scope) = scope.naming(:int, "n").naming(:float, "x")
@@ -62,7 +65,7 @@ class AgentProgram
   end
 
   def subclass(name, parent)
-    step = chance(0.7) ? step_method(chance(0.4) ? ["super(n + 1, x) if @lit"] : []) : []
+    step = chance(0.7) ? step_method(chance(0.4) ? ["#{pick(['super(n + 1, x)', 'super'])} if @lit"] : []) : []
     enclose("class #{name} < #{parent}", [chance(0.6) ? score_method : [], step])
   end
 
@@ -79,7 +82,7 @@ class AgentProgram
   end
 
   def work
-    return [ticks, SECTIONS.sample(2, random: @random).map { |section| send(section) }] if @parallel
+    return [ticks, send(pick(SECTIONS)), send(pick(INTERACTIONS))] if @parallel
 
     [enclose("3.times do |tick|", ["agents.each { |agent| agent.step(tick, 1.5) }"]), Array.new(3) { mapping },
      "output(:sorted, agents.sort_by { |agent| #{term(pick(%i[int float symbol]), on_agent(true))} }.map(&:count))",

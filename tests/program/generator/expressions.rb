@@ -19,9 +19,9 @@ module Expressions
   NUMBER_RULES = %i[sum sum product quotient remainder negation size_of clamped extreme conditional item field call
                     draw].freeze
   RULES = {
-    int: NUMBER_RULES + %i[bits shift power rounded fold huge],
-    float: NUMBER_RULES + %i[mixed root],
-    flag: %i[comparison comparison logic logic inversion parity same_symbol object_test search field],
+    int: NUMBER_RULES + %i[bits shift power rounded fold huge listed looked_up],
+    float: NUMBER_RULES + %i[mixed root decimals widened],
+    flag: %i[comparison comparison logic logic inversion parity same_symbol object_test search field membership],
     symbol: %i[conditional field]
   }.freeze
 
@@ -38,7 +38,8 @@ module Expressions
   def inexact(scope)
     x = storable(:float, scope, 1).join("/", literal(128.0), 8)
     positive = x.call("abs").join("+", literal(0.25))
-    pick(["Math.#{pick(%w[exp sin cos tanh erf erfc])}(#{x})", "Math.log(#{positive})", "Math.atan2(#{x}, #{positive})",
+    pick(["Math.#{pick(%w[exp sin cos tanh atan erf erfc])}(#{x})", "Math.#{pick(%w[log log2 log10])}(#{positive})",
+          "Math.#{pick(%w[tan asin acos])}(#{x.join('/', literal(8.0))})", "Math.hypot(#{x}, 3)", "Math.atan2(#{x}, #{positive})",
           positive.join("**", literal(pick([2, 3, -2, 0.5, 1.7]))).to_s, "FLOATS.sum { |f| f * (#{x}) / 512 }",
           *("randn" if scope.may_draw)])
   end
@@ -145,7 +146,10 @@ module Expressions
   def draw(type, scope, depth)
     return unless scope.may_draw
 
-    type == :int ? Term.new("rand(#{storable(:int, scope, depth).call('abs')} + 1)", LIMIT + 1) : Term.new("rand")
+    return Term.new(pick(["rand", "rand(-2..3.5)", "FLOATS.sample"]), 9) if type == :float
+
+    bound = storable(:int, scope, depth).call("abs")
+    Term.new(pick(["rand(#{bound} + 1)", "rand(-3#{pick(%w[.. ...])}#{bound})", "INTS.sample"]), LIMIT + 1)
   end
 
   def bits(type, scope, depth)
@@ -185,6 +189,35 @@ module Expressions
           -> { Term.new("#{collection(scope)}.count { |#{member}| #{term(:flag, inner, depth)} }", 64) },
           -> { Term.new("INTS.min_by { |#{member}| #{term(pick(%i[int float]), inner, depth)} }", LIMIT) },
           -> { Term.new("#{collection(scope)}.#{pick(%w[sum size])}", 64 * LIMIT) }]).call
+  end
+
+  def listed(_type, scope, depth)
+    member = fresh("m")
+    inner = scope.naming(:int, member)
+    test = "{ |#{member}| #{term(:flag, inner, depth)} }"
+    Term.new(pick(["INTS.#{pick(%w[select reject])} #{test}.map { |#{member}| #{storable(:int, inner, 0)} }.sum",
+                   "(INTS.#{pick(%w[find index])} #{test} || -7)", "(INTS.select #{test}.reverse.first || 0)",
+                   "INTS.max_by { |#{member}| #{term(:int, inner, depth)} }", "(INTS * 2 + [4]).inject(:+)",
+                   "INTS.zip(INTS.reverse).sum { |#{member}, _| #{storable(:int, inner, depth)} }"]), 64 * LIMIT)
+  end
+
+  def looked_up(_type, scope, depth)
+    Term.new(pick(["(RANKS[#{term(:symbol, scope, depth)}] || 0)", "RANKS.fetch(#{term(:symbol, scope, depth)}, 9)",
+                   "TALLY[#{term(:int, scope, depth)}]"]), LIMIT)
+  end
+
+  def decimals(type, scope, depth) = storable(type, scope, depth).call("round(#{between(1, 4)})")
+
+  # An Integer that meets a Float, and is then made one in Ruby too.
+  def widened(type, scope, depth)
+    x = storable(type, scope, depth)
+    Term.new(pick(["[#{x}, 1].max", "(#{term(:flag, scope, 0).choose(literal(3), x)})", x.call("clamp(-2, 5)").to_s]), LIMIT).call("to_f")
+  end
+
+  def membership(_type, scope, depth)
+    number = term(:int, scope, depth)
+    Term.new(pick(["INTS.include?(#{number})", "TALLY.key?(#{number})", "INTS.index(#{number}).nil?",
+                   number.call("between?(-2, 7.5)").to_s]))
   end
 
   def mixed(_type, scope, depth)

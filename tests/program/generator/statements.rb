@@ -1,6 +1,6 @@
 # Random statements, as lists of lines. Every loop ends within a few turns.
 module Statements
-  SIMPLE = %i[assignment assignment assignment update scratch_store jump].freeze
+  SIMPLE = %i[assignment assignment assignment exchange update scratch_store jump].freeze
   COMPOUND = %i[branch branch choice counted_loop counted_loop open_loop chosen_value].freeze
 
   def statements(scope, count)
@@ -45,6 +45,11 @@ module Statements
   def assignment(scope)
     type = pick(scope.writable.keys)
     [modified("#{pick(scope.writable[type])} = #{storable(type, scope)}", scope)]
+  end
+
+  def exchange(scope)
+    types = Array.new(2) { pick(scope.writable.keys) }
+    ["#{types.map { |type| pick(scope.writable[type]) }.join(', ')} = #{types.map { |type| storable(type, scope, 1) }.join(', ')}"]
   end
 
   def update(scope)

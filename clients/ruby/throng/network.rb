@@ -1,0 +1,54 @@
+module Throng
+  # What network gives.
+  class Network
+    NUMBER = /\A[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\z/i
+
+    attr_reader :ids, :size
+
+    # The edges of a text: two ids and perhaps a weight on each line.
+    def self.parse(text)
+      lines = text.lines.map { |line| line.sub(/#.*/, "").strip.split(/\s*[,\t]\s*|\s+/) }.reject(&:empty?)
+      header?(*lines) ? lines.drop(1) : lines
+    end
+
+    def self.header?(first, *rest)
+      first[0].match?(/\A(source|from)\z/i) || first.each_index.any? do |column|
+        cells = rest.filter_map { |line| line[column] }
+        !first[column].match?(NUMBER) && cells.any? && cells.all?(NUMBER)
+      end
+    end
+
+    def initialize(edges, is_directed)
+      are_integers = edges.all? { |edge| edge.first(2).map(&:to_s).all?(/\A[-+]?\d+\z/) }
+      numbers = Hash.new { |known, id| known[id] = known.size }
+      @weights = Hash.new { |known, node| known[node] = {} }
+      edges.each do |edge|
+        ends = edge.first(2).map { |id| numbers[are_integers ? id.to_i : id.to_s.to_sym] }
+        (is_directed ? [ends] : [ends, ends.reverse]).each { |from, to| join(from, to, (edge[2] || 1).to_f) }
+      end
+      @ids = numbers.keys
+      @size = numbers.size
+    end
+
+    def neighbors(node) = @weights[node].keys
+
+    def weights(node) = @weights[node].values
+
+    def distances(origin)
+      best = Array.new(size) { |node| node == origin ? 0.0 : Float::INFINITY }
+      improved = [origin]
+      while (node = improved.shift)
+        nearer = @weights[node].select { |other, weight| best[node] + weight < best[other] }
+        nearer.each { |other, weight| best[other] = best[node] + weight }
+        improved.concat(nearer.keys)
+      end
+      best
+    end
+
+    private
+
+    def join(from, to, weight)
+      @weights[from][to] = [weight, *@weights[from][to]].min
+    end
+  end
+end

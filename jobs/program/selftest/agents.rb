@@ -1,0 +1,18 @@
+# Births, a space, a contest and a join.
+class Ant
+  attr_reader :number, :x, :y, :load
+
+  def initialize(number)
+    @number, @x, @y, @load = number, rand(0.0...20), rand(0.0...9), 0
+  end
+
+  def carry(more)
+    @load = (3 * @load + more) % 1009
+  end
+end
+
+ants = Array.pnew(150) { |number| Ant.new(number) }
+yard = ants.pspace(20, 9, 1.5, :torus) { |ant| [ant.x, ant.y] }
+fights = ants.pclaim { |ant| yard.nearest(ant.x, ant.y, 1.5) { |other| other != ant } }
+ants.pjoin(ants.pselect { |ant| fights.taken?(ant) }, :number) { |ant, _| ant.carry(fights.prize(ant) ? ant.number : 1) }
+output :load, ants.sum { |ant| ant.load * ant.number }

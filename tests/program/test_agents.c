@@ -1,0 +1,176 @@
+/* Spaces, grids, claims, births, joins and networks. */
+#include "tests/program/programs.h"
+
+#define ANT "class Ant\n  attr_accessor :n\n  def initialize(n)\n    @n = n\n  end\nend\n"
+
+typedef struct World {
+    double width;
+    double height;
+    double reach;
+    double spread;
+} World;
+
+/* Tori that are narrower than the reach, and worlds so large that their cells are folded. */
+static const World worlds[] = {
+    {20, 12, 2, 20}, {1, 1, 3, 1},      {4, 30, 2, 30},       {3, 2, 1, 3},
+    {9, 9, 0.3, 9},  {1e6, 1e6, 2, 12}, {700, 900, 1.5, 150}, {1e9, 5, 1, 25},
+};
+
+static json_t *world_job(World world, int points, bool is_torus, int seed)
+{
+    const json_t *spec = changed(
+        program_from_file("neighbours.rb"), "/params/inputs",
+        "{'width': %.17g, 'height': %.17g, 'reach': %.17g, 'spread': %.17g, 'points': %d, 'torus': %s}",
+        world.width, world.height, world.reach, world.spread, points, is_torus ? "true" : "false");
+
+    return changed(spec, "/seed", "%d", seed);
+}
+
+TEST(searches_find_what_a_look_at_every_member_does)
+{
+    for (int seed = 0; seed < seed_count(2 * G_N_ELEMENTS(worlds)); seed++) {
+        const int points = 300 + 37 * (seed % 11);
+        const json_t *outputs =
+            outputs_of(world_job(worlds[seed / 2 % G_N_ELEMENTS(worlds)], points, seed % 2, seed));
+
+        assert_true(number_at(outputs, "/pairs") > points);
+        check_json_near(at(outputs, "/wrong"), json_of("[0, 0, 0, 0]"), 0, "", "world", seed);
+    }
+    assert_json_equal(outputs_of(world_job(worlds[0], 0, true, 1)),
+                      json_of("{'pairs': 0, 'wrong': [0, 0, 0, 0]}"));
+}
+
+TEST(everyday_ruby_gives_rubys_answers)
+{
+    const json_t *spec = program_from_file("everyday.rb");
+    const json_t *log = at(run_job(shared_daemon(), spec), "/log");
+
+    assert_json_near(answers_of(spec), answers_under_ruby(spec), 1e-15);
+    assert_string_equal(text_at(log, "/1/text"), "1: 7 of [3, 4] second [:second] $a true");
+    assert_string_equal(text_at(log, "/2/text"), "nested 1.0");
+}
+
+/* Rows are used again once their objects are collected, which claims that are kept must not notice. */
+TEST(generations_outlive_collections)
+{
+    const json_t *outputs = outputs_of(program_job(
+        ANT "ants = Array.pnew(9000) { |i| Ant.new(i) }\n"
+            "first = ants.pclaim { |ant| ants[ant.n] }\n"
+            "40.times { ants = ants.pselect { |a| a.n % 3 == 0 }.pmap { |a| Ant.new(a.n + 1) } +\n"
+            "  ants.pselect { |a| a.n % 3 != 0 }.pmap { |a| Ant.new(a.n + 1) } }\n"
+            "output :sum, ants.psum(&:n)\n"
+            "output :known, ants.pcount { |a| first.taken?(a) || !first.prize(a).nil? }"));
+
+    assert_json_equal(outputs, json_of("{'sum': %d, 'known': 0}", 9000 * 8999 / 2 + 40 * 9000));
+}
+
+TEST(what_cannot_be_placed_or_told_apart_fails)
+{
+    static const char *const failures[][2] = {
+        {"a.pspace(3, 3, 1, :torus) { |x| [x.n, 0] }", "(3.0, 0.0) is outside the space"},
+        {"a.pspace(9, 9, 1, :box) { |x| [x.n, 0] }.count_near(1, 1, 1.5)", "the space's reach of 1.0"},
+        {"a.pgrid(9, 9, :box) { |x| [x.n, 0] }.at(0, -1)", "(0, -1) is outside the grid"},
+        {"a.pjoin(a + a, :n) { }", "occurs twice on the right of pjoin"},
+        {"(a + a).peach { }", "is a duplicate"},
+        {"a.pmap { |x| x if x.n != 2 }.pclaim { nil }", "element 2 of pclaim is nil"},
+        {"x = [1].index(a.size)", "index finds nothing"},
+        {"raise \"#{a.size} of #{[1, 2]}\"", "4 of [1, 2]"},
+        {"a.peach { |x| raise \"$#{x.n} $b\" if x.n == 3 }", "$3 $b, at element 3"},
+    };
+    g_autoptr(GString) source =
+        g_string_new(ANT "a = Array.pnew(4) { |i| Ant.new(i) }\ncase input(:chosen, Integer)\n");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
+        g_string_append_printf(source, "when %zu then %s\n", i, failures[i][0]);
+    g_string_append(source, "end\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
+        assert_job_fails(shared_daemon(), program_job_with(source->str, text_of("{'chosen': %zu}", i)),
+                         failures[i][1]);
+}
+
+static json_t *network_job(json_t *table)
+{
+    json_t *spec = program_job(
+        "net = network(:roads)\noneway = network(:roads, :directed)\n"
+        "output :ids, net.ids\noutput :neighbors, net.neighbors(1)\noutput :weights, net.weights(1)\n"
+        "output :far, oneway.distances(1).map { |d| [d, 99.0].min }");
+
+    json_object_set_new(json_object_get(spec, "params"), "tables", json_pack("{s:o}", "roads", table));
+    return spec;
+}
+
+static json_t *edge_file(const char *text)
+{
+    return network_job(json_pack("{s:s}", "text", text));
+}
+
+TEST(an_edge_list_is_read_however_it_is_saved)
+{
+    static const char *const files[] = {
+        "a b 2.5\nb c\nc d 0.5\nb a 1.5\nb d 4\n",
+        "# roads\n\nfrom,to,km\r\na, b, 2.5\r\nb,c,\r\nc,d,0.5 # short\r\nb,a,1.5\r\nb,d,4",
+        "\xEF\xBB\xBFSource;Target;Weight\n\"a\";\"b\";2,5\nb;c;1\nc;d;0,5\nb;a;1,5\nb;d;4\n",
+        "Id\tWeight\tTarget\tSource\n1\t2.5\tb\ta\n2\t1\tc\tb\n3\t.5\td\tc\n4\t1.5\ta\tb\n5\t4\td\tb\n",
+        "u v length\na b,2.5\nb  c\t1\nc d 5e-1\nb a 1.5\nb d 4\n",
+    };
+    const json_t *wanted = json_of("{'ids': ['a', 'b', 'c', 'd'], 'neighbors': [0, 2, 3], 'weights': [1.5, "
+                                   "1, 4], 'far': [1.5, 0, 1, 1.5]}");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        assert_json_equal(outputs_of(edge_file(files[i])), wanted);
+    assert_json_equal(at(outputs_of(edge_file("10 007\n7 -3\n")), "/ids"), json_of("[10, 7, -3]"));
+    assert_json_equal(at(outputs_of(edge_file("New York,Boston\n")), "/ids"),
+                      json_of("['New York', 'Boston']"));
+    assert_json_equal(at(outputs_of(network_job(json_incref(json_of("[{'from': 5, 'to': 6}]")))), "/ids"),
+                      json_of("[5, 6]"));
+}
+
+TEST(a_faulty_edge_list_is_refused_at_its_row)
+{
+    static const char *const faults[][2] = {
+        {"1 2\n\n2 3 -1\n", "row 3: the weight \"-1\""},
+        {"1 2\n3\n", "row 2: is not two ids"},
+        {"1 2 3 4\n", "row 1: has 4 cells"},
+        {"1;2;1,500\n", "may be 1500 or 1.5"},
+        {"source,target\n", "has no edges"},
+        {"source,target,type,id\n1,2,x,1\n", "none is called weight"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+        assert_refused(shared_daemon(), edge_file(faults[i][0]), "/params/tables/roads", faults[i][1]);
+}
+
+TEST(a_programs_own_names_win)
+{
+    const json_t *spec = program_job("class Bank\n  def pclaim = 5\n  def at(n) = n\nend\ndef network = 2\n"
+                                     "output :n, Bank.new.pclaim + Bank.new.at(network)");
+
+    assert_json_equal(outputs_of(spec), json_of("{'n': 7}"));
+}
+
+/* More keys than one pass of the sort takes, and more elements than one team. */
+TEST(the_kernels_have_no_race)
+{
+    const json_t *spec =
+        program_job(text_of("%s\noutput :groups, (0...600).pgroup(300) { |i| i * 7 %% 300 }.pmap(&:last)\n"
+                            "output :tally, (0...600).ptally(2100) { |i| i * i %% 2100 }.max",
+                            content_of("jobs/program/selftest", "agents.rb")));
+
+    assert_json_equal(answers_in(run_under_oclgrind(spec)), answers_under_ruby(spec));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(searches_find_what_a_look_at_every_member_does),
+        cmocka_unit_test(everyday_ruby_gives_rubys_answers),
+        cmocka_unit_test(generations_outlive_collections),
+        cmocka_unit_test(what_cannot_be_placed_or_told_apart_fails),
+        cmocka_unit_test(an_edge_list_is_read_however_it_is_saved),
+        cmocka_unit_test(a_faulty_edge_list_is_refused_at_its_row),
+        cmocka_unit_test(a_programs_own_names_win),
+        cmocka_unit_test(the_kernels_have_no_race),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
