@@ -48,7 +48,7 @@ kernel void check_stamps(global long *heap, global SectionFault *fault, SectionI
 }
 
 /* One item is a member. The ys follow the xs. */
-kernel void bucket_points(global long *heap, global SectionFault *fault, long xs, uint count, Cells cells,
+kernel void bucket_points(global long *heap, global SectionFault *fault, long xs, uint count, Binning cells,
                           long keys)
 {
     FOR_EACH_ITEM (i, unless_failed(fault, count)) {

@@ -88,12 +88,12 @@ typedef struct SectionId {
 } SectionId;
 
 /* How a space is cut up, along x and along y. */
-typedef struct Cells {
+typedef struct Binning {
     double per_unit[2];
     long count[2];
     long mask[2];
     long row_buckets;
-} Cells;
+} Binning;
 
 /* 2^64 over the golden ratio. The high half of a key's product with it is the key's hash. */
 #define KEY_MIXER (-0x61C8864680B583EBL)

@@ -66,7 +66,7 @@ module Throng
     end
 
     def sort_by
-      each_with_index.sort_by { |item, position| [yield(item), position] }.map(&:first)
+      each_with_index.map { |item, position| [yield(item), position, item] }.sort.map(&:last)
     end
   end
 end

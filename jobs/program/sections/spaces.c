@@ -14,15 +14,15 @@ static Value setting(const SectionRun *run, int index)
     return run->m->slots[run->section->settings[index]];
 }
 
-static long folded_count(const Cells *cells, int axis)
+static long folded_count(const Binning *cells, int axis)
 {
     return MIN(cells->count[axis], cells->mask[axis] + 1);
 }
 
-static Cells cells_of(const SectionRun *run)
+static Binning cells_of(const SectionRun *run)
 {
     const long least_mask = (1 << LEAST_FOLD_BITS) - 1;
-    Cells cells;
+    Binning cells;
 
     for (int axis = 0; axis < 2; axis++) {
         const double side = setting(run, axis).real;
@@ -39,7 +39,7 @@ static Cells cells_of(const SectionRun *run)
     return cells;
 }
 
-static void describe_space(const SectionRun *run, const Cells *cells, Value parts[SPACE_PARTS])
+static void describe_space(const SectionRun *run, const Binning *cells, Value parts[SPACE_PARTS])
 {
     const bool single = run->m->settings->single;
     const double reach = setting(run, 2).real;
@@ -93,7 +93,7 @@ bool give_parts(SectionRun *run, const Value *parts, size_t count, const Value *
 bool run_space(SectionRun *run)
 {
     Heap *heap = &run->m->heap;
-    const Cells cells = cells_of(run);
+    const Binning cells = cells_of(run);
     const size_t xs = compute_keys(run);
     const size_t keys = xs ? borrow(run, run->count) : 0;
     Value parts[SPACE_PARTS] = {0};
