@@ -47,7 +47,7 @@ TEST(everyday_ruby_gives_rubys_answers)
 
     assert_json_near(answers_of(spec), answers_under_ruby(spec), 1e-15);
     assert_string_equal(text_at(log, "/1/text"), "1: 7 of [3, 4] second [:second] $a true");
-    assert_string_equal(text_at(log, "/2/text"), "nested 1.0");
+    assert_string_equal(text_at(log, "/2/text"), "braces 1.0");
 }
 
 /* Rows are used again once their objects are collected, which claims that are kept must not notice. */

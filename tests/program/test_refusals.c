@@ -5,7 +5,7 @@
 #include "tests/program/programs.h"
 
 /* A backquote in the source marks the place that must be blamed. */
-specef struct Refusal {
+typedef struct Refusal {
     const char *source;
     const char *cause;
     const char *remedy;
@@ -166,7 +166,7 @@ TEST(one_submission_reports_all_its_refusals)
 {
     const json_t *spec =
         program_job("a = 1 and 2\ndef f(x)\n  x.to_s\n  [x][0.5]\nend\nf(1)\nb = a + 1 <=> 2\n:a + b\n");
-    const json_t *faults = at(expect(422, POST(shared_daemon(), "/v1/jobs", spec)), "/errors");
+    const json_t *faults = at(expect(422, POST(shared_daemon(), dumped(spec), "/v1/jobs")), "/errors");
     const int lines[] = {1, 7, 3, 4, 8};
 
     assert_int_equal(json_array_size(faults), G_N_ELEMENTS(lines));

@@ -71,4 +71,4 @@ stack.pop
 output :lists, [stack, stack.sort, [0, 1] * 2, list.each_with_index.map { |n, i| n * i }, [stack.inject(1, :*)]]
 output :pairs, list.zip([:a, :b, :c]).count { |n, key| n > 1 && key != :a }
 [[1, 2], [3, 4]].each_with_index { |(a, b), i| puts "#{i}: #{a + b} of #{[a, b]} #{name} #{[name]} $a #{a > 1}" }
-puts "nested #{"#{least * 0.5}"}"
+puts "braces #{[least].sum { |n| n * 0.5 }}"

@@ -49,7 +49,8 @@ static Node *parse_nested(Parser *p, Level least)
 static Node *as_target(Parser *p, Node *node, const Token *mark)
 {
     const bool is_plain_call = node->kind == NODE_CALL && !node->body;
-    const bool is_bare_name = is_plain_call && mark[-1].kind != TOKEN_MARK;
+    const bool is_bare_name = is_plain_call && mark[-1].kind != TOKEN_MARK && node->count == 0 &&
+                              g_str_equal(node->name, mark[-1].text);
 
     if (is_bare_name && !node->subject)
         node = scope_declare(p, node->name, node->place);
