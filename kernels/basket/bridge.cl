@@ -106,7 +106,7 @@ INLINE mask pull_bridges(const Paths *paths, const Instrument *instrument, real 
 {
     const Slots slots = paths->launch.slots;
     const real1 weight = instrument->weights[instrument->contract.asset];
-    real alive = paths->counts;
+    real alive = pays_on_hit(instrument) ? paths->counts : only_where(worth != 0, paths->counts);
     real by_level = 0;
     mask pulled = 0;
 

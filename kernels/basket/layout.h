@@ -12,6 +12,7 @@ typedef double real1;
 #define MOST_LANES 16
 #define NO_EVENT 0xFFFFFFFFU
 #define NO_DATE 0xFFFFFFFFU
+#define NO_ASSET 0xFFFFFFFFU
 #define NO_SCRIPT 0xFFFFFFFFU
 #define EVEN_GRID 0xFFFFFFFFU
 #define MOST_CELLS 128 /* of a patch; a power of two */
@@ -142,7 +143,8 @@ typedef struct Contract {
     uint members[2];    /* a bit for each asset that a best-of or worst-of looks at */
     uint maturity;      /* the end that it falls on */
     uint is_continuous; /* its barrier can be hit within every step before that */
-    uint asset;         /* the one that such a barrier watches */
+    uint asset;         /* the only one with a weight, or NO_ASSET */
+    uint is_single;     /* so that U is that asset's part alone */
     uint script;        /* or NO_SCRIPT. A script's dates are its fixings */
 } Contract;
 

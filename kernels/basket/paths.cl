@@ -28,6 +28,13 @@
 #define ROW_END(row) ((row) + 1)
 #endif
 
+/* For a loop that is written out many times over. */
+#if ASSETS <= 4 && LANES > 1
+#define UNROLL_FEW_ASSETS _Pragma("unroll")
+#else
+#define UNROLL_FEW_ASSETS _Pragma("nounroll")
+#endif
+
 /* The LANES paths that a work-item has in hand. */
 typedef struct Paths {
     Launch launch;

@@ -34,8 +34,13 @@ INLINE uint event_of(const Paths *paths, uint observation)
 INLINE real underlying_at(const Paths *paths, const Instrument *instrument, uint event, mask *picked)
 {
     global const real *spots = &AT(paths->spots, event * ASSETS);
+    const uint only = instrument->contract.asset;
 
     *picked = 0;
+    if (instrument->contract.is_single) {
+        *picked = only;
+        return instrument->weights[only] * AT(spots, only);
+    }
     if (instrument->contract.underlying == UNDERLYING_BASKET) {
         real sum = 0;
         for (uint asset = 0; asset < ASSETS; asset++)
@@ -43,12 +48,12 @@ INLINE real underlying_at(const Paths *paths, const Instrument *instrument, uint
         return sum;
     }
 
-    global const uint *members = TABLE(paths, Contract, TABLE_CONTRACTS)[instrument->number].members;
     const real1 side = instrument->contract.underlying == UNDERLYING_BEST ? 1 : -1;
     real best = -INFINITY;
-#pragma nounroll
+    UNROLL_FEW_ASSETS
     for (uint asset = 0; asset < ASSETS; asset++) {
-        if (members[asset / 32] >> (asset % 32) & 1) {
+        if ((asset < 32 ? instrument->contract.members[0] : instrument->contract.members[1]) >> (asset % 32) &
+            1) {
             const real part = side * instrument->weights[asset] * AT(spots, asset);
 
             *picked = choose_bits(part > best, asset, *picked);
@@ -299,12 +304,17 @@ INLINE mask pull_barrier(const Paths *paths, const Instrument *instrument, Survi
                          real1 seed, global real *sums)
 {
     const real1 sign = instrument->contract.knocks_in ? -1 : 1;
+    const mask may_survive = survival.breaches <= 1; /* but for one date */
     Rebates rebates = {survival};
     mask pulled = 0;
 
     for (uint k = instrument->contract.dates; k-- > 0;) {
         const BarrierDate date = date_at(paths, instrument, k);
         const real margin = margin_on(paths, instrument, k);
+
+        if (!pays_on_hit(instrument) && !any_lane(may_survive & (margin * date.steepness < 1)))
+            continue;
+
         const Sloped factor = survival_factor(instrument, margin, date.steepness);
         const real by_rebates = pays_on_hit(instrument)
                                     ? rebates_back(paths, instrument, k, factor.value, seed, sums, &rebates)

@@ -25,8 +25,12 @@ INLINE real settle(const Paths *paths, uint number, real1 seed, global real *sum
     const Sloped payoff = plain_payoff(&instrument, money);
     Survival survival = {instrument.terms.alive, 0, REBATES ? instrument.terms.due : 0};
 
-    if (BRIDGES && contract.is_continuous)
+    if (BRIDGES && contract.is_continuous) {
+        if (instrument.terms.rebate == 0 &&
+            contract.dates == 0) /* A lane with nothing at stake may as well have hit. */
+            survival.product = only_where((payoff.value != 0) | (payoff.slope != 0), 1);
         survive_bridges(paths, &instrument, &survival);
+    }
     survive_dates(paths, &instrument, &survival);
 
     const real survived = survival_so_far(survival);

@@ -8,6 +8,7 @@
 #include "jobs/lib/remarks.h"
 
 enum {
+    FEW_DATES = 64,
     FIRST_STEPS = 16,
     MOST_FACTOR = 8, /* of one refinement */
     MOST_REFINEMENTS = 40
@@ -24,6 +25,21 @@ enum {
 #define SPOILING_BIAS 0.0015
 #define SPOILING_UNCORRECTED_SHARE 0.03
 #define GREEKS_OVER_SHARE 1.5
+
+/* The bias changes slowly with the date, so of a large book's only those this far apart are measured. */
+#define DATE_RATIO 1.05
+
+static void thin_out(GArray *dates)
+{
+    double *all = (double *)dates->data;
+    guint kept = 1;
+
+    for (guint i = 1; i < dates->len; i++) {
+        if (i + 1 == dates->len || all[i + 1] > DATE_RATIO * all[kept - 1])
+            all[kept++] = all[i];
+    }
+    g_array_set_size(dates, kept);
+}
 
 /* The dates at which the bias is measured: each instrument's last, and the middle of an average. */
 static GArray *list_dates(const Draft *draft)
@@ -42,6 +58,8 @@ static GArray *list_dates(const Draft *draft)
         }
     }
     times_merge(dates);
+    if (dates->len > FEW_DATES)
+        thin_out(dates);
     return dates;
 }
 

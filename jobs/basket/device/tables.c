@@ -192,13 +192,30 @@ static Terms terms_of(const Packer *packer, uint instrument)
     return terms;
 }
 
+/* A bump may give a second asset a weight. A continuous barrier still watches only its own. */
+static Contract contract_of(const Packer *packer, uint instrument)
+{
+    const uint first = packer->model->trades[instrument].weights;
+    Contract contract = packer->model->contracts[instrument];
+
+    for (uint i = 0; contract.script == NO_SCRIPT && i < packer->setup->assets; i++) {
+        if (i != contract.asset && packer->market->inputs[first + i] != 0)
+            contract.is_single = false;
+    }
+    return contract;
+}
+
 static void pack_instruments(const Packer *packer)
 {
     const Setup *setup = packer->setup;
     static const double no_weights[MAX_ASSETS];
 
     begin_table(packer, TABLE_CONTRACTS);
-    put_integers(packer, packer->model->contracts, setup->instruments * sizeof(Contract));
+    for (uint m = 0; m < setup->instruments; m++) {
+        const Contract contract = contract_of(packer, m);
+
+        put_integers(packer, &contract, sizeof contract);
+    }
     begin_table(packer, TABLE_OBSERVATIONS);
     put_integers(packer, packer->model->observations, setup->observations * sizeof(uint));
     begin_table(packer, TABLE_DATES);

@@ -214,11 +214,11 @@ static void watch_one_asset(Draft *draft, const Entry *entry)
     Contract *contract = entry->contract;
     json_auto_t *at_maturity = json_integer(1);
 
-    if (__builtin_popcount(contract->members[0]) + __builtin_popcount(contract->members[1]) > 1)
+    if (contract->asset == NO_ASSET) {
         refuse(draft->err, pointer_of(draft, entry, "barrier/dates"),
                "can be \"continuous\" only on one asset; name it as `asset`, or watch the barrier \"daily\"");
-    while (contract->asset + 1 < draft->setup->assets && !basket_is_member(contract, contract->asset))
-        contract->asset++;
+        return;
+    }
     contract->first_date = draft->observed->len;
     if (draft_pays_dividend_at(draft, contract->asset, entry->trade->maturity))
         contract->dates = read_schedule(draft, entry, at_maturity, "barrier/dates", NULL);
@@ -245,8 +245,11 @@ static void read_weights(Draft *draft, const Entry *entry)
         const double weight = json_number_value(json_array_get(weights, i));
 
         draft_input(draft, INPUT_WEIGHT, (int)(n + entry->number), weight)->other = (int)i;
+        if (weight != 0)
+            contract->asset = contract->members[0] || contract->members[1] ? NO_ASSET : i;
         contract->members[i / 32] |= (uint)(weight != 0) << (i % 32);
     }
+    contract->is_single = contract->asset != NO_ASSET;
     if (json_array_size(weights) != n)
         refuse(draft->err, pointer_of(draft, entry, "weights"),
                "must have one number for each asset, which is %u, got %zu", n, json_array_size(weights));
