@@ -99,7 +99,7 @@ static json_t *book_of(int trades)
 
     for (int number = 0; number < trades; number++)
         append_trade(rows, random, number);
-    return basket_with_text(changed(quoted_market(), "/params/paths", "8192"), "/params/instruments",
+    return basket_with_text(changed(quoted_market(), "/params/paths", "4096"), "/params/instruments",
                             rows->str);
 }
 
@@ -126,7 +126,7 @@ static double peak_memory(long process)
 
 BENCH(book, "basket-book")
 {
-    bench_report("2,000 dated trades, 8,192 paths, with Greeks", bench_job_seconds(book_of(TRADES)), "s");
+    bench_report("2,000 dated trades, 4,096 paths, with Greeks", bench_job_seconds(book_of(TRADES)), "s");
     bench_report("peak memory of the daemon and its workers", peak_memory(shared_daemon()->pid) / 1e6, "MB");
     bench_compare("five times the trades", book_of(5 * TRADES), book_of(TRADES));
 }

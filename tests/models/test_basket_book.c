@@ -186,6 +186,24 @@ TEST(quotes_are_repriced_on_the_forward_net_of_dividends)
     assert_near(number_at(outcome, "/series/quotes/quoted/3"), ssvi_volatility(smile, 0.25, 0), 1e-15);
 }
 
+/* The steps that a European option needs leave this one 3% too dear. */
+TEST(a_continuous_barrier_on_a_skew_gets_the_steps_that_it_needs)
+{
+    json_t *job = changed(example("basket/desk"), "/params/instruments",
+                          "[{'payoff': 'put', 'strike': 4200, 'maturity': 1, 'barrier': {'type': 'down_out', "
+                          "'level': 3200, 'dates': 'continuous'}}]");
+
+    json_object_update(at(job, "/params"),
+                       json_of("{'adjoint': 'none', 'instrument_greeks': false, 'paths': 131072}"));
+
+    const json_t *fine = basket_run(changed(job, "/params/steps_per_year", "2000"));
+    basket_assert_row(basket_run(job), "instruments/price", 0, number_at(fine, "/summary/price"),
+                      0.005 * number_at(fine, "/summary/price"));
+    assert_contains(
+        dumped(at(basket_run(changed(job, "/params/steps_per_year", "100")), "/summary/warnings")),
+        "only 100 steps");
+}
+
 /* The dividend takes every path through the level at the last moment. */
 TEST(a_dividend_at_the_maturity_can_hit_a_continuous_barrier)
 {
@@ -319,6 +337,7 @@ int main(void)
         cmocka_unit_test(a_cash_dividend_lowers_the_spot_to_no_less_than_zero),
         cmocka_unit_test(greeks_across_dividends_and_continuous_barriers_match_their_bumps),
         cmocka_unit_test(quotes_are_repriced_on_the_forward_net_of_dividends),
+        cmocka_unit_test(a_continuous_barrier_on_a_skew_gets_the_steps_that_it_needs),
         cmocka_unit_test(a_dividend_at_the_maturity_can_hit_a_continuous_barrier),
         cmocka_unit_test(a_file_of_dated_trades_is_the_same_book_in_years),
         cmocka_unit_test(daily_without_a_calendar_is_252_times_a_year),

@@ -10,6 +10,9 @@
 enum {
     FEW_DATES = 64,
     FIRST_STEPS = 16,
+    /* A bridge holds its step's volatility all the way to the level. On an index's skew that leaves up to 2 /
+     * N of a knock-out's price with N steps, and no European option shows it. */
+    BRIDGE_STEPS = 512,
     MOST_FACTOR = 8, /* of one refinement */
     MOST_REFINEMENTS = 40
 };
@@ -228,6 +231,31 @@ static void make_do_with(const Draft *draft, Times steps, Times dates, bool is_g
         warn_of_harm(draft, worst, steps.at[steps.count - 1], is_given);
 }
 
+static bool has_bridges_on_surface(const Draft *draft, uint m)
+{
+    const Contract *contract = &draft->contracts[m];
+
+    return contract->is_continuous && draft->assets[contract->asset].form != VOLATILITY_FLAT &&
+           draft->trades[m].maturity > SAME_TIME;
+}
+
+static void warn_of_long_bridges(const Draft *draft, Times steps)
+{
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        const uint count = times_before(steps, draft->trades[m].maturity - SAME_TIME);
+
+        if (has_bridges_on_surface(draft, m) && count < BRIDGE_STEPS / 4) {
+            remarks_warn(
+                draft->plan,
+                "The continuous barrier of %s has only %u steps, which on a steep skew can bias its price by "
+                "%.0f%%; leave steps_per_year out, or set it to %.0f.",
+                draft_instrument_name(draft, m), count, fmin(200.0 / count, 100),
+                ceil(BRIDGE_STEPS / draft->trades[m].maturity));
+            return;
+        }
+    }
+}
+
 static GArray *choose_steps(const Draft *draft, Times dates)
 {
     g_auto(Grading) grading = grading_new(draft);
@@ -236,6 +264,10 @@ static GArray *choose_steps(const Draft *draft, Times dates)
 
     for (uint date = 0; date < dates.count; date++)
         wanted[date] = FIRST_STEPS;
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        if (has_bridges_on_surface(draft, m))
+            wanted[times_before(dates, draft->trades[m].maturity - 2 * SAME_TIME)] = BRIDGE_STEPS;
+    }
     for (int refinement = 0; refinement < MOST_REFINEMENTS; refinement++) {
         GArray *finer = grading_cut(&grading, dates, wanted, timeline_most_steps(draft));
 
@@ -263,8 +295,10 @@ void draft_lay_steps(Draft *draft)
                                                  : timeline_cut_evenly(draft, json_number_value(given));
     const Times steps = times_in(times);
 
-    if (has_bias && given)
+    if (has_bias && given) {
         make_do_with(draft, steps, times_in(dates), true);
+        warn_of_long_bridges(draft, steps);
+    }
     if (!given)
         remarks_choose(
             draft->plan, "steps_per_year",
