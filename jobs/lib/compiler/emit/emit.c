@@ -22,6 +22,8 @@ static char *named(const char *text, const char *name)
     return g_strjoinv(name, pieces);
 }
 
+/* The launch is narrowed in a copy, since PoCL lets the items of a group share a struct that is passed by
+ * value. */
 static char *kernel_text(const char *name, SectionText text)
 {
     g_autofree char *procedures = named(text.procedures, name);
@@ -30,7 +32,9 @@ static char *kernel_text(const char *name, SectionText text)
     return g_strdup_printf("%sSECTION void run_%s(%s, Share share)\n{\n%s}\n\n"
                            "#if TEAM > 1\n"
                            "kernel void %s(%s)\n{\n    publish_result(heap, launch);\n"
-                           "    launch = own_batch(launch);\n    run_%s(%s, share_of(launch));\n}\n"
+                           "    const SectionLaunch own = own_batch(launch);\n"
+                           "    {\n        const SectionLaunch launch = own;\n"
+                           "        run_%s(%s, share_of(launch));\n    }\n}\n"
                            "#endif\n",
                            procedures, name, PARAMETERS, body, name, PARAMETERS, name, ARGUMENTS);
 }
