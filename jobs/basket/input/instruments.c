@@ -204,7 +204,7 @@ static json_t *weights_of_asset(Draft *draft, const Entry *entry, const char *na
                "\"%.40s\" is not the name of an asset; the first is \"%s\"", name,
                draft_asset_name(draft, 0));
     forbid(draft, entry, (const char *[]){"weights", NULL}, "cannot be given together with asset");
-    json_array_set_new(weights, asset % n, json_real(1));
+    json_array_set_new(weights, asset < n ? asset : 0, json_real(1));
     return weights;
 }
 
