@@ -24,17 +24,17 @@ typedef struct Crossing {
 
 INLINE Level level_beside(const Paths *paths, const Instrument *instrument, real1 escrow)
 {
-    const real1 spot = TABLE(paths, Start, TABLE_STARTS)[instrument->contract.asset].spot;
-    const real1 pure = fmax(instrument->terms.spot_level - escrow, LEAST_GROWTH * spot);
+    const real1 spot = TABLE(paths, Start, TABLE_STARTS)[instrument->contract->asset].spot;
+    const real1 pure = fmax(instrument->terms->spot_level - escrow, LEAST_GROWTH * spot);
 
-    return (Level){pure, CASH && escrow != 0 ? log(pure / spot) : instrument->terms.x_level};
+    return (Level){pure, CASH && escrow != 0 ? log(pure / spot) : instrument->terms->x_level};
 }
 
 /* False if no lane that is alive comes near the level. */
 INLINE bool find_crossing(const Paths *paths, const Instrument *instrument, uint step, real alive,
                           Crossing *crossing)
 {
-    const uint asset = instrument->contract.asset;
+    const uint asset = instrument->contract->asset;
     global const real *bridge = &AT(paths->spots, bridge_index(paths, step, asset));
     const Cash end = cash_at(paths, step + 1, asset);
 
@@ -43,7 +43,7 @@ INLINE bool find_crossing(const Paths *paths, const Instrument *instrument, uint
     crossing->precision = AT(bridge, BRIDGE_PRECISION);
 #pragma unroll
     for (uint i = 0; i < 2; i++)
-        crossing->gaps[i] = greater(instrument->terms.x_side * (AT(bridge, i) - crossing->levels[i].x), 0);
+        crossing->gaps[i] = greater(instrument->terms->x_side * (AT(bridge, i) - crossing->levels[i].x), 0);
 
     const real exponent = crossing->gaps[0] * crossing->gaps[1] * crossing->precision;
     if (!any_lane((exponent < CLEAR_EXPONENT) & (alive > 0)))
@@ -63,7 +63,7 @@ INLINE real1 step_rebate(const Paths *paths, const Instrument *instrument, uint 
 
 INLINE void survive_bridges(const Paths *paths, const Instrument *instrument, Survival *survival)
 {
-    for (uint step = 0; step < instrument->contract.maturity; step++) {
+    for (uint step = 0; step < instrument->contract->maturity; step++) {
         Crossing crossing;
 
         if (find_crossing(paths, instrument, step, survival->product, &crossing)) {
@@ -78,7 +78,7 @@ INLINE void survive_bridges(const Paths *paths, const Instrument *instrument, Su
 INLINE real pull_crossing(const Paths *paths, const Instrument *instrument, uint step,
                           const Crossing *crossing, real adjoint, real1 seed, global real *sums)
 {
-    const uint asset = instrument->contract.asset;
+    const uint asset = instrument->contract->asset;
     const uint first = bridge_index(paths, step, asset);
     real by_level = 0;
 
@@ -86,7 +86,7 @@ INLINE real pull_crossing(const Paths *paths, const Instrument *instrument, uint
                adjoint * crossing->gaps[0] * crossing->gaps[1], seed);
 #pragma unroll
     for (uint i = 0; i < 2; i++) {
-        const real by_x = adjoint * instrument->terms.x_side * crossing->gaps[1 - i] * crossing->precision;
+        const real by_x = adjoint * instrument->terms->x_side * crossing->gaps[1 - i] * crossing->precision;
         const real by_escrow = by_x * (1 / crossing->levels[i].pure);
 
         pull_value(paths, instrument->number, asset, first + i, by_x, seed);
@@ -105,12 +105,12 @@ INLINE mask pull_bridges(const Paths *paths, const Instrument *instrument, real 
                          global real *sums)
 {
     const Slots slots = paths->launch.slots;
-    const real1 weight = instrument->weights[instrument->contract.asset];
+    const real1 weight = instrument->weights[instrument->contract->asset];
     real alive = pays_on_hit(instrument) ? paths->counts : only_where(worth != 0, paths->counts);
     real by_level = 0;
     mask pulled = 0;
 
-    for (uint step = 0; step < instrument->contract.maturity; step++) {
+    for (uint step = 0; step < instrument->contract->maturity; step++) {
         Crossing crossing;
 
         if (!find_crossing(paths, instrument, step, alive, &crossing))
@@ -129,7 +129,7 @@ INLINE mask pull_bridges(const Paths *paths, const Instrument *instrument, real 
         alive *= crossing.factor;
     }
     AT(sums, slots.levels + instrument->number) += seed / weight * by_level;
-    AT(sums, slots.weights + instrument->number * ASSETS + instrument->contract.asset) -=
-        seed / weight * instrument->terms.spot_level * by_level;
+    AT(sums, slots.weights + instrument->number * ASSETS + instrument->contract->asset) -=
+        seed / weight * instrument->terms->spot_level * by_level;
     return pulled;
 }

@@ -6,8 +6,8 @@
 
 typedef struct Instrument {
     uint number;
-    Contract contract;
-    Terms terms;
+    global const Contract *contract; /* A copy of either would take a GPU's registers. */
+    global const Terms *terms;
     global const real1 *weights;
 } Instrument;
 
@@ -19,8 +19,8 @@ typedef struct Sloped {
 
 INLINE Instrument instrument_at(const Paths *paths, uint number)
 {
-    const Instrument instrument = {number, TABLE(paths, Contract, TABLE_CONTRACTS)[number],
-                                   TABLE(paths, Terms, TABLE_TERMS)[number],
+    const Instrument instrument = {number, TABLE(paths, Contract, TABLE_CONTRACTS) + number,
+                                   TABLE(paths, Terms, TABLE_TERMS) + number,
                                    TABLE(paths, real1, TABLE_WEIGHTS) + number * ASSETS};
     return instrument;
 }
@@ -34,25 +34,26 @@ INLINE uint event_of(const Paths *paths, uint observation)
 INLINE real underlying_at(const Paths *paths, const Instrument *instrument, uint event, mask *picked)
 {
     global const real *spots = &AT(paths->spots, event * ASSETS);
-    const uint only = instrument->contract.asset;
+    const uint only = instrument->contract->asset;
 
     *picked = 0;
-    if (instrument->contract.is_single) {
+    if (instrument->contract->is_single) {
         *picked = only;
         return instrument->weights[only] * AT(spots, only);
     }
-    if (instrument->contract.underlying == UNDERLYING_BASKET) {
+    if (instrument->contract->underlying == UNDERLYING_BASKET) {
         real sum = 0;
         for (uint asset = 0; asset < ASSETS; asset++)
             sum += instrument->weights[asset] * AT(spots, asset);
         return sum;
     }
 
-    const real1 side = instrument->contract.underlying == UNDERLYING_BEST ? 1 : -1;
+    const real1 side = instrument->contract->underlying == UNDERLYING_BEST ? 1 : -1;
     real best = -INFINITY;
     UNROLL_FEW_ASSETS
     for (uint asset = 0; asset < ASSETS; asset++) {
-        if ((asset < 32 ? instrument->contract.members[0] : instrument->contract.members[1]) >> (asset % 32) &
+        if ((asset < 32 ? instrument->contract->members[0] : instrument->contract->members[1]) >>
+                (asset % 32) &
             1) {
             const real part = side * instrument->weights[asset] * AT(spots, asset);
 
@@ -98,49 +99,49 @@ INLINE real step_beside(real distance, real1 steepness)
 /* How far A is in the money. */
 INLINE real money_of(const Paths *paths, const Instrument *instrument)
 {
-    const Terms terms = instrument->terms;
+    const Terms terms = *instrument->terms;
     real sum = 0;
     mask picked;
 
-    for (uint k = 0; k < instrument->contract.fixings; k++)
-        sum +=
-            underlying_at(paths, instrument, event_of(paths, instrument->contract.first_fixing + k), &picked);
+    for (uint k = 0; k < instrument->contract->fixings; k++)
+        sum += underlying_at(paths, instrument, event_of(paths, instrument->contract->first_fixing + k),
+                             &picked);
     return terms.side * (terms.share * sum + terms.offset);
 }
 
 /* The payoff before any barrier, with its slope in the money. */
 INLINE Sloped plain_payoff(const Instrument *instrument, real money)
 {
-    const Terms terms = instrument->terms;
+    const Terms terms = *instrument->terms;
     const mask is_out = money + terms.decided <= 0;
     const Sloped option = {choose(is_out, 0, money), choose(is_out, 0, 1)};
 
-    if (!instrument->contract.is_digital)
+    if (!instrument->contract->is_digital)
         return option;
-    if (instrument->contract.has_ramp)
+    if (instrument->contract->has_ramp)
         return ramp(money, terms.steepness);
     return (Sloped){option.slope, jump(money, terms.steepness).slope};
 }
 
 INLINE BarrierDate date_at(const Paths *paths, const Instrument *instrument, uint date)
 {
-    return TABLE(paths, BarrierDate, TABLE_DATES)[instrument->contract.first_date + date];
+    return TABLE(paths, BarrierDate, TABLE_DATES)[instrument->contract->first_date + date];
 }
 
 /* How far U is on the barrier's safe side on a date. */
 INLINE real margin_on(const Paths *paths, const Instrument *instrument, uint date)
 {
-    const uint event = event_of(paths, instrument->contract.first_date + date);
+    const uint event = event_of(paths, instrument->contract->first_date + date);
     mask picked;
 
-    return instrument->terms.safe_side *
-           (underlying_at(paths, instrument, event, &picked) - instrument->terms.level);
+    return instrument->terms->safe_side *
+           (underlying_at(paths, instrument, event, &picked) - instrument->terms->level);
 }
 
 /* One date's factor of the survival, with its slope in the margin. */
 INLINE Sloped survival_factor(const Instrument *instrument, real margin, real1 steepness)
 {
-    return instrument->contract.barrier_has_ramp ? ramp(margin, steepness) : jump(margin, steepness);
+    return instrument->contract->barrier_has_ramp ? ramp(margin, steepness) : jump(margin, steepness);
 }
 
 /* The product of the dates' factors, kept so that any one of them can be taken out again. */
@@ -158,25 +159,25 @@ INLINE real survival_so_far(Survival survival)
 /* What is paid for a hit at a step's end, valued at the maturity. */
 INLINE real1 hit_rebate(const Paths *paths, const Instrument *instrument, uint end)
 {
-    return REBATES && !instrument->contract.knocks_in
-               ? instrument->terms.rebate * TABLE(paths, real1, TABLE_DISCOUNTS)[end]
+    return REBATES && !instrument->contract->knocks_in
+               ? instrument->terms->rebate * TABLE(paths, real1, TABLE_DISCOUNTS)[end]
                : 0;
 }
 
 /* What is paid for none. */
 INLINE real1 maturity_rebate(const Instrument *instrument)
 {
-    return REBATES && instrument->contract.knocks_in ? instrument->terms.rebate : 0;
+    return REBATES && instrument->contract->knocks_in ? instrument->terms->rebate : 0;
 }
 
 INLINE bool pays_on_hit(const Instrument *instrument)
 {
-    return REBATES && !instrument->contract.knocks_in && instrument->terms.rebate != 0;
+    return REBATES && !instrument->contract->knocks_in && instrument->terms->rebate != 0;
 }
 
 INLINE uint end_of_date(const Paths *paths, const Instrument *instrument, uint date)
 {
-    return TABLE(paths, uint, TABLE_EVENT_ENDS)[event_of(paths, instrument->contract.first_date + date)];
+    return TABLE(paths, uint, TABLE_EVENT_ENDS)[event_of(paths, instrument->contract->first_date + date)];
 }
 
 /* Gives the discount factor its adjoint from the seeded chance of a hit at that end. */
@@ -189,11 +190,11 @@ INLINE void pull_rebate(const Paths *paths, const Instrument *instrument, uint e
 
 INLINE void survive_dates(const Paths *paths, const Instrument *instrument, Survival *survival)
 {
-    for (uint date = 0; date < instrument->contract.dates; date++) {
+    for (uint date = 0; date < instrument->contract->dates; date++) {
         const real margin = margin_on(paths, instrument, date);
         const real before = survival_so_far(*survival);
 
-        if (instrument->contract.barrier_has_ramp) {
+        if (instrument->contract->barrier_has_ramp) {
             const real factor = ramp(margin, date_at(paths, instrument, date).steepness).value;
 
             survival->product *= choose(factor > 0, factor, 1);
@@ -222,23 +223,23 @@ INLINE real survival_without(Survival survival, real factor)
 INLINE real survival_at_strike(const Paths *paths, const Instrument *instrument, Survival survival,
                                real money)
 {
-    const Terms terms = instrument->terms;
-    const real1 steepness = date_at(paths, instrument, instrument->contract.fixing_date).steepness;
-    const real margin = margin_on(paths, instrument, instrument->contract.fixing_date);
+    const Terms terms = *instrument->terms;
+    const real1 steepness = date_at(paths, instrument, instrument->contract->fixing_date).steepness;
+    const real margin = margin_on(paths, instrument, instrument->contract->fixing_date);
     const real moved = margin - terms.safe_side * terms.side * money / terms.share;
 
     return survival_without(survival, survival_factor(instrument, margin, steepness).value) *
-           (instrument->contract.barrier_has_ramp ? ramp(moved, steepness).value
-                                                  : step_beside(moved, steepness));
+           (instrument->contract->barrier_has_ramp ? ramp(moved, steepness).value
+                                                   : step_beside(moved, steepness));
 }
 
 /* The payoff that goes with a barrier's jump. Where the date is a fixing too, U is then at the level. */
 INLINE real payoff_at_level(const Instrument *instrument, BarrierDate date, real money, real margin)
 {
-    const Terms terms = instrument->terms;
+    const Terms terms = *instrument->terms;
     const real moved = money - terms.side * terms.safe_side * date.share * margin;
 
-    if (instrument->contract.is_digital && !instrument->contract.has_ramp && date.share != 0)
+    if (instrument->contract->is_digital && !instrument->contract->has_ramp && date.share != 0)
         return step_beside(moved, date.steepness / date.share);
     return plain_payoff(instrument, moved).value;
 }
@@ -260,7 +261,7 @@ INLINE void pull_underlying(const Paths *paths, const Instrument *instrument, ui
                             real1 seed, global real *sums)
 {
     const Slots slots = paths->launch.slots;
-    const bool is_basket = instrument->contract.underlying == UNDERLYING_BASKET;
+    const bool is_basket = instrument->contract->underlying == UNDERLYING_BASKET;
     mask picked = 0;
 
     if (!is_basket)
@@ -289,7 +290,7 @@ INLINE real rebates_back(const Paths *paths, const Instrument *instrument, uint 
     const real1 rebate = hit_rebate(paths, instrument, end);
     const real gain = rebates->later - rebate;
 
-    if (instrument->contract.barrier_has_ramp)
+    if (instrument->contract->barrier_has_ramp)
         rebates->before.product /= choose(factor > 0, factor, 1);
     rebates->before.breaches -= choose(factor > 0, 0, 1);
     rebates->later = rebate + factor * gain;
@@ -303,12 +304,12 @@ INLINE real rebates_back(const Paths *paths, const Instrument *instrument, uint 
 INLINE mask pull_barrier(const Paths *paths, const Instrument *instrument, Survival survival, real money,
                          real1 seed, global real *sums)
 {
-    const real1 sign = instrument->contract.knocks_in ? -1 : 1;
+    const real1 sign = instrument->contract->knocks_in ? -1 : 1;
     const mask may_survive = survival.breaches <= 1; /* but for one date */
     Rebates rebates = {survival};
     mask pulled = 0;
 
-    for (uint k = instrument->contract.dates; k-- > 0;) {
+    for (uint k = instrument->contract->dates; k-- > 0;) {
         const BarrierDate date = date_at(paths, instrument, k);
         const real margin = margin_on(paths, instrument, k);
 
@@ -323,11 +324,11 @@ INLINE mask pull_barrier(const Paths *paths, const Instrument *instrument, Survi
         if (any_lane((factor.slope != 0) & (survives_without(survival, factor.value) | (by_rebates != 0)))) {
             const real at_stake =
                 sign * payoff_at_level(instrument, date, money, margin) + maturity_rebate(instrument);
-            const real by_underlying = paths->counts * instrument->terms.safe_side * factor.slope *
+            const real by_underlying = paths->counts * instrument->terms->safe_side * factor.slope *
                                        (survival_without(survival, factor.value) * at_stake + by_rebates);
 
             AT(sums, paths->launch.slots.levels + instrument->number) -= seed * by_underlying;
-            pull_underlying(paths, instrument, event_of(paths, instrument->contract.first_date + k),
+            pull_underlying(paths, instrument, event_of(paths, instrument->contract->first_date + k),
                             by_underlying, seed, sums);
             pulled |= by_underlying != 0;
         }

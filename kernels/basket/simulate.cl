@@ -150,13 +150,11 @@ INLINE uint take_tile(global uint *queue, local uint *ticket)
     return *ticket;
 }
 
-/* One work-item is LANES paths at a time. `queue` and `memory` start as zeros; `totals` is [tile][slot].
- *
- * Told the team's size, NVIDIA's compiler keeps to the registers that let four teams share a unit. */
-__attribute__((reqd_work_group_size(WIDTH, 1, 1))) kernel void
-simulate(Launch launch, ulong seed, global const char *restrict tables, global const Tile *restrict tiles,
-         global uint *restrict queue, global real *restrict memory, global real *restrict kept,
-         global double *restrict totals, global long *restrict script_tapes, global int *fault)
+/* One work-item is LANES paths at a time. `queue` and `memory` start as zeros; `totals` is [tile][slot]. */
+kernel void simulate(Launch launch, ulong seed, global const char *restrict tables,
+                     global const Tile *restrict tiles, global uint *restrict queue,
+                     global real *restrict memory, global real *restrict kept, global double *restrict totals,
+                     global long *restrict script_tapes, global int *fault)
 {
     local uint ticket;
     global real *team_memory = &AT(memory, get_group_id(0) * launch.scratch.count);
