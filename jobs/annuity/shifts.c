@@ -25,6 +25,15 @@ bool shift_moves_market(const Shift *shift)
     return shift_moves_rates(shift) || shift->volatility != 0;
 }
 
+bool shift_moves_economy(const Shift *shift)
+{
+    bool moves = shift_moves_market(shift) || shift->funds != 0;
+
+    for (int fund = 0; fund < MAX_FUNDS; fund++)
+        moves |= shift->by_fund[fund] != 0;
+    return moves;
+}
+
 void shift_fund_scales(const Model *model, const Shift *shift, double *scales)
 {
     for (int held = 0; held < model->held_count; held++) {

@@ -34,6 +34,9 @@ bool shift_moves_rates(const Shift *shift);
 /* Whether it needs scenarios of its own. */
 bool shift_moves_market(const Shift *shift);
 
+/* Whether it moves the market or any fund's value. */
+bool shift_moves_economy(const Shift *shift);
+
 /* Each writes one of the job's tables as the shift leaves it. The first is the factor on each held fund. */
 void shift_fund_scales(const Model *model, const Shift *shift, double *scales);
 void shift_lapse_rates(const Model *model, const Shift *shift, double *lapse_rates);

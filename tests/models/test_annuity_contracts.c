@@ -56,6 +56,7 @@ TEST(a_fund_map_that_would_lose_money_is_refused)
     annuity_refused(changed(long_map(), "/params/fund_map/3/fee", "0.75"), "/params/fund_map", "0.75%");
     annuity_refused(changed(long_map(), "/params/policies/0/fund_stock", "5"), "/params/policies",
                     "`fund_map`");
+    annuity_refused(changed(long_map(), "/params/policies/0/Stock", "5"), "/params/policies", "`fund_map`");
 }
 
 /* A policy's own terms */
@@ -114,6 +115,24 @@ static json_t *maturing(const char *date)
         "'plans': [{'rider': 'gmab', 'term_years': 20, 'rollup_rate': 0.05}], 'policies': [{'issue_age': 50,"
         " 'issue_date': '2025-09-01', 'maturity_date': '%s', 'account_value': 0, 'premium': 100}]",
         date));
+}
+
+TEST(a_policys_own_term_under_another_header_is_not_dropped)
+{
+    static const char *const headers[][2] = {{"M&E Fee", "base_fee"},
+                                             {"RiderCharge", "rider_fee"},
+                                             {"GLWB fee", "rider_fee"},
+                                             {"wd_pct", "withdrawal_rate"},
+                                             {"Rollup", "rollup_rate"}};
+    const json_t *spec = changed(maturing("2028-09-01"), "/params/policies/0/benefit_base", "100");
+    const json_t *amounts = changed(changed(spec, "/params/policies/0/Rollup Amount", "120"),
+                                    "/params/policies/0/Rider Charge YTD", "1.5");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+        annuity_refused(changed(spec, text_of("/params/policies/0/%s", headers[i][0]), "0.02"),
+                        "/params/policies", headers[i][1]);
+    assert_near(number_at(annuity_run(amounts), "/summary/pv_claims"), 100 * pow(1.05, 3) * exp(-0.08),
+                1e-11);
 }
 
 TEST(a_maturity_date_ends_the_term_with_only_the_anniversaries_before_it)
@@ -205,6 +224,7 @@ int main(void)
         cmocka_unit_test(a_mapped_fund_is_mixed_again_in_each_period),
         cmocka_unit_test(a_fund_map_that_would_lose_money_is_refused),
         cmocka_unit_test(a_policys_own_terms_are_those_of_a_plan_of_its_own),
+        cmocka_unit_test(a_policys_own_term_under_another_header_is_not_dropped),
         cmocka_unit_test(a_maturity_date_ends_the_term_with_only_the_anniversaries_before_it),
         cmocka_unit_test(a_gmib_pays_for_an_annuity_due_up_to_max_age),
         cmocka_unit_test(a_gmibs_bonds_under_hull_white_are_worth_the_curves),

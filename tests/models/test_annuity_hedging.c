@@ -285,6 +285,11 @@ TEST(a_shock_that_would_be_misread_is_refused)
         {"/params/stresses", "[{'name': 'a', 'funds': 5}]", "5%"},
         {"/params/stresses", "[{'name': 'a', 'rate': -0.5}]", "0.5%"},
         {"/params/stresses", "[{'name': 'a', 'mortality': -0.1}]", "0 to 10"},
+        {"/params/stresses", "[{'name': 'a', 'mortality': '+10%'}]", "write 1.1"},
+        {"/params/stresses", "[{'name': 'a', 'lapse': '-25%'}]", "write 0.75"},
+        {"/params/stresses", "[{'name': 'a', 'curve': '+100bp'}]", "fund_NAME"},
+        {"/params/stresses", "[{'name': 'a', 'stocks': 'down 30%'}]", "fund_NAME"},
+        {"/params/stresses", "{'text': 'name,stocks\\na,n/a\\nb,-30%\\nc,-'}", "fund_NAME"},
         {"/params/stresses", "[{'name': 'a', 'volatility': -0.3}]", "below 0"},
         {"/params/stresses", "[{'name': 'a', 'fund_bond': -0.1}]", "fund_NAME"},
         {"/params/stresses", "[{'name': 'a', 'equity': '-10%'}]", "fund_NAME"},
@@ -301,6 +306,23 @@ TEST(a_shock_that_would_be_misread_is_refused)
         "/params/scenarios/rates/correlation/equty", "\"equity\"");
     annuity_refused(with_rates(bonds_and_forwards(1, "lognormal"), 0.1, 0.01, 0.9),
                     "/params/scenarios/rates/correlation", "0.895 times");
+}
+
+static json_t *stressed_bond(const char *stress)
+{
+    return changed(zero_coupon_bond(1), "/params/stresses", "[%s]", stress);
+}
+
+TEST(a_stress_that_is_unlikely_to_be_meant_warns)
+{
+    assert_annuity_warns(annuity_run(stressed_bond("{'name': 'a', 'mortality': '10%'}")), "write 1.1");
+    assert_annuity_warns(annuity_run(stressed_bond("{'name': 'a', 'funds': -0.3, 'lapse': 0}")),
+                         "ends all lapses");
+    assert_annuity_warns(annuity_run(changed(stressed_bond("{'name': 'a', 'stocks': -0.3}"),
+                                             "/params/ignore_columns", "true")),
+                         "shocks nothing");
+    assert_annuity_silent(annuity_run(stressed_bond(
+        "{'label': 'a', 'mortality': 0.85, 'lapse': 0, 'note': '15% fewer deaths', 'as of': '2026-06-30'}")));
 }
 
 TEST(a_file_of_scenarios_takes_every_shock_but_of_rates_and_volatility)
@@ -340,6 +362,7 @@ int main(void)
         cmocka_unit_test(a_put_has_the_variance_of_the_funds_forward_price),
         cmocka_unit_test(rates_with_no_volatility_change_nothing),
         cmocka_unit_test(a_shock_that_would_be_misread_is_refused),
+        cmocka_unit_test(a_stress_that_is_unlikely_to_be_meant_warns),
         cmocka_unit_test(a_file_of_scenarios_takes_every_shock_but_of_rates_and_volatility),
         cmocka_unit_test(the_quarter_end_example_loses_in_a_crash_and_when_rates_fall),
     };

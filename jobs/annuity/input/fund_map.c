@@ -36,7 +36,7 @@ static bool read_table(Draft *draft, const char *const *funds, GArray *map, GPtr
 {
     const int count = draft->settings->generator.funds;
     TableColumn columns[FIRST_WEIGHT + MAX_FUNDS] = {
-        {"fund", .required = true, .aliases = ALIASES("name", "fund name", "fund code")},
+        {"fund", .required = true, .aliases = ALIASES("name", "fund name", "fund code", "label")},
         {"fee", .hint = FEE_HINT}};
 
     if (!draft_check_fund_names(draft, ALIASES("fund", "fee"), "`fund_map`"))

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "jobs/annuity/shifts.h"
+#include "jobs/lib/remarks.h"
 #include "jobs/lib/table/unread.h"
 
 enum {
@@ -13,6 +14,9 @@ enum {
 static const RateLimits VALUE_LIMITS = {.min = -1, .max = 10, .max_bare = 1};
 static const RateLimits RATE_LIMITS = {.min = -1, .max = 1, .max_bare = 0.2};
 static const RateLimits VOLATILITY_LIMITS = {.min = -2, .max = 2, .max_bare = 0.99};
+
+/* Death rates are seldom stressed by half, so a smaller factor is likelier to be a change: 10% for 1.1. */
+static const double LEAST_LIKELY_MORTALITY = 0.5;
 
 /* A column for each fund follows these. */
 enum {
@@ -25,13 +29,39 @@ enum {
     FIRST_FUND
 };
 
-/* Gives the factor less 1. */
+/* Gives the factor less 1. A sign shows that a change was meant, as the other columns have. It is not read as
+ * one, because a spreadsheet saves +10% as 10%. */
 static double read_factor(Table *table, size_t column)
 {
+    const char *cell = table_peek(table, column);
+    const double number = number_reading(cell);
     double factor = 1;
 
-    table_number_in(table, column, 0, MAX_FACTOR, &factor);
+    if ((*cell == '+' || number < 0) && fabs(number) <= 1)
+        table_refuse(table, column,
+                     "is a factor on the rates, from 0 to %d; for a change of %.40s, write %.10g", MAX_FACTOR,
+                     cell, 1 + number);
+    else
+        table_number_in(table, column, 0, MAX_FACTOR, &factor);
     return factor - 1;
+}
+
+/* Blanks filled with 0 suit every column but the factors. */
+static void warn_of_factors(Draft *draft, const char *name, const Shift *shift)
+{
+    const double mortality = 1 + shift->mortality;
+
+    if (mortality < LEAST_LIKELY_MORTALITY)
+        remarks_warn(
+            draft->job,
+            "The stress \"%.80s\" leaves %.10g%% of the death rates, since `mortality` is a factor. If "
+            "a change of %.10g%% was meant, write %.10g.",
+            name, 100 * mortality, 100 * mortality, 1 + mortality);
+    if (shift->lapse == -1 && shift_moves_economy(shift))
+        remarks_warn(draft->job,
+                     "The stress \"%.80s\" also ends all lapses, since `lapse` is a factor. If no change was "
+                     "meant, write 1.",
+                     name);
 }
 
 /* Below 0 a volatility would rise again, with its correlations turned round. */
@@ -71,15 +101,55 @@ static Shift read_row(Draft *draft, Table *table, const char *const *funds)
     return shift;
 }
 
-/* A shock under any other header would leave its stress too mild. */
-static void check_unread(Table *table, size_t first_unread)
+/* A number, perhaps with a direction or a unit, as in "down 30%" or "100bp". A description says more. */
+static bool could_be_shock(const char *cell)
 {
+    static const char pattern[] =
+        "^(up|down|x)?\\W*\\d[\\d.,]*\\W*(bps?|basis points?|pts?|points?|pp|x)? ?(up|down)?$";
+    const double number = number_reading(cell);
+
+    return isnan(number) ? g_regex_match_simple(pattern, cell, G_REGEX_RAW | G_REGEX_CASELESS, 0)
+                         : number != 0;
+}
+
+/* A shock under any other header would leave its stress too mild. `is_noted` is by column. */
+static void check_unread(Draft *draft, Table *table, size_t first_unread, bool *is_noted)
+{
+    const bool ignores_all = json_is_true(json_object_get(draft->spec->params, "ignore_columns"));
+
     for (size_t i = first_unread; i < table_width(table); i++) {
-        if (!table_ignores(table, i) && table_unread_holds(table, i, cell_is_number, NULL))
+        if (is_noted[i] || !could_be_shock(table_peek(table, i)))
+            continue;
+        is_noted[i] = true;
+        if (ignores_all)
+            remarks_warn(draft->job,
+                         "The column \"%.80s\" of `stresses` is ignored, so it shocks nothing. Rename it, or "
+                         "list the ignored columns by name.",
+                         table_header(table, i));
+        else if (!table_ignores(table, i))
             table_refuse_at(
                 table, 0, i,
                 "is not one of funds, rate, volatility, mortality, lapse, or fund_NAME for a row of "
                 "`funds`; rename it, or list it in ignore_columns");
+    }
+}
+
+static void read_rows(Draft *draft, Table *table, const char *const *funds, GArray *shifts, GPtrArray *names)
+{
+    g_autofree bool *is_noted = g_new0(bool, table_width(table));
+
+    while (table_next(table)) {
+        const char *name = "";
+
+        if (table_text(table, NAME, &name) &&
+            g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            table_refuse(table, NAME, "\"%.80s\" is the name of an earlier stress", name);
+        g_ptr_array_add(names, g_strdup(name));
+
+        const Shift shift = read_row(draft, table, funds);
+        g_array_append_val(shifts, shift);
+        warn_of_factors(draft, name, &shift);
+        check_unread(draft, table, FIRST_FUND + g_strv_length((char **)funds), is_noted);
     }
 }
 
@@ -88,7 +158,7 @@ static bool read_table(Draft *draft, GArray *shifts, GPtrArray *names)
     g_autofree const char **funds = arrays_get_texts(draft->job, "fund_names");
     g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func(g_free);
     TableColumn columns[FIRST_FUND + MAX_FUNDS] = {
-        [NAME] = {"name", .required = true, .aliases = ALIASES("stress", "stress name")},
+        [NAME] = {"name", .required = true, .aliases = ALIASES("stress", "stress name", "label")},
         [FUNDS] = {.name = "funds"},
         [RATE] = {"rate", .aliases = ALIASES("rates")},
         [VOLATILITY] = {"volatility", .aliases = ALIASES("vol")},
@@ -110,18 +180,7 @@ static bool read_table(Draft *draft, GArray *shifts, GPtrArray *names)
     g_autoptr(Table) table = draft_open(draft, "stresses", layout);
     if (!table)
         return false;
-    while (table_next(table)) {
-        const char *name = "";
-
-        if (table_text(table, NAME, &name) &&
-            g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-            table_refuse(table, NAME, "\"%.80s\" is the name of an earlier stress", name);
-        g_ptr_array_add(names, g_strdup(name));
-
-        const Shift shift = read_row(draft, table, funds);
-        g_array_append_val(shifts, shift);
-    }
-    check_unread(table, layout.count);
+    read_rows(draft, table, funds, shifts, names);
     return table_finish(table);
 }
 

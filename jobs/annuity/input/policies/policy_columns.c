@@ -40,10 +40,14 @@ static const TableColumn COLUMNS[POLICY_FUNDS] = {
     [POLICY_BIRTH_DATE] = {"birth_date", .aliases = ALIASES("date of birth", "dob")},
     [POLICY_AGE] = {"age", .aliases = ALIASES("attained age", "current age")},
     [POLICY_MATURITY_DATE] = {"maturity_date", .has_stand_in = true},
-    [POLICY_BASE_FEE] = {"base_fee", .has_stand_in = true},
-    [POLICY_RIDER_FEE] = {"rider_fee", .has_stand_in = true},
-    [POLICY_WITHDRAWAL_RATE] = {"withdrawal_rate", .has_stand_in = true},
-    [POLICY_ROLLUP_RATE] = {"rollup_rate", .has_stand_in = true},
+    [POLICY_BASE_FEE] = {"base_fee", .has_stand_in = true,
+                         .hint = "(m ?& ?e|me|base|contract) (fee|charge)( rate| pct)?$|^m ?& ?e$"},
+    [POLICY_RIDER_FEE] = {"rider_fee", .has_stand_in = true,
+                          .hint = "(rider|guarantee|g[lm]\\w\\w+) (fee|charge)( rate| pct)?$"},
+    [POLICY_WITHDRAWAL_RATE] = {"withdrawal_rate", .has_stand_in = true,
+                                .hint = "(withdrawal|wd|payout|gawa) (rate|pct|percent\\w*)|mawp"},
+    [POLICY_ROLLUP_RATE] = {"rollup_rate", .has_stand_in = true,
+                            .hint = "^roll.?up$|(roll.?up|bonus) (rate|pct|percent\\w*)"},
 };
 
 void policy_columns_clear(PolicyColumns *columns)
@@ -117,9 +121,24 @@ static bool names_plan_field(const Table *table, const char *header)
     return found;
 }
 
-/* Columns that look as if they count, and would not. */
-static bool check_unread(Table *table, size_t first_unread, const char *fund_table)
+/* With a map, a row of `funds` is an index, which no policy can hold. */
+static bool names_index(const Draft *draft, const char *header)
 {
+    g_autofree const char **indices = arrays_get_texts(draft->job, "fund_names");
+    g_autofree char *key = table_name_key(header);
+    bool found = false;
+
+    for (int i = 0; draft_has(draft, "fund_map") && indices[i]; i++) {
+        g_autofree char *index = table_name_key(indices[i]);
+        found |= g_str_equal(key, index);
+    }
+    return found;
+}
+
+/* Columns that look as if they count, and would not. */
+static bool check_unread(const Draft *draft, Table *table, size_t first_unread)
+{
+    const char *fund_table = draft_has(draft, "fund_map") ? "fund_map" : "funds";
     bool valid = true;
 
     for (size_t i = first_unread; i < table_width(table); i++) {
@@ -128,7 +147,7 @@ static bool check_unread(Table *table, size_t first_unread, const char *fund_tab
 
         if (table_ignores(table, i))
             continue;
-        if (is_fund && table_unread_holds(table, i, cell_is_number, NULL))
+        if ((is_fund || names_index(draft, header)) && table_unread_holds(table, i, cell_is_number, NULL))
             valid = table_refuse(table, i,
                                  "holds numbers, but names no fund; add the fund to `%s`, or list the "
                                  "column in ignore_columns",
@@ -177,8 +196,7 @@ Table *policy_table_open(Draft *draft, const Catalogue *catalogue, PolicyColumns
         return NULL;
 
     const bool has_needed = check_needed(table, catalogue, funds);
-    const bool misses_nothing =
-        check_unread(table, layout.count, draft_has(draft, "fund_map") ? "fund_map" : "funds") &&
-        (draft_has(draft, "plans") || check_riders(table, layout.count));
+    const bool misses_nothing = check_unread(draft, table, layout.count) &&
+                                (draft_has(draft, "plans") || check_riders(table, layout.count));
     return has_needed && misses_nothing ? g_steal_pointer(&table) : NULL;
 }
