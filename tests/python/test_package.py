@@ -78,6 +78,16 @@ def test_the_debian_package_has_a_unit_that_starts_its_program(tmp_path):
     assert "libsqlite3" in fields
 
 
+def test_the_packed_libraries_licences_are_gathered(tmp_path):
+    subprocess.run(["deploy/licences", BINARY, tmp_path], cwd=ROOT, check=True)
+    (server,) = tmp_path.glob("libmicrohttpd*.txt")
+
+    assert "LGPL" in server.read_text()
+    assert "Chart.js" in (tmp_path / "libjs-chart.js.txt").read_text()
+    assert (tmp_path / "common-licenses/LGPL-2.1").stat().st_size > 20_000
+    assert "is built from curl" in (tmp_path / "SOURCES").read_text()
+
+
 def test_the_client_alone_is_installed_by_git_url(tmp_path):
     """From a new repository, so that it is the working tree that is tested and not the last commit."""
     repository = tmp_path / "repository"
