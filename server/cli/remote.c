@@ -1,4 +1,6 @@
 /* The commands for jobs that a daemon has: `jobs`, `logs`, `result`, `cancel` and `delete`. */
+#include <string.h>
+
 #include "base/json.h"
 #include "server/cli/client.h"
 #include "server/cli/commands.h"
@@ -47,8 +49,8 @@ static bool identify(Client *client, const char *prefix, Work *work, Error *err)
     g_auto(Error) not_a_sweep = {0};
 
     *work = (Work){0};
-    if (!*prefix)
-        return fail(err, ERROR_SYNTAX, "\"\" is not an id");
+    if (!*prefix || strpbrk(prefix, "./")) /* These would name another route. */
+        return fail(err, ERROR_SYNTAX, "\"%.80s\" is not an id", prefix);
 
     json_auto_t *found = source.sweep(&source, prefix, &not_a_sweep);
     if (!found && not_a_sweep.code != ERROR_NOT_FOUND)

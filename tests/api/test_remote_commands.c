@@ -69,6 +69,7 @@ TEST(what_has_ended_is_deleted_by_the_start_of_its_id)
     expect_exit(0, REMOTE("logs", start));
     expect_exit(0, REMOTE("result", text_of("%.8s", sweep), "--wait"));
     assert_contains(expect_exit(2, REMOTE("delete", "")).err, "not an id");
+    assert_contains(expect_exit(2, REMOTE("delete", text_of("%s/log", id))).err, "not an id");
 
     const Ran ran = expect_exit(2, REMOTE("delete", start, "absent", text_of("%.8s", sweep)));
     assert_string_equal(ran.out, text_of("%s: job deleted\n%s: sweep deleted\n", id, sweep));
