@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import throng
 from support.daemon import ROOT
-from support.samples import quick_job
+from support.samples import quick_job, stressed_job
 
 # Between them, a kind's examples here call for every chart that it declares.
 EXAMPLES = {
@@ -201,3 +201,10 @@ def test_six_jobs_share_their_axes(dashboard, client):
         wanted = job.result().series("policy").query("income_state == 0")["consumption"].tolist()
         assert len(curve["data"]) > 1
         assert [point["y"] for point in curve["data"]] == wanted[: len(curve["data"])]
+
+
+def test_a_bar_keeps_the_end_of_its_name(dashboard, client):
+    dashboard.open(f"jobs/{client.run(stressed_job()).job_id}")
+
+    names = dashboard.chart(dashboard.card("Stresses"))["ticks"]
+    assert names == ["Interest rates +100bp", "Interest ra…llel, +10bp"]

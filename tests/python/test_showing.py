@@ -6,7 +6,7 @@ import pytest
 
 import throng
 from support.daemon import ROOT
-from support.samples import herd_job, option_job, program_job, ratio_job, town_job
+from support.samples import herd_job, option_job, program_job, ratio_job, stressed_job, town_job
 
 
 @pytest.fixture(autouse=True)
@@ -67,6 +67,14 @@ def test_every_plot_has_something_on_it(client, example):
 
     assert len(plots) >= 4
     assert all(axes.has_data() for axes in plots)
+
+
+def test_a_bar_keeps_the_end_of_its_name_and_a_greek_is_a_headline(client):
+    result = client.run(stressed_job())
+    names = [label.get_text() for label in result.plot("Stresses").axes[0].get_xticklabels()]
+
+    assert names == ["Interest rates +100bp", "Interest ra…llel, +10bp"]
+    assert f"{result.summary['rho']:.2f}"[:-1] in repr(result).partition("Rho")[2].splitlines()[0]
 
 
 def test_a_grid_is_drawn_whole(client):

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 READ_CHART = """canvas => {
     const chart = Chart.getChart(canvas);
     const datasets = chart.data.datasets.map(({ label, data }) => ({ label, data }));
-    return { datasets, scale: chart.scales.y.type };
+    return { datasets, scale: chart.scales.y.type, ticks: chart.scales.x.ticks.map(({ label }) => label) };
 }"""
 
 

@@ -51,3 +51,19 @@ def herd_job():
     end
     """
     return program_job(source)
+
+
+def stressed_job():
+    """Its stresses' names differ only at their ends."""
+    return {
+        "kind": "annuity",
+        "params": {
+            "policies": [{"age": 70, "account_value": 100}],
+            "scenarios": {"count": 16},
+            "greeks": ["rho"],
+            "stresses": [
+                {"name": "Interest rates +100bp", "rate": 0.01},
+                {"name": "Interest rates, parallel, +10bp", "rate": 0.001},
+            ],
+        },
+    }

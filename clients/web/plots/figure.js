@@ -6,6 +6,7 @@ import { color, theme } from "../core/theme.js";
 
 const PALETTE_SIZE = 8;
 const TICK_PIXELS = 64;
+const NAME_ENDS = 11;
 const figures = new Set();
 
 /** Has the theme redraw something, and the next page clear it. */
@@ -56,8 +57,15 @@ export function xAxis(title, options = {}) {
   return { ...plain, grid: { display: false, borderColor: color("line") } };
 }
 
+/** Cut in the middle, since the end of a name is often its size: "+100bp" must not show as "+10". */
+function shortened(name) {
+  const letters = [...name];
+  if (letters.length <= 2 * NAME_ENDS + 1) return name;
+  return [...letters.slice(0, NAME_ENDS), "…", ...letters.slice(-NAME_ENDS)].join("");
+}
+
 export function categoryAxis(title, labels, options = {}) {
-  const ticks = { callback: (index) => labels[index].slice(0, 18), autoSkipPadding: 10, maxTicksLimit: 24 };
+  const ticks = { callback: (index) => shortened(labels[index]), autoSkipPadding: 10, maxTicksLimit: 24 };
   return xAxis(title, {
     type: "category",
     labels,

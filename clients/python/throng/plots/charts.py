@@ -16,6 +16,7 @@ MOST_POINTS = 2000
 MOST_LINES = 8
 MOST_BARS = 256
 MOST_LABELS = 24
+NAME_ENDS = 11
 MOST_SIZE_RATIO = 100
 BINS = 60
 SHOWN_SHARE = 0.999
@@ -76,6 +77,11 @@ def draw_lines(axes: Axes, subject: Subject) -> None:
     label_axes(axes, chart["x"], chart.get("label", ys[0] if len(ys) == 1 else ""), subject.is_share(ys[0]))
 
 
+def shortened(name: str) -> str:
+    """Cut in the middle, since the end of a name is often its size: "+100bp" must not show as "+10"."""
+    return name if len(name) <= 2 * NAME_ENDS + 1 else f"{name[:NAME_ENDS]}…{name[-NAME_ENDS:]}"
+
+
 def draw_bars(axes: Axes, subject: Subject) -> None:
     chart, series = subject.chart, subject.series
     y = subject.pick(subject.columns("pick"))
@@ -90,7 +96,7 @@ def draw_bars(axes: Axes, subject: Subject) -> None:
     whiskers = ERROR_BAR_SPAN * rows[errors[0]].to_numpy(float) if errors else None
     axes.bar(range(len(rows)), rows[y].astype(float), yerr=whiskers, capsize=3)
     ticks = range(0, len(rows), 1 + len(rows) // MOST_LABELS)
-    labels = [brief(rows[chart["x"]].iloc[row])[:18] for row in ticks]
+    labels = [shortened(brief(rows[chart["x"]].iloc[row])) for row in ticks]
     is_crowded = sum(map(len, labels)) > 45
     axes.set_xticks(ticks, labels, rotation=45 if is_crowded else 0, ha="right" if is_crowded else "center")
     label_axes(axes, chart["x"], chart.get("label", y), subject.is_share(y))
