@@ -9,7 +9,7 @@ import pytest
 
 import throng
 from support.daemon import BINARY
-from support.samples import option_job, quick_job
+from support.samples import option_job, quick_job, stressed_job
 from throng.fields import alternatives, members
 
 ASSETS = [
@@ -73,6 +73,27 @@ def test_a_frame_is_a_matrix_and_its_dotted_columns_are_members(client):
 
     assert economy["spec"]["params"]["income"]["transition"] == chain
     assert throng.fields.as_objects(pd.json_normalize(instruments), "") == instruments
+
+
+def test_labels_and_not_their_order_place_the_numbers_of_a_series_or_a_matrix(client):
+    first, second = (asset["name"] for asset in ASSETS)
+    instruments = [{"strike": 100, "maturity": 1, "weights": pd.Series({second: 0.9, first: 0.1})}]
+    chain = pd.DataFrame({"high": [0.5, 0.75], "low": [0.5, 0.25]}, index=["low", "high"])
+    economy = client.validate(quick_job(income={"levels": pd.Series([1, 2]), "transition": chain}))
+    annuity = stressed_job()
+    rates = {
+        "model": "hull_white",
+        "reversion": 0.1,
+        "volatility": 0.01,
+        "correlation": pd.Series({"equity": 0.3}),
+    }
+    annuity["params"]["scenarios"]["rates"] = rates
+
+    for assets in (ASSETS, pd.DataFrame(ASSETS), pd.DataFrame(ASSETS).set_index("name")):
+        basket = client.validate(option_job(**PAIR | {"assets": assets, "instruments": instruments}))
+        assert basket["spec"]["params"]["instruments"][0]["weights"] == [0.1, 0.9]
+    assert economy["spec"]["params"]["income"]["transition"] == [[0.5, 0.5], [0.25, 0.75]]
+    assert client.validate(annuity)["spec"]["params"]["scenarios"]["rates"]["correlation"] == {"equity": 0.3}
 
 
 def test_a_sweep_takes_dotted_names_and_frames(client):

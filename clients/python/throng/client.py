@@ -14,7 +14,7 @@ import httpx
 import pandas as pd
 
 from .connection import TIMEOUT, Connection, route
-from .fields import as_pointers, reshape_frame
+from .fields import as_pointers, reshape_frame, reshape_series
 from .job import Job, list_jobs, tabulate
 from .result import Result
 from .specs import FilePath, Spec, as_mapping, existing_file, frame_to_csv, to_plain
@@ -160,7 +160,11 @@ class Client:
         return {kind["name"]: kind for kind in self._connection.get(route("kinds"))["kinds"]}
 
     def _encode(self, spec: Mapping[str, Any]) -> bytes:
-        def place(content: Path | pd.DataFrame, pointer: str) -> Any:
+        def place(content: "Path | pd.DataFrame | pd.Series[Any]", pointer: str) -> Any:
+            if isinstance(content, pd.Series):
+                return to_plain(
+                    reshape_series(content, spec, pointer, self._connection.kinds), place, pointer
+                )
             if isinstance(content, pd.DataFrame):
                 rows = reshape_frame(content, spec, pointer, self._connection.kinds)
                 if rows is not None:

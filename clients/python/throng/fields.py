@@ -1,6 +1,6 @@
-"""The fields of a spec: their dotted names, and the shape that each wants of a DataFrame."""
+"""The fields of a spec: their dotted names, and the shape that each wants of a DataFrame or a Series."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -95,6 +95,33 @@ def nested(cells: Mapping[str, Any], pointer: str) -> dict[str, Any]:
     return whole
 
 
+def job_of(spec: Mapping[str, Any]) -> Mapping[str, Any]:
+    job = spec.get("job", spec)
+    return job if isinstance(job, Mapping) else {}
+
+
+def schemas_at(
+    spec: Mapping[str, Any], pointer: str, kinds: Mapping[str, Schema]
+) -> tuple[list[Schema], Schema]:
+    """What the field may be, and its kind's whole schema. Both are empty for an unknown kind."""
+    root = kinds.get(str(job_of(spec).get("kind")), {}).get("schema", {})
+    schemas = [root] if root else []
+    for key in keys_in_job(pointer)[1:]:
+        schemas = members(schemas, key, root)
+    return schemas, root
+
+
+def are_same_labels(labels: "pd.Index[Any]", others: Sequence[Any]) -> bool:
+    """In any order."""
+    return labels.is_unique and len(labels) == len(others) and set(labels) == set(others)
+
+
+def as_matrix(frame: pd.DataFrame) -> list[Any]:
+    """Columns that have the rows' labels go in the rows' order."""
+    rows = list(frame.index)
+    return list((frame[rows] if are_same_labels(frame.columns, rows) else frame).to_numpy())
+
+
 def reshape_frame(
     frame: pd.DataFrame, spec: Mapping[str, Any], pointer: str, kinds: Mapping[str, Schema]
 ) -> list[Any] | None:
@@ -102,15 +129,7 @@ def reshape_frame(
 
     A frame with a spreadsheet's own headers is left to the daemon's reader of tables.
     """
-    job = spec.get("job", spec)
-    kind = kinds.get(str(job.get("kind"))) if isinstance(job, Mapping) else None
-    if kind is None:
-        return None
-
-    root = kind["schema"]
-    schemas = [root]
-    for key in keys_in_job(pointer)[1:]:
-        schemas = members(schemas, key, root)
+    schemas, root = schemas_at(spec, pointer, kinds)
     items = members(schemas, "0", root)
     fields = {name for item in items for name in item.get("properties", {})}
     has_only_fields = all(str(column).partition(".")[0] in fields for column in frame.columns)
@@ -120,4 +139,28 @@ def reshape_frame(
     item_types = [item.get("type") for item in items]
     if "object" in item_types:
         return as_objects(frame, pointer)
-    return list(frame.to_numpy()) if "array" in item_types else None
+    return as_matrix(frame) if "array" in item_types else None
+
+
+def row_names(table: Any) -> list[str]:
+    """Of a list of objects or a DataFrame, such as `assets`. Anything else has none."""
+    if isinstance(table, pd.DataFrame):
+        columns = [column for column in table.columns if str(column).strip().lower() == "name"]
+        return [str(name) for name in (table[columns[0]] if columns else table.index)]
+    rows = table if isinstance(table, list | tuple) else []
+    return [str(row.get("name")) for row in rows if isinstance(row, Mapping)]
+
+
+def reshape_series(
+    series: "pd.Series[Any]", spec: Mapping[str, Any], pointer: str, kinds: Mapping[str, Schema]
+) -> list[Any] | dict[Any, Any]:
+    """An object, where the field takes one and no list. Else a list, ordered as the rows it names."""
+    types = [schema.get("type") for schema in schemas_at(spec, pointer, kinds)[0]]
+    if "object" in types and "array" not in types and series.index.is_unique:
+        return series.to_dict()
+
+    params = job_of(spec).get("params")
+    for table in params.values() if isinstance(params, Mapping) else []:
+        if are_same_labels(series.index, names := row_names(table)):
+            return series.loc[names].tolist()
+    return series.tolist()

@@ -15,8 +15,8 @@ from .types import JobSpec
 
 FilePath = str | os.PathLike[str]
 Spec = JobSpec | Mapping[str, Any] | FilePath
-# Gives what is to stand in the spec for a file or a DataFrame, which is at the pointer.
-Uploader = Callable[[Path | pd.DataFrame, str], Any]
+# Gives what is to stand in the spec for a file, a DataFrame or a Series, which is at the pointer.
+Uploader = Callable[["Path | pd.DataFrame | pd.Series[Any]", str], Any]
 
 
 def load(path: FilePath) -> dict[str, Any]:
@@ -79,9 +79,9 @@ def to_plain(value: Any, upload: Uploader, pointer: str = "") -> Any:
         return upload(existing_file(value["path"], pointer), pointer) | to_plain(choices, upload, pointer)
     if isinstance(value, os.PathLike):
         return upload(existing_file(value, pointer), pointer)
-    if isinstance(value, pd.DataFrame):
+    if isinstance(value, pd.DataFrame | pd.Series):
         return upload(value, pointer)
-    if hasattr(value, "tolist"):  # NumPy's arrays and scalars, and pandas' Series
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
         value = value.tolist()
     if isinstance(value, Mapping):
         return {str(key): to_plain(item, upload, pointer_to(pointer, key)) for key, item in value.items()}
