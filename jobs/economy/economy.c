@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "jobs/economy/distribution/welfare.h"
 #include "jobs/economy/input/read.h"
+#include "jobs/economy/jacobian/news.h"
 #include "jobs/economy/report/aggregates.h"
 #include "jobs/economy/report/cross_section.h"
 #include "jobs/economy/report/experiments.h"
@@ -41,14 +42,15 @@ static Estimate estimate_for(const Model *model)
     const double policy = row * model_cells_per_point(model, first.capital_points);
     const double history =
         row * model_history_per_point(model, first.transition_periods) * (model->has_labor ? OUTCOMES : 1);
+    const double news = row * model_history_per_point(model, 0) * MAX_NUDGES; /* if all of it is kept */
     const double agents =
         (double)model->agents * (sizeof(uint32_t) + (model->single ? sizeof(float) : sizeof(double)));
     const double periods = (double)model->periods * (sizeof(Period) + model->tracked * sizeof(PanelRow));
     const double work = row * model->type_count * model->incomes * LINEAR_VECTORS;
 
     return (Estimate){
-        .device_bytes = (uint64_t)(8 * policy + 5 * history + agents + periods + 3 * work),
-        .largest_buffer_bytes = (uint64_t)fmax(fmax(policy, history), fmax(fmax(agents, periods), work)),
+        .device_bytes = (uint64_t)(8 * policy + fmax(5 * history, history + news) + agents + periods + 3 * work),
+        .largest_buffer_bytes = (uint64_t)fmax(fmax(policy, fmax(history, news)), fmax(fmax(agents, periods), work)),
     };
 }
 

@@ -1,118 +1,286 @@
-/* The "fake news" algorithm of Auclert, Bardóczy, Rognlie and Straub (2021). */
+/* The "fake news" algorithm of Auclert, Bardóczy, Rognlie and Straub (2021).
+ *
+ * Inputs, and outcomes, are traced together. Each has a copy of the shape's tables, and reads no other's. */
 
-/* One item is a lane of cells. Writes each one's part in an Outcome. */
-kernel void list_outcome(Shape shape, Table primitives, global const Situation *situations, Table consumption,
-                         Table places, uint outcome, global double *parts)
+INLINE Shape copied(Shape shape, uint copies)
+{
+    shape.tables *= copies;
+    return shape;
+}
+
+/* Of the lane of cells from `cell`, in tables that start at their date. */
+INLINE Behaviour behaviour_of(Households households, uint cell, Table consumption, Table places)
+{
+    const uint row = cell / households.shape.stride;
+    const uint start = row * households.shape.stride;
+
+    return behaviour_at(households, row, cell - start, consumption + start, places + start);
+}
+
+INLINE double labor_per_hour(Households households, uint row)
+{
+    return households.situations[row / households.shape.incomes].efficiency * level_of(households, row);
+}
+
+/* Forward: effects */
+
+/* One item is a lane of cells. Writes each one's part in each Outcome. */
+kernel void list_outcomes(Shape shape, uint outcomes, Table primitives, global const Situation *situations,
+                          Table consumption, Table places, global double *parts)
 {
     const Households households = households_of(shape, primitives, situations);
 
     FOR_EACH_ITEM (item, cells_of(shape) / LANES) {
-        const uint row = item * LANES / shape.stride;
-        const uint start = row * shape.stride;
-        const Behaviour is =
-            behaviour_at(households, row, item * LANES - start, consumption + start, places + start);
-        const double labor = situations[row / shape.incomes].efficiency * level_of(households, row);
+        const uint cell = item * LANES;
+        const Behaviour is = behaviour_of(households, cell, consumption, places);
 
-        store_lanes(outcome == OUTCOME_SAVINGS ? is.saved : is.hours * (outcome == OUTCOME_LABOR ? labor : 1),
-                    parts + item * LANES);
+        store_lanes(is.saved, parts + OUTCOME_SAVINGS * cells_of(shape) + cell);
+        if (outcomes > OUTCOME_LABOR)
+            store_lanes(is.hours * labor_per_hour(households, cell / shape.stride),
+                        parts + OUTCOME_LABOR * cells_of(shape) + cell);
+        if (outcomes > OUTCOME_HOURS)
+            store_lanes(is.hours, parts + OUTCOME_HOURS * cells_of(shape) + cell);
     }
 }
 
-/* Two steps make a period. They leave in a row of effects what a cell's households add to an outcome so many
- * periods on by saving one unit more now. `outlook` starts as each cell's part in that outcome.
- */
-kernel void trace_effects(uint first_step, uint steps, Shape shape, Table primitives, Table places,
-                          Table mass, global double *outlook, global double *expected, global double *effects)
+/* Two steps make a period. They leave in its effects what a cell's households add to each outcome so many
+ * periods on by saving one unit more now. `outlooks` start as each cell's part in the outcomes. */
+kernel void trace_effects(uint first_step, uint steps, Shape shape, uint outcomes, Table primitives,
+                          Table places, Table mass, global double *outlooks, global double *expected,
+                          global double *effects)
 {
     const Households households = households_of(shape, primitives, 0);
+    const Shape all = copied(shape, outcomes);
 
     for (uint step = first_step; step < first_step + steps; step++) {
         if (step % 2 == 0)
-            mix_tables(shape, households.moves, true, outlook, expected);
-        FOR_EACH_ITEM (item, step % 2 == 0 ? 0 : cells_of(shape) / LANES) {
-            const uint cell = item * LANES;
+            mix_tables(all, households.moves, true, outlooks, expected);
+        FOR_EACH_ITEM (item, step % 2 == 0 ? 0 : cells_of(all) / LANES) {
+            const uint at = item * LANES;
+            const uint cell = at % cells_of(shape);
             const real place = load_lanes(places + cell);
             const Pairs saved = cell_ends(households.grid, to_ints(place));
-            const Pairs outlooks = cell_ends(expected + cell / shape.stride * shape.stride, to_ints(place));
+            const Pairs outlook = cell_ends(expected + at / shape.stride * shape.stride, to_ints(place));
             const real gap = saved.right - saved.left;
-            const real rise = outlooks.right - outlooks.left;
+            const real rise = outlook.right - outlook.left;
 
-            store_lanes(outlooks.left + (place - to_real(to_ints(place))) * rise, outlook + cell);
+            store_lanes(outlook.left + (place - to_real(to_ints(place))) * rise, outlooks + at);
             store_lanes(choose(gap > 0, rise / gap, 0) * load_lanes(mass + cell),
-                        effects + (size_t)(step / 2) * cells_of(shape) + cell);
+                        effects + (size_t)(step / 2) * cells_of(all) + at);
         }
         team_sync();
     }
 }
 
-/* News is stored in panels of this many dates, [panel][cell][date], so that its product reads in order. */
-#define PANEL (LANES * min(TEAM, 32))
+/* Backward: news */
 
-/* One item is a lane of cells at a date. News s is how much more each cell saves than it usually does, s
- * periods before a price changes. The history has that change at the last of its `dates`. */
-kernel void pack_news(Shape shape, Table grid, uint dates, Table usual, Table history, global double *news)
+/* A point of the endogenous grid, and how it moves with the marginal utility that is expected there. */
+typedef struct Endogenous {
+    real cash;
+    real earnings;
+    real cash_slope;
+    real earnings_slope;
+} Endogenous;
+
+INLINE Endogenous endogenous_at(Households households, uint row, real expected, real saved)
 {
-    const uint columns = cells_of(shape) / LANES;
+    const Shape shape = households.shape;
+    global const Situation *situation = households.situations + row / shape.incomes;
+    const Budget budget = situation->budget;
+    const real marginal = situation->next_worth[0] * expected;
+    const real spent = budget.price_root * consumption_for(marginal, shape.risk_aversion);
+    Endogenous point = {0};
 
-    FOR_EACH_ITEM (item, (dates + PANEL - 1) / PANEL * PANEL * columns) {
-        const uint ahead = item / (PANEL * columns) * PANEL + item % PANEL;
-        const uint cell = item / PANEL % columns * LANES;
-        global double *packed =
-            news + ((size_t)(ahead / PANEL) * cells_of(shape) + cell) * PANEL + ahead % PANEL;
-        Table places = ahead < dates ? history + (size_t)(dates - 1 - ahead) * cells_of(shape) : usual;
-        double extra[LANES] ALIGNED;
-
-        store_lanes(values_at(grid, load_lanes(places + cell)) - values_at(grid, load_lanes(usual + cell)),
-                    extra);
-        for (uint lane = 0; lane < LANES; lane++)
-            packed[lane * PANEL] = extra[lane];
+    if (LABOR) {
+        point.earnings =
+            earnings_for(shape, budget_pay(budget, level_of(households, row)), marginal / budget.price);
+        point.earnings_slope = shape.frisch * point.earnings / expected;
     }
+    point.cash = spent - point.earnings + budget.price * saved;
+    point.cash_slope = -spent / (shape.risk_aversion * expected) - point.earnings_slope;
+    return point;
 }
 
-/* A CPU's team takes all its items through so many cells before the next, whose news then stays in its cache.
- * A GPU's item keeps its sums in registers for a whole row. */
-#define BLOCK (TEAM > 1 ? 65536 : 128)
-
-/* Adds the products of `count` cells to NEWS_ROWS rows of sums, which start from 0 if `is_first`. */
-INLINE void add_products(size_t cells, uint width, Table effects, Table news, uint count, bool is_first,
-                         global double *products)
+/* At both ends of the cells in which a row's savings fall. */
+INLINE Pairs expect_marginal(Households households, uint row, ints cells, Table later)
 {
-    real sums[NEWS_ROWS];
+    const Shape shape = households.shape;
+    Table chances = households.moves + row % shape.incomes * shape.incomes;
+    Pairs expected = {0};
 
-#pragma unroll
-    for (int i = 0; i < NEWS_ROWS; i++)
-        sums[i] = is_first ? 0 : load_lanes(products + i * width);
-    for (size_t cell = 0; cell < count; cell++) {
-        const real extra = load_lanes(news + cell * PANEL);
+    for (uint e = 0; e < shape.incomes; e++) {
+        const Pairs c = cell_ends(later + row / shape.incomes * shape.cells + e * shape.stride, cells);
 
-#pragma unroll
-        for (int i = 0; i < NEWS_ROWS; i++)
-            sums[i] += effects[i * cells + cell] * extra;
+        expected.left += chances[e] * marginal_utility(c.left, shape.risk_aversion);
+        expected.right += chances[e] * marginal_utility(c.right, shape.risk_aversion);
     }
-#pragma unroll
-    for (int i = 0; i < NEWS_ROWS; i++)
-        store_lanes(sums[i], products + i * width);
+    return expected;
 }
 
-/* One item is NEWS_ROWS periods t by a lane of dates s of products[t][s], the sum over cells of effects[t]
- * times news s. A row of items has `columns` of them. Only the first `occupied` points of a row have mass. */
-kernel void multiply_news(uint first_item, uint items, Shape shape, uint occupied, uint columns, uint width,
-                          Table effects, Table news, global double *products)
+/* One item is a lane of cells, at the first of two dates. Writes the derivatives of plan_back's step. At a
+ * bound they are 0, since the future then changes nothing. */
+kernel void linearize_policy(Shape shape, Table primitives, global const Situation *situations,
+                             Table consumption, Table places, global double *slopes)
 {
-    const size_t cells = cells_of(shape);
+    const Households households = households_of(shape, primitives, situations);
 
-    for (size_t row = 0; row < cells; row += shape.stride) {
-        for (uint point = 0; point < occupied; point += BLOCK) {
-            const size_t cell = row + point;
+    FOR_EACH_ITEM (item, cells_of(shape) / LANES) {
+        const uint cell = item * LANES;
+        const uint row = cell / shape.stride;
+        const Budget budget = situations[row / shape.incomes].budget;
+        const double pay = budget_pay(budget, level_of(households, row));
+        const real c = load_lanes(consumption + cell);
+        const real place = load_lanes(places + cell);
+        const real weight = place - to_real(to_ints(place));
+        const Pairs saved = cell_ends(households.grid, to_ints(place));
+        const Pairs expected = expect_marginal(households, row, to_ints(place), consumption + cells_of(shape));
+        const Endogenous ends[2] = {endogenous_at(households, row, expected.left, saved.left),
+                                    endogenous_at(households, row, expected.right, saved.right)};
+        const mask is_free = place > 0 & place < shape.points - 1;
+        const real curvature = -shape.risk_aversion * marginal_utility(c, shape.risk_aversion) / c;
 
-            FOR_EACH_ITEM (own, items) {
-                const uint t = (first_item + own) / columns * NEWS_ROWS;
-                const uint s = (first_item + own) % columns * LANES;
+#pragma unroll
+        for (uint end = 0; end < 2; end++) {
+            const real share = end ? weight : 1 - weight;
+            const real shift = -share * ends[end].cash_slope / (ends[1].cash - ends[0].cash);
+            const real saving = shift * (saved.right - saved.left);
+            const real earning = share * ends[end].earnings_slope + shift * (ends[1].earnings - ends[0].earnings);
+            global double *own = slopes + end * cells_of(shape) + cell;
 
-                add_products(cells, width, effects + t * cells + cell,
-                             news + (s / PANEL * cells + cell) * PANEL + s % PANEL,
-                             min(occupied - point, (uint)BLOCK), cell == 0, products + t * width + s);
-            }
+            store_lanes(choose(is_free, saving, 0), own + SAVED_SLOPES * cells_of(shape));
+            store_lanes(choose(is_free, earning * (pay > 0 ? 1 / pay : 0), 0),
+                        own + HOURS_SLOPES * cells_of(shape));
+            store_lanes(choose(is_free & c > LEAST_CONSUMPTION, curvature * (earning - budget.price * saving), 0),
+                        own + MARGINAL_SLOPES * cells_of(shape));
         }
     }
+}
+
+/* One item is a lane of cells. Gives an input's first news, from a policy that was planned for its nudge and
+ * one that was not. Their last date is that of the change. */
+kernel void start_news(Shape shape, Table primitives, NewsSource source, global const Situation *situations,
+                       Table consumption, Table places, global const Situation *nudged_situations,
+                       Table nudged_consumption, Table nudged_places, global double *marginals,
+                       global double *saved, global double *hours)
+{
+    FOR_EACH_ITEM (item, cells_of(shape) / LANES) {
+        const uint cell = item * LANES;
+        const real c = load_lanes(consumption + cell);
+        const real nudged_c = load_lanes(nudged_consumption + cell);
+        const real rise =
+            marginal_utility(nudged_c, shape.risk_aversion) - marginal_utility(c, shape.risk_aversion);
+
+        store_lanes(choose(nudged_c == c, 0, rise / source.size),
+                    marginals + source.input * cells_of(shape) + cell);
+        for (uint ahead = 0; ahead < PLANNED_DATES; ahead++) {
+            const uint table = (PLANNED_DATES - 1 - ahead) * shape.tables;
+            const uint start = table * shape.cells;
+            const size_t at = (size_t)(ahead * source.inputs + source.input) * cells_of(shape) + cell;
+            const Behaviour was = behaviour_of(households_of(shape, primitives, situations + table), cell,
+                                               consumption + start, places + start);
+            const Behaviour is = behaviour_of(households_of(shape, primitives, nudged_situations + table), cell,
+                                              nudged_consumption + start, nudged_places + start);
+
+            store_lanes((is.saved - was.saved) / source.size, saved + at);
+            if (LABOR)
+                store_lanes((is.hours - was.hours) / source.size, hours + at);
+        }
+    }
+}
+
+INLINE real apply_slopes(Shape shape, Table slopes, uint first, Pairs changes)
+{
+    return load_lanes(slopes + first * cells_of(shape)) * changes.left +
+           load_lanes(slopes + (first + 1) * cells_of(shape)) * changes.right;
+}
+
+/* Two steps take the news a date further from the change. `marginals` are changes in marginal utility. */
+kernel void trace_news(uint first_step, uint steps, Shape shape, uint inputs, Table primitives, Table places,
+                       Table slopes, global double *marginals, global double *expected, global double *saved,
+                       global double *hours)
+{
+    const Shape all = copied(shape, inputs);
+
+    for (uint step = first_step; step < first_step + steps; step++) {
+        const size_t date = (size_t)(step / 2 % NEWS_BATCH) * cells_of(all);
+
+        if (step % 2 == 0)
+            mix_tables(all, households_of(shape, primitives, 0).moves, true, marginals, expected);
+        FOR_EACH_ITEM (item, step % 2 == 0 ? 0 : cells_of(all) / LANES) {
+            const uint at = item * LANES;
+            const uint cell = at % cells_of(shape);
+            const Pairs changes =
+                cell_ends(expected + at / shape.stride * shape.stride, to_ints(load_lanes(places + cell)));
+
+            store_lanes(apply_slopes(shape, slopes + cell, MARGINAL_SLOPES, changes), marginals + at);
+            store_lanes(apply_slopes(shape, slopes + cell, SAVED_SLOPES, changes), saved + date + at);
+            if (LABOR)
+                store_lanes(apply_slopes(shape, slopes + cell, HOURS_SLOPES, changes), hours + date + at);
+        }
+        team_sync();
+    }
+}
+
+/* Adds one table's hours, and the labour that they give, to a member's sums. */
+INLINE void add_hours(Households households, Table mass, Table hours, real *means)
+{
+    const Shape shape = households.shape;
+
+    for (uint row = 0; row < rows_of(shape); row++) {
+        real sum = 0;
+
+        FOR_EACH_OF_TEAM (column, shape.stride / LANES) {
+            const uint cell = row * shape.stride + column * LANES;
+
+            sum += load_lanes(mass + cell) * load_lanes(hours + cell);
+        }
+        means[OUTCOME_HOURS] += sum;
+        means[OUTCOME_LABOR] += sum * labor_per_hour(households, row);
+    }
+}
+
+/* A team sketches the news of one date and input. `weights` has a table for the sums, and one for each probe.
+ */
+kernel void sketch_news(Shape shape, Table primitives, global const Situation *situations, Table mass,
+                        Table weights, Table saved, Table hours, uint first, global Sketch *sketches)
+{
+    local double scratch[TEAM];
+    const size_t start = get_group_id(0) * cells_of(shape);
+    global Sketch *sketch = sketches + first + get_group_id(0);
+    real probes[PROBES] = {0};
+    real means[OUTCOMES] = {0};
+
+    FOR_EACH_OF_TEAM (column, SKETCH_WIDTH / LANES) {
+        real sum = 0;
+
+        for (uint cell = column * LANES; cell < cells_of(shape); cell += SKETCH_WIDTH) {
+            const real news = load_lanes(saved + start + cell);
+
+            sum += news * load_lanes(weights + cell);
+            means[OUTCOME_SAVINGS] += news * load_lanes(mass + cell);
+#pragma unroll
+            for (uint probe = 0; probe < PROBES; probe++)
+                probes[probe] += news * load_lanes(weights + (1 + probe) * cells_of(shape) + cell);
+        }
+        store_lanes(sum, sketch->sums + column * LANES);
+    }
+    if (LABOR)
+        add_hours(households_of(shape, primitives, situations), mass, hours + start, means);
+#pragma unroll
+    for (uint i = 0; i < PROBES + OUTCOMES; i++) {
+        const double total = team_sum(lanes_sum(i < PROBES ? probes[i] : means[i - PROBES]), scratch);
+
+        if (team_member() == 0)
+            *(i < PROBES ? &sketch->probes[i] : &sketch->means[i - PROBES]) = total;
+    }
+}
+
+/* A team copies the news of one date and input to its column of a right factor, if it has one. */
+kernel void keep_news(Shape shape, Table saved, uint first, global const int *columns, global double *kept)
+{
+    const int column = columns[first + get_group_id(0)];
+
+    FOR_EACH_OF_TEAM (cell, column < 0 ? 0 : cells_of(shape))
+        kept[column_start(column, cells_of(shape)) + (size_t)cell * PANEL] =
+            saved[get_group_id(0) * cells_of(shape) + cell];
 }

@@ -182,7 +182,50 @@ typedef enum Outcome {
     OUTCOMES
 } Outcome;
 
-/* A work-item multiplies this many periods' effects by a lane of shocks. */
 enum {
-    NEWS_ROWS = 6
+    PLANNED_DATES = 2, /* of news, which the policy itself gives; the rest follow by its slopes */
+    NEWS_BATCH = 16,   /* the dates of news that are held at a time */
+    SKETCH_WIDTH = 128,
+    PROBES = 2
+};
+
+/* How a cell's choices move with the marginal utility that is expected at each end of the cell in which its
+ * savings fall. Each has a table for the left end, and then one for the right. */
+enum {
+    SAVED_SLOPES = 0,
+    HOURS_SLOPES = 2,
+    MARGINAL_SLOPES = 4,
+    SLOPE_TABLES = 6
+};
+
+typedef struct NewsSource {
+    unsigned input;
+    unsigned inputs;
+    double size; /* of its nudge */
+} NewsSource;
+
+/* The news of one date and input, summed over cells. */
+typedef struct Sketch {
+    double sums[SKETCH_WIDTH]; /* each of the cells that lie this far apart, with random weights */
+    double probes[PROBES];     /* of all cells, with other random weights */
+    double means[OUTCOMES];
+} Sketch;
+
+/* A matrix product. The left factor and the result lie by rows. The right factor lies in panels of columns,
+ * as [panel][row][column], so that it is read in order. The terms of a sum come in runs, with gaps between. */
+typedef struct Product {
+    unsigned rows;
+    unsigned columns; /* in whole panels */
+    unsigned runs;
+    unsigned run_terms;
+    unsigned run_stride;
+    unsigned left_first;
+    unsigned left_stride;
+    unsigned result_first;
+    unsigned result_stride;
+} Product;
+
+enum {
+    PRODUCT_ROWS = 6, /* of a work-item */
+    PANEL_ITEMS = 32  /* the most of a team that share a panel */
 };

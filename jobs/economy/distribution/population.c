@@ -166,7 +166,7 @@ static bool solve_life(Population *self, const Model *model, Error *err)
     households_change(households, model, situations_of_life(model, &self->prices, self->policy->situations));
     self->policy->shape = households->shape;
     write_newborns(self);
-    return households_plan_back(households, self->policy, NULL, err) &&
+    return households_plan_back(households, self->policy, err) &&
            carry_mass(households, self->policy, self->mass, err);
 }
 

@@ -130,7 +130,7 @@ static bool try_path(Path *path, Error *err)
     const unsigned variables = path_variables(model, self->periods);
 
     set_prices(path);
-    if (!households_plan_back(path->households, path->policy, NULL, err) ||
+    if (!households_plan_back(path->households, path->policy, err) ||
         !carry_mass(path->households, path->policy, path->mass, err) ||
         !take_census(path->households, path->policy, path->mass, self->periods, path->tables, err))
         return false;

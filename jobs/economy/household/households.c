@@ -216,11 +216,10 @@ bool households_step(const Households *households, const Policy *policy, const P
     return !err->code;
 }
 
-bool households_plan_back(const Households *households, const Policy *policy, const Buffer *factors,
-                          Error *err)
+bool households_plan_back(const Households *households, const Policy *policy, Error *err)
 {
     policy_write_situations(policy);
-    return households_step(households, policy, households->policy, factors, 0, 2 * policy->dates, err);
+    return households_step(households, policy, households->policy, NULL, 0, 2 * policy->dates, err);
 }
 
 bool households_decide(const Households *households, const Policy *policy, Error *err)

@@ -70,8 +70,7 @@ MUST_CHECK bool households_step(const Households *households, const Policy *poli
                                 const Buffer *factors, unsigned first_step, unsigned steps, Error *err);
 
 /* Works back from the households' own policy through all dates of another, in its situations. */
-MUST_CHECK bool households_plan_back(const Households *households, const Policy *policy,
-                                     const Buffer *factors, Error *err);
+MUST_CHECK bool households_plan_back(const Households *households, const Policy *policy, Error *err);
 
 /* Makes the choices of a one-date policy again, in its situations, from its endogenous consumption. */
 MUST_CHECK bool households_decide(const Households *households, const Policy *policy, Error *err);

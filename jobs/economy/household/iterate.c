@@ -32,7 +32,8 @@ void households_start_cold(Households *households)
                  shape_cells(shape) * sizeof(double));
 }
 
-void households_find_factors(const Households *households, const Buffer *wanted, const Buffer *reached,
+/* Those under which a step that took consumption to `reached` would take it to `wanted`. */
+static void find_factors(const Households *households, const Buffer *wanted, const Buffer *reached,
                              Buffer *factors)
 {
     Solver *solver = households->solver;
@@ -63,7 +64,7 @@ static bool align_coarse(const TwoGrid *cycle, Buffer *factors, Error *err)
     two_grid_restrict(cycle, fine->policy->consumption, coarse->policy->consumption);
     if (!iterate(coarse, NULL, 1, NULL, err))
         return false;
-    households_find_factors(coarse, cycle->target, coarse->policy->consumption, factors);
+    find_factors(coarse, cycle->target, coarse->policy->consumption, factors);
     device_copy(fine->solver->device, coarse->policy->consumption, 0, cycle->target, 0,
                 shape_cells(&coarse->shape) * sizeof(double));
     return true;

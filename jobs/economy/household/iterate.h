@@ -9,7 +9,3 @@ void households_start_cold(Households *households);
 /* Iterates it from where it stands, until consumption changes by no more than `tolerance` of itself. Sets or
  * clears *miss by the model's own tolerance. */
 MUST_CHECK bool households_solve(Households *households, double tolerance, Miss *miss, Error *err);
-
-/* Fills the factors under which a step that took consumption to `reached` would take it to `wanted`. */
-void households_find_factors(const Households *households, const Buffer *wanted, const Buffer *reached,
-                             Buffer *factors);

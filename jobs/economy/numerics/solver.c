@@ -65,7 +65,7 @@ Program *solver_simulation_program(const Solver *solver, const Model *model)
 
 Program *solver_news_program(const Solver *solver, const Model *model)
 {
-    static const char *const files[] = {HOUSEHOLD_FILES, "kernels/economy/news.cl", NULL};
+    static const char *const files[] = {HOUSEHOLD_FILES, "kernels/economy/product.cl", "kernels/economy/news.cl", NULL};
 
     return device_program(solver->device, &(ProgramSource){.files = files, .defines = defines_for(model)});
 }
@@ -139,6 +139,15 @@ Pacer solver_pacer(const Solver *solver, Grid in_step, Range steps, double step_
 
     return (Pacer){solver->device, steps, (double)budget / step_cells,
                    .singly = in_step.items > in_step.group};
+}
+
+/* Teams share items evenly and in order, so as many teams as copies take one each, and need never meet. */
+Pacer solver_pacer_for_copies(const Solver *solver, unsigned copies, size_t cells, Range steps, Grid *grid)
+{
+    const bool is_solo = teams_for(solver, cells) == 1;
+
+    *grid = is_solo ? solver_grid(solver, copies) : solver_grid_for(solver, copies * cells);
+    return solver_pacer(solver, is_solo ? (Grid){0} : *grid, steps, (double)(copies * cells));
 }
 
 bool solver_read_shares(Solver *solver, const Buffer *shares, size_t index, Grid grid, bool take_largest,

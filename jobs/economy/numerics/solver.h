@@ -52,6 +52,9 @@ bool solver_is_launch_bound(const Solver *solver, size_t cells);
  * work meet only between launches, so with several, give the grid; else an empty one. */
 Pacer solver_pacer(const Solver *solver, Grid in_step, Range steps, double step_cells);
 
+/* The same for a kernel that steps several copies of a table, none of which reads another. Sets its grid. */
+Pacer solver_pacer_for_copies(const Solver *solver, unsigned copies, size_t cells, Range steps, Grid *grid);
+
 /* Adds up, or takes the largest of, the teams' shares that start at an index of the buffer. */
 MUST_CHECK bool solver_read_shares(Solver *solver, const Buffer *shares, size_t index, Grid grid,
                                    bool take_largest, double *value, Error *err);

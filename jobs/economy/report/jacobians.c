@@ -1,105 +1,67 @@
-/* The series `jacobians`. Every market is given in the budget c + a' = (1 + rate) a + wage e n + transfer, so
- * a bond counts at its stationary price. */
+/* The series `jacobians`, which is sent a period at a time. Every market is given in the budget
+ * c + a' = (1 + rate) a + wage e n + transfer, so a bond counts at its stationary price. */
 #include <math.h>
-#include <string.h>
 
-#include "jobs/economy/distribution/jacobian.h"
 #include "jobs/economy/household/situations.h"
+#include "jobs/economy/jacobian/responses.h"
 #include "jobs/economy/report/experiments.h"
-#include "jobs/lib/series.h"
 
 typedef enum Input {
     RATE,
     WAGE,
     TRANSFER,
     DISCOUNT_FACTOR,
-    INPUTS
+    INPUTS,
+    GIFT = INPUTS /* see respond_to_gift() */
 } Input;
 
-static const char *const INPUT_NAMES[INPUTS] = {"rate", "wage", "transfer", "discount_factor"};
+typedef enum Output {
+    ASSETS,
+    CONSUMPTION,
+    HOURS, /* these two only if hours are chosen */
+    LABOR,
+    OUTPUTS
+} Output;
+
+#define BY_INPUTS(output) \
+    {output "_by_rate", output "_by_wage", output "_by_transfer", output "_by_discount_factor"}
+
+static const char *const NAMES[OUTPUTS][INPUTS] = {BY_INPUTS("assets"), BY_INPUTS("consumption"),
+                                                   BY_INPUTS("hours"), BY_INPUTS("labor")};
 static const double NUDGE = 1e-6;
 
-/* A column for each output and input. */
-typedef struct Columns {
-    double *assets[INPUTS];
-    double *consumption[INPUTS];
-    double *hours[INPUTS]; /* these two are NULL unless hours are chosen */
-    double *labor[INPUTS];
-} Columns;
+typedef struct Report {
+    const Population *population;
+    size_t periods;
+    unsigned outcomes;
+    bool is_ricardian;
+    double gifts[INPUTS]; /* in a unit of each input */
 
-static unsigned outcomes_of(const Model *model)
+    /* The rows of one period. */
+    int64_t *times;
+    int64_t *shock_times;
+    double *values;  /* [output][input][s] */
+    double *by_gift; /* [outcome][s] */
+} Report;
+
+static double *values_of(const Report *self, Output output, Input input)
 {
-    return model->has_labor ? OUTCOMES : 1;
+    return self->values + (output * INPUTS + input) * self->periods;
 }
 
-static void add_output(Series *series, const char *output, double **columns)
+static Nudge nudge_of(const Population *population, Input input)
 {
-    for (int input = 0; input < INPUTS; input++) {
-        g_autofree char *name = g_strdup_printf("%s_by_%s", output, INPUT_NAMES[input]);
+    Prices prices = population->prices;
+    const double size = input == WAGE                        ? NUDGE * prices.wage
+                        : input == TRANSFER || input == GIFT ? NUDGE * population->means.consumption
+                                                             : NUDGE;
 
-        columns[input] = series_reals(series, name);
-    }
-}
-
-/* Gives the size of the nudge. */
-static double nudge(const Population *population, Input input, Prices *prices)
-{
-    const double size = input == WAGE       ? NUDGE * prices->wage
-                        : input == TRANSFER ? NUDGE * population->means.consumption
-                                            : NUDGE;
-
-    prices->gross_return += input == RATE ? size * prices->price : 0;
-    prices->wage += input == WAGE ? size : 0;
-    prices->transfer += input == TRANSFER ? size : 0;
-    prices->patience += input == DISCOUNT_FACTOR ? size : 0;
-    return size;
-}
-
-/* Consumption is what the budget leaves, which saves a quarter of the products or more. */
-static void find_consumption(const Population *population, Input input, size_t periods,
-                             const Columns *columns)
-{
-    const Prices *prices = &population->prices;
-    const double direct[INPUTS] = {prices->price * population->means.assets, population->means.labor, 1, 0};
-    const double *assets = columns->assets[input];
-
-    for (size_t at = 0; at < periods * periods; at++) {
-        const double brought = at >= periods ? assets[at - periods] / prices_discount(prices) : 0;
-        const double earned = columns->labor[input] ? prices->wage * columns->labor[input][at] : 0;
-
-        columns->consumption[input][at] =
-            brought + earned - assets[at] + (at % (periods + 1) == 0 ? direct[input] : 0);
-    }
-}
-
-/* Ricardian equivalence: where the limit never binds, an equal gift in period s acts as its present value
- * would in period 0, and households borrow against it meanwhile. A grid misses that beyond some tens of
- * periods, since it cannot follow so long a run of bad luck towards the limit.
- *
- * Gives the responses to a gift, as [outcome][t][s]. The caller frees them. */
-static double *ricardian_responses(const Population *population, const Responses *responses, Error *err)
-{
-    const Model *model = population->households->model;
-    const size_t periods = model->jacobian_periods;
-    const double discount = prices_discount(&population->prices);
-    const double size = NUDGE * population->means.consumption;
-    Prices nudged = population->prices;
-
-    nudged.bequest += size; /* the same for all, whatever the transfer's rule */
-
-    double *jacobians = responses_to(responses, &nudged, size, err);
-    for (size_t row = 0; jacobians && row < outcomes_of(model) * periods; row++) {
-        double *by_gift = jacobians + row * periods;
-        const size_t t = row % periods;
-
-        for (size_t s = 1; s < periods; s++) {
-            const bool is_borrowed = row / periods == OUTCOME_SAVINGS && t < s;
-            const double debt = is_borrowed ? pow(discount, (double)(s - t)) / nudged.price : 0;
-
-            by_gift[s] = pow(discount, (double)s) * by_gift[0] - debt;
-        }
-    }
-    return jacobians;
+    prices.gross_return += input == RATE ? size * prices.price : 0;
+    prices.wage += input == WAGE ? size : 0;
+    prices.transfer += input == TRANSFER ? size : 0;
+    prices.patience += input == DISCOUNT_FACTOR ? size : 0;
+    prices.bequest += input == GIFT ? size : 0; /* the same for all, whatever the transfer's rule */
+    return (Nudge){prices, size};
 }
 
 static double spare_at_limit(const Households *households, const Prices *prices)
@@ -108,80 +70,115 @@ static double spare_at_limit(const Households *households, const Prices *prices)
            households->limit * (prices->gross_return - prices->price);
 }
 
-/* With `ricardian` responses, a nudge is split into an equal gift, and a rest that leaves the poorest as they
+/* With Ricardian households, a nudge is split into an equal gift, and a rest that leaves the poorest as they
  * were. Only the rest is left to the grid. */
-static double *responses_to_input(const Population *population, const Responses *responses,
-                                  const double *ricardian, Input input, Error *err)
+static Responses *start_responses(Report *self, Error *err)
 {
-    const Households *households = population->households;
-    const size_t periods = households->model->jacobian_periods;
-    Prices nudged = population->prices;
-    const double size = nudge(population, input, &nudged);
-    const double gift = spare_at_limit(households, &nudged) - spare_at_limit(households, &population->prices);
+    const Population *population = self->population;
+    Nudge nudges[GIFT + 1];
 
-    nudged.bequest -= ricardian ? gift : 0;
+    for (Input input = 0; input <= GIFT; input++)
+        nudges[input] = nudge_of(population, input);
+    for (Input input = 0; self->is_ricardian && input < INPUTS; input++) {
+        const double gift = spare_at_limit(population->households, &nudges[input].prices) -
+                            spare_at_limit(population->households, &population->prices);
 
-    double *jacobians = responses_to(responses, &nudged, size, err);
-    for (size_t at = 0; jacobians && ricardian && at < outcomes_of(households->model) * periods * periods;
-         at++)
-        jacobians[at] += gift / size * ricardian[at];
-    return jacobians;
-}
-
-static bool fill_input(const Population *population, const Responses *responses, const double *ricardian,
-                       Input input, const Columns *columns, Error *err)
-{
-    const size_t periods = population->households->model->jacobian_periods;
-    const size_t entries = periods * periods;
-    g_autofree double *jacobians = responses_to_input(population, responses, ricardian, input, err);
-
-    if (!jacobians)
-        return false;
-    for (size_t at = 0; at < entries; at++)
-        columns->assets[input][at] = population->prices.price * jacobians[OUTCOME_SAVINGS * entries + at];
-    if (columns->labor[input]) {
-        memcpy(columns->labor[input], jacobians + OUTCOME_LABOR * entries, entries * sizeof(double));
-        memcpy(columns->hours[input], jacobians + OUTCOME_HOURS * entries, entries * sizeof(double));
+        nudges[input].prices.bequest -= gift;
+        self->gifts[input] = gift / nudges[input].size;
     }
-    find_consumption(population, input, periods, columns);
-    return true;
+    return responses_new(population, (unsigned)self->periods, self->outcomes, nudges,
+                         INPUTS + self->is_ricardian, err);
 }
 
-static bool fill_columns(const Population *population, const Columns *columns, Error *err)
+/* Ricardian equivalence: where the limit never binds, an equal gift in period s acts as its present value
+ * would in period 0, and households borrow against it meanwhile. A grid misses that beyond some tens of
+ * periods, since it cannot follow so long a run of bad luck towards the limit. */
+static void respond_to_gift(const Report *self, size_t t, const double *on_grid)
 {
-    const Model *model = population->households->model;
-    g_autoptr(Responses) responses =
-        responses_new(population, model->jacobian_periods, outcomes_of(model), err);
-    const bool is_ricardian = responses && limit_never_binds(model, population->policy->situations);
-    g_autofree double *ricardian = is_ricardian ? ricardian_responses(population, responses, err) : NULL;
-    bool filled = responses && (ricardian || !is_ricardian);
+    const Prices *prices = &self->population->prices;
+    const double discount = prices_discount(prices);
 
-    for (Input input = 0; filled && input < INPUTS; input++)
-        filled = fill_input(population, responses, ricardian, input, columns, err);
-    return filled;
+    for (size_t at = 0; at < self->outcomes * self->periods; at++) {
+        const size_t s = at % self->periods;
+        const bool is_borrowed = at / self->periods == OUTCOME_SAVINGS && t < s;
+        const double debt = is_borrowed ? pow(discount, (double)(s - t)) / prices->price : 0;
+
+        self->by_gift[at] = pow(discount, (double)s) * on_grid[at - s] - debt;
+    }
+}
+
+/* Turns the values of period t - 1 into those of t. Consumption is what the budget leaves, which saves a
+ * quarter of the products or more. */
+static void fill_input(const Report *self, size_t t, Input input, const double *responses)
+{
+    const Prices *prices = &self->population->prices;
+    const Means *means = &self->population->means;
+    const double direct[INPUTS] = {prices->price * means->assets, means->labor, 1, 0};
+    const double growth = 1 / prices_discount(prices);
+
+    for (size_t s = 0; s < self->periods; s++) {
+        const double brought = growth * values_of(self, ASSETS, input)[s];
+        double outcomes[OUTCOMES] = {0};
+
+        for (size_t outcome = 0, at = s; outcome < self->outcomes; outcome++, at += self->periods)
+            outcomes[outcome] = responses[at] + self->gifts[input] * self->by_gift[at];
+
+        const double assets = prices->price * outcomes[OUTCOME_SAVINGS];
+        values_of(self, ASSETS, input)[s] = assets;
+        values_of(self, HOURS, input)[s] = outcomes[OUTCOME_HOURS];
+        values_of(self, LABOR, input)[s] = outcomes[OUTCOME_LABOR];
+        values_of(self, CONSUMPTION, input)[s] =
+            brought + prices->wage * outcomes[OUTCOME_LABOR] - assets + (s == t ? direct[input] : 0);
+    }
+}
+
+static bool send_period(const Report *self, size_t t, const double *responses, Error *err)
+{
+    const size_t entries = self->outcomes * self->periods;
+    Column columns[2 + OUTPUTS * INPUTS] = {{"period", COLUMN_INTEGER, self->times, NULL},
+                                            {"shock_period", COLUMN_INTEGER, self->shock_times, NULL}};
+    size_t count = 2;
+
+    for (size_t s = 0; s < self->periods; s++) {
+        self->times[s] = (int64_t)t;
+        self->shock_times[s] = (int64_t)s;
+    }
+    if (self->is_ricardian)
+        respond_to_gift(self, t, responses + GIFT * entries);
+    for (Input input = 0; input < INPUTS; input++)
+        fill_input(self, t, input, responses + input * entries);
+    for (Output output = 0; output < (self->outcomes == OUTCOMES ? OUTPUTS : HOURS); output++) {
+        for (Input input = 0; input < INPUTS; input++)
+            columns[count++] = (Column){NAMES[output][input], COLUMN_REAL, values_of(self, output, input), NULL};
+    }
+    return sink_series(self->population->households->solver->out, "jacobians", columns, count, self->periods,
+                       err);
 }
 
 bool report_jacobians(const Population *population, Error *err)
 {
     const Model *model = population->households->model;
-    const int64_t periods = model->jacobian_periods;
-    Series *series = series_begin("jacobians", periods * periods);
-    int64_t *times = series_integers(series, "period");
-    int64_t *shock_times = series_integers(series, "shock_period");
-    Columns columns = {0};
+    const size_t periods = model->jacobian_periods;
+    g_autofree int64_t *times = g_new(int64_t, 2 * periods);
+    g_autofree double *values = g_new0(double, periods * OUTPUTS * INPUTS);
+    g_autofree double *by_gift = g_new0(double, periods * OUTCOMES);
+    Report report = {
+        .population = population,
+        .periods = periods,
+        .outcomes = model->has_labor ? OUTCOMES : 1,
+        .is_ricardian = limit_never_binds(model, population->policy->situations),
+        .times = times,
+        .shock_times = times + periods,
+        .values = values,
+        .by_gift = by_gift,
+    };
+    g_autoptr(Responses) responses = start_responses(&report, err);
 
-    for (int64_t at = 0; at < periods * periods; at++) {
-        times[at] = at / periods;
-        shock_times[at] = at % periods;
+    for (size_t t = 0; responses && t < periods; t++) {
+        const double *next = responses_next(responses, err);
+
+        if (!next || !send_period(&report, t, next, err))
+            return false;
     }
-    add_output(series, "assets", columns.assets);
-    add_output(series, "consumption", columns.consumption);
-    if (model->has_labor) {
-        add_output(series, "hours", columns.hours);
-        add_output(series, "labor", columns.labor);
-    }
-    if (fill_columns(population, &columns, err))
-        return series_end(series, population->households->solver->out, err);
-    series_free(series);
-    return false;
+    return responses != NULL;
 }
