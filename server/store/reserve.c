@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 enum {
-    RESERVE_BYTES = 8 << 20, /* twice what the log grows to between checkpoints */
+    RESERVE_BYTES = 8 << 20, /* twice what the log grows to when room is short */
     MARGIN_BYTES = 1 << 20
 };
 

@@ -9,6 +9,9 @@
 #include "server/store/pages.h"
 
 enum {
+    SHORT_LOG_BYTES = 4000 << 10,
+    LONG_LOG_BYTES = 64 << 20,
+    AMPLE_ROOM_BYTES = 1 << 30,
     SMALL_WRITE_BYTES = 256 << 10,
     HEADROOM_BYTES = 8 << 20 /* what a larger write leaves free */
 };
@@ -42,11 +45,29 @@ static void announce_sync(void *store)
     store_announce(store, STORE_SYNC_TOPIC, NEWS_PROGRESS);
 }
 
+/* Called after each commit. Copying the log into the file writes and syncs a result a second time, so that is
+ * left to store_checkpoint() while the log is of a modest size and the disk has ample room for the copy. */
+static int tend_log(void *context, sqlite3 *handle, const char *name, int pages)
+{
+    Store *store = context;
+    const int64_t bytes = (int64_t)pages * PAGE_BYTES;
+
+    if (bytes < SHORT_LOG_BYTES)
+        return SQLITE_OK;
+    if (bytes < LONG_LOG_BYTES && disk_free_bytes(store->lock) > AMPLE_ROOM_BYTES)
+        syncer_start_early(store->writer.syncer);
+    else
+        sqlite3_wal_checkpoint(handle, name);
+    return SQLITE_OK;
+}
+
 static bool start_syncing(Store *store, Error *err)
 {
     const char *log = sqlite3_filename_wal(sqlite3_db_filename(store->writer.handle, "main"));
 
     store->writer.syncer = syncer_new(log, announce_sync, store, err);
+    if (store->writer.syncer)
+        sqlite3_wal_hook(store->writer.handle, tend_log, store);
     return store->writer.syncer != NULL;
 }
 
@@ -63,6 +84,8 @@ static bool connect_store(Store *store, const char *folder, bool durable, Error 
     if (!durable)
         db_script(&store->writer, "PRAGMA synchronous = OFF");
     db_script(&store->writer, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608");
+    /* A transaction that outgrows the cache writes some pages twice, and reads its part of the log back. */
+    db_script(&store->writer, "PRAGMA cache_size = -8192");
     return db_open(&store->reader, path, pages_vfs(), err) && discard_unfinished(store, err) &&
            (!durable || (start_syncing(store, err) && db_open(&store->checkpointer, path, pages_vfs(), err)));
 }

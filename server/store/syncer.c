@@ -111,6 +111,11 @@ void syncer_ask(Syncer *syncer, uint64_t commits)
     unlock_and_wake(syncer);
 }
 
+void syncer_start_early(Syncer *syncer)
+{
+    sync_file_range(syncer->file, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 uint64_t syncer_counted(Syncer *syncer)
 {
     return syncer->counted;

@@ -24,6 +24,9 @@ void syncer_end_commit(Syncer *syncer);
 /* Asks that the first so many commits be synced, and does not wait. */
 void syncer_ask(Syncer *syncer, uint64_t commits);
 
+/* Sets the disk writing what the log has so far, so that the next sync is shorter. It promises nothing. */
+void syncer_start_early(Syncer *syncer);
+
 /* The number of commits counted, and of those that are on disk. */
 uint64_t syncer_counted(Syncer *syncer);
 uint64_t syncer_synced(Syncer *syncer);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 /* Both are shares of the largest vector. A probe sees more of what is left out than the sketch that chose. */
-static const double NEGLIGIBLE_PART = 1e-12;
-static const double PROBE_TOLERANCE = 1e-10;
+static const double NEGLIGIBLE_PART = 1e-10;
+static const double PROBE_TOLERANCE = 1e-8;
 
 void skeleton_clear(Skeleton *skeleton)
 {

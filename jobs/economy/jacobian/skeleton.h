@@ -12,7 +12,7 @@ typedef struct Skeleton {
     double *weights; /* [member][vector] */
 } Skeleton;
 
-/* Of `vectors` whose sketches lie `stride` apart. If no few give all to 1e-10 of the largest, every vector is
+/* Of `vectors` whose sketches lie `stride` apart. If no few give all to 1e-8 of the largest, every vector is
  * a member. */
 Skeleton skeleton_find(const Sketch *sketches, unsigned vectors, unsigned stride);
 void skeleton_clear(Skeleton *skeleton);
