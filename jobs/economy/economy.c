@@ -49,8 +49,10 @@ static Estimate estimate_for(const Model *model)
     const double work = row * model->type_count * model->incomes * LINEAR_VECTORS;
 
     return (Estimate){
-        .device_bytes = (uint64_t)(8 * policy + fmax(5 * history, history + news) + agents + periods + 3 * work),
-        .largest_buffer_bytes = (uint64_t)fmax(fmax(policy, fmax(history, news)), fmax(fmax(agents, periods), work)),
+        .device_bytes =
+            (uint64_t)(8 * policy + fmax(5 * history, history + news) + agents + periods + 3 * work),
+        .largest_buffer_bytes =
+            (uint64_t)fmax(fmax(policy, fmax(history, news)), fmax(fmax(agents, periods), work)),
     };
 }
 

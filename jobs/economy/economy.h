@@ -7,6 +7,7 @@
  *   input/          from params to the model
  *   household/      what households do at given prices
  *   distribution/   where that takes them: in the long run, through a life, or along a simulated path
+ *   jacobian/       how its means respond to a change in prices, period by period
  *   equilibrium/    the prices that agree with it: stationary, in a transition, or under a forecast
  *   report/         the summary and the series
  *   tuning/         solves again and again: to meet calibration targets, and until the grids are fine enough

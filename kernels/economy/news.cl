@@ -133,7 +133,8 @@ kernel void linearize_policy(Shape shape, Table primitives, global const Situati
         const real place = load_lanes(places + cell);
         const real weight = place - to_real(to_ints(place));
         const Pairs saved = cell_ends(households.grid, to_ints(place));
-        const Pairs expected = expect_marginal(households, row, to_ints(place), consumption + cells_of(shape));
+        const Pairs expected =
+            expect_marginal(households, row, to_ints(place), consumption + cells_of(shape));
         const Endogenous ends[2] = {endogenous_at(households, row, expected.left, saved.left),
                                     endogenous_at(households, row, expected.right, saved.right)};
         const mask is_free = place > 0 & place < shape.points - 1;
@@ -144,14 +145,16 @@ kernel void linearize_policy(Shape shape, Table primitives, global const Situati
             const real share = end ? weight : 1 - weight;
             const real shift = -share * ends[end].cash_slope / (ends[1].cash - ends[0].cash);
             const real saving = shift * (saved.right - saved.left);
-            const real earning = share * ends[end].earnings_slope + shift * (ends[1].earnings - ends[0].earnings);
+            const real earning =
+                share * ends[end].earnings_slope + shift * (ends[1].earnings - ends[0].earnings);
             global double *own = slopes + end * cells_of(shape) + cell;
 
             store_lanes(choose(is_free, saving, 0), own + SAVED_SLOPES * cells_of(shape));
             store_lanes(choose(is_free, earning * (pay > 0 ? 1 / pay : 0), 0),
                         own + HOURS_SLOPES * cells_of(shape));
-            store_lanes(choose(is_free & c > LEAST_CONSUMPTION, curvature * (earning - budget.price * saving), 0),
-                        own + MARGINAL_SLOPES * cells_of(shape));
+            store_lanes(
+                choose(is_free & c > LEAST_CONSUMPTION, curvature * (earning - budget.price * saving), 0),
+                own + MARGINAL_SLOPES * cells_of(shape));
         }
     }
 }
@@ -178,8 +181,8 @@ kernel void start_news(Shape shape, Table primitives, NewsSource source, global 
             const size_t at = (size_t)(ahead * source.inputs + source.input) * cells_of(shape) + cell;
             const Behaviour was = behaviour_of(households_of(shape, primitives, situations + table), cell,
                                                consumption + start, places + start);
-            const Behaviour is = behaviour_of(households_of(shape, primitives, nudged_situations + table), cell,
-                                              nudged_consumption + start, nudged_places + start);
+            const Behaviour is = behaviour_of(households_of(shape, primitives, nudged_situations + table),
+                                              cell, nudged_consumption + start, nudged_places + start);
 
             store_lanes((is.saved - was.saved) / source.size, saved + at);
             if (LABOR)

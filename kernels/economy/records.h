@@ -212,7 +212,8 @@ typedef struct Sketch {
 } Sketch;
 
 /* A matrix product. The left factor and the result lie by rows. The right factor lies in panels of columns,
- * as [panel][row][column], so that it is read in order. The terms of a sum come in runs, with gaps between. */
+ * as [panel][row][column], so that it is read in order. The terms of a sum come in runs, with gaps between.
+ */
 typedef struct Product {
     unsigned rows;
     unsigned columns; /* in whole panels */

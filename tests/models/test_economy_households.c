@@ -362,6 +362,26 @@ TEST(jacobians_give_the_long_run_and_keep_to_the_budget)
     }
 }
 
+/* An entry does not depend on the horizon. The dates that stand for all the news do, and with 10 they are
+ * all.
+ */
+TEST(jacobians_are_the_same_whichever_dates_of_news_are_kept)
+{
+    const json_t *spec = economy("'market': 'none', 'prices': {'rate': 0.02}, 'labor': {'frisch': 0.5},"
+                                 " 'grid': {'points': 60, 'max_assets': 40}");
+    const json_t *longest = solve(changed(spec, "/params/jacobians/periods", "%d", PERIODS));
+
+    for (int periods = 10; periods < PERIODS; periods += 57) {
+        const json_t *shorter = solve(changed(spec, "/params/jacobians/periods", "%d", periods));
+
+        for (const char *const *output = LIST("assets", "hours"); *output; output++) {
+            for (int at = 0; at < periods * periods; at += 7)
+                assert_near(number_at(shorter, "/series/jacobians/%s_by_rate/%d", *output, at),
+                            jacobian_at(longest, *output, "rate", at / periods, at % periods), 1e-8);
+        }
+    }
+}
+
 /* At the natural limit, households with a sure income of 0.5 live as those with none who cannot borrow. */
 TEST(where_the_limit_never_binds_news_from_far_ahead_still_counts)
 {
@@ -441,6 +461,7 @@ int main(void)
         cmocka_unit_test(a_parameter_that_no_type_uses_is_refused),
         cmocka_unit_test(jacobians_give_the_nonlinear_path_of_a_small_shock),
         cmocka_unit_test(jacobians_give_the_long_run_and_keep_to_the_budget),
+        cmocka_unit_test(jacobians_are_the_same_whichever_dates_of_news_are_kept),
         cmocka_unit_test(where_the_limit_never_binds_news_from_far_ahead_still_counts),
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),
         cmocka_unit_test(what_cannot_be_solved_is_refused_at_the_field),

@@ -67,7 +67,8 @@ Slopes *path_slopes_find(const Stationary *around, unsigned periods, Error *err)
     const size_t size = path_unknowns(model, periods);
     const unsigned markets = model->has_labor ? 2 : 1;
     const Nudge nudges[] = {nudge_prices(around, false), nudge_prices(around, true)};
-    g_autoptr(Responses) responses = responses_new(around->population, periods, markets, nudges, markets, err);
+    g_autoptr(Responses) responses =
+        responses_new(around->population, periods, markets, nudges, markets, err);
     g_autofree double *matrix = g_new(double, size *size);
 
     for (size_t t = 0; t < periods; t++) {

@@ -85,9 +85,10 @@ static bool plan_changes(Tracer *self, const Population *population, Error *err)
         if (!plan_change(population, &self->nudges[input].prices, self->nudged[input], err))
             return false;
     }
-    LAUNCH(self->solver->device, self->program, "linearize_policy", solver_grid_for(self->solver, self->cells),
-           self->shape, arg_buffer(self->households->primitives), arg_buffer(usual->device_situations),
-           arg_buffer(usual->consumption), arg_buffer(usual->places), arg_buffer(self->slopes));
+    LAUNCH(self->solver->device, self->program, "linearize_policy",
+           solver_grid_for(self->solver, self->cells), self->shape, arg_buffer(self->households->primitives),
+           arg_buffer(usual->device_situations), arg_buffer(usual->consumption), arg_buffer(usual->places),
+           arg_buffer(self->slopes));
     return true;
 }
 
@@ -101,10 +102,10 @@ static void start_news(const Tracer *self)
 
         LAUNCH(self->solver->device, self->program, "start_news", solver_grid_for(self->solver, self->cells),
                self->shape, arg_buffer(self->households->primitives), arg_record(&source, sizeof source),
-               arg_buffer(usual->device_situations), arg_buffer(usual->consumption), arg_buffer(usual->places),
-               arg_buffer(nudged->device_situations), arg_buffer(nudged->consumption),
-               arg_buffer(nudged->places), arg_buffer(self->marginals), arg_buffer(self->saved),
-               arg_buffer(self->hours));
+               arg_buffer(usual->device_situations), arg_buffer(usual->consumption),
+               arg_buffer(usual->places), arg_buffer(nudged->device_situations),
+               arg_buffer(nudged->consumption), arg_buffer(nudged->places), arg_buffer(self->marginals),
+               arg_buffer(self->saved), arg_buffer(self->hours));
     }
 }
 

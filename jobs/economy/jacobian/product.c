@@ -38,7 +38,8 @@ bool multiply(Solver *solver, Program *program, const Product *product, const Bu
               const Buffer *right, Buffer *result, Error *err)
 {
     const DeviceInfo *info = device_info(solver->device);
-    const unsigned items = (product->rows + PRODUCT_ROWS - 1) / PRODUCT_ROWS * (product->columns / info->lanes);
+    const unsigned items =
+        (product->rows + PRODUCT_ROWS - 1) / PRODUCT_ROWS * (product->columns / info->lanes);
     const double terms = (double)product->runs * product->run_terms * PRODUCT_ROWS * info->lanes;
     Pacer pacer = solver_pacer(solver, (Grid){0}, (Range){0, items}, terms / PRODUCTS_PER_CELL);
 

@@ -83,7 +83,8 @@ static bool multiply_kept(const Responses *self, unsigned rows, Error *err)
         .result_stride = self->news->width,
     };
 
-    return multiply(self->solver, self->program, &product, self->effects, self->news->kept, self->of_kept, err);
+    return multiply(self->solver, self->program, &product, self->effects, self->news->kept, self->of_kept,
+                    err);
 }
 
 /* From the dates of each skeleton to all dates. */
@@ -156,10 +157,10 @@ Responses *responses_new(const Population *population, unsigned periods, unsigne
     add_buffers(self);
 
     const Policy *usual = self->news->usual;
-    LAUNCH(solver->device, self->program, "list_outcomes", solver_grid_for(solver, shape_cells(&usual->shape)),
-           arg_record(&usual->shape, sizeof(Shape)), arg_u32(outcomes), arg_buffer(households->primitives),
-           arg_buffer(usual->device_situations), arg_buffer(usual->consumption), arg_buffer(usual->places),
-           arg_buffer(self->outlooks));
+    LAUNCH(solver->device, self->program, "list_outcomes",
+           solver_grid_for(solver, shape_cells(&usual->shape)), arg_record(&usual->shape, sizeof(Shape)),
+           arg_u32(outcomes), arg_buffer(households->primitives), arg_buffer(usual->device_situations),
+           arg_buffer(usual->consumption), arg_buffer(usual->places), arg_buffer(self->outlooks));
     return queue_batch(self, 1, err) ? g_steal_pointer(&self) : NULL;
 }
 
@@ -206,9 +207,10 @@ const double *responses_next(Responses *responses, Error *err)
     }
 
     const size_t in_batch = (period - 1) % responses->batch;
-    if (in_batch == 0 && (!device_read(responses->solver->device, responses->device_fake_news, 0,
-                                       responses->fake_news, responses->batch * entries * sizeof(double), err) ||
-                          !queue_batch(responses, period + responses->batch, err)))
+    if (in_batch == 0 &&
+        (!device_read(responses->solver->device, responses->device_fake_news, 0, responses->fake_news,
+                      responses->batch * entries * sizeof(double), err) ||
+         !queue_batch(responses, period + responses->batch, err)))
         return NULL;
     accumulate(responses, responses->fake_news + in_batch * entries);
     return responses->latest;

@@ -17,7 +17,7 @@ void skeleton_clear(Skeleton *skeleton)
 /* The first `count` of `order`, each of which stands for itself alone. */
 static Skeleton skeleton_of(const lapack_int *order, unsigned count, unsigned vectors)
 {
-    const Skeleton skeleton = {count, g_new(unsigned, count), g_new0(double, (size_t)count * vectors)};
+    const Skeleton skeleton = {count, g_new(unsigned, count), g_new0(double, (size_t)count *vectors)};
 
     for (size_t k = 0; k < count; k++) {
         skeleton.members[k] = (unsigned)order[k] - 1;
@@ -65,7 +65,7 @@ static bool gives_probes(const Skeleton *skeleton, const Sketch *sketches, size_
 Skeleton skeleton_find(const Sketch *sketches, unsigned vectors, unsigned stride)
 {
     const lapack_int work_size = 3 * (lapack_int)vectors + 1;
-    g_autofree double *matrix = g_new(double, (size_t)vectors * SKETCH_WIDTH);
+    g_autofree double *matrix = g_new(double, (size_t)vectors *SKETCH_WIDTH);
     g_autofree double *work = g_new(double, work_size);
     g_autofree lapack_int *order = g_new0(lapack_int, vectors);
     double reflectors[SKETCH_WIDTH];

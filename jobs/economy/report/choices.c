@@ -115,8 +115,7 @@ static bool write_at_price(const Households *households, unsigned state, double 
         budget->transfer = usual.transfer + (price - usual.price) * model->government.debt;
     }
     policy_keep_mpcs(policy);
-    return households_plan_back(households, policy, err) &&
-           choices_read(&choices, households, policy, err) &&
+    return households_plan_back(households, policy, err) && choices_read(&choices, households, policy, err) &&
            write_tables(&choices, (size_t)state * types, types, price, values, err);
 }
 

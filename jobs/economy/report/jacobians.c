@@ -23,8 +23,10 @@ typedef enum Output {
     OUTPUTS
 } Output;
 
-#define BY_INPUTS(output) \
-    {output "_by_rate", output "_by_wage", output "_by_transfer", output "_by_discount_factor"}
+#define BY_INPUTS(output)                                                                         \
+    {                                                                                             \
+        output "_by_rate", output "_by_wage", output "_by_transfer", output "_by_discount_factor" \
+    }
 
 static const char *const NAMES[OUTPUTS][INPUTS] = {BY_INPUTS("assets"), BY_INPUTS("consumption"),
                                                    BY_INPUTS("hours"), BY_INPUTS("labor")};
@@ -149,7 +151,8 @@ static bool send_period(const Report *self, size_t t, const double *responses, E
         fill_input(self, t, input, responses + input * entries);
     for (Output output = 0; output < (self->outcomes == OUTCOMES ? OUTPUTS : HOURS); output++) {
         for (Input input = 0; input < INPUTS; input++)
-            columns[count++] = (Column){NAMES[output][input], COLUMN_REAL, values_of(self, output, input), NULL};
+            columns[count++] =
+                (Column){NAMES[output][input], COLUMN_REAL, values_of(self, output, input), NULL};
     }
     return sink_series(self->population->households->solver->out, "jacobians", columns, count, self->periods,
                        err);
@@ -160,8 +163,8 @@ bool report_jacobians(const Population *population, Error *err)
     const Model *model = population->households->model;
     const size_t periods = model->jacobian_periods;
     g_autofree int64_t *times = g_new(int64_t, 2 * periods);
-    g_autofree double *values = g_new0(double, periods * OUTPUTS * INPUTS);
-    g_autofree double *by_gift = g_new0(double, periods * OUTCOMES);
+    g_autofree double *values = g_new0(double, periods *OUTPUTS *INPUTS);
+    g_autofree double *by_gift = g_new0(double, periods *OUTCOMES);
     Report report = {
         .population = population,
         .periods = periods,
