@@ -28,7 +28,7 @@ typedef struct Settings {
     gint64 hang_seconds;
     gint64 host_memory_bytes;
     gint64 launch_seconds;
-    gint64 jobs_per_device;
+    gint64 jobs_per_device; /* 0 leaves it to each device */
     gint64 turn_seconds;
     gint64 grace_seconds;
 
@@ -53,7 +53,6 @@ static const Settings default_settings = {
     .hang_seconds = 60,
     .host_memory_bytes = 8LL << 30,
     .launch_seconds = 600,
-    .jobs_per_device = 4,
     .turn_seconds = 1,
     .grace_seconds = 3600,
 };

@@ -52,7 +52,8 @@ const GOptionEntry serve_flags[] = {
     LIMIT_FLAG("hang-seconds", hang_seconds, "The silence after which a device's worker is replaced (60)"),
     LIMIT_FLAG("host-memory-bytes", host_memory_bytes, "The memory of each host worker (8589934592)"),
     LIMIT_FLAG("launch-seconds", launch_seconds, "The longest wait for a launched worker to answer (600)"),
-    LIMIT_FLAG("jobs-per-device", jobs_per_device, "The most jobs that share a device of this machine (4)"),
+    LIMIT_FLAG("jobs-per-device", jobs_per_device,
+               "The most jobs that share a device of this machine (4, or 16 on a GPU)"),
     LIMIT_FLAG("turn-seconds", turn_seconds, "The lead in device time at which a job gives way (1)"),
     LIMIT_FLAG("max-run-seconds", max_run_seconds, "The longest that any job may run (no limit)"),
     LIMIT_FLAG("keep-days", keep_days, "Remove ended jobs and unused uploads older than this (never)"),
@@ -86,8 +87,8 @@ static GPtrArray *with_environment(int argc, char **argv)
 
 static int least_for(const gint64 *limit)
 {
-    const bool may_be_off =
-        limit == &settings.max_run_seconds || limit == &settings.keep_days || limit == &settings.keep_bytes;
+    const bool may_be_off = limit == &settings.max_run_seconds || limit == &settings.keep_days ||
+                            limit == &settings.keep_bytes || limit == &settings.jobs_per_device;
 
     return may_be_off ? 0 : 1;
 }

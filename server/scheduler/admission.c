@@ -23,6 +23,7 @@ static Ticket ticket_for(const Caller *caller, const json_t *facts)
         .kind = g_intern_string(json_get_text(facts, "kind")),
         .priority = (int)json_get_integer(facts, "priority"),
         .by_admin = caller->is_admin,
+        .has_timeout = json_get_number(facts, "timeout_seconds") > 0,
         .estimate = wire_to_estimate(json_object_get(facts, "estimate")),
     };
 
@@ -173,7 +174,8 @@ static bool write_tickets(Scheduler *scheduler, const Preparation *preparation, 
         if (!entry)
             return false;
 
-        const Ticket ticket = ticket_for(&preparation->caller, entry->facts);
+        Ticket ticket = ticket_for(&preparation->caller, entry->facts);
+        ticket.in_sweep = true;
         if (!check_fit(scheduler, &ticket, err)) {
             error_locate(err, "pointer",
                          json_sprintf("/job%s", json_get_text(json_array_get(err->faults, 0), "pointer")));

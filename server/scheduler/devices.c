@@ -9,7 +9,9 @@
 #include "server/worker/wire.h"
 
 enum {
-    MAX_LAUNCHED_WORKERS = 1024
+    MAX_LAUNCHED_WORKERS = 1024,
+    NARROW_SLOTS = 4,
+    WIDE_SLOTS = 16
 };
 
 static const char *const state_names[] = {
@@ -62,10 +64,13 @@ void slot_adopt_device(Slot *slot, const json_t *device)
 
 static void add_own_device(Scheduler *scheduler, const json_t *device)
 {
-    for (gint64 i = 0; i < scheduler->settings->jobs_per_device; i++) {
+    const gint64 given = scheduler->settings->jobs_per_device;
+    const size_t sharers = given ? (size_t)given : wire_to_device(device).is_wide ? WIDE_SLOTS : NARROW_SLOTS;
+
+    for (size_t i = 0; i < sharers; i++) {
         Slot *slot = add_slot(scheduler, json_get_text(device, "id"));
 
-        slot->sharers = (size_t)scheduler->settings->jobs_per_device;
+        slot->sharers = sharers;
         slot->command = g_strdupv((char *[]){OWN_PROGRAM, "worker", "--device", slot->info.id, NULL});
         slot_adopt_device(slot, device);
     }

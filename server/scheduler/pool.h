@@ -167,7 +167,7 @@ bool outranks(const Slot *slot, const Ticket *a, const Ticket *b);
 
 /* sharing.c */
 
-/* Whether all the device's earlier slots lead long jobs, so that this one may take work. */
+/* Whether this slot may take work: all the device's earlier ones lead long jobs, or it may join a sweep. */
 bool sharing_is_due(const Slot *slot);
 
 /* These look at the device's other slots. */

@@ -42,6 +42,8 @@ static Ticket ticket_of(Rows *row)
         .kind = g_intern_string(row_text(row, "kind")),
         .priority = (int)row_integer(row, "priority"),
         .by_admin = row_integer(row, "by_admin"),
+        .in_sweep = row_text(row, "sweep") != NULL,
+        .has_timeout = row_real(row, "timeout_seconds") > 0,
         .estimate = {(uint64_t)row_integer(row, "device_bytes"),
                      (uint64_t)row_integer(row, "largest_buffer_bytes"),
                      (uint64_t)row_integer(row, "first_round_shards")},

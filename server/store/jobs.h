@@ -18,6 +18,8 @@ typedef struct Ticket {
     int priority;
     bool by_admin;   /* then its priority counts against other owners' jobs too */
     char device[16]; /* the spec's choice */
+    bool in_sweep;
+    bool has_timeout;
     Estimate estimate;
     const char *pin; /* interned; NULL until it has begun */
     GBytes *plan;    /* when it was not worth storing; else NULL */

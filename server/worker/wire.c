@@ -80,11 +80,11 @@ Arrays *wire_read_arrays(Channel *channel, Error *err)
 
 json_t *wire_from_device(const DeviceInfo *info)
 {
-    return json_pack("{s:s, s:o, s:s, s:o, s:I, s:I, s:i}", "id", info->id, "name",
+    return json_pack("{s:s, s:o, s:s, s:o, s:I, s:I, s:i, s:b}", "id", info->id, "name",
                      json_valid_string(info->name), "type", info->is_gpu ? "gpu" : "cpu", "driver",
                      json_valid_string(info->driver), "memory_bytes", (json_int_t)info->memory_bytes,
                      "max_buffer_bytes", (json_int_t)info->max_buffer_bytes, "compute_units",
-                     (int)info->compute_units);
+                     (int)info->compute_units, "wide", info->is_wide);
 }
 
 static void copy_text(char *to, size_t size, const char *text)
@@ -99,6 +99,7 @@ DeviceInfo wire_to_device(const json_t *json)
         .memory_bytes = (uint64_t)json_get_integer(json, "memory_bytes"),
         .max_buffer_bytes = (uint64_t)json_get_integer(json, "max_buffer_bytes"),
         .compute_units = (unsigned)json_get_integer(json, "compute_units"),
+        .is_wide = json_get_flag(json, "wide"),
     };
 
     copy_text(info.id, sizeof info.id, json_get_text(json, "id"));

@@ -34,6 +34,53 @@ static size_t stored_jobs(Daemon *daemon)
     return json_array_size(at(expect(200, GET(daemon, "/v1/jobs?limit=1000")), "/jobs"));
 }
 
+static size_t jobs_on_device(Daemon *daemon)
+{
+    return json_array_size(at(expect(200, GET(daemon, "/v1/devices")), "/devices/0/jobs"));
+}
+
+/* Gives the id of an endless sweep of four, once its first job is under way and so many are on the device. */
+static const char *await_together(Daemon *daemon, const json_t *job, size_t count)
+{
+    const char *id = start_sweep(daemon, job, "'vary': {'/seed': [1, 2, 3, 4]}");
+    const json_t *table = at(expect(200, GET(daemon, "/v1/sweeps/%s", id)), "/columns");
+
+    for (size_t row = 0; row < count; row++)
+        await_progress(daemon, text_at(table, "/job/%zu", row), -1);
+    g_usleep(600000); /* twice the time in which a free slot notices work */
+    assert_int_equal(jobs_on_device(daemon), count);
+    return id;
+}
+
+TEST(a_wide_device_runs_a_sweeps_small_jobs_together_in_half_of_its_places)
+{
+    Daemon *daemon =
+        daemon_start(LIST("--jobs-per-device=6"), LIST("THRONG_LANES=1", "THRONG_SKIP_SELFTEST=1"));
+    const json_t *small = changed(quick_job(), "/params/grid/points", "100");
+    const json_t *endless =
+        changed(small, "/params/simulation", "{'method': 'agents', 'agents': 1e5, 'periods': 1e5}");
+    const json_t *alone = run_job(daemon, small);
+
+    expect(200, POST(daemon, "", "/v1/sweeps/%s/cancel", await_together(daemon, endless, 3)));
+
+    const json_t *table =
+        finished_table(daemon, start_sweep(daemon, small, "'vary': {'/seed': [1, 2, 3, 4, 5, 6]}"));
+    for (int row = 0; row < 6; row++)
+        assert_json_equal(at(outcome_of(daemon, text_at(table, "/job/%d", row)), "/series"),
+                          at(alone, "/series"));
+
+    await_together(daemon, changed(endless, "/timeout_seconds", "1000"), 1);
+    daemon_stop(daemon, SIGTERM);
+}
+
+TEST(a_cpu_runs_a_sweeps_jobs_one_at_a_time)
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+
+    await_together(daemon, changed(endless_job(), "/params/simulation/periods", "1e5"), 1);
+    daemon_stop(daemon, SIGTERM);
+}
+
 TEST(each_row_is_the_job_run_alone)
 {
     Daemon *daemon = shared_daemon();
@@ -223,6 +270,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row_is_the_job_run_alone),
+        cmocka_unit_test(a_wide_device_runs_a_sweeps_small_jobs_together_in_half_of_its_places),
+        cmocka_unit_test(a_cpu_runs_a_sweeps_jobs_one_at_a_time),
         cmocka_unit_test(the_table_is_cut_by_rows_and_columns_and_keeps_text_as_text),
         cmocka_unit_test(a_sweep_sent_as_a_job_is_told_where_to_go),
         cmocka_unit_test(a_failed_job_has_its_error_and_no_figures),
