@@ -43,7 +43,8 @@ struct Households {
     double limit; /* the grid's wealth runs from 0 to max_assets and this */
     double *grid;
     Buffer *primitives;
-    Policy *policy; /* one date, which follows itself */
+    Policy *policy;           /* one date, which follows itself */
+    unsigned last_iterations; /* that solving it took */
 
     Households *coarse; /* NULL unless a coarser grid helps; see two_grid.h */
 };

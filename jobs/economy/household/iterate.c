@@ -34,7 +34,7 @@ void households_start_cold(Households *households)
 
 /* Those under which a step that took consumption to `reached` would take it to `wanted`. */
 static void find_factors(const Households *households, const Buffer *wanted, const Buffer *reached,
-                             Buffer *factors)
+                         Buffer *factors)
 {
     Solver *solver = households->solver;
     const size_t cells = shape_cells(&households->shape);
@@ -121,11 +121,20 @@ static bool run_cycles(const Households *self, Pace *pace, double tolerance, boo
     return true;
 }
 
+/* Where the host would otherwise wait after every few short steps, the last solve tells how many to queue. */
+static unsigned first_batch(const Households *self)
+{
+    const bool is_launch_bound = solver_is_launch_bound(self->solver, shape_cells(&self->shape));
+
+    return MAX(FIRST_BATCH, is_launch_bound ? self->last_iterations / 4 : 0);
+}
+
 bool households_solve(Households *households, double tolerance, Miss *miss, Error *err)
 {
     const Stops *stops = &households->model->stops;
-    Pace pace = {
-        .batch = MIN(FIRST_BATCH, stops->max_iterations), .residual = INFINITY, .acceptable = stops->policy};
+    Pace pace = {.batch = MIN(first_batch(households), stops->max_iterations),
+                 .residual = INFINITY,
+                 .acceptable = stops->policy};
     bool goes_on = true;
 
     policy_write_situations(households->policy);
@@ -136,6 +145,7 @@ bool households_solve(Households *households, double tolerance, Miss *miss, Erro
             return false;
     }
 
+    households->last_iterations = pace.done;
     g_clear_pointer(miss, g_free);
     if (!(pace.residual <= fmax(tolerance, stops->policy)))
         miss_set(miss, "policy", pace.residual, stops->policy,
