@@ -185,7 +185,7 @@ kernel void start_news(Shape shape, Table primitives, NewsSource source, global 
                                               cell, nudged_consumption + start, nudged_places + start);
 
             store_lanes((is.saved - was.saved) / source.size, saved + at);
-            if (LABOR)
+            if (hours)
                 store_lanes((is.hours - was.hours) / source.size, hours + at);
         }
     }
@@ -217,7 +217,7 @@ kernel void trace_news(uint first_step, uint steps, Shape shape, uint inputs, Ta
 
             store_lanes(apply_slopes(shape, slopes + cell, MARGINAL_SLOPES, changes), marginals + at);
             store_lanes(apply_slopes(shape, slopes + cell, SAVED_SLOPES, changes), saved + date + at);
-            if (LABOR)
+            if (hours)
                 store_lanes(apply_slopes(shape, slopes + cell, HOURS_SLOPES, changes), hours + date + at);
         }
         team_sync();

@@ -69,7 +69,7 @@ Slopes *path_slopes_find(const Stationary *around, unsigned periods, Error *err)
     const Nudge nudges[] = {nudge_prices(around, false), nudge_prices(around, true)};
     g_autoptr(Responses) responses =
         responses_new(around->population, periods, markets, nudges, markets, err);
-    g_autofree double *matrix = g_new(double, size *size);
+    g_autofree double *matrix = g_new0(double, size *size);
 
     for (size_t t = 0; t < periods; t++) {
         const double *next = responses ? responses_next(responses, err) : NULL;

@@ -24,7 +24,7 @@ typedef struct Tracer {
     Buffer *marginals; /* the change in marginal utility at the latest date, and its expectation */
     Buffer *expected;
     Buffer *saved;
-    Buffer *hours;
+    Buffer *hours; /* NULL unless they are chosen, and are yet to be summed */
 } Tracer;
 
 static void tracer_close(Tracer *self)
@@ -215,12 +215,13 @@ static Buffer *choose_columns(const Tracer *self)
     return device_buffer_from(self->solver->device, columns, bytes);
 }
 
-static bool keep_news(const Tracer *self, Error *err)
+static bool keep_news(Tracer *self, Error *err)
 {
     Device *device = self->solver->device;
     News *news = self->news;
     Buffer *columns = choose_columns(self);
 
+    device_release(device, g_steal_pointer(&self->hours));
     news->kept = device_buffer(device, news->width * self->cells * sizeof(double));
     for (unsigned first = 0; first < news->dates; first += NEWS_BATCH) {
         const Range dates = batch_from(news, first);
