@@ -195,6 +195,8 @@ static bool grow_herd(Heap *heap, Herd *herd, size_t fields, size_t rows)
         memory_release(&heap->memory, herd->block, herd->capacity * fields);
     herd->block = block;
     herd->capacity = capacity;
+    herd->field_step = heap->interleaved ? 1 : capacity;
+    herd->row_step = heap->interleaved ? fields : 1;
     return true;
 }
 
@@ -229,7 +231,7 @@ Value heap_new_object(Heap *heap, const Class *class)
 
 size_t field_span(const Heap *heap, const Field *field)
 {
-    const size_t rows = heap->herds[field->owner->id].rows;
+    const Herd *herd = &heap->herds[field->owner->id];
 
-    return rows > 0 ? (rows - 1) * field_stride(heap, field) + 1 : 0;
+    return herd->rows > 0 ? (herd->rows - 1) * herd->row_step + 1 : 0;
 }

@@ -27,6 +27,8 @@ static const Items integer_items = {.kind = TYPE_INTEGER};
 /* The objects of one class. */
 typedef struct Herd {
     size_t block;
+    size_t field_step; /* cells from one field to the next, and likewise for rows */
+    size_t row_step;
     size_t capacity;
     size_t rows;
     GArray *free_rows;
@@ -105,17 +107,14 @@ Value heap_new_object(Heap *heap, const Class *class);
 MUST_CHECK bool heap_reserve(Heap *heap, const Class *class, size_t count);
 Value heap_take_row(Heap *heap, const Class *class);
 
-static inline size_t field_stride(const Heap *heap, const Field *field)
+static inline size_t herd_address(const Herd *herd, size_t field, size_t row)
 {
-    return heap->interleaved ? field->owner->fields->len : 1;
+    return herd->block + field * herd->field_step + row * herd->row_step;
 }
 
 static inline size_t field_address(const Heap *heap, const Field *field, size_t row)
 {
-    const Herd *herd = &heap->herds[field->owner->id];
-
-    return herd->block + field->index * (heap->interleaved ? 1 : herd->capacity) +
-           row * field_stride(heap, field);
+    return herd_address(&heap->herds[field->owner->id], field->index, row);
 }
 
 /* How many cells lie from the field's first row to its last. */

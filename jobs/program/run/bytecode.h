@@ -17,12 +17,27 @@ typedef enum Opcode {
     RUN_JUMP_IF,
     RUN_JUMP_UNLESS,
     RUN_END,
+
+    /* Runs of instructions that often come together, and can be done without a dispatch for each. */
+    PHRASE_SUM,
+    PHRASE_DIFFERENCE,
+    PHRASE_PRODUCT,
+    PHRASE_REMAINDER,
+    PHRASE_NIL_CHECK,
+    PHRASE_ITEM,
+    PHRASE_READER,
+    PHRASE_COPIED_TEST,
+    PHRASE_LOOP_TEST,
+    PHRASE_LOOP_STEP,
 } Opcode;
 
 typedef struct Instruction {
-    int opcode;
-    int to; /* for a jump, the place of its target */
+    short opcode;
+    short phrase; /* that begins here, or else the opcode */
+    int to;       /* for a jump, the place of its target */
     int in[3];
+    int class; /* of a field, with its index */
+    int field;
     const Statement *statement;
 } Instruction;
 

@@ -4,44 +4,70 @@
 #include "jobs/program/run/bytecode.h"
 #include "jobs/program/run/machine.h"
 
-/* With the operation known, the C compiler keeps only its own arithmetic. */
-#define OPERATION(operation)                                                                \
-    case operation:                                                                         \
-        slots[at->to] = apply(operation, a, slots[at->in[1]], slots[at->in[2]], is_single); \
-        continue
+/* Each of these does the instruction `at` and moves on, or leaves run_plain() with it undone. */
 
-/* A test that is nearly always followed by its check, which then needs no turn of the loop. */
-#define TEST(operation)                                                                     \
-    case operation:                                                                         \
-        slots[at->to] = apply(operation, a, slots[at->in[1]], slots[at->in[2]], is_single); \
-        next += next->opcode == RUN_CHECK && !slots[next->in[0]].integer;                   \
-        continue
+#define IN(operand) slots[at->in[operand]]
+
+/* With the operation known, the C compiler keeps only its own arithmetic. */
+#define OPERATE(operation) (slots[at->to] = apply(operation, IN(0), IN(1), IN(2), is_single), at++)
+
+#define GIVE(value) (slots[at->to] = (value), at++)
+
+#define FIELD_ADDRESS herd_address(&heap->herds[at->class], at->field, object_row(IN(0)))
+
+#define LEAVE_IF(condition)    \
+    if (G_UNLIKELY(condition)) \
+    return at
+
+#define CHECK()              \
+    LEAVE_IF(IN(0).integer); \
+    at++
+
+#define LOAD(place)                                 \
+    address = (place);                              \
+    LEAVE_IF(memory_is_on_device(memory, address)); \
+    GIVE(memory->cells[address])
+
+/* A true branch, which the processor guesses, and not a choice of address that it would wait for. */
+#define JUMP_IF(condition)    \
+    if (condition) {          \
+        __asm__ volatile(""); \
+        at = code + at->to;   \
+    } else {                  \
+        at++;                 \
+    }
+
+#define OPERATION(operation) \
+    case operation:          \
+        OPERATE(operation);  \
+        break
+
+#define CHECKED(phrase, test, operation) \
+    case phrase:                         \
+        OPERATE(test);                   \
+        CHECK();                         \
+        OPERATE(operation);              \
+        break
 
 /* Runs instructions up to one that needs more than this, and gives that. */
-static const Instruction *run_plain(Machine *m, const Instruction *code, const Instruction *next)
+static const Instruction *run_plain(Machine *m, const Instruction *code, const Instruction *at)
 {
     Value *const slots = m->slots;
     Heap *const heap = &m->heap;
     Memory *const memory = &heap->memory;
     const bool is_single = m->settings->single;
+    size_t address;
 
     for (;;) {
-        const Instruction *at = next++;
-        const Value a = slots[at->in[0]];
-        size_t address;
-
-        switch (at->opcode) {
-            OPERATION(OP_ADD);
-            OPERATION(OP_SUBTRACT);
-            OPERATION(OP_MULTIPLY);
-            OPERATION(OP_DIVIDE);
-            OPERATION(OP_MODULO);
+        switch (at->phrase) {
             OPERATION(OP_SELECT);
             OPERATION(OP_STEP);
             OPERATION(OP_SPAN_SIZE);
             OPERATION(OP_ADDRESS);
+            OPERATION(OP_EQUAL);
             OPERATION(OP_LESS);
             OPERATION(OP_NOT);
+            OPERATION(OP_UNORDERED);
             OPERATION(OP_REAL_LESS);
             OPERATION(OP_REAL_AT_MOST);
             OPERATION(OP_REAL_ADD);
@@ -50,56 +76,80 @@ static const Instruction *run_plain(Machine *m, const Instruction *code, const I
             OPERATION(OP_REAL_DIVIDE);
             OPERATION(OP_REAL_SELECT);
             OPERATION(OP_TO_REAL);
-            TEST(OP_EQUAL);
-            TEST(OP_SUM_OVERFLOWS);
-            TEST(OP_DIFFERENCE_OVERFLOWS);
-            TEST(OP_PRODUCT_OVERFLOWS);
-            TEST(OP_OUTSIDE);
-            TEST(OP_UNORDERED);
-        default:
-            slots[at->to] = operation_apply(at->opcode, a, slots[at->in[1]], slots[at->in[2]], is_single);
-            continue;
+            CHECKED(PHRASE_SUM, OP_SUM_OVERFLOWS, OP_ADD);
+            CHECKED(PHRASE_DIFFERENCE, OP_DIFFERENCE_OVERFLOWS, OP_SUBTRACT);
+            CHECKED(PHRASE_PRODUCT, OP_PRODUCT_OVERFLOWS, OP_MULTIPLY);
+            CHECKED(PHRASE_REMAINDER, OP_EQUAL, OP_MODULO);
+        case PHRASE_NIL_CHECK:
+            OPERATE(OP_EQUAL);
+            CHECK();
+            break;
+        case PHRASE_READER:
+            LOAD(FIELD_ADDRESS);
+            GIVE(IN(0));
+            break;
+        case PHRASE_COPIED_TEST:
+            GIVE(IN(0));
+            JUMP_IF(!IN(0).integer)
+            break;
+        case PHRASE_ITEM:
+            GIVE(heap_span(heap, IN(0)));
+            OPERATE(OP_SPAN_SIZE);
+            OPERATE(OP_OUTSIDE);
+            CHECK();
+            OPERATE(OP_ADDRESS);
+            LOAD(IN(0).integer);
+            break;
+        case PHRASE_LOOP_TEST:
+            OPERATE(OP_LESS);
+            OPERATE(OP_NOT);
+            JUMP_IF(IN(0).integer)
+            break;
+        case PHRASE_LOOP_STEP:
+            OPERATE(OP_STEP);
+            GIVE(IN(0));
+            at = code + at->to;
+            break;
         case RUN_COPY:
-            slots[at->to] = a;
-            continue;
+            GIVE(IN(0));
+            break;
         case RUN_CHECK:
-            if (a.integer)
-                return at;
-            continue;
-        case RUN_GET_FIELD:
-        case RUN_LOAD:
-            address = at->opcode == RUN_LOAD ? (size_t)a.integer
-                                             : field_address(heap, at->statement->field, object_row(a));
-            if (memory_is_on_device(memory, address))
-                return at;
-            slots[at->to] = memory->cells[address];
-            continue;
-        case RUN_SET_FIELD:
-            address = field_address(heap, at->statement->field, object_row(a));
-            if (memory_is_on_device(memory, address))
-                return at;
-            memory_set(memory, address, slots[at->in[1]], 0);
-            continue;
+            CHECK();
+            break;
         case RUN_SPAN:
-            slots[at->to] = heap_span(heap, a);
-            continue;
+            GIVE(heap_span(heap, IN(0)));
+            break;
+        case RUN_LOAD:
+            LOAD(IN(0).integer);
+            break;
+        case RUN_GET_FIELD:
+            LOAD(FIELD_ADDRESS);
+            break;
+        case RUN_SET_FIELD:
+            address = FIELD_ADDRESS;
+            LEAVE_IF(memory_is_on_device(memory, address));
+            memory_set(memory, address, IN(1), 0);
+            at++;
+            break;
         case RUN_TURN:
-            if ((m->turns + 1) % TURNS_PER_POLL == 0 || heap_is_due(heap))
-                return at;
+            LEAVE_IF((m->turns + 1) % TURNS_PER_POLL == 0 || heap_is_due(heap));
             m->turns++;
-            continue;
+            at++;
+            break;
         case RUN_JUMP:
-            next = code + at->to;
-            continue;
+            at = code + at->to;
+            break;
         case RUN_JUMP_IF:
-            next = a.integer ? code + at->to : next;
-            continue;
+            JUMP_IF(IN(0).integer)
+            break;
         case RUN_JUMP_UNLESS:
-            next = a.integer ? next : code + at->to;
-            continue;
+            JUMP_IF(!IN(0).integer)
+            break;
         case RUN_STATEMENT:
         case RUN_END:
             return at;
+        default:
+            GIVE(operation_apply(at->opcode, IN(0), IN(1), IN(2), is_single));
         }
     }
 }

@@ -149,13 +149,13 @@ static Operand is_near(Lowering *l, const Walk *walk, const Run *run, Operand me
     }
     search->square = operate(l, OP_REAL_ADD, squares[0], squares[1]);
 
-    Operand near =
-        copy_of(l, operate(l, OP_REAL_AT_MOST, shifted(l, search->square, run->limit), run->limit));
+    /* A member that is met the long way round is never near. A mask that branches choose would be slow. */
+    Operand limit = copy_of(l, run->limit);
     Statement *branch = begin(l, DO_IF, run->is_tight);
     for (int i = 0; i < 2; i++)
-        copy(l, &near, operate(l, OP_BOTH, near, is_short_way(l, &walk->axes[i], gaps[i])));
+        copy(l, &limit, either_of(l, is_short_way(l, &walk->axes[i], gaps[i]), limit, real(l, -1)));
     end(l, branch);
-    return near;
+    return operate(l, OP_REAL_AT_MOST, shifted(l, search->square, limit), limit);
 }
 
 static void walk_members(Lowering *l, const Walk *walk, Operand first, Operand after)
