@@ -109,7 +109,7 @@ BENCH(compile_time, "program-compile")
     report_first_run("one-line section", program_job(trivial_section), "0.5 * turn");
     report_first_run("heston", tiny_example("heston", "paths", 100), "apart * randn");
     report_first_run("epidemic", tiny_example("epidemic", "people", 100), "rand < RECOVERY");
-    report_first_run("flocking", tiny_example("flocking", "birds", 10), "NOISE * (");
+    report_first_run("flocking", tiny_example("flocking", "birds", 10), "NOISE * rand");
     report_first_run("traffic", tiny_example("traffic", "ticks", 1), "speed(crowds) * HOURS");
     report_first_run("random gradient", random_gradient(), "0.5 * turn");
 }

@@ -81,5 +81,8 @@ BENCH(million, "program-million")
                    changed(changed(town(1000), "/params/cars", "2e5"), "/params/pedestrians", "8e5"));
     report_million("epidemic, to its end",
                    changed(example("program/epidemic"), "/params/inputs/people", "1e6"));
+    report_million("flocking, 20 ticks",
+                   changed(example("program/flocking"), "/params/inputs",
+                           "{'birds': 1e6, 'side': 707, 'speed': 0.5, 'noise': 1, 'ticks': 20}"));
     report_million("wealth, 20 rounds", changed(wealth, "/params/inputs/people", "1e6"));
 }
