@@ -11,7 +11,7 @@ static void report_beside_mesa(const char *size, const json_t *spec, const char 
     bench_report(size, bench_job_seconds(spec), "s");
     if (!mesa)
         return;
-    assert_near(number_at(outputs_of(spec), output), number_at(mesa, "/figure"), tolerance);
+    assert_near(number_at(outputs_of(spec), "%s", output), number_at(mesa, "/figure"), tolerance);
     bench_report("the same in Mesa, one core", number_at(mesa, "/seconds"), "s");
 }
 
