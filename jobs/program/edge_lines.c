@@ -101,6 +101,25 @@ static void split_line(char *line, GPtrArray *cells, GString *spare)
         split(line, delimiters, cells);
 }
 
+/* A # that may be part of a cell, as in `Java,C#` or `a,b,#N/A`, is not taken for a comment. */
+static bool cut_comment(const EdgeLines *lines, size_t row, char *line)
+{
+    char *mark = find_unquoted(line, "#");
+    g_autofree char *word = *mark ? g_strndup(mark, strcspn(mark, " \t;,")) : NULL;
+
+    if (!word)
+        return true;
+    if (cell_is_failed_formula(word))
+        return edge_refuse(lines, row, "has the failed formula %.40s; correct it", word);
+
+    const bool stands_alone = mark > line && strchr("\t;,", mark[-1]) && !word[1];
+    if (mark > line + strspn(line, " \t") && mark[-1] != ' ' && !stands_alone)
+        return edge_refuse(lines, row,
+                           "has a # in a cell; put a space before a comment, or quotes around an id");
+    *mark = '\0';
+    return true;
+}
+
 static bool read_text(EdgeLines *lines, GBytes *content)
 {
     g_autoptr(GBytes) bytes = cells_as_utf8(content, lines->pointer, lines->err);
@@ -118,7 +137,8 @@ static bool read_text(EdgeLines *lines, GBytes *content)
         char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
 
         *end = '\0';
-        *find_unquoted(line, "#") = '\0';
+        if (!cut_comment(lines, row, line))
+            return false;
         split_line(g_strchomp(line), cells, spare);
         if (!(row == 1 && g_str_has_prefix(line, "sep=")) &&
             !add_line(lines, row, (const char *const *)cells->pdata, cells->len))
@@ -134,6 +154,8 @@ static bool read_sheet(EdgeLines *lines, Spec *spec, const json_t *value)
     g_autoptr(CellReader) reader = cells_open(spec, value, lines->pointer, lines->err);
 
     for (const CellRow *row; reader && (row = cells_next(reader, lines->err));) {
+        if (cell_is_failed_formula(row->cells[0]))
+            return edge_refuse(lines, row->number, "has the failed formula %.40s; correct it", row->cells[0]);
         if (*row->cells[0] != '#' &&
             !add_line(lines, row->number, (const char *const *)row->cells, row->width))
             return false;

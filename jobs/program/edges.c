@@ -14,6 +14,10 @@ enum {
     ROLES
 };
 
+enum {
+    MOST_TITLES = 10
+};
+
 typedef struct Reader {
     EdgeLines lines;
     size_t first; /* line of edges */
@@ -70,10 +74,10 @@ static bool has_word_above_numbers(const Reader *reader, size_t column)
 }
 
 /* The column whose header is one of those names, or else SIZE_MAX. */
-static size_t column_named(const Reader *reader, const char *names)
+static size_t column_named(const Reader *reader, size_t line, const char *names)
 {
-    for (size_t column = 0; column < line_at(reader, 0)->count; column++) {
-        g_autofree char *header = g_ascii_strdown(edge_cell(&reader->lines, 0, column), -1);
+    for (size_t column = 0; column < line_at(reader, line)->count; column++) {
+        g_autofree char *header = g_ascii_strdown(edge_cell(&reader->lines, line, column), -1);
 
         if (*header && is_one_of(header, names))
             return column;
@@ -81,13 +85,44 @@ static size_t column_named(const Reader *reader, const char *names)
     return SIZE_MAX;
 }
 
+static bool names_both_ends(const Reader *reader, size_t line)
+{
+    return column_named(reader, line, "source from") != SIZE_MAX &&
+           column_named(reader, line, "target to") != SIZE_MAX;
+}
+
+static bool could_be_edge(const Reader *reader, size_t line)
+{
+    return line_at(reader, line)->count == 2 || !isnan(number_reading(cell_of(reader, line, WEIGHT)));
+}
+
+/* They are the lines above a header that names both ends. */
+static bool drop_titles(Reader *reader)
+{
+    size_t header = 0;
+    const size_t end = MIN(reader->lines.lines->len, MOST_TITLES);
+
+    while (header < end && !names_both_ends(reader, header))
+        header++;
+    if (header == end)
+        return true;
+    for (size_t line = 0; line < header; line++) {
+        if (could_be_edge(reader, line))
+            return edge_refuse(
+                &reader->lines, line_at(reader, line)->row,
+                "may be an edge, and has a header below it; begin a title with #, or put the header first");
+    }
+    g_array_remove_range(reader->lines.lines, 0, (guint)header);
+    return true;
+}
+
 /* Columns are taken in order, unless a header names both ends. */
 static bool read_header(Reader *reader)
 {
-    const size_t named[] = {column_named(reader, "source from"), column_named(reader, "target to"),
-                            column_named(reader, "weight")};
+    const size_t named[] = {column_named(reader, 0, "source from"), column_named(reader, 0, "target to"),
+                            column_named(reader, 0, "weight")};
     const size_t count = line_at(reader, 0)->count;
-    const bool names_ends = named[FROM] != SIZE_MAX && named[TO] != SIZE_MAX;
+    const bool names_ends = names_both_ends(reader, 0);
 
     reader->first = named[FROM] == 0 || names_ends;
     for (size_t column = 0; column < count && !reader->first; column++)
@@ -197,6 +232,9 @@ static void write_ids(const Reader *reader, const char *network, Arrays *plan)
 
 static bool read_edges(Reader *reader, const char *network, Arrays *plan)
 {
+    if (!drop_titles(reader))
+        return false;
+
     const size_t lines = reader->lines.lines->len;
     g_autofree char *name = edges_array_name(network, "edges");
 

@@ -111,6 +111,7 @@ TEST(an_edge_list_is_read_however_it_is_saved)
         "# roads\n\nfrom,to,km\r\na, b, 2.5\r\nb,c,\r\nc,d,0.5 # short\r\nb,a,1.5\r\nb,d,4",
         "\xEF\xBB\xBFSource;Target;Weight\n\"a\";\"b\";2,5\nb;c;1\nc;d;0,5\nb;a;1,5\nb;d;4\n",
         "Id\tWeight\tTarget\tSource\n1\t2.5\tb\ta\n2\t1\tc\tb\n3\t.5\td\tc\n4\t1.5\ta\tb\n5\t4\td\tb\n",
+        "Roads\nof the county as in May\nto,from,km\nb,a,2.5\nc,b,\nd,c,0.5\t# short\na,b,1.5\nd,b,4\n",
         "u v length\na b,2.5\nb  c\t1\nc d 5e-1\nb a 1.5\nb d 4\n",
     };
     const json_t *wanted = json_of("{'ids': ['a', 'b', 'c', 'd'], 'neighbors': [0, 2, 3], 'weights': [1.5, "
@@ -130,6 +131,9 @@ TEST(a_faulty_edge_list_is_refused_at_its_row)
     static const char *const faults[][2] = {
         {"1 2\n\n2 3 -1\n", "row 3: the weight \"-1\""},
         {"1 2\n3\n", "row 2: is not two ids"},
+        {"1,2,3\n2,3,#N/A\n", "row 2: has the failed formula #N/A"},
+        {"Java,C#\n", "row 1: has a # in a cell"},
+        {"My network\nsource,target\na,b\n", "row 1: may be an edge"},
         {"1 2 3 4\n", "row 1: has 4 cells"},
         {"1;2;1,500\n", "may be 1500 or 1.5"},
         {"source,target\n", "has no edges"},

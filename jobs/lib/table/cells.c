@@ -319,3 +319,8 @@ CellReader *cells_open(Spec *spec, const json_t *value, const char *pointer, Err
     g_autoptr(GBytes) text = cells_as_utf8(content, pointer, err);
     return text ? open_text(text, pointer, err) : NULL;
 }
+
+bool cell_is_failed_formula(const char *cell)
+{
+    return cell[0] == '#' && g_regex_match_simple("^#(N/A|NV|\\S+[!?])$", cell, G_REGEX_RAW, 0);
+}

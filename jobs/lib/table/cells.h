@@ -49,5 +49,8 @@ bool cells_may_hold(const CellReader *reader, char c);
 /* Removes spaces, no-break ones too, from both ends, in place. Returns the new start. */
 char *cell_trim(char *text);
 
+/* Such as #N/A or #DIV/0!. */
+bool cell_is_failed_formula(const char *cell);
+
 void cells_free(CellReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CellReader, cells_free)

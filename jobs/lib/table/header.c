@@ -13,13 +13,7 @@ typedef struct Shape {
     bool remark;    /* "# Exported" or "Source:" */
 } Shape;
 
-/* A formula that failed, such as #N/A or #DIV/0!, stands where a number should. */
-static bool is_spreadsheet_error(const char *cell)
-{
-    return cell[0] == '#' && g_regex_match_simple("^#(N/A|NV|\\S+[!?])$", cell, G_REGEX_RAW, 0);
-}
-
-/* So does what R, NumPy or MATLAB writes for a number that it lacks. */
+/* What a spreadsheet, R, NumPy or MATLAB writes for a number that it lacks. */
 static bool is_failed_number(const char *cell)
 {
     static const char *const words[] = {"na", "n/a", "nan", "inf", "-inf"};
@@ -28,7 +22,7 @@ static bool is_failed_number(const char *cell)
         if (g_ascii_strcasecmp(cell, words[i]) == 0)
             return true;
     }
-    return is_spreadsheet_error(cell);
+    return cell_is_failed_formula(cell);
 }
 
 static Shape shape_of(const CellRow *row, GHashTable *wanted)
@@ -36,7 +30,7 @@ static Shape shape_of(const CellRow *row, GHashTable *wanted)
     Shape shape = {.number = row->number, .width = row->width};
     const char *first = row->cells[0];
 
-    shape.remark = (first[0] == '#' && !is_spreadsheet_error(first)) || g_str_has_suffix(first, ":");
+    shape.remark = (first[0] == '#' && !cell_is_failed_formula(first)) || g_str_has_suffix(first, ":");
     for (size_t i = 0; i < row->width; i++) {
         const Readings readings = number_readings(row->cells[i]);
 
