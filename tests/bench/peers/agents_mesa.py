@@ -20,7 +20,8 @@ class Bird(mesa.Agent):
     def fly(self, speed):
         self.angle = self.next_angle
         x, y = self.pos
-        self.model.space.move_agent(self, (x + speed * math.cos(self.angle), y + speed * math.sin(self.angle)))
+        east, north = speed * math.cos(self.angle), speed * math.sin(self.angle)
+        self.model.space.move_agent(self, (x + east, y + north))
 
 
 class Flock(mesa.Model):
