@@ -685,9 +685,10 @@ class ProgramParams(TypedDict, total=False):
     source: Required[str | File]
     """The program's text, or a file that holds it: UTF-8, at most 256 KiB."""
     inputs: Mapping[str, Any]
-    """What `input(:name, Type)` reads, by name: numbers, strings for Symbols, and arrays of those."""
+    """What `input(:name, Type)` reads, by name: numbers, Booleans, strings for Symbols, and arrays of
+    those."""
     tables: Mapping[str, Table]
-    """What `table(:name, ...)` reads, by name. Each has at most 10,000,000 rows."""
+    """What `table(:name, ...)` and `network(:name)` read, by name. Each has at most 10,000,000 rows."""
     gradient: ProgramGradient
     """Asks for the derivatives of one output, with their standard errors. The job fails at a jump that
     they would miss; `above` is the step to use. None by default."""
