@@ -154,7 +154,7 @@ static bool grow_vector(Heap *heap, Vector *vector)
         return false;
     memory_copy(&heap->memory, address, vector->address, vector->size);
     if (vector->capacity > 0)
-        memory_release(&heap->memory, vector->address, vector->capacity);
+        memory_release_outgrown(&heap->memory, vector->address, vector->capacity);
     *vector =
         (Vector){.address = address, .size = vector->size, .capacity = capacity, .items = vector->items};
     return true;
@@ -192,7 +192,7 @@ static bool grow_herd(Heap *heap, Herd *herd, size_t fields, size_t rows)
         memory_copy(&heap->memory, block + field * capacity, herd->block + field * herd->capacity,
                     herd->rows);
     if (herd->block)
-        memory_release(&heap->memory, herd->block, herd->capacity * fields);
+        memory_release_outgrown(&heap->memory, herd->block, herd->capacity * fields);
     herd->block = block;
     herd->capacity = capacity;
     herd->field_step = heap->interleaved ? 1 : capacity;

@@ -156,6 +156,13 @@ void memory_release(Memory *memory, size_t address, size_t cells)
     add_gap(memory, (Gap){address, cells});
 }
 
+void memory_release_outgrown(Memory *memory, size_t address, size_t cells)
+{
+    if (cells >= LEAST_BUFFER_CELLS)
+        madvise(memory->cells + address, cells / PAGE_CELLS * PAGE_CELLS * sizeof(Value), MADV_DONTNEED);
+    memory_release(memory, address, cells);
+}
+
 static size_t pages_alike(const Memory *memory, size_t first, size_t most)
 {
     size_t count = 1;
@@ -217,10 +224,12 @@ void memory_copy(Memory *memory, size_t to, size_t from, size_t cells)
     }
 }
 
+/* The old buffer and the new exist together, so a large heap is given less room to grow. */
 static void grow_buffer(Memory *memory)
 {
     const size_t most = MIN(device_info(memory->device)->max_buffer_bytes / sizeof(Value), MAX_HEAP_CELLS);
-    const size_t wanted = MAX(memory->top + memory->top / 2, LEAST_BUFFER_CELLS);
+    const size_t room = memory->top / (memory->top > MAX_POOLED_CELLS ? 8 : 2);
+    const size_t wanted = MAX(memory->top + room, LEAST_BUFFER_CELLS);
     const size_t cells = MAX(MIN(wanted, most), memory->top);
     Buffer *buffer = device_buffer(memory->device, cells * sizeof(Value));
 

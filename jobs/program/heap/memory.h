@@ -54,6 +54,9 @@ size_t memory_allocate(Memory *memory, size_t cells);
 /* Takes the size that was asked for, or the block's own. */
 void memory_release(Memory *memory, size_t address, size_t cells);
 
+/* Also returns a large block's pages to the system, since the host is unlikely to write there again. */
+void memory_release_outgrown(Memory *memory, size_t address, size_t cells);
+
 void memory_fetch(Memory *memory, size_t page);
 
 static inline bool memory_is_on_device(const Memory *memory, size_t address)

@@ -50,6 +50,7 @@
         break
 
 /* Runs instructions up to one that needs more than this, and gives that. */
+/* NOLINTNEXTLINE(readability-function-size): a second switch would cost a second dispatch. */
 static const Instruction *run_plain(Machine *m, const Instruction *code, const Instruction *at)
 {
     Value *const slots = m->slots;

@@ -141,11 +141,10 @@ void write_field(Lowering *l, Operand object, Class *class, const char *name, Op
                  "reached as the block's parameter or as self; let each element read what it needs and "
                  "update itself, and settle who gets what with pclaim",
                  name, l->parallel->name);
-    else if (value.type.view)
+    else if (l->parallel && value.type.view)
         complain(l,
                  "inside %s, an array that is part of a grid, a network or a Hash cannot be stored in @%s; "
-                 "store its "
-                 "place, and ask again",
+                 "store its place, and ask again",
                  l->parallel->name, name);
     else if (l->parallel && value.type.scratch)
         complain(
