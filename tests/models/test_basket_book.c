@@ -282,6 +282,10 @@ TEST(a_fault_in_a_file_names_its_row_and_column)
         {"b,A,,call,1,1,,,up_out,,daily", "barrier_level", "is required"},
         {"b,A,,call,1,1,,,up_out,90,daily", "barrier_level", "set hit"},
         {"b,A,,call,1,1,,,up_out,120,2026-09-01;2026-10-01", "barrier_dates", "set hit"},
+        {"b,A,,call,105%,1,,,,,", "strike", "is a percentage"},
+        {"b,A,,put,100,1,,,down_in,70%,daily", "barrier_level", "is a percentage"},
+        {"b,A,,call,100,1,,99%;101%,,,", "past_fixings", "is a percentage"},
+        {"b,A,,call,100,1,,\"99,101\",,,", "past_fixings", "semicolons"},
         {"b,,,call,1,1,,,up_out,120,continuous", "barrier_dates", "only on one asset"},
     };
 
@@ -304,6 +308,40 @@ TEST(a_column_that_may_be_a_term_is_never_dropped_unasked)
     assert_near(
         number_at(basket_run(changed(job, "/params/ignore_columns", "['Notional']")), "/summary/price"), 100,
         1e-12);
+}
+
+TEST(a_term_under_any_header_is_never_dropped_unasked)
+{
+    static const char *const cases[][3] = {
+        {"Side", "Sell", "negative quantity"},
+        {"L/S", "short", "negative quantity"},
+        {"Right", "P", "payoff"},
+        {"Style", "American", "no such option"},
+        {"Status", "Knocked-out", "barrier_hit"},
+        {"KO", "5000", "is not read"},
+        {"Nominal", "250000", "is not read"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const json_t *job =
+            basket_with_text(dated_job(""), "/params/instruments",
+                             text_of("asset,strike,maturity,%s\nA,0,0,%s\n", cases[i][0], cases[i][1]));
+
+        assert_refused(shared_daemon(), job, "/params/instruments", cases[i][2]);
+        job = changed(job, "/params/ignore_columns", "['%s']", cases[i][0]);
+        assert_near(number_at(basket_run(job), "/summary/price"), 100, 1e-12);
+    }
+}
+
+TEST(a_percentage_is_a_level_only_of_a_performance)
+{
+    assert_near(number_at(basket_run(dated_job("a,,0.0125;0;0,call,105%,0,,,,,\n")), "/summary/price"), 0.2,
+                1e-12);
+    assert_refused(
+        shared_daemon(),
+        basket_with_text(dated_job("a,A,,call,100,1,,,,,\n"), "/params/assets",
+                         "name,spot,vol,cash_dividends_time,cash_dividends_amount\nA,100,20%,6M,2%\n"),
+        "/params/assets", "is a percentage");
 }
 
 TEST(a_date_needs_a_valuation_date)
@@ -343,6 +381,8 @@ int main(void)
         cmocka_unit_test(daily_without_a_calendar_is_252_times_a_year),
         cmocka_unit_test(a_fault_in_a_file_names_its_row_and_column),
         cmocka_unit_test(a_column_that_may_be_a_term_is_never_dropped_unasked),
+        cmocka_unit_test(a_term_under_any_header_is_never_dropped_unasked),
+        cmocka_unit_test(a_percentage_is_a_level_only_of_a_performance),
         cmocka_unit_test(a_date_needs_a_valuation_date),
         cmocka_unit_test(a_book_may_have_ten_thousand_trades),
     };

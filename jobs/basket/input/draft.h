@@ -88,5 +88,7 @@ void draft_add_dividends(Draft *draft); /* to the inputs */
 void draft_read_scripts(Draft *draft);
 void draft_read_bumps(Draft *draft);
 
+void draft_check_units(Draft *draft);
+
 /* Settles what is decided today. */
 void draft_settle_known(Draft *draft);

@@ -7,6 +7,7 @@
 #include "jobs/basket/model.h"
 #include "jobs/lib/market/tenor.h"
 #include "jobs/lib/table/cells.h"
+#include "jobs/lib/table/unread.h"
 
 enum {
     JULIAN_OF_SERIAL_0 = 693594, /* a spreadsheet's day 0 */
@@ -105,6 +106,15 @@ static json_t *as_numbers(Cell cell)
     return as_list(cell, as_number);
 }
 
+static json_t *as_cash(Cell cell)
+{
+    if (!strchr(table_peek(cell.table, cell.column), '%'))
+        return as_numbers(cell);
+    table_refuse(cell.table, cell.column,
+                 "is a percentage; give the cash paid on one share, or a yield as `dividend`");
+    return NULL;
+}
+
 static json_t *as_times(Cell cell)
 {
     return as_list(cell, as_time);
@@ -132,11 +142,8 @@ typedef struct Field {
     CellReading read;
 } Field;
 
-#define ALIASES(...)                 \
-    .aliases = (const char *const[]) \
-    {                                \
-        __VA_ARGS__, NULL            \
-    }
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define ALIASES(...) .aliases = WORDS(__VA_ARGS__)
 
 static const Field asset_fields[] = {
     {{.name = "name", ALIASES("asset", "ticker", "symbol")}, as_text},
@@ -144,7 +151,7 @@ static const Field asset_fields[] = {
     {{.name = "volatility", .required = true, ALIASES("vol")}, as_number},
     {{.name = "dividend", ALIASES("dividend_yield"), .hint = "div|dividends?|yield|q"}, as_number},
     {{.name = "cash_dividends_time"}, as_times},
-    {{.name = "cash_dividends_amount"}, as_numbers},
+    {{.name = "cash_dividends_amount"}, as_cash},
     {.read = NULL},
 };
 
@@ -214,6 +221,57 @@ static json_t *read_row(const List *list, guint32 today)
     return row;
 }
 
+static const char *price_in_percent(const List *list)
+{
+    static const char *const prices[] = {"strike",        "past_fixings",      "smoothing",
+                                         "barrier_level", "barrier_smoothing", "barrier_rebate"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(prices); i++) {
+        if (strchr(table_peek(list->table, list_table_column(list, prices[i])), '%'))
+            return prices[i];
+    }
+    return NULL;
+}
+
+/* Words that make a trade another one, under whatever header they stand. */
+typedef struct Term {
+    const char *const *words;
+    const char *advice;
+    const char *unless; /* the file has this column; may be NULL */
+} Term;
+
+static const Term terms[] = {
+    {WORDS("s", "sell", "sold", "short"), "give a sold trade a negative quantity", NULL},
+    {WORDS("p", "put"), "give the column the name payoff", "payoff"},
+    {WORDS("american", "bermudan", "quanto"), "Throng prices no such option, so leave the trade out", NULL},
+    {WORDS("knocked", "knocked out", "knocked in", "ko", "ki"), "say so under barrier_hit", "barrier_hit"},
+    {WORDS("expired", "exercised", "cancelled", "canceled", "terminated"), "leave the trade out", NULL},
+};
+
+/* Whether it refused the cell. */
+static bool refuse_unread_term(const List *list, size_t column)
+{
+    g_autofree char *word = g_strdelimit(g_ascii_strdown(table_peek(list->table, column), -1), "-_", ' ');
+
+    for (const Term *term = terms; term < terms + G_N_ELEMENTS(terms); term++) {
+        if (g_strv_contains(term->words, word) &&
+            !(term->unless && table_has(list->table, list_table_column(list, term->unless))))
+            return !table_refuse(
+                list->table, column,
+                "is not read, but \"%s\" would change the trade; %s, and list any such column "
+                "that is left in ignore_columns",
+                table_peek(list->table, column), term->advice);
+    }
+    return false;
+}
+
+/* One fault for each column is enough. */
+static void check_unread_words(const List *list, size_t first_unread, bool *is_refused)
+{
+    for (size_t i = first_unread; i < table_width(list->table); i++)
+        is_refused[i] = is_refused[i] || (!table_ignores(list->table, i) && refuse_unread_term(list, i));
+}
+
 json_t *list_table_read(Spec *spec, List *list, guint32 today, Error *err)
 {
     g_autofree char *pointer = g_strconcat("/params/", list->field, NULL);
@@ -221,6 +279,7 @@ json_t *list_table_read(Spec *spec, List *list, guint32 today, Error *err)
     json_auto_t *rows = json_array();
     TableLayout layout = {.max_rows = fields == asset_fields ? MAX_ASSETS : MAX_INSTRUMENTS,
                           .holds_terms = true,
+                          .has_large_terms = fields == instrument_fields,
                           .ignored = json_object_get(spec->params, "ignore_columns"),
                           .ignore_setting = "ignore_columns"};
 
@@ -228,13 +287,21 @@ json_t *list_table_read(Spec *spec, List *list, guint32 today, Error *err)
     for (; fields[layout.count].read; layout.count++)
         list->columns[layout.count] = fields[layout.count].column;
     list->table = table_open(spec, json_object_get(spec->params, list->field), pointer, &layout, err);
-    while (list->table && table_next(list->table)) {
+    if (!list->table)
+        return NULL;
+
+    g_autofree bool *is_refused = g_new0(bool, table_width(list->table));
+    while (table_next(list->table)) {
         const size_t row = table_row(list->table);
 
         g_array_append_val(list->rows, row);
         json_array_append_new(rows, read_row(list, today));
+        if (fields != instrument_fields)
+            continue;
+        g_ptr_array_add(list->percentages, (char *)price_in_percent(list));
+        check_unread_words(list, layout.count, is_refused);
     }
-    return list->table && table_finish(list->table) ? json_incref(rows) : NULL;
+    return table_finish(list->table) ? json_incref(rows) : NULL;
 }
 
 size_t list_table_column(const List *list, const char *text)

@@ -81,7 +81,8 @@ static void conform(List *list, const json_t *rows, Error *err)
 List list_read(Spec *spec, const char *field, guint32 today, Error *err)
 {
     json_t *value = json_object_get(spec->params, field);
-    List list = {field, json_array(), .rows = g_array_new(FALSE, FALSE, sizeof(size_t))};
+    List list = {field, json_array(), .rows = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                 .percentages = g_ptr_array_new()};
     json_auto_t *rows = json_is_array(value) ? json_incref(value) : list_table_read(spec, &list, today, err);
 
     if (rows)
@@ -95,6 +96,7 @@ void list_clear(List *list)
     table_free(list->table);
     g_free(list->columns);
     g_clear_pointer(&list->rows, g_array_unref);
+    g_clear_pointer(&list->percentages, g_ptr_array_unref);
 }
 
 /* The column of a field such as barrier/level or weights/2. A whole barrier's is its level. */

@@ -9,6 +9,8 @@ typedef struct List {
     Table *table;    /* NULL unless they came from a file */
     TableColumn *columns;
     GArray *rows; /* size_t: each member's row in that */
+    GPtrArray
+        *percentages; /* for each of those, the name of a column that gives a price with a % sign, or NULL */
 } List;
 
 /* `field` is "assets" or "instruments". After a fault the members are not to be read. */

@@ -53,6 +53,7 @@ typedef struct TableLayout {
      * term under another name than data of no use. One of small numbers or flags is refused, and hints hold
      * for text too. Needs an `ignore_setting`. */
     bool holds_terms;
+    bool has_large_terms; /* such as prices, so that a column of any numbers is refused */
 
     /* The user's list of headers that no check is to look at, or true for all that are unread; and its field.
      * Both may be NULL. */

@@ -137,9 +137,12 @@ static void check_hints(Table *table)
 /* Tables of terms */
 
 /* Rates, ages and counts of months are all below a calendar year or a code. */
-static bool could_be_term(const char *cell, const void *context G_GNUC_UNUSED)
+static bool could_be_term(const char *cell, const void *context)
 {
-    return fabs(number_reading(cell)) < 1900 || flag_reading(cell) >= 0;
+    const TableLayout *layout = context;
+
+    return fabs(number_reading(cell)) < (layout->has_large_terms ? INFINITY : 1900) ||
+           flag_reading(cell) >= 0;
 }
 
 /* As pandas, R and databases head a column that only numbers the rows. */
@@ -168,7 +171,7 @@ static void check_terms(Table *table)
 
     for (size_t i = table->layout.count; *absent && i < table->width; i++) {
         if (!table_ignores(table, i) && !is_row_label(table_header(table, i)) &&
-            table_unread_holds(table, i, could_be_term, NULL))
+            table_unread_holds(table, i, could_be_term, &table->layout))
             table_refuse_at(table, 0, i,
                             "is not read; list it in %s, or give it the name of a column that is missing: %s",
                             table->layout.ignore_setting, absent);
