@@ -262,18 +262,55 @@ static json_t *block_of(const char *statements)
 
 TEST(a_jump_that_the_adjoint_would_miss_fails_at_its_line)
 {
-    for (const char *const *jump =
-             LIST("path.pay(3, x > 100 ? 1.0 : 0.0)", "path.pay(3, x > 250 ? 1.0 : 0.0)",
-                  "path.pay(3, (x / 10).floor)", "path.pay(3, x % 7.0)",
-                  "path.pay(3, (x - 100) / (x - 100).abs)", "path.pay(3, x) if above(x, 90) > 0.5",
-                  "path.pay(3, x) if (0..3).all? { |d| path.spot(d, 0) < 120 }",
-                  "path.pay(3, x + (x > 100 ? 0.01 : 0.0))");
+    for (const char *const *jump = LIST(
+             "path.pay(3, x > 100 ? 1.0 : 0.0)", "path.pay(3, x > 250 ? 1.0 : 0.0)",
+             "path.pay(3, (x / 10).floor)", "path.pay(3, x % 7.0)", "path.pay(3, (x - 100) / (x - 100).abs)",
+             "path.pay(3, x) if above(x, 90) > 0.5",
+             "path.pay(3, x) if (0..3).all? { |d| path.spot(d, 0) < 120 }",
+             "path.pay(3, x + (x > 100 ? 0.01 : 0.0))", "path.pay(3, x > 99.9 && x < 100.1 ? 1.0 : 0.0)");
          *jump; jump++) {
         const json_t *job = assert_job_fails(shared_daemon(), block_of(*jump), "above(x, level)");
 
         assert_contains(text_at(job, "/error/detail"), "note: line 3");
     }
     assert_job_fails(shared_daemon(), block_of("path.pay(3, Math.exp(3 * above(x, 100)))"), "not linear");
+}
+
+static json_t *no_touch(const char *test)
+{
+    return block_of(text_of("most = 0.0; alive = 1.0\n"
+                            "4.times { |d| most = [most, path.spot(d, 0)].max; %s }\n"
+                            "path.pay(3, alive)",
+                            test));
+}
+
+TEST(a_jump_that_would_count_on_several_dates_fails)
+{
+    assert_job_fails(shared_daemon(), no_touch("alive *= 1 - above(most, 110)"),
+                     "by the latest result alone");
+    assert_job_fails(shared_daemon(), no_touch("alive *= above(110, most)"), "not linear");
+}
+
+/* It pays a digital at 109.9. The floor ties the four other tests, but harmlessly, away from their level. */
+TEST(an_above_may_stand_beside_a_cap_but_not_on_it)
+{
+    const char *source = "CAP = input(:cap, Float)\n"
+                         "payoff do |path|\n"
+                         "  all = 1.0\n"
+                         "  4.times { |d| all *= above([path.spot(d, 0), 99.0].max, 100) }\n"
+                         "  path.pay(3, above([path.spot(3, 0), CAP].min, 109.9) + 1e-9 * all)\n"
+                         "end\n";
+    const json_t *job = changed(job_of(source), "/params/paths", "262144");
+    const European below = {1, 100, 109.89, 1, 0, 0, 0.2};
+    const European above = {1, 100, 109.91, 1, 0, 0, 0.2};
+
+    basket_assert_row(basket_run(changed(job, "/params/instruments/0/inputs", "{'cap': 110}")),
+                      "greeks/value", 0,
+                      (basket_black_scholes(below).delta - basket_black_scholes(above).delta) / 0.02, 0);
+    assert_job_fails(shared_daemon(), changed(job, "/params/instruments/0/inputs", "{'cap': 109.9}"),
+                     "exactly at its level");
+    assert_job_fails(shared_daemon(), block_of("path.pay(3, above([x - 100, 0.0].max, 0))"),
+                     "exactly at its level");
 }
 
 TEST(a_wrong_script_is_refused_at_its_field)
@@ -322,6 +359,8 @@ int main(void)
         cmocka_unit_test(a_script_may_use_objects_and_branch_at_kinks),
         cmocka_unit_test(a_fault_on_a_path_names_its_trade_and_line),
         cmocka_unit_test(a_jump_that_the_adjoint_would_miss_fails_at_its_line),
+        cmocka_unit_test(a_jump_that_would_count_on_several_dates_fails),
+        cmocka_unit_test(an_above_may_stand_beside_a_cap_but_not_on_it),
         cmocka_unit_test(a_wrong_script_is_refused_at_its_field),
         cmocka_unit_test(scripts_have_no_race_on_a_gpus_path),
     };

@@ -1,10 +1,13 @@
-/* Looks for the two ways in which a script's adjoint can miss a jump.
+/* Looks for the three ways in which a script's adjoint can miss a jump.
  *
  * A comparison or rounding may make one. Between two paths that decide it differently lies a point where it
  * turns over, and bisection finds that: at a kink the payments meet there, and at a jump they do not.
  *
- * Or the payments may not be linear in the result of an `above`. The adjoint takes the mean of their slopes
- * at 0 and at 1 for the size of its jump. */
+ * The payments may not be linear in the result of an `above`. The adjoint takes the mean of their slopes at 0
+ * and at 1 for the size of its jump. A running maximum that is tested on each date repeats one result, so a
+ * product of those tests is a power of it.
+ *
+ * Or a cap or floor may hold an `above`'s argument at its very level, where it then has no density. */
 #include <math.h>
 #include <string.h>
 
@@ -13,13 +16,16 @@
 enum {
     BISECTIONS = 48,
     PATHS_A_SEARCH = 16, /* a threshold gets one bisection for so many paths */
-    SCALES = 4           /* of the volatility, each twice the last, so that far levels are reached too */
+    SCALES = 4,          /* of the volatility, each twice the last, so that far levels are reached too */
+    FEWEST_RESTING = 3   /* paths; in f32 one may meet a level by chance */
 };
 
 /* A share of the payments' size. Rounding, and a square root's steep start, stay below it. */
 #define LEAST_JUMP 1e-6
 #define NUDGE 1e-6
 #define MOST_CURVED_SHARE 0.02
+#define NEARBY_SCALE 1.001
+#define ROUNDED_GAP 1e-12
 
 /* A path, as one threshold decides it. */
 typedef struct Probe {
@@ -49,13 +55,17 @@ static void probe(Trials *trials, guint site, Probe *path)
     path->outcomes = hash_outcomes(trials->evaluator->decisions, site);
 }
 
-/* Where both halves have a turning point, the one whose payments differ more is the likelier to jump. */
-static void bisect(Trials *trials, guint site, Probe ends[2], Probe *middle)
+/* Where both halves have a turning point, the one whose payments differ more is the likelier to jump. Gives
+ * the size of the payments on the way, since a narrow range pays nothing at either end. */
+static double bisect(Trials *trials, guint site, Probe ends[2], Probe *middle)
 {
+    double size = fabs(ends[0].paid) + fabs(ends[1].paid);
+
     for (int bisection = 0; bisection < BISECTIONS; bisection++) {
         for (size_t i = 0; i < trials->places; i++)
             middle->spots[i] = (ends[0].spots[i] + ends[1].spots[i]) / 2;
         probe(trials, site, middle);
+        size = fmax(size, fabs(middle->paid));
 
         const bool is_like_first = fabs(middle->paid - ends[0].paid) < fabs(middle->paid - ends[1].paid);
         const int side = middle->outcomes == ends[0].outcomes   ? 0
@@ -65,6 +75,7 @@ static void bisect(Trials *trials, guint site, Probe ends[2], Probe *middle)
         ends[side] = *middle;
         *middle = replaced;
     }
+    return size;
 }
 
 /* The ends are as good as one path. An `above` may jump at the same point, so where it can, the threshold is
@@ -111,25 +122,34 @@ static bool jumps_at(Trials *trials, guint site)
         if (ends[0].outcomes == ends[1].outcomes || isnan(ends[0].paid + ends[1].paid))
             continue;
 
-        const double size = fabs(ends[0].paid) + fabs(ends[1].paid);
+        const double size = bisect(trials, site, ends, &middle);
         searches--;
-        bisect(trials, site, ends, &middle);
         if (size > 0 && jump_between(trials, site, ends) > LEAST_JUMP * size)
             return true;
     }
     return false;
 }
 
-/* The turn of that `above` which is nearest to its level on the latest path, or -1. */
-static int nearest_turn(const GArray *decisions, guint step)
+/* The turn of that `above` which is nearest to its level, or -1. One whose gap is the same on a nearby path
+ * is held by a cap or known today, and has no slope. Leaves the path's spots. */
+static int nearest_turn(Trials *trials, guint step, uint path, double *spots)
 {
+    const GArray *decisions = trials->evaluator->decisions;
     int nearest = -1;
 
-    for (guint i = 0; i < decisions->len; i++) {
+    trials_draw(trials, path, NEARBY_SCALE, spots);
+    trials_pay(trials, spots, NULL);
+
+    g_autoptr(GArray) nearby = g_array_copy(trials->evaluator->decisions);
+    trials_draw(trials, path, 1, spots);
+    trials_pay(trials, spots, NULL);
+    for (guint i = 0; i < MIN(decisions->len, nearby->len); i++) {
         const Decision *decision = &g_array_index(decisions, Decision, i);
 
-        if (decision->is_step && decision->site == step &&
-            (nearest < 0 || fabs(decision->gap) < fabs(g_array_index(decisions, Decision, nearest).gap)))
+        if (!decision->is_step || decision->site != step ||
+            decision->gap == g_array_index(nearby, Decision, i).gap)
+            continue;
+        if (nearest < 0 || fabs(decision->gap) < fabs(g_array_index(decisions, Decision, nearest).gap))
             nearest = (int)i;
     }
     return nearest;
@@ -143,12 +163,9 @@ static bool is_curved_in(Trials *trials, guint step)
     double misses = 0;
 
     for (uint path = 0; path < trials->paths / 4; path++) {
+        const int turn = nearest_turn(trials, step, path, spots);
         double paid[G_N_ELEMENTS(results)];
 
-        trials_draw(trials, path, 1, spots);
-        trials_pay(trials, spots, NULL);
-
-        const int turn = nearest_turn(trials->evaluator->decisions, step);
         for (size_t i = 0; i < G_N_ELEMENTS(results); i++)
             paid[i] = turn < 0 ? NAN : trials_pay(trials, spots, &(Forcing){(guint)turn, results[i]});
 
@@ -159,6 +176,36 @@ static bool is_curved_in(Trials *trials, guint step)
         }
     }
     return fabs(misses) > MOST_CURVED_SHARE * jumps;
+}
+
+static uint turns_at_level(const GArray *decisions, guint step)
+{
+    uint count = 0;
+
+    for (guint i = 0; i < decisions->len; i++) {
+        const Decision *decision = &g_array_index(decisions, Decision, i);
+
+        count += decision->is_step && decision->site == step && fabs(decision->gap) < ROUNDED_GAP;
+    }
+    return count;
+}
+
+/* A turn that is at its level on every path is known today, and does no harm. */
+static bool rests_on_level(Trials *trials, guint step)
+{
+    g_autofree double *spots = g_new(double, trials->places);
+    uint fewest = G_MAXUINT;
+    uint paths_with_fewest = 0;
+
+    for (uint path = 0; path < trials->paths; path++) {
+        trials_draw(trials, path, 1, spots);
+        trials_pay(trials, spots, NULL);
+
+        const uint turns = turns_at_level(trials->evaluator->decisions, step);
+        paths_with_fewest = turns < fewest ? 1 : paths_with_fewest + (turns == fewest);
+        fewest = MIN(fewest, turns);
+    }
+    return trials->paths - paths_with_fewest >= FEWEST_RESTING;
 }
 
 bool trials_check_jumps(Trials *trials, Error *err)
@@ -179,8 +226,16 @@ bool trials_check_jumps(Trials *trials, Error *err)
             return site_fault(
                 err, ERROR_FAILED, g_array_index(payoff->steps, Site, step),
                 "the payments are not linear in the result of this above, so their Greeks would be "
-                "wrong; multiply each outcome by above(x, level) or by 1 minus it, or set adjoint to "
-                "\"none\"");
+                "wrong; multiply each outcome once by above(x, level) or by 1 minus it (for a running "
+                "maximum "
+                "or sum, by the latest result alone), or set adjoint to \"none\"");
+    }
+    for (guint step = 0; step < payoff->steps->len; step++) {
+        if (rests_on_level(trials, step))
+            return site_fault(
+                err, ERROR_FAILED, g_array_index(payoff->steps, Site, step),
+                "this above is exactly at its level on many paths, so the Greeks would be wrong; "
+                "give it the value before its cap or floor, or set adjoint to \"none\"");
     }
     return true;
 }

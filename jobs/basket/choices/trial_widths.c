@@ -89,6 +89,16 @@ static double distance_to_edge(const double *sorted, uint count, double deviatio
     return fmin(is_floor ? fabs(sorted[0]) : INFINITY, is_ceiling ? fabs(sorted[count - 1]) : INFINITY);
 }
 
+/* A cap or floor gathers paths at one gap, which no kernel may reach however narrow that makes it. */
+static double distance_to_atom(const double *sorted, uint count)
+{
+    double least = INFINITY;
+
+    for (uint i = 2; i < count; i++)
+        least = sorted[i] == sorted[i - 2] ? fmin(least, fabs(sorted[i])) : least;
+    return least;
+}
+
 /* How far from 0 the one gap lies, as a root mean square, when the other is 0: by regression on it. */
 static double distance_to_neighbour(const double *own, const double *other, uint paths)
 {
@@ -151,12 +161,14 @@ static double width_of(const Turns *turns, guint own, double share)
     const double deviation = deviation_of(sorted, count);
     const double distance =
         fmin(distance_to_edge(sorted, count, deviation), distance_to_neighbours(turns, own, deviation));
+    const double widest = SHARE_OF_DISTANCE * distance_to_atom(sorted, count);
     for (uint i = 0; i < count; i++)
         sorted[i] = fabs(sorted[i]);
     qsort(sorted, count, sizeof *sorted, compare_reals);
-    return fmax(
-        fmin(fmin(share * deviation, SHARE_OF_DISTANCE * distance), sorted[(uint)(MOST_HELD * count)]),
-        LEAST_SHARE * deviation);
+
+    const double width =
+        fmin(fmin(share * deviation, SHARE_OF_DISTANCE * distance), sorted[(uint)(MOST_HELD * count)]);
+    return fmin(fmax(width, LEAST_SHARE * deviation), widest);
 }
 
 /* A turn that few paths reach takes the width of the nearest that more do. */

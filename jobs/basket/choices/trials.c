@@ -114,6 +114,21 @@ static void foresee_failure(const Draft *draft, uint m, Trials *trials)
     ARRAYS_COPY(draft->plan, "failure", text, strlen(text) + 1);
 }
 
+static uint affordable_paths(const Trials *trials, size_t statements, uint sharers)
+{
+    return (uint)CLAMP(BOOK_STATEMENTS / sharers / (double)(statements + 8 * trials->places), LEAST_PATHS,
+                       MOST_PATHS);
+}
+
+static bool is_first_of_source(const Draft *draft, uint m)
+{
+    uint first = 0;
+
+    while (draft->contracts[first].script != draft->contracts[m].script)
+        first++;
+    return first == m;
+}
+
 static void try_script(const Draft *draft, uint m, uint scripted, GArray *steepness)
 {
     g_auto(Error) faults = {0};
@@ -128,8 +143,7 @@ static void try_script(const Draft *draft, uint m, uint scripted, GArray *steepn
     }
     setup->script_work += statements;
     setup->longest_script = MAX(setup->longest_script, (uint)statements);
-    trials.paths = (uint)CLAMP(BOOK_STATEMENTS / scripted / (double)(statements + 8 * trials.places),
-                               LEAST_PATHS, MOST_PATHS);
+    trials.paths = affordable_paths(&trials, statements, scripted);
     terms->first_steepness = steepness->len;
     terms->turns = 1;
     if (basket_sweeps(setup) == 0) {
@@ -137,6 +151,9 @@ static void try_script(const Draft *draft, uint m, uint scripted, GArray *steepn
         return;
     }
     terms->turns = trials_size_steps(&trials, steepness);
+    if (is_first_of_source(draft,
+                           m)) /* A rare source is searched as well in a large book as in a small one. */
+        trials.paths = affordable_paths(&trials, statements, draft->payoffs->len);
     foresee_failure(draft, m, &trials);
 }
 

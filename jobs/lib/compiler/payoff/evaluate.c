@@ -174,11 +174,22 @@ static bool run_input(Evaluator *e, const Statement *statement)
 
 /* Operations */
 
+static double forced_outcome(const Evaluator *e, Decision decision)
+{
+    if (e->forcing->decision == e->decisions->len)
+        return e->forcing->outcome;
+
+    const Decision forced = g_array_index(e->decisions, Decision, e->forcing->decision);
+    if (!forced.is_step || !decision.is_step || fabs(decision.gap) != fabs(forced.gap))
+        return decision.outcome;
+    return decision.gap == forced.gap ? forced.outcome : 1 - forced.outcome;
+}
+
 /* Notes it, and gives its outcome. */
 static double decide(Evaluator *e, Decision decision)
 {
-    if (e->forcing && e->forcing->decision == e->decisions->len)
-        decision.outcome = e->forcing->outcome;
+    if (e->forcing && e->forcing->decision <= e->decisions->len)
+        decision.outcome = forced_outcome(e, decision);
     g_array_append_val(e->decisions, decision);
     return decision.outcome;
 }

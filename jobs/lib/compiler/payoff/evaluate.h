@@ -42,7 +42,8 @@ typedef struct Decision {
     double outcome;
 } Decision;
 
-/* A decision of a path, counted from 0, that is to have another outcome. */
+/* A decision of a path, counted from 0, that is to have another outcome. A step takes with it each later step
+ * of the same gap, since they turn over together. */
 typedef struct Forcing {
     guint decision;
     double outcome;
