@@ -90,6 +90,7 @@ static Operand path_object(Lowering *l)
         l->path = POOL_NEW(l->code->lasting, Class, 1);
         *l->path = (Class){.name = "the path",
                            .id = (int)l->code->classes->len,
+                           .ancestors = g_ptr_array_new(),
                            .fields = g_ptr_array_new(),
                            .methods = g_hash_table_new(g_str_hash, g_str_equal)};
         g_ptr_array_add(l->code->classes, l->path);
