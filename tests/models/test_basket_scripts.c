@@ -313,6 +313,42 @@ TEST(an_above_may_stand_beside_a_cap_but_not_on_it)
                      "exactly at its level");
 }
 
+TEST(a_rare_source_in_a_large_book_is_searched_for_jumps)
+{
+    json_t *job = job_of("payoff { |path| path.pay(0, path.spot(0, 0)) }");
+    json_t *instruments = at(job, "/params/instruments");
+
+    json_object_del(at(instruments, "/0"), "name");
+    for (int m = 1; m < 300; m++)
+        json_array_append_new(instruments, json_deep_copy(at(instruments, "/0")));
+    json_array_append_new(instruments,
+                          json_pack("{s:s, s:s, s:i, s:s}", "payoff", "script", "dates", "daily", "maturity",
+                                    1, "source",
+                                    "payoff do |path|\n"
+                                    "  hit = false\n"
+                                    "  path.dates.times { |d| hit = true if path.spot(d, 0) < 70 }\n"
+                                    "  path.pay(251, [path.spot(251, 0) - 95, 0.0].max) if hit\n"
+                                    "end\n"));
+    assert_job_fails(shared_daemon(), changed(job, "/params/paths", "128"), "instrument_300: line 3");
+}
+
+/* The call is in, by a fifth of a percent. */
+TEST(gamma_turns_over_nothing_that_a_script_decides_today)
+{
+    const json_t *job = job_of("LEVEL = input(:level, Float)\n"
+                               "payoff { |path| path.pay(1, above(path.spot(0, 0), LEVEL) * "
+                               "[path.spot(1, 0) - 100, 0.0].max) }");
+
+    job = changed(changed(job, "/params/instruments/0/dates", "[0, 1]"), "/params/gamma", "true");
+    job = changed(changed(job, "/params/instruments/0/inputs", "{'level': 99.8}"), "/params/paths", "131072");
+    assert_near(number_at(basket_run(job), "/summary/gamma/0/0"),
+                basket_black_scholes((European){1, 100, 100, 1, 0, 0, 0.2}).gamma, 0.003);
+    assert_refused(shared_daemon(), changed(job, "/params/gamma_size", "0.01"), "/params/gamma_size",
+                   "tests today");
+    assert_refused(shared_daemon(), changed(job, "/params/instruments/0/inputs/level", "100"),
+                   "/params/gamma", "tests today");
+}
+
 TEST(a_wrong_script_is_refused_at_its_field)
 {
     const char *source = "/params/instruments/0/source";
@@ -361,6 +397,8 @@ int main(void)
         cmocka_unit_test(a_jump_that_the_adjoint_would_miss_fails_at_its_line),
         cmocka_unit_test(a_jump_that_would_count_on_several_dates_fails),
         cmocka_unit_test(an_above_may_stand_beside_a_cap_but_not_on_it),
+        cmocka_unit_test(a_rare_source_in_a_large_book_is_searched_for_jumps),
+        cmocka_unit_test(gamma_turns_over_nothing_that_a_script_decides_today),
         cmocka_unit_test(a_wrong_script_is_refused_at_its_field),
         cmocka_unit_test(scripts_have_no_race_on_a_gpus_path),
     };

@@ -11,6 +11,9 @@
 #define LEAST_SIZE 1e-4
 #define MOST_SIZE 0.01
 
+/* Leaves room for rounding. */
+#define SHARE_OF_SAFE_MOVE 0.9
+
 #define SPOILING_BLUR 0.03
 
 /* Quotes that stay at their strikes are fitted again after a move, which must leave them near. */
@@ -123,7 +126,7 @@ static double least_distance_for_bumps(const Draft *draft)
 /* To two digits. */
 static double size_for(const Draft *draft, double distance)
 {
-    double size = SHARE_OF_DISTANCE * distance;
+    double size = fmin(SHARE_OF_DISTANCE * distance, SHARE_OF_SAFE_MOVE * draft->safe_move);
 
     for (uint asset = 0; !draft->setup->sticky_moneyness && asset < draft->setup->assets; asset++) {
         if (draft->fits[asset])
@@ -144,6 +147,11 @@ static void choose_gamma_size(const Draft *draft, double distance)
     const double blur = move > 0 ? 1 - erf(move / M_SQRT2) * sqrt(M_PI / 2) / move : 0;
 
     draft->setup->gamma_size = given > 0 ? given : right;
+    if (draft->setup->gamma_size > draft->safe_move)
+        refuse(
+            draft->err, given > 0 ? "/params/gamma_size" : "/params/gamma",
+            "would move a spot across a level that a script tests today; leave today out of its dates, and "
+            "give it the outcome as an input");
     if (given == 0)
         remarks_choose(draft->plan, "gamma_size", json_real(right));
     else if (blur > SPOILING_BLUR && right < given)

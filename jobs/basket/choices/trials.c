@@ -129,7 +129,7 @@ static bool is_first_of_source(const Draft *draft, uint m)
     return first == m;
 }
 
-static void try_script(const Draft *draft, uint m, uint scripted, GArray *steepness)
+static void try_script(Draft *draft, uint m, uint scripted, GArray *steepness)
 {
     g_auto(Error) faults = {0};
     g_auto(Trials) trials = trials_new(draft, m, &faults);
@@ -151,6 +151,7 @@ static void try_script(const Draft *draft, uint m, uint scripted, GArray *steepn
         return;
     }
     terms->turns = trials_size_steps(&trials, steepness);
+    draft->safe_move = fmin(draft->safe_move, trials_safe_move(&trials));
     if (is_first_of_source(draft,
                            m)) /* A rare source is searched as well in a large book as in a small one. */
         trials.paths = affordable_paths(&trials, statements, draft->payoffs->len);
@@ -162,6 +163,7 @@ void draft_try_scripts(Draft *draft)
     g_autoptr(GArray) steepness = g_array_new(FALSE, TRUE, sizeof(double));
     uint scripted = 0;
 
+    draft->safe_move = INFINITY;
     for (uint m = 0; m < draft->setup->instruments; m++)
         scripted += basket_is_script(&draft->model, m);
     for (uint m = 0; m < draft->setup->instruments && error_count(draft->err) == 0; m++) {

@@ -27,3 +27,6 @@ uint trials_size_steps(Trials *trials, GArray *steepness);
 
 /* trial_jumps.c. Fails, naming the line, if the payments jump in a way that their adjoint would miss. */
 bool trials_check_jumps(Trials *trials, Error *err);
+
+/* trial_today.c. A share by which any spot may move either way, and turn over no `above` that is decided. */
+double trials_safe_move(Trials *trials);

@@ -44,6 +44,7 @@ typedef struct Draft {
     Model model;
     Fit *fits[MAX_ASSETS]; /* NULL for an asset without quotes */
     Market *market;        /* without cells */
+    double safe_move;      /* the share of a spot within which no script's level is crossed today */
 } Draft;
 
 /* Reads the lists. After a fault nothing more may be read. */
