@@ -286,7 +286,8 @@ TEST(a_fault_in_a_file_names_its_row_and_column)
         {"b,A,,put,100,1,,,down_in,70%,daily", "barrier_level", "is a percentage"},
         {"b,A,,call,100,1,,99%;101%,,,", "past_fixings", "is a percentage"},
         {"b,A,,call,100,1,,\"99,101\",,,", "past_fixings", "semicolons"},
-        {"b,,,call,1,1,,,up_out,120,continuous", "barrier_dates", "only on one asset"},
+        {"b,,1;1;1,call,1,1,,,up_out,120,continuous", "barrier_dates", "only on one asset"},
+        {"b,,,call,100,1,,,,,", "asset", "is blank"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -331,6 +332,16 @@ TEST(a_term_under_any_header_is_never_dropped_unasked)
         job = changed(job, "/params/ignore_columns", "['%s']", cases[i][0]);
         assert_near(number_at(basket_run(job), "/summary/price"), 100, 1e-12);
     }
+}
+
+TEST(a_book_has_one_currency)
+{
+    const char *rows = "asset,strike,maturity,Ccy\nA,0,0,EUR\nA,0,0,";
+    const json_t *mixed = basket_with_text(dated_job(""), "/params/instruments", text_of("%sUSD", rows));
+    const json_t *alike = basket_with_text(dated_job(""), "/params/instruments", text_of("%seur", rows));
+
+    assert_refused(shared_daemon(), mixed, "/params/instruments", "one currency");
+    assert_near(number_at(basket_run(alike), "/summary/price"), 200, 1e-12);
 }
 
 TEST(a_percentage_is_a_level_only_of_a_performance)
@@ -382,6 +393,7 @@ int main(void)
         cmocka_unit_test(a_fault_in_a_file_names_its_row_and_column),
         cmocka_unit_test(a_column_that_may_be_a_term_is_never_dropped_unasked),
         cmocka_unit_test(a_term_under_any_header_is_never_dropped_unasked),
+        cmocka_unit_test(a_book_has_one_currency),
         cmocka_unit_test(a_percentage_is_a_level_only_of_a_performance),
         cmocka_unit_test(a_date_needs_a_valuation_date),
         cmocka_unit_test(a_book_may_have_ten_thousand_trades),

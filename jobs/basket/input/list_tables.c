@@ -265,11 +265,55 @@ static bool refuse_unread_term(const List *list, size_t column)
     return false;
 }
 
-/* One fault for each column is enough. */
-static void check_unread_words(const List *list, size_t first_unread, bool *is_refused)
+/* What has been seen of a column that is not read. */
+typedef struct Unread {
+    bool is_refused;
+    char *currency;
+} Unread;
+
+/* A book's trades are added up, and discounted on one curve. */
+static bool refuse_second_currency(const List *list, size_t column, Unread *seen)
 {
-    for (size_t i = first_unread; i < table_width(list->table); i++)
-        is_refused[i] = is_refused[i] || (!table_ignores(list->table, i) && refuse_unread_term(list, i));
+    const char *header = table_header(list->table, column);
+
+    if (table_blank(list->table, column) ||
+        !g_regex_match_simple("currency|ccy", header, G_REGEX_CASELESS, 0))
+        return false;
+    seen->currency = seen->currency ? seen->currency : g_strdup(table_peek(list->table, column));
+    return g_ascii_strcasecmp(seen->currency, table_peek(list->table, column)) != 0 &&
+           !table_refuse(
+               list->table, column,
+               "differs from an earlier trade's \"%s\", and a book has one currency; run a job for each, "
+               "or list the column in ignore_columns",
+               seen->currency);
+}
+
+static void unread_clear(void *unread)
+{
+    g_free(((Unread *)unread)->currency);
+}
+
+/* One fault for each column is enough. */
+static void check_unread_words(const List *list, size_t first_unread, GArray *columns)
+{
+    for (size_t i = first_unread; i < table_width(list->table); i++) {
+        Unread *seen = &g_array_index(columns, Unread, i);
+
+        if (!seen->is_refused && !table_ignores(list->table, i))
+            seen->is_refused = refuse_unread_term(list, i) || refuse_second_currency(list, i, seen);
+    }
+}
+
+/* A ticker that is written once above several trades would leave the rest as baskets of every asset. */
+static void check_asset_is_named(const List *list)
+{
+    const size_t asset = list_table_column(list, "asset");
+
+    if (table_has(list->table, asset) && table_blank(list->table, asset) &&
+        table_blank(list->table, list_table_column(list, "weights")) &&
+        table_blank(list->table, list_table_column(list, "underlying")))
+        table_refuse(list->table, asset,
+                     "is blank; name the trade's asset, or give its weights, or basket as its underlying");
 }
 
 json_t *list_table_read(Spec *spec, List *list, guint32 today, Error *err)
@@ -290,7 +334,8 @@ json_t *list_table_read(Spec *spec, List *list, guint32 today, Error *err)
     if (!list->table)
         return NULL;
 
-    g_autofree bool *is_refused = g_new0(bool, table_width(list->table));
+    g_autoptr(GArray) unread = g_array_new(FALSE, TRUE, sizeof(Unread));
+    g_array_set_clear_func(g_array_set_size(unread, table_width(list->table)), unread_clear);
     while (table_next(list->table)) {
         const size_t row = table_row(list->table);
 
@@ -299,7 +344,8 @@ json_t *list_table_read(Spec *spec, List *list, guint32 today, Error *err)
         if (fields != instrument_fields)
             continue;
         g_ptr_array_add(list->percentages, (char *)price_in_percent(list));
-        check_unread_words(list, layout.count, is_refused);
+        check_unread_words(list, layout.count, unread);
+        check_asset_is_named(list);
     }
     return table_finish(list->table) ? json_incref(rows) : NULL;
 }

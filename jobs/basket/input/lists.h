@@ -8,9 +8,8 @@ typedef struct List {
     json_t *members; /* valid by the schema, with its defaults */
     Table *table;    /* NULL unless they came from a file */
     TableColumn *columns;
-    GArray *rows; /* size_t: each member's row in that */
-    GPtrArray
-        *percentages; /* for each of those, the name of a column that gives a price with a % sign, or NULL */
+    GArray *rows;           /* size_t: each member's row in that */
+    GPtrArray *percentages; /* for each row, a column that gives a price with a % sign, or NULL */
 } List;
 
 /* `field` is "assets" or "instruments". After a fault the members are not to be read. */
