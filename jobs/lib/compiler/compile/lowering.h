@@ -267,7 +267,11 @@ Operand widened(Lowering *l, Operand number);
 /* Gives them all one type. */
 void widen_together(Lowering *l, Operand *numbers, size_t count);
 
-/* For an operation on Floats. Refuses a division that Ruby might round. */
+/* For a Float that is to be made an Integer. Fails the job if it may stand for one that it cannot hold. */
+void check_last_digits(Lowering *l, Operand number);
+
+/* For an operation on Floats. Refuses a division that Ruby might round, and fails a remainder of lost digits.
+ */
 Wholes wholes_of_arithmetic(Lowering *l, Operation operation, Operand a, Operand b);
 
 /* Clears them in every cell, to be learnt again. */

@@ -1,7 +1,8 @@
 /* Integers that meet Floats.
  *
  * Where a value may be either, it is kept as a Float, and its type says which Integers it may stand for. That
- * changes no answer but that of a division, which Ruby rounds down when both sides are Integers. */
+ * changes the answer of a division, which Ruby rounds down when both sides are Integers, and the last digits
+ * of a large Integer. */
 #include "jobs/lib/compiler/compile/lowering.h"
 
 Operand widened(Lowering *l, Operand number)
@@ -41,6 +42,23 @@ static void check_division(Lowering *l, Operand a, Operand b)
     check(l, operate(l, OP_BOTH, is_equal(l, b, zero), may_be_whole), "division by zero in $a / 0", a, NEVER);
 }
 
+static void check_size_below(Lowering *l, Operand number, double limit)
+{
+    const Operand size = operate_on(l, OP_REAL_ABS, as_real(l, number));
+
+    check(
+        l, operate(l, OP_REAL_AT_MOST, real(l, limit), size),
+        "$a may be an Integer that has lost its last digits, since it shares a variable, an array or a Hash "
+        "with a Float; use to_i before the arithmetic, or to_f if it is a Float",
+        number, NEVER);
+}
+
+void check_last_digits(Lowering *l, Operand number)
+{
+    if (number.type.wholes == ANY_WHOLE)
+        check_size_below(l, number, 0x1p53);
+}
+
 Wholes wholes_of_arithmetic(Lowering *l, Operation operation, Operand a, Operand b)
 {
     const Wholes left = a.type.wholes;
@@ -50,6 +68,8 @@ Wholes wholes_of_arithmetic(Lowering *l, Operation operation, Operand a, Operand
         return NO_WHOLES;
     if (operation == OP_REAL_DIVIDE)
         check_division(l, a, b);
+    if (operation == OP_REAL_MODULO && left == ANY_WHOLE)
+        check_size_below(l, a, l->options.single ? 0x1p24 : 0x1p53);
     if (operation == OP_REAL_ADD || operation == OP_REAL_SUBTRACT)
         return MAX(left, right);
     return operation == OP_REAL_MULTIPLY ? MIN(left, right) : operation == OP_REAL_POWER ? ANY_WHOLE : left;

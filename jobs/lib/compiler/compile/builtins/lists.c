@@ -138,17 +138,32 @@ Operand partner_at(Lowering *l, Operand partner, Operand index)
     return item_at(l, partner, span_of(l, partner), index);
 }
 
+/* The collection as it is now, whatever a block then does to it. A section can write only to scratch. */
+static Operand snapshot(Lowering *l, const Node *node, int tag, Operand collection)
+{
+    if (collection.type.kind == TYPE_RANGE || (l->parallel && !collection.type.scratch))
+        return copy_of(l, collection);
+
+    Filling items = filling_new(l, node, tag);
+    filling_add_all(l, &items, collection);
+    return filling_end(l, &items);
+}
+
 /* The variant says whether the partner is an argument, or else the index. Pairs that are taken apart at once
  * are never made. */
 Operand lower_pairs(Lowering *l, const Call *call)
 {
-    const Operand partner = call->builtin->variant ? call->arguments[0] : NEVER;
+    Operand partner = call->builtin->variant ? call->arguments[0] : NEVER;
     Operand collection = call->self;
     Walk walk;
 
     if (call->builtin->variant && partner.type.kind != TYPE_RANGE &&
         !require_kind(l, partner, TYPE_ARRAY, "the argument of zip"))
         return NEVER;
+    if (call->builtin->variant && call->node->is_taken_apart) {
+        collection = snapshot(l, call->node, 0, collection);
+        partner = snapshot(l, call->node, 1, partner);
+    }
     collection.partner = pool_keep(l->pool, g_memdup2(&partner, sizeof partner));
     if (call->node->is_taken_apart)
         return collection;

@@ -12,6 +12,7 @@ static Operand rounded(Lowering *l, Operation operation, Operand x)
         return x;
     check(l, operate_on(l, OP_UNROUNDABLE, x), "cannot round $a: it is not finite, or is an Integer overflow",
           x, NEVER);
+    check_last_digits(l, x);
     return operate_on(l, operation, shifted(l, x, real(l, 0)));
 }
 

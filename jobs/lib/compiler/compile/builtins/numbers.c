@@ -209,8 +209,9 @@ Operand is_equal(Lowering *l, Operand a, Operand b)
     if (is_number(a.type.kind) && is_number(b.type.kind) && !are_integers(a, b))
         return compare_as_reals(l, OP_REAL_EQUAL, a, b);
     if (a.type.kind != b.type.kind)
-        return complain(l, "%s is never equal to %s; compare values of one type", phrase_of(l, a),
-                        phrase_of(l, b));
+        return complain(l, "%s is never equal to %s; %s", phrase_of(l, a), phrase_of(l, b),
+                        is_nil(b.type) ? "to ask whether a value is missing, use nil?"
+                                       : "compare values of one type");
     return operate(l, OP_EQUAL, a, b);
 }
 
