@@ -120,6 +120,34 @@ static bool cut_comment(const EdgeLines *lines, size_t row, char *line)
     return true;
 }
 
+/* networkx ends a line with the edge's attributes, as in {} or {'weight': 2.5}. Leaves only the weight. */
+static void cut_attributes(char *line)
+{
+    static const char key[] = "'weight': ";
+    char *brace = find_unquoted(line, "{");
+
+    if (!(g_str_has_prefix(brace, "{}") || g_str_has_prefix(brace, "{'")) || !g_str_has_suffix(brace, "}"))
+        return;
+
+    const char *entry = strstr(brace, key);
+    const char *weight = entry ? entry + strlen(key) : "";
+    const size_t length = strcspn(weight, ",}");
+    memmove(brace, weight, length);
+    brace[length] = '\0';
+}
+
+/* Leaves only the cells. */
+static bool cut_extras(const EdgeLines *lines, size_t row, char *line)
+{
+    if (*line == '%' && strstr(line, "%MatrixMarket"))
+        return edge_refuse(
+            lines, row, "begins a Matrix Market file; remove the lines down to and with that of its sizes");
+    if (*line == '%')
+        *line = '\0';
+    cut_attributes(g_strchomp(line));
+    return cut_comment(lines, row, line);
+}
+
 static bool read_text(EdgeLines *lines, GBytes *content)
 {
     g_autoptr(GBytes) bytes = cells_as_utf8(content, lines->pointer, lines->err);
@@ -137,7 +165,7 @@ static bool read_text(EdgeLines *lines, GBytes *content)
         char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
 
         *end = '\0';
-        if (!cut_comment(lines, row, line))
+        if (!cut_extras(lines, row, line))
             return false;
         split_line(g_strchomp(line), cells, spare);
         if (!(row == 1 && g_str_has_prefix(line, "sep=")) &&

@@ -56,6 +56,28 @@ static const char *cell_of(const Reader *reader, size_t line, int role)
     return edge_cell(&reader->lines, line, reader->columns[role]);
 }
 
+/* pandas may write 12 as 12.0, and numpy as 1.200000000000000000e+01. */
+static bool read_integer(const char *id, int64_t *integer)
+{
+    char *end;
+
+    if (!g_str_has_suffix(id, ".0") && !strstr(id, "e+"))
+        return g_ascii_string_to_signed(id, 10, INT64_MIN, INT64_MAX, integer, NULL);
+
+    const double real = g_ascii_strtod(id, &end);
+    if (*end || real != trunc(real) || fabs(real) >= 0x1p53)
+        return false;
+    *integer = (int64_t)real;
+    return true;
+}
+
+static bool is_integer(const char *id)
+{
+    int64_t integer;
+
+    return read_integer(id, &integer);
+}
+
 static bool has_word_above_numbers(const Reader *reader, size_t column)
 {
     const EdgeLines *lines = &reader->lines;
@@ -116,6 +138,60 @@ static bool drop_titles(Reader *reader)
     return true;
 }
 
+/* pandas and R do, in a first column that has no name. */
+static bool numbers_its_rows(const Reader *reader)
+{
+    const EdgeLines *lines = &reader->lines;
+
+    if (*edge_cell(lines, 0, 0) || line_at(reader, 0)->count < ROLES)
+        return false;
+    for (size_t line = 1; line < lines->lines->len; line++) {
+        if (!is_integer(edge_cell(lines, line, 0)) || !*edge_cell(lines, line, 2))
+            return false;
+    }
+    return true;
+}
+
+static bool recurs(const Reader *reader, const char *id)
+{
+    for (size_t line = 1; line < reader->lines.lines->len; line++) {
+        if (g_str_equal(id, cell_of(reader, line, FROM)) || g_str_equal(id, cell_of(reader, line, TO)))
+            return true;
+    }
+    return false;
+}
+
+/* Above ids that are words, a header such as `lender,borrower` looks like an edge that meets no other. */
+static bool check_first_edge(const Reader *reader)
+{
+    const char *from = cell_of(reader, 0, FROM);
+    const char *to = cell_of(reader, 0, TO);
+
+    if (reader->lines.lines->len == 1 || *cell_of(reader, 0, WEIGHT) || !isnan(number_reading(from)) ||
+        !isnan(number_reading(to)) || recurs(reader, from) || recurs(reader, to))
+        return true;
+    return edge_refuse(&reader->lines, line_at(reader, 0)->row,
+                       "may be a header or an edge, since %.40s and %.40s are on no other line; begin the "
+                       "file with the header source,target",
+                       from, to);
+}
+
+static bool read_other_header(Reader *reader)
+{
+    const size_t skipped = numbers_its_rows(reader);
+
+    if (line_at(reader, 0)->count == ROLES && column_named(reader, 0, "id index edge edge_id row") == 0 &&
+        column_named(reader, 0, "weight") != WEIGHT)
+        return edge_refuse(
+            &reader->lines, line_at(reader, 0)->row,
+            "has a first column that may number the edges; name the two ends source and target, "
+            "and remove it if it does");
+    for (size_t role = 0; role < ROLES; role++)
+        reader->columns[role] = role + skipped;
+    reader->width = CLAMP(line_at(reader, 0)->count, WEIGHT, ROLES + skipped);
+    return true;
+}
+
 /* Columns are taken in order, unless a header names both ends. */
 static bool read_header(Reader *reader)
 {
@@ -124,11 +200,11 @@ static bool read_header(Reader *reader)
     const size_t count = line_at(reader, 0)->count;
     const bool names_ends = names_both_ends(reader, 0);
 
-    reader->first = named[FROM] == 0 || names_ends;
+    reader->first = named[FROM] == 0 || names_ends || numbers_its_rows(reader);
     for (size_t column = 0; column < count && !reader->first; column++)
         reader->first = has_word_above_numbers(reader, column);
     if (!names_ends)
-        return true;
+        return reader->first ? read_other_header(reader) : check_first_edge(reader);
 
     const bool has_spare = count == ROLES && *edge_cell(&reader->lines, 0, ROLES - named[FROM] - named[TO]);
     memcpy(reader->columns, named, sizeof named);
@@ -139,11 +215,6 @@ static bool read_header(Reader *reader)
            edge_refuse(&reader->lines, line_at(reader, 0)->row,
                        "has %zu columns and none is called weight; name it so, or keep only the two ids",
                        count);
-}
-
-static bool is_integer(const char *id)
-{
-    return g_ascii_string_to_signed(id, 10, INT64_MIN, INT64_MAX, NULL, NULL);
 }
 
 static void survey(Reader *reader)
@@ -168,10 +239,10 @@ static bool read_weight(const Reader *reader, size_t line, double *weight)
 
     *weight = *cell ? readings.value[mark] : 1;
     if (*cell && (!readings.valid[mark] || *weight < 0))
-        return edge_refuse(
-            &reader->lines, row,
-            "the weight \"%.40s\" is not a number from 0 up; an id with a space in it needs quotes or commas",
-            cell);
+        return edge_refuse(&reader->lines, row,
+                           "the weight \"%.40s\" is not a number from 0 up; remove a column that is no "
+                           "weight, and put quotes around an id with a space in it",
+                           cell);
     if (!is_settled && readings_differ(&readings) && strchr(cell, ','))
         return edge_refuse(&reader->lines, row,
                            "the weight \"%.40s\" may be %g or %g; write it with a decimal point and no comma",
@@ -183,8 +254,9 @@ static bool read_node(Reader *reader, size_t line, int role, uint32_t *node)
 {
     const char *cell = cell_of(reader, line, role);
     const size_t row = line_at(reader, line)->row;
-    g_autofree char *id = reader->has_integers
-                              ? g_strdup_printf("%" G_GINT64_FORMAT, g_ascii_strtoll(cell, NULL, 10))
+    int64_t integer;
+    g_autofree char *id = reader->has_integers && read_integer(cell, &integer)
+                              ? g_strdup_printf("%" G_GINT64_FORMAT, integer)
                               : g_utf8_normalize(cell, -1, G_NORMALIZE_NFC);
 
     if (!id)
@@ -207,10 +279,11 @@ static bool read_edge(Reader *reader, size_t line, Edge *edge)
     const EdgeLine *at = line_at(reader, line);
 
     if (at->count > reader->width)
-        return edge_refuse(&reader->lines, at->row,
-                           "has %zu cells, not two ids and perhaps a weight; remove the others, or name the "
-                           "columns source, target and weight",
-                           at->count);
+        return edge_refuse(
+            &reader->lines, at->row,
+            "has %zu cells, where %zu are expected; keep two ids and perhaps a weight, or name the "
+            "columns source, target and weight",
+            at->count, reader->width);
     return read_node(reader, line, FROM, &edge->from) && read_node(reader, line, TO, &edge->to) &&
            read_weight(reader, line, &edge->weight);
 }

@@ -50,6 +50,17 @@ TEST(everyday_ruby_gives_rubys_answers)
     assert_string_equal(text_at(log, "/2/text"), "braces 1.0");
 }
 
+TEST(zip_pairs_the_items_as_they_were_when_it_was_called)
+{
+    const json_t *outputs =
+        outputs_of(program_job("def spread(n)\n  a = [n, 2, 3]\n  b = [4, 5, 6]\n"
+                               "  a.zip(b).each { |x, y| a[2] += x + y; b[1] = 50 }\n  a[2]\nend\n"
+                               "output :host, spread(1)\noutput :device, (1..2).pmap { |n| spread(n) }\n"
+                               "r = 1..3\noutput :range, [1, 1, 1].zip(r).sum { |x, y| r = 7..9; x * y }"));
+
+    assert_json_equal(outputs, json_of("{'host': 24, 'device': [24, 25], 'range': 6}"));
+}
+
 /* Rows are used again once their objects are collected, which claims that are kept must not notice. */
 TEST(generations_outlive_collections)
 {
@@ -73,6 +84,8 @@ TEST(what_cannot_be_placed_or_told_apart_fails)
         {"a.pjoin(a + a, :n) { }", "occurs twice on the right of pjoin"},
         {"(a + a).peach { }", "is a duplicate"},
         {"a.pmap { |x| x if x.n != 2 }.pclaim { nil }", "element 2 of pclaim is nil"},
+        {"x = { seed: 2**31, rate: 0.5 }[:seed] * 1103515245 % 97", "has lost its last digits"},
+        {"x = [2**53 + 1, 0.5].first.to_i", "has lost its last digits"},
         {"x = [1].index(a.size)", "index finds nothing"},
         {"raise \"#{a.size} of #{[1, 2]}\"", "4 of [1, 2]"},
         {"a.peach { |x| raise \"$#{x.n} $b\" if x.n == 3 }", "$3 $b, at element 3"},
@@ -112,6 +125,10 @@ TEST(an_edge_list_is_read_however_it_is_saved)
         "\xEF\xBB\xBFSource;Target;Weight\n\"a\";\"b\";2,5\nb;c;1\nc;d;0,5\nb;a;1,5\nb;d;4\n",
         "Id\tWeight\tTarget\tSource\n1\t2.5\tb\ta\n2\t1\tc\tb\n3\t.5\td\tc\n4\t1.5\ta\tb\n5\t4\td\tb\n",
         "Roads\nof the county as in May\nto,from,km\nb,a,2.5\nc,b,\nd,c,0.5\t# short\na,b,1.5\nd,b,4\n",
+        "a b {'weight': 2.5}\nb c {}\nc d {'color': '#f00', 'weight': 0.5}\nb a {'weight': 1.5, 'n': 2}\nb d "
+        "{'weight': 4}",
+        ",u,v,km\n0,a,b,2.5\n1,b,c,1\n2,c,d,0.5\n3,b,a,1.5\n4,b,d,4\n",
+        "% asym weighted\n% 5 4 4\na b 2.5\nb c\nc d 0.5\nb a 1.5\nb d 4\n",
         "u v length\na b,2.5\nb  c\t1\nc d 5e-1\nb a 1.5\nb d 4\n",
     };
     const json_t *wanted = json_of("{'ids': ['a', 'b', 'c', 'd'], 'neighbors': [0, 2, 3], 'weights': [1.5, "
@@ -126,6 +143,22 @@ TEST(an_edge_list_is_read_however_it_is_saved)
                       json_of("[5, 6]"));
 }
 
+TEST(whole_ids_are_read_as_pandas_numpy_and_r_write_them)
+{
+    static const char *const files[] = {
+        ",u,v\n0,5,12\n1,12,7\n",
+        ",0,1\n0,5,12\n1,12,7\n",
+        "\"\",\"V1\",\"V2\"\n\"1\",5,12\n\"2\",12,7\n",
+        "5,12.0\n12,7.0\n",
+        "5.000000e+00 1.200000e+01\n1.200000e+01 7.000000e+00\n",
+    };
+    const json_t *wanted =
+        json_of("{'ids': [5, 12, 7], 'neighbors': [0, 2], 'weights': [1, 1], 'far': [99, 0, 1]}");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        assert_json_equal(outputs_of(edge_file(files[i])), wanted);
+}
+
 TEST(a_faulty_edge_list_is_refused_at_its_row)
 {
     static const char *const faults[][2] = {
@@ -136,6 +169,11 @@ TEST(a_faulty_edge_list_is_refused_at_its_row)
         {"My network\nsource,target\na,b\n", "row 1: may be an edge"},
         {"1 2 3 4\n", "row 1: has 4 cells"},
         {"1;2;1,500\n", "may be 1500 or 1.5"},
+        {"lender,borrower\nann,bob\nbob,cy\n", "row 1: may be a header or an edge"},
+        {"id,u,v\n1,5,6\n2,6,7\n", "row 1: has a first column that may number the edges"},
+        {"\"V1\" \"V2\"\n\"1\" 5 6\n", "row 2: has 3 cells, where 2"},
+        {"%%MatrixMarket matrix coordinate pattern general\n3 3 2\n2 1\n3 2\n",
+         "row 1: begins a Matrix Market"},
         {"source,target\n", "has no edges"},
         {"source,target,type,id\n1,2,x,1\n", "none is called weight"},
     };
@@ -168,9 +206,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(searches_find_what_a_look_at_every_member_does),
         cmocka_unit_test(everyday_ruby_gives_rubys_answers),
+        cmocka_unit_test(zip_pairs_the_items_as_they_were_when_it_was_called),
         cmocka_unit_test(generations_outlive_collections),
         cmocka_unit_test(what_cannot_be_placed_or_told_apart_fails),
         cmocka_unit_test(an_edge_list_is_read_however_it_is_saved),
+        cmocka_unit_test(whole_ids_are_read_as_pandas_numpy_and_r_write_them),
         cmocka_unit_test(a_faulty_edge_list_is_refused_at_its_row),
         cmocka_unit_test(a_programs_own_names_win),
         cmocka_unit_test(the_kernels_have_no_race),
