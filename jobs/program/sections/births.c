@@ -12,6 +12,22 @@ static void forget_origins(Heap *heap, const Class *class, Value object)
     }
 }
 
+/* The program never reads a field that initialize leaves unset, but the collector follows it. `objects` is
+ * where the newborns are listed. */
+static void clear_unset_fields(Heap *heap, const Class *class, Range objects)
+{
+    for (guint i = 0; i < class->fields->len; i++) {
+        const Field *field = class_field_at(class, i);
+        const bool is_reference = field_kind(field) == TYPE_OBJECT || is_held_in_vector(field_kind(field));
+
+        for (size_t j = 0; field->may_be_unset && is_reference && j < objects.count; j++) {
+            const size_t row = object_row(memory_get(&heap->memory, objects.first + j));
+
+            memory_set(&heap->memory, field_address(heap, field, row), integer_value(0), 0);
+        }
+    }
+}
+
 bool prepare_births(SectionRun *run)
 {
     Heap *heap = &run->m->heap;
@@ -33,6 +49,7 @@ bool prepare_births(SectionRun *run)
             forget_origins(heap, class, object);
             memory_set(&heap->memory, address++, object, 0);
         }
+        clear_unset_fields(heap, class, (Range){address - run->count, run->count});
     }
     return address != 0;
 }
