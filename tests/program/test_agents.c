@@ -75,6 +75,52 @@ TEST(generations_outlive_collections)
     assert_json_equal(outputs, json_of("{'sum': %d, 'known': 0}", 9000 * 8999 / 2 + 40 * 9000));
 }
 
+TEST(the_collector_finds_no_rubbish_in_a_field_that_a_birth_left_unset)
+{
+    const json_t *outputs = outputs_of(program_job(
+        "class Ant\n  attr_accessor :n, :trail, :mate\n  def initialize(n) = @n = n\nend\n"
+        "junk = []\n20.times { junk = Array.pnew(100000) { |i| i * 1000003 + 7 } }\n"
+        "ants = Array.pnew(20000) { |i| Ant.new(i) }\nants[0].trail = [1]\nants[0].mate = ants[1]\n"
+        "5.times { ants = ants.pmap { |a| Ant.new(a.n + 1) } }\noutput :sum, ants.psum(&:n)"));
+
+    assert_json_equal(outputs, json_of("{'sum': %d}", 20000 * 19999 / 2 + 5 * 20000));
+}
+
+TEST(values_that_may_be_nil_keep_their_meaning)
+{
+    const json_t *outputs = outputs_of(
+        program_job("output :joined, ([1, nil] + [0.5, nil]).map { |x| x || 9.0 }\n"
+                    "votes = [true, nil, false, true]\noutput :ayes, votes.pcount { |vote| vote }\n"
+                    "output :firsts, (0..1).pcount { |i| votes.find { |vote| vote.nil? == (i == 0) } }"));
+
+    assert_json_equal(outputs, json_of("{'joined': [1.0, 9.0, 0.5, 9.0], 'ayes': 2, 'firsts': 1}"));
+    assert_refused(shared_daemon(), program_job("a = Array.pnew(2) { nil }\na[0] = 5\nrecord :s, a: a"),
+                   "/params/source", "is nil here");
+    assert_refused(
+        shared_daemon(),
+        program_job("a = [1, nil]\nb = [0.5, nil]\noutput :n, (0..1).pcount { |i| x = a[i]; x = b[i]; x }"),
+        "/params/source", "only an object may be nil");
+}
+
+static json_t *gradient_job(const char *source)
+{
+    const json_t *spec = program_job_with(text_of("a = input(:a, Float)\n%s", source), "{'a': 2}");
+
+    return changed(spec, "/params/gradient", "{'of': 'o', 'inputs': ['a']}");
+}
+
+TEST(a_gradient_follows_a_number_that_may_be_nil)
+{
+    const json_t *job =
+        run_job(shared_daemon(),
+                gradient_job("output :o, ([3 * a, nil].first || 0.0) + ({ x: 10 * a, y: nil }[:x] || 0.0)"));
+
+    assert_json_equal(at(job, "/summary/gradient"), json_of("{'a': 13.0}"));
+    assert_refused(shared_daemon(),
+                   gradient_job("l = [a, nil]\noutput :o, (0..1).pmap { |i| l[i] }[0] || 0.0"),
+                   "/params/source", "a gradient cannot follow");
+}
+
 TEST(what_cannot_be_placed_or_told_apart_fails)
 {
     static const char *const failures[][2] = {
@@ -208,6 +254,9 @@ int main(void)
         cmocka_unit_test(everyday_ruby_gives_rubys_answers),
         cmocka_unit_test(zip_pairs_the_items_as_they_were_when_it_was_called),
         cmocka_unit_test(generations_outlive_collections),
+        cmocka_unit_test(the_collector_finds_no_rubbish_in_a_field_that_a_birth_left_unset),
+        cmocka_unit_test(values_that_may_be_nil_keep_their_meaning),
+        cmocka_unit_test(a_gradient_follows_a_number_that_may_be_nil),
         cmocka_unit_test(what_cannot_be_placed_or_told_apart_fails),
         cmocka_unit_test(an_edge_list_is_read_however_it_is_saved),
         cmocka_unit_test(whole_ids_are_read_as_pandas_numpy_and_r_write_them),

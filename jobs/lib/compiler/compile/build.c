@@ -74,8 +74,14 @@ bool admit(Lowering *l, TypeCell *cell, Type type, const char *what)
 
 void admit_as_is(Lowering *l, TypeCell *cell, Type type, const char *what)
 {
-    if (admit(l, cell, type, what) && present_kind(type) == TYPE_INTEGER &&
-        present_kind(cell_root(cell)->type) == TYPE_FLOAT)
+    if (!admit(l, cell, type, what))
+        return;
+    if (is_nil(type) && cell_root(cell)->type.kind == TYPE_OPTIONAL)
+        complain(l,
+                 "%s is nil here, and elsewhere is given a value that is no object; make the array with "
+                 "Array.new or map",
+                 what);
+    if (present_kind(type) == TYPE_INTEGER && present_kind(cell_root(cell)->type) == TYPE_FLOAT)
         complain(l,
                  "%s is an Integer here, and elsewhere is given a Float; make them Floats from the start, "
                  "with to_f",
@@ -88,8 +94,20 @@ static Operand refuse_optional(Lowering *l, Type type)
                     type_phrase(l->pool, type), l->parallel->name);
 }
 
+void check_copied_on_device(Lowering *l, Type type)
+{
+    if (l->parallel && l->options.gradient && type.kind == TYPE_OPTIONAL && type.present == TYPE_FLOAT)
+        complain(l,
+                 "this is %s, which a gradient cannot follow through %s; use sequential code, or give a "
+                 "value in every case",
+                 type_phrase(l->pool, type), l->parallel->name);
+}
+
 static Operand widened_optional(Lowering *l, Operand value, Type type)
 {
+    if (l->parallel)
+        return refuse_optional(l, type);
+
     Operand wide = operate_on(l, OP_TO_REAL, value);
 
     wide.type = type;

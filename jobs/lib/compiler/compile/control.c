@@ -10,9 +10,10 @@ Operand truth_of(Lowering *l, Operand value)
 
         return value.type.kind == TYPE_FLAG ? operate(l, OP_BOTH, is_there, value) : is_there;
     }
+    /* An optional Boolean is 0 or 1 as in a cell, and never a mask of lanes. */
     if (value.type.kind == TYPE_OPTIONAL)
         return value.type.present == TYPE_FLAG
-                   ? operate(l, OP_EQUAL, value, flag(l, true))
+                   ? operate(l, OP_EQUAL, value, integer(l, 1))
                    : operate_on(l, OP_NOT, operate(l, OP_EQUAL, value, integer(l, BLANK)));
     if (value.type.kind == TYPE_FLAG)
         return value;

@@ -167,6 +167,9 @@ bool admit(Lowering *l, TypeCell *cell, Type type, const char *what);
 /* The same for values that the runtime stores, which cannot be converted. */
 void admit_as_is(Lowering *l, TypeCell *cell, Type type, const char *what);
 
+/* For a value that is stored or given back. Refuses one whose derivative a section would drop unnoticed. */
+void check_copied_on_device(Lowering *l, Type type);
+
 /* The value as a cell of that type, which admits it, holds it. */
 Operand fitted(Lowering *l, Operand value, Type type);
 

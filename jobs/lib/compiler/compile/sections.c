@@ -57,6 +57,7 @@ static Operand as_mapped(Lowering *l, const Node *node, Operand value)
             "the block of %s gives %s, and may give only a number, Boolean, Symbol or object; use one "
             "call for each value",
             node->name, phrase_of(l, value));
+    check_copied_on_device(l, value.type);
     return value;
 }
 

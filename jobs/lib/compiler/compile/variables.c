@@ -98,6 +98,7 @@ static void write_constant(Lowering *l, const Node *target, Operand value)
 
 Operand packed(Lowering *l, Operand value, TypeCell *cell)
 {
+    check_copied_on_device(l, value.type);
     if (value.type.kind != TYPE_RANGE)
         return fitted(l, value, cell_root(cell)->type);
 

@@ -1,12 +1,23 @@
 /* The methods that give one item, or nil when there is none. */
 #include "jobs/lib/compiler/compile/builtins/walks.h"
 
+/* A branch, since a gradient passes through a copy and not through a choice between bits. */
+static Operand blank_if(Lowering *l, Operand value, Operand is_absent)
+{
+    Operand kept = copy_of(l, value);
+    Statement *branch = begin(l, DO_IF, is_absent);
+
+    copy(l, &kept, constant(l, value.type, integer_value(BLANK)));
+    end(l, branch);
+    return kept;
+}
+
 Operand perhaps(Lowering *l, Operand value, Operand is_absent, const char *absence)
 {
     if (value.type.kind == TYPE_OBJECT)
         value.type.classes |= NIL_CLASS;
     if (value.type.kind == TYPE_OPTIONAL)
-        return either_of(l, is_absent, constant(l, value.type, integer_value(BLANK)), value);
+        return blank_if(l, value, is_absent);
     if (value.type.kind != TYPE_OBJECT) {
         value.absent = is_absent.slot;
         value.absence =

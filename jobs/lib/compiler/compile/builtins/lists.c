@@ -83,13 +83,16 @@ static Operand lower_reverse(Lowering *l, const Call *call)
 
 /* Whether the heap can join the two as they lie. Items that a gradient may follow, or that must change their
  * form, go one at a time. */
-static bool are_alike(const Lowering *l, const Operand sides[2], TypeKind joint)
+static bool are_alike(const Lowering *l, const Operand sides[2], Type joint)
 {
     for (int i = 0; i < 2; i++) {
-        if (item_type(sides[i].type).kind != TYPE_NEVER && item_type(sides[i].type).kind != joint)
+        const Type item = item_type(sides[i].type);
+
+        if (item.kind != TYPE_NEVER && (item.kind != joint.kind || item.present != joint.present))
             return false;
     }
-    return !l->parallel && !l->options.is_payoff && !(joint == TYPE_FLOAT && l->options.gradient);
+    return !l->parallel && !l->options.is_payoff &&
+           !(present_kind(joint) == TYPE_FLOAT && l->options.gradient);
 }
 
 static Operand lower_concatenation(Lowering *l, const Call *call)
@@ -101,7 +104,7 @@ static Operand lower_concatenation(Lowering *l, const Call *call)
         return NEVER;
     for (int i = 0; i < 2; i++)
         admit(l, items, item_type(sides[i].type), "an item of this array");
-    if (are_alike(l, sides, cell_root(items)->type.kind)) {
+    if (are_alike(l, sides, cell_root(items)->type)) {
         Statement *statement = append(l, DO_CONCAT, sides[0], sides[1]);
 
         statement->items = items;
