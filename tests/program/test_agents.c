@@ -61,6 +61,17 @@ TEST(zip_pairs_the_items_as_they_were_when_it_was_called)
     assert_json_equal(outputs, json_of("{'host': 24, 'device': [24, 25], 'range': 6}"));
 }
 
+/* Ruby's order is Mixed, Both, Add, Double, Base. */
+TEST(a_module_that_is_included_twice_keeps_its_order)
+{
+    const json_t *spec =
+        program_job("class Base\n  def v = 1\nend\nmodule Add\n  def v = 10 + super\nend\n"
+                    "module Double\n  def v = 2 * super\nend\nmodule Both\n  include Add, Double\nend\n"
+                    "class Mixed < Base\n  include Add\n  include Both\nend\noutput :v, Mixed.new.v");
+
+    assert_json_equal(outputs_of(spec), json_of("{'v': 12}"));
+}
+
 /* Rows are used again once their objects are collected, which claims that are kept must not notice. */
 TEST(generations_outlive_collections)
 {
@@ -253,6 +264,7 @@ int main(void)
         cmocka_unit_test(searches_find_what_a_look_at_every_member_does),
         cmocka_unit_test(everyday_ruby_gives_rubys_answers),
         cmocka_unit_test(zip_pairs_the_items_as_they_were_when_it_was_called),
+        cmocka_unit_test(a_module_that_is_included_twice_keeps_its_order),
         cmocka_unit_test(generations_outlive_collections),
         cmocka_unit_test(the_collector_finds_no_rubbish_in_a_field_that_a_birth_left_unset),
         cmocka_unit_test(values_that_may_be_nil_keep_their_meaning),

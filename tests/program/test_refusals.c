@@ -35,6 +35,8 @@ static const Refusal syntax_refusals[] = {
 
 static const Refusal name_refusals[] = {
     {"[1].`detect { true }", "no method called detect", "write find"},
+    {"[5].`each_with_index.map { |v| v }", "gives an Enumerator", "with to_a"},
+    {"x = { a: 1 }[:b] `== nil", "never equal to nil", "use nil?"},
     {"Math.`sinh(1)", "no method called sinh", "with Math.exp"},
     {"[1].`sort!", "no method called sort!", "see the language reference"},
     {"class A\n  include `Comparable\nend", "not a module of this program", "define it above"},

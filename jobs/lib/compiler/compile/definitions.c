@@ -153,11 +153,32 @@ static bool read_class(Reader *reader, const Node *node)
     return true;
 }
 
-/* A module comes just after the class, and so before those included earlier, unless it is there already. */
+/* The place in the class's ancestors at which its own modules end. */
+static guint end_of_own_modules(const GPtrArray *ancestors)
+{
+    guint end = 1;
+
+    while (end < ancestors->len && ((const Class *)ancestors->pdata[end])->is_module)
+        end++;
+    return end;
+}
+
+/* A module comes just after the class, and so before those included earlier. One that the class has already
+ * stays where it is, and those that it includes go after it. */
+static void mix_in(GPtrArray *ancestors, const Class *module)
+{
+    for (guint from = 0, to = 1; from < module->ancestors->len; from++) {
+        guint place;
+
+        if (!g_ptr_array_find(ancestors, module->ancestors->pdata[from], &place))
+            g_ptr_array_insert(ancestors, (int)to++, module->ancestors->pdata[from]);
+        else if (place < end_of_own_modules(ancestors))
+            to = MAX(to, place + 1);
+    }
+}
+
 static bool read_include(Reader *reader, const Node *node)
 {
-    GPtrArray *ancestors = reader->class->ancestors;
-
     for (size_t i = node->count; i-- > 0;) {
         const Class *module = g_hash_table_lookup(reader->definitions->classes, node->items[i]->name);
 
@@ -165,10 +186,7 @@ static bool read_include(Reader *reader, const Node *node)
             return refuse_at(reader, node->items[i]->place,
                              "%s is not a module of this program so far; define it above",
                              node->items[i]->name);
-        for (guint from = 0, to = 1; from < module->ancestors->len; from++) {
-            if (!g_ptr_array_find(ancestors, module->ancestors->pdata[from], NULL))
-                g_ptr_array_insert(ancestors, (int)to++, module->ancestors->pdata[from]);
-        }
+        mix_in(reader->class->ancestors, module);
     }
     return true;
 }

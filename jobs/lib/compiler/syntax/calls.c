@@ -199,6 +199,13 @@ static bool takes_pairs_apart(const Node *call)
     return call->body && call->body->count == 2 && is_one_of(call->name, "each map sum count any? all?");
 }
 
+/* Of the two values that an Enumerator yields, Ruby's map and others give a lone parameter only the first. */
+static bool sees_whole_pairs(const Node *call)
+{
+    return !call->body || call->body->count != 1 ||
+           is_one_of(call->name, "select reject find sum min_by max_by sort_by");
+}
+
 /* call: NAME (command | ["(" items] [block]) */
 Node *parse_call(Parser *p, NodeKind kind, Node *receiver, bool may_be_command)
 {
@@ -218,8 +225,10 @@ Node *parse_call(Parser *p, NodeKind kind, Node *receiver, bool may_be_command)
         pass_parameters(p, node);
     if (!node->body && (parser_sees(p, "{") || (parser_sees(p, "do") && !p->do_ends_head)))
         node->body = parse_block(p);
-    if (receiver && takes_pairs_apart(node))
-        receiver->is_taken_apart = true;
+    if (receiver) {
+        receiver->is_taken_apart = takes_pairs_apart(node);
+        receiver->is_seen_as_pairs = sees_whole_pairs(node);
+    }
     return node_finish(p, node);
 }
 

@@ -78,7 +78,8 @@ struct Node {
     size_t count;
 
     Ending ends;
-    bool is_taken_apart; /* a call whose pairs go straight to a block with two parameters */
+    bool is_taken_apart;   /* a call whose pairs go straight to a block with two parameters */
+    bool is_seen_as_pairs; /* if an Enumerator, by a method that treats it as it would an array of pairs */
     int height;
     bool assigns; /* whether a local is set anywhere below */
 };

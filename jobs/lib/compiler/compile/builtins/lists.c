@@ -163,6 +163,11 @@ Operand lower_pairs(Lowering *l, const Call *call)
     if (call->builtin->variant && partner.type.kind != TYPE_RANGE &&
         !require_kind(l, partner, TYPE_ARRAY, "the argument of zip"))
         return NEVER;
+    if (!call->builtin->variant && !call->node->is_seen_as_pairs)
+        return complain(
+            l,
+            "each_with_index gives an Enumerator, of which Ruby may pass on only the items; follow it with "
+            "to_a, or with a method whose block has two parameters");
     if (call->builtin->variant && call->node->is_taken_apart) {
         collection = snapshot(l, call->node, 0, collection);
         partner = snapshot(l, call->node, 1, partner);
