@@ -171,8 +171,8 @@ static bool check_first_edge(const Reader *reader)
         !isnan(number_reading(to)) || recurs(reader, from) || recurs(reader, to))
         return true;
     return edge_refuse(&reader->lines, line_at(reader, 0)->row,
-                       "may be a header or an edge, since %.40s and %.40s are on no other line; begin the "
-                       "file with the header source,target",
+                       "may be a header or an edge, since %.40s and %.40s are on no other line; if a header, "
+                       "replace it by source,target, and else put that above it",
                        from, to);
 }
 

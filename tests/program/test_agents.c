@@ -212,8 +212,10 @@ TEST(whole_ids_are_read_as_pandas_numpy_and_r_write_them)
     const json_t *wanted =
         json_of("{'ids': [5, 12, 7], 'neighbors': [0, 2], 'weights': [1, 1], 'far': [99, 0, 1]}");
 
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         assert_json_equal(outputs_of(edge_file(files[i])), wanted);
+        assert_json_equal(answers_of(edge_file(files[i])), answers_under_ruby(edge_file(files[i])));
+    }
 }
 
 TEST(a_faulty_edge_list_is_refused_at_its_row)
