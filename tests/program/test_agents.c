@@ -182,8 +182,7 @@ TEST(an_edge_list_is_read_however_it_is_saved)
         "\xEF\xBB\xBFSource;Target;Weight\n\"a\";\"b\";2,5\nb;c;1\nc;d;0,5\nb;a;1,5\nb;d;4\n",
         "Id\tWeight\tTarget\tSource\n1\t2.5\tb\ta\n2\t1\tc\tb\n3\t.5\td\tc\n4\t1.5\ta\tb\n5\t4\td\tb\n",
         "Roads\nof the county as in May\nto,from,km\nb,a,2.5\nc,b,\nd,c,0.5\t# short\na,b,1.5\nd,b,4\n",
-        "a b {'weight': 2.5}\nb c {}\nc d {'color': '#f00', 'weight': 0.5}\nb a {'weight': 1.5, 'n': 2}\nb d "
-        "{'weight': 4}",
+        "a b {'weight': 2.5}\nb c {}\nc d {'rgb': '#f00', 'weight': 0.5}\nb a {'weight': 1.5, 'n': 2}\nb d 4",
         ",u,v,km\n0,a,b,2.5\n1,b,c,1\n2,c,d,0.5\n3,b,a,1.5\n4,b,d,4\n",
         "% asym weighted\n% 5 4 4\na b 2.5\nb c\nc d 0.5\nb a 1.5\nb d 4\n",
         "u v length\na b,2.5\nb  c\t1\nc d 5e-1\nb a 1.5\nb d 4\n",

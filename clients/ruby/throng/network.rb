@@ -17,7 +17,9 @@ module Throng
       line = line.sub(/\{(?:'.*)?\}\s*\z/) { |attributes| attributes[/'weight': ([^,}]*)/, 1] }
       line = line.sub(/#.*|\A%.*/, "").strip
       line = line.tr(",;", ".,") if line.include?(";")
-      line.split(/\s*[,\t]\s*|\s+/).map { |cell| cell.delete('"') }
+      cells = line.split(/\s*[,\t]\s*|\s+/)
+      cells = line.split(/\s*[,\t]\s*/) if line.match?(/[,\t]/) && !(cells.size == 3 && cells[2].match?(NUMBER))
+      cells.map { |cell| cell.delete('"') }
     end
 
     # Those of the two ends and the weight, if the first line is a header. A first one with no name numbers the rows.
