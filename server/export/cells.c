@@ -70,8 +70,15 @@ static void csv_write_json(GString *out, const json_t *value)
     }
 }
 
+void csv_end_row(GString *out, size_t start)
+{
+    g_string_append(out, out->len > start ? "\n" : "\"\"\n");
+}
+
 void csv_write_row(GString *out, const json_t *names, const json_t *record)
 {
+    const size_t start = out->len;
+
     for (size_t i = 0; i < json_array_size(names); i++) {
         const json_t *name = json_array_get(names, i);
 
@@ -79,5 +86,5 @@ void csv_write_row(GString *out, const json_t *names, const json_t *record)
             g_string_append_c(out, ',');
         csv_write_json(out, record ? json_object_get(record, json_string_value(name)) : name);
     }
-    g_string_append_c(out, '\n');
+    csv_end_row(out, start);
 }

@@ -15,3 +15,6 @@ void csv_write_text(GString *out, const char *text);
 
 /* A line of the record's members that have the names; with no record, of the names themselves. */
 void csv_write_row(GString *out, const json_t *names, const json_t *record);
+
+/* Ends the row that began at `start`. A lone blank is quoted, since readers skip an empty line. */
+void csv_end_row(GString *out, size_t start);

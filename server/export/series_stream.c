@@ -54,6 +54,8 @@ static bool next_csv(Stream *stream, GString *out, Error *err)
         write_header(self, out);
     self->has_begun = true;
     for (; self->row < self->rows && out->len < STREAM_STEP_BYTES; self->row++) {
+        const size_t start = out->len;
+
         if (!locate_row(self, err))
             return false;
         for (guint column = 0; column < self->cursors->len; column++) {
@@ -61,9 +63,11 @@ static bool next_csv(Stream *stream, GString *out, Error *err)
 
             if (!read_cell(self, column, &cell, err))
                 return false;
+            if (column > 0)
+                g_string_append_c(out, ',');
             cell_write_csv(out, cell);
-            g_string_append_c(out, column + 1 < self->cursors->len ? ',' : '\n');
         }
+        csv_end_row(out, start);
     }
     return true;
 }

@@ -18,6 +18,14 @@ TEST(nil_and_what_is_not_finite_are_blanks_and_only_the_second_warns)
     assert_json_equal(answers, answers_under_ruby(spec));
 }
 
+TEST(a_lone_blank_is_a_row_of_the_csv)
+{
+    const json_t *job = run_job(shared_daemon(), program_job("record :s, n: nil\nrecord :s, n: 7"));
+
+    assert_string_equal(GET(shared_daemon(), "/v1/jobs/%s/series/s?format=csv", text_at(job, "/job/id")).body,
+                        "n\n\"\"\n7\n");
+}
+
 static const char *last_line_of(const char *id)
 {
     return text_at(expect(200, GET(shared_daemon(), "/v1/jobs/%s/log?after=10000", id)), "/entries/0/text");
@@ -42,6 +50,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nil_and_what_is_not_finite_are_blanks_and_only_the_second_warns),
+        cmocka_unit_test(a_lone_blank_is_a_row_of_the_csv),
         cmocka_unit_test(dropped_lines_are_counted_in_a_warning_and_in_the_log_even_of_a_failure),
     };
 
