@@ -1,4 +1,5 @@
-/* What a job kind is to the service: a name, a schema and up to four functions. See docs/architecture.md.
+/* What a job kind is to the service: a name, a schema and up to four functions. See
+ * docs/internals/architecture.md.
  *
  * A kind's functions run in worker processes, which may be killed at any moment. So all that a job needs
  * must be in its plan and state, and a step that is repeated must give the same bits. */

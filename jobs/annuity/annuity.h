@@ -1,4 +1,5 @@
-/* The kind `annuity`: variable annuity guarantees, valued by simulation. docs/annuity.md has the model.
+/* The kind `annuity`: variable annuity guarantees, valued by simulation. docs/guides/annuity.md has the
+ * model.
  *
  * An include points only down this list.
  *

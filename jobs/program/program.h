@@ -1,5 +1,5 @@
-/* The kind `program`: a subset of Ruby, compiled to OpenCL. docs/program-language.md has the language, and
- * jobs/lib/compiler the compiler. A job is one shard.
+/* The kind `program`: a subset of Ruby, compiled to OpenCL. docs/reference/program-language.md has the
+ * language, and jobs/lib/compiler the compiler. A job is one shard.
  *
  *   plan.c, inputs.c, tables.c, edges.c   `prepare`, on a host: compiles the source, and reads what it is
  * given run/        `run`, on a device's worker: runs sequential code sections/   launches the sections, and

@@ -1,5 +1,5 @@
-/* One step of one cohort, in the three parts that docs/annuity-audit.md sets out: the beginning, the middle
- * and the end of the period. Every `if` here is on something that all lanes share. */
+/* One step of one cohort, in the three parts that docs/reference/annuity-audit.md sets out: the beginning,
+ * the middle and the end of the period. Every `if` here is on something that all lanes share. */
 
 /* Marks what a cohort's step does not need. On a GPU it then stays in memory, which leaves a work-item with
  * 128 registers, so that two teams fit a compute unit. */

@@ -1,4 +1,4 @@
-/* Frames between the daemon and a worker. docs/architecture.md lists them.
+/* Frames between the daemon and a worker. docs/internals/architecture.md lists them.
  *
  * A frame is a 4-byte header length, an 8-byte payload length, a JSON header with an "op", and the payload,
  * which both ends stream. Errors are sticky: after one, every call does nothing or fails. */

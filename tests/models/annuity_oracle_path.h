@@ -1,4 +1,4 @@
-/* The oracle's recursion. Letters are those of docs/annuity.md. */
+/* The oracle's recursion. Letters are those of docs/guides/annuity.md. */
 #pragma once
 
 #include "tests/models/annuity_oracle.h"

@@ -1,4 +1,4 @@
-/* A table in a spec, inline or a file, read a row at a time. docs/tables.md says what it accepts.
+/* A table in a spec, inline or a file, read a row at a time. docs/reference/tables.md says what it accepts.
  *
  *     enum { AGE, RATE };
  *     static const TableColumn columns[] = {{.name = "age", .required = true}, {.name = "rate"}};

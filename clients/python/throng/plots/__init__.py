@@ -1,4 +1,4 @@
-"""The plots that a kind declares, drawn with matplotlib. docs/dashboard.md says what a declaration means."""
+"""The plots that a kind declares, drawn with matplotlib. docs/internals/plots.md says what they mean."""
 
 import io
 import math

@@ -1,5 +1,5 @@
-/* The recursion of docs/annuity-audit.md as a spreadsheet's formulas, in the names of sheet.h. They follow
- * the manual and not the kernels, so that they check them. */
+/* The recursion of docs/reference/annuity-audit.md as a spreadsheet's formulas, in the names of sheet.h. They
+ * follow the manual and not the kernels, so that they check them. */
 #pragma once
 
 #include "jobs/annuity/audit/sheet.h"

@@ -1,4 +1,4 @@
-/* Hull-White short rates: `scenarios.rates`. docs/annuity-audit.md has the formulas. */
+/* Hull-White short rates: `scenarios.rates`. docs/reference/annuity-audit.md has the formulas. */
 #pragma once
 
 #include "jobs/annuity/input/draft.h"

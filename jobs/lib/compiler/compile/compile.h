@@ -1,4 +1,4 @@
-/* The compiler's front end: from a program's text to its Code. See docs/program-compiler.md. */
+/* The compiler's front end: from a program's text to its Code. See docs/internals/compiler.md. */
 #pragma once
 
 #include "jobs/lib/compiler/code.h"
