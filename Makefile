@@ -42,7 +42,9 @@ BENCH_SOURCES := $(call files,tests/bench,*.c)
 SUPPORT_SOURCES := $(filter-out $(TEST_SOURCES) $(SOAK_SOURCES) $(BENCH_SOURCES) tests/fuzz/% tests/trap/%, \
                                 $(call files,tests,*.c))
 SCRIPT_TESTS := $(call files,tests,test_*.py)
-TESTS ?= $(subst /test_,/,$(SCRIPT_TESTS:tests/%.py=%) $(TEST_SOURCES:tests/%.c=%))
+ALL_TESTS = $(subst /test_,/,$(SCRIPT_TESTS:tests/%.py=%) $(TEST_SOURCES:tests/%.c=%))
+# The longest goes first, so that it does not end the run alone.
+TESTS ?= program/random $(filter-out program/random,$(ALL_TESTS))
 FUZZERS ?= $(basename $(notdir $(call files,tests/fuzz,*.c)))
 FUZZ_SECONDS ?= 60
 TEST_PROGRAMS = $(foreach test,$(TESTS),$(BUILD)/tests/$(dir $(test))test_$(notdir $(test)))

@@ -123,7 +123,7 @@ TEST(an_annuity_whose_accounts_do_not_balance_fails)
 
 TEST(traffic_that_loses_an_agent_fails)
 {
-    assert_breaks_identity("traffic/town", "bins[key]++|bins[key] += i != 5",
+    assert_breaks_identity("traffic/town", "if (key < lowest)|if (i != 5 && key < lowest)",
                            "on the streets must stay the same");
 }
 
