@@ -123,7 +123,7 @@ TEST(an_annuity_whose_accounts_do_not_balance_fails)
 
 TEST(traffic_that_loses_an_agent_fails)
 {
-    assert_breaks_identity("traffic/town", "if (key < lowest)|if (i != 5 && key < lowest)",
+    assert_breaks_identity("traffic/town", "team_count(&own[key])|own[key] += i != 5",
                            "on the streets must stay the same");
 }
 
