@@ -1,5 +1,6 @@
 /* Scripted payoffs, and a large book of dated trades. */
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 
 #include "tests/bench/bench.h"
@@ -124,9 +125,19 @@ static double peak_memory(long process)
     return bytes;
 }
 
+/* The shared daemon's peak would be that of an earlier row. */
+static void report_memory(const json_t *spec)
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+
+    run_job(daemon, spec);
+    bench_report("peak memory of the daemon and its workers", peak_memory(daemon->pid) / 1e6, "MB");
+    daemon_stop(daemon, SIGTERM);
+}
+
 BENCH(book, "basket-book")
 {
     bench_report("2,000 dated trades, 4,096 paths, with Greeks", bench_job_seconds(book_of(TRADES)), "s");
-    bench_report("peak memory of the daemon and its workers", peak_memory(shared_daemon()->pid) / 1e6, "MB");
+    report_memory(book_of(TRADES));
     bench_compare("five times the trades", book_of(5 * TRADES), book_of(TRADES));
 }
