@@ -43,9 +43,18 @@ bool memory_open(Memory *memory, Device *device, bool with_origins, Error *err)
     return true;
 }
 
+/* A large one would lie idle in the pool while this heap, or the next job's, grows through other sizes. */
+static void give_up_buffer(Memory *memory)
+{
+    if (memory->buffer && memory->buffer_cells > MAX_POOLED_CELLS)
+        device_discard(memory->device, memory->buffer);
+    else
+        device_release(memory->device, memory->buffer);
+}
+
 void memory_close(Memory *memory)
 {
-    device_release(memory->device, memory->buffer);
+    give_up_buffer(memory);
     if (memory->cells)
         munmap(memory->cells, MAX_HEAP_CELLS * sizeof(Value));
     if (memory->origins)
@@ -235,11 +244,7 @@ static void grow_buffer(Memory *memory)
 
     if (memory->buffer)
         device_copy(memory->device, buffer, 0, memory->buffer, 0, memory->buffer_cells * sizeof(Value));
-    /* All the outgrown buffers of a large heap would together be twice its size. */
-    if (memory->buffer && memory->buffer_cells > MAX_POOLED_CELLS)
-        device_discard(memory->device, memory->buffer);
-    else
-        device_release(memory->device, memory->buffer);
+    give_up_buffer(memory);
     memory->buffer = buffer;
     memory->buffer_cells = cells;
 }
