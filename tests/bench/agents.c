@@ -1,18 +1,32 @@
-/* The standard agent models, beside Mesa. The two draw differently, so their figures agree only roughly. */
+/* The standard agent models, beside Numba and Mesa. The Numba peers take Throng's draws, and must give its
+ * answers. Mesa has draws of its own, so its figures agree only roughly. */
 #include <math.h>
 
 #include "tests/bench/bench.h"
 #include "tests/program/programs.h"
 
-static void report_beside_mesa(const char *size, const json_t *spec, const char *output, double tolerance)
+static void race_numba(const char *script, const json_t *spec, const char *const *outputs)
+{
+    const json_t *peer = bench_python_peer(script, spec);
+
+    if (!peer)
+        return;
+
+    const json_t *ours = outputs_of(spec);
+    for (const char *const *name = outputs; *name; name++)
+        assert_near(number_at(peer, "/%s", *name), number_at(ours, "/%s", *name), 1e-6);
+    bench_peer("Numba", ONE_CORE, number_at(peer, "/seconds"));
+}
+
+/* NaN when Mesa is left out. */
+static double mesa_seconds(const json_t *spec, const char *output, double tolerance)
 {
     const json_t *mesa = bench_python_peer("agents_mesa.py", spec);
 
-    bench_report(size, bench_job_seconds(spec), "s");
     if (!mesa)
-        return;
+        return NAN;
     assert_near(number_at(outputs_of(spec), "%s", output), number_at(mesa, "/figure"), tolerance);
-    bench_report("the same in Mesa, one core", number_at(mesa, "/seconds"), "s");
+    return number_at(mesa, "/seconds");
 }
 
 /* Two birds to a unit of area. */
@@ -25,7 +39,11 @@ static json_t *flock(int birds, int ticks)
 
 BENCH(flocking, "agents-flocking")
 {
-    report_beside_mesa("5,000 birds, 24 ticks", flock(5000, 24), "/order", 0.4);
+    bench_contest("Flocking", "80,000 birds, 24 ticks", bench_job_seconds(flock(80000, 24)));
+    race_numba("flocking_numba.py", flock(80000, 24), LIST("order"));
+    bench_report("5,000 birds, 24 ticks", bench_job_seconds(flock(5000, 24)), "s");
+    bench_report("the same in Mesa, one core, from 6 ticks", 4 * mesa_seconds(flock(5000, 6), "/order", 0.2),
+                 "s");
     bench_compare("ten times 20,000 birds", flock(200000, 24), flock(20000, 24));
 }
 
@@ -40,7 +58,10 @@ static json_t *meadow(int side)
 
 BENCH(wolves, "agents-wolves")
 {
-    report_beside_mesa("300 by 300 patches, 100 ticks", meadow(300), "/sheep", 2000);
+    bench_contest("Wolves and sheep", "a million patches, 100 ticks", bench_job_seconds(meadow(1000)));
+    race_numba("wolves_numba.py", meadow(1000), LIST("sheep", "wolves"));
+    bench_report("300 by 300 patches, 100 ticks", bench_job_seconds(meadow(300)), "s");
+    bench_report("the same in Mesa, one core", mesa_seconds(meadow(300), "/sheep", 2000), "s");
     bench_compare("ten times the patches", meadow(949), meadow(300));
 }
 
@@ -49,5 +70,9 @@ BENCH(sequential, "agents-sequential")
     const json_t *spec = changed(program_from_file("walkers.rb"), "/params/inputs",
                                  "{'side': 100, 'traders': 10000, 'ticks': 100}");
 
-    report_beside_mesa("10,000 traders one at a time, 100 ticks", spec, "/figure", 0.03);
+    bench_contest("Agents who move one at a time", "10,000 traders, 100 ticks", bench_job_seconds(spec));
+
+    const double mesa = mesa_seconds(spec, "/figure", 0.03);
+    if (!isnan(mesa))
+        bench_peer("Mesa", ONE_CORE, mesa);
 }

@@ -1,9 +1,9 @@
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "tests/bench/bench.h"
-#include "tests/models/annuity_specs.h"
 
 static void append_policy(GString *file, GRand *random, int number)
 {
@@ -21,8 +21,8 @@ static void append_policy(GString *file, GRand *random, int number)
     g_string_append_c(file, '\n');
 }
 
-/* The example's plans and basis, with an in-force file of any size. */
-static json_t *portfolio(Daemon *daemon, int policies, int scenarios)
+/* The example's plans and basis, with an in-force file of any size written into the spec. */
+static json_t *inline_portfolio(int policies, int scenarios)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GString) file = g_string_new(
@@ -31,48 +31,51 @@ static json_t *portfolio(Daemon *daemon, int policies, int scenarios)
 
     for (int i = 0; i < policies; i++)
         append_policy(file, random, i);
-    json_object_set(at(spec, "/params"), "policies", upload(daemon, file->str, file->len));
+    json_object_set_new(at(spec, "/params"), "policies", json_pack("{s:s}", "text", file->str));
     json_object_del(at(spec, "/params"), "greeks");
     json_object_del(at(spec, "/params"), "audit");
     return spec;
 }
 
-static double cohort_steps(const json_t *spec)
+static json_t *portfolio(Daemon *daemon, int policies, int scenarios)
 {
-    return number_at(run_job(shared_daemon(), spec), "/summary/cohort_steps");
+    json_t *spec = inline_portfolio(policies, scenarios);
+    const char *file = text_at(spec, "/params/policies/text");
+
+    json_object_set(at(spec, "/params"), "policies", upload(daemon, file, strlen(file)));
+    return spec;
 }
 
-/* On a random portfolio of monthly steps and three funds, which is a form that the oracle takes. */
-static double plain_nanoseconds(void)
+/* The peer draws the same scenarios, so it must agree to rounding. */
+static void race_numba(const json_t *spec, const json_t *summary)
 {
-    const json_t *spec = annuity_random_spec(32, 600, 100);
-    const json_t *outcome = run_job(shared_daemon(), spec);
-    const double start = clock_seconds();
-    const json_t *plain = annuity_oracle(spec, (AnnuityShift){0});
-    const double seconds = clock_seconds() - start;
+    const json_t *peer = bench_python_peer("annuity_numba.py", spec);
 
-    assert_annuity_matches(outcome, plain, 1e-9);
-    return 1e9 * seconds / number_at(outcome, "/summary/cohort_steps");
+    if (!peer)
+        return;
+    for (const char *const *flow = LIST("pv_claims", "pv_fees"); *flow; flow++)
+        assert_near(number_at(peer, "/%s", *flow) / number_at(summary, "/%s", *flow), 1, 1e-9);
+    bench_peer("Numba", ONE_CORE, number_at(peer, "/seconds"));
 }
 
 BENCH(valuation, "annuity-valuation")
 {
     const json_t *spec = portfolio(shared_daemon(), 2000, 1000);
+    const json_t *summary = at(run_job(shared_daemon(), spec), "/summary");
     const double seconds = bench_job_seconds(spec);
 
-    bench_report("2,000 policies, 1,000 scenarios, monthly", seconds, "s");
-    bench_report("a cohort-step", 1e9 * seconds / cohort_steps(spec), "ns");
-    bench_report("a cohort-step in plain C, on one core", plain_nanoseconds(), "ns");
+    bench_contest("Annuity valuation", "2,000 policies, 1,000 scenarios", seconds);
+    race_numba(inline_portfolio(2000, 1000), summary);
+    bench_report("a cohort-step", 1e9 * seconds / number_at(summary, "/cohort_steps"), "ns");
     bench_report("the job in f32", bench_job_seconds(changed(spec, "/precision", "'f32'")), "s");
 }
 
 BENCH(scaling, "annuity-scaling")
 {
-    const json_t *spec = portfolio(shared_daemon(), 500, 1000);
+    const json_t *spec = portfolio(shared_daemon(), 200, 1000);
 
-    bench_report("500 policies, 1,000 scenarios", bench_job_seconds(spec), "s");
-    bench_compare("ten times the policies", portfolio(shared_daemon(), 5000, 1000), spec);
-    bench_compare("ten times the scenarios", portfolio(shared_daemon(), 500, 10000), spec);
+    bench_compare("ten times the policies", portfolio(shared_daemon(), 2000, 1000), spec);
+    bench_compare("ten times the scenarios", portfolio(shared_daemon(), 200, 10000), spec);
 }
 
 /* Four of each kind of shock. */

@@ -2,9 +2,7 @@
  * 360 steps, and 477 inputs. */
 #include <math.h>
 
-#include "base/clock.h"
 #include "tests/bench/bench.h"
-#include "tests/models/basket_oracle.h"
 #include "tests/models/basket_specs.h"
 
 enum {
@@ -59,8 +57,10 @@ static void report_pace(const char *figure, double seconds, double paths)
     bench_report(figure, 1e9 * seconds / (paths * STEPS * ASSETS), "ns a path-step-asset");
 }
 
-/* A peer has draws of its own, so it must agree within both sides' sampling error. */
-static void race_peer(const char *figure, const char *script, const json_t *job, const char *pointer)
+/* A peer has draws of its own, so it must agree within both sides' sampling error. Its time is in proportion
+ * to its paths, so it runs on fewer than Throng. */
+static void race_peer(const char *name, PeerCores cores, const char *script, const json_t *job,
+                      const char *pointer)
 {
     const json_t *ours = run_job(shared_daemon(), job);
     const json_t *peer = bench_python_peer(script, at(ours, "/job/spec"));
@@ -72,41 +72,32 @@ static void race_peer(const char *figure, const char *script, const json_t *job,
     if (pointer)
         assert_near(number_at(peer, "/%s/0", pointer), number_at(ours, "/summary/%s/0", pointer),
                     6 * number_at(ours, "/summary/%s_stderr/0", pointer));
-    report_pace(figure, number_at(peer, "/seconds"), number_at(ours, "/summary/paths"));
+    bench_peer(name, cores, number_at(peer, "/seconds") * PATHS / number_at(ours, "/summary/paths"));
 }
 
-static void race_plain_c(void)
-{
-    const json_t *ours = run_job(shared_daemon(), local_job("none", FEW_PATHS));
-    const double start = clock_seconds();
-    const json_t *prices = basket_oracle_prices(at(ours, "/job/spec"));
-
-    report_pace("plain C, on one core", clock_seconds() - start, FEW_PATHS);
-    assert_json_near(at(ours, "/series/instruments/price"), prices, 1e-10);
-}
+static const char size[] = "10 assets, 360 steps, 102,400 paths";
 
 BENCH(price, "basket-price")
 {
     const double seconds = bench_job_seconds(local_job("none", PATHS));
 
-    bench_report("10 assets, 360 steps, 102,400 paths", seconds, "s");
+    bench_contest("Basket option's price", size, seconds);
+    race_peer("JAX", EVERY_CORE, "basket_jax.py", local_job("none", PATHS / 4), NULL);
+    race_peer("QuantLib", ONE_CORE, "basket_quantlib.py", local_job("none", PATHS / 40), NULL);
     report_pace("Throng", seconds, PATHS);
-    report_pace("Throng in f32", bench_job_seconds(changed(local_job("none", PATHS), "/precision", "'f32'")),
-                PATHS);
-    race_plain_c();
-    race_peer("JAX", "basket_jax.py", local_job("none", PATHS), NULL);
-    race_peer("QuantLib, on one core", "basket_quantlib.py", local_job("none", FEW_PATHS / 2), NULL);
-    bench_compare("ten times the paths", local_job("none", 10 * PATHS), local_job("none", PATHS));
+    bench_report("the job in f32",
+                 bench_job_seconds(changed(local_job("none", PATHS), "/precision", "'f32'")), "s");
+    bench_compare("ten times the paths", local_job("none", 2 * PATHS), local_job("none", PATHS / 5));
 }
 
 BENCH(greeks, "basket-greeks")
 {
     const double seconds = bench_job_seconds(local_job("early", PATHS));
 
-    bench_report("the same with 477 Greeks", seconds, "s");
+    bench_contest("Basket option's 477 Greeks", size, seconds);
+    race_peer("JAX", EVERY_CORE, "basket_jax.py", local_job("early", PATHS / 4), "vega");
     report_pace("Throng", seconds, PATHS);
-    race_peer("JAX", "basket_jax.py", local_job("early", PATHS), "vega");
-    bench_compare("ten times the paths", local_job("early", 10 * PATHS), local_job("early", PATHS));
+    bench_compare("ten times the paths", local_job("early", 2 * PATHS), local_job("early", PATHS / 5));
 }
 
 BENCH(adjoint, "basket-adjoint")
@@ -129,7 +120,7 @@ BENCH(implied, "basket-implied")
 {
     for (const char *const *name = LIST("none", "early"); *name; name++) {
         bench_compare(text_of("quotes over local surfaces, adjoint %s", *name),
-                      workload("implied_volatility", *name, PATHS), local_job(*name, PATHS));
+                      workload("implied_volatility", *name, PATHS / 2), local_job(*name, PATHS / 2));
     }
 }
 

@@ -139,5 +139,5 @@ BENCH(book, "basket-book")
 {
     bench_report("2,000 dated trades, 4,096 paths, with Greeks", bench_job_seconds(book_of(TRADES)), "s");
     report_memory(book_of(TRADES));
-    bench_compare("five times the trades", book_of(5 * TRADES), book_of(TRADES));
+    bench_compare("five times the trades", book_of(2 * TRADES), book_of(2 * TRADES / 5));
 }

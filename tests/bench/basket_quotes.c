@@ -54,26 +54,26 @@ static void report_errors(const char *whose, const json_t *quotes, const json_t 
     bench_report(text_of("%s, miss of the true smile", whose), 100 * sqrt(from_smile / count), "points");
 }
 
-static void race_fit(const json_t *job)
+static void race_fit(const char *size, const json_t *job)
 {
     const json_t *quotes = at(basket_run(job), "/series/quotes");
 
-    bench_report("Throng, the whole job", bench_job_seconds(job), "s");
+    bench_contest("Local volatility fit", size, bench_job_seconds(job));
     report_errors("Throng", quotes, at(quotes, "/fitted"));
 
     const json_t *peer = bench_python_peer("basket_andreasen_huge.py", job);
     if (!peer)
         return;
-    bench_report("QuantLib's Andreasen-Huge", number_at(peer, "/seconds"), "s");
+    bench_peer("QuantLib", ONE_CORE, number_at(peer, "/seconds"));
     report_errors("QuantLib", quotes, at(peer, "/fitted"));
 }
 
 BENCH(fit_few, "basket-fit-150")
 {
-    race_fit(fitting_job(10, 15));
+    race_fit("150 quotes", fitting_job(10, 15));
 }
 
 BENCH(fit_many, "basket-fit-1,500")
 {
-    race_fit(fitting_job(30, 50));
+    race_fit("1,500 quotes", fitting_job(30, 50));
 }

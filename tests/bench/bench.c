@@ -10,8 +10,10 @@ enum {
     TIMED_RUNS = 5,
     LEAST_TURNS = 3,
     MOST_TURNS = 9,
-    ENOUGH_SECONDS = 10
+    ENOUGH_SECONDS = 3
 };
+
+static const double LONGEST_BASE_TURN = 0.5; /* seconds */
 
 typedef struct Row {
     const char *name;
@@ -20,6 +22,7 @@ typedef struct Row {
 
 static GSList *rows;
 static json_t *figures;
+static json_t *contests;
 
 static int by_name(const void *a, const void *b)
 {
@@ -39,6 +42,21 @@ void bench_report(const char *figure, double value, const char *unit)
     fflush(stdout);
     json_object_set_new(figures, figure,
                         json_pack("{s:o, s:s}", "value", json_real_or_null(value), "unit", unit));
+}
+
+void bench_contest(const char *work, const char *size, double seconds)
+{
+    bench_report(text_of("%s: %s", work, size), seconds, "s");
+    json_array_append_new(contests, json_pack("{s:s, s:s, s:f, s:[]}", "work", work, "size", size, "seconds",
+                                              seconds, "peers"));
+}
+
+void bench_peer(const char *peer, PeerCores cores, double seconds)
+{
+    printf("    in %-47s %10.4g s%s\n", peer, seconds, cores == ONE_CORE ? ", on one core" : "");
+    json_array_append_new(
+        at(contests, "/%zu/peers", json_array_size(contests) - 1),
+        json_pack("{s:s, s:b, s:f}", "name", peer, "one_core", cores == ONE_CORE, "seconds", seconds));
 }
 
 static int ascending(const void *a, const void *b)
@@ -96,14 +114,14 @@ void bench_compare(const char *figure, const json_t *spec, const json_t *base)
     size_t turns = 0;
     int seed = 1;
 
+    /* `spec` needs no run to warm up, since the median leaves out a turn that builds kernels. */
     run_seconds(base, seed);
-    run_seconds(spec, seed);
 
-    const double enough = clock_seconds() + 2 * ENOUGH_SECONDS;
+    const double enough = clock_seconds() + ENOUGH_SECONDS;
     for (; turns < LEAST_TURNS || (turns < MOST_TURNS && clock_seconds() < enough); turns++) {
         const double seconds = run_seconds(spec, ++seed);
 
-        ratios[turns] = seconds / mean_seconds(base, &seed, seconds);
+        ratios[turns] = seconds / mean_seconds(base, &seed, MIN(seconds, LONGEST_BASE_TURN));
     }
     bench_report(figure, median_of(ratios, turns), "times");
 }
@@ -140,8 +158,10 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
 
     const json_t *device = at(expect(200, GET(shared_daemon(), "/v1/devices")), "/devices/0");
-    json_auto_t *report = json_pack("{s:s, s:O, s:{}}", "version", THRONG_VERSION, "device", device, "rows");
+    json_auto_t *report =
+        json_pack("{s:s, s:O, s:{}, s:[]}", "version", THRONG_VERSION, "device", device, "rows", "contests");
 
+    contests = at(report, "/contests");
     printf("Throng %s on %s, %g compute units, driver %s\n", THRONG_VERSION, text_at(device, "/name"),
            number_at(device, "/compute_units"), text_at(device, "/driver"));
     for (const GSList *item = rows; item; item = item->next) {
@@ -152,7 +172,10 @@ int main(int argc, char **argv)
         figures = json_object();
         json_object_set_new(at(report, "/rows"), row->name, figures);
         puts(row->name);
+
+        const double start = clock_seconds();
         row->measure();
+        printf("  (the row took %.0f s)\n", clock_seconds() - start);
     }
     return json_dump_file(report, argv[1], JSON_INDENT(2)) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

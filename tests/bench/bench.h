@@ -18,15 +18,26 @@ void bench_add(const char *name, void (*measure)(void));
 /* A figure of the present row. */
 void bench_report(const char *figure, double value, const char *unit);
 
+/* Starts a contest, which tools/speed shows: a piece of work, its size, and Throng's time for it. */
+void bench_contest(const char *work, const char *size, double seconds);
+
+typedef enum PeerCores {
+    ONE_CORE,
+    EVERY_CORE
+} PeerCores;
+
+/* A peer's time for the work of the last contest. The caller has checked its answer. */
+void bench_peer(const char *peer, PeerCores cores, double seconds);
+
 /* Reorders the values. */
 double median_of(double *values, size_t count);
 
 /* The median time from POST to the finished job, over five runs after one to warm up, or as many as start
- * within ten seconds. Each has a seed of its own. */
+ * within three seconds. Each has a seed of its own. */
 double bench_job_seconds(const json_t *spec);
 
 /* Reports how many times as long `spec` takes as `base`. A shared machine's speed drifts, so the two take
- * turns of about equal length, and the figure is the median of the turns' ratios. */
+ * turns, and the figure is the median of the turns' ratios. */
 void bench_compare(const char *figure, const json_t *spec, const json_t *base);
 
 /* Runs a script of tests/bench/peers with the Python that $PEER_PYTHON names, and gives the JSON that it

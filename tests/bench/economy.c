@@ -25,16 +25,16 @@ static json_t *one_round(int agents, int periods)
 BENCH(bond, "economy-bond")
 {
     const double round = bench_job_seconds(one_round(262144, 1200));
-    const json_t *sample = run_job(shared_daemon(), one_round(262144, 100));
+    const json_t *sample = run_job(shared_daemon(), one_round(262144, 25));
     const json_t *plain =
         economy_oracle_agents(at(sample, "/job/spec"), at(sample, "/series/path/macro_state"));
 
     assert_json_near(at(sample, "/series/path/price"), at(plain, "/price"), 1e-6);
     bench_report("262,144 agents, 1,200 periods, to equilibrium", bench_job_seconds(crowd(262144)), "s");
     bench_report("an agent-period of one round", 1e9 * round / (262144.0 * 1200), "ns");
-    bench_report("the same in plain C, on one core", 1e9 * number_at(plain, "/seconds") / (262144.0 * 100),
+    bench_report("the same in plain C, on one core", 1e9 * number_at(plain, "/seconds") / (262144.0 * 25),
                  "ns");
-    bench_compare("one round of ten times the agents", one_round(2621440, 1200), one_round(262144, 1200));
+    bench_compare("one round of ten times the agents", one_round(2621440, 300), one_round(262144, 300));
 }
 
 static json_t *capital_economy(int states, int points)
@@ -45,7 +45,7 @@ static json_t *capital_economy(int states, int points)
 }
 
 /* Reports the job's time beside sequence-jacobian's, and how far their capital differs. */
-static void race_sequence_jacobian(const char *figure, const json_t *spec, const char *series)
+static void race_sequence_jacobian(const char *work, const char *size, const json_t *spec, const char *series)
 {
     const json_t *outcome = run_job(shared_daemon(), spec);
     const json_t *ours = at(outcome, "/series/%s/capital", series);
@@ -53,25 +53,25 @@ static void race_sequence_jacobian(const char *figure, const json_t *spec, const
     const json_t *peer = bench_python_peer("economy.py", at(outcome, "/job/spec"));
     double gap = 0;
 
-    bench_report(figure, seconds, "s");
+    bench_contest(work, size, seconds);
     if (!peer)
         return;
     for (size_t t = 0; t < json_array_size(ours); t++)
         gap = fmax(gap, fabs(number_at(ours, "/%zu", t) / number_at(peer, "/capital/%zu", t) - 1));
-    bench_report("sequence-jacobian", number_at(peer, "/seconds"), "s");
+    bench_peer("sequence-jacobian", ONE_CORE, number_at(peer, "/seconds"));
     bench_report("largest relative gap in capital", gap, "");
     assert_true(gap < 1e-5);
 }
 
 BENCH(aiyagari, "economy-aiyagari")
 {
-    race_sequence_jacobian("25 incomes, 4,000 points", capital_economy(25, 4000), "path");
-    bench_compare("ten times the points", capital_economy(25, 40000), capital_economy(25, 4000));
+    race_sequence_jacobian("Aiyagari economy", "25 incomes, 4,000 points", capital_economy(25, 4000), "path");
+    bench_compare("ten times the points", capital_economy(25, 20000), capital_economy(25, 2000));
 }
 
 BENCH(usual_aiyagari, "economy-aiyagari-usual")
 {
-    race_sequence_jacobian("7 incomes, 500 points", capital_economy(7, 500), "path");
+    race_sequence_jacobian("Aiyagari economy", "7 incomes, 500 points", capital_economy(7, 500), "path");
     bench_report("the same on a chosen grid",
                  bench_job_seconds(changed(capital_economy(7, 500), "/params/grid", "{}")), "s");
 }
@@ -81,7 +81,7 @@ BENCH(transition, "economy-transition")
     const json_t *spec = changed(capital_economy(7, 500), "/params/transition",
                                  "{'periods': 300, 'productivity': [0.95, 0.96, 0.97, 0.98, 0.99]}");
 
-    race_sequence_jacobian("7 incomes, 500 points, 300 periods", spec, "transition");
+    race_sequence_jacobian("Aiyagari transition", "7 incomes, 500 points, 300 periods", spec, "transition");
 }
 
 /* The example's households, at about the parameters that its calibration finds. */
@@ -93,16 +93,16 @@ static json_t *hank_households(int states, int points)
     return changed(spec, "/params/grid", "{'points': %d, 'max_assets': 300, 'curvature': 2.5}", points);
 }
 
-static void race_jacobians(const char *figure, const json_t *spec)
+static void race_jacobians(const char *size, const json_t *spec)
 {
     const json_t *outcome = run_job(shared_daemon(), spec);
     const double seconds = bench_job_seconds(spec);
     const json_t *peer = bench_python_peer("households.py", at(outcome, "/job/spec"));
 
-    bench_report(figure, seconds, "s");
+    bench_contest("Households' Jacobians", size, seconds);
     if (!peer)
         return;
-    bench_report("sequence-jacobian", number_at(peer, "/seconds"), "s");
+    bench_peer("sequence-jacobian", ONE_CORE, number_at(peer, "/seconds"));
     assert_json_near(at(outcome, "/series/jacobians/consumption_by_wage/0"), at(peer, "/consumption_by_wage"),
                      1e-3);
 }

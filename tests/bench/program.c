@@ -5,6 +5,7 @@
 enum {
     FIXINGS = 64,
     PATHS = 1 << 21,
+    RUBY_PATHS = 5000,
     NEW_PROGRAMS = 3
 };
 
@@ -31,12 +32,11 @@ BENCH(asian_option, "program-asian")
 
     assert_near(number_at(outputs_of(asian(PATHS, FIXINGS)), "/price"), number_at(built_in, "/price"),
                 6 * number_at(built_in, "/price_stderr"));
-    bench_report("2,097,152 paths of 64 steps", seconds, "s");
+    bench_contest("Asian option as a program", "2,097,152 paths, 64 steps", seconds);
+    bench_peer("Ruby", ONE_CORE, seconds_under_ruby(asian(RUBY_PATHS, FIXINGS)) * PATHS / RUBY_PATHS);
     bench_compare("over the same job as a basket", asian(PATHS, FIXINGS), basket);
     bench_report("a path-step", 1e9 * seconds / PATHS / FIXINGS, "ns");
-    bench_report("the same under Ruby and the shim, one core",
-                 1e9 * seconds_under_ruby(asian(5000, FIXINGS)) / 5000 / FIXINGS, "ns");
-    bench_compare("ten times the paths", asian(10 * PATHS, FIXINGS), asian(PATHS, FIXINGS));
+    bench_compare("ten times the paths", asian(5 * PATHS, FIXINGS), asian(PATHS / 2, FIXINGS));
 }
 
 static void report_gradient(const char *figure, const json_t *spec)

@@ -1,12 +1,9 @@
 /* Agent models: traffic, what each switch is worth, and the memory of a million agents. */
 #include <signal.h>
 
-#include "base/clock.h"
 #include "tests/bench/bench.h"
 #include "tests/models/traffic_oracle.h"
 #include "tests/program/programs.h"
-
-static const double AGENTS = 4096 + 16384;
 
 /* 528 streets. */
 static json_t *town(int ticks)
@@ -19,26 +16,28 @@ static json_t *congested_town(int ticks)
     return changed(town(ticks), "/params/congestion", "{}");
 }
 
-static void report_steps(const char *figure, const json_t *spec)
+/* The peer takes the same draws, so it must count the same crossings. */
+static void race_numba(const char *work, const char *size, const json_t *spec)
 {
-    const json_t *sample = run_job(shared_daemon(), changed(spec, "/params/ticks", "1000"));
-    const double start = clock_seconds();
-    const json_t *plain = traffic_oracle(at(sample, "/job/spec"));
-    const double plain_seconds = clock_seconds() - start;
+    const json_t *ours = run_job(shared_daemon(), spec);
+    const double seconds = bench_job_seconds(spec);
+    const json_t *peer = bench_python_peer("traffic_numba.py", at(ours, "/job/spec"));
 
-    assert_json_equal(at(sample, "/summary/crossings"), at(plain, "/summary/crossings"));
-    bench_report(figure, 1e9 * bench_job_seconds(spec) / AGENTS / number_at(spec, "/params/ticks"), "ns");
-    bench_report(text_of("%s in plain C, one core", figure), 1e9 * plain_seconds / AGENTS / 1000, "ns");
+    bench_contest(work, size, seconds);
+    if (peer) {
+        assert_json_equal(at(peer, "/crossings"), at(ours, "/summary/crossings"));
+        for (const char *const *miles = LIST("car_miles", "pedestrian_miles"); *miles; miles++)
+            assert_near(number_at(peer, "/%s", *miles) / number_at(ours, "/summary/%s", *miles), 1, 1e-9);
+        bench_peer("Numba", ONE_CORE, number_at(peer, "/seconds"));
+    }
+    bench_report(text_of("%s, an agent-step", work), 1e9 * seconds / number_at(ours, "/summary/agent_steps"),
+                 "ns");
 }
 
 BENCH(steps, "traffic-steps")
 {
-    const json_t *for_ruby = changed(example("program/traffic"), "/params/inputs/ticks", "100");
-
-    report_steps("an agent-step", town(10000));
-    report_steps("a congested agent-step", congested_town(2000));
-    bench_report("an agent-step under Ruby and the shim, one core",
-                 1e9 * seconds_under_ruby(for_ruby) / 2000 / 100, "ns");
+    race_numba("Free-flowing traffic", "20,480 agents, 10,000 ticks", town(10000));
+    race_numba("Congested traffic", "20,480 agents, 2,000 ticks", congested_town(2000));
     bench_compare("ten times the ticks", town(20000), town(2000));
 }
 
@@ -58,12 +57,13 @@ BENCH(switches, "traffic-switches")
     report_switches("congestion", congested_town(1500));
 }
 
-/* On a CPU the device's buffers are the worker's own memory, so its peak counts both, and the driver too. */
-static void report_million(const char *model, const json_t *spec)
+/* On a CPU the device's buffers are the worker's own memory, so its peak counts both, and the driver too.
+ * A run of the example builds the same kernels beforehand. */
+static void report_million(const char *model, const char *small, const json_t *spec)
 {
     Daemon *daemon = daemon_start(NULL, NULL);
 
-    run_job(daemon, spec);
+    run_job(daemon, example(small));
 
     const json_t *outcome = run_job(daemon, spec);
     const double worker = number_at(expect(200, GET(daemon, "/v1/devices")), "/devices/0/worker_pid");
@@ -77,12 +77,12 @@ BENCH(million, "program-million")
 {
     const json_t *wealth = changed(example("program/wealth"), "/params/inputs/rounds", "20");
 
-    report_million("traffic, 1,000 ticks",
+    report_million("traffic, 1,000 ticks", "traffic/valley",
                    changed(changed(town(1000), "/params/cars", "2e5"), "/params/pedestrians", "8e5"));
-    report_million("epidemic, to its end",
+    report_million("epidemic, to its end", "program/epidemic",
                    changed(example("program/epidemic"), "/params/inputs/people", "1e6"));
-    report_million("flocking, 20 ticks",
+    report_million("flocking, 20 ticks", "program/flocking",
                    changed(example("program/flocking"), "/params/inputs",
                            "{'birds': 1e6, 'side': 707, 'speed': 0.5, 'noise': 1, 'ticks': 20}"));
-    report_million("wealth, 20 rounds", changed(wealth, "/params/inputs/people", "1e6"));
+    report_million("wealth, 20 rounds", "program/wealth", changed(wealth, "/params/inputs/people", "1e6"));
 }
