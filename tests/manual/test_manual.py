@@ -1,10 +1,11 @@
 """The manual's commands, code and links, tried as a reader would try them.
 
-Blocks marked `console`, `python` and `json` are run or checked. Those marked `sh` install
-or deploy, and are not. A block with a file name after its language is saved under that name.
+CONTRIBUTING.md says what is done with each sort of code block. The figures that a page shows are Throng's
+own, so this keeps the pages true, and is no test of the models.
 """
 
 import json
+import math
 import os
 import re
 import subprocess
@@ -16,7 +17,7 @@ import pytest
 from support.daemon import BINARY, ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
-PYTHON_PRELUDE = 'import throng\nclient = throng.Client()\nspec = {"kind": "economy", "params": {}}\n'
+NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 
 def blocks(page, language):
@@ -25,7 +26,7 @@ def blocks(page, language):
 
 def pages_with(language):
     pages = [page for page in PAGES if blocks(page, language)]
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 @pytest.fixture
@@ -50,27 +51,61 @@ def run(daemon, tmp_path):
     return run_command
 
 
-def script_of(session):
-    """A command that is shown with an error must fail, and with that error."""
-    for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE):
-        if shown.startswith("throng: "):
-            yield f"if {command} 2> error; then exit 1; fi"
-            yield f"grep -F -f - error <<'END'\n{shown.splitlines()[0]}\nEND"
-        else:
-            yield command
+def commands_of(page):
+    """Each command, with the lines of output that are shown below it."""
+    session = "".join(blocks(page, "console"))
+    found = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE)
+    return [(command, [line for line in shown.splitlines() if line != "..."]) for command, shown in found]
+
+
+def script_line(output, command, shown):
+    """A command that is shown with an error must fail, and any other must succeed."""
+    if_wrong = "&&" if shown and shown[0].startswith("throng: ") else "||"
+    return f"{{ {command}; }} > {output} 2>&1 {if_wrong} {{ cat {output} >&2; exit 1; }}; true"
+
+
+def agrees(shown, printed):
+    """The words are the same. A figure may move by 1%, or by four of its standard errors."""
+    if NUMBER.sub("#", shown).split() != NUMBER.sub("#", printed).split():
+        return False
+    expected, actual = ([float(number) for number in NUMBER.findall(line)] for line in (shown, printed))
+    noise = 0
+    if "±" in shown:
+        noise = expected.pop()
+        if not math.isclose(noise, actual.pop(), rel_tol=0.5):
+            return False
+    return all(
+        math.isclose(*pair, rel_tol=0.01, abs_tol=4 * noise) for pair in zip(expected, actual, strict=True)
+    )
 
 
 @pages_with("console")
-def test_commands_run(page, run, tmp_path):
-    for name, content in re.findall(r"^```\w+ (\S+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL):
-        (tmp_path / name).write_text(content)
-    run("bash", "-exc", "\n".join(script_of("".join(blocks(page, "console")))))
+def test_commands_print_what_is_shown(page, run, tmp_path):
+    files = re.findall(r"^```\w+ (\S+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    commands = commands_of(page)
+    # A reader saves the page's files in the folder that it has changed to.
+    folders = [command.removeprefix("cd ") for command, _ in commands if command.startswith("cd ")]
+    folder = tmp_path.joinpath(*folders)
+    folder.mkdir(exist_ok=True)
+    for name, content in files:
+        (folder / name).write_text(content)
+
+    run(
+        "bash",
+        "-c",
+        "\n".join(script_line(tmp_path / f"printed.{i}", *step) for i, step in enumerate(commands)),
+    )
+    for i, (command, shown) in enumerate(commands):
+        printed = (tmp_path / f"printed.{i}").read_text()
+        for line in shown:
+            assert any(
+                agrees(line, other) for other in printed.splitlines()
+            ), f"$ {command}\n{printed}\nlacks {line}"
 
 
 @pages_with("python")
 def test_python_runs(page, run):
-    for block in blocks(page, "python"):
-        run(sys.executable, "-c", PYTHON_PRELUDE + block)
+    run(sys.executable, "-c", "\n".join(blocks(page, "python")))
 
 
 def test_whole_specs_are_valid(run):
@@ -97,3 +132,9 @@ def test_links_lead_somewhere():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    listed = {index.parent / path for path in re.findall(r"\]\(([^)#]+)", index.read_text())}
+    assert set(ROOT.glob("docs/**/*.md")) - listed == {index}
