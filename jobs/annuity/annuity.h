@@ -1,5 +1,5 @@
-/* The kind `annuity`: variable annuity guarantees, valued by simulation. docs/guides/annuity.md has the
- * model.
+/* The kind `annuity`: variable annuity guarantees, valued by simulation. docs/reference/annuity-audit.md
+ * has the model.
  *
  * An include points only down this list.
  *

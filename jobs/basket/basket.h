@@ -1,5 +1,5 @@
 /* The kind `basket`: Monte Carlo prices of options on correlated assets, with adjoint Greeks.
- * docs/guides/basket.md, desk.md, books.md and payoffs.md give the mathematics.
+ * docs/reference/basket.md and the other basket pages there give the mathematics.
  *
  * An include points only down this list.
  *

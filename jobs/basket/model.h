@@ -1,4 +1,4 @@
-/* A basket job as its plan holds it. docs/guides/basket.md gives the mathematics.
+/* A basket job as its plan holds it. docs/reference/basket-method.md gives the mathematics.
  *
  * Every number that has a Greek lies in one vector of inputs, in the order of the rows of `greeks`. All else
  * is structure, which no bump changes. So a bumped job is the same model with another vector. */

@@ -1,5 +1,5 @@
-/* Households save against income risk in one asset, whose price clears its market. docs/guides/economy.md has
- * the model. A job is one shard: `prepare` only checks it, and the rest runs in the device's worker.
+/* Households save against income risk in one asset, whose price clears its market. docs/reference/economy.md
+ * has the model. A job is one shard: `prepare` only checks it, and the rest runs in the device's worker.
  *
  *   model.h         what the user asked for
  *   numerics/       loops on the device, and root finders

@@ -1,5 +1,5 @@
 /* The kind `traffic`: a street network in front of a built-in program, jobs/traffic/model.rb.
- * docs/guides/traffic.md has the model. It is the one kind that includes another.
+ * docs/reference/traffic.md has the model. It is the one kind that includes another.
  *
  *   link_table.c, tntp.c, units.c   `prepare`, on a host: read links in their file's units
  *   network.c, accuracy.c           make streets of them, and warn of settings that spoil a result

@@ -1,5 +1,5 @@
-/* A plain scalar reading of docs/guides/annuity.md, sharing no code with the kind: one cohort, one scenario
- * and one step at a time, with a balance for each fund.
+/* A plain scalar reading of docs/reference/annuity-audit.md, sharing no code with the kind: one cohort, one
+ * scenario and one step at a time, with a balance for each fund.
  *
  * It takes a spec whose tables are inline, with ages and durations as numbers, and with built-in scenarios.
  */

@@ -1,4 +1,4 @@
-/* The oracle's recursion. Letters are those of docs/guides/annuity.md. */
+/* The oracle's recursion. Letters are those of docs/reference/annuity-audit.md. */
 #pragma once
 
 #include "tests/models/annuity_oracle.h"

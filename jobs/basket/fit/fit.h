@@ -1,4 +1,4 @@
-/* Fits a local volatility to one asset's quotes. docs/guides/desk.md gives the method.
+/* Fits a local volatility to one asset's quotes. docs/reference/basket-quotes.md gives the method.
  *
  * Any positive local volatility is free of arbitrage, so the fit cannot have any. What it must choose is how
  * smooth to be, and which quotes not to believe. */
