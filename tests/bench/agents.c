@@ -71,6 +71,7 @@ BENCH(sequential, "agents-sequential")
                                  "{'side': 100, 'traders': 10000, 'ticks': 100}");
 
     bench_contest("Agents who move one at a time", "10,000 traders, 100 ticks", bench_job_seconds(spec));
+    race_numba("traders_numba.py", spec, LIST("figure"));
 
     const double mesa = mesa_seconds(spec, "/figure", 0.03);
     if (!isnan(mesa))

@@ -20,6 +20,18 @@ static json_t *asian(int paths, int fixings)
     return spec;
 }
 
+/* The peer has draws of its own, so it must agree within both sides' sampling error. */
+static void race_numba(const json_t *built_in)
+{
+    const json_t *peer = bench_python_peer("asian_numba.py", asian(PATHS, FIXINGS));
+
+    if (!peer)
+        return;
+    assert_near(number_at(peer, "/price"), number_at(built_in, "/price"),
+                6 * number_at(built_in, "/price_stderr"));
+    bench_peer("Numba", ONE_CORE, number_at(peer, "/seconds"));
+}
+
 BENCH(asian_option, "program-asian")
 {
     const json_t *basket =
@@ -33,6 +45,7 @@ BENCH(asian_option, "program-asian")
     assert_near(number_at(outputs_of(asian(PATHS, FIXINGS)), "/price"), number_at(built_in, "/price"),
                 6 * number_at(built_in, "/price_stderr"));
     bench_contest("Asian option as a program", "2,097,152 paths, 64 steps", seconds);
+    race_numba(built_in);
     bench_peer("Ruby", ONE_CORE, seconds_under_ruby(asian(RUBY_PATHS, FIXINGS)) * PATHS / RUBY_PATHS);
     bench_compare("over the same job as a basket", asian(PATHS, FIXINGS), basket);
     bench_report("a path-step", 1e9 * seconds / PATHS / FIXINGS, "ns");
