@@ -96,6 +96,73 @@ def test_labels_and_not_their_order_place_the_numbers_of_a_series_or_a_matrix(cl
     assert client.validate(annuity)["spec"]["params"]["scenarios"]["rates"]["correlation"] == {"equity": 0.3}
 
 
+def weighted(assets, weights, **more):
+    instruments = [{"strike": 100, "maturity": 1, "weights": pd.Series(weights)}]
+    return option_job(**PAIR | {"assets": assets, "instruments": instruments} | more)
+
+
+def test_weights_follow_the_assets_and_not_the_correlations(client):
+    correlation = pd.DataFrame([[1, 0.5], [0.5, 1]], index=["B", "A"], columns=["B", "A"])
+    sheet = pd.DataFrame(ASSETS).rename(columns={"name": "Ticker"})
+
+    for assets in (ASSETS, sheet, sheet.set_index("Ticker")):
+        spec = client.validate(weighted(assets, {"B": 0.9, "A": 0.1}, correlation=correlation))["spec"]
+        assert spec["params"]["instruments"][0]["weights"] == [0.1, 0.9]
+
+
+def test_weights_whose_labels_cannot_be_matched_are_refused(client):
+    with pytest.raises(throng.SpecError, match=r"weights: .* the assets are \['A', 'B'\]"):
+        client.validate(weighted(ASSETS, {"b": 0.9, "a": 0.1}))
+    with pytest.raises(throng.SpecError, match="weights: .* cannot be matched to a file"):
+        client.validate(weighted(client.upload(pd.DataFrame(ASSETS)), {"B": 0.9, "A": 0.1}))
+
+
+def test_the_levels_of_a_chain_follow_the_labels_of_its_matrix(client):
+    def chain(*states):
+        return pd.DataFrame([[0.5, 0.5], [0.1, 0.9]], index=states, columns=states)
+
+    macro = {"productivity": pd.Series({"boom": 1.1, "slump": 0.9}), "transition": chain("slump", "boom")}
+    levels = pd.DataFrame([[4, 3], [2, 1]], index=["boom", "slump"], columns=["employed", "idle"])
+    income = {"levels": levels, "transition": chain("idle", "employed")}
+    params = client.validate({"kind": "economy", "params": {"macro": macro, "income": income}})["spec"][
+        "params"
+    ]
+
+    assert params["macro"]["productivity"] == [0.9, 1.1]
+    assert params["income"]["levels"] == [[1, 2], [3, 4]]
+
+
+def test_inputs_with_the_same_labels_in_two_orders_are_refused(client):
+    def inputs_of(weights, risks):
+        source = "output :weights, input(:weights, [Float])\noutput :risks, input(:risks, [Float])"
+        params = {"source": source, "inputs": {"weights": weights, "risks": risks}}
+        return client.validate({"kind": "program", "params": params})["spec"]["params"]["inputs"]
+
+    weights, risks = pd.Series({"B": 9, "A": 1}), pd.Series({"A": 0.2, "B": 0.3})
+
+    assert inputs_of(weights, risks.loc[weights.index]) == {"weights": [9, 1], "risks": [0.3, 0.2]}
+    with pytest.raises(throng.SpecError, match="several orders"):
+        inputs_of(weights, risks)
+
+
+def test_a_series_is_a_curve(client):
+    curve = pd.Series({"6M": 0.02, "1Y": 0.03}, name="rate").rename_axis("time")
+
+    assert client.validate(option_job(rate=curve))["tables"][0]["rows"] == 2
+
+
+def test_numpys_times_are_never_bare_numbers(client):
+    def maturing(maturity):
+        return option_job(valuation_date="2026-03-31", instruments=[{"strike": 100, "maturity": maturity}])
+
+    spec = client.validate(maturing(np.datetime64("2027-03-31", "ns")))["spec"]
+
+    assert spec["params"]["instruments"][0]["maturity"] == "2027-03-31"
+    for duration in (np.timedelta64(6, "M"), pd.Timedelta(days=90)):
+        with pytest.raises(throng.SpecError, match="tenor"):
+            client.validate(maturing(duration))
+
+
 def test_a_sweep_takes_dotted_names_and_frames(client):
     books = [pd.DataFrame({"strike": strikes, "maturity": 1}) for strikes in ([100], [90, 110])]
     sweep = client.submit_sweep(option_job(), {"instruments": books}, cases={"other": {"seed": np.int64(5)}})

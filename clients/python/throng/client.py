@@ -14,8 +14,9 @@ import httpx
 import pandas as pd
 
 from .connection import TIMEOUT, Connection, route
-from .fields import as_pointers, reshape_frame, reshape_series
+from .fields import as_pointers, job_of, reshape_frame, reshape_series, schemas_at
 from .job import Job, list_jobs, tabulate
+from .labels import Labels
 from .result import Result
 from .specs import FilePath, Spec, as_mapping, existing_file, frame_to_csv, to_plain
 from .sweep import Sweep
@@ -160,16 +161,16 @@ class Client:
         return {kind["name"]: kind for kind in self._connection.get(route("kinds"))["kinds"]}
 
     def _encode(self, spec: Mapping[str, Any]) -> bytes:
+        labels = Labels(job_of(spec).get("params"))
+
         def place(content: "Path | pd.DataFrame | pd.Series[Any]", pointer: str) -> Any:
+            if isinstance(content, Path):
+                return self.upload(content)
+            schemas, root = schemas_at(spec, pointer, self._connection.kinds)
             if isinstance(content, pd.Series):
-                return to_plain(
-                    reshape_series(content, spec, pointer, self._connection.kinds), place, pointer
-                )
-            if isinstance(content, pd.DataFrame):
-                rows = reshape_frame(content, spec, pointer, self._connection.kinds)
-                if rows is not None:
-                    return to_plain(rows, place, pointer)
-            return self.upload(content)
+                return to_plain(reshape_series(content, schemas, labels, pointer), place, pointer)
+            rows = reshape_frame(content, schemas, root, labels, pointer)
+            return self.upload(content) if rows is None else to_plain(rows, place, pointer)
 
         return json.dumps(to_plain(spec, place), separators=(",", ":")).encode()
 

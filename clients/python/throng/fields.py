@@ -1,11 +1,12 @@
 """The fields of a spec: their dotted names, and the shape that each wants of a DataFrame or a Series."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
 from .errors import Fault, SpecError
+from .labels import Labels, is_square, texts
 from .types import EconomySpec
 
 Schema = Mapping[str, Any]
@@ -111,56 +112,48 @@ def schemas_at(
     return schemas, root
 
 
-def are_same_labels(labels: "pd.Index[Any]", others: Sequence[Any]) -> bool:
-    """In any order."""
-    return labels.is_unique and len(labels) == len(others) and set(labels) == set(others)
+def takes_a_file(schemas: list[Schema]) -> bool:
+    return any(schema.get("x-file") for schema in schemas)
 
 
-def as_matrix(frame: pd.DataFrame) -> list[Any]:
+def as_matrix(frame: pd.DataFrame, labels: Labels, pointer: str) -> list[Any]:
     """Columns that have the rows' labels go in the rows' order."""
-    rows = list(frame.index)
-    return list((frame[rows] if are_same_labels(frame.columns, rows) else frame).to_numpy())
+    if is_square(frame):
+        return list(frame.rename(columns=str)[list(texts(frame.index))].to_numpy())
+    rows, columns = (labels.positions(axis, pointer) for axis in frame.axes)
+    return list(frame.iloc[rows, columns].to_numpy())
 
 
 def reshape_frame(
-    frame: pd.DataFrame, spec: Mapping[str, Any], pointer: str, kinds: Mapping[str, Schema]
+    frame: pd.DataFrame, schemas: list[Schema], root: Schema, labels: Labels, pointer: str
 ) -> list[Any] | None:
     """Its rows, where they are the items of the list that the field takes. None if it is to be a file.
 
     A frame with a spreadsheet's own headers is left to the daemon's reader of tables.
     """
-    schemas, root = schemas_at(spec, pointer, kinds)
     items = members(schemas, "0", root)
     fields = {name for item in items for name in item.get("properties", {})}
-    has_only_fields = all(str(column).partition(".")[0] in fields for column in frame.columns)
-    if any(schema.get("x-file") for schema in schemas) and not (fields and has_only_fields):
+    headers = [*filter(None, frame.index.names), *frame.columns]
+    has_only_fields = all(str(header).partition(".")[0] in fields for header in headers)
+    if takes_a_file(schemas) and not (fields and has_only_fields):
         return None
 
     item_types = [item.get("type") for item in items]
     if "object" in item_types:
         return as_objects(frame, pointer)
-    return as_matrix(frame) if "array" in item_types else None
-
-
-def row_names(table: Any) -> list[str]:
-    """Of a list of objects or a DataFrame, such as `assets`. Anything else has none."""
-    if isinstance(table, pd.DataFrame):
-        columns = [column for column in table.columns if str(column).strip().lower() == "name"]
-        return [str(name) for name in (table[columns[0]] if columns else table.index)]
-    rows = table if isinstance(table, list | tuple) else []
-    return [str(row.get("name")) for row in rows if isinstance(row, Mapping)]
+    return as_matrix(frame, labels, pointer) if "array" in item_types else None
 
 
 def reshape_series(
-    series: "pd.Series[Any]", spec: Mapping[str, Any], pointer: str, kinds: Mapping[str, Schema]
-) -> list[Any] | dict[Any, Any]:
-    """An object, where the field takes one and no list. Else a list, ordered as the rows it names."""
-    types = [schema.get("type") for schema in schemas_at(spec, pointer, kinds)[0]]
+    series: "pd.Series[Any]", schemas: list[Schema], labels: Labels, pointer: str
+) -> list[Any] | dict[Any, Any] | pd.DataFrame:
+    """A table or an object, where the field takes that and no list of numbers. Otherwise a list."""
+    if takes_a_file(schemas) and pd.api.types.is_numeric_dtype(series):
+        return series.to_frame()
+
+    types = [schema.get("type") for schema in schemas]
     if "object" in types and "array" not in types and series.index.is_unique:
         return series.to_dict()
-
-    params = job_of(spec).get("params")
-    for table in params.values() if isinstance(params, Mapping) else []:
-        if are_same_labels(series.index, names := row_names(table)):
-            return series.loc[names].tolist()
-    return series.tolist()
+    if keys_in_job(pointer)[-1:] == ["weights"]:
+        labels.check_weights(series.index, pointer)
+    return series.iloc[labels.positions(series.index, pointer)].tolist()

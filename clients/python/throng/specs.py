@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .errors import Fault, SpecError
@@ -17,6 +18,8 @@ FilePath = str | os.PathLike[str]
 Spec = JobSpec | Mapping[str, Any] | FilePath
 # Gives what is to stand in the spec for a file, a DataFrame or a Series, which is at the pointer.
 Uploader = Callable[["Path | pd.DataFrame | pd.Series[Any]", str], Any]
+
+NO_DURATIONS = 'a spec cannot hold a duration; give years, a date, or a tenor such as "90D"'
 
 
 def load(path: FilePath) -> dict[str, Any]:
@@ -81,7 +84,9 @@ def to_plain(value: Any, upload: Uploader, pointer: str = "") -> Any:
         return upload(existing_file(value, pointer), pointer)
     if isinstance(value, pd.DataFrame | pd.Series):
         return upload(value, pointer)
-    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+    if isinstance(value, np.ndarray | np.generic):
+        value = without_raw_times(value, pointer)
+    if hasattr(value, "tolist"):  # arrays and their scalars, of any library
         value = value.tolist()
     if isinstance(value, Mapping):
         return {str(key): to_plain(item, upload, pointer_to(pointer, key)) for key, item in value.items()}
@@ -89,6 +94,13 @@ def to_plain(value: Any, upload: Uploader, pointer: str = "") -> Any:
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset):
         return [to_plain(item, upload, pointer_to(pointer, index)) for index, item in enumerate(value)]
     return plain_scalar(value, pointer)
+
+
+def without_raw_times(value: Any, pointer: str) -> Any:
+    """tolist() would give some of NumPy's times as bare counts of their unit: 6 for six months."""
+    if np.issubdtype(value.dtype, np.timedelta64):
+        raise SpecError([Fault(NO_DURATIONS, pointer)])
+    return value.astype("datetime64[us]") if np.issubdtype(value.dtype, np.datetime64) else value
 
 
 def pointer_to(parent: str, key: object) -> str:
@@ -107,6 +119,8 @@ def plain_scalar(value: Any, pointer: str) -> Any:
         raise SpecError([Fault("must be a date, got NaT; None is a blank cell", pointer)])
     if isinstance(value, datetime.date):
         return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, datetime.timedelta):
+        raise SpecError([Fault(NO_DURATIONS, pointer)])
     if isinstance(value, float) and not math.isfinite(value):
         raise SpecError([Fault(f"must be a finite number, got {value}; None is a blank cell", pointer)])
     if value is None or isinstance(value, str | int | float):
