@@ -43,7 +43,7 @@ def income(w, Transfer, e_grid):
 
 
 def test_a_rate_cut_moves_the_hank_model_as_with_the_packages_own_households(client):
-    households = Households(client, HANK["HOUSEHOLDS"])
+    households = Households(client, ROOT / "examples/economy/hank.json")
     theirs = hh_labor.hh.add_hetinputs([earnings]).add_hetoutputs([labor_supply])
     calibration = households.calibration | chain(0.966, 0.5, 150) | {"eis": 0.5, "frisch": 0.5}
 

@@ -6,7 +6,6 @@ Throng solves the households of its example `economy/hank`, and sequence-jacobia
 # sequence-jacobian has no type hints, and reads a block's outputs from the names that it returns.
 # mypy: disable-error-code="import-untyped, misc"
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ import sequence_jacobian as sj
 import throng
 from throng.ssj import Households
 
-HOUSEHOLDS = Path(__file__).parents[3] / "examples/economy/hank.json"
 QUARTERS = 300
 RATE_CUT = -0.0025 * 0.61 ** np.arange(QUARTERS)
 ECONOMY = {"Y": 1.0, "inflation": 0.0, "rstar": 0.005, "B": 5.6, "markup": 1.2, "kappa": 0.1, "phi": 1.5}
@@ -60,5 +58,5 @@ def respond(households: Any, calibration: dict[str, float]) -> pd.DataFrame:
 
 if __name__ == "__main__":
     with throng.local() as client:
-        households = Households(client, HOUSEHOLDS)
+        households = Households(client, throng.example("economy/hank"))
         print((100 * respond(households, households.calibration)).head(8).round(3))
