@@ -116,9 +116,11 @@ void display_result(FILE *out, const json_t *result)
 
     print_summary(out, json_object_get(result, "summary"));
     for (size_t i = 0; i < json_array_size(series); i++) {
+        const int64_t rows = json_get_integer(json_array_get(series, i), "rows");
+
         fputs(i ? ", " : "\nSeries: ", out);
         print_text(out, json_get_text(json_array_get(series, i), "name"));
-        fprintf(out, " (%" G_GINT64_FORMAT " rows)", json_get_integer(json_array_get(series, i), "rows"));
+        fprintf(out, " (%" G_GINT64_FORMAT " row%s)", rows, rows == 1 ? "" : "s");
     }
     print_names(out, "\nArtifacts: ", artifacts);
     if (json_array_size(series) + json_array_size(artifacts) > 0)

@@ -37,6 +37,8 @@ void print_value(FILE *out, const json_t *value, const json_t *error)
     } else if (json_object_size(value) > 0) {
         g_autofree char *text = json_to_text(value, JSON_STYLE_COMPACT);
         print_text(out, text);
+    } else if (json_is_null(value)) {
+        fputs("n/a", out);
     } else if (json_array_size(value) == 0) {
         fputs("none", out);
     }

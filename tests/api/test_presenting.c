@@ -54,6 +54,16 @@ TEST(a_warning_is_on_standard_error_whatever_the_options)
     assert_true(g_str_has_suffix(both, "where a blank is meant.\n"));
 }
 
+TEST(a_figure_that_does_not_apply_is_not_shown_as_a_no)
+{
+    const char *option = "{'kind': 'basket', 'params': {'assets': [{'spot': 100, 'volatility': 0.2}],"
+                         " 'instruments': [{'strike': 100, 'maturity': 1}], 'paths': 128}}";
+    const Ran ran = expect_exit(0, REMOTE("submit", spec_file(json_of("%s", option)), "--wait"));
+
+    assert_true(g_regex_match_simple("^converged +n/a$", ran.out, G_REGEX_MULTILINE, 0));
+    assert_contains(ran.out, "instruments (1 row)");
+}
+
 TEST(a_job_with_nothing_to_say_says_nothing)
 {
     const char *spec = ratio_spec("ratios", 1);
@@ -187,6 +197,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_warning_is_on_standard_error_whatever_the_options),
+        cmocka_unit_test(a_figure_that_does_not_apply_is_not_shown_as_a_no),
         cmocka_unit_test(a_job_with_nothing_to_say_says_nothing),
         cmocka_unit_test(a_sweeps_table_has_its_warnings_whatever_its_columns),
         cmocka_unit_test(a_file_of_the_users_is_never_replaced_and_the_result_is_not_lost),
