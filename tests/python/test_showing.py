@@ -40,6 +40,15 @@ def test_a_result_shows_its_warnings_and_users_text_as_text(daemon):
     assert "<img" not in result._repr_html_()
 
 
+def test_a_result_names_the_columns_that_were_ignored(client):
+    trades = {"text": "strike,maturity,Trader\n100,1,Jo"}
+
+    assert "Columns ignored in /params/instruments: Trader" in repr(
+        client.run(option_job(instruments=trades))
+    )
+    assert "ignored" not in repr(client.run(option_job()))
+
+
 def test_the_lorenz_curve_and_the_transition_agree_with_the_summary(reform):
     people, wealth = reform.plot("Lorenz curve").axes[0].lines[0].get_data()
     path, level = reform.plot("Transition", show="capital").axes[0].lines

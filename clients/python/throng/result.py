@@ -112,6 +112,11 @@ class Result:
         title = self.job.info["name"] or f"Result of {self.job.info['kind']} job {self.job_id}"
         lists = {"Series": self.series_names, "Artifacts": self.artifacts}
         notes = [f"Warning: {sentence}" for sentence in self.warnings]
+        notes += [
+            f"Columns ignored in {table['pointer']}: {', '.join(table['ignored_columns'])}"
+            for table in self.job.info["tables"]
+            if table["ignored_columns"]
+        ]
         notes += [f"{label}: {', '.join(names)}" for label, names in lists.items() if names]
         return title, headline_figures(self.summary, self._plots), notes
 
