@@ -18,7 +18,7 @@ typedef struct Order {
 
 typedef struct Orders {
     GQueue waiting;
-    pthread_cond_t added;
+    GQueue idle; /* lanes, the latest first: its worker has started already, and is in cache */
 } Orders;
 
 typedef struct Lane {
@@ -26,6 +26,7 @@ typedef struct Lane {
     Orders *orders;
     Link *link;
     pthread_t thread;
+    pthread_cond_t woken;
 } Lane;
 
 struct Preparer {
@@ -50,7 +51,10 @@ static void enqueue(Preparer *preparer, Orders *orders, Order *order)
     const bool stopping = preparer->stopping;
     if (!stopping)
         g_queue_push_tail(&orders->waiting, order);
-    pthread_cond_signal(&orders->added);
+
+    Lane *lane = g_queue_pop_head(&orders->idle);
+    if (lane)
+        pthread_cond_signal(&lane->woken);
     pthread_mutex_unlock(&preparer->lock);
 
     if (stopping) {
@@ -66,8 +70,11 @@ static Order *next_order(Lane *lane)
     Preparer *preparer = lane->preparer;
 
     pthread_mutex_lock(&preparer->lock);
-    while (g_queue_is_empty(&lane->orders->waiting) && !preparer->stopping)
-        pthread_cond_wait(&lane->orders->added, &preparer->lock);
+    while (g_queue_is_empty(&lane->orders->waiting) && !preparer->stopping) {
+        g_queue_push_head(&lane->orders->idle, lane);
+        pthread_cond_wait(&lane->woken, &preparer->lock);
+        g_queue_remove(&lane->orders->idle, lane);
+    }
     Order *order = g_queue_pop_head(&lane->orders->waiting);
     pthread_mutex_unlock(&preparer->lock);
     return order;
@@ -134,12 +141,11 @@ Preparer *preparer_new(Store *store, const Settings *settings)
     preparer->store = store;
     preparer->settings = settings;
     pthread_mutex_init(&preparer->lock, NULL);
-    pthread_cond_init(&preparer->light.added, NULL);
-    pthread_cond_init(&preparer->heavy.added, NULL);
     for (int i = 0; i < LANES; i++) {
         Lane *lane = &preparer->lanes[i];
 
         *lane = (Lane){.preparer = preparer, .orders = i < LIGHT_LANES ? &preparer->light : &preparer->heavy};
+        pthread_cond_init(&lane->woken, NULL);
         pthread_create(&lane->thread, NULL, run_lane, lane);
     }
     return preparer;
@@ -157,8 +163,8 @@ void preparer_stop(Preparer *preparer)
 {
     pthread_mutex_lock(&preparer->lock);
     const bool was_stopped = atomic_exchange(&preparer->stopping, true);
-    pthread_cond_broadcast(&preparer->light.added);
-    pthread_cond_broadcast(&preparer->heavy.added);
+    for (int i = 0; i < LANES; i++)
+        pthread_cond_signal(&preparer->lanes[i].woken);
     pthread_mutex_unlock(&preparer->lock);
 
     for (int i = 0; !was_stopped && i < LANES; i++)
