@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "server/store/frames.h"
 
 enum {
     BUSY_TIMEOUT_MS = 30000
@@ -110,7 +111,9 @@ static void commit(Db *db)
     const bool is_counted = db->syncer && db->access >= DB_PROMISED && !db_failed(db);
     const uint64_t number = is_counted ? syncer_count_commit(db->syncer) : 0;
 
+    frames_begin_commit();
     DB_RUN(db, "COMMIT", NO_VALUES);
+    frames_end_commit();
     if (is_counted)
         syncer_end_commit(db->syncer);
     if (is_counted && db->access == DB_DURABLE)

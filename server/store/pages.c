@@ -7,6 +7,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "server/store/frames.h"
+
 enum {
     HEADER_BYTES = 100,
     CONTENT_BYTES = PAGE_BYTES - CHECKSUM_BYTES
@@ -80,6 +82,8 @@ static int open_checked(sqlite3_vfs *vfs G_GNUC_UNUSED, const char *path, sqlite
 {
     const int status = plain_vfs->xOpen(plain_vfs, path, file, flags, granted);
 
+    if (status == SQLITE_OK && (flags & SQLITE_OPEN_WAL))
+        frames_attach(file);
     if (status != SQLITE_OK || !(flags & SQLITE_OPEN_MAIN_DB))
         return status;
     if (g_once_init_enter(&plain)) {
