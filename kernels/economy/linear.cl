@@ -110,8 +110,9 @@ INLINE void take_image(System system, uint stage, uint cell, real from, real ima
         }
         sums->first += residual * residual;
         sums->second += magnitude(residual);
-        sums->largest =
-            greater(sums->largest, magnitude(residual) / (magnitude(next) + system.linear.least_size));
+        if (system.linear.looks_back)
+            sums->largest =
+                greater(sums->largest, magnitude(residual) / (magnitude(next) + system.linear.least_size));
     }
 }
 
@@ -121,13 +122,16 @@ INLINE void finish_image(System system, uint stage, Table from, Sums *sums)
     const Shape shape = system.households.shape;
     global const double *halfway = vector_of(system, HALFWAY);
 
-    FOR_EACH_ITEM (item, system.linear.looks_back ? cells_of(shape) / LANES : 0) {
-        const uint cell = item * LANES;
-        const real image =
-            system.households.situations[cell / shape.cells].discount *
-            values_at(halfway + cell / shape.stride * shape.stride, load_lanes(system.places + cell));
+    FOR_EACH_ITEM (item, system.linear.looks_back ? runs_of(shape) : 0) {
+        const Run run = run_at(shape, item);
+        const double discount = system.households.situations[run.row / shape.incomes].discount;
 
-        take_image(system, stage, cell, load_lanes(from + cell), image, sums);
+        FOR_EACH_LANE (point, run) {
+            const uint cell = run.start + point;
+            const real image = discount * values_at(halfway + run.start, load_lanes(system.places + cell));
+
+            take_image(system, stage, cell, load_lanes(from + cell), image, sums);
+        }
     }
     FOR_EACH_ITEM (item, system.linear.looks_back ? 0 : strips_of(shape)) {
         const Strip strip = strip_at(shape, item);

@@ -7,42 +7,62 @@
 /* With no future, no consumption is high enough to make saving worth while. */
 #define MOST_CONSUMPTION 1e100
 
+/* Where some cash lies beside one cell of a row's endogenous grid: the cash at which each point is saved. */
 typedef struct Choice {
+    real cell;
+    real unbounded; /* the share of the way across it */
     real place;
     real saved;
-    real propensity; /* to save a unit more of cash; 0 at a bound */
+    real gap;
+    real reach; /* one over the cell's width in cash */
 } Choice;
 
-/* Finds the cash on a row's endogenous grid: the cash at which each grid point is saved. The search takes
- * Newton's steps inside a bracket. From the place of an earlier choice it seldom needs even one. */
+INLINE Choice choose_in_cell(Table grid, Table endogenous, Budget budget, real cash, real guess)
+{
+    const ints cells = to_ints(guess);
+    const Pairs saved = cell_ends(grid, cells);
+    const Pairs consumed = cell_ends(endogenous, cells);
+    const real low = budget.price_root * consumed.left + budget.price * saved.left;
+    const real high = budget.price_root * consumed.right + budget.price * saved.right;
+    Choice choice = {to_real(cells), .gap = saved.right - saved.left, .reach = 1 / (high - low)};
+
+    choice.unbounded = (cash - low) * choice.reach;
+
+    const real weight = lesser(greater(choice.unbounded, 0), 1);
+    choice.place = choice.cell + weight;
+    choice.saved = saved.left + weight * choice.gap;
+    return choice;
+}
+
+/* Newton's steps inside a bracket. From the place of an earlier choice it seldom needs even one. */
 INLINE Choice choose_savings(Shape shape, Table grid, Table endogenous, Budget budget, real cash, real guess)
 {
     real least = 0;
     real most = shape.points - 2;
+    Choice choice = choose_in_cell(grid, endogenous, budget, cash, lesser(greater(guess, least), most));
 
-    for (;;) {
-        const ints cells = to_ints(lesser(greater(guess, least), most));
-        const real cell = to_real(cells);
-        const Pairs saved = cell_ends(grid, cells);
-        const Pairs consumed = cell_ends(endogenous, cells);
-        const real low = budget.price_root * consumed.left + budget.price * saved.left;
-        const real high = budget.price_root * consumed.right + budget.price * saved.right;
-        const real reach = 1 / (high - low);
-        const real unbounded = (cash - low) * reach;
-        const mask is_above = cash > high & cell < most;
-        const mask is_below = cash <= low & cell > least & !is_above;
+    while (any_lane(lesser(greater(choice.cell + choice.unbounded, least), most + 1) != choice.place)) {
+        const mask is_above = choice.unbounded > 1 & choice.cell < most;
+        const mask is_below = !(choice.unbounded >= 0) & choice.cell > least;
 
-        if (!any_lane(is_above | is_below)) {
-            const real weight = lesser(greater(unbounded, 0), 1);
-            const real gap = saved.right - saved.left;
-            const Choice choice = {cell + weight, saved.left + weight * gap,
-                                   choose(weight == unbounded, gap * reach, 0)};
-            return choice;
-        }
-        least = choose(is_below, least, choose(is_above, cell + 1, cell));
-        most = choose(is_above, most, choose(is_below, cell - 1, cell));
-        guess = cell + unbounded;
+        least = choose(is_below, least, choose(is_above, choice.cell + 1, choice.cell));
+        most = choose(is_above, most, choose(is_below, choice.cell - 1, choice.cell));
+        choice = choose_in_cell(grid, endogenous, budget, cash,
+                                lesser(greater(choice.cell + choice.unbounded, least), most));
     }
+    return choice;
+}
+
+INLINE mask is_at_bound(Shape shape, Choice choice)
+{
+    return (choice.place == 0 | choice.place == shape.points - 1) &
+           !(choice.unbounded >= 0 & choice.unbounded <= 1);
+}
+
+/* The share of a unit more of cash that is saved. */
+INLINE real propensity_of(Shape shape, Choice choice)
+{
+    return choose(is_at_bound(shape, choice), 0, choice.gap * choice.reach);
 }
 
 /* Tomorrow */
@@ -73,20 +93,16 @@ INLINE void expect_in_state(Households households, Strip strip, uint next, Table
     Table column = next_table(households, strip.table, next, later) + strip.point;
 
     for (uint first = 0; first < shape.incomes; first += SOURCES) {
-        real marginals[SOURCES] = {0};
+        real marginals[SOURCES];
 
-#pragma unroll
-        for (uint i = 0; i < SOURCES; i++) {
-            if (first + i >= shape.incomes)
-                continue;
-
+        FOR_EACH_SOURCE (i, first, shape) {
             Table left = column + (first + i) * shape.stride;
             real c = load_lanes(left);
             if (weight > 0)
                 c += weight * (load_lanes(left + shape.cells) - c);
             marginals[i] = situation->next_worth[next] * marginal_utility(c, shape.risk_aversion);
         }
-        mix_sources(shape, income_moves(households, situation->macro_state, next), true, strip, first,
+        mix_sources(shape, income_moves(households, situation->macro_state, next), true, strip, first, false,
                     marginals, sums);
     }
 }
@@ -116,7 +132,7 @@ INLINE void find_endogenous(Households households, Table later, global double *e
         const Strip strip = strip_at(households.shape, item);
         real sums[STRIP];
 
-        FOR_EACH_ROW (row, strip)
+        for (uint row = 0; row < banded_rows(strip); row++)
             sums[row] = 0;
         for (uint next = 0; next < households.shape.macro_states; next++) {
             if (households.situations[strip.table].next_worth[next] != 0)
@@ -155,16 +171,15 @@ INLINE Spending work_at_bound(Shape shape, double pay, real unearned, real guess
 }
 
 /* `earned` is the row of endogenous earnings, and `guess` a consumption near the answer. */
-INLINE Spending spend_with_labor(Shape shape, Table grid, Table earned, Budget budget, double level,
-                                 real cash, Choice choice, real guess)
+INLINE Spending spend_with_labor(Shape shape, Table earned, Budget budget, double level, real cash,
+                                 Choice choice, real guess)
 {
-    const ints cells = to_ints(lesser(choice.place, shape.points - 2));
-    const Pairs earnings = cell_ends(earned, cells);
-    const Pairs saved = cell_ends(grid, cells);
-    const real fall = (earnings.left - earnings.right) / (saved.right - saved.left);
-    const mask at_bound = choice.propensity == 0;
-    Spending spending = {budget_consumption(budget, cash, values_at(earned, choice.place), choice.saved),
-                         1 - (budget.price + fall) * choice.propensity};
+    const Pairs earnings = cell_ends(earned, to_ints(choice.cell));
+    const real fall = earnings.left - earnings.right;
+    const mask at_bound = is_at_bound(shape, choice);
+    Spending spending = {
+        budget_consumption(budget, cash, earnings.left - (choice.place - choice.cell) * fall, choice.saved),
+        1 - choose(at_bound, 0, (budget.price * choice.gap + fall) * choice.reach)};
 
     if (budget_pay(budget, level) > 0 && any_lane(at_bound)) {
         const Spending bound =
@@ -186,9 +201,10 @@ typedef struct Decision {
     global double *consumption;
     global double *places;
     global double *mpcs;
+    bool is_measured;
 } Decision;
 
-/* Gives the relative change in consumption. */
+/* Gives the relative change in consumption, if that is measured. */
 INLINE real decide_cell(Households households, Decision decision, Budget budget, double level, uint row_start,
                         uint point)
 {
@@ -200,11 +216,11 @@ INLINE real decide_cell(Households households, Decision decision, Budget budget,
     const Choice choice = choose_savings(shape, households.grid, decision.endogenous + row_start, budget,
                                          cash + fixed_earnings, load_lanes(decision.later_places + cell));
     Spending spending = {budget_consumption(budget, cash, fixed_earnings, choice.saved),
-                         1 - budget.price * choice.propensity};
+                         1 - budget.price * propensity_of(shape, choice)};
 
     if (LABOR)
-        spending = spend_with_labor(shape, households.grid, decision.endogenous + cells_of(shape) + row_start,
-                                    budget, level, cash, choice, before);
+        spending = spend_with_labor(shape, decision.endogenous + cells_of(shape) + row_start, budget, level,
+                                    cash, choice, before);
 
     real c = greater(spending.consumption, LEAST_CONSUMPTION);
     if (decision.factors)
@@ -213,7 +229,7 @@ INLINE real decide_cell(Households households, Decision decision, Budget budget,
         store_lanes(spending.mpc, decision.mpcs + cell);
     store_lanes(c, decision.consumption + cell);
     store_lanes(choice.place, decision.places + cell);
-    return magnitude(c - before) / c;
+    return decision.is_measured ? magnitude(c - before) / c : 0;
 }
 
 /* One item is a run of one row. Gives the largest relative change in consumption. */
@@ -222,15 +238,13 @@ INLINE real decide(Households households, Decision decision)
     const Shape shape = households.shape;
     real change = 0;
 
-    FOR_EACH_ITEM (item, rows_of(shape) * runs_in_row(shape)) {
-        const uint row = item / runs_in_row(shape);
-        const uint first = item % runs_in_row(shape) * RUN;
-        const Budget budget = households.situations[row / shape.incomes].budget;
-        const double level = level_of(households, row);
+    FOR_EACH_ITEM (item, runs_of(shape)) {
+        const Run run = run_at(shape, item);
+        const Budget budget = households.situations[run.row / shape.incomes].budget;
+        const double level = level_of(households, run.row);
 
-        for (uint point = first; point < min(first + RUN, shape.stride); point += LANES)
-            change =
-                greater(change, decide_cell(households, decision, budget, level, row * shape.stride, point));
+        FOR_EACH_LANE (point, run)
+            change = greater(change, decide_cell(households, decision, budget, level, run.start, point));
     }
     return change;
 }
@@ -238,8 +252,8 @@ INLINE real decide(Households households, Decision decision)
 /* Two steps take the policy back a date, from the last of `dates`, which the tables `later` follow. With one
  * date that is its own `later`, further steps iterate it towards the stationary policy.
  *
- * `factors` bend consumption, so that a given table becomes a fixed point. `changes` gets each team's largest
- * relative change. */
+ * `factors` bend consumption, so that a given table becomes a fixed point. `changes`, if given, gets each
+ * team's largest relative change in the last step. */
 kernel void plan_back(uint first_step, uint steps, Shape shape, Table primitives,
                       global const Situation *situations, uint dates, Table later, Table later_places,
                       Table factors, global double *endogenous, global double *consumption,
@@ -259,7 +273,8 @@ kernel void plan_back(uint first_step, uint steps, Shape shape, Table primitives
                                    factors,
                                    consumption + at,
                                    places + at,
-                                   mpcs ? mpcs + at : mpcs};
+                                   mpcs ? mpcs + at : mpcs,
+                                   changes && step + 1 == first_step + steps};
 
         if (step % 2 == 0)
             find_endogenous(households, decision.later, endogenous);
@@ -269,7 +284,7 @@ kernel void plan_back(uint first_step, uint steps, Shape shape, Table primitives
     }
 
     const double largest = team_max(lanes_max(change), scratch);
-    if (team_member() == 0)
+    if (changes && team_member() == 0)
         changes[get_group_id(0)] = largest;
 }
 

@@ -90,7 +90,8 @@ INLINE double2 save_at(Market market, Table endogenous, Table guesses, Budget bu
 
             store_lanes(choice.place, market.places + cell);
             saved += mass * choice.saved;
-            slope -= mass * choice.propensity * (consumption * elasticity + choice.saved - budget.next_limit);
+            slope -= mass * propensity_of(shape, choice) *
+                     (consumption * elasticity + choice.saved - budget.next_limit);
         }
     }
     return (double2)(team_sum(lanes_sum(saved), scratch), team_sum(lanes_sum(slope), scratch));

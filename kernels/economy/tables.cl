@@ -67,10 +67,39 @@ INLINE double level_of(Households households, uint row)
     return households.levels[households.situations[row / incomes].macro_state * incomes + row % incomes];
 }
 
+INLINE double labor_per_hour(Households households, uint row)
+{
+    return households.situations[row / households.shape.incomes].efficiency * level_of(households, row);
+}
+
 INLINE uint runs_in_row(Shape shape)
 {
     return (shape.stride + RUN - 1) / RUN;
 }
+
+INLINE uint runs_of(Shape shape)
+{
+    return rows_of(shape) * runs_in_row(shape);
+}
+
+/* The points `first` to `end` of a row, counted through all tables, whose first cell is `start`. */
+typedef struct Run {
+    uint row;
+    uint start;
+    uint first;
+    uint end;
+} Run;
+
+INLINE Run run_at(Shape shape, uint item)
+{
+    const uint row = item / runs_in_row(shape);
+    const uint first = item % runs_in_row(shape) * RUN;
+    const Run run = {row, row * shape.stride, first, min(first + RUN, shape.stride)};
+
+    return run;
+}
+
+#define FOR_EACH_LANE(point, run) for (size_t point = run.first; point < run.end; point += LANES)
 
 INLINE double clamp_to_unit(double x)
 {
@@ -154,27 +183,48 @@ INLINE uint strip_cell(Shape shape, Strip strip, uint row)
     return strip.table * shape.cells + (strip.first_row + row) * shape.stride + strip.point;
 }
 
-/* Incomes are mixed in this many at a time, so that a sum is loaded and stored once for them all. */
-enum {
-    SOURCES = 4
-};
+/* A strip mixes up to SOURCES income states at a time into a band of its sums, which stays in registers. */
+#if TEAM > 1
+#define SOURCES 4
+#define BAND STRIP
+#define FOR_EACH_SOURCE(i, first, shape) \
+    _Pragma("unroll") for (uint i = 0; i < SOURCES; i++) if (first + i < shape.incomes)
+#else
+#define SOURCES MAX_INCOME_STATES
+#define BAND (LANES > 8 ? 2 : 4)
+#define FOR_EACH_SOURCE(i, first, shape) for (size_t i = 0; i < shape.incomes; i++)
+#endif
+
+INLINE uint banded_rows(Strip strip)
+{
+    return STRIP > BAND ? (strip.rows + BAND - 1) / BAND * BAND : BAND;
+}
 
 /* Adds to each of a strip's sums the values of the income states from `first`, each times the chance of
- * coming from it or, looking back, of going to it. Values past the last state are 0. */
-INLINE void mix_sources(Shape shape, Table chances, bool looks_back, Strip strip, uint first,
+ * coming from it or, looking back, of going to it. The sums start from 0 if `is_first`. */
+INLINE void mix_sources(Shape shape, Table chances, bool looks_back, Strip strip, uint first, bool is_first,
                         const real *values, real *sums)
 {
-    const uint across = looks_back ? shape.incomes : 1;
-    const uint along = looks_back ? 1 : shape.incomes;
+    const size_t across = looks_back ? shape.incomes : 1;
+    const size_t along = looks_back ? 1 : shape.incomes;
 
-    FOR_EACH_ROW (row, strip) {
-        Table own = chances + (strip.first_row + row) * across;
-        real sum = sums[row];
+    for (uint band = 0; band < banded_rows(strip); band += BAND) {
+        Table own_chances[BAND];
+        real own[BAND];
 
 #pragma unroll
-        for (uint i = 0; i < SOURCES; i++)
-            sum += own[min(first + i, shape.incomes - 1) * along] * values[i];
-        sums[row] = sum;
+        for (uint row = 0; row < BAND; row++) {
+            own_chances[row] = chances + min(strip.first_row + band + row, shape.incomes - 1) * across;
+            own[row] = is_first ? 0 : sums[band + row];
+        }
+        FOR_EACH_SOURCE (i, first, shape) {
+#pragma unroll
+            for (uint row = 0; row < BAND; row++)
+                own[row] += own_chances[row][(first + i) * along] * values[i];
+        }
+#pragma unroll
+        for (uint row = 0; row < BAND; row++)
+            sums[band + row] = own[row];
     }
 }
 
@@ -183,17 +233,12 @@ INLINE void mix_strip(Shape shape, Table chances, bool looks_back, Strip strip, 
 {
     Table column = from + strip.table * shape.cells + strip.point;
 
-    FOR_EACH_ROW (row, strip)
-        mixed[row] = 0;
     for (uint first = 0; first < shape.incomes; first += SOURCES) {
-        real values[SOURCES] = {0};
+        real values[SOURCES];
 
-#pragma unroll
-        for (uint i = 0; i < SOURCES; i++) {
-            if (first + i < shape.incomes)
-                values[i] = load_lanes(column + (first + i) * shape.stride);
-        }
-        mix_sources(shape, chances, looks_back, strip, first, values, mixed);
+        FOR_EACH_SOURCE (i, first, shape)
+            values[i] = load_lanes(column + (first + i) * shape.stride);
+        mix_sources(shape, chances, looks_back, strip, first, first == 0, values, mixed);
     }
 }
 

@@ -76,12 +76,17 @@ static bool run_stages(LinearSolve *solve, unsigned first, unsigned count, unsig
                                                        sum == LARGEST_CHANGE, value, err));
 }
 
-static bool run_plainly(LinearSolve *solve, unsigned steps, double *change, Error *err)
+/* The sum by which the solve is judged. */
+static unsigned stop_of(const LinearSolve *solve)
+{
+    return solve->linear.looks_back ? LARGEST_CHANGE : RESIDUAL_SIZE;
+}
+
+static bool run_plainly(LinearSolve *solve, unsigned steps, unsigned sum, double *value, Error *err)
 {
     solve->linear.is_plain = true;
     solve->steps_left -= steps;
-    return run_stages(solve, 0, steps * PLAIN_STAGES,
-                      solve->linear.looks_back ? LARGEST_CHANGE : RESIDUAL_SIZE, change, err);
+    return run_stages(solve, 0, steps * PLAIN_STAGES, sum, value, err);
 }
 
 /* Its residual falls unevenly, so a batch goes at most half of the way that its rate so far suggests. */
@@ -123,37 +128,94 @@ static bool run_krylov(LinearSolve *solve, double gain, bool *has_gained, Error 
     return true;
 }
 
-/* Takes one more step, and then removes the error that the coarse grid finds to be behind its change. */
-static bool correct_on_coarse(LinearSolve *solve, LinearSolve *coarse, const TwoGrid *cycle, Error *err)
+/* A solve, and what it needs to be corrected on each coarser grid. */
+typedef struct Cycle {
+    LinearSolve *fine;
+    LinearSolve coarse;
+    TwoGrid grids;
+    struct Cycle *next; /* that helps `coarse`; NULL if there is no coarser grid */
+} Cycle;
+
+static Cycle *cycle_new(LinearSolve *fine)
 {
+    if (!fine->households->coarse)
+        return NULL;
+
+    Cycle *cycle = g_new(Cycle, 1);
+    *cycle =
+        (Cycle){fine, linear_open(fine->households->coarse, fine->linear, 0),
+                two_grid_open(fine->households, fine->linear.looks_back ? VALUE_TABLE : MASS_TABLE), NULL};
+    cycle->coarse.linear.settled_residual *= COARSE_GAIN;
+    cycle->next = cycle_new(&cycle->coarse);
+    return cycle;
+}
+
+static void cycle_free(Cycle *cycle)
+{
+    if (!cycle)
+        return;
+    cycle_free(cycle->next);
+    two_grid_close(&cycle->grids);
+    linear_close(&cycle->coarse);
+    g_free(cycle);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cycle, cycle_free)
+
+static bool correct_on_coarse(Cycle *cycle, Error *err);
+
+/* Cycles until the residual has fallen enough. BiCGSTAB takes over if they stop helping. */
+static bool settle_by_cycles(Cycle *cycle, bool *has_gained, Error *err)
+{
+    LinearSolve *solve = cycle->fine;
+    double first;
+
+    if (!run_plainly(solve, 1, RESIDUAL_SIZE, &first, err))
+        return false;
+
+    double residual = first;
+    for (double before = INFINITY; two_grid_is_helping(before, residual) && residual > COARSE_GAIN * first;) {
+        before = residual;
+        if (!correct_on_coarse(cycle, err) ||
+            !run_plainly(solve, STEPS_PER_CYCLE, RESIDUAL_SIZE, &residual, err))
+            return false;
+    }
+    *has_gained = residual <= COARSE_GAIN * first;
+    if (*has_gained)
+        return true;
+    device_zero(solve->households->solver->device, solve->vectors, SOLUTION * solve->bytes, solve->bytes);
+    return run_krylov(solve, COARSE_GAIN, has_gained, err);
+}
+
+/* Takes one more step, and then removes the error that the coarse grid finds to be behind its change. */
+static bool correct_on_coarse(Cycle *cycle, Error *err)
+{
+    LinearSolve *coarse = &cycle->coarse;
     bool has_gained;
 
-    two_grid_watch(cycle, solve->vectors);
-    if (!run_plainly(solve, 1, NULL, err))
+    two_grid_watch(&cycle->grids, cycle->fine->vectors);
+    if (!run_plainly(cycle->fine, 1, RESIDUAL_SIZE, NULL, err))
         return false;
-    two_grid_restrict(cycle, solve->vectors, coarse->vectors);
-    load_vector(coarse, BASE, cycle->target);
+    two_grid_restrict(&cycle->grids, cycle->fine->vectors, coarse->vectors);
+    load_vector(coarse, BASE, cycle->grids.target);
     coarse->steps_left = 10 * KRYLOV_PATIENCE;
-    if (!run_krylov(coarse, COARSE_GAIN, &has_gained, err))
+    if (!(cycle->next ? settle_by_cycles(cycle->next, &has_gained, err)
+                      : run_krylov(coarse, COARSE_GAIN, &has_gained, err)))
         return false;
     if (has_gained)
-        two_grid_prolong(cycle, coarse->vectors, solve->vectors);
+        two_grid_prolong(&cycle->grids, coarse->vectors, cycle->fine->vectors);
     return true;
 }
 
 static bool run_cycles(LinearSolve *solve, double tolerance, double *change, Error *err)
 {
-    g_auto(LinearSolve) coarse = linear_open(solve->households->coarse, solve->linear, 0);
-    g_auto(TwoGrid) cycle =
-        two_grid_open(solve->households, solve->linear.looks_back ? VALUE_TABLE : MASS_TABLE);
+    g_autoptr(Cycle) cycle = cycle_new(solve);
 
-    coarse.linear.settled_residual *= COARSE_GAIN;
     for (double before = INFINITY; solve->steps_left > 2 * STEPS_PER_CYCLE; before = *change) {
-        if (!run_plainly(solve, STEPS_PER_CYCLE, change, err))
+        if (!run_plainly(solve, STEPS_PER_CYCLE, stop_of(solve), change, err))
             return false;
         if (*change <= tolerance || !two_grid_is_helping(before, *change))
             break;
-        if (!correct_on_coarse(solve, &coarse, &cycle, err))
+        if (!correct_on_coarse(cycle, err))
             return false;
     }
     return true;
@@ -178,7 +240,7 @@ static bool step_plainly(LinearSolve *solve, unsigned most, double tolerance, do
     Pace pace = {.batch = 1};
 
     do {
-        if (!run_plainly(solve, pace.batch, change, err))
+        if (!run_plainly(solve, pace.batch, stop_of(solve), change, err))
             return false;
     } while (pace_on(&pace, *change, tolerance, limit));
     return true;
@@ -235,7 +297,7 @@ bool linear_step_mass(const Households *households, unsigned steps, Buffer *mass
     g_auto(LinearSolve) solve = linear_open(households, (Linear){.least_size = 1}, steps);
 
     load_vector(&solve, SOLUTION, mass);
-    if (!run_plainly(&solve, steps, NULL, err))
+    if (!run_plainly(&solve, steps, RESIDUAL_SIZE, NULL, err))
         return false;
     save_solution(&solve, mass);
     return true;

@@ -5,8 +5,13 @@
 
 /* Below these, a coarse grid costs more in launches and waits than it saves. */
 enum {
-    LEAST_HELPED_POINTS = 200,
-    LEAST_HELPED_CELLS = 5000
+    LEAST_HELPED_POINTS = 150,
+    LEAST_HELPED_CELLS = 2000
+};
+
+/* At a multiple of this, the rows of a column would compete for a few sets of a cache. */
+enum {
+    CLASHING_STRIDE = 128
 };
 
 size_t shape_cells(const Shape *shape)
@@ -99,8 +104,8 @@ static unsigned first_resolved_point(const Model *model, const Discretization *d
 static Shape shape_for(const Model *model, const Discretization *discretization)
 {
     const unsigned nodes = model->macro_states > 1 ? discretization->capital_points : 1;
-    /* An odd multiple, so that the rows of a column do not compete for one set of a cache. */
-    const unsigned stride = ((discretization->points / ROW_ALIGNMENT + 1) | 1) * ROW_ALIGNMENT;
+    const unsigned least_stride = (discretization->points / ROW_ALIGNMENT + 1) * ROW_ALIGNMENT;
+    const unsigned stride = least_stride + (least_stride % CLASHING_STRIDE ? 0 : ROW_ALIGNMENT);
 
     return (Shape){
         .macro_states = model->macro_states,
@@ -166,7 +171,7 @@ Households *households_new(Solver *solver, const Model *model, const Discretizat
     coarse.points = coarse_points(discretization->points);
     if (discretization->points >= LEAST_HELPED_POINTS && shape_cells(&self->shape) >= LEAST_HELPED_CELLS &&
         !model->life.ages && !solver_is_launch_bound(solver, shape_cells(&self->shape)))
-        self->coarse = households_alone(solver, model, &coarse);
+        self->coarse = households_new(solver, model, &coarse);
     return self;
 }
 
@@ -212,7 +217,8 @@ bool households_step(const Households *households, const Policy *policy, const P
                arg_buffer(households->primitives), arg_buffer(policy->device_situations),
                arg_u32(policy->dates), arg_buffer(later->consumption), arg_buffer(later->places),
                arg_buffer(factors), arg_buffer(policy->endogenous), arg_buffer(policy->consumption),
-               arg_buffer(policy->places), arg_buffer(policy->mpcs), arg_buffer(policy->changes));
+               arg_buffer(policy->places), arg_buffer(policy->mpcs),
+               arg_buffer(pacer.left.count ? NULL : policy->changes));
     return !err->code;
 }
 

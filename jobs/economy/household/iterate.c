@@ -52,14 +52,15 @@ static bool iterate(const Households *self, const Buffer *factors, unsigned coun
            (!change || solver_read_shares(self->solver, self->policy->changes, 0, grid, true, change, err));
 }
 
-/* Sets the factors under which the coarse grid's next iteration does what the fine grid's does. */
-static bool align_coarse(const TwoGrid *cycle, Buffer *factors, Error *err)
+/* Sets the factors under which the coarse grid's next iteration does what the fine grid's does under its own.
+ */
+static bool align_coarse(const TwoGrid *cycle, const Buffer *fine_factors, Buffer *factors, Error *err)
 {
     const Households *fine = cycle->fine;
     const Households *coarse = fine->coarse;
 
     two_grid_watch(cycle, fine->policy->consumption);
-    if (!iterate(fine, NULL, 1, NULL, err))
+    if (!iterate(fine, fine_factors, 1, NULL, err))
         return false;
     two_grid_restrict(cycle, fine->policy->consumption, coarse->policy->consumption);
     if (!iterate(coarse, NULL, 1, NULL, err))
@@ -70,21 +71,45 @@ static bool align_coarse(const TwoGrid *cycle, Buffer *factors, Error *err)
     return true;
 }
 
-static bool correct_on_coarse(const TwoGrid *cycle, Buffer *factors, double fine_change, Error *err)
-{
-    const Households *coarse = cycle->fine->coarse;
-    Pace pace = {.batch = FIRST_BATCH, .acceptable = fine_change};
-    double change;
+static bool correct_on_coarse(const Households *fine, const Buffer *fine_factors, double fine_change,
+                              Error *err);
 
-    if (!align_coarse(cycle, factors, err))
-        return false;
-    do {
-        if (!iterate(coarse, factors, pace.batch, &change, err))
+/* Iterates a coarse grid, with the help of a coarser if it has one, until `change` has fallen enough. */
+static bool settle_coarse(const Households *coarse, const Buffer *factors, double *change, Error *err)
+{
+    const double goal = COARSE_GAIN * *change;
+    Pace pace = {.batch = FIRST_BATCH, .acceptable = *change};
+
+    for (double before = INFINITY; coarse->coarse && two_grid_is_helping(before, *change);) {
+        before = *change;
+        if (!correct_on_coarse(coarse, factors, before, err) ||
+            !iterate(coarse, factors, STEPS_PER_CYCLE, change, err))
             return false;
-    } while (pace_on(&pace, change, COARSE_GAIN * fine_change, MAX_COARSE_ITERATIONS));
-    if (change < fine_change)
-        two_grid_prolong(cycle, coarse->policy->consumption, cycle->fine->policy->consumption);
+        if (*change <= goal)
+            return true;
+    }
+    do {
+        if (!iterate(coarse, factors, pace.batch, change, err))
+            return false;
+    } while (pace_on(&pace, *change, goal, MAX_COARSE_ITERATIONS));
     return true;
+}
+
+static bool correct_on_coarse(const Households *fine, const Buffer *fine_factors, double fine_change,
+                              Error *err)
+{
+    Device *device = fine->solver->device;
+    const Policy *coarse = fine->coarse->policy;
+    g_auto(TwoGrid) cycle = two_grid_open(fine, CONSUMPTION_TABLE);
+    Buffer *factors = device_buffer(device, policy_cells(coarse) * sizeof(double));
+    double change = fine_change;
+    const bool has_run = align_coarse(&cycle, fine_factors, factors, err) &&
+                         settle_coarse(fine->coarse, factors, &change, err);
+
+    if (has_run && change < fine_change)
+        two_grid_prolong(&cycle, coarse->consumption, fine->policy->consumption);
+    device_release(device, factors);
+    return has_run;
 }
 
 /* Runs the pace's batch. `goes_on` says whether the loop needs another. */
@@ -101,24 +126,19 @@ static bool run_batch(const Households *self, Pace *pace, double tolerance, bool
 
 static bool run_cycles(const Households *self, Pace *pace, double tolerance, bool *goes_on, Error *err)
 {
-    Device *device = self->solver->device;
-    const Policy *coarse = self->coarse->policy;
-    g_auto(TwoGrid) cycle = two_grid_open(self, CONSUMPTION_TABLE);
-    Buffer *factors = device_buffer(device, policy_cells(coarse) * sizeof(double));
-
-    memcpy(coarse->situations, self->policy->situations, coarse->shape.tables * sizeof(Situation));
-    policy_write_situations(coarse);
+    for (const Households *coarse = self->coarse; coarse; coarse = coarse->coarse) {
+        memcpy(coarse->policy->situations, self->policy->situations, self->shape.tables * sizeof(Situation));
+        policy_write_situations(coarse->policy);
+    }
     for (double before = INFINITY;; before = pace->residual) {
         pace->batch = MIN(pace->batch, STEPS_PER_CYCLE);
         if (!run_batch(self, pace, tolerance, goes_on, err))
             return false;
         if (!*goes_on || !two_grid_is_helping(before, pace->residual))
-            break;
-        if (!correct_on_coarse(&cycle, factors, pace->residual, err))
+            return true;
+        if (!correct_on_coarse(self, NULL, pace->residual, err))
             return false;
     }
-    device_release(device, factors);
-    return true;
 }
 
 /* Where the host would otherwise wait after every few short steps, the last solve tells how many to queue. */

@@ -1,5 +1,8 @@
 #include "jobs/economy/household/two_grid.h"
 
+/* The share of the residual that a cycle may leave. Its steps alone would leave about 0.85. */
+static const double LEAST_HELP = 0.7;
+
 TwoGrid two_grid_open(const Households *fine, Quantity quantity)
 {
     Device *device = fine->solver->device;
@@ -42,5 +45,5 @@ void two_grid_prolong(const TwoGrid *cycle, const Buffer *found, Buffer *tables)
 
 bool two_grid_is_helping(double before, double after)
 {
-    return after < before / 2;
+    return after < LEAST_HELP * before;
 }

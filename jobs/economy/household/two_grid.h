@@ -1,6 +1,7 @@
 /* Two-grid cycles. The draw of incomes soon evens out a rough error in a table, while a smooth
  * one takes hundreds of steps to fade. A smooth error shows on a much coarser grid too, so it is found there,
- * where steps are cheap. Only the fine grid's own steps ever end a loop. */
+ * where steps are cheap. That grid may have a coarser helper in turn. Only the fine grid's own steps ever end
+ * a loop. */
 #pragma once
 
 #include "jobs/economy/household/households.h"
@@ -30,7 +31,7 @@ void two_grid_prolong(const TwoGrid *cycle, const Buffer *found, Buffer *tables)
 bool two_grid_is_helping(double before, double after);
 
 enum {
-    STEPS_PER_CYCLE = 11
+    STEPS_PER_CYCLE = 8
 };
 
 /* How far the coarse grid's own residual is to fall. A cycle gains no more than this anyway. */
