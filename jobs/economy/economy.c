@@ -42,7 +42,9 @@ static Estimate estimate_for(const Model *model)
     const double policy = row * model_cells_per_point(model, first.capital_points);
     const double history =
         row * model_history_per_point(model, first.transition_periods) * (model->has_labor ? OUTCOMES : 1);
-    const double news = row * model_history_per_point(model, 0) * MAX_NUDGES; /* if all of it is kept */
+    const double date = row * model_cells_per_point(model, 1) * MAX_NUDGES;
+    const double span = date * MIN(model->jacobian_periods, SPAN_DATES);
+    const double news = date * model->jacobian_periods + span; /* if all of it is kept */
     const double agents =
         (double)model->agents * (sizeof(uint32_t) + (model->single ? sizeof(float) : sizeof(double)));
     const double periods = (double)model->periods * (sizeof(Period) + model->tracked * sizeof(PanelRow));
@@ -52,7 +54,7 @@ static Estimate estimate_for(const Model *model)
         .device_bytes =
             (uint64_t)(8 * policy + fmax(5 * history, history + news) + agents + periods + 3 * work),
         .largest_buffer_bytes =
-            (uint64_t)fmax(fmax(policy, fmax(history, news)), fmax(fmax(agents, periods), work)),
+            (uint64_t)fmax(fmax(policy, fmax(history, span)), fmax(fmax(agents, periods), work)),
     };
 }
 

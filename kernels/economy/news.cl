@@ -17,23 +17,21 @@ INLINE Behaviour behaviour_of(Households households, uint cell, Table consumptio
     return behaviour_at(households, row, cell - start, consumption + start, places + start);
 }
 
-INLINE double labor_per_hour(Households households, uint row)
-{
-    return households.situations[row / households.shape.incomes].efficiency * level_of(households, row);
-}
-
 /* Forward: effects */
 
-/* One item is a lane of cells. Writes each one's part in each Outcome. */
+/* One item is a lane of cells. Writes each one's part in each Outcome, and its reach: one over the gap
+ * between the points that its savings lie between. */
 kernel void list_outcomes(Shape shape, uint outcomes, Table primitives, global const Situation *situations,
-                          Table consumption, Table places, global double *parts)
+                          Table consumption, Table places, global double *parts, global double *reaches)
 {
     const Households households = households_of(shape, primitives, situations);
 
     FOR_EACH_ITEM (item, cells_of(shape) / LANES) {
         const uint cell = item * LANES;
         const Behaviour is = behaviour_of(households, cell, consumption, places);
+        const Pairs saved = cell_ends(households.grid, to_ints(load_lanes(places + cell)));
 
+        store_lanes(choose(saved.right > saved.left, 1 / (saved.right - saved.left), 0), reaches + cell);
         store_lanes(is.saved, parts + OUTCOME_SAVINGS * cells_of(shape) + cell);
         if (outcomes > OUTCOME_LABOR)
             store_lanes(is.hours * labor_per_hour(households, cell / shape.stride),
@@ -43,10 +41,10 @@ kernel void list_outcomes(Shape shape, uint outcomes, Table primitives, global c
     }
 }
 
-/* Two steps make a period. They leave in its effects what a cell's households add to each outcome so many
+/* Two steps make a period. They leave in its effects what a cell's household adds to each outcome so many
  * periods on by saving one unit more now. `outlooks` start as each cell's part in the outcomes. */
 kernel void trace_effects(uint first_step, uint steps, Shape shape, uint outcomes, Table primitives,
-                          Table places, Table mass, global double *outlooks, global double *expected,
+                          Table places, Table reaches, global double *outlooks, global double *expected,
                           global double *effects)
 {
     const Households households = households_of(shape, primitives, 0);
@@ -55,18 +53,20 @@ kernel void trace_effects(uint first_step, uint steps, Shape shape, uint outcome
     for (uint step = first_step; step < first_step + steps; step++) {
         if (step % 2 == 0)
             mix_tables(all, households.moves, true, outlooks, expected);
-        FOR_EACH_ITEM (item, step % 2 == 0 ? 0 : cells_of(all) / LANES) {
-            const uint at = item * LANES;
-            const uint cell = at % cells_of(shape);
-            const real place = load_lanes(places + cell);
-            const Pairs saved = cell_ends(households.grid, to_ints(place));
-            const Pairs outlook = cell_ends(expected + at / shape.stride * shape.stride, to_ints(place));
-            const real gap = saved.right - saved.left;
-            const real rise = outlook.right - outlook.left;
+        FOR_EACH_ITEM (item, step % 2 == 0 ? 0 : runs_of(all)) {
+            const Run run = run_at(all, item);
+            const size_t start = run.start % cells_of(shape);
+            global double *own_effects = effects + (size_t)(step / 2) * cells_of(all) + run.start;
 
-            store_lanes(outlook.left + (place - to_real(to_ints(place))) * rise, outlooks + at);
-            store_lanes(choose(gap > 0, rise / gap, 0) * load_lanes(mass + cell),
-                        effects + (size_t)(step / 2) * cells_of(all) + at);
+            FOR_EACH_LANE (point, run) {
+                const real place = load_lanes(places + start + point);
+                const Pairs outlook = cell_ends(expected + run.start, to_ints(place));
+                const real rise = outlook.right - outlook.left;
+
+                store_lanes(outlook.left + (place - to_real(to_ints(place))) * rise,
+                            outlooks + run.start + point);
+                store_lanes(rise * load_lanes(reaches + start + point), own_effects + point);
+            }
         }
         team_sync();
     }
@@ -185,7 +185,7 @@ kernel void start_news(Shape shape, Table primitives, NewsSource source, global 
                                               cell, nudged_consumption + start, nudged_places + start);
 
             store_lanes((is.saved - was.saved) / source.size, saved + at);
-            if (hours)
+            if (LABOR)
                 store_lanes((is.hours - was.hours) / source.size, hours + at);
         }
     }
@@ -205,85 +205,27 @@ kernel void trace_news(uint first_step, uint steps, Shape shape, uint inputs, Ta
     const Shape all = copied(shape, inputs);
 
     for (uint step = first_step; step < first_step + steps; step++) {
-        const size_t date = (size_t)(step / 2 % NEWS_BATCH) * cells_of(all);
+        const size_t in_span = (size_t)(step / 2 % SPAN_DATES) * cells_of(all);
+        const size_t in_batch = (size_t)(step / 2 % NEWS_BATCH) * cells_of(all);
 
         if (step % 2 == 0)
             mix_tables(all, households_of(shape, primitives, 0).moves, true, marginals, expected);
-        FOR_EACH_ITEM (item, step % 2 == 0 ? 0 : cells_of(all) / LANES) {
-            const uint at = item * LANES;
-            const uint cell = at % cells_of(shape);
-            const Pairs changes =
-                cell_ends(expected + at / shape.stride * shape.stride, to_ints(load_lanes(places + cell)));
+        FOR_EACH_ITEM (item, step % 2 == 0 ? 0 : runs_of(all)) {
+            const Run run = run_at(all, item);
+            const size_t start = run.start % cells_of(shape);
 
-            store_lanes(apply_slopes(shape, slopes + cell, MARGINAL_SLOPES, changes), marginals + at);
-            store_lanes(apply_slopes(shape, slopes + cell, SAVED_SLOPES, changes), saved + date + at);
-            if (hours)
-                store_lanes(apply_slopes(shape, slopes + cell, HOURS_SLOPES, changes), hours + date + at);
+            FOR_EACH_LANE (point, run) {
+                const size_t at = run.start + point;
+                Table own = slopes + start + point;
+                const Pairs changes =
+                    cell_ends(expected + run.start, to_ints(load_lanes(places + start + point)));
+
+                store_lanes(apply_slopes(shape, own, MARGINAL_SLOPES, changes), marginals + at);
+                store_lanes(apply_slopes(shape, own, SAVED_SLOPES, changes), saved + in_span + at);
+                if (LABOR)
+                    store_lanes(apply_slopes(shape, own, HOURS_SLOPES, changes), hours + in_batch + at);
+            }
         }
         team_sync();
     }
-}
-
-/* Adds one table's hours, and the labour that they give, to a member's sums. */
-INLINE void add_hours(Households households, Table mass, Table hours, real *means)
-{
-    const Shape shape = households.shape;
-
-    for (uint row = 0; row < rows_of(shape); row++) {
-        real sum = 0;
-
-        FOR_EACH_OF_TEAM (column, shape.stride / LANES) {
-            const uint cell = row * shape.stride + column * LANES;
-
-            sum += load_lanes(mass + cell) * load_lanes(hours + cell);
-        }
-        means[OUTCOME_HOURS] += sum;
-        means[OUTCOME_LABOR] += sum * labor_per_hour(households, row);
-    }
-}
-
-/* A team sketches the news of one date and input. `weights` has a table for the sums, and one for each probe.
- */
-kernel void sketch_news(Shape shape, Table primitives, global const Situation *situations, Table mass,
-                        Table weights, Table saved, Table hours, uint first, global Sketch *sketches)
-{
-    local double scratch[TEAM];
-    const size_t start = get_group_id(0) * cells_of(shape);
-    global Sketch *sketch = sketches + first + get_group_id(0);
-    real probes[PROBES] = {0};
-    real means[OUTCOMES] = {0};
-
-    FOR_EACH_OF_TEAM (column, SKETCH_WIDTH / LANES) {
-        real sum = 0;
-
-        for (uint cell = column * LANES; cell < cells_of(shape); cell += SKETCH_WIDTH) {
-            const real news = load_lanes(saved + start + cell);
-
-            sum += news * load_lanes(weights + cell);
-            means[OUTCOME_SAVINGS] += news * load_lanes(mass + cell);
-#pragma unroll
-            for (uint probe = 0; probe < PROBES; probe++)
-                probes[probe] += news * load_lanes(weights + (1 + probe) * cells_of(shape) + cell);
-        }
-        store_lanes(sum, sketch->sums + column * LANES);
-    }
-    if (LABOR)
-        add_hours(households_of(shape, primitives, situations), mass, hours + start, means);
-#pragma unroll
-    for (uint i = 0; i < PROBES + OUTCOMES; i++) {
-        const double total = team_sum(lanes_sum(i < PROBES ? probes[i] : means[i - PROBES]), scratch);
-
-        if (team_member() == 0)
-            *(i < PROBES ? &sketch->probes[i] : &sketch->means[i - PROBES]) = total;
-    }
-}
-
-/* A team copies the news of one date and input to its column of a right factor, if it has one. */
-kernel void keep_news(Shape shape, Table saved, uint first, global const int *columns, global double *kept)
-{
-    const int column = columns[first + get_group_id(0)];
-
-    FOR_EACH_OF_TEAM (cell, column < 0 ? 0 : cells_of(shape))
-        kept[column_start(column, cells_of(shape)) + (size_t)cell * PANEL] =
-            saved[get_group_id(0) * cells_of(shape) + cell];
 }

@@ -184,7 +184,8 @@ typedef enum Outcome {
 
 enum {
     PLANNED_DATES = 2, /* of news, which the policy itself gives; the rest follow by its slopes */
-    NEWS_BATCH = 16,   /* the dates of news that are held at a time */
+    SPAN_DATES = 60,   /* of news or effects, that are held at a time */
+    NEWS_BATCH = 10,   /* the dates of a span whose hours are */
     SKETCH_WIDTH = 128,
     PROBES = 2
 };
@@ -204,7 +205,7 @@ typedef struct NewsSource {
     double size; /* of its nudge */
 } NewsSource;
 
-/* The news of one date and input, summed over cells. */
+/* A table of news or effects, summed over cells. */
 typedef struct Sketch {
     double sums[SKETCH_WIDTH]; /* each of the cells that lie this far apart, with random weights */
     double probes[PROBES];     /* of all cells, with other random weights */
@@ -213,14 +214,14 @@ typedef struct Sketch {
 
 /* A matrix product. The left factor and the result lie by rows. The right factor lies in panels of columns,
  * as [panel][row][column], so that it is read in order. The terms of a sum come in runs, with gaps between.
- */
+ * Teams may share the terms in parts, whose results then follow each other. */
 typedef struct Product {
     unsigned rows;
     unsigned columns; /* in whole panels */
     unsigned runs;
     unsigned run_terms;
     unsigned run_stride;
-    unsigned left_first;
+    unsigned parts;
     unsigned left_stride;
     unsigned result_first;
     unsigned result_stride;
@@ -228,5 +229,6 @@ typedef struct Product {
 
 enum {
     PRODUCT_ROWS = 6, /* of a work-item */
-    PANEL_ITEMS = 32  /* the most of a team that share a panel */
+    PANEL_ITEMS = 32, /* the most of a team that share a panel */
+    BLOCK_TERMS = 128 /* a team takes all its items through so many before the next, so they stay in cache */
 };

@@ -362,9 +362,7 @@ TEST(jacobians_give_the_long_run_and_keep_to_the_budget)
     }
 }
 
-/* An entry does not depend on the horizon. The dates that stand for all the news do, and with 10 they are
- * all.
- */
+/* An entry does not depend on the horizon, though the dates that stand for a span of news or effects do. */
 TEST(jacobians_are_the_same_whichever_dates_of_news_are_kept)
 {
     const json_t *spec = economy("'market': 'none', 'prices': {'rate': 0.02}, 'labor': {'frisch': 0.5},"

@@ -26,19 +26,23 @@ static Sketch *sketches_of_rank(int terms)
     return sketches;
 }
 
+/* Each vector's scale is its own length. */
 static void assert_skeleton(const Sketch *sketches, unsigned count)
 {
-    Skeleton skeleton = skeleton_find(sketches, VECTORS, 1);
+    double scales[VECTORS];
 
+    for (size_t v = 0; v < VECTORS; v++)
+        scales[v] = sketch_length(&sketches[v]);
+
+    g_auto(Skeleton) skeleton = skeleton_find(sketches, scales, VECTORS);
     assert_int_equal(skeleton.count, count);
     for (size_t v = 0; v < VECTORS; v++) {
         double probe = 0;
 
         for (size_t k = 0; k < count; k++)
-            probe += skeleton.weights[k * VECTORS + v] * sketches[skeleton.members[k]].probes[0];
-        assert_near(probe, sketches[v].probes[0], 1e-12);
+            probe += skeleton.weights[v * count + k] * sketches[skeleton.members[k]].probes[0];
+        assert_near(probe, sketches[v].probes[0], 1e-12 * scales[v]);
     }
-    skeleton_clear(&skeleton);
 }
 
 TEST(a_skeleton_has_as_many_members_as_the_rank)
@@ -48,6 +52,23 @@ TEST(a_skeleton_has_as_many_members_as_the_rank)
 
         assert_skeleton(sketches, MAX(rank, 1));
     }
+}
+
+TEST(a_tiny_vector_counts_as_much_as_a_large_one)
+{
+    g_autofree Sketch *sketches = sketches_of_rank(3);
+
+    sketches[40] = (Sketch){.sums = {1e-30}, .probes = {1e-30, -1e-30}};
+    assert_skeleton(sketches, 4);
+}
+
+TEST(a_rank_that_a_sketch_cannot_show_keeps_every_vector)
+{
+    g_autofree Sketch *sketches = g_new0(Sketch, VECTORS);
+
+    for (int v = 0; v < VECTORS; v++)
+        sketches[v].sums[v % 100] = 1;
+    assert_skeleton(sketches, VECTORS);
 }
 
 TEST(what_the_sketch_missed_and_a_probe_saw_keeps_every_vector)
@@ -62,6 +83,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_skeleton_has_as_many_members_as_the_rank),
+        cmocka_unit_test(a_tiny_vector_counts_as_much_as_a_large_one),
+        cmocka_unit_test(a_rank_that_a_sketch_cannot_show_keeps_every_vector),
         cmocka_unit_test(what_the_sketch_missed_and_a_probe_saw_keeps_every_vector),
     };
 

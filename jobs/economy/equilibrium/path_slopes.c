@@ -34,6 +34,7 @@ static void add_period(double *matrix, const Stationary *around, size_t periods,
 {
     const Model *model = stationary_model(around);
     const size_t variables = path_variables(model, (unsigned)periods);
+    const size_t inputs = model->has_labor ? 2 : 1;
     const size_t first = of_labor ? 0 : periods - variables;
 
     for (size_t s = first; s < periods; s++) {
@@ -41,9 +42,10 @@ static void add_period(double *matrix, const Stationary *around, size_t periods,
         double *column = matrix + unknown * path_unknowns(model, (unsigned)periods);
 
         if (t < variables)
-            column[t] = responses[OUTCOME_SAVINGS * periods + s] / model->scale;
+            column[t] = responses[(OUTCOME_SAVINGS * periods + s) * inputs + of_labor] / model->scale;
         if (model->has_labor)
-            column[variables + t] = responses[OUTCOME_LABOR * periods + s] / around->conditions.labor;
+            column[variables + t] =
+                responses[(OUTCOME_LABOR * periods + s) * inputs + of_labor] / around->conditions.labor;
     }
 }
 
@@ -77,7 +79,7 @@ Slopes *path_slopes_find(const Stationary *around, unsigned periods, Error *err)
         if (!next)
             return NULL;
         for (size_t input = 0; input < markets; input++)
-            add_period(matrix, around, periods, t, input == 1, next + input * markets * periods);
+            add_period(matrix, around, periods, t, input == 1, next);
     }
     add_own_sides(matrix, around, periods);
     return slopes_new(g_steal_pointer(&matrix), size);

@@ -1,15 +1,10 @@
 #include "jobs/economy/jacobian/news.h"
 
-#include <string.h>
-
 #include "jobs/economy/household/situations.h"
 #include "jobs/economy/jacobian/product.h"
-#include "jobs/lib/random.h"
+#include "jobs/economy/jacobian/sketcher.h"
 
-/* Mass that no more than this lies beyond is left out of the products. */
-static const double NEGLIGIBLE_TAIL = 1e-14;
-
-/* What tracing needs besides. Tables of news are [date][input][cell], for NEWS_BATCH dates at a time. */
+/* What tracing needs besides. */
 typedef struct Tracer {
     const Households *households;
     Solver *solver;
@@ -23,18 +18,19 @@ typedef struct Tracer {
     Buffer *slopes;
     Buffer *marginals; /* the change in marginal utility at the latest date, and its expectation */
     Buffer *expected;
-    Buffer *saved;
-    Buffer *hours; /* NULL unless they are chosen, and are yet to be summed */
+    Buffer *hours;      /* [date][input][cell], for NEWS_BATCH dates; NULL unless they are chosen */
+    Sketcher *sketcher; /* its span has the news */
 } Tracer;
 
 static void tracer_close(Tracer *self)
 {
-    Buffer *const buffers[] = {self->slopes, self->marginals, self->expected, self->saved, self->hours};
+    Buffer *const buffers[] = {self->slopes, self->marginals, self->expected, self->hours};
 
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         device_release(self->solver->device, buffers[i]);
     for (size_t input = 0; input < MAX_NUDGES; input++)
         policy_free(self->nudged[input]);
+    sketcher_free(self->sketcher);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tracer, tracer_close)
 
@@ -55,7 +51,6 @@ static Tracer tracer_open(const Households *households, News *news, const Nudge 
         .slopes = device_buffer(solver->device, SLOPE_TABLES * cells * sizeof(double)),
         .marginals = device_buffer(solver->device, date_bytes),
         .expected = device_buffer(solver->device, date_bytes),
-        .saved = device_buffer(solver->device, NEWS_BATCH * date_bytes),
         .hours = households->model->has_labor ? device_buffer(solver->device, NEWS_BATCH * date_bytes) : NULL,
     };
 }
@@ -105,7 +100,7 @@ static void start_news(const Tracer *self)
                arg_buffer(usual->device_situations), arg_buffer(usual->consumption),
                arg_buffer(usual->places), arg_buffer(nudged->device_situations),
                arg_buffer(nudged->consumption), arg_buffer(nudged->places), arg_buffer(self->marginals),
-               arg_buffer(self->saved), arg_buffer(self->hours));
+               arg_buffer(self->sketcher->span), arg_buffer(self->hours));
     }
 }
 
@@ -125,141 +120,79 @@ static bool trace_batch(const Tracer *self, Range dates, Error *err)
                arg_u32(pacer.launch.count), self->shape, arg_u32(inputs),
                arg_buffer(self->households->primitives), arg_buffer(self->news->usual->places),
                arg_buffer(self->slopes), arg_buffer(self->marginals), arg_buffer(self->expected),
-               arg_buffer(self->saved), arg_buffer(self->hours));
+               arg_buffer(self->sketcher->span), arg_buffer(self->hours));
     return !err->code;
 }
 
-static Range batch_from(const News *news, unsigned first)
+static bool trace_span(const Tracer *self, Range dates, Error *err)
 {
-    return (Range){first, MIN(NEWS_BATCH, news->dates - first)};
-}
+    for (size_t done = 0; done < dates.count; done += NEWS_BATCH) {
+        const size_t count = MIN(NEWS_BATCH, dates.count - done);
 
-/* Sketching */
-
-static unsigned count_occupied(const Shape *shape, const double *mass)
-{
-    double tail = 0;
-
-    for (unsigned occupied = shape->points; occupied > 1; occupied--) {
-        for (size_t row = 0; row < (size_t)shape->tables * shape->incomes; row++)
-            tail += mass[row * shape->stride + occupied - 1];
-        if (tail > NEGLIGIBLE_TAIL)
-            return occupied;
-    }
-    return 1;
-}
-
-/* A cell counts by its mass, as it does in the products. The draws are the same for every job. */
-static Buffer *draw_weights(const Tracer *self, const double *mass)
-{
-    const size_t count = (1 + PROBES) * self->cells;
-    g_autofree double *weights = g_new(double, count);
-
-    for (size_t cell = 0; cell < self->cells; cell++) {
-        const philox4x32_ctr_t words = random_words((uint32_t)cell, 0, 0, 0, 0);
-
-        for (size_t table = 0; table <= PROBES; table++) {
-            const double draw = 2 * random_uniform(words.v[table]) - 1;
-
-            /* No weight is near 0, since one cell may hold much of the mass. */
-            weights[table * self->cells + cell] = mass[cell] * (draw + (draw < 0 ? -1 : 1));
-        }
-    }
-    return device_buffer_from(self->solver->device, weights, count * sizeof(double));
-}
-
-static bool sketch_news(const Tracer *self, const Buffer *device_mass, const double *mass, Error *err)
-{
-    Device *device = self->solver->device;
-    const News *news = self->news;
-    const size_t bytes = sizeof(Sketch) * news->dates * news->inputs;
-    Buffer *weights = draw_weights(self, mass);
-    Buffer *sketches = device_buffer(device, bytes);
-
-    for (unsigned first = 0; first < news->dates; first += NEWS_BATCH) {
-        const Range dates = batch_from(news, first);
-
-        if (!trace_batch(self, dates, err))
+        if (!trace_batch(self, (Range){dates.first + done, count}, err))
             return false;
-        LAUNCH(device, self->program, "sketch_news", solver_grid(self->solver, dates.count * news->inputs),
-               self->shape, arg_buffer(self->households->primitives),
-               arg_buffer(news->usual->device_situations), arg_buffer(device_mass), arg_buffer(weights),
-               arg_buffer(self->saved), arg_buffer(self->hours), arg_u32(first * news->inputs),
-               arg_buffer(sketches));
+        sketcher_queue(self->sketcher, (Range){done, count}, self->hours);
     }
-
-    const bool is_read = device_read(device, sketches, 0, news->sketches, bytes, err);
-    device_release(device, weights);
-    device_release(device, sketches);
-    return is_read;
+    return true;
 }
 
 /* Keeping */
 
-/* Finds the skeletons. Gives, for each date and input, its column of `kept` or else -1. */
-static Buffer *choose_columns(const Tracer *self)
-{
-    News *news = self->news;
-    const size_t bytes = sizeof(int) * news->dates * news->inputs;
-    g_autofree int *columns = memset(g_malloc(bytes), 0xff, bytes);
-    unsigned column = 0;
-
-    for (unsigned input = 0; input < news->inputs; input++) {
-        Skeleton *skeleton = &news->skeletons[input];
-
-        *skeleton = skeleton_find(news->sketches + input, news->dates, news->inputs);
-        for (unsigned k = 0; k < skeleton->count; k++)
-            columns[skeleton->members[k] * news->inputs + input] = (int)column++;
-    }
-    news->width = panels_width(self->solver, column);
-    return device_buffer_from(self->solver->device, columns, bytes);
-}
-
-static bool keep_news(Tracer *self, Error *err)
+static Buffer *keep_members(const Tracer *self, const Skeleton *skeleton)
 {
     Device *device = self->solver->device;
+    const size_t entries = panels_width(self->solver, skeleton->count) * self->cells;
+    Buffer *members = device_buffer_from(device, skeleton->members, skeleton->count * sizeof(unsigned));
+    Buffer *kept = device_buffer(device, entries * sizeof(double));
+
+    LAUNCH(device, self->program, "keep_news", solver_grid_for(self->solver, entries), self->shape,
+           arg_buffer(self->sketcher->population->mass), arg_buffer(self->sketcher->span),
+           arg_u32(skeleton->count), arg_buffer(members), arg_buffer(kept));
+    device_release(device, members);
+    return kept;
+}
+
+static bool add_span(const Tracer *self, Range dates, Error *err)
+{
     News *news = self->news;
-    Buffer *columns = choose_columns(self);
+    const unsigned tables = dates.count * news->inputs;
+    g_auto(Skeleton) skeleton = {0};
 
-    device_release(device, g_steal_pointer(&self->hours));
-    news->kept = device_buffer(device, news->width * self->cells * sizeof(double));
-    for (unsigned first = 0; first < news->dates; first += NEWS_BATCH) {
-        const Range dates = batch_from(news, first);
-        const unsigned tables = dates.count * news->inputs;
-
-        if (!trace_batch(self, dates, err))
-            return false;
-        LAUNCH(device, self->program, "keep_news", solver_grid(self->solver, tables), self->shape,
-               arg_buffer(self->saved), arg_u32(first * news->inputs), arg_buffer(columns),
-               arg_buffer(news->kept));
+    if (!trace_span(self, dates, err) || !sketcher_find_skeleton(self->sketcher, dates.count, &skeleton, err))
+        return false;
+    for (size_t outcome = 0; outcome < OUTCOMES; outcome++) {
+        for (size_t table = 0; table < tables; table++)
+            news->direct[(outcome * news->dates + dates.first) * news->inputs + table] =
+                self->sketcher->sketches[table].means[outcome];
     }
-    device_release(device, columns);
+    news->spans[news->span_count++] =
+        (NewsSpan){tables, skeleton.count, keep_members(self, &skeleton),
+                   panels_from(self->solver, skeleton.weights, skeleton.count, tables)};
     return true;
 }
 
 News *news_new(const Population *population, unsigned dates, const Nudge *nudges, unsigned inputs, Error *err)
 {
     const Households *households = population->households;
-    Solver *solver = households->solver;
-    g_autofree double *mass = solver_read(solver, population->mass, shape_cells(&households->shape), err);
-
-    if (!mass)
-        return NULL;
-
     g_autoptr(News) news = g_new(News, 1);
+
     *news = (News){
-        .device = solver->device,
+        .device = households->solver->device,
         .dates = dates,
         .inputs = inputs,
-        .occupied = count_occupied(&households->shape, mass),
-        .usual = policy_new(solver, households->shape, PLANNED_DATES),
-        .sketches = g_new(Sketch, (size_t)dates * inputs),
+        .usual = policy_new(households->solver, households->shape, PLANNED_DATES),
+        .direct = g_new(double, (size_t)dates *inputs *OUTCOMES),
+        .spans = g_new(NewsSpan, dates / SPAN_DATES + 1),
     };
 
     g_auto(Tracer) tracer = tracer_open(households, news, nudges);
-    if (!plan_changes(&tracer, population, err) || !sketch_news(&tracer, population->mass, mass, err) ||
-        !keep_news(&tracer, err))
+    tracer.sketcher = sketcher_new(population, dates, inputs, err);
+    if (!tracer.sketcher || !plan_changes(&tracer, population, err))
         return NULL;
+    for (unsigned first = 0; first < dates; first += SPAN_DATES) {
+        if (!add_span(&tracer, (Range){first, MIN(SPAN_DATES, dates - first)}, err))
+            return NULL;
+    }
     return g_steal_pointer(&news);
 }
 
@@ -267,10 +200,12 @@ void news_free(News *news)
 {
     if (!news)
         return;
-    for (size_t input = 0; input < MAX_NUDGES; input++)
-        skeleton_clear(&news->skeletons[input]);
-    device_release(news->device, news->kept);
+    for (NewsSpan *span = news->spans; span < news->spans + news->span_count; span++) {
+        device_release(news->device, span->kept);
+        device_release(news->device, span->weights);
+    }
     policy_free(news->usual);
-    g_free(news->sketches);
+    g_free(news->direct);
+    g_free(news->spans);
     g_free(news);
 }

@@ -1,12 +1,8 @@
 /* The backward half of the fake news method. An input's news at date s is how much more each cell saves, for
- * each unit of a change in that input that lies s periods ahead.
- *
- * News varies smoothly with the date, so that of a few dates, its skeleton, gives all the rest. Only those
- * are kept: news is traced once to find them, and once more to keep them. */
+ * each unit of a change in that input that lies s periods ahead. */
 #pragma once
 
 #include "jobs/economy/distribution/population.h"
-#include "jobs/economy/jacobian/skeleton.h"
 
 enum {
     MAX_NUDGES = 5
@@ -18,17 +14,22 @@ typedef struct Nudge {
     double size;
 } Nudge;
 
+/* What is kept of a span of dates: see sketcher.h. Both buffers are right factors. */
+typedef struct NewsSpan {
+    unsigned tables; /* [date][input] */
+    unsigned members;
+    Buffer *kept;    /* [cell][member], times the cell's mass */
+    Buffer *weights; /* [member][table] */
+} NewsSpan;
+
 typedef struct News {
     Device *device;
     unsigned dates;
     unsigned inputs;
-    unsigned occupied; /* the points of a row that have mass */
-    Policy *usual;     /* its first date is what households do without news */
-
-    Sketch *sketches; /* [date][input] */
-    Skeleton skeletons[MAX_NUDGES];
-    unsigned width; /* of `kept`, in whole panels */
-    Buffer *kept;   /* a right factor: a row for each cell, and a column for each member of each skeleton */
+    Policy *usual;  /* its first date is what households do without news */
+    double *direct; /* [outcome][date][input]: the change in a mean, with the mass as usual */
+    unsigned span_count;
+    NewsSpan *spans;
 } News;
 
 News *news_new(const Population *population, unsigned dates, const Nudge *nudges, unsigned inputs,

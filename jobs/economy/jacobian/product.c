@@ -1,7 +1,9 @@
 #include "jobs/economy/jacobian/product.h"
 
 enum {
-    ITEMS_PER_CPU_TEAM = 600
+    ITEMS_PER_CPU_TEAM = 600,
+    CPU_PARTS = 4,
+    GPU_PARTS = 128
 };
 
 /* A product of two cells costs far less than a step of one. */
@@ -28,29 +30,48 @@ Buffer *panels_from(const Solver *solver, const double *values, unsigned rows, u
     for (size_t first = 0; first < columns; first += panel) {
         for (size_t row = 0; row < rows; row++) {
             for (size_t i = 0; i < MIN(panel, columns - first); i++)
-                packed[first * rows + row * panel + i] = values[row * columns + first + i];
+                packed[first * rows + row * panel + i] = values[(first + i) * rows + row];
         }
     }
     return device_buffer_from(solver->device, packed, count * sizeof(double));
 }
 
-bool multiply(Solver *solver, Program *program, const Product *product, const Buffer *left,
-              const Buffer *right, Buffer *result, Error *err)
+bool multiply(Solver *solver, Program *program, Product product, Factors factors, Buffer *result, Error *err)
 {
     const DeviceInfo *info = device_info(solver->device);
-    const unsigned items =
-        (product->rows + PRODUCT_ROWS - 1) / PRODUCT_ROWS * (product->columns / info->lanes);
-    const double terms = (double)product->runs * product->run_terms * PRODUCT_ROWS * info->lanes;
+    const unsigned items = (product.rows + PRODUCT_ROWS - 1) / PRODUCT_ROWS * (product.columns / info->lanes);
+    const double terms = (double)product.runs * product.run_terms * PRODUCT_ROWS * info->lanes;
     Pacer pacer = solver_pacer(solver, (Grid){0}, (Range){0, items}, terms / PRODUCTS_PER_CELL);
 
+    product.parts = MAX(product.parts, 1);
     while (pacer_next(&pacer, solver->out, err)) {
         const unsigned count = pacer.launch.count;
-        /* An even number shares out evenly over most processors. */
-        const unsigned teams = (count / (info->team > 1 ? info->team : ITEMS_PER_CPU_TEAM) + 2) / 2 * 2;
+        const unsigned teams = (count - 1) / (info->is_wide ? info->team : ITEMS_PER_CPU_TEAM) + 1;
 
-        LAUNCH(solver->device, program, "multiply_news", solver_grid(solver, teams),
-               arg_u32(pacer.launch.first), arg_u32(count), arg_record(product, sizeof *product),
-               arg_buffer(left), arg_buffer(right), arg_buffer(result));
+        LAUNCH(solver->device, program, "multiply_news", solver_grid(solver, teams * product.parts),
+               arg_u32(pacer.launch.first), arg_u32(count), arg_record(&product, sizeof product),
+               arg_buffer(factors.left), arg_buffer(factors.left_rows), arg_buffer(factors.right),
+               arg_buffer(result));
     }
     return !err->code;
+}
+
+Buffer *multiply_in_parts(Solver *solver, Program *program, Product product, Factors factors, Error *err)
+{
+    Device *device = solver->device;
+    const size_t entries = (size_t)product.rows * product.columns;
+    const size_t blocks = (size_t)product.runs * ((product.run_terms + BLOCK_TERMS - 1) / BLOCK_TERMS);
+
+    product.parts = MIN(blocks, device_size(device, CPU_PARTS, GPU_PARTS));
+    product.result_stride = product.columns;
+
+    Buffer *parts = device_buffer(device, product.parts * entries * sizeof(double));
+    Buffer *result = NULL;
+    if (multiply(solver, program, product, factors, parts, err)) {
+        result = device_buffer(device, entries * sizeof(double));
+        LAUNCH(device, program, "add_parts", solver_grid_for(solver, entries),
+               arg_record(&product, sizeof product), arg_buffer(parts), arg_buffer(result));
+    }
+    device_release(device, parts);
+    return result;
 }

@@ -1,14 +1,13 @@
 /* The fake news matrix is effects times news: what saving more now does to an outcome t periods on, times how
- * much more is saved for a change s periods ahead. It is made for a batch of periods t at a time. */
+ * much more is saved for a change s periods ahead. It is made for a span of periods t at a time.
+ *
+ * While the caller takes one span's responses, the device multiplies the next and traces the one after. */
 #include "jobs/economy/jacobian/responses.h"
 
-#include "jobs/economy/jacobian/product.h"
+#include <string.h>
 
-/* Multiples of PRODUCT_ROWS. A CPU's batch stays in its cache, and a GPU's fills it. */
-enum {
-    CPU_BATCH = 60,
-    GPU_BATCH = 300
-};
+#include "jobs/economy/jacobian/product.h"
+#include "jobs/economy/jacobian/sketcher.h"
 
 struct Responses {
     const Population *population;
@@ -17,41 +16,47 @@ struct Responses {
     News *news;
     unsigned periods;
     unsigned outcomes;
-    unsigned batch;
-    unsigned width; /* the periods, in whole panels */
-    unsigned period;
+    unsigned width;  /* of a row of fake news: [s][input], and room for a last panel */
+    unsigned period; /* the next to be given */
 
-    Buffer *weights[MAX_NUDGES]; /* of each skeleton */
-    Buffer *outlooks;            /* [outcome][cell] */
+    Buffer *outlooks; /* [outcome][cell] */
     Buffer *expected;
-    Buffer *effects;          /* [t][outcome][cell] */
-    Buffer *of_kept;          /* [t][outcome][column of the kept news] */
-    Buffer *device_fake_news; /* [t][outcome][input][s] */
+    Buffer *reaches;
+    Sketcher *sketcher;       /* its span has the effects */
+    Buffer *of_kept;          /* [t][outcome][member of a span of news] */
+    Buffer *device_fake_news; /* [t][outcome][s][input] */
     double *fake_news;
     double *latest;
 };
+
+/* The skeleton of a span of effects, on the device. */
+typedef struct Effects {
+    unsigned tables; /* [t][outcome] */
+    unsigned count;
+    Buffer *members;
+    Buffer *weights; /* [table][member] */
+} Effects;
 
 void responses_free(Responses *responses)
 {
     if (!responses)
         return;
 
-    Device *device = responses->solver->device;
-    Buffer *const buffers[] = {responses->outlooks, responses->expected, responses->effects,
+    Buffer *const buffers[] = {responses->outlooks, responses->expected, responses->reaches,
                                responses->of_kept, responses->device_fake_news};
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
-        device_release(device, buffers[i]);
-    for (size_t input = 0; input < MAX_NUDGES; input++)
-        device_release(device, responses->weights[input]);
+        device_release(responses->solver->device, buffers[i]);
+    sketcher_free(responses->sketcher);
     news_free(responses->news);
     g_free(responses->fake_news);
     g_free(responses->latest);
     g_free(responses);
 }
 
-static size_t period_entries(const Responses *self)
+/* The periods of the span that starts at `first`. Spans start at period 1, and may lie past the last. */
+static unsigned span_periods(const Responses *self, unsigned first)
 {
-    return (size_t)self->outcomes * self->news->inputs * self->width;
+    return first < self->periods ? MIN(SPAN_DATES, self->periods - first) : 0;
 }
 
 static bool trace_effects(const Responses *self, unsigned periods, Error *err)
@@ -65,153 +70,185 @@ static bool trace_effects(const Responses *self, unsigned periods, Error *err)
         LAUNCH(self->solver->device, self->program, "trace_effects", grid, arg_u32(pacer.launch.first),
                arg_u32(pacer.launch.count), arg_record(&households->shape, sizeof(Shape)),
                arg_u32(self->outcomes), arg_buffer(households->primitives),
-               arg_buffer(self->news->usual->places), arg_buffer(self->population->mass),
-               arg_buffer(self->outlooks), arg_buffer(self->expected), arg_buffer(self->effects));
+               arg_buffer(self->news->usual->places), arg_buffer(self->reaches), arg_buffer(self->outlooks),
+               arg_buffer(self->expected), arg_buffer(self->sketcher->span));
+    sketcher_queue(self->sketcher, (Range){0, periods}, NULL);
     return !err->code;
 }
 
-static bool multiply_kept(const Responses *self, unsigned rows, Error *err)
+/* Multiplying */
+
+/* The product of the two skeletons, as a right factor. */
+static Buffer *multiply_members(const Responses *self, const Effects *effects, const NewsSpan *news,
+                                Error *err)
 {
     const Shape *shape = &self->population->households->shape;
     const Product product = {
-        .rows = rows,
-        .columns = self->news->width,
+        .rows = effects->count,
+        .columns = panels_width(self->solver, news->members),
         .runs = shape->tables * shape->incomes,
-        .run_terms = self->news->occupied,
+        .run_terms = self->sketcher->occupied,
         .run_stride = shape->stride,
         .left_stride = (unsigned)shape_cells(shape),
-        .result_stride = self->news->width,
     };
 
-    return multiply(self->solver, self->program, &product, self->effects, self->news->kept, self->of_kept,
-                    err);
+    return multiply_in_parts(self->solver, self->program, product,
+                             (Factors){self->sketcher->span, effects->members, news->kept}, err);
 }
 
-/* From the dates of each skeleton to all dates. */
-static bool interpolate(const Responses *self, unsigned rows, Error *err)
+static Product product_of(unsigned rows, unsigned terms, unsigned columns)
 {
-    Product product = {.rows = rows,
-                       .columns = self->width,
-                       .runs = 1,
-                       .left_stride = self->news->width,
-                       .result_stride = self->news->inputs * self->width};
-
-    for (unsigned input = 0; input < self->news->inputs; input++) {
-        product.run_terms = product.run_stride = self->news->skeletons[input].count;
-        if (!multiply(self->solver, self->program, &product, self->of_kept, self->weights[input],
-                      self->device_fake_news, err))
-            return false;
-        product.left_first += product.run_terms;
-        product.result_first += self->width;
-    }
-    return true;
+    return (Product){.rows = rows,
+                     .columns = columns,
+                     .runs = 1,
+                     .run_terms = terms,
+                     .run_stride = terms,
+                     .left_stride = terms,
+                     .result_stride = columns};
 }
 
-static bool queue_batch(const Responses *self, unsigned first, Error *err)
+/* Fills the fake news from column `first`. Its last panel runs over, so spans of news must come in order. */
+static bool multiply_spans(const Responses *self, const Effects *effects, const NewsSpan *news,
+                           unsigned first, Error *err)
 {
-    const unsigned periods = first < self->periods ? MIN(self->batch, self->periods - first) : 0;
+    Solver *solver = self->solver;
+    const Product to_periods =
+        product_of(effects->tables, effects->count, panels_width(solver, news->members));
+    Product to_dates = product_of(effects->tables, news->members, panels_width(solver, news->tables));
+    Buffer *of_members = multiply_members(self, effects, news, err);
 
-    return trace_effects(self, periods, err) && multiply_kept(self, periods * self->outcomes, err) &&
-           interpolate(self, periods * self->outcomes, err);
+    to_dates.left_stride = to_periods.columns;
+    to_dates.result_first = first;
+    to_dates.result_stride = self->width;
+
+    const bool is_queued =
+        of_members &&
+        multiply(solver, self->program, to_periods, (Factors){effects->weights, NULL, of_members},
+                 self->of_kept, err) &&
+        multiply(solver, self->program, to_dates, (Factors){self->of_kept, NULL, news->weights},
+                 self->device_fake_news, err);
+    device_release(solver->device, of_members);
+    return is_queued;
 }
+
+/* Waits for the effects that were last traced, and queues their fake news. */
+static bool multiply_effects(const Responses *self, unsigned periods, Error *err)
+{
+    Device *device = self->solver->device;
+    const News *news = self->news;
+    g_auto(Skeleton) skeleton = {0};
+
+    if (!sketcher_find_skeleton(self->sketcher, periods, &skeleton, err))
+        return false;
+
+    const unsigned tables = periods * self->outcomes;
+    const Effects effects = {
+        tables, skeleton.count,
+        device_buffer_from(device, skeleton.members, skeleton.count * sizeof(unsigned)),
+        device_buffer_from(device, skeleton.weights, sizeof(double) * tables * skeleton.count)};
+    bool is_queued = true;
+    for (unsigned span = 0; is_queued && span < news->span_count; span++)
+        is_queued = multiply_spans(self, &effects, &news->spans[span], span * SPAN_DATES * news->inputs, err);
+    device_release(device, effects.members);
+    device_release(device, effects.weights);
+    return is_queued;
+}
+
+/* Queues the fake news of the span from period `first`, and the effects of the next. */
+static bool work_ahead(const Responses *self, unsigned first, Error *err)
+{
+    return first >= self->periods || (multiply_effects(self, span_periods(self, first), err) &&
+                                      trace_effects(self, span_periods(self, first + SPAN_DATES), err));
+}
+
+/* Starting */
 
 static void add_buffers(Responses *self)
 {
     Device *device = self->solver->device;
-    const News *news = self->news;
-    const size_t cells = shape_cells(&self->population->households->shape);
-    const size_t rows = (size_t)self->batch * self->outcomes;
+    const unsigned inputs = self->news->inputs;
+    const size_t table_bytes = shape_cells(&self->population->households->shape) * sizeof(double);
+    const size_t rows = (size_t)span_periods(self, 1) * self->outcomes;
 
-    for (unsigned input = 0; input < news->inputs; input++)
-        self->weights[input] = panels_from(self->solver, news->skeletons[input].weights,
-                                           news->skeletons[input].count, self->periods);
-    self->outlooks = device_buffer(device, self->outcomes * cells * sizeof(double));
-    self->expected = device_buffer(device, self->outcomes * cells * sizeof(double));
-    self->effects = device_buffer(device, rows * cells * sizeof(double));
-    self->of_kept = device_buffer(device, rows * news->width * sizeof(double));
-    self->device_fake_news = device_buffer(device, self->batch * period_entries(self) * sizeof(double));
-    self->fake_news = g_new(double, self->batch *period_entries(self));
-    self->latest = g_new(double, period_entries(self));
+    self->width = self->periods * inputs + panels_width(self->solver, 1);
+    self->outlooks = device_buffer(device, self->outcomes * table_bytes);
+    self->expected = device_buffer(device, self->outcomes * table_bytes);
+    self->reaches = device_buffer(device, table_bytes);
+    self->of_kept =
+        device_buffer(device, rows * panels_width(self->solver, SPAN_DATES * inputs) * sizeof(double));
+    self->device_fake_news = device_buffer(device, rows * self->width * sizeof(double));
+    self->fake_news = g_new(double, rows * self->width);
+    self->latest = g_memdup2(self->news->direct, sizeof(double) * self->outcomes * self->periods * inputs);
+}
+
+static void list_outcomes(const Responses *self)
+{
+    const Policy *usual = self->news->usual;
+
+    LAUNCH(self->solver->device, self->program, "list_outcomes",
+           solver_grid_for(self->solver, shape_cells(&usual->shape)),
+           arg_record(&usual->shape, sizeof(Shape)), arg_u32(self->outcomes),
+           arg_buffer(self->population->households->primitives), arg_buffer(usual->device_situations),
+           arg_buffer(usual->consumption), arg_buffer(usual->places), arg_buffer(self->outlooks),
+           arg_buffer(self->reaches));
 }
 
 Responses *responses_new(const Population *population, unsigned periods, unsigned outcomes,
                          const Nudge *nudges, unsigned inputs, Error *err)
 {
     const Households *households = population->households;
-    Solver *solver = households->solver;
-    const unsigned all_periods = (periods + PRODUCT_ROWS - 1) / PRODUCT_ROWS * PRODUCT_ROWS;
     g_autoptr(Responses) self = g_new(Responses, 1);
 
     *self = (Responses){
         .population = population,
-        .solver = solver,
-        .program = solver_news_program(solver, households->model),
+        .solver = households->solver,
+        .program = solver_news_program(households->solver, households->model),
         .news = news_new(population, periods, nudges, inputs, err),
         .periods = periods,
         .outcomes = outcomes,
-        .batch = MIN(all_periods, device_size(solver->device, CPU_BATCH, GPU_BATCH)),
-        .width = panels_width(solver, periods),
     };
-    if (!self->news)
+    self->sketcher = self->news ? sketcher_new(population, periods, outcomes, err) : NULL;
+    if (!self->sketcher)
         return NULL;
     add_buffers(self);
-
-    const Policy *usual = self->news->usual;
-    LAUNCH(solver->device, self->program, "list_outcomes",
-           solver_grid_for(solver, shape_cells(&usual->shape)), arg_record(&usual->shape, sizeof(Shape)),
-           arg_u32(outcomes), arg_buffer(households->primitives), arg_buffer(usual->device_situations),
-           arg_buffer(usual->consumption), arg_buffer(usual->places), arg_buffer(self->outlooks));
-    return queue_batch(self, 1, err) ? g_steal_pointer(&self) : NULL;
+    list_outcomes(self);
+    return trace_effects(self, span_periods(self, 1), err) && work_ahead(self, 1, err)
+               ? g_steal_pointer(&self)
+               : NULL;
 }
 
-static double *latest_of(const Responses *self, size_t input, size_t outcome)
-{
-    return self->latest + (input * self->outcomes + outcome) * self->periods;
-}
-
-/* In period 0 the mass is as usual, and only choices change. */
-static void respond_directly(const Responses *self)
-{
-    const size_t inputs = self->news->inputs;
-
-    for (size_t input = 0; input < inputs; input++) {
-        for (size_t outcome = 0; outcome < self->outcomes; outcome++) {
-            for (size_t s = 0; s < self->periods; s++)
-                latest_of(self, input, outcome)[s] = self->news->sketches[s * inputs + input].means[outcome];
-        }
-    }
-}
+/* Responding */
 
 /* A change s periods ahead acts at t as one s - 1 ahead does at t - 1, and through its first news besides. */
 static void accumulate(const Responses *self, const double *fake_news)
 {
-    for (size_t outcome = 0; outcome < self->outcomes; outcome++) {
-        for (size_t input = 0; input < self->news->inputs; input++, fake_news += self->width) {
-            double *latest = latest_of(self, input, outcome);
+    const size_t inputs = self->news->inputs;
+    const size_t entries = self->periods * inputs;
 
-            for (size_t s = self->periods - 1; s > 0; s--)
-                latest[s] = latest[s - 1] + fake_news[s];
-            latest[0] = fake_news[0];
-        }
+    for (size_t outcome = 0; outcome < self->outcomes; outcome++, fake_news += self->width) {
+        double *latest = self->latest + outcome * entries;
+
+        for (size_t at = entries - 1; at >= inputs; at--)
+            latest[at] = latest[at - inputs] + fake_news[at];
+        memcpy(latest, fake_news, inputs * sizeof(double));
     }
 }
 
+/* In period 0 the mass is as usual, and only choices change. */
 const double *responses_next(Responses *responses, Error *err)
 {
     const unsigned period = responses->period++;
-    const size_t entries = period_entries(responses);
+    const size_t entries = (size_t)responses->outcomes * responses->width;
 
-    if (period == 0) {
-        respond_directly(responses);
+    if (period == 0)
         return responses->latest;
-    }
 
-    const size_t in_batch = (period - 1) % responses->batch;
-    if (in_batch == 0 &&
+    const size_t in_span = (period - 1) % SPAN_DATES;
+    if (in_span == 0 &&
         (!device_read(responses->solver->device, responses->device_fake_news, 0, responses->fake_news,
-                      responses->batch * entries * sizeof(double), err) ||
-         !queue_batch(responses, period + responses->batch, err)))
+                      span_periods(responses, period) * entries * sizeof(double), err) ||
+         !work_ahead(responses, period + SPAN_DATES, err)))
         return NULL;
-    accumulate(responses, responses->fake_news + in_batch * entries);
+    accumulate(responses, responses->fake_news + in_span * entries);
     return responses->latest;
 }

@@ -14,6 +14,6 @@ Responses *responses_new(const Population *population, unsigned periods, unsigne
 void responses_free(Responses *responses);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Responses, responses_free)
 
-/* Those of the next period, from 0, as [input][outcome][s]: the change for each unit of the input in period s
+/* Those of the next period, from 0, as [outcome][s][input]: the change for each unit of the input in period s
  * alone. They last until the next call. The device works ahead meanwhile. */
 const double *responses_next(Responses *responses, Error *err);

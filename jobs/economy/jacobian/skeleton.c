@@ -1,12 +1,24 @@
+/* Gram-Schmidt with pivoting, which stops at the rank. LAPACK's pivoted QR would go on to the end. */
 #include "jobs/economy/jacobian/skeleton.h"
 
-#include <lapacke.h>
 #include <math.h>
-#include <string.h>
+#include <stdbool.h>
 
-/* Both are shares of the largest vector. A probe sees more of what is left out than the sketch that chose. */
-static const double NEGLIGIBLE_PART = 1e-10;
-static const double PROBE_TOLERANCE = 1e-8;
+/* Both are shares of a vector's scale. A probe sees more of what is left out than the sketch that chose. */
+static const double NEGLIGIBLE_PART = 1e-11;
+static const double PROBE_TOLERANCE = 1e-9;
+
+enum {
+    MAX_RANK = SKETCH_WIDTH * 5 / 8, /* a sketch must be well wider than the rank that it is to show */
+    AT_ONCE = 8                      /* partial sums, so that a loop is done in vectors */
+};
+
+/* A sketch over its scale, as it is taken apart. */
+typedef struct Vector {
+    double rest[SKETCH_WIDTH];
+    double rest_squared;
+    double parts[MAX_RANK]; /* along each member's own rest */
+} Vector;
 
 void skeleton_clear(Skeleton *skeleton)
 {
@@ -14,70 +26,127 @@ void skeleton_clear(Skeleton *skeleton)
     g_clear_pointer(&skeleton->weights, g_free);
 }
 
-/* The first `count` of `order`, each of which stands for itself alone. */
-static Skeleton skeleton_of(const lapack_int *order, unsigned count, unsigned vectors)
+static double dot(const double *one, const double *other)
 {
-    const Skeleton skeleton = {count, g_new(unsigned, count), g_new0(double, (size_t)count *vectors)};
+    double sums[AT_ONCE] = {0};
 
-    for (size_t k = 0; k < count; k++) {
-        skeleton.members[k] = (unsigned)order[k] - 1;
-        skeleton.weights[k * vectors + skeleton.members[k]] = 1;
+    for (size_t i = 0; i < SKETCH_WIDTH; i += AT_ONCE) {
+#pragma GCC unroll 8
+        for (size_t k = 0; k < AT_ONCE; k++)
+            sums[k] += one[i + k] * other[i + k];
     }
-    return skeleton;
+    for (size_t k = 1; k < AT_ONCE; k++)
+        sums[0] += sums[k];
+    return sums[0];
 }
 
-/* From the triangle of a pivoted QR, which it overwrites. */
-static Skeleton interpolate(double *triangle, const lapack_int *order, unsigned vectors)
+double sketch_length(const Sketch *sketch)
 {
-    unsigned count = 1;
-
-    while (count < MIN(vectors, SKETCH_WIDTH) &&
-           fabs(triangle[(size_t)count * (SKETCH_WIDTH + 1)]) > NEGLIGIBLE_PART * fabs(triangle[0]))
-        count++;
-    LAPACKE_dtrtrs_work(LAPACK_COL_MAJOR, 'U', 'N', 'N', (lapack_int)count, (lapack_int)(vectors - count),
-                        triangle, SKETCH_WIDTH, triangle + (size_t)count * SKETCH_WIDTH, SKETCH_WIDTH);
-
-    const Skeleton skeleton = skeleton_of(order, count, vectors);
-    for (size_t other = count; other < vectors; other++) {
-        for (size_t k = 0; k < count; k++)
-            skeleton.weights[k * vectors + (size_t)order[other] - 1] = triangle[other * SKETCH_WIDTH + k];
-    }
-    return skeleton;
+    return sqrt(dot(sketch->sums, sketch->sums));
 }
 
-static bool gives_probes(const Skeleton *skeleton, const Sketch *sketches, size_t vectors, size_t stride,
-                         double tolerance)
+static Vector *scale_sketches(const Sketch *sketches, const double *scales, unsigned count)
 {
-    for (size_t vector = 0; vector < vectors; vector++) {
-        for (int probe = 0; probe < PROBES; probe++) {
-            double miss = sketches[vector * stride].probes[probe];
+    Vector *vectors = g_new0(Vector, count);
 
-            for (size_t k = 0; k < skeleton->count; k++)
-                miss -= skeleton->weights[k * vectors + vector] *
-                        sketches[skeleton->members[k] * stride].probes[probe];
-            if (!(fabs(miss) <= tolerance))
-                return false;
-        }
+    for (size_t v = 0; v < count; v++) {
+        for (size_t i = 0; scales[v] > 0 && i < SKETCH_WIDTH; i++)
+            vectors[v].rest[i] = sketches[v].sums[i] / scales[v];
+        vectors[v].rest_squared = dot(vectors[v].rest, vectors[v].rest);
+    }
+    return vectors;
+}
+
+static unsigned longest_rest(const Vector *vectors, unsigned count)
+{
+    unsigned longest = 0;
+
+    for (unsigned v = 1; v < count; v++)
+        longest = vectors[v].rest_squared > vectors[longest].rest_squared ? v : longest;
+    return longest;
+}
+
+/* Takes from each vector its part along the rest of the k-th member, which is left with none. */
+static void remove_member(Vector *vectors, unsigned count, unsigned member, unsigned k)
+{
+    const Vector pivot = vectors[member];
+
+    for (Vector *vector = vectors; vector < vectors + count; vector++) {
+        if (vector->rest_squared == 0)
+            continue;
+
+        const double part = dot(vector->rest, pivot.rest) / pivot.rest_squared;
+        for (size_t i = 0; i < SKETCH_WIDTH; i++)
+            vector->rest[i] -= part * pivot.rest[i];
+        vector->rest_squared = dot(vector->rest, vector->rest);
+        vector->parts[k] = part;
+    }
+}
+
+/* False if there would be too many. */
+static bool choose_members(Skeleton *skeleton, Vector *vectors, unsigned count)
+{
+    for (unsigned next = longest_rest(vectors, count); skeleton->count < MAX_RANK;) {
+        remove_member(vectors, count, next, skeleton->count);
+        skeleton->members[skeleton->count++] = next;
+        next = longest_rest(vectors, count);
+        if (vectors[next].rest_squared <= NEGLIGIBLE_PART * NEGLIGIBLE_PART)
+            return true;
+    }
+    return false;
+}
+
+/* By back substitution: a member has a part of 1 along its own rest, and none along later ones. */
+static void find_weights(const Skeleton *skeleton, const Vector *vectors, const double *scales, unsigned v)
+{
+    double *weights = skeleton->weights + (size_t)v * skeleton->count;
+    Vector left = vectors[v];
+
+    for (unsigned k = skeleton->count; k-- > 0;) {
+        const unsigned member = skeleton->members[k];
+
+        for (unsigned earlier = 0; earlier < k; earlier++)
+            left.parts[earlier] -= left.parts[k] * vectors[member].parts[earlier];
+        weights[k] = scales[member] > 0 ? left.parts[k] * scales[v] / scales[member] : 0;
+    }
+}
+
+static bool gives_probes(const Skeleton *skeleton, const Sketch *sketches, size_t v, double scale)
+{
+    for (int probe = 0; probe < PROBES; probe++) {
+        double miss = sketches[v].probes[probe];
+
+        for (size_t k = 0; k < skeleton->count; k++)
+            miss -= skeleton->weights[v * skeleton->count + k] * sketches[skeleton->members[k]].probes[probe];
+        if (!(fabs(miss) <= PROBE_TOLERANCE * scale))
+            return false;
     }
     return true;
 }
 
-Skeleton skeleton_find(const Sketch *sketches, unsigned vectors, unsigned stride)
+static Skeleton skeleton_of_all(unsigned vectors)
 {
-    const lapack_int work_size = 3 * (lapack_int)vectors + 1;
-    g_autofree double *matrix = g_new(double, (size_t)vectors *SKETCH_WIDTH);
-    g_autofree double *work = g_new(double, work_size);
-    g_autofree lapack_int *order = g_new0(lapack_int, vectors);
-    double reflectors[SKETCH_WIDTH];
+    const Skeleton skeleton = {vectors, g_new(unsigned, vectors), g_new0(double, (size_t)vectors *vectors)};
 
-    for (size_t vector = 0; vector < vectors; vector++)
-        memcpy(matrix + vector * SKETCH_WIDTH, sketches[vector * stride].sums, sizeof sketches->sums);
-    LAPACKE_dgeqp3_work(LAPACK_COL_MAJOR, SKETCH_WIDTH, (lapack_int)vectors, matrix, SKETCH_WIDTH, order,
-                        reflectors, work, work_size);
+    for (unsigned v = 0; v < vectors; v++) {
+        skeleton.members[v] = v;
+        skeleton.weights[(size_t)v * vectors + v] = 1;
+    }
+    return skeleton;
+}
 
-    Skeleton skeleton = interpolate(matrix, order, vectors);
-    if (gives_probes(&skeleton, sketches, vectors, stride, PROBE_TOLERANCE * fabs(matrix[0])))
+Skeleton skeleton_find(const Sketch *sketches, const double *scales, unsigned vectors)
+{
+    g_autofree Vector *scaled = scale_sketches(sketches, scales, vectors);
+    Skeleton skeleton = {0, g_new(unsigned, MAX_RANK), g_new(double, (size_t)vectors *MAX_RANK)};
+    bool gives_all = choose_members(&skeleton, scaled, vectors);
+
+    for (unsigned v = 0; gives_all && v < vectors; v++) {
+        find_weights(&skeleton, scaled, scales, v);
+        gives_all = gives_probes(&skeleton, sketches, v, scales[v]);
+    }
+    if (gives_all)
         return skeleton;
     skeleton_clear(&skeleton);
-    return skeleton_of(order, vectors, vectors);
+    return skeleton_of_all(vectors);
 }

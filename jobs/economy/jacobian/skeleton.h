@@ -9,10 +9,13 @@
 typedef struct Skeleton {
     unsigned count;
     unsigned *members;
-    double *weights; /* [member][vector] */
+    double *weights; /* [vector][member] */
 } Skeleton;
 
-/* Of `vectors` whose sketches lie `stride` apart. If no few give all to 1e-8 of the largest, every vector is
- * a member. */
-Skeleton skeleton_find(const Sketch *sketches, unsigned vectors, unsigned stride);
+/* The length of the vector that was sketched, up to a factor that all share. */
+double sketch_length(const Sketch *sketch);
+
+/* Gives each vector to 1e-9 of its scale, which is at least its length. If no few do, all are members. */
+Skeleton skeleton_find(const Sketch *sketches, const double *scales, unsigned vectors);
 void skeleton_clear(Skeleton *skeleton);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Skeleton, skeleton_clear)

@@ -66,7 +66,7 @@ Program *solver_simulation_program(const Solver *solver, const Model *model)
 Program *solver_news_program(const Solver *solver, const Model *model)
 {
     static const char *const files[] = {HOUSEHOLD_FILES, "kernels/economy/product.cl",
-                                        "kernels/economy/news.cl", NULL};
+                                        "kernels/economy/sketch.cl", "kernels/economy/news.cl", NULL};
 
     return device_program(solver->device, &(ProgramSource){.files = files, .defines = defines_for(model)});
 }

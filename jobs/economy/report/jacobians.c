@@ -36,6 +36,7 @@ typedef struct Report {
     const Population *population;
     size_t periods;
     unsigned outcomes;
+    unsigned inputs; /* that are nudged */
     bool is_ricardian;
     double gifts[INPUTS]; /* in a unit of each input */
 
@@ -88,14 +89,13 @@ static Responses *start_responses(Report *self, Error *err)
         nudges[input].prices.bequest -= gift;
         self->gifts[input] = gift / nudges[input].size;
     }
-    return responses_new(population, (unsigned)self->periods, self->outcomes, nudges,
-                         INPUTS + self->is_ricardian, err);
+    return responses_new(population, (unsigned)self->periods, self->outcomes, nudges, self->inputs, err);
 }
 
 /* Ricardian equivalence: where the limit never binds, an equal gift in period s acts as its present value
  * would in period 0, and households borrow against it meanwhile. A grid misses that beyond some tens of
  * periods, since it cannot follow so long a run of bad luck towards the limit. */
-static void respond_to_gift(const Report *self, size_t t, const double *on_grid)
+static void respond_to_gift(const Report *self, size_t t, const double *responses)
 {
     const Prices *prices = &self->population->prices;
     const double discount = prices_discount(prices);
@@ -105,7 +105,7 @@ static void respond_to_gift(const Report *self, size_t t, const double *on_grid)
         const bool is_borrowed = at / self->periods == OUTCOME_SAVINGS && t < s;
         const double debt = is_borrowed ? pow(discount, (double)(s - t)) / prices->price : 0;
 
-        self->by_gift[at] = pow(discount, (double)s) * on_grid[at - s] - debt;
+        self->by_gift[at] = pow(discount, (double)s) * responses[(at - s) * self->inputs + GIFT] - debt;
     }
 }
 
@@ -123,7 +123,7 @@ static void fill_input(const Report *self, size_t t, Input input, const double *
         double outcomes[OUTCOMES] = {0};
 
         for (size_t outcome = 0, at = s; outcome < self->outcomes; outcome++, at += self->periods)
-            outcomes[outcome] = responses[at] + self->gifts[input] * self->by_gift[at];
+            outcomes[outcome] = responses[at * self->inputs + input] + self->gifts[input] * self->by_gift[at];
 
         const double assets = prices->price * outcomes[OUTCOME_SAVINGS];
         values_of(self, ASSETS, input)[s] = assets;
@@ -136,7 +136,6 @@ static void fill_input(const Report *self, size_t t, Input input, const double *
 
 static bool send_period(const Report *self, size_t t, const double *responses, Error *err)
 {
-    const size_t entries = self->outcomes * self->periods;
     Column columns[2 + OUTPUTS * INPUTS] = {{"period", COLUMN_INTEGER, self->times, NULL},
                                             {"shock_period", COLUMN_INTEGER, self->shock_times, NULL}};
     size_t count = 2;
@@ -146,9 +145,9 @@ static bool send_period(const Report *self, size_t t, const double *responses, E
         self->shock_times[s] = (int64_t)s;
     }
     if (self->is_ricardian)
-        respond_to_gift(self, t, responses + GIFT * entries);
+        respond_to_gift(self, t, responses);
     for (Input input = 0; input < INPUTS; input++)
-        fill_input(self, t, input, responses + input * entries);
+        fill_input(self, t, input, responses);
     for (Output output = 0; output < (self->outcomes == OUTCOMES ? OUTPUTS : HOURS); output++) {
         for (Input input = 0; input < INPUTS; input++)
             columns[count++] =
@@ -162,6 +161,7 @@ bool report_jacobians(const Population *population, Error *err)
 {
     const Model *model = population->households->model;
     const size_t periods = model->jacobian_periods;
+    const bool is_ricardian = limit_never_binds(model, population->policy->situations);
     g_autofree int64_t *times = g_new(int64_t, 2 * periods);
     g_autofree double *values = g_new0(double, periods *OUTPUTS *INPUTS);
     g_autofree double *by_gift = g_new0(double, periods *OUTCOMES);
@@ -169,7 +169,8 @@ bool report_jacobians(const Population *population, Error *err)
         .population = population,
         .periods = periods,
         .outcomes = model->has_labor ? OUTCOMES : 1,
-        .is_ricardian = limit_never_binds(model, population->policy->situations),
+        .inputs = INPUTS + is_ricardian,
+        .is_ricardian = is_ricardian,
         .times = times,
         .shock_times = times + periods,
         .values = values,
