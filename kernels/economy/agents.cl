@@ -56,7 +56,7 @@ INLINE double2 rule_in_cell(Table grid, global const double *places, uint point)
     return (double2)(low - slope * grid[point], slope);
 }
 
-INLINE void apply_rules(Agents agents, Table rules, size_t first)
+INLINE real apply_rules(Agents agents, Table rules, size_t first)
 {
     global const uint *stored = agents.slots + first;
     uint slots[LANES];
@@ -66,8 +66,7 @@ INLINE void apply_rules(Agents agents, Table rules, size_t first)
         slots[lane] = stored[lane];
 
     const Pairs rule = pairs_at(rules, slots);
-    const real saved = rule.left + rule.right * to_doubles(load_lanes(agents.wealth + first));
-    store_lanes(to_wealth(greater(saved, 0)), agents.wealth + first);
+    return greater(rule.left + rule.right * to_doubles(load_lanes(agents.wealth + first)), 0);
 }
 
 /* The thresholds of each step of the macro state follow those of the first incomes. */
@@ -86,31 +85,19 @@ INLINE global double2 *saving_rules(Simulation simulation)
     return (global double2 *)(simulation.mass + (SAVING_RULES - SIMULATED_MASS) * simulation.shape.cells);
 }
 
-/* Each block is counted while the next is moved, so that a CPU's arithmetic and its memory are busy at once.
- */
 INLINE void move_into(Simulation simulation, Agents agents, uint period, local LocalBin *bins)
 {
     Thresholds thresholds = thresholds_into(simulation, period);
     Table rules = (Table)saving_rules(simulation);
-    Arrivals arrivals;
-    bool has_arrivals = false;
 
     FOR_EACH_ITEM (block, (agents.count + BLOCK - 1) / BLOCK) {
         const uint first = block * BLOCK;
-        uint rows[BLOCK] ALIGNED;
+        Arrivals arrivals;
 
-        draw_rows(agents, thresholds, first, period, rows);
-        FOR_EACH_IN_BLOCK (i) {
-            apply_rules(agents, rules, first + i);
-            if (has_arrivals)
-                count_agents(agents, bins, &arrivals, i);
-        }
-        arrive(agents, first, rows, &arrivals);
-        has_arrivals = true;
-    }
-    FOR_EACH_IN_BLOCK (i) {
-        if (has_arrivals)
-            count_agents(agents, bins, &arrivals, i);
+        FOR_EACH_IN_BLOCK (i)
+            set_wealth(agents, first, i, apply_rules(agents, rules, first + i), &arrivals);
+        draw_rows(agents, thresholds, first, period, arrivals.rows);
+        arrive(agents, first, &arrivals, bins);
     }
 }
 
@@ -165,17 +152,16 @@ kernel WHOLE_TEAM void place_agents(Shape shape, Table primitives, global const 
     open_bins(agents, bins);
     FOR_EACH_ITEM (block, (agents.count + BLOCK - 1) / BLOCK) {
         const uint first = block * BLOCK;
-        uint rows[BLOCK] ALIGNED;
         Arrivals arrivals;
 
-        draw_rows(agents, thresholds_into(simulation, 0), first, 0, rows);
         for (uint agent = first; agent < first + BLOCK; agent++)
             agents.wealth[stored_at(agent)] =
                 simulation.households
                     .grid[first_reaching(simulation.mass, shape.points - 1, (agent + 0.5) / agents.count)];
-        arrive(agents, first, rows, &arrivals);
         FOR_EACH_IN_BLOCK (i)
-            count_agents(agents, bins, &arrivals, i);
+            set_wealth(agents, first, i, to_doubles(load_lanes(agents.wealth + first + i)), &arrivals);
+        draw_rows(agents, thresholds_into(simulation, 0), first, 0, arrivals.rows);
+        arrive(agents, first, &arrivals, bins);
     }
     close_bins(agents, bins);
 }

@@ -17,6 +17,10 @@
 #define BLOCK (4 * LANES)
 #define FOR_EACH_IN_BLOCK(i) _Pragma("unroll") for (size_t i = 0; i < BLOCK; i += LANES)
 
+/* Lookups go an agent at a time. On a CPU this stays a loop, whose indices come from memory: taking them out
+ * of vectors costs more than the lookups do. */
+#define FOR_EACH_AGENT(i) _Pragma("unroll 4") for (size_t i = 0; i < BLOCK; i++)
+
 typedef struct Agents {
     Shape shape;
     uint count;
@@ -24,7 +28,7 @@ typedef struct Agents {
     ulong seed;
     Locator locator;
     double fixed_unit; /* a unit of wealth, in a bin */
-    Table buckets;     /* the locator's entries, which are integers */
+    global const ulong *buckets;
     global Wealth *wealth;
     global uint *slots;
     global ulong *bins;
@@ -40,8 +44,8 @@ INLINE Agents agents_of(Simulation simulation, global uchar *stored)
                            setting->bin_sets,
                            setting->seed,
                            setting->locator,
-                           (1L << (30 + clz(setting->agents))) / top,
-                           (Table)((global const uchar *)setting + setting->buckets_at),
+                           (1L << min(30 + clz(setting->agents), 50U)) / top,
+                           (global const ulong *)((global const uchar *)setting + setting->buckets_at),
                            (global Wealth *)stored,
                            (global uint *)(stored + setting->slots_at),
                            (global ulong *)(stored + setting->bins_at)};
@@ -60,10 +64,11 @@ INLINE global ulong *bins_of(Agents agents, uint set)
     return agents.bins + (size_t)set * 2 * agents.shape.cells;
 }
 
-/* A block of agents that have moved, and what each is yet to add to its bin. */
+/* A block of agents on their way to their bins. */
 typedef struct Arrivals {
-    uint slots[BLOCK] ALIGNED;
-    ulong2 tallies[BLOCK];
+    uint rows[BLOCK] ALIGNED;     /* the slot at which each one's row starts */
+    ulong bits[BLOCK] ALIGNED;    /* of its wealth, for the locator */
+    ulong amounts[BLOCK] ALIGNED; /* its wealth in fixed point */
 } Arrivals;
 
 typedef struct LocalBin {
@@ -71,21 +76,6 @@ typedef struct LocalBin {
     uint high;
     uint count;
 } LocalBin;
-
-INLINE void store_tallies(ulongs amounts, ulong2 *tallies)
-{
-#if LANES == 1
-    *tallies = (ulong2)(amounts, 1);
-#else
-    ulongs first = 1;
-    ulongs second = 1;
-
-    first.even = amounts.lo;
-    second.even = amounts.hi;
-    store_lanes(first, (ulong *)tallies);
-    store_lanes(second, (ulong *)tallies + LANES);
-#endif
-}
 
 #if TEAM > 1
 
@@ -113,10 +103,9 @@ INLINE void open_bins(Agents agents, local LocalBin *bins)
     team_sync();
 }
 
-INLINE void count_agents(Agents agents, local LocalBin *bins, const Arrivals *arrivals, size_t first)
+INLINE void count_agent(Agents agents, local LocalBin *bins, uint slot, ulong wealth)
 {
-    const uint cell = arrivals->slots[first] / 2;
-    const ulong wealth = arrivals->tallies[first].x;
+    const uint cell = slot / 2;
 
     if (cell % agents.shape.stride >= local_points(agents)) {
         add_to_bin(agents, cell, wealth, 1);
@@ -146,48 +135,57 @@ INLINE void close_bins(Agents agents, local const LocalBin *bins)
 #define open_bins(agents, bins)
 #define close_bins(agents, bins)
 
-/* Counts one lane's worth of them, in the team's own set of bins. */
-INLINE void count_agents(Agents agents, local LocalBin *unused, const Arrivals *arrivals, size_t first)
+/* In the team's own set of bins. */
+INLINE void count_agent(Agents agents, local LocalBin *unused, uint slot, ulong wealth)
 {
-    global ulong *bins = bins_of(agents, get_group_id(0));
-
-#pragma unroll
-    for (size_t lane = 0; lane < LANES; lane++)
-        *(global ulong2 *)(bins + arrivals->slots[first + lane]) += arrivals->tallies[first + lane];
+    *(global ulong2 *)(bins_of(agents, get_group_id(0)) + slot) += (ulong2)(wealth, 1);
 }
 
 #endif
 
-INLINE ulongs wealth_bits(Locator locator, real wealth)
+/* Of a number from 0 to 2^51. Most processors would convert it a lane at a time. */
+INLINE ulongs nearest_integer(real value)
 {
-    return WIDE(as_ulong)(bounded(wealth, as_double(locator.lowest), as_double(locator.highest))) -
-           locator.lowest;
+    return WIDE(as_ulong)(value + 0x1p52) - as_ulong(0x1p52);
 }
 
-/* Finds the slots of a block whose wealth is stored. `rows` has the slot at which each agent's row starts. */
-INLINE void arrive(Agents agents, uint first, const uint *rows, Arrivals *arrivals)
+/* Gives the lane of agents from `i` of the block at `first` their new wealth. */
+INLINE void set_wealth(Agents agents, uint first, size_t i, real exact, Arrivals *arrivals)
 {
-    ulong bits[BLOCK] ALIGNED;
-    uint buckets[BLOCK] ALIGNED;
+    const Locator locator = agents.locator;
+    const real wealth = to_doubles(to_wealth(exact));
 
-    FOR_EACH_IN_BLOCK (i) {
-        const real wealth = to_doubles(load_lanes(agents.wealth + first + i));
+    store_lanes(to_wealth(exact), agents.wealth + first + i);
+    store_lanes(WIDE(as_ulong)(bounded(wealth, as_double(locator.lowest), as_double(locator.highest))) -
+                    locator.lowest,
+                arrivals->bits + i);
+    store_lanes(nearest_integer(wealth * agents.fixed_unit), arrivals->amounts + i);
+}
 
-        store_lanes(wealth_bits(agents.locator, wealth), bits + i);
-        store_lanes(to_uints(load_lanes(bits + i) >> agents.locator.shift), buckets + i);
-        store_tallies(to_ulongs(wealth * agents.fixed_unit + 0.5), arrivals->tallies + i);
+/* Sends those past the last agent to the spare cell. */
+INLINE void set_aside_excess(Agents agents, uint first, Arrivals *arrivals)
+{
+    FOR_EACH_AGENT (i) {
+        if (first + i / LANES + i % LANES * 4 >= agents.count) {
+            arrivals->rows[i] = 2 * (agents.shape.cells - 1);
+            arrivals->bits[i] = 0;
+        }
     }
-    FOR_EACH_IN_BLOCK (i) {
-        const ulongs entry = WIDE(as_ulong)(pairs_at(agents.buckets, buckets + i).left);
-        uints slots =
-            load_lanes(rows + i) + 2 * to_uints((entry + load_lanes(bits + i)) >> agents.locator.shift);
+}
 
-        if (first + BLOCK > agents.count)
-            slots = first + (uint)i / LANES + 4 * lane_numbers() < agents.count
-                        ? slots
-                        : (uints)(2 * (agents.shape.cells - 1));
-        store_lanes(slots, arrivals->slots + i);
-        store_lanes(slots, agents.slots + first + i);
+/* Finds the slots of a block whose wealth is set, and counts it. */
+INLINE void arrive(Agents agents, uint first, Arrivals *arrivals, local LocalBin *bins)
+{
+    const ulong shift = agents.locator.shift;
+
+    if (first + BLOCK > agents.count)
+        set_aside_excess(agents, first, arrivals);
+    FOR_EACH_AGENT (i) {
+        const ulong bits = arrivals->bits[i];
+        const uint slot = arrivals->rows[i] + 2 * (uint)((agents.buckets[bits >> shift] + bits) >> shift);
+
+        agents.slots[first + i] = slot;
+        count_agent(agents, bins, slot, arrivals->amounts[i]);
     }
 }
 
