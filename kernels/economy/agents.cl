@@ -46,16 +46,6 @@ INLINE void draw_rows(Agents agents, Thresholds thresholds, uint first, uint per
 
 /* Saving */
 
-/* Within a cell, next period's wealth is linear in this period's: an intercept and a slope. */
-INLINE double2 rule_in_cell(Table grid, global const double *places, uint point)
-{
-    const double low = value_at(grid, places[point]);
-    const double gap = grid[point + 1] - grid[point];
-    const double slope = gap > 0 ? (value_at(grid, places[point + 1]) - low) / gap : 0;
-
-    return (double2)(low - slope * grid[point], slope);
-}
-
 INLINE real apply_rules(Agents agents, Table rules, size_t first)
 {
     global const uint *stored = agents.slots + first;
@@ -101,44 +91,6 @@ INLINE void move_into(Simulation simulation, Agents agents, uint period, local L
     }
 }
 
-INLINE void record_panel(Agents agents, Market market, Budget budget, global const double2 *rules,
-                         uint tracked, global PanelRow *panel)
-{
-    FOR_EACH_OF_TEAM (agent, tracked) {
-        const uint cell = agents.slots[stored_at(agent)] / 2;
-        const uint state = cell / agents.shape.stride;
-        const double wealth = agents.wealth[stored_at(agent)];
-        const real consumption = budget_consumption(budget, budget_cash(budget, wealth, market.levels[state]),
-                                                    budget_pay(budget, market.levels[state]),
-                                                    rules[cell].x + rules[cell].y * wealth);
-        const PanelRow row = {wealth - budget.limit, lane_of(consumption, 0), state};
-
-        panel[agent] = row;
-    }
-}
-
-/* Run by one team. Settles the market from the bins, and leaves the rules by which agents then save. */
-INLINE void settle_from_bins(Simulation simulation, Agents agents, uint t, global Period *periods,
-                             global PanelRow *panel, local double *scratch)
-{
-    const Shape shape = simulation.shape;
-    const uint tracked = simulation.setting->tracked;
-    global double2 *rules = saving_rules(simulation);
-    Period period;
-
-    collect_bins(agents, simulation.households.grid, simulation.mass, simulation.spare);
-
-    const Market market = settle_period(simulation, simulation.path[t], &period, scratch);
-    if (team_member() == 0)
-        periods[t] = period;
-    for (uint row = 0; row < shape.cells; row += shape.stride) {
-        FOR_EACH_OF_TEAM (point, market.occupied - 1)
-            rules[row + point] = rule_in_cell(market.grid, market.places + row, point);
-    }
-    team_sync();
-    record_panel(agents, market, period.budget, rules, tracked, panel + t * tracked);
-}
-
 /* Kernels. The work tables hold, at first, the cumulative mass at each point. */
 
 /* Agent i starts at the first point whose cumulative mass reaches (i + 0.5) / agents. */
@@ -176,16 +128,4 @@ kernel WHOLE_TEAM void move_agents(uint period, Shape shape, Table primitives, g
     open_bins(agents, bins);
     move_into(simulation, agents, period, bins);
     close_bins(agents, bins);
-}
-
-kernel WHOLE_TEAM void settle_market(uint period, Shape shape, Table primitives,
-                                     global const Situation *situations, global const Setting *setting,
-                                     Table endogenous, Table planned, global double *work,
-                                     global Period *periods, global uchar *stored, global PanelRow *panel)
-{
-    local double scratch[TEAM];
-    const Simulation simulation =
-        simulation_of(households_of(shape, primitives, situations), setting, endogenous, planned, work);
-
-    settle_from_bins(simulation, agents_of(simulation, stored), period, periods, panel, scratch);
 }

@@ -189,43 +189,48 @@ INLINE void arrive(Agents agents, uint first, Arrivals *arrivals, local LocalBin
     }
 }
 
-/* The total of a cell's bins, which are left empty. */
-INLINE ulong2 empty_bins(Agents agents, uint cell)
+INLINE void empty_bins(Agents agents, Market market)
 {
-    ulong2 sum = 0;
-
     for (uint set = 0; set < agents.bin_sets; set++) {
-        global ulong2 *bin = (global ulong2 *)bins_of(agents, set) + cell;
-
-        sum += *bin;
-        if (bin->y != 0)
-            *bin = 0;
+        FOR_EACH_OF_TEAM (i, market.end - market.first)
+            ((global ulong2 *)bins_of(agents, set))[market.first + i] = 0;
     }
-    return sum;
 }
 
-/* Turns the bins into mass and empties them. */
-INLINE void collect_bins(Agents agents, Table grid, global double *mass, global double *rising)
+/* The mass of a cell's agents, split between its left point and its right so as to keep their mean. */
+INLINE double2 split_bins(Agents agents, Table grid, uint cell)
 {
-    const Shape shape = agents.shape;
+    const uint point = cell % agents.shape.stride;
+    ulong2 sum = 0;
 
-    for (uint row = 0; row < shape.cells; row += shape.stride) {
-        FOR_EACH_OF_TEAM (point, shape.points) {
-            const ulong2 sum = empty_bins(agents, row + point);
+    for (uint set = 0; set < agents.bin_sets; set++)
+        sum += ((global const ulong2 *)bins_of(agents, set))[cell];
+    if (sum.y == 0 || point >= agents.shape.points)
+        return 0;
 
-            mass[row + point] = rising[row + point] = 0;
-            if (sum.y == 0)
-                continue;
+    const double share = (double)(long)sum.y / agents.count;
+    const double mean = (long)sum.x / ((long)sum.y * agents.fixed_unit);
+    const double rising = share * clamp_to_unit((mean - grid[point]) / (grid[point + 1] - grid[point]));
+    return (double2)(share - rising, rising);
+}
 
-            const double share = (double)(long)sum.y / agents.count;
-            const double mean = (long)sum.x / ((long)sum.y * agents.fixed_unit);
-            rising[row + point] =
-                share * clamp_to_unit((mean - grid[point]) / (grid[point + 1] - grid[point]));
-            mass[row + point] = share - rising[row + point];
-        }
-        team_sync();
-        FOR_EACH_OF_TEAM (point, shape.points - 1)
-            mass[row + point + 1] += rising[row + point];
+/* Turns the bins of a team's cells into mass. The last cell of a row has none to pass to the next. */
+INLINE void collect_bins(Simulation simulation, Agents agents, Market market)
+{
+    Table grid = simulation.households.grid;
+    global double *mass = simulation.mass + market.first;
+    global double *rising = simulation.spare + market.first;
+
+    FOR_EACH_OF_TEAM (i, market.end - market.first) {
+        const double2 split = split_bins(agents, grid, market.first + i);
+
+        mass[i] = split.x;
+        rising[i] = split.y;
     }
+    team_sync();
+    FOR_EACH_OF_TEAM (i, market.end - market.first - 1)
+        mass[i + 1] += rising[i];
+    if (team_member() == 0 && market.first > 0)
+        mass[0] += split_bins(agents, grid, market.first - 1).y;
     team_sync();
 }

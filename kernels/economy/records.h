@@ -167,6 +167,25 @@ typedef struct Period {
     double at_top;
 } Period;
 
+/* The search for a period's prices. */
+typedef struct MarketSearch {
+    Period period;
+    double low; /* the bracket of a bond's price */
+    double high;
+    unsigned trials;
+    unsigned is_over;
+} MarketSearch;
+
+enum {
+    MAX_MARKET_TEAMS = 128
+};
+
+/* What the teams that share a market leave for their next launch. */
+typedef struct Handover {
+    MarketSearch search;
+    double sums[MAX_MARKET_TEAMS][4];
+} Handover;
+
 typedef struct PanelRow {
     double assets;
     double consumption;

@@ -13,6 +13,10 @@ enum {
     GPU_SEGMENTS = 32
 };
 
+/* The launches that teams share before the last of a period: see shared_market.cl. A bond's price seldom
+ * takes over four trials. */
+static const unsigned SHARED_LAUNCHES[] = {[CLEAR_NOTHING] = 2, [CLEAR_BONDS] = 5, [CLEAR_CAPITAL] = 3};
+
 /* As a share of the centre, so that the firm always has capital. */
 static const double LOWEST_NODE = 0.1;
 
@@ -119,6 +123,7 @@ Simulation *simulation_new(const Households *households, const Population *start
         .opening = find_opening(households, marginal, agents > 0),
         .device_periods = device_buffer(device, setting.periods * sizeof(Period)),
         .work = device_buffer(device, sizeof(double) * segments * SIMULATED_TABLES * households->shape.cells),
+        .handovers = device_buffer(device, SHARED_LAUNCHES[clearing] * sizeof(Handover)),
         .panel = device_buffer(device, sizeof(PanelRow) * setting.periods * setting.tracked),
     };
     self->setting.segment = (setting.periods + segments - 1) / segments;
@@ -132,7 +137,7 @@ void simulation_free(Simulation *simulation)
         return;
 
     Buffer *const buffers[] = {simulation->device_setting, simulation->device_periods, simulation->work,
-                               simulation->agents, simulation->panel};
+                               simulation->agents,         simulation->handovers,      simulation->panel};
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         device_release(simulation->households->solver->device, buffers[i]);
     g_free(simulation->periods);
@@ -158,10 +163,53 @@ static bool run_histogram(Simulation *self, Error *err)
     return !err->code;
 }
 
-static bool run_agents(Simulation *self, Error *err)
+static unsigned market_teams(const Households *households)
+{
+    const DeviceInfo *info = device_info(households->solver->device);
+
+    return info->is_wide ? MIN((households->shape.cells - 1) / info->largest_team + 1, MAX_MARKET_TEAMS) : 1;
+}
+
+static void settle_market(const Simulation *self, unsigned period)
 {
     const Households *households = self->households;
     const Policy *policy = households->policy;
+
+    LAUNCH(households->solver->device, self->program, "settle_market",
+           solver_simulation_grid(households->solver, 1), arg_u32(period),
+           arg_record(&households->shape, sizeof(Shape)), arg_buffer(households->primitives),
+           arg_buffer(policy->device_situations), arg_buffer(self->device_setting),
+           arg_buffer(policy->endogenous), arg_buffer(policy->places), arg_buffer(self->work),
+           arg_buffer(self->agents), arg_buffer(self->device_periods), arg_buffer(self->panel));
+}
+
+static void share_market(const Simulation *self, unsigned period)
+{
+    const Households *households = self->households;
+    const Policy *policy = households->policy;
+    Device *device = households->solver->device;
+    const Grid grid = solver_simulation_grid(households->solver, market_teams(households));
+    const Arg shape = arg_record(&households->shape, sizeof(Shape));
+    const unsigned last = SHARED_LAUNCHES[self->setting.clearing];
+
+    LAUNCH(device, self->program, "count_market", grid, arg_u32(period), shape,
+           arg_buffer(households->primitives), arg_buffer(self->device_setting), arg_buffer(self->work),
+           arg_buffer(self->agents), arg_buffer(self->handovers));
+    for (unsigned launch = 1; launch < last; launch++)
+        LAUNCH(device, self->program, "try_market", grid, arg_u32(period), arg_u32(launch), shape,
+               arg_buffer(households->primitives), arg_buffer(policy->device_situations),
+               arg_buffer(self->device_setting), arg_buffer(policy->endogenous), arg_buffer(policy->places),
+               arg_buffer(self->work), arg_buffer(self->handovers));
+    LAUNCH(device, self->program, "finish_market", grid, arg_u32(period), arg_u32(last), shape,
+           arg_buffer(households->primitives), arg_buffer(policy->device_situations),
+           arg_buffer(self->device_setting), arg_buffer(policy->endogenous), arg_buffer(policy->places),
+           arg_buffer(self->work), arg_buffer(self->agents), arg_buffer(self->handovers),
+           arg_buffer(self->device_periods), arg_buffer(self->panel));
+}
+
+static bool run_agents(Simulation *self, Error *err)
+{
+    const Households *households = self->households;
     Solver *solver = households->solver;
     const Grid wide = solver_simulation_grid(solver, agent_teams(households));
     const Arg shape = arg_record(&households->shape, sizeof(Shape));
@@ -178,11 +226,7 @@ static bool run_agents(Simulation *self, Error *err)
             LAUNCH(solver->device, self->program, "move_agents", wide, arg_u32(t), shape,
                    arg_buffer(households->primitives), arg_buffer(self->device_setting),
                    arg_buffer(self->work), arg_buffer(self->agents));
-        LAUNCH(solver->device, self->program, "settle_market", solver_simulation_grid(solver, 1), arg_u32(t),
-               shape, arg_buffer(households->primitives), arg_buffer(policy->device_situations),
-               arg_buffer(self->device_setting), arg_buffer(policy->endogenous), arg_buffer(policy->places),
-               arg_buffer(self->work), arg_buffer(self->device_periods), arg_buffer(self->agents),
-               arg_buffer(self->panel));
+        (market_teams(households) > 1 ? share_market : settle_market)(self, t);
     }
     return !err->code;
 }

@@ -25,6 +25,7 @@ typedef struct Simulation {
     Buffer *device_periods;
     Buffer *work; /* left as in the last period */
     Buffer *agents;
+    Buffer *handovers;
     Buffer *panel;
 } Simulation;
 

@@ -52,9 +52,14 @@ Solver solver_open(Device *device, const Model *model, Sink *out)
 
 Program *solver_simulation_program(const Solver *solver, const Model *model)
 {
-    static const char *const files[] = {
-        HOUSEHOLD_FILES,           "kernels/economy/policy.cl", "kernels/economy/simulation.cl",
-        "kernels/economy/bins.cl", "kernels/economy/agents.cl", NULL};
+    static const char *const files[] = {HOUSEHOLD_FILES,
+                                        "kernels/economy/policy.cl",
+                                        "kernels/economy/simulation.cl",
+                                        "kernels/economy/bins.cl",
+                                        "kernels/economy/agents.cl",
+                                        "kernels/economy/agent_market.cl",
+                                        "kernels/economy/shared_market.cl",
+                                        NULL};
     const ProgramSource source = {.files = files,
                                   .defines = model->single ? AGENTS_IN_FLOATS : AGENTS_IN_DOUBLES,
                                   .lanes = lanes_for(solver->device),

@@ -42,7 +42,8 @@ Grid solver_grid(const Solver *solver, unsigned teams);
  */
 Grid solver_grid_for(const Solver *solver, size_t cells);
 
-/* One team settles a period's market, so a simulation's teams are as large as a GPU allows. */
+/* A histogram's team settles a period's market alone, so a simulation's teams are as large as a GPU allows.
+ */
 Grid solver_simulation_grid(const Solver *solver, unsigned teams);
 
 /* Whether a step over so many cells takes hardly longer than its launch. */
