@@ -204,22 +204,21 @@ INLINE Sums run_stage(System system, uint stage, bool is_first)
 
 INLINE void keep_sums(uint stage, Sums sums, global double *all_shares, local double *scratch)
 {
-    const double first = team_sum(lanes_sum(sums.first), scratch);
-    const double second = team_sum(lanes_sum(sums.second), scratch);
-    const double largest = team_max(lanes_max(sums.largest), scratch);
+    const real values[4] = {sums.first, sums.second, 0, sums.largest};
+    const double4 totals = team_sums(values, true, scratch);
     global double *shares = all_shares + get_group_id(0);
 
     if (team_member() != 0)
         return;
     if (stage == DIRECTION_WHOLE) {
-        shares[SIGMA * MAX_TEAMS] = first;
+        shares[SIGMA * MAX_TEAMS] = totals.s0;
     } else if (stage == RESIDUAL_WHOLE) {
-        shares[IMAGE_DOT_RESIDUAL * MAX_TEAMS] = first;
-        shares[IMAGE_SQUARED * MAX_TEAMS] = second;
+        shares[IMAGE_DOT_RESIDUAL * MAX_TEAMS] = totals.s0;
+        shares[IMAGE_SQUARED * MAX_TEAMS] = totals.s1;
     } else if (stage == START_IMAGE || stage == POLISH) {
-        shares[RHO * MAX_TEAMS] = first;
-        shares[RESIDUAL_SIZE * MAX_TEAMS] = second;
-        shares[LARGEST_CHANGE * MAX_TEAMS] = largest;
+        shares[RHO * MAX_TEAMS] = totals.s0;
+        shares[RESIDUAL_SIZE * MAX_TEAMS] = totals.s1;
+        shares[LARGEST_CHANGE * MAX_TEAMS] = totals.s3;
     }
 }
 
@@ -227,7 +226,7 @@ kernel void solve_linear(uint first_step, uint steps, Shape shape, Table primiti
                          global const Situation *situations, Linear linear, Table places,
                          global double *vectors, global double *shares)
 {
-    local double scratch[TEAM];
+    local double scratch[SCRATCH];
     local double sums[LINEAR_SUMS * PARTS];
     const System system = {households_of(shape, primitives, situations), linear, places, vectors, sums};
 

@@ -282,9 +282,11 @@ kernel void plan_back(uint first_step, uint steps, Shape shape, Table primitives
             change = decide(households, decision);
         team_sync();
     }
+    if (!changes)
+        return;
 
     const double largest = team_max(lanes_max(change), scratch);
-    if (changes && team_member() == 0)
+    if (team_member() == 0)
         changes[get_group_id(0)] = largest;
 }
 

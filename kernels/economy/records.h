@@ -183,7 +183,8 @@ enum {
 /* What the teams that share a market leave for their next launch. */
 typedef struct Handover {
     MarketSearch search;
-    double sums[MAX_MARKET_TEAMS][4];
+    double counts[4 * MAX_MARKET_TEAMS]; /* each team's, from the first launch only */
+    double trials[4 * MAX_MARKET_TEAMS];
 } Handover;
 
 typedef struct PanelRow {

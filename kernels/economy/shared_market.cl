@@ -10,18 +10,25 @@ INLINE Market own_part(Simulation simulation, uint state)
     return market;
 }
 
+/* Capital's prices follow from the count of launch 0, and launch 1 then blends its nodes. */
 INLINE uint first_trial(Simulation simulation)
 {
-    return simulation.setting->clearing == CLEAR_CAPITAL ? 2 : 1;
+    return simulation.setting->clearing == CLEAR_CAPITAL ? 2 : 0;
 }
 
-INLINE double4 all_teams_sums(global const Handover *handover)
+INLINE void hand_over(double4 own, global double *sums)
 {
-    double4 sums = 0;
+    if (team_member() == 0)
+        vstore4(own, get_group_id(0), sums);
+}
+
+INLINE double4 all_teams(Table sums)
+{
+    double4 total = 0;
 
     for (uint team = 0; team < get_num_groups(0); team++)
-        sums += vload4(team, handover->sums[0]);
-    return sums;
+        total += vload4(team, sums);
+    return total;
 }
 
 /* The search as the launch before this one left it. Every team works it out alike. */
@@ -30,35 +37,36 @@ INLINE MarketSearch take_over(Simulation simulation, uint state, uint launch, gl
 {
     if (team_member() == 0) {
         MarketSearch search =
-            launch == 1 ? open_search(simulation, state, all_teams_sums(last)) : last->search;
+            launch == 1 ? open_search(simulation, state, all_teams(last->counts)) : last->search;
 
         if (launch > first_trial(simulation) && !search.is_over)
-            record_trial(simulation, all_teams_sums(last), &search);
+            record_trial(simulation, all_teams(last->trials), &search);
         *shared = search;
     }
     team_sync();
     return *shared;
 }
 
-INLINE void hand_over(double4 sums, global Handover *next)
-{
-    if (team_member() == 0)
-        vstore4(sums, 0, next->sums[get_group_id(0)]);
-}
-
-/* Launch 0. */
-kernel WHOLE_TEAM void count_market(uint period, Shape shape, Table primitives, global const Setting *setting,
-                                    global double *work, global uchar *stored, global Handover *handovers)
+/* Launch 0 counts the households, and tries the prices that were forecast. */
+kernel WHOLE_TEAM void count_market(uint period, Shape shape, Table primitives,
+                                    global const Situation *situations, global const Setting *setting,
+                                    Table endogenous, Table planned, global double *work,
+                                    global uchar *stored, global Handover *handovers)
 {
     local double scratch[SCRATCH];
-    const Simulation simulation = simulation_of(households_of(shape, primitives, 0), setting, 0, 0, work);
-    const Market market = own_part(simulation, simulation.path[period]);
+    const Simulation simulation =
+        simulation_of(households_of(shape, primitives, situations), setting, endogenous, planned, work);
+    Market market = own_part(simulation, simulation.path[period]);
+    const MarketSearch search = {{situations[market.state * shape.nodes].budget}};
 
     collect_bins(simulation, agents_of(simulation, stored), market);
-    hand_over(count_households(simulation, market, scratch), handovers);
+    hand_over(count_households(simulation, market, scratch), handovers->counts);
+    if (first_trial(simulation) > 0)
+        market.end = market.first;
+    hand_over(try_prices(simulation, market, &search, scratch), handovers->trials);
 }
 
-/* Each launch from 1 tries a price, unless the search is over. With capital, the first blends its nodes. */
+/* Each later launch tries the next prices, unless the search is over. */
 kernel WHOLE_TEAM void try_market(uint period, uint launch, Shape shape, Table primitives,
                                   global const Situation *situations, global const Setting *setting,
                                   Table endogenous, Table planned, global double *work,
@@ -77,7 +85,7 @@ kernel WHOLE_TEAM void try_market(uint period, uint launch, Shape shape, Table p
         blend_nodes(simulation, market, &search.period);
     if (launch < first_trial(simulation) || search.is_over)
         market.end = market.first;
-    hand_over(try_prices(simulation, market, &search, scratch), handovers + launch);
+    hand_over(try_prices(simulation, market, &search, scratch), handovers[launch].trials);
 }
 
 /* The last launch. If the search needs more trials, the first team takes all cells, and the others none. */

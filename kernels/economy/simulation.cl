@@ -35,29 +35,6 @@ INLINE Simulation simulation_of(Households households, global const Setting *set
     return simulation;
 }
 
-/* Four sums over a team at once, each as team_sum() would find it. `scratch` has SCRATCH elements. */
-#define SCRATCH (4 * TEAM)
-
-INLINE double4 team_sums(const real *values, local double *scratch)
-{
-#pragma unroll
-    for (uint sum = 0; sum < 4; sum++)
-        scratch[sum * TEAM + team_member()] = lanes_sum(values[sum]);
-    team_sync();
-#pragma unroll
-    for (uint stride = 1; stride < TEAM; stride *= FAN_IN) {
-        const uint span = min(stride * FAN_IN, (uint)TEAM);
-
-        FOR_EACH_OF_TEAM (group, SCRATCH / span)
-            combine_neighbours(scratch + group * span, stride, false);
-        team_sync();
-    }
-
-    const double4 sums = {scratch[0], scratch[TEAM], scratch[2 * TEAM], scratch[3 * TEAM]};
-    team_sync();
-    return sums;
-}
-
 /* A team's part of the households of one period. */
 typedef struct Market {
     uint state;
@@ -113,7 +90,7 @@ INLINE double4 count_households(Simulation simulation, Market market, local doub
         sums[1] += mass * load_lanes(simulation.households.grid + cell % simulation.shape.stride);
         sums[2] += mass * level_at(simulation, market, cell);
     }
-    return team_sums(sums, scratch);
+    return team_sums(sums, false, scratch);
 }
 
 INLINE void rent_capital(global const Setting *setting, uint state, Period *period)
@@ -206,7 +183,7 @@ INLINE double4 try_prices(Simulation simulation, Market market, const MarketSear
         sums[2] += choose(choice.place == 0, mass, 0);
         sums[3] += choose(cash + pay < 0, mass, 0);
     }
-    return team_sums(sums, scratch);
+    return team_sums(sums, false, scratch);
 }
 
 /* Takes what all households did in a trial. A bond's price moves by Newton's step, kept inside a bracket. */

@@ -22,6 +22,31 @@
 /* Visits 0 to count - 1 within one team, whatever others there are. */
 #define FOR_EACH_OF_TEAM(item, count) for (uint item = team_member(); item < (count); item += TEAM)
 
+/* Four sums over a team at once, each as team_sum() would find it, or with `last_is_max` three and a maximum.
+ * `scratch` has SCRATCH elements. */
+#define SCRATCH (4 * TEAM)
+
+INLINE double4 team_sums(const real *values, bool last_is_max, local double *scratch)
+{
+#pragma unroll
+    for (uint sum = 0; sum < 4; sum++)
+        scratch[sum * TEAM + team_member()] =
+            last_is_max && sum == 3 ? lanes_max(values[sum]) : lanes_sum(values[sum]);
+    team_sync();
+#pragma unroll
+    for (uint stride = 1; stride < TEAM; stride *= FAN_IN) {
+        const uint span = min(stride * FAN_IN, (uint)TEAM);
+
+        FOR_EACH_OF_TEAM (group, SCRATCH / span)
+            combine_neighbours(scratch + group * span, stride, last_is_max && group * span >= 3 * TEAM);
+        team_sync();
+    }
+
+    const double4 sums = {scratch[0], scratch[TEAM], scratch[2 * TEAM], scratch[3 * TEAM]};
+    team_sync();
+    return sums;
+}
+
 typedef global const double *Table;
 
 typedef struct Households {

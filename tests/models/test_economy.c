@@ -79,6 +79,7 @@ TEST(agents_match_it_on_any_grid_and_with_any_incomes)
     static const char *const changes[][2] = {
         {"/params/grid/curvature", "1"},
         {"/params/grid/curvature", "8"},
+        {"/params/grid/points", "600"}, /* on a GPU, teams share this market */
         {"/params/income", "{'levels': [0.4, 1.2], 'transition': [[0, 1], [0.2, 0.8]]}"},
         {"/params/income", "{'levels': [0.4, 1.2], 'transition': [[0.7, 0.3], [1, 0]]}"},
         {"/params/income", "{'levels': [0.4, 0.8, 1.2, 1.6], 'transition': [[0.5, 0, 0, 0.5], [1, 0, 0, 0],"
@@ -112,6 +113,28 @@ TEST(the_shape_of_a_gpu_has_no_races_and_the_same_answers)
         spec, "/params/solver",
         "{'max_rounds': 1, 'allow_unconverged': true, 'market_tolerance': 1e-3, 'max_iterations': 8}");
     assert_json_near(at(run_under_oclgrind(spec), "/series"), at(solve(spec), "/series"), 1e-6);
+}
+
+/* With teams of 32, two share each market. The bond's tolerance needs more trials than they make together. */
+TEST(teams_share_a_market_without_races)
+{
+    const json_t *bond = json_of(
+        "{'kind': 'economy', 'params': {'market': 'bond', 'discount_factor': 0.5, 'borrowing_limit': 0.1,"
+        " 'macro': {'productivity': [0.95, 1.05], 'transition': [[0, 1], [1, 0]]},"
+        " 'income': {'std': 0.8, 'persistence': 0, 'states': 2},"
+        " 'grid': {'points': 30, 'max_assets': 3, 'curvature': 1},"
+        " 'simulation': {'agents': 131, 'periods': 20, 'burn_in': 0, 'tracked': 2},"
+        " 'solver': {'max_rounds': 1, 'allow_unconverged': true, 'market_tolerance': 1e-11,"
+        " 'max_iterations': 2}}}");
+    json_t *capital = changed(changed(bond, "/params/market", "'capital'"), "/params/borrowing_limit", "0");
+
+    capital = changed(changed(capital, "/params/grid/capital_points", "3"), "/params/firm",
+                      "{'depreciation_per_period': 0.5}");
+    g_setenv("OCLGRIND_MAX_WGSIZE", "32", true);
+    assert_json_near(at(run_under_oclgrind(bond), "/series/path"), at(solve(bond), "/series/path"), 1e-6);
+    assert_json_near(at(run_under_oclgrind(capital), "/series/panel"), at(solve(capital), "/series/panel"),
+                     1e-6);
+    g_unsetenv("OCLGRIND_MAX_WGSIZE");
 }
 
 /* With next to no borrowing, the price is what the keenest saver would pay while consuming its income. */
@@ -301,6 +324,7 @@ int main(void)
         cmocka_unit_test(agents_match_it_on_any_grid_and_with_any_incomes),
         cmocka_unit_test(f32_only_rounds_what_agents_hold),
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),
+        cmocka_unit_test(teams_share_a_market_without_races),
         cmocka_unit_test(autarky_has_its_closed_form_price),
         cmocka_unit_test(the_forecast_finds_the_closed_form_law_of_motion),
         cmocka_unit_test(the_examples_meet_their_published_figures),

@@ -37,9 +37,10 @@ static void assert_kernels_are_in(const char *profile, const Embedded *file)
 TEST(the_checks_pass_and_launch_every_kernel)
 {
     const Ran all = run_with_cache(LIST(throng_binary(), "selftest"), scratch_folder(), "THRONG_LANES=8");
-    const Ran on_one_lane = run_with_cache(LIST(throng_binary(), "selftest", "annuity/riders",
-                                                "program/sections", "program/groups", "program/gradient"),
-                                           scratch_folder(), "THRONG_LANES=1");
+    const Ran on_one_lane =
+        run_with_cache(LIST(throng_binary(), "selftest", "annuity/riders", "economy/agents",
+                            "program/sections", "program/groups", "program/gradient"),
+                       scratch_folder(), "THRONG_LANES=1");
     const char *profile = text_of("%s%s", all.err, on_one_lane.err);
 
     for (const Embedded *file = embedded_files; file->path; file++) {

@@ -14,8 +14,8 @@ enum {
 };
 
 /* The launches that teams share before the last of a period: see shared_market.cl. A bond's price seldom
- * takes over four trials. */
-static const unsigned SHARED_LAUNCHES[] = {[CLEAR_NOTHING] = 2, [CLEAR_BONDS] = 5, [CLEAR_CAPITAL] = 3};
+ * takes over three trials. */
+static const unsigned SHARED_LAUNCHES[] = {[CLEAR_NOTHING] = 1, [CLEAR_BONDS] = 3, [CLEAR_CAPITAL] = 3};
 
 /* As a share of the centre, so that the firm always has capital. */
 static const double LOWEST_NODE = 0.1;
@@ -193,8 +193,9 @@ static void share_market(const Simulation *self, unsigned period)
     const unsigned last = SHARED_LAUNCHES[self->setting.clearing];
 
     LAUNCH(device, self->program, "count_market", grid, arg_u32(period), shape,
-           arg_buffer(households->primitives), arg_buffer(self->device_setting), arg_buffer(self->work),
-           arg_buffer(self->agents), arg_buffer(self->handovers));
+           arg_buffer(households->primitives), arg_buffer(policy->device_situations),
+           arg_buffer(self->device_setting), arg_buffer(policy->endogenous), arg_buffer(policy->places),
+           arg_buffer(self->work), arg_buffer(self->agents), arg_buffer(self->handovers));
     for (unsigned launch = 1; launch < last; launch++)
         LAUNCH(device, self->program, "try_market", grid, arg_u32(period), arg_u32(launch), shape,
                arg_buffer(households->primitives), arg_buffer(policy->device_situations),
