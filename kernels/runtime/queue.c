@@ -76,15 +76,14 @@ void device_write(Device *device, Buffer *buffer, size_t offset, const void *dat
 
 void device_zero(Device *device, Buffer *buffer, size_t offset, size_t bytes)
 {
-    static const uint64_t zero = 0;
-    const size_t width = (offset | bytes) % sizeof zero == 0 ? sizeof zero : 1;
+    static const uint8_t zero = 0; /* PoCL fills fastest with a pattern of one byte */
 
     if (device_failed(device) || bytes == 0)
         return;
     device->is_busy = true;
     DEVICE_CALL(
         device, "clear a buffer",
-        clEnqueueFillBuffer(device->queue, buffer->memory, &zero, width, offset, bytes, 0, NULL, NULL));
+        clEnqueueFillBuffer(device->queue, buffer->memory, &zero, sizeof zero, offset, bytes, 0, NULL, NULL));
 }
 
 void device_copy(Device *device, Buffer *to, size_t to_offset, const Buffer *from, size_t from_offset,
