@@ -6,6 +6,7 @@ enum {
     MAX_INLINED_CALLS = 32,
     LARGE_TEAMS_PER_UNIT = 8,
     TEAMS_THAT_FILL_A_UNIT = 4,
+    LONE_ITEMS_PER_BUDGET = 2500,
     LONE_ITEMS_PER_UNIT = 128 /* PoCL hands a thread up to 64 at once, so fewer would be shared unevenly */
 };
 
@@ -152,6 +153,17 @@ static double passes_each(const SectionRun *run)
     return (double)run->launch.ticks * (double)run->launch.batches;
 }
 
+/* A CPU pays for each work-item that it starts, so one should have some microseconds of work. */
+static size_t items_worth_starting(const SectionRun *run, Range piece)
+{
+    const DeviceInfo *info = device_info(run->m->device);
+    const double budgets = (double)piece.count * passes_each(run) / MAX(run->state->budget, 1);
+
+    if (info->is_wide || budgets >= 1)
+        return SIZE_MAX;
+    return (size_t)(1 + budgets * LONE_ITEMS_PER_BUDGET) * info->compute_units;
+}
+
 static void launch_piece(SectionRun *run, Range piece)
 {
     Machine *m = run->m;
@@ -159,7 +171,8 @@ static void launch_piece(SectionRun *run, Range piece)
     const DeviceInfo *info = device_info(m->device);
     const Kernel *kernel = &m->kernels->by_section[run->section->index];
     const size_t items = (piece.count + m->lanes - 1) / m->lanes;
-    const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team} : grid_for(m, items);
+    const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team}
+                                         : grid_for(m, MIN(items, items_worth_starting(run, piece)));
 
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;
