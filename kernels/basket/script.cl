@@ -42,7 +42,7 @@ typedef struct Script {
     const long tick = 0;                                                                       \
     Tape tape = path->tape;                                                                    \
     longs live = present;                                                                      \
-    longs turns = 0;                                                                           \
+    Turns turns = {0};                                                                         \
     real paid = 0;
 
 INLINE long path_dates(const Script *path)

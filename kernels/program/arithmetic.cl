@@ -27,43 +27,96 @@ INLINE longs difference_overflows(longs a, longs b)
     return ((a ^ b) & (a ^ wrapping_difference(a, b))) < 0;
 }
 
+/* On AVX2 each half is put under an exponent at which it counts whole units. Only their sum is rounded. */
+INLINE doubles doubles_of(longs whole)
+{
+#if ON_AVX2
+    const doubles high = as_doubles(as_longs(as_ulongs(whole) >> 32) ^ as_long(0x1p84 + 0x1p63));
+    const doubles low = as_doubles((whole & LOW_HALF) | as_long(0x1p52));
+
+    return (high - (0x1p84 + 0x1p63 + 0x1p52)) + low;
+#else
+    return to_doubles(whole);
+#endif
+}
+
+INLINE real real_of(longs whole)
+{
+#if SINGLE
+    return to_real(whole);
+#else
+    return doubles_of(whole);
+#endif
+}
+
 /* A product that wrapped is at least 2^64 from the true one, which doubles are exact enough to see. */
 INLINE longs strays_from(longs wrapped, doubles truth)
 {
-    const doubles error = to_doubles(wrapped) - truth;
+    const doubles error = doubles_of(wrapped) - truth;
 
     return !((error < 0x1p62) & (error > -0x1p62));
 }
 
 INLINE longs product_overflows(longs a, longs b)
 {
-    return strays_from(wrapping_product(a, b), to_doubles(a) * to_doubles(b));
+    return strays_from(wrapping_product(a, b), doubles_of(a) * doubles_of(b));
+}
+
+INLINE longs fits_integer(real x)
+{
+    return to_longs((x >= -REAL(0x1p63)) & (x < REAL(0x1p63)));
+}
+
+APART longs large_floor(doubles x)
+{
+    return to_longs((x >= -0x1p63) & (x < 0x1p63) ? floor(x) : 0);
+}
+
+/* 0 where it is no Integer. */
+INLINE longs floor_of(doubles x)
+{
+#if ON_AVX2
+    const doubles units = x + 0x1.8p52;
+
+    if (any_of(other_than(fabs(x) < 0x1p51)))
+        return large_floor(x);
+    return as_longs(units) - as_long(0x1.8p52) + (units - 0x1.8p52 > x);
+#else
+    const longs cut = to_longs((x >= -0x1p63) & (x < 0x1p63) ? x : 0);
+
+    return cut - ((to_doubles(cut) > x) & (x >= -0x1p63) & 1);
+#endif
 }
 
 APART longs large_quotient(longs a, longs b)
 {
-    return a / b;
-}
-
-/* No processor divides lanes of integers. Below 2^52 the quotient of doubles cuts to the same integer. */
-INLINE longs floored_quotient(longs a, longs b)
-{
     const longs trivial = (b == 0) | (b == -1);
     const longs divisor = trivial ? 1 : b;
-    longs quotient;
-
-    if (any_of(((a ^ (a >> 63)) >> 52) != 0))
-        quotient = large_quotient(a, divisor);
-    else
-        quotient = to_longs(to_doubles(a) / to_doubles(divisor));
-
+    const longs quotient = a / divisor;
     const longs rest = a - quotient * divisor;
+
     return trivial ? wrapping_product(a, b) : quotient - (((rest != 0) & ((rest ^ b) < 0)) & 1);
 }
 
-INLINE longs floored_remainder(longs a, longs b)
+/* No processor divides lanes of integers. Below 2^51 the quotient of doubles has the same floor. */
+INLINE longs floored_quotient(longs a, longs b)
+{
+    if (any_of(((a ^ (a >> 63)) >> 51) != 0))
+        return large_quotient(a, b);
+    return floor_of(b == 0 ? 0 : doubles_of(a) / doubles_of(b));
+}
+
+APART longs far_remainder(longs a, longs b)
 {
     return wrapping_difference(a, wrapping_product(floored_quotient(a, b), b));
+}
+
+/* A place that wraps round a world is seldom more than one side outside it. */
+INLINE longs floored_remainder(longs a, longs b)
+{
+    const longs near = a < 0 ? wrapping_sum(a, b) : a < b ? a : wrapping_difference(a, b);
+
+    return any_of(other_than((near >= 0) & (near < b) & (b > 0))) ? far_remainder(a, b) : near;
 }
 
 INLINE longs wrapping_power(longs base, longs exponent)
@@ -99,29 +152,28 @@ INLINE longs shift_overflows(longs a, longs places)
     return ((places > 63) & (a != 0)) | (shifted_left(a, places) >> (places < 63 ? places : 63) != a);
 }
 
-INLINE longs fits_integer(real x)
-{
-    return to_longs((x >= -REAL(0x1p63)) & (x < REAL(0x1p63)));
-}
-
-INLINE longs truncated(real x)
-{
-    return to_longs(real_where(fits_integer(x), x, 0));
-}
-
 INLINE longs rounded_down(real x)
 {
-    return truncated(x) - (to_longs(to_real(truncated(x)) > x) & 1);
+    return floor_of(to_doubles(x));
 }
 
 INLINE longs rounded_up(real x)
 {
-    return truncated(x) + (to_longs(to_real(truncated(x)) < x) & 1);
+    const longs below = rounded_down(x);
+
+    return below + (fits_integer(x) & to_longs(real_of(below) < x) & 1);
+}
+
+INLINE longs truncated(real x)
+{
+    const longs size = rounded_down(fabs(x));
+
+    return to_longs(x == -REAL(0x1p63)) ? LONG_MIN : to_longs(x < 0) ? -size : size;
 }
 
 INLINE longs rounded_off(real x)
 {
-    const real fraction = x - to_real(truncated(x));
+    const real fraction = x - real_of(truncated(x));
 
     return truncated(x) + (to_longs(fraction >= REAL(0.5)) & 1) - (to_longs(fraction <= -REAL(0.5)) & 1);
 }

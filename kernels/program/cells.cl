@@ -27,10 +27,44 @@
 #define first_lane(value) (value).s0
 #endif
 
-/* Given a comparison, and not a sign, LLVM tests a mask register in one instruction. */
+/* AVX2 has no registers for masks, and cannot convert between 64-bit integers and doubles. */
+#if LANES >= 4 && defined(__AVX2__) && !defined(__AVX512F__) && __clang_major__ >= 14
+#define ON_AVX2 1
+#else
+#define ON_AVX2 0
+#endif
+
+typedef union Registers {
+    longs lanes;
+    long4 fours[(LANES + 3) / 4];
+} Registers;
+
+/* The mask of a comparison. On AVX2 LLVM must not know it for one, or it packs the lanes into 16 bits each
+ * at every branch, and unpacks them after. */
+INLINE longs flags_of(longs comparison)
+{
+    Registers mask = {comparison};
+
+#if ON_AVX2
+#pragma unroll
+    for (int i = 0; i < LANES / 4; i++)
+        __asm__("" : "+x"(mask.fours[i]));
+#endif
+    return mask.lanes;
+}
+
+/* Of a mask. Given a comparison, and not a sign, LLVM tests a mask register in one instruction. */
 INLINE bool any_of(longs flags)
 {
-#if LANES > 1 && __clang_major__ >= 14
+#if ON_AVX2
+    const Registers mask = {flags};
+    long4 either = 0;
+
+#pragma unroll
+    for (int i = 0; i < LANES / 4; i++)
+        either |= mask.fours[i];
+    return __builtin_ia32_movmskpd256(as_double4(either)) != 0;
+#elif LANES > 1 && __clang_major__ >= 14
     return __builtin_reduce_or(flags != 0) != 0;
 #else
     return any_lane(to_mask(flags));
@@ -39,19 +73,28 @@ INLINE bool any_of(longs flags)
 
 INLINE bool any_in(longs lanes, longs flags)
 {
-    return any_of((lanes != 0) & (flags != 0));
+    return any_of(ON_AVX2 ? lanes & flags : (lanes != 0) & (flags != 0));
+}
+
+INLINE longs other_than(longs flags)
+{
+    return flags ^ ALL_LANES;
 }
 
 INLINE long least_of(longs values, longs live)
 {
+    const longs counted = live ? values : LONG_MAX;
+#if LANES > 1 && __clang_major__ >= 14
+    return __builtin_reduce_min(counted);
+#else
     long lanes[LANES];
     long least = LONG_MAX;
 
-    store_lanes(live ? values : LONG_MAX, lanes);
-#pragma unroll
+    store_lanes(counted, lanes);
     for (int lane = 0; lane < LANES; lane++)
-        least = lanes[lane] < least ? lanes[lane] : least;
+        least = min(least, lanes[lane]);
     return least;
+#endif
 }
 
 INLINE longs spread_flag(long flag)
@@ -107,9 +150,9 @@ typedef struct Rows {
 
 INLINE Rows rows_of(longs places, longs live)
 {
-    const longs strays = places != first_lane(places) + to_longs(lane_numbers());
+    const longs in_line = places == first_lane(places) + to_longs(lane_numbers());
 
-    return (Rows){places, live, !any_of(strays | (live == 0))};
+    return (Rows){places, live, !any_of(other_than(in_line & live))};
 }
 
 INLINE longs load_rows(global const long *cells, Rows rows)
@@ -138,10 +181,19 @@ APART void scatter_cells(global long *cells, longs addresses, longs values, long
 
 INLINE void store_rows(global long *cells, Rows rows, longs values)
 {
-    if (rows.are_neighbours)
+    if (rows.are_neighbours) {
         store_lanes(values, cells + first_lane(rows.places));
-    else
-        scatter_cells(cells, rows.places, values, rows.live);
+        return;
+    }
+#if LANES > 1 && defined(__clang__)
+    if (!any_of(other_than(rows.live))) {
+#pragma unroll
+        for (int lane = 0; lane < LANES; lane++)
+            cells[rows.places[lane]] = values[lane];
+        return;
+    }
+#endif
+    scatter_cells(cells, rows.places, values, rows.live);
 }
 
 /* Scratch is a private array of lanes, of which each element has its own lane. */

@@ -10,6 +10,15 @@
 #define SECTION OUT_OF_LINE
 #endif
 
+/* Hints, which only a CPU gains from. */
+#if ON_GPU || !defined(__clang__)
+#define SELDOM(condition) (condition)
+#define PREFETCH(address)
+#else
+#define SELDOM(condition) __builtin_expect(!!(condition), 0)
+#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#endif
+
 #if ON_GPU && defined(IS_LARGE)
 #undef APART
 #define APART OUT_OF_LINE

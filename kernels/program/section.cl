@@ -53,31 +53,47 @@ INLINE void publish_result(global long *heap, SectionLaunch launch)
         heap[launch.result.address] = launch.result.span;
 }
 
-/* The places of the launch's `run`th LANES elements in its source. */
-INLINE longs places_of(SectionLaunch launch, long run)
+/* The place in the source of the first of the launch's `run`th LANES elements. */
+INLINE long first_place(SectionLaunch launch, long run)
 {
-    return launch.first + run * LANES + to_longs(lane_numbers());
+    return launch.first + run * LANES;
 }
 
-/* Their positions in the section's array or range; -1 in a lane that has none. */
-INLINE longs positions_of(SectionLaunch launch, longs places)
+INLINE bool is_full_run(SectionLaunch launch, long place)
 {
-    return places < launch.first + launch.count ? places : -1;
+    return place + LANES <= launch.first + launch.count;
 }
 
-/* The same for a source that may be sorted, by class or by place. */
-INLINE longs ordered_positions(global const long *heap, SectionLaunch launch, longs places)
+/* Their positions in the section's array or range; -1 in a lane that has none. A source may be sorted, by
+ * class or by place. */
+INLINE longs positions_of(global const long *heap, SectionLaunch launch, long place, bool may_be_ordered)
 {
-    if (!launch.order)
-        return positions_of(launch, places);
-    return positions_of(launch, places) >= 0 ? load_lanes(heap + launch.order + first_lane(places)) : -1;
+    const longs places = place + to_longs(lane_numbers());
+    const longs positions = may_be_ordered && launch.order ? load_lanes(heap + launch.order + place) : places;
+
+    return SELDOM(!is_full_run(launch, place)) ? (places < launch.first + launch.count ? positions : -1)
+                                               : positions;
 }
 
-INLINE longs source_items(global const long *heap, long start, bool is_range, longs places, longs live)
+/* The heap has cells to spare, so the last run may read past the source's end. */
+INLINE longs source_items(global const long *heap, long start, bool is_range, long place, longs present)
 {
-    const longs members = wrapping_sum(start, places);
+    return is_range ? wrapping_sum(start, place + to_longs(lane_numbers()))
+                    : (present ? load_lanes(heap + start + place) : 0);
+}
 
-    return is_range ? members : load_cells(heap, members, live);
+/* One side of each of preduce's pairs. */
+INLINE longs paired_items(global const long *heap, Source source, int side, longs positions, longs present)
+{
+    const longs members = wrapping_sum(source.start + side, 2 * positions);
+
+    return source.is_range ? members : gather_cells(heap, members, present);
+}
+
+INLINE Rows result_rows(SectionLaunch launch, long place, longs positions, longs present, bool may_be_ordered)
+{
+    return (Rows){launch.results + positions, present,
+                  is_full_run(launch, place) && !(may_be_ordered && launch.order)};
 }
 
 /* The first work-item to get here reports its first bad lane. The others see that, and end early. */
@@ -107,6 +123,19 @@ static __attribute__((noinline, cold)) void report(global SectionFault *fault, l
         report(fault, launch.section, launch.serial, check, bad, positions, tick, first, second); \
         goto stopped;                                                                             \
     }
+
+/* An element's loop turns are those of its work-item, less those that it sat out. */
+typedef struct Turns {
+    long all;
+    longs missed;
+} Turns;
+
+/* Counts a turn of the live lanes. Gives whether the work-item has had more than the most. */
+INLINE bool turns_may_run_out(Turns *turns, longs live, long most)
+{
+    turns->missed += other_than(live) & 1;
+    return ++turns->all > most;
+}
 
 INLINE bool has_failed(global const SectionFault *fault)
 {

@@ -84,6 +84,7 @@ typedef enum StatementKind {
     DO_STORE_SCRATCH, /* the private cell at address a = b */
     DO_PATH,          /* to = a payoff's path_value at the date a, for the asset b */
     DO_LEAST,         /* to = the least a of the lanes that are here */
+    DO_PREFETCH,      /* the fields of the object at address a, which may be rubbish, will soon be read */
     DO_BIRTH,         /* to = the element's object for the section's `new` of that number */
     DO_CALL,          /* run the procedure */
     DO_END_STAGE, /* the block of a map is over, and has drawn as `drawing` says. Fused maps have several */
@@ -201,6 +202,7 @@ struct Statement {
         Class *class;
         int capacity; /* of DO_SCRATCH */
         int birth;
+        bool is_seldom_taken; /* of a DO_IF */
         Drawing drawing;
         PathValue path_value;
         Threshold *threshold;

@@ -72,7 +72,7 @@ const OperationRow operation_rows[OPERATION_COUNT] = {
                         false,
                         "choose($a >= $b, 1, 0)",
                         {"density_at($a - $b, $c)", "-density_at($a - $b, $c)"}},
-    [OP_TO_REAL] = {TYPE_FLOAT, false, "to_real($a)", {0}},
+    [OP_TO_REAL] = {TYPE_FLOAT, false, "real_of($a)", {0}},
     [OP_EXCESS] = {TYPE_FLOAT, false, "excess($a, $b)", {0}},
     [OP_UNIFORM] = {TYPE_FLOAT, false, "uniform_of($a)", {0}},
     [OP_NORMAL] = {TYPE_FLOAT, false, "normal_of(uniform_of($a))", {0}},

@@ -35,6 +35,7 @@ typedef enum SpacePart {
 
 enum {
     COLUMNS_PER_REACH = 4,
+    MEMBERS_AHEAD = 16,  /* that a search looks, within the heap's cells to spare */
     MOST_CELL_BITS = 20, /* of a row's or a column's number */
     LEAST_FOLD_BITS = 6, /* so that no search meets a bucket twice */
     SHARED_COLUMNS = 24  /* askers this close search together. It must stay well under 2 ** LEAST_FOLD_BITS */

@@ -6,6 +6,7 @@
 enum {
     MAX_PAGES = MAX_HEAP_CELLS / PAGE_CELLS,
     MAX_FETCH_PAGES = 2048,
+    SPARE_CELLS = 16, /* a kernel may read a vector of lanes that starts in the last array */
     LEAST_BUFFER_CELLS = 1 << 15,
     MAX_POOLED_CELLS = 1 << 20
 };
@@ -239,7 +240,7 @@ static void grow_buffer(Memory *memory)
     const size_t most = MIN(device_info(memory->device)->max_buffer_bytes / sizeof(Value), MAX_HEAP_CELLS);
     const size_t room = memory->top / (memory->top > MAX_POOLED_CELLS ? 8 : 2);
     const size_t wanted = MAX(memory->top + room, LEAST_BUFFER_CELLS);
-    const size_t cells = MAX(MIN(wanted, most), memory->top);
+    const size_t cells = MAX(MIN(wanted, most), memory->top + SPARE_CELLS);
     Buffer *buffer = device_buffer(memory->device, cells * sizeof(Value));
 
     if (memory->buffer)
@@ -254,7 +255,7 @@ Buffer *memory_share(Memory *memory)
     const size_t page_bytes = PAGE_CELLS * sizeof(Value);
     const uint8_t *end = memory->pages + memory->top / PAGE_CELLS;
 
-    if (memory->buffer_cells < memory->top)
+    if (memory->buffer_cells < memory->top + SPARE_CELLS)
         grow_buffer(memory);
     for (uint8_t *at = memory->pages; (at = memchr(at, PAGE_ON_HOST, end - at));) {
         const size_t page = at - memory->pages;

@@ -5,8 +5,7 @@
 #include "jobs/program/sections/section.h"
 
 enum {
-    BUCKETS_PER_MEMBER = 8,
-    WIDEST_LANES = 16
+    BUCKETS_PER_MEMBER = 8
 };
 
 static Value setting(const SectionRun *run, int index)
@@ -61,15 +60,14 @@ static void describe_space(const SectionRun *run, const Binning *cells, Value pa
 }
 
 /* The positions and then the members. A section that searches takes the array's elements in this order, so
- * that its lanes are near one another. A work-item may read a whole vector past the last position. */
+ * that its lanes are near one another. */
 static Value near_order(SectionRun *run, const Sorted *sorted)
 {
     Heap *heap = &run->m->heap;
-    const Value order = new_array(run, integer_items, 2 * run->count + WIDEST_LANES);
+    const Value order = new_array(run, integer_items, 2 * run->count);
 
     if (!order.integer)
         return order;
-    heap_recast(heap, order, integer_items, 2 * run->count);
 
     const List list = shared_list(run);
     const size_t positions = written_by_device(run, order);

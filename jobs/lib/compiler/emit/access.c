@@ -25,7 +25,7 @@ static void emit_load(Emitter *e, const Statement *load, Term address)
 {
     const TypeKind kind = code_slot(e->code, load->to)->kind;
 
-    assign(e, load->to, loaded(e, address, kind, "live"));
+    assign(e, load, loaded(e, address, kind, "live"));
     if (kind == TYPE_FLOAT) {
         guard_load(e, load->site, address, "live");
         tape_load(e, load, address);
@@ -59,26 +59,31 @@ static const char *where(Emitter *e, const char *lanes, Term yes, Term no)
     return text_from(e, "(%s ? %s : %s)", lanes, wide(e, yes), wide(e, no));
 }
 
+/* The element sees its own writes by any reference, and all others as the pass began. */
+static void emit_snapshot_read(Emitter *e, const Statement *get, int use)
+{
+    const Term object = slot_term(e, get->in[0]);
+    const Term own = own_field(e, use);
+    const Term other = loaded(e, field_address(e, "snapshot", use, object), own.kind, "live");
+    const char *is_itself = text_from(e, "%s == %s", wide(e, object), slot_term(e, e->section->element).text);
+
+    if (own.kind == TYPE_FLOAT)
+        guard_load(e, get->site, field_address(e, "column", use, object), "live");
+    assign(e, get,
+           may_follow_write(e->divergence, get) ? (Term){where(e, is_itself, own, other), own.kind, true}
+                                                : other);
+}
+
 static void emit_get_field(Emitter *e, const Statement *get)
 {
     const int use = section_field_index(e->section, get->field);
-    const Term object = slot_term(e, get->in[0]);
 
-    if (e->section->kind == SECTION_EACH && get->in[0] == e->section->element) {
-        assign(e, get->to, own_field(e, use));
-    } else if (!section_field(e->section, use)->written) {
-        emit_load(e, get, field_address(e, "column", use, object));
-    } else {
-        /* The element sees its own writes by any reference, and all others as the pass began. */
-        const Term own = own_field(e, use);
-        const Term other = loaded(e, field_address(e, "snapshot", use, object), own.kind, "live");
-        const char *is_itself =
-            text_from(e, "%s == %s", wide(e, object), slot_term(e, e->section->element).text);
-
-        if (own.kind == TYPE_FLOAT)
-            guard_load(e, get->site, field_address(e, "column", use, object), "live");
-        assign(e, get->to, (Term){where(e, is_itself, own, other), own.kind, true});
-    }
+    if (e->section->kind == SECTION_EACH && get->in[0] == e->section->element)
+        assign(e, get, own_field(e, use));
+    else if (section_field(e->section, use)->written)
+        emit_snapshot_read(e, get, use);
+    else
+        emit_load(e, get, field_address(e, "column", use, slot_term(e, get->in[0])));
 }
 
 /* Outside peach the object is one that the section has just made. */
@@ -115,8 +120,16 @@ static void move_own_fields(Emitter *e, OwnFieldMover move)
             continue;
 
         const char *element = slot_term(e, e->section->element).text;
-        const char *lanes = text_from(e, "(present & (%s >> 32 == %u))", element, id);
-        open_brace(e, "if (any_of(%s))", lanes);
+        const bool is_alone = !(e->section->classes & ~NIL_CLASS & ~CLASS_BIT(id));
+        const bool is_apart = takes_classes_apart(e->section, e->options);
+        const char *lanes =
+            is_alone || is_apart ? "present" : text_from(e, "(present & (%s >> 32 == %u))", element, id);
+
+        if (is_apart && !is_alone)
+            open_brace(e, "if (element_class == %u)", id);
+        else
+            open_brace(e, "if (any_of(%s))", lanes);
+
         line(e, "const Rows rows = rows_of((%s & LOW_HALF) * %u, %s);", element, stride_of(e, class), lanes);
         for (int use = 0; use < (int)e->section->fields->len; use++) {
             if (section_field(e->section, use)->own && section_field(e->section, use)->field->owner == class)
@@ -176,7 +189,7 @@ static void emit_load_scratch(Emitter *e, const Statement *load)
     const char *cells = address.varies ? text_from(e, "load_scratch(scratch, %s, live)", address.text)
                                        : text_from(e, "scratch[%s]", address.text);
 
-    assign(e, load->to, from_cell(e, cells, code_slot(e->code, load->to)->kind, true));
+    assign(e, load, from_cell(e, cells, code_slot(e->code, load->to)->kind, true));
     tape_load(e, load, address);
 }
 
@@ -204,7 +217,7 @@ static void emit_scratch(Emitter *e, const Statement *creation)
     e->scratch_cells += creation->capacity * ((int)layout->rivals->len + 1);
     if (layout->rivals->len > 0)
         avoid_rivals(e, creation, place, layout->rivals);
-    assign(e, creation->to,
+    assign(e, creation,
            (Term){text_from(e, "%s << 32 | %s", place.text, size.text), TYPE_ARRAY,
                   place.varies || size.varies});
     if (creation->in[1] == NO_SLOT)
@@ -215,6 +228,19 @@ static void emit_scratch(Emitter *e, const Statement *creation)
     store_in_scratch(e, creation, (Term){text_from(e, "%s + item", place.text), TYPE_INTEGER, place.varies});
     tape_close_loop(e, start);
     close_brace(e);
+}
+
+static void emit_prefetch(Emitter *e, const Statement *prefetch, Term address)
+{
+    const Term object = {text_from(e, "heap[%s]", address.text), TYPE_OBJECT, false};
+
+    for (int i = 0; i < (int)e->section->fields->len && !address.varies; i++) {
+        const FieldUse *use = section_field(e->section, i);
+
+        if (use->shared && (prefetch->classes & CLASS_BIT(use->field->owner->id)))
+            line(e, "PREFETCH(heap + %s);",
+                 field_address(e, use->written ? "snapshot" : "column", i, object).text);
+    }
 }
 
 void emit_access(Emitter *e, const Statement *statement)
@@ -239,6 +265,9 @@ void emit_access(Emitter *e, const Statement *statement)
         emit_load(e, statement,
                   (Term){text_from(e, "launch.births + %d * launch.elements + positions", statement->birth),
                          TYPE_INTEGER, true});
+        break;
+    case DO_PREFETCH:
+        emit_prefetch(e, statement, first);
         break;
     case DO_SCRATCH:
         emit_scratch(e, statement);

@@ -14,6 +14,7 @@ struct Divergence {
     GHashTable *layouts;
     Extent body;
     Stretch *procedures;
+    int *first_writes; /* for each field, the number of the first statement that one may come before, or 0 */
     int numbered;
     bool changed;
 };
@@ -76,6 +77,36 @@ bool slot_is_confined(const Divergence *divergence, int slot, Extent extent)
     return facts && facts->uses.first >= extent.first && facts->uses.end <= extent.end;
 }
 
+bool fills_empty_slot(const Divergence *divergence, const Statement *statement)
+{
+    const Layout *layout = layout_of(divergence, statement);
+
+    return facts_of(divergence, statement->to)->uses.first == layout->number &&
+           (!layout->loop ||
+            slot_is_confined(divergence, statement->to, layout_of(divergence, layout->loop)->body.extent));
+}
+
+bool may_follow_write(const Divergence *divergence, const Statement *get)
+{
+    const Section *section = divergence->section;
+    const int use = section_field_index(section, get->field);
+
+    return section_field(section, use)->written &&
+           (section->procedures->len > 0 ||
+            layout_of(divergence, get)->number > divergence->first_writes[use]);
+}
+
+/* A write in a loop comes before all of that loop's later turns. */
+static void note_write(Divergence *divergence, const Statement *set)
+{
+    int *first = &divergence->first_writes[section_field_index(divergence->section, set->field)];
+    const Layout *layout = layout_of(divergence, set);
+
+    while (layout->loop)
+        layout = layout_of(divergence, layout->loop);
+    *first = *first ? *first : layout->number;
+}
+
 static void note_use(Divergence *divergence, int slot)
 {
     SlotFacts *facts = facts_of(divergence, slot);
@@ -101,14 +132,15 @@ static void note_scratch_copy(Divergence *divergence, const Statement *copy)
         facts_of(divergence, to)->kin = from;
 }
 
-static Extent number_list(Divergence *divergence, const Statement *list)
+static Extent number_list(Divergence *divergence, const Statement *list, const Stretch *home,
+                          const Statement *loop)
 {
     const int first = ++divergence->numbered;
 
     for (const Statement *statement = list; statement; statement = statement->next) {
         Layout *layout = g_new0(Layout, 1);
 
-        layout->number = ++divergence->numbered;
+        *layout = (Layout){++divergence->numbered, .home = home, .loop = loop};
         g_hash_table_insert(divergence->layouts, (Statement *)statement, layout);
         note_use(divergence, statement->to);
         for (size_t i = 0; i < G_N_ELEMENTS(statement->in); i++)
@@ -116,36 +148,33 @@ static Extent number_list(Divergence *divergence, const Statement *list)
         if (statement->kind == DO_COPY && code_slot(divergence->code, statement->in[0])->is_scratch &&
             !code_slot(divergence->code, statement->to)->is_passed)
             note_scratch_copy(divergence, statement);
+        if (statement->kind == DO_SET_FIELD)
+            note_write(divergence, statement);
         if (statement->kind == DO_IF || statement->kind == DO_BLOCK || statement->kind == DO_LOOP) {
-            layout->body.extent = number_list(divergence, statement->body);
-            layout->otherwise.extent = number_list(divergence, statement->otherwise);
+            layout->body.extent = number_list(divergence, statement->body, &layout->body,
+                                              statement->kind == DO_LOOP ? statement : loop);
+            layout->otherwise.extent =
+                number_list(divergence, statement->otherwise, &layout->otherwise, loop);
         }
     }
     return (Extent){first, divergence->numbered + 1};
 }
 
 /* A slot that is used only inside the loop is set afresh in each turn, and so holds nothing older. */
-static GArray *rivals_of(const Divergence *divergence, const Statement *creation, const Statement *loop)
+static void find_rivals(Statement *creation, void *context)
 {
-    GArray *rivals = g_array_new(FALSE, FALSE, sizeof(int));
+    const Divergence *divergence = context;
     const Section *section = divergence->section;
+    Layout *layout = layout_at(divergence, creation);
 
-    for (int slot = section->own_slots; loop && slot < section->end_slots; slot++) {
+    if (creation->kind != DO_SCRATCH)
+        return;
+    layout->rivals = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int slot = section->own_slots; layout->loop && slot < section->end_slots; slot++) {
         if (code_slot(divergence->code, slot)->is_scratch && slot_is_used(divergence, slot) &&
             family_of(divergence, slot) == family_of(divergence, creation->to) &&
-            !slot_is_confined(divergence, slot, layout_of(divergence, loop)->body.extent))
-            g_array_append_val(rivals, slot);
-    }
-    return rivals;
-}
-
-static void find_rivals(Divergence *divergence, const Statement *list, const Statement *loop)
-{
-    for (const Statement *statement = list; statement; statement = statement->next) {
-        if (statement->kind == DO_SCRATCH)
-            layout_at(divergence, statement)->rivals = rivals_of(divergence, statement, loop);
-        find_rivals(divergence, statement->body, statement->kind == DO_LOOP ? statement : loop);
-        find_rivals(divergence, statement->otherwise, loop);
+            !slot_is_confined(divergence, slot, layout_of(divergence, layout->loop)->body.extent))
+            g_array_append_val(layout->rivals, slot);
     }
 }
 
@@ -178,8 +207,7 @@ bool statement_varies(const Divergence *divergence, const Statement *statement)
     case DO_IS_A:
         return first_varies && !(divergence->one_class && statement->in[0] == section->element);
     case DO_GET_FIELD:
-        return first_varies ||
-               section_field(section, section_field_index(section, statement->field))->written;
+        return first_varies || may_follow_write(divergence, statement);
     case DO_SCRATCH:
         return first_varies || any_rival_varies(divergence, statement);
     default:
@@ -249,19 +277,17 @@ static void number_section(Divergence *divergence)
 
     note_use(divergence, section->element);
     note_use(divergence, section->second);
-    number_list(divergence, section->body);
+    number_list(divergence, section->body, NULL, NULL);
     divergence->numbered += 2;
     note_use(divergence, section->value);
     for (size_t i = 0; i < section->extra_count; i++)
         note_use(divergence, section->extras[i]);
     divergence->body = (Extent){0, divergence->numbered + 1};
     for (guint i = 0; i < section->procedures->len; i++)
-        divergence->procedures[i] =
-            (Stretch){number_list(divergence, section_procedure(section, i)->body), .is_region = true};
+        divergence->procedures[i] = (Stretch){
+            number_list(divergence, section_procedure(section, i)->body, NULL, NULL), .is_region = true};
 
-    find_rivals(divergence, section->body, NULL);
-    for (guint i = 0; i < section->procedures->len; i++)
-        find_rivals(divergence, section_procedure(section, i)->body, NULL);
+    section_visit(section, find_rivals, divergence);
 }
 
 Divergence *divergence_find(const Code *code, const Section *section, bool one_class)
@@ -275,6 +301,7 @@ Divergence *divergence_find(const Code *code, const Section *section, bool one_c
         .slots = g_new0(SlotFacts, section->end_slots - section->own_slots),
         .layouts = g_hash_table_new_full(NULL, NULL, NULL, layout_free),
         .procedures = g_new(Stretch, section->procedures->len),
+        .first_writes = g_new0(int, section->fields->len),
     };
     number_section(divergence);
     facts_of(divergence, section->element)->varies = true;
@@ -294,6 +321,7 @@ void divergence_free(Divergence *divergence)
     if (!divergence)
         return;
     g_hash_table_unref(divergence->layouts);
+    g_free(divergence->first_writes);
     g_free(divergence->procedures);
     g_free(divergence->slots);
     g_free(divergence);

@@ -22,6 +22,8 @@ typedef struct Stretch {
 
 typedef struct Layout {
     int number;
+    const Stretch *home;   /* whose list has it; NULL at the top of the section or of a procedure */
+    const Statement *loop; /* the innermost around it, or NULL */
     Stretch body;
     Stretch otherwise;
     GArray *rivals; /* for DO_SCRATCH: the slots that may still hold what it made in an earlier turn */
@@ -48,3 +50,9 @@ bool slot_is_confined(const Divergence *divergence, int slot, Extent extent);
 
 /* Whether the value that the statement computes varies, wherever it is stored. */
 bool statement_varies(const Divergence *divergence, const Statement *statement);
+
+/* Whether no lane can still need what the statement's slot holds before it. */
+bool fills_empty_slot(const Divergence *divergence, const Statement *statement);
+
+/* Whether the element may have written the field, in this pass, before that DO_GET_FIELD. */
+bool may_follow_write(const Divergence *divergence, const Statement *get);

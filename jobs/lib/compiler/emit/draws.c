@@ -72,15 +72,15 @@ static const char *word_of(Emitter *e)
 
 void emit_draw(Emitter *e, const Statement *draw)
 {
-    assign(e, draw->to, (Term){word_of(e), TYPE_INTEGER, true});
+    assign(e, draw, (Term){word_of(e), TYPE_INTEGER, true});
 }
 
 void emit_stage_end(Emitter *e, const Statement *end)
 {
     if (end->drawing == MAY_DRAW)
-        line(e, "if (any_in(present, @draws)) drawn_pass = @pass;");
+        line(e, "if (any_in(present, @draws != 0)) drawn_pass = @pass;");
     if (end->next && end->drawing == ALWAYS_DRAWS)
         line(e, "@pass++;");
     if (end->next)
-        line(e, "@turns = @draws = 0;");
+        line(e, "@turns = (Turns){0}, @draws = 0;");
 }

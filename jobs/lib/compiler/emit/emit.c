@@ -22,21 +22,34 @@ static char *named(const char *text, const char *name)
     return g_strjoinv(name, pieces);
 }
 
+/* `classes` are those that the body is built for one by one, if any. */
+static void append_function(GString *text, const char *body, ClassSet classes)
+{
+    g_string_append_printf(text,
+                           "INLINE void walk_#(%s, Share share, long only_class)\n{\n%s}\n\n"
+                           "SECTION void run_#(%s, Share share)\n{\n",
+                           PARAMETERS, body, PARAMETERS);
+    do {
+        g_string_append_printf(text, "    walk_#(%s, share, %d);\n", ARGUMENTS,
+                               classes ? first_class(classes) : 0);
+        classes &= classes - 1;
+    } while (classes);
+    g_string_append(text, "}\n\n");
+}
+
 /* The launch is narrowed in a copy, since PoCL lets the items of a group share a struct that is passed by
  * value. */
-static char *kernel_text(const char *name, SectionText text)
+static char *kernel_text(const char *name, const char *functions)
 {
-    g_autofree char *procedures = named(text.procedures, name);
-    g_autofree char *body = named(text.body, name);
+    g_autofree char *own = named(functions, name);
 
-    return g_strdup_printf("%sSECTION void run_%s(%s, Share share)\n{\n%s}\n\n"
-                           "#if TEAM > 1\n"
+    return g_strdup_printf("%s#if TEAM > 1\n"
                            "kernel void %s(%s)\n{\n    publish_result(heap, launch);\n"
                            "    const SectionLaunch own = own_batch(launch);\n"
                            "    {\n        const SectionLaunch launch = own;\n"
                            "        run_%s(%s, share_of(launch));\n    }\n}\n"
                            "#endif\n",
-                           procedures, name, PARAMETERS, body, name, PARAMETERS, name, ARGUMENTS);
+                           own, name, PARAMETERS, name, ARGUMENTS);
 }
 
 /* A CPU's driver starts a linker for each kernel, so there all sections share one. On a GPU each would then
@@ -78,14 +91,17 @@ static bool add_kernel(Kernels *kernels, const Code *code, const Section *sectio
     if (!write_section(code, section, options, kernels, &text, err))
         return false;
 
-    g_autofree char *whole = g_strconcat(text.procedures, text.body, NULL);
-    const Kernel *twin = g_hash_table_lookup(by_text, whole);
+    g_autoptr(GString) whole = g_string_new(text.procedures);
+    append_function(whole, text.body,
+                    is_built_by_class(section, options) ? section->classes & ~NIL_CLASS : 0);
+
+    const Kernel *twin = g_hash_table_lookup(by_text, whole->str);
     kernel->name = twin ? g_strdup(twin->name) : g_strdup_printf("%s_%d", section->name, section->index + 1);
-    kernel->text = kernel_text(kernel->name, text);
+    kernel->text = kernel_text(kernel->name, whole->str);
     if (!twin) {
         g_string_append_printf(kernels->text, "%s\n", kernel->text);
         section_visit(section, count_long_call, &kernels->long_calls);
-        g_hash_table_insert(by_text, g_steal_pointer(&whole), kernel);
+        g_hash_table_insert(by_text, g_strdup(whole->str), kernel);
     }
     g_free(text.procedures);
     g_free(text.body);

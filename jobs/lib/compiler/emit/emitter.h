@@ -76,10 +76,10 @@ int slot_named(const Statement *statement, char letter);
 /* The text with $a, $b and $c replaced by the statement's operands, and $r by its result. */
 const char *fill_in(Emitter *e, const char *text, const Statement *statement, bool at_full_width);
 
-/* Whether a store to the slot here must spare the lanes that are not live. */
-bool is_masked(const Emitter *e, int slot);
+/* Whether the statement's store to its slot must spare the lanes that are not live. */
+bool is_masked(const Emitter *e, const Statement *statement);
 
-void assign(Emitter *e, int slot, Term value);
+void assign(Emitter *e, const Statement *statement, Term value);
 
 /* Reports a fault and returns when `bad` holds in one of those lanes. */
 void stop_if(Emitter *e, const char *lanes, Term bad, Check check, const char *first, const char *second);
@@ -94,6 +94,10 @@ typedef struct SectionText {
 /* Its checks go into the section's entry of `kernels`. The caller frees both texts. */
 MUST_CHECK bool write_section(const Code *code, const Section *section, EmitOptions options, Kernels *kernels,
                               SectionText *text, Error *err);
+
+/* Whether the body is built once for each class of its elements, so that none carries the others' fields. It
+ * then skips the elements that are not of `only_class`. */
+bool is_built_by_class(const Section *section, EmitOptions options);
 
 /* Declares the variables of the procedure or, with NULL, of the section's body. */
 void declare_slots(Emitter *e, const Procedure *procedure);
@@ -121,6 +125,11 @@ char *procedures_text(const Emitter *e);
 /* flow.c */
 
 void emit_list(Emitter *e, const Statement *list);
+
+/* guards.c */
+
+/* Whether the list must be skipped when no lane is live, or had better be. */
+bool needs_guard(const Emitter *e, const Statement *list);
 
 /* draws.c */
 

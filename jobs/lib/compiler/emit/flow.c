@@ -1,14 +1,19 @@
 /* Statements, and the masks under which lanes run them.
  *
- * Wherever a check, a load or a draw stands, at least one lane is live. So what the lanes share can be tested
- * and used as a scalar, with no mask. */
+ * Wherever a draw stands, or a check or a load that the lanes share, at least one lane is live. So what they
+ * share can be tested and used as a scalar, with no mask. guards.c has what may run with none. */
 #include <inttypes.h>
 
 #include "jobs/lib/compiler/emit/emitter.h"
 
-enum {
-    MAX_UNGUARDED = 8
-};
+/* Whether it compares, and its mask may outlast a branch. */
+static bool keeps_comparison(const Statement *statement)
+{
+    const Statement *next = statement->next;
+
+    return statement->operation != OP_BOTH && statement->operation != OP_EITHER &&
+           !(next && next->kind == DO_CHECK && next->in[0] == statement->to);
+}
 
 static void emit_operation(Emitter *e, const Statement *statement)
 {
@@ -19,11 +24,14 @@ static void emit_operation(Emitter *e, const Statement *statement)
 
     if (statement->operation == OP_NORMAL && e->makes_normals_ahead)
         value.text = "normal_in_step(@draws, &@block)";
+    else if (varies && statement->operation == OP_NOT)
+        value.text = fill_in(e, "other_than($a)", statement, true);
     else if (varies && row->result == TYPE_FLAG)
-        value.text = text_from(e, "to_longs(%s)", value.text);
+        value.text =
+            text_from(e, keeps_comparison(statement) ? "flags_of(to_longs(%s))" : "to_longs(%s)", value.text);
     else if (!varies && !row->any_width)
         value.text = text_from(e, "first_lane(%s)%s", value.text, row->result == TYPE_FLAG ? " != 0" : "");
-    assign(e, statement->to, value);
+    assign(e, statement, value);
 }
 
 static void emit_class_test(Emitter *e, const Statement *test)
@@ -32,7 +40,7 @@ static void emit_class_test(Emitter *e, const Statement *test)
     const bool varies = statement_varies(e->divergence, test);
     const char *class = object.varies && !varies ? "element_class" : text_from(e, "(%s >> 32)", object.text);
 
-    assign(e, test->to,
+    assign(e, test,
            (Term){text_from(e, "(((%s)0x%" PRIx64 "UL >> %s) & 1) != 0", varies ? "longs" : "long",
                             test->classes, class),
                   TYPE_FLAG, varies});
@@ -54,29 +62,17 @@ static void emit_threshold(Emitter *e, const Statement *statement)
                                     statement->threshold->index - e->section->first_threshold,
                                     fill_in(e, "$a - $b", statement, true));
 
-    assign(e, statement->to, (Term){setting, TYPE_FLOAT, false});
+    assign(e, statement, (Term){setting, TYPE_FLOAT, false});
 }
 
 static void emit_turn(Emitter *e, const Statement *turn)
 {
     static const char text[] = "more than $a loop turns in one pass; end the loop, or raise max_iterations";
 
-    line(e, "@turns += live & 1;");
-    stop_if(e, "live", (Term){"(@turns > launch.max_turns)", TYPE_FLAG, true},
+    open_brace(e, "if (turns_may_run_out(&@turns, %s, launch.max_turns))", e->region ? "live" : "ALL_LANES");
+    stop_if(e, "live", (Term){"(@turns.all - @turns.missed > launch.max_turns)", TYPE_FLAG, true},
             (Check){turn->site, text, true, {TYPE_INTEGER}}, "(longs)launch.max_turns", "(longs)0");
-}
-
-/* Whether running the arm with no lane live is harmless, and cheaper than the test that would skip it. */
-static bool needs_no_guard(const Statement *arm)
-{
-    for (int count = 0; arm; arm = arm->next, count++) {
-        const bool is_cheap = arm->kind == DO_OPERATION && operation_rows[arm->operation].any_width &&
-                              arm->operation != OP_SQRT && arm->operation != OP_REAL_DIVIDE;
-
-        if (count == MAX_UNGUARDED || !(is_cheap || arm->kind == DO_COPY || arm->kind == DO_EXIT))
-            return false;
-    }
-    return true;
+    close_brace(e);
 }
 
 static void emit_stretch(Emitter *e, const Statement *list, const Stretch *stretch)
@@ -90,7 +86,7 @@ static void emit_stretch(Emitter *e, const Statement *list, const Stretch *stret
 
 static void emit_arm(Emitter *e, const Statement *arm, const Stretch *stretch)
 {
-    const bool is_guarded = !needs_no_guard(arm);
+    const bool is_guarded = needs_guard(e, arm);
 
     if (is_guarded)
         open_brace(e, "if (any_of(live))");
@@ -101,9 +97,11 @@ static void emit_arm(Emitter *e, const Statement *arm, const Stretch *stretch)
         line(e, "end%d:;", stretch->extent.first);
 }
 
-static void leave_if_deserted(Emitter *e)
+/* After a statement from which lanes may have left the region. */
+static void leave_if_deserted(Emitter *e, const Statement *statement)
 {
-    line(e, "if (!any_of(live)) goto end%d;", e->region->extent.first);
+    if (layout_of(e->divergence, statement)->home != e->region || needs_guard(e, statement->next))
+        line(e, "if (!any_of(live)) goto end%d;", e->region->extent.first);
 }
 
 static void emit_parting(Emitter *e, const Statement *branch, const Layout *layout)
@@ -111,7 +109,7 @@ static void emit_parting(Emitter *e, const Statement *branch, const Layout *layo
     const char *condition = slot_term(e, branch->in[0]).text;
     const int id = layout->number;
 
-    line(e, "const longs before%d = live, others%d = live & !%s;", id, id, condition);
+    line(e, "const longs before%d = live, others%d = live & other_than(%s);", id, id, condition);
     line(e, "live &= %s;", condition);
     emit_arm(e, branch->body, &layout->body);
     if (layout->body.leaks || layout->otherwise.leaks)
@@ -125,7 +123,7 @@ static void emit_parting(Emitter *e, const Statement *branch, const Layout *layo
         return;
     }
     line(e, "live |= stayed%d;", id);
-    leave_if_deserted(e);
+    leave_if_deserted(e, branch);
 }
 
 static void emit_if(Emitter *e, const Statement *branch)
@@ -138,7 +136,7 @@ static void emit_if(Emitter *e, const Statement *branch)
         emit_parting(e, branch, layout);
         return;
     }
-    open_brace(e, "if (%s)", slot_term(e, branch->in[0]).text);
+    open_brace(e, branch->is_seldom_taken ? "if (SELDOM(%s))" : "if (%s)", slot_term(e, branch->in[0]).text);
     emit_list(e, branch->body);
     if (branch->otherwise) {
         e->indent--;
@@ -161,7 +159,7 @@ static void emit_block(Emitter *e, const Statement *block)
     if (body->is_region)
         line(e, "live %s left%d;", body->leaks ? "|=" : "=", id);
     if (body->leaks)
-        leave_if_deserted(e);
+        leave_if_deserted(e, block);
 }
 
 static void emit_exit(Emitter *e, const Statement *exit)
@@ -206,7 +204,7 @@ static void emit_statement(Emitter *e, const Statement *statement)
 {
     switch (statement->kind) {
     case DO_COPY:
-        assign(e, statement->to, slot_term(e, statement->in[0]));
+        assign(e, statement, slot_term(e, statement->in[0]));
         tape_assignment(e, statement);
         break;
     case DO_OPERATION:
@@ -242,8 +240,7 @@ static void emit_statement(Emitter *e, const Statement *statement)
         emit_path_value(e, statement);
         break;
     case DO_LEAST:
-        assign(e, statement->to,
-               (Term){fill_in(e, "least_of($a, live)", statement, true), TYPE_INTEGER, false});
+        assign(e, statement, (Term){fill_in(e, "least_of($a, live)", statement, true), TYPE_INTEGER, false});
         break;
     case DO_CALL:
         emit_call(e, statement);

@@ -4,7 +4,8 @@
 
 enum {
     MAX_BRACES = 240, /* OpenCL compilers give up at 256 */
-    MAX_SCRATCH_CELLS = 16384
+    MAX_SCRATCH_CELLS = 16384,
+    MAX_CLASS_COPIES = 4
 };
 
 static void declare_constant(Emitter *e, const char *type, const char *name, const char *value)
@@ -43,38 +44,48 @@ static void declare_arguments(Emitter *e)
     }
 }
 
-/* preduce reads its source at the first level, and then its own results. */
-static const char *is_range_text(const Section *section)
+static const char *truth_text(bool holds)
 {
-    if (!section->over_range)
-        return "false";
-    return section->kind == SECTION_REDUCE ? "launch.source.is_range" : "true";
+    return holds ? "true" : "false";
 }
 
-static void declare_member(Emitter *e, int slot, const char *places)
+static void declare_member(Emitter *e, int slot, int side)
 {
     const Term member = slot_term(e, slot);
-    const char *cells = text_from(e, "source_items(heap, launch.source.start, %s, %s, present)",
-                                  is_range_text(e->section), places);
+    const char *cells = e->section->kind == SECTION_REDUCE
+                            ? text_from(e, "paired_items(heap, launch.source, %d, positions, present)", side)
+                            : text_from(e, "source_items(heap, launch.source.start, %s, place, present)",
+                                        truth_text(e->section->over_range));
 
     declare_constant(e, type_text(member), member.text, from_cell(e, cells, member.kind, true).text);
+}
+
+bool is_built_by_class(const Section *section, EmitOptions options)
+{
+    const int classes = __builtin_popcountll(section->classes & ~NIL_CLASS);
+
+    return takes_classes_apart(section, options) && section->procedures->len == 0 && classes > 1 &&
+           classes <= MAX_CLASS_COPIES;
 }
 
 static void declare_element(Emitter *e)
 {
     const Section *section = e->section;
 
-    line(e, "const longs places = places_of(launch, run);");
-    declare_constant(e, "longs", "positions",
-                     may_be_ordered(section) ? "ordered_positions(heap, launch, places)"
-                                             : "positions_of(launch, places)");
-    declare_constant(e, "longs", "present", "positions >= 0");
-    declare_member(e, section->element, section->kind == SECTION_REDUCE ? "2 * places" : "places");
+    line(e, "const long place = first_place(launch, run);");
+    declare_constant(
+        e, "longs", "positions",
+        text_from(e, "positions_of(heap, launch, place, %s)", truth_text(may_be_ordered(section))));
+    declare_constant(e, "longs", "present", "flags_of(positions >= 0)");
+    declare_member(e, section->element, 0);
     if (section->kind == SECTION_REDUCE)
-        declare_member(e, section->second, "2 * places + 1");
+        declare_member(e, section->second, 1);
+    const char *class = text_from(e, "first_lane(%s) >> 32", slot_term(e, section->element).text);
+    if (is_built_by_class(section, e->options))
+        line(e, "if (%s != only_class) continue;", class);
     if (takes_classes_apart(section, e->options))
         declare_constant(e, "long", "element_class",
-                         text_from(e, "first_lane(%s) >> 32", slot_term(e, section->element).text));
+                         is_built_by_class(section, e->options) ? "only_class" : class);
 }
 
 void declare_slots(Emitter *e, const Procedure *procedure)
@@ -96,19 +107,21 @@ static void emit_pass(Emitter *e)
     offer(e, "long", "tick");
     line(e, "longs live = present;");
     declare_changing(e, "long", "@pass", "launch.pass + tick");
-    declare_changing(e, "longs", "@turns", "0");
+    declare_changing(e, "Turns", "@turns", "(Turns){0}");
     declare_changing(e, "longs", "@draws", "0");
     declare_changing(e, "Block", "@block", "(Block){0}");
     declare_slots(e, NULL);
     emit_list(e, e->section->body);
 }
 
+/* The test is at the loop's end, so that a field which is set before it is read is never loaded. */
 static void emit_ticks(Emitter *e)
 {
     load_own_fields(e);
-    open_brace(e, "for (tick = launch.tick; tick < launch.tick + launch.ticks; tick++)");
+    open_brace(e, "for (tick = launch.tick;; tick++)");
     line(e, "const long %s = tick;", slot_term(e, e->section->second).text);
     emit_pass(e);
+    line(e, "if (%s) break;", ticks_may_fuse(e->section) ? "tick + 1 == launch.tick + launch.ticks" : "true");
     close_brace(e);
     store_own_fields(e);
 }
@@ -119,9 +132,10 @@ static void emit_value(Emitter *e)
 
     tape_open_path(e);
     emit_pass(e);
+    line(e, "const Rows results = result_rows(launch, place, positions, present, %s);",
+         truth_text(may_be_ordered(section)));
     for (size_t i = 0; i <= section->extra_count; i++)
-        line(e, "store_rows(heap + %zu * launch.elements, rows_of(launch.results + %s, present), %s);", i,
-             may_be_ordered(section) ? "positions" : "places",
+        line(e, "store_rows(heap + %zu * launch.elements, results, %s);", i,
              to_cells(e, slot_term(e, i == 0 ? section->value : section->extras[i - 1])));
     if (e->sweep)
         emit_sweep(e);

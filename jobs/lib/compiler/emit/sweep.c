@@ -123,7 +123,7 @@ static void end_statement(Emitter *e, const Statement *statement)
     const char *adjoint = adjoint_of(e, statement->to);
 
     g_array_append_val(e->sweep->assigned, statement->to);
-    if (is_masked(e, statement->to))
+    if (is_masked(e, statement))
         undo_with(e, text_from(e, "seed = take_adjoint(&%s, %s);", adjoint,
                                pushed(e, (Term){"live", TYPE_INTEGER, true})));
     else
@@ -139,16 +139,30 @@ static bool is_of_constants(const Emitter *e, const Statement *statement, const 
     return true;
 }
 
+static bool names_varying(const Emitter *e, const Statement *statement, const char *partial)
+{
+    for (const char *mark = strchr(partial, '$'); mark; mark = strchr(mark + 1, '$')) {
+        if (slot_varies(e->divergence, slot_named(statement, mark[1])))
+            return true;
+    }
+    return false;
+}
+
 /* The text that gives a partial during the sweep. One that cannot change along the path needs no tape. */
 static const char *kept_partial(Emitter *e, const Statement *statement, const char *partial)
 {
-    if (is_of_constants(e, statement, partial))
-        return fill_in(e, partial, statement, true);
-    if (strlen(partial) != strlen("$a") || partial[0] != '$')
-        return pushed(e, (Term){fill_in(e, partial, statement, true), TYPE_FLOAT, true});
+    const char *text = fill_in(e, partial, statement, true);
 
-    const int slot = slot_named(statement, partial[1]);
-    return slot < e->section->own_slots ? slot_term(e, slot).text : pushed(e, slot_term(e, slot));
+    if (is_of_constants(e, statement, partial))
+        return text;
+    if (strlen(partial) == strlen("$a") && partial[0] == '$') {
+        const int slot = slot_named(statement, partial[1]);
+
+        return slot < e->section->own_slots ? slot_term(e, slot).text : pushed(e, slot_term(e, slot));
+    }
+    if (names_varying(e, statement, partial))
+        return pushed(e, (Term){text, TYPE_FLOAT, true});
+    return pushed(e, (Term){text_from(e, "first_lane(%s)", text), TYPE_FLOAT, false});
 }
 
 void tape_assignment(Emitter *e, const Statement *statement)

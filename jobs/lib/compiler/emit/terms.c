@@ -115,7 +115,7 @@ Term from_cell(Emitter *e, const char *cell, TypeKind kind, bool varies)
     if (kind == TYPE_FLOAT)
         cell = text_from(e, "%s(%s)", varies ? "cell_to_real" : "(real1)as_double", cell);
     if (kind == TYPE_FLAG && varies)
-        cell = text_from(e, "(%s != 0)", cell);
+        cell = text_from(e, "flags_of(%s != 0)", cell);
     return (Term){cell, kind, varies};
 }
 
@@ -147,18 +147,19 @@ const char *fill_in(Emitter *e, const char *text, const Statement *statement, bo
     return pool_keep(e->pool, g_string_free(filled, FALSE));
 }
 
-bool is_masked(const Emitter *e, int slot)
+bool is_masked(const Emitter *e, const Statement *statement)
 {
-    return e->region && !slot_is_confined(e->divergence, slot, e->region->extent);
+    return e->region && !slot_is_confined(e->divergence, statement->to, e->region->extent) &&
+           !fills_empty_slot(e->divergence, statement);
 }
 
-void assign(Emitter *e, int slot, Term value)
+void assign(Emitter *e, const Statement *statement, Term value)
 {
-    const Term to = slot_term(e, slot);
+    const Term to = slot_term(e, statement->to);
 
     if (value.kind == TYPE_NEVER)
         value = (Term){"0", to.kind, false};
-    if (!is_masked(e, slot))
+    if (!is_masked(e, statement))
         line(e, "%s = %s;", to.text, to.varies ? wide(e, value) : value.text);
     else if (to.kind == TYPE_FLOAT)
         line(e, "%s = real_where(live, %s, %s);", to.text, wide(e, value), to.text);

@@ -24,7 +24,7 @@ void emit_path_value(Emitter *e, const Statement *statement)
     const char *text = value >= PATH_DATES ? text_from(e, "path_%s(path)", name)
                                            : text_from(e, "path_%s(path, %s%s)", name, index.text, step);
 
-    assign(e, statement->to,
+    assign(e, statement,
            (Term){text, code_slot(e->code, statement->to)->kind, statement_varies(e->divergence, statement)});
     tape_reading(e, statement, text_from(e, "credit_path_%s(path", name), index);
 }

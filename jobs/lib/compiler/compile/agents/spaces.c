@@ -4,6 +4,7 @@
  * lap says how far round they have gone. Lanes that are near one another walk the cells around them all
  * together, so that each member is loaded once, as a scalar. Each lane still meets its own neighbours in the
  * order that it would alone. */
+#include <float.h>
 #include <math.h>
 
 #include "jobs/lib/compiler/compile/agents/agents.h"
@@ -19,6 +20,8 @@ typedef struct Axis {
     Operand own; /* the asker's cell */
     Operand low; /* the first and last cells that it may reach */
     Operand high;
+    Operand first; /* the cells that the lanes walk together */
+    Operand end;
     Operand lap; /* of the present cell: -1, 0 or 1 */
 } Axis;
 
@@ -101,10 +104,10 @@ static Operand least_of_lanes(Lowering *l, Operand value)
     return l->parallel ? yielding(l, append(l, DO_LEAST, value, NEVER), value.type) : value;
 }
 
-static void count_cells(Lowering *l, Count *count, const Axis *axis, Operand *end)
+static void join_lanes(Lowering *l, Axis *axis)
 {
-    *end = minus(l, integer(l, 1), least_of_lanes(l, negated(l, axis->high)));
-    count_begin(l, count, least_of_lanes(l, axis->low), *end);
+    axis->first = least_of_lanes(l, axis->low);
+    axis->end = minus(l, integer(l, 1), least_of_lanes(l, negated(l, axis->high)));
 }
 
 /* Sets the axis's lap, and gives the cell's number inside the space. */
@@ -128,54 +131,86 @@ static Operand is_short_way(Lowering *l, const Axis *axis, Operand gap)
 
 /* What stays the same along a run of members. */
 typedef struct Run {
-    Operand lists[4]; /* from PART_MEMBERS on */
-    Operand shifts[2];
-    Operand is_tight;
+    Operand lists[4];   /* from PART_MEMBERS on */
+    Operand goes_round; /* it lies past an edge, or the torus is tight */
     Operand limit;
 } Run;
+
+/* Adds the laps to the offsets. A member that is met the long way round is put out of all reach. */
+static void go_round(Lowering *l, const Walk *walk)
+{
+    Operand *offsets = walk->search->offsets;
+
+    for (int i = 0; i < 2; i++) {
+        const Axis *axis = &walk->axes[i];
+        const Operand shift = operate(l, OP_REAL_MULTIPLY, as_real(l, axis->lap), axis->side);
+
+        copy(l, &offsets[i],
+             either_of(l, is_short_way(l, axis, offsets[i]), operate(l, OP_REAL_ADD, offsets[i], shift),
+                       real(l, INFINITY)));
+    }
+}
 
 static Operand is_near(Lowering *l, const Walk *walk, const Run *run, Operand member)
 {
     Search *search = walk->search;
-    Operand gaps[2];
     Operand squares[2];
 
     for (int i = 0; i < 2; i++) {
         const Operand there = cell_at(l, run->lists[PART_XS - PART_MEMBERS + i], member, type_of(TYPE_FLOAT));
 
-        gaps[i] = operate(l, OP_REAL_SUBTRACT, there, walk->axes[i].asked);
-        search->offsets[i] = operate(l, OP_REAL_ADD, gaps[i], run->shifts[i]);
-        squares[i] = operate(l, OP_REAL_MULTIPLY, search->offsets[i], search->offsets[i]);
+        search->offsets[i] = copy_of(l, operate(l, OP_REAL_SUBTRACT, there, walk->axes[i].asked));
     }
-    search->square = operate(l, OP_REAL_ADD, squares[0], squares[1]);
 
-    /* A member that is met the long way round is never near. A mask that branches choose would be slow. */
-    Operand limit = copy_of(l, run->limit);
-    Statement *branch = begin(l, DO_IF, run->is_tight);
-    for (int i = 0; i < 2; i++)
-        copy(l, &limit, either_of(l, is_short_way(l, &walk->axes[i], gaps[i]), limit, real(l, -1)));
+    Statement *branch = begin(l, DO_IF, run->goes_round);
+    branch->is_seldom_taken = true;
+    go_round(l, walk);
     end(l, branch);
-    return operate(l, OP_REAL_AT_MOST, shifted(l, search->square, limit), limit);
+    for (int i = 0; i < 2; i++)
+        squares[i] = operate(l, OP_REAL_MULTIPLY, search->offsets[i], search->offsets[i]);
+    search->square = operate(l, OP_REAL_ADD, squares[0], squares[1]);
+    return operate(l, OP_REAL_AT_MOST, shifted(l, search->square, run->limit), run->limit);
 }
 
+static Run run_of(Lowering *l, const Walk *walk)
+{
+    const Operand laps = operate(l, OP_OR, walk->axes[0].lap, walk->axes[1].lap);
+    const Operand square = operate(l, OP_REAL_MULTIPLY, walk->radius, walk->radius);
+    const Operand largest = real(l, l->options.single ? FLT_MAX : DBL_MAX);
+    Run run = {.limit = either_of(l, operate(l, OP_REAL_LESS, largest, square), largest, square)};
+
+    run.goes_round = operate(l, OP_EITHER, operate_on(l, OP_NOT, is_equal(l, laps, integer(l, 0))),
+                             part(l, walk->parts, PART_IS_TIGHT, TYPE_FLAG));
+    for (int i = 0; i < 4; i++)
+        run.lists[i] = part(l, walk->parts, PART_MEMBERS + i, TYPE_INTEGER);
+    return run;
+}
+
+/* Members lie in order of place, but their fields anywhere. Those just past a run are the next askers'. */
+static void look_ahead(Lowering *l, const Search *search, Operand address)
+{
+    const Type member = item_type(search->call->self.type);
+
+    if (member.kind == TYPE_OBJECT)
+        append(l, DO_PREFETCH, plus(l, address, integer(l, MEMBERS_AHEAD)), NEVER)->classes = member.classes;
+}
+
+/* The member is read before it is tested, so that a short visit needs no guard. */
 static void walk_members(Lowering *l, const Walk *walk, Operand first, Operand after)
 {
     Search *search = walk->search;
-    Run run = {.is_tight = part(l, walk->parts, PART_IS_TIGHT, TYPE_FLAG),
-               .limit = operate(l, OP_REAL_MULTIPLY, walk->radius, walk->radius)};
+    const Run run = run_of(l, walk);
     Count member;
 
-    for (int i = 0; i < 4; i++)
-        run.lists[i] = part(l, walk->parts, PART_MEMBERS + i, TYPE_INTEGER);
-    for (int i = 0; i < 2; i++)
-        run.shifts[i] = operate(l, OP_REAL_MULTIPLY, as_real(l, walk->axes[i].lap), walk->axes[i].side);
     count_begin(l, &member, first, after);
-    if (!l->parallel)
+    if (l->parallel)
+        look_ahead(l, search, plus(l, run.lists[0], member.at));
+    else
         append(l, DO_TURN, NEVER, NEVER);
-
-    Statement *branch = begin(l, DO_IF, is_near(l, walk, &run, member.at));
     search->other = cell_at(l, run.lists[0], member.at, item_type(search->call->self.type));
     search->position = cell_at(l, run.lists[PART_POSITIONS - PART_MEMBERS], member.at, type_of(TYPE_INTEGER));
+
+    Statement *branch = begin(l, DO_IF, is_near(l, walk, &run, member.at));
     search->visit(l, search);
     end(l, branch);
     count_end(l, &member, integer(l, 1));
@@ -188,15 +223,14 @@ static void walk_row(Lowering *l, Walk *walk, Operand row)
     const Operand folded = operate(l, OP_AND, row, part(l, walk->parts, PART_ROW_MASK, TYPE_INTEGER));
     const Operand starts =
         plus(l, part(l, walk->parts, PART_STARTS, TYPE_INTEGER), product_of(l, folded, buckets));
-    Operand after;
     Count columns;
 
-    count_cells(l, &columns, &walk->axes[0], &after);
+    count_begin(l, &columns, walk->axes[0].first, walk->axes[0].end);
 
     const Operand column = come_to_cell(l, &walk->axes[0], columns.at);
     const Operand bucket = operate(l, OP_AND, column, part(l, walk->parts, PART_COLUMN_MASK, TYPE_INTEGER));
     const Operand unbroken = lesser(l, minus(l, walk->axes[0].cells, column), minus(l, buckets, bucket));
-    const Operand length = lesser(l, minus(l, after, columns.at), unbroken);
+    const Operand length = lesser(l, minus(l, walk->axes[0].end, columns.at), unbroken);
     const Operand first = cell_at(l, starts, bucket, type_of(TYPE_INTEGER));
     walk_members(l, walk, first, cell_at(l, starts, plus(l, bucket, length), type_of(TYPE_INTEGER)));
     count_end(l, &columns, length);
@@ -204,10 +238,11 @@ static void walk_row(Lowering *l, Walk *walk, Operand row)
 
 static void walk_rows(Lowering *l, Walk *walk)
 {
-    Operand after;
     Count rows;
 
-    count_cells(l, &rows, &walk->axes[1], &after);
+    join_lanes(l, &walk->axes[0]);
+    join_lanes(l, &walk->axes[1]);
+    count_begin(l, &rows, walk->axes[1].first, walk->axes[1].end);
     walk_row(l, walk, come_to_cell(l, &walk->axes[1], rows.at));
     count_end(l, &rows, integer(l, 1));
 }
