@@ -1,6 +1,5 @@
 /* The fixed kernels of spaces, claims and joins, and the check of peach's elements. Each does nothing after a
  * fault, since what it would be given is rubbish. */
-#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 
 INLINE uint unless_failed(global const SectionFault *fault, uint count)
 {
@@ -59,29 +58,44 @@ kernel void bucket_points(global long *heap, global SectionFault *fault, long xs
     }
 }
 
-/* The highest wins: the lowest word, and then the earlier element. None is 0. The words follow the targets.
- */
-INLINE long bid_of(global const long *targets, uint count, uint i)
+/* The lowest wins: the claimant's next word, and then its position. Only rivals need theirs. How many words
+ * each has drawn follows the targets. */
+APART ulong bid_of(global const long *heap, Contest contest, uint position)
 {
-    return (long)~(uint)targets[count + i] << 31 | (INT_MAX - i);
+    const uint drawn = (uint)heap[contest.targets + contest.count + position];
+    const Words words =
+        philox(drawn / 4, position, (uint)contest.pass, (uint)(contest.pass >> 32), contest.seed);
+
+    return (ulong)words.word[drawn % 4] << 32 | position;
 }
 
-/* One item is a claimant. */
-kernel void place_bids(global long *heap, global SectionFault *fault, long targets, uint count, long bids)
+/* One item is a claimant. A target's cell holds the position of the best so far, plus one. */
+kernel void place_bids(global long *heap, global SectionFault *fault, Contest contest)
 {
-    FOR_EACH_ITEM (i, unless_failed(fault, count)) {
-        if (heap[targets + i])
-            atom_max(cell_for(heap, bids, heap[targets + i]), bid_of(heap + targets, count, i));
+    FOR_EACH_ITEM (i, unless_failed(fault, contest.count)) {
+        const long target = heap[contest.targets + i];
+        if (!target)
+            continue;
+
+        global uint *cell = (global uint *)cell_for(heap, contest.holders, target);
+        uint expected = 0;
+        uint holder;
+
+        while ((holder = atomic_cmpxchg(cell, expected, i + 1)) != expected &&
+               bid_of(heap, contest, i) < bid_of(heap, contest, holder - 1))
+            expected = holder;
     }
 }
 
-kernel void award_prizes(global long *heap, global SectionFault *fault, long targets, uint count, long bids,
-                         long claimants, long prizes)
+/* Each claimant is listed in place of its count of words. */
+kernel void award_prizes(global long *heap, global SectionFault *fault, Contest contest, long claimants,
+                         long prizes)
 {
-    FOR_EACH_ITEM (i, unless_failed(fault, count)) {
-        const long target = heap[targets + i];
+    FOR_EACH_ITEM (i, unless_failed(fault, contest.count)) {
+        const long target = heap[contest.targets + i];
 
-        if (target && *cell_for(heap, bids, target) == bid_of(heap + targets, count, i))
+        heap[contest.targets + contest.count + i] = heap[claimants + i];
+        if (target && *cell_for(heap, contest.holders, target) == i + 1)
             *cell_for(heap, prizes, heap[claimants + i]) = target;
     }
 }

@@ -87,6 +87,15 @@ typedef struct SectionId {
     long serial;
 } SectionId;
 
+/* A pclaim whose block has run. */
+typedef struct Contest {
+    long targets;
+    long count;
+    long holders; /* the spans of their tables */
+    long seed;
+    long pass;
+} Contest;
+
 /* How a space is cut up, along x and along y. */
 typedef struct Binning {
     double per_unit[2];

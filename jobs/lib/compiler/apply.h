@@ -50,7 +50,7 @@ FOLDED int64_t on_integers(Operation operation, int64_t a, int64_t b, int64_t c)
     case OP_DIVIDE:
         return floored_quotient(a, b);
     case OP_MODULO:
-        return (int64_t)((uint64_t)a - (uint64_t)floored_quotient(a, b) * (uint64_t)b);
+        return a >= 0 && a < b ? a : (int64_t)((uint64_t)a - (uint64_t)floored_quotient(a, b) * (uint64_t)b);
     case OP_POWER:
         raise_to(a, b, &power);
         return power;

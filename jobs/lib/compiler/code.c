@@ -120,6 +120,33 @@ void section_visit(const Section *section, void (*visit)(Statement *statement, v
         statements_visit(section_procedure(section, i)->body, visit, context);
 }
 
+static void add_reads(guint *reads, const int *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        reads[slots[i]]++;
+}
+
+static void count_reads(Statement *statement, void *reads)
+{
+    add_reads(reads, statement->in, G_N_ELEMENTS(statement->in));
+    if (statement->kind == DO_RECORD)
+        add_reads(reads, statement->record->slots, statement->record->series->count);
+    if (statement->kind == DO_SECTION) {
+        const Section *section = statement->section;
+
+        add_reads(reads, (const int *)(void *)section->captured->data, section->captured->len);
+        add_reads(reads, section->settings, G_N_ELEMENTS(section->settings));
+    }
+}
+
+guint *sequential_reads(const Code *code)
+{
+    guint *reads = g_new0(guint, code->slots->len);
+
+    statements_visit(code->body, count_reads, reads);
+    return reads;
+}
+
 bool site_fault(Error *err, ErrorCode code, Site site, const char *detail)
 {
     g_autoptr(GString) text = g_string_new(detail);

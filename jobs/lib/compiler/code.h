@@ -83,6 +83,7 @@ typedef enum StatementKind {
     DO_LOAD_SCRATCH,  /* to = the private cell at address a */
     DO_STORE_SCRATCH, /* the private cell at address a = b */
     DO_PATH,          /* to = a payoff's path_value at the date a, for the asset b */
+    DO_COUNT_DRAWS,   /* to = the words that the element has drawn in this pass */
     DO_LEAST,         /* to = the least a of the lanes that are here */
     DO_PREFETCH,      /* the fields of the object at address a, which may be rubbish, will soon be read */
     DO_BIRTH,         /* to = the element's object for the section's `new` of that number */
@@ -231,7 +232,7 @@ typedef enum SectionKind {
     SECTION_SPACE, /* gives x, and y besides. Its settings are the width, height, reach and whether it wraps
                     */
     SECTION_GRID,  /* gives the cell's number, and has the same settings but for the reach */
-    SECTION_CLAIM, /* gives the target, and a random word besides */
+    SECTION_CLAIM, /* gives the target, and its count of draws besides */
     SECTION_INDEX, /* gives a key of pjoin's right side */
 } SectionKind;
 
@@ -364,6 +365,9 @@ void statements_visit(Statement *list, void (*visit)(Statement *statement, void 
 
 /* The same for a section's body and its procedures. */
 void section_visit(const Section *section, void (*visit)(Statement *statement, void *context), void *context);
+
+/* For each slot, how many times sequential code reads it or hands it to a section. The caller frees it. */
+guint *sequential_reads(const Code *code);
 
 /* Adds a fault at the site, with the chain of calls that leads there. Returns false. */
 bool site_fault(Error *err, ErrorCode code, Site site, const char *detail);

@@ -43,7 +43,7 @@ enum {
 
 /* For each class, the span of a table with a cell for each row. */
 enum {
-    PART_BIDS = 0,                 /* the best on each target, or 0 */
+    PART_HOLDERS = 0,              /* of each target: its winner's position plus one, or 0 */
     PART_PRIZES = MAX_CLASSES + 1, /* of each claimant */
     CLAIMS_PARTS = 2 * (MAX_CLASSES + 1)
 };

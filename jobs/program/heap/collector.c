@@ -155,13 +155,45 @@ static size_t collect(Heap *heap, const Value *slots)
     return marker.visits;
 }
 
-void heap_tidy(Heap *heap, const Value *slots)
+typedef struct Forgetting {
+    const Statement *present;
+    bool is_past;
+    bool *is_set; /* by a statement that is written before it */
+    Value *slots;
+} Forgetting;
+
+static void forget_slot(Statement *statement, void *context)
+{
+    Forgetting *forgetting = context;
+
+    forgetting->is_past |= statement == forgetting->present;
+    if (!forgetting->is_past)
+        forgetting->is_set[statement->to] = true;
+    else if (!forgetting->is_set[statement->to])
+        forgetting->slots[statement->to].integer = 0;
+}
+
+/* No slot is read before it is set. So one that is first set further down holds only what a loop's last turn
+ * left, such as that tick's grid, whose cells had better serve this tick's while they are in the cache. */
+static void forget_last_turn(const Code *code, Value *slots, const Statement *statement)
+{
+    g_autofree bool *is_set = g_new0(bool, code->slots->len);
+
+    statements_visit(code->body, forget_slot, &(Forgetting){statement, .is_set = is_set, .slots = slots});
+}
+
+void heap_tidy(Heap *heap, Value *slots, const Statement *statement)
 {
     if (!heap_is_due(heap))
         return;
+    forget_last_turn(heap->code, slots, statement);
+
+    const size_t visits = collect(heap, slots);
+    if (!heap->crowded)
+        heap->array_visits = visits;
 
     /* The time spent here stays a small part of that spent allocating, but garbage never fills the heap. */
-    const size_t allowance = CELLS_PER_VISIT * collect(heap, slots) + heap->vectors->len;
+    const size_t allowance = CELLS_PER_VISIT * heap->array_visits + heap->vectors->len;
     const size_t live = heap->memory.in_use;
 
     heap->next_due = live + MAX(MIN(allowance, (MAX_HEAP_CELLS - live) / 4), LEAST_GROWTH);

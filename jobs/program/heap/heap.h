@@ -50,9 +50,10 @@ typedef struct Heap {
     size_t directory_capacity;
     Herd herds[MAX_CLASSES + 1];
 
-    ClassSet crowded; /* those with no births left */
-    size_t made;      /* vectors since the last collection */
-    size_t next_due;  /* the pressure at which to collect */
+    ClassSet crowded;    /* those with no births left */
+    size_t made;         /* vectors since the last collection */
+    size_t next_due;     /* the pressure at which to collect */
+    size_t array_visits; /* of the last collection that traced no herd for its own sake */
 } Heap;
 
 /* Close it whether or not this succeeds. */
@@ -127,6 +128,6 @@ static inline bool heap_is_due(const Heap *heap)
     return heap->crowded || heap->memory.in_use + CELLS_PER_VECTOR * heap->made > heap->next_due;
 }
 
-/* Collects, if enough has been made since the last time. `slots` are the only roots, so call it between
- * statements. */
-void heap_tidy(Heap *heap, const Value *slots);
+/* Collects, if enough has been made since the last time. `slots` are the only roots, so call it before the
+ * statement has made anything. It empties those that will be set before they are next read. */
+void heap_tidy(Heap *heap, Value *slots, const Statement *statement);

@@ -8,7 +8,8 @@ enum {
     MAX_FETCH_PAGES = 2048,
     SPARE_CELLS = 16, /* a kernel may read a vector of lanes that starts in the last array */
     LEAST_BUFFER_CELLS = 1 << 15,
-    MAX_POOLED_CELLS = 1 << 20
+    MAX_POOLED_CELLS = 1 << 20,
+    LEAST_LARGE_ROOM = 3 << 20
 };
 
 typedef struct Gap {
@@ -238,7 +239,7 @@ void memory_copy(Memory *memory, size_t to, size_t from, size_t cells)
 static void grow_buffer(Memory *memory)
 {
     const size_t most = MIN(device_info(memory->device)->max_buffer_bytes / sizeof(Value), MAX_HEAP_CELLS);
-    const size_t room = memory->top / (memory->top > MAX_POOLED_CELLS ? 8 : 2);
+    const size_t room = MIN(memory->top / 2, MAX(memory->top / 8, LEAST_LARGE_ROOM));
     const size_t wanted = MAX(memory->top + room, LEAST_BUFFER_CELLS);
     const size_t cells = MAX(MIN(wanted, most), memory->top + SPARE_CELLS);
     Buffer *buffer = device_buffer(memory->device, cells * sizeof(Value));

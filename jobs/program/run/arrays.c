@@ -28,7 +28,7 @@ bool run_new_array(Machine *m, const Statement *statement)
     const size_t size = m->slots[statement->in[0]].integer;
     const int fill = statement->in[1];
 
-    heap_tidy(&m->heap, m->slots);
+    heap_tidy(&m->heap, m->slots, statement);
     const Value array = heap_new_array(&m->heap, items_of(cell_root(statement->items)->type), size);
     if (!array.integer)
         return fail_heap_full(m, statement->site);
@@ -44,7 +44,7 @@ bool run_concatenation(Machine *m, const Statement *statement)
 {
     Heap *heap = &m->heap;
 
-    heap_tidy(heap, m->slots);
+    heap_tidy(heap, m->slots, statement);
 
     const Vector left = *heap_vector(heap, m->slots[statement->in[0]]);
     const Vector right = *heap_vector(heap, m->slots[statement->in[1]]);

@@ -6,23 +6,6 @@ typedef struct Assembly {
     bool is_taped;
 } Assembly;
 
-static const struct {
-    Opcode phrase;
-    int length;
-    int opcodes[6];
-} phrases[] = {
-    {PHRASE_SUM, 3, {OP_SUM_OVERFLOWS, RUN_CHECK, OP_ADD}},
-    {PHRASE_DIFFERENCE, 3, {OP_DIFFERENCE_OVERFLOWS, RUN_CHECK, OP_SUBTRACT}},
-    {PHRASE_PRODUCT, 3, {OP_PRODUCT_OVERFLOWS, RUN_CHECK, OP_MULTIPLY}},
-    {PHRASE_NIL_CHECK, 2, {OP_EQUAL, RUN_CHECK}},
-    {PHRASE_REMAINDER, 3, {OP_EQUAL, RUN_CHECK, OP_MODULO}},
-    {PHRASE_ITEM, 6, {RUN_SPAN, OP_SPAN_SIZE, OP_OUTSIDE, RUN_CHECK, OP_ADDRESS, RUN_LOAD}},
-    {PHRASE_READER, 2, {RUN_GET_FIELD, RUN_COPY}},
-    {PHRASE_COPIED_TEST, 2, {RUN_COPY, RUN_JUMP_UNLESS}},
-    {PHRASE_LOOP_TEST, 3, {OP_LESS, OP_NOT, RUN_JUMP_IF}},
-    {PHRASE_LOOP_STEP, 3, {OP_STEP, RUN_COPY, RUN_JUMP}},
-};
-
 static void add_list(Assembly *assembly, const Statement *list);
 
 static Instruction *instruction_at(const Assembly *assembly, guint place)
@@ -124,27 +107,13 @@ static void add_list(Assembly *assembly, const Statement *list)
         add_statement(assembly, statement);
 }
 
-/* Every instruction stays, so a jump may land inside a phrase. No phrase has the RUN_END that ends the list.
- */
-static void find_phrase(Instruction *first)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++) {
-        int alike = 0;
-
-        while (alike < phrases[i].length && first[alike].opcode == phrases[i].opcodes[alike])
-            alike++;
-        if (alike == phrases[i].length)
-            first->phrase = (short)phrases[i].phrase;
-    }
-}
-
-Instruction *bytecode_new(const Statement *body, bool is_taped)
+Instruction *bytecode_new(const Code *code, bool is_taped)
 {
     static const Statement ending = {.kind = DO_BLOCK};
     g_autoptr(GHashTable) ends = g_hash_table_new(NULL, NULL);
     Assembly assembly = {g_array_new(FALSE, FALSE, sizeof(Instruction)), ends, is_taped};
 
-    add_list(&assembly, body);
+    add_list(&assembly, code->body);
     for (guint i = 0; i < assembly.instructions->len; i++) {
         Instruction *jump = instruction_at(&assembly, i);
         const Statement *exit = jump->opcode == RUN_JUMP_IF ? jump->statement->body : jump->statement;
@@ -153,7 +122,6 @@ Instruction *bytecode_new(const Statement *body, bool is_taped)
             jump->to = GPOINTER_TO_INT(g_hash_table_lookup(ends, exit->target));
     }
     add(&assembly, RUN_END, &ending);
-    for (guint i = 0; i < assembly.instructions->len; i++)
-        find_phrase(instruction_at(&assembly, i));
+    find_phrases(code, instruction_at(&assembly, 0));
     return (Instruction *)(void *)g_array_free(assembly.instructions, FALSE);
 }

@@ -18,15 +18,14 @@ typedef enum Opcode {
     RUN_JUMP_UNLESS,
     RUN_END,
 
-    /* Runs of instructions that often come together, and can be done without a dispatch for each. */
+    /* Runs of instructions that often come together. Each is done at once, without its inner results. */
     PHRASE_SUM,
     PHRASE_DIFFERENCE,
     PHRASE_PRODUCT,
     PHRASE_REMAINDER,
     PHRASE_NIL_CHECK,
+    PHRASE_ORDER_CHECK,
     PHRASE_ITEM,
-    PHRASE_READER,
-    PHRASE_COPIED_TEST,
     PHRASE_LOOP_TEST,
     PHRASE_LOOP_STEP,
 } Opcode;
@@ -43,4 +42,7 @@ typedef struct Instruction {
 
 /* With `is_taped`, all but the jumps are RUN_STATEMENT. The caller frees the list, which ends with RUN_END.
  */
-Instruction *bytecode_new(const Statement *body, bool is_taped);
+Instruction *bytecode_new(const Code *code, bool is_taped);
+
+/* Marks where each phrase begins. Every instruction stays, so a phrase can also be run one step at a time. */
+void find_phrases(const Code *code, Instruction *list);

@@ -4,14 +4,15 @@
 #include "jobs/program/run/bytecode.h"
 #include "jobs/program/run/machine.h"
 
-/* Each of these does the instruction `at` and moves on, or leaves run_plain() with it undone. */
+/* Each of these does the instruction or the phrase `at` and moves on, or leaves run_plain() with it undone.
+ */
 
 #define IN(operand) slots[at->in[operand]]
 
-/* With the operation known, the C compiler keeps only its own arithmetic. */
-#define OPERATE(operation) (slots[at->to] = apply(operation, IN(0), IN(1), IN(2), is_single), at++)
-
 #define GIVE(value) (slots[at->to] = (value), at++)
+
+/* With the operation known, the C compiler keeps only its own arithmetic. */
+#define RESULT_OF(operation) apply(operation, IN(0), IN(1), IN(2), is_single)
 
 #define FIELD_ADDRESS herd_address(&heap->herds[at->class], at->field, object_row(IN(0)))
 
@@ -19,34 +20,35 @@
     if (G_UNLIKELY(condition)) \
     return at
 
-#define CHECK()              \
-    LEAVE_IF(IN(0).integer); \
-    at++
-
-#define LOAD(place)                                 \
-    address = (place);                              \
-    LEAVE_IF(memory_is_on_device(memory, address)); \
-    GIVE(memory->cells[address])
+#define LEAVE_IF_ON_DEVICE(place) \
+    address = (place);            \
+    LEAVE_IF(pages[address / PAGE_CELLS] == PAGE_ON_DEVICE)
 
 /* A true branch, which the processor guesses, and not a choice of address that it would wait for. */
-#define JUMP_IF(condition)    \
-    if (condition) {          \
-        __asm__ volatile(""); \
-        at = code + at->to;   \
-    } else {                  \
-        at++;                 \
+#define JUMP_IF(condition, length)     \
+    if (condition) {                   \
+        __asm__ volatile("");          \
+        at = code + at[(length)-1].to; \
+    } else {                           \
+        at += (length);                \
     }
 
-#define OPERATION(operation) \
-    case operation:          \
-        OPERATE(operation);  \
+#define OPERATION(operation)        \
+    case operation:                 \
+        GIVE(RESULT_OF(operation)); \
         break
 
-#define CHECKED(phrase, test, operation) \
-    case phrase:                         \
-        OPERATE(test);                   \
-        CHECK();                         \
-        OPERATE(operation);              \
+#define CHECK(phrase, test)                \
+    case phrase:                           \
+        LEAVE_IF(RESULT_OF(test).integer); \
+        at += 2;                           \
+        break
+
+#define CHECKED(phrase, overflows)                                         \
+    case phrase:                                                           \
+        LEAVE_IF(overflows(IN(0).integer, IN(1).integer, &value.integer)); \
+        at += 2;                                                           \
+        GIVE(value);                                                       \
         break
 
 /* Runs instructions up to one that needs more than this, and gives that. */
@@ -54,13 +56,20 @@
 static const Instruction *run_plain(Machine *m, const Instruction *code, const Instruction *at)
 {
     Value *const slots = m->slots;
-    Heap *const heap = &m->heap;
-    Memory *const memory = &heap->memory;
+    const Heap *const heap = &m->heap;
+    Value *const cells = heap->memory.cells;
+    uint8_t *const pages = heap->memory.pages;
     const bool is_single = m->settings->single;
+    const bool is_due = heap_is_due(heap);
+    const Vector *vector;
     size_t address;
+    Value value;
 
     for (;;) {
         switch (at->phrase) {
+            OPERATION(OP_ADD);
+            OPERATION(OP_SUBTRACT);
+            OPERATION(OP_MODULO);
             OPERATION(OP_SELECT);
             OPERATION(OP_STEP);
             OPERATION(OP_SPAN_SIZE);
@@ -68,7 +77,6 @@ static const Instruction *run_plain(Machine *m, const Instruction *code, const I
             OPERATION(OP_EQUAL);
             OPERATION(OP_LESS);
             OPERATION(OP_NOT);
-            OPERATION(OP_UNORDERED);
             OPERATION(OP_REAL_LESS);
             OPERATION(OP_REAL_AT_MOST);
             OPERATION(OP_REAL_ADD);
@@ -77,63 +85,57 @@ static const Instruction *run_plain(Machine *m, const Instruction *code, const I
             OPERATION(OP_REAL_DIVIDE);
             OPERATION(OP_REAL_SELECT);
             OPERATION(OP_TO_REAL);
-            CHECKED(PHRASE_SUM, OP_SUM_OVERFLOWS, OP_ADD);
-            CHECKED(PHRASE_DIFFERENCE, OP_DIFFERENCE_OVERFLOWS, OP_SUBTRACT);
-            CHECKED(PHRASE_PRODUCT, OP_PRODUCT_OVERFLOWS, OP_MULTIPLY);
-            CHECKED(PHRASE_REMAINDER, OP_EQUAL, OP_MODULO);
-        case PHRASE_NIL_CHECK:
-            OPERATE(OP_EQUAL);
-            CHECK();
-            break;
-        case PHRASE_READER:
-            LOAD(FIELD_ADDRESS);
-            GIVE(IN(0));
-            break;
-        case PHRASE_COPIED_TEST:
-            GIVE(IN(0));
-            JUMP_IF(!IN(0).integer)
+            CHECK(PHRASE_NIL_CHECK, OP_EQUAL);
+            CHECK(PHRASE_ORDER_CHECK, OP_UNORDERED);
+            CHECKED(PHRASE_SUM, __builtin_add_overflow);
+            CHECKED(PHRASE_DIFFERENCE, __builtin_sub_overflow);
+            CHECKED(PHRASE_PRODUCT, __builtin_mul_overflow);
+        case PHRASE_REMAINDER:
+            LEAVE_IF(RESULT_OF(OP_EQUAL).integer);
+            at += 2;
+            GIVE(RESULT_OF(OP_MODULO));
             break;
         case PHRASE_ITEM:
-            GIVE(heap_span(heap, IN(0)));
-            OPERATE(OP_SPAN_SIZE);
-            OPERATE(OP_OUTSIDE);
-            CHECK();
-            OPERATE(OP_ADDRESS);
-            LOAD(IN(0).integer);
+            vector = heap_vector(heap, IN(0));
+            value = slots[at[2].in[0]];
+            LEAVE_IF((uint64_t)value.integer >= vector->size);
+            LEAVE_IF_ON_DEVICE(vector->address + value.integer);
+            at += 5;
+            GIVE(cells[address]);
             break;
         case PHRASE_LOOP_TEST:
-            OPERATE(OP_LESS);
-            OPERATE(OP_NOT);
-            JUMP_IF(IN(0).integer)
+            JUMP_IF(IN(0).integer >= IN(1).integer, 3)
             break;
         case PHRASE_LOOP_STEP:
-            OPERATE(OP_STEP);
-            GIVE(IN(0));
+            GIVE(RESULT_OF(OP_STEP));
             at = code + at->to;
             break;
         case RUN_COPY:
             GIVE(IN(0));
             break;
         case RUN_CHECK:
-            CHECK();
+            LEAVE_IF(IN(0).integer);
+            at++;
             break;
         case RUN_SPAN:
             GIVE(heap_span(heap, IN(0)));
             break;
         case RUN_LOAD:
-            LOAD(IN(0).integer);
+            LEAVE_IF_ON_DEVICE(IN(0).integer);
+            GIVE(cells[address]);
             break;
         case RUN_GET_FIELD:
-            LOAD(FIELD_ADDRESS);
+            LEAVE_IF_ON_DEVICE(FIELD_ADDRESS);
+            GIVE(cells[address]);
             break;
         case RUN_SET_FIELD:
-            address = FIELD_ADDRESS;
-            LEAVE_IF(memory_is_on_device(memory, address));
-            memory_set(memory, address, IN(1), 0);
+            LEAVE_IF_ON_DEVICE(FIELD_ADDRESS);
+            pages[address / PAGE_CELLS] = PAGE_ON_HOST;
+            cells[address] = IN(1);
             at++;
             break;
         case RUN_TURN:
-            LEAVE_IF((m->turns + 1) % TURNS_PER_POLL == 0 || heap_is_due(heap));
+            LEAVE_IF((m->turns + 1) % TURNS_PER_POLL == 0 || is_due);
             m->turns++;
             at++;
             break;
@@ -141,10 +143,10 @@ static const Instruction *run_plain(Machine *m, const Instruction *code, const I
             at = code + at->to;
             break;
         case RUN_JUMP_IF:
-            JUMP_IF(IN(0).integer)
+            JUMP_IF(IN(0).integer, 1)
             break;
         case RUN_JUMP_UNLESS:
-            JUMP_IF(!IN(0).integer)
+            JUMP_IF(!IN(0).integer, 1)
             break;
         case RUN_STATEMENT:
         case RUN_END:
@@ -170,7 +172,7 @@ static const Instruction *step(Machine *m, const Instruction *code, const Instru
 
 bool evaluate(Machine *m)
 {
-    g_autofree Instruction *code = bytecode_new(m->code->body, m->gradient != NULL);
+    g_autofree Instruction *code = bytecode_new(m->code, m->gradient != NULL);
     const Instruction *next = code;
 
     for (guint slot = 0; slot < m->code->slots->len; slot++)

@@ -22,7 +22,7 @@ static bool fail_check(Machine *m, const Statement *statement)
 
 static bool run_turn(Machine *m, const Statement *turn)
 {
-    heap_tidy(&m->heap, m->slots);
+    heap_tidy(&m->heap, m->slots, turn);
     if (++m->turns % TURNS_PER_POLL != 0)
         return true;
     if (m->gradient && tape_is_full(m->gradient->tape))

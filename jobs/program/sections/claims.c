@@ -2,58 +2,54 @@
 #include "jobs/lib/compiler/parts.h"
 #include "jobs/program/sections/section.h"
 
-/* Claims keep their claimants and targets alive, since another object in the same row would take over the
+/* Claims keep their targets and claimants alive, since another object in the same row would take over the
  * cell of one that had died. */
 enum {
     TABLES,
-    CLAIMANTS,
-    TARGETS,
+    OBJECTS,
     LISTS
 };
-
-static Value copy_of_list(SectionRun *run, size_t from, ClassSet classes)
-{
-    const Value list = new_array(run, items_of(object_type(classes)), run->count);
-
-    if (list.integer) {
-        share_heap(run);
-        device_copy(run->m->device, run->heap, written_by_device(run, list) * sizeof(Value), run->heap,
-                    from * sizeof(Value), run->count * sizeof(Value));
-    }
-    return list;
-}
 
 static void zero_cells(const SectionRun *run, size_t address, size_t cells)
 {
     device_zero(run->m->device, run->heap, address * sizeof(Value), cells * sizeof(Value));
 }
 
+static void hold_contest(SectionRun *run, size_t targets, size_t parts)
+{
+    const Contest contest = {(long)targets, (long)run->count, (long)parts + PART_HOLDERS, run->launch.seed,
+                             run->launch.pass};
+
+    LAUNCH_FOR_AGENTS(run, "place_bids", arg_record(&contest, sizeof contest));
+    LAUNCH_FOR_AGENTS(run, "award_prizes", arg_record(&contest, sizeof contest),
+                      arg_u64(run->launch.source.start), arg_u64(parts + PART_PRIZES));
+}
+
 bool run_claim(SectionRun *run)
 {
     Heap *heap = &run->m->heap;
     const Section *section = run->section;
-    const size_t bids = table_cells(heap, section->targets);
-    const size_t cells = bids + table_cells(heap, section->classes);
-    const size_t targets = check_elements(run) ? compute_keys(run) : 0;
+    const size_t holders = table_cells(heap, section->targets);
+    const size_t cells = holders + table_cells(heap, section->classes);
     Value lists[LISTS];
 
-    if (!targets)
+    if (!check_elements(run))
         return false;
     lists[TABLES] = new_array(run, integer_items, cells);
-    lists[CLAIMANTS] = copy_of_list(run, run->launch.source.start, section->classes);
-    lists[TARGETS] = copy_of_list(run, targets, section->targets);
+    lists[OBJECTS] =
+        new_array(run, items_of(object_type(section->targets | section->classes)), 2 * run->count);
     if (!give_parts(run, (Value[CLAIMS_PARTS]){0}, CLAIMS_PARTS, lists, LISTS))
         return false;
 
     const size_t parts = heap_vector(heap, run->m->slots[run->statement->to])->address;
     const size_t tables = heap_vector(heap, lists[TABLES])->address;
-    lay_out_table(heap, section->targets, tables, parts + PART_BIDS);
-    lay_out_table(heap, section->classes, tables + bids, parts + PART_PRIZES);
-    share_heap(run);
+    const size_t targets = heap_vector(heap, lists[OBJECTS])->address;
+    lay_out_table(heap, section->targets, tables, parts + PART_HOLDERS);
+    lay_out_table(heap, section->classes, tables + holders, parts + PART_PRIZES);
+    if (!compute_values(run, (Range){0, run->count}, targets))
+        return false;
     zero_cells(run, written_by_device(run, lists[TABLES]), cells);
-    LAUNCH_FOR_AGENTS(run, "place_bids", arg_u64(targets), arg_u32(run->count), arg_u64(parts + PART_BIDS));
-    LAUNCH_FOR_AGENTS(run, "award_prizes", arg_u64(targets), arg_u32(run->count), arg_u64(parts + PART_BIDS),
-                      arg_u64(run->launch.source.start), arg_u64(parts + PART_PRIZES));
+    hold_contest(run, targets, parts);
     return true;
 }
 

@@ -151,7 +151,7 @@ bool run_section(Machine *m, const Statement *statement)
                    .max_turns = m->settings->max_turns},
     };
 
-    heap_tidy(&m->heap, m->slots);
+    heap_tidy(&m->heap, m->slots, statement);
     if (!find_source(&run))
         return false;
     run.launch.elements = (long)run.count;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "jobs/lib/compiler/compile/lowering.h"
+#include "jobs/lib/compiler/simplify/simplify.h"
 
 /* Bounds the nodes of all walks together, and so the time to compile, at a few seconds. */
 static const size_t MAX_WORK = 10000000;
@@ -110,6 +111,8 @@ static Code *compile_once(const char *source, CompileOptions options, bool *has_
     find_effects(code);
     if (options.gradient)
         find_thresholds(code, options.gradient);
+    trust_counters(code);
+    merge_copies(code);
     return g_steal_pointer(&code);
 }
 

@@ -196,6 +196,7 @@ bool statement_varies(const Divergence *divergence, const Statement *statement)
 
     switch (statement->kind) {
     case DO_DRAW:
+    case DO_COUNT_DRAWS:
     case DO_BIRTH:
     case DO_LOAD_SCRATCH:
         return true;

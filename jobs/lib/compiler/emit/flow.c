@@ -230,6 +230,9 @@ static void emit_statement(Emitter *e, const Statement *statement)
     case DO_DRAW:
         emit_draw(e, statement);
         break;
+    case DO_COUNT_DRAWS:
+        assign(e, statement, (Term){"@draws", TYPE_INTEGER, true});
+        break;
     case DO_IS_A:
         emit_class_test(e, statement);
         break;

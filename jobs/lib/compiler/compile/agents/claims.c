@@ -12,8 +12,8 @@ static Operand lower_bid(Lowering *l, Draft *draft)
         return complain(l, "the block of pclaim gives %s; give the object that is claimed, or nil",
                         phrase_of(l, target));
 
-    const Operand word = yielding(l, append(l, DO_DRAW, NEVER, NEVER), type_of(TYPE_INTEGER));
-    draft->section->extras[draft->section->extra_count++] = word.slot;
+    const Operand drawn = yielding(l, append(l, DO_COUNT_DRAWS, NEVER, NEVER), type_of(TYPE_INTEGER));
+    draft->section->extras[draft->section->extra_count++] = drawn.slot;
     return target;
 }
 
@@ -57,9 +57,9 @@ static Operand lower_prize(Lowering *l, const Call *call)
 
 static Operand lower_is_taken(Lowering *l, const Call *call)
 {
-    const Operand bid = entry_of(l, call, PART_BIDS, type_of(TYPE_INTEGER));
+    const Operand holder = entry_of(l, call, PART_HOLDERS, type_of(TYPE_INTEGER));
 
-    return is_never(bid) ? NEVER : is_less(l, integer(l, 0), bid);
+    return is_never(holder) ? NEVER : is_less(l, integer(l, 0), holder);
 }
 
 const Builtin claim_builtins[] = {
