@@ -166,6 +166,14 @@ INLINE longs load_cells(global const long *heap, longs addresses, longs live)
     return load_rows(heap, rows_of(addresses, live));
 }
 
+/* The items of an array that is in row order need not be read, which halves the waits for people[i].state. */
+INLINE longs load_objects(global const long *heap, long span, longs addresses, longs live)
+{
+    if (span & IN_ROW_ORDER)
+        return live ? heap[span >> 32] + (addresses - (span >> 32)) : 0;
+    return load_cells(heap, addresses, live);
+}
+
 APART void scatter_cells(global long *cells, longs addresses, longs values, longs live)
 {
     long places[LANES];

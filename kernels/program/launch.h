@@ -12,6 +12,12 @@ enum {
     CARRIED_VALUES = 24
 };
 
+/* A span has an array's address in its high half, and its size under this mask. In the directory it may also
+ * have the bit that says that the items are objects of one class, in the order of their rows and without a
+ * gap. */
+#define SIZE_BITS 0x7FFFFFFFL
+#define IN_ROW_ORDER 0x80000000L
+
 /* A cell of the heap's directory, and what it is to hold. */
 typedef struct Entry {
     long address; /* 0 for none */

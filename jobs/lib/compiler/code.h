@@ -76,7 +76,7 @@ typedef enum StatementKind {
     DO_GET_FIELD, /* to = a.field */
     DO_SET_FIELD, /* a.field = b */
     DO_SPAN,      /* to = the address and size of the array a */
-    DO_LOAD,      /* to = the cell at address a */
+    DO_LOAD,      /* to = the cell at address a. For an object in a section, b is its array's span */
 
     /* In a section only */
     DO_SCRATCH,       /* to = the span of a items of private memory, each b */
@@ -274,6 +274,7 @@ struct Section {
     GArray *fields;        /* FieldUse */
     GPtrArray *procedures; /* each after those that it calls */
     GPtrArray *births;     /* the class of each `new` */
+    int given_birth;       /* the `new` whose object is always the block's value, or -1 */
     bool searches;         /* a space */
     guint first_threshold;
     guint thresholds;

@@ -17,8 +17,8 @@ const OperationRow operation_rows[OPERATION_COUNT] = {
     [OP_STEP] = {TYPE_INTEGER, true, "$a + $b", {0}},
     [OP_GAP] = {TYPE_INTEGER, true, "$a - $b", {0}},
     [OP_SMALL_PRODUCT] = {TYPE_INTEGER, true, "$a * $b", {0}},
-    [OP_SPAN_SIZE] = {TYPE_INTEGER, true, "$a & LOW_HALF", {0}},
-    [OP_ADDRESS] = {TYPE_INTEGER, true, "($a >> 32) + $b + (($b >> 63) & $a & LOW_HALF)", {0}},
+    [OP_SPAN_SIZE] = {TYPE_INTEGER, true, "$a & SIZE_BITS", {0}},
+    [OP_ADDRESS] = {TYPE_INTEGER, true, "($a >> 32) + $b + (($b >> 63) & $a & SIZE_BITS)", {0}},
     [OP_SCALE_WORD] = {TYPE_INTEGER, false, "scaled_word($a, $b)", {0}},
 
     [OP_EQUAL] = {TYPE_FLAG, true, "$a == $b", {0}},

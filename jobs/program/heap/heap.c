@@ -57,9 +57,37 @@ static bool grow_directory(Heap *heap)
 /* Gives the array, which may be the 0 of a full heap. */
 static Value publish(Heap *heap, Value array)
 {
+    const int64_t order = heap_vector(heap, array)->is_in_row_order ? IN_ROW_ORDER : 0;
+
     if (array.integer)
-        memory_set(&heap->memory, heap->directory + array.integer, heap_span(heap, array), 0);
+        memory_set(&heap->memory, heap->directory + array.integer,
+                   integer_value(heap_span(heap, array).integer | order), 0);
     return array;
+}
+
+void heap_note_change(Heap *heap, Value array)
+{
+    Vector *vector = heap_vector(heap, array);
+    const bool was_in_row_order = vector->is_in_row_order;
+
+    vector->is_checked = vector->is_ordered = vector->is_in_row_order = false;
+    vector->near_order = 0;
+    if (was_in_row_order)
+        publish(heap, array);
+}
+
+void heap_note_distinct(Heap *heap, Value array, size_t items)
+{
+    Vector *vector = heap_vector(heap, array);
+    const Value *objects = heap->memory.cells + items;
+    size_t in_order = 0;
+
+    while (in_order < vector->size && objects[in_order].integer == objects[0].integer + (int64_t)in_order)
+        in_order++;
+    vector->is_checked = true;
+    vector->is_in_row_order = in_order == vector->size && in_order > 0;
+    if (vector->is_in_row_order)
+        publish(heap, array);
 }
 
 static Value add_vector(Heap *heap, Vector vector)
@@ -167,7 +195,7 @@ bool heap_push(Heap *heap, Value array, Value item, uint32_t origin)
     if (vector->size >= vector->capacity && !grow_vector(heap, vector))
         return false;
     memory_set(&heap->memory, vector->address + vector->size++, item, origin);
-    vector_changed(vector);
+    heap_note_change(heap, array);
     publish(heap, array);
     return true;
 }
@@ -175,7 +203,7 @@ bool heap_push(Heap *heap, Value array, Value item, uint32_t origin)
 void heap_pop(Heap *heap, Value array)
 {
     heap_vector(heap, array)->size--;
-    vector_changed(heap_vector(heap, array));
+    heap_note_change(heap, array);
     publish(heap, array);
 }
 

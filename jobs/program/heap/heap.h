@@ -16,8 +16,9 @@ typedef struct Vector {
     uint32_t order;      /* the vector of its positions and its items sorted by class, when it has several */
     uint32_t near_order; /* the same sorted by place, once it has been made a space */
     Items items;
-    bool is_checked : 1; /* found fit for peach, and unchanged since */
-    bool is_ordered : 1; /* likewise, `order` has been worked out */
+    bool is_checked : 1;      /* found fit for peach, and unchanged since */
+    bool is_ordered : 1;      /* likewise, `order` has been worked out */
+    bool is_in_row_order : 1; /* likewise, as IN_ROW_ORDER says */
     bool is_reached;
     bool is_free;
 } Vector;
@@ -72,11 +73,10 @@ static inline Value heap_span(const Heap *heap, Value array)
 }
 
 /* Forgets what was known of an array that has been written. */
-static inline void vector_changed(Vector *vector)
-{
-    vector->is_checked = vector->is_ordered = false;
-    vector->near_order = 0;
-}
+void heap_note_change(Heap *heap, Value array);
+
+/* Notes that the array's items are the same as those at the address, which the host has: distinct objects. */
+void heap_note_distinct(Heap *heap, Value array, size_t items);
 
 static inline Value heap_item(Heap *heap, Value array, size_t index)
 {

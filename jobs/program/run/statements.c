@@ -140,7 +140,7 @@ bool run_statement(Machine *m, const Statement *statement)
         return true;
     case DO_STORE:
         run_store(m, a.integer, in[1]);
-        vector_changed(heap_vector(heap, m->slots[in[2]]));
+        heap_note_change(heap, m->slots[in[2]]);
         return true;
     case DO_PUSH:
         return heap_push(heap, a, m->slots[in[1]], slot_origin(m, in[1])) ||

@@ -41,6 +41,7 @@ static bool check_on_host(SectionRun *run)
                 &(SectionFault){object.integer ? ELEMENT_TWICE : NIL_ELEMENT, .position = (int)i});
         *was_seen = true;
     }
+    heap_note_distinct(heap, run->array, run->launch.source.start);
     return true;
 }
 

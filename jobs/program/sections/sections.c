@@ -75,8 +75,13 @@ static bool run_map(SectionRun *run)
     if (!results.integer)
         return false;
     m->slots[run->statement->to] = results;
-    return run->count == 0 ||
-           compute_values(run, (Range){0, run->count}, heap_vector(&m->heap, results)->address);
+    if (run->count == 0)
+        return true;
+    if (!compute_values(run, (Range){0, run->count}, heap_vector(&m->heap, results)->address))
+        return false;
+    if (run->section->given_birth >= 0)
+        heap_note_distinct(&m->heap, results, run->launch.births + run->section->given_birth * run->count);
+    return true;
 }
 
 static bool run_kind(SectionRun *run)

@@ -1,6 +1,10 @@
 /* What each section reads and writes. Lowering has refused every write that could race. */
 #include "jobs/lib/compiler/compile/compile.h"
 
+enum {
+    MAX_COPIES_FOLLOWED = 16
+};
+
 typedef struct Survey {
     const Code *code;
     Section *section;
@@ -67,6 +71,33 @@ static void list_procedures(Statement *statement, void *procedures)
     g_ptr_array_add(procedures, statement->procedure);
 }
 
+typedef struct Writers {
+    int slot;
+    int count;
+    const Statement *last;
+} Writers;
+
+static void note_writer(Statement *statement, void *context)
+{
+    Writers *writers = context;
+
+    if (statement->to == writers->slot)
+        *writers = (Writers){writers->slot, writers->count + 1, statement};
+}
+
+static int given_birth(const Section *section)
+{
+    Writers writers = {.slot = section->value};
+
+    for (int copies = 0; section->births->len > 0 && copies < MAX_COPIES_FOLLOWED; copies++) {
+        section_visit(section, note_writer, &writers);
+        if (writers.count != 1 || writers.last->kind != DO_COPY)
+            break;
+        writers = (Writers){.slot = writers.last->in[0]};
+    }
+    return writers.count == 1 && writers.last->kind == DO_BIRTH ? writers.last->birth : -1;
+}
+
 static void survey_section(Statement *statement, void *context)
 {
     Code *code = context;
@@ -86,6 +117,7 @@ static void survey_section(Statement *statement, void *context)
     g_ptr_array_add(code->sections, section);
     statements_visit(section->body, list_procedures, section->procedures);
     section_visit(section, survey_statement, &survey);
+    section->given_birth = given_birth(section);
     note_slot(&survey, section->value);
     for (size_t i = 0; i < section->extra_count; i++)
         note_slot(&survey, section->extras[i]);

@@ -32,6 +32,18 @@ static void emit_load(Emitter *e, const Statement *load, Term address)
     }
 }
 
+static void emit_item(Emitter *e, const Statement *load, Term address)
+{
+    const Term span = slot_term(e, load->in[1]);
+
+    if (load->in[1] == NO_SLOT || span.varies || !address.varies)
+        emit_load(e, load, address);
+    else
+        assign(e, load,
+               (Term){text_from(e, "load_objects(heap, %s, %s, live)", span.text, address.text), TYPE_OBJECT,
+                      true});
+}
+
 static unsigned stride_of(const Emitter *e, const Class *class)
 {
     return e->options.interleaved ? class->fields->len : 1;
@@ -259,7 +271,7 @@ void emit_access(Emitter *e, const Statement *statement)
                   (Term){text_from(e, "launch.directory + %s", first.text), TYPE_INTEGER, first.varies});
         break;
     case DO_LOAD:
-        emit_load(e, statement, first);
+        emit_item(e, statement, first);
         break;
     case DO_BIRTH:
         emit_load(e, statement,

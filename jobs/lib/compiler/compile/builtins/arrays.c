@@ -61,7 +61,10 @@ Operand size_of(Lowering *l, Operand collection)
 Operand item_at(Lowering *l, Operand array, Operand span, Operand index)
 {
     const Operand address = operate(l, OP_ADDRESS, span, index);
-    Statement *load = append(l, array.type.scratch ? DO_LOAD_SCRATCH : DO_LOAD, address, NEVER);
+    const bool is_shared_object =
+        l->parallel && !array.type.scratch && item_type(array.type).kind == TYPE_OBJECT;
+    Statement *load =
+        append(l, array.type.scratch ? DO_LOAD_SCRATCH : DO_LOAD, address, is_shared_object ? span : NEVER);
 
     load->items = array.type.element;
     return unpacked(l, load, item_type(array.type));
