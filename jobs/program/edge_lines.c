@@ -93,12 +93,18 @@ static void split_line(char *line, GPtrArray *cells, GString *spare)
 
     for (size_t i = G_N_ELEMENTS(strong); i-- > 0;)
         delimiters = *find_unquoted(line, strong[i]) ? strong[i] : delimiters;
-    g_string_assign(spare, line);
-    split(spare->str, " \t;,", cells);
+    if (*delimiters != ' ' && strchr(line, ' ')) {
+        split(g_string_assign(spare, line)->str, " \t;,", cells);
+        if (cells->len == 3 && !isnan(number_reading(cells->pdata[2])))
+            return;
+    }
+    split(line, delimiters, cells);
+}
 
-    const bool has_weight = cells->len == 3 && !isnan(number_reading(cells->pdata[2]));
-    if (!has_weight || *delimiters == ' ')
-        split(line, delimiters, cells);
+static bool check_formula(const EdgeLines *lines, size_t row, const char *cell)
+{
+    return !cell_is_failed_formula(cell) ||
+           edge_refuse(lines, row, "has the failed formula %.40s; correct it", cell);
 }
 
 /* A # that may be part of a cell, as in `Java,C#` or `a,b,#N/A`, is not taken for a comment. */
@@ -109,8 +115,8 @@ static bool cut_comment(const EdgeLines *lines, size_t row, char *line)
 
     if (!word)
         return true;
-    if (cell_is_failed_formula(word))
-        return edge_refuse(lines, row, "has the failed formula %.40s; correct it", word);
+    if (!check_formula(lines, row, word))
+        return false;
 
     const bool stands_alone = mark > line && strchr("\t;,", mark[-1]) && !word[1];
     if (mark > line + strspn(line, " \t") && mark[-1] != ' ' && !stands_alone)
@@ -148,47 +154,29 @@ static bool cut_extras(const EdgeLines *lines, size_t row, char *line)
     return cut_comment(lines, row, line);
 }
 
-static bool read_text(EdgeLines *lines, GBytes *content)
+static void read_text(EdgeLines *lines, CellReader *reader)
 {
-    g_autoptr(GBytes) bytes = cells_as_utf8(content, lines->pointer, lines->err);
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     g_autoptr(GString) spare = g_string_new(NULL);
-    size_t size = 0;
-    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    g_autofree char *text = g_strndup(size ? data : "", size);
-    char *line = text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0);
 
-    if (strlen(text) < size)
-        return refuse(lines->err, lines->pointer, "has a NUL byte, so is not text; save it as CSV UTF-8");
-    for (size_t row = 1; *line; row++) {
-        char *end = line + strcspn(line, "\r\n");
-        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-
-        *end = '\0';
-        if (!cut_extras(lines, row, line))
-            return false;
-        split_line(g_strchomp(line), cells, spare);
-        if (!(row == 1 && g_str_has_prefix(line, "sep=")) &&
-            !add_line(lines, row, (const char *const *)cells->pdata, cells->len))
-            return false;
-        line = next;
+    for (const CellRow *row; (row = cells_next_line(reader, lines->err));) {
+        if (!cut_extras(lines, row->number, row->cells[0]))
+            return;
+        split_line(g_strchomp(row->cells[0]), cells, spare);
+        if (!add_line(lines, row->number, (const char *const *)cells->pdata, cells->len))
+            return;
     }
-    return bytes != NULL;
 }
 
-static bool read_sheet(EdgeLines *lines, Spec *spec, const json_t *value)
+static void read_sheet(EdgeLines *lines, CellReader *reader)
 {
-    const size_t faults = error_count(lines->err);
-    g_autoptr(CellReader) reader = cells_open(spec, value, lines->pointer, lines->err);
-
-    for (const CellRow *row; reader && (row = cells_next(reader, lines->err));) {
-        if (cell_is_failed_formula(row->cells[0]))
-            return edge_refuse(lines, row->number, "has the failed formula %.40s; correct it", row->cells[0]);
+    for (const CellRow *row; (row = cells_next(reader, lines->err));) {
+        if (!check_formula(lines, row->number, row->cells[0]))
+            return;
         if (*row->cells[0] != '#' &&
             !add_line(lines, row->number, (const char *const *)row->cells, row->width))
-            return false;
+            return;
     }
-    return error_count(lines->err) == faults;
 }
 
 static bool read_rows(EdgeLines *lines, Spec *spec, const json_t *value)
@@ -215,20 +203,19 @@ static bool read_rows(EdgeLines *lines, Spec *spec, const json_t *value)
 
 bool edge_lines_read(EdgeLines *lines, Spec *spec, const json_t *value, const char *pointer, Error *err)
 {
-    static const char zip[] = "PK\3\4";
-
     *lines = (EdgeLines){g_array_new(FALSE, FALSE, sizeof(EdgeLine)), g_ptr_array_new(),
                          g_string_chunk_new(1 << 16), pointer, err};
     if (!spec_is_file(value))
         return read_rows(lines, spec, value);
 
-    g_autoptr(GBytes) content = spec_read_file(spec, value, pointer, err);
-    if (!content)
-        return false;
+    const size_t faults = error_count(err);
+    g_autoptr(CellReader) reader = cells_open(spec, value, pointer, err);
 
-    const bool is_workbook =
-        g_bytes_get_size(content) > 4 && memcmp(g_bytes_get_data(content, NULL), zip, 4) == 0;
-    return is_workbook ? read_sheet(lines, spec, value) : read_text(lines, content);
+    if (reader && cells_are_of_sheet(reader))
+        read_sheet(lines, reader);
+    else if (reader)
+        read_text(lines, reader);
+    return error_count(err) == faults;
 }
 
 void edge_lines_clear(EdgeLines *lines)

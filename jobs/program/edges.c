@@ -161,14 +161,27 @@ static bool recurs(const Reader *reader, const char *id)
     return false;
 }
 
+/* pandas heads a table that has no names with 0,1. */
+static bool numbers_its_columns(const Reader *reader)
+{
+    return g_str_equal(cell_of(reader, 0, FROM), "0") && g_str_equal(cell_of(reader, 0, TO), "1") &&
+           !is_integer(cell_of(reader, 1, FROM));
+}
+
+static bool begins_with_words(const Reader *reader)
+{
+    return !*cell_of(reader, 0, WEIGHT) && isnan(number_reading(cell_of(reader, 0, FROM))) &&
+           isnan(number_reading(cell_of(reader, 0, TO)));
+}
+
 /* Above ids that are words, a header such as `lender,borrower` looks like an edge that meets no other. */
 static bool check_first_edge(const Reader *reader)
 {
     const char *from = cell_of(reader, 0, FROM);
     const char *to = cell_of(reader, 0, TO);
 
-    if (reader->lines.lines->len == 1 || *cell_of(reader, 0, WEIGHT) || !isnan(number_reading(from)) ||
-        !isnan(number_reading(to)) || recurs(reader, from) || recurs(reader, to))
+    if (reader->lines.lines->len == 1 || !(begins_with_words(reader) || numbers_its_columns(reader)) ||
+        recurs(reader, from) || recurs(reader, to))
         return true;
     return edge_refuse(&reader->lines, line_at(reader, 0)->row,
                        "may be a header or an edge, since %.40s and %.40s are on no other line; if a header, "

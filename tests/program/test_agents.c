@@ -228,6 +228,7 @@ TEST(a_faulty_edge_list_is_refused_at_its_row)
         {"1 2 3 4\n", "row 1: has 4 cells"},
         {"1;2;1,500\n", "may be 1500 or 1.5"},
         {"lender,borrower\nann,bob\nbob,cy\n", "row 1: may be a header or an edge"},
+        {"0,1\nann,bob\nbob,cy\n", "row 1: may be a header or an edge"},
         {"id,u,v\n1,5,6\n2,6,7\n", "row 1: has a first column that may number the edges"},
         {"\"V1\" \"V2\"\n\"1\" 5 6\n", "row 2: has 3 cells, where 2"},
         {"%%MatrixMarket matrix coordinate pattern general\n3 3 2\n2 1\n3 2\n",

@@ -143,6 +143,15 @@ static size_t skip_line(const char **next, const char *end)
     return (size_t)(at - start);
 }
 
+static bool check_line(CellReader *reader, const char *row_start, const char *line, size_t length, Error *err)
+{
+    if (reader->next - row_start > MAX_ROW_BYTES)
+        return refuse_row(reader, err, "is longer than 16 MiB; is a quote (\") left open?");
+    if (memchr(line, '\0', length))
+        return refuse_row(reader, err, "has a NUL byte, so is not CSV text; save it as CSV UTF-8");
+    return true;
+}
+
 static bool feed(CellReader *reader, const char *bytes, size_t size)
 {
     return csv_parse(&reader->parser, bytes, size, take_cell, take_row_end, reader) == size;
@@ -161,10 +170,8 @@ static bool parse_row(CellReader *reader, Error *err)
 
         const char *line = reader->next;
         const size_t length = skip_line(&reader->next, reader->end);
-        if (reader->next - row_start > MAX_ROW_BYTES)
-            return refuse_row(reader, err, "is longer than 16 MiB; is a quote (\") left open?");
-        if (memchr(line, '\0', length))
-            return refuse_row(reader, err, "has a NUL byte, so is not CSV text; save it as CSV UTF-8");
+        if (!check_line(reader, row_start, line, length, err))
+            return false;
         if (!feed(reader, line, length) || !feed(reader, "\n", 1))
             return refuse_row(reader, err,
                               "has a stray quote (\"); quote the cell and double those inside it");
@@ -197,6 +204,25 @@ const CellRow *cells_next(CellReader *reader, Error *err)
             return &reader->row;
     }
     return NULL;
+}
+
+const CellRow *cells_next_line(CellReader *reader, Error *err)
+{
+    const char *line = reader->next;
+
+    if (line == reader->end)
+        return NULL;
+
+    const size_t length = skip_line(&reader->next, reader->end);
+    g_string_truncate(reader->text, 0);
+    reader->row = (CellRow){.number = reader->row.number + 1};
+    if (!check_line(reader, line, line, length, err))
+        return NULL;
+    take_cell((char *)line, length, reader);
+    g_ptr_array_set_size(reader->cells, 1);
+    reader->row.cells = (char **)reader->cells->pdata;
+    reader->row.cells[0] = reader->text->str;
+    return &reader->row;
 }
 
 /* Opening */

@@ -35,6 +35,10 @@ CellReader *cells_reopen(const CellReader *reader);
 /* The next row that is not blank, valid until the next call. NULL at the end, or with a fault added. */
 const CellRow *cells_next(CellReader *reader, Error *err);
 
+/* The same for a format that splits its own lines: the row has one cell, the whole line, which may be blank.
+ */
+const CellRow *cells_next_line(CellReader *reader, Error *err);
+
 char cells_delimiter(const CellReader *reader);
 
 /* Whether they are a workbook's, whose rows end at their last value. */
