@@ -1,6 +1,8 @@
 /* The grammar of calls, their arguments and their blocks. */
 #include "jobs/lib/compiler/syntax/parser.h"
 
+static const char operator_symbols[] = "+ - * / & | ^";
+
 bool is_mark(const Token *token, const char *text)
 {
     return token->kind == TOKEN_MARK && g_str_equal(token->text, text);
@@ -74,14 +76,14 @@ static Node *parse_symbol_block(Parser *p)
     node->blocks = scope.blocks;
     node->name = parser_next(p)->text;
     node_add(p, node, scope_declare(p, "element", node->place));
-    if (is_one_of(node->name, "+ *"))
+    if (is_one_of(node->name, operator_symbols))
         node_add(p, node, scope_declare(p, "other", node->place));
     scope_leave(p, outer);
 
     node->body = node_new(p, NODE_CALL, node->place);
     node->body->name = node->name;
     node->body->subject = node->items[0];
-    if (is_one_of(node->name, "+ *")) {
+    if (is_one_of(node->name, operator_symbols)) {
         node_add(p, node->body, node->items[1]);
         node->name = NULL;
     }
@@ -115,7 +117,7 @@ static Node *parse_argument(Parser *p, const Node *owner, bool may_have_label)
 /* inject(:+) is inject(&:+). */
 static bool sees_operator_symbol(const Parser *p, const Node *owner)
 {
-    return p->token->kind == TOKEN_SYMBOL && is_one_of(p->token->text, "+ *") &&
+    return p->token->kind == TOKEN_SYMBOL && is_one_of(p->token->text, operator_symbols) &&
            is_one_of(owner->name, "inject reduce");
 }
 

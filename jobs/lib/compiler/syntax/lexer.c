@@ -198,7 +198,7 @@ static bool starts_symbol(const Lexer *lexer)
     const char before = lexer->at > lexer->source ? lexer->at[-1] : ' ';
 
     const bool is_operator =
-        lexer->at[0] == ':' && lexer->at[1] && strchr("+*", lexer->at[1]) && lexer->at[2] == ')';
+        lexer->at[0] == ':' && lexer->at[1] && strchr("+-*/&|^", lexer->at[1]) && lexer->at[2] == ')';
 
     return lexer->at[0] == ':' && (starts_name(lexer->at[1]) || is_operator) && !continues_name(before) &&
            before != ')' && before != ']';
