@@ -59,13 +59,16 @@ end
 
 class Car < Agent
   def initialize
+    @top = 0.0 # until it is drawn, after the street and the position
     super(ROADS)
     @top = CAR_LOW + (CAR_HIGH - CAR_LOW) * rand
+    enter(@street)
   end
 
   def enter(street)
     super(street)
-    @limit = LIMITS[street]
+    @free = [LIMITS[street], @top].min * WEATHER
+    @room = ROOMS[street]
   end
 
   def exits
@@ -73,10 +76,9 @@ class Car < Agent
   end
 
   def speed(crowds)
-    free = [@limit, @top].min * WEATHER
-    return free if JAM == 0.0
+    return @free if JAM == 0.0
 
-    free * [LEAST_FACTOR, 1 - (crowds[@street] - 1) / ROOMS[@street]].max
+    @free * [LEAST_FACTOR, 1 - (crowds[@street] - 1) / @room].max
   end
 end
 

@@ -1,6 +1,7 @@
 /* Agent models: traffic, what each switch is worth, and the memory of a million agents. */
 #include <signal.h>
 
+#include "base/clock.h"
 #include "tests/bench/bench.h"
 #include "tests/models/traffic_oracle.h"
 #include "tests/program/programs.h"
@@ -16,6 +17,19 @@ static json_t *congested_town(int ticks)
     return changed(town(ticks), "/params/congestion", "{}");
 }
 
+/* The tests' own version, which is not tuned. It runs a tenth of the ticks. */
+static double plain_c_seconds(const json_t *spec)
+{
+    const int ticks = (int)number_at(spec, "/params/ticks") / 10;
+    const json_t *ours = run_job(shared_daemon(), changed(spec, "/params/ticks", "%d", ticks));
+    const double start = clock_seconds();
+    const json_t *plain = traffic_oracle(at(ours, "/job/spec"));
+    const double seconds = clock_seconds() - start;
+
+    assert_json_equal(at(ours, "/summary/crossings"), at(plain, "/summary/crossings"));
+    return 10 * seconds;
+}
+
 /* The peer takes the same draws, so it must count the same crossings. */
 static void race_numba(const char *work, const char *size, const json_t *spec)
 {
@@ -24,6 +38,7 @@ static void race_numba(const char *work, const char *size, const json_t *spec)
     const json_t *peer = bench_python_peer("traffic_numba.py", at(ours, "/job/spec"));
 
     bench_contest(work, size, seconds);
+    bench_peer("plain C", ONE_CORE, plain_c_seconds(spec));
     if (peer) {
         assert_json_equal(at(peer, "/crossings"), at(ours, "/summary/crossings"));
         for (const char *const *miles = LIST("car_miles", "pedestrian_miles"); *miles; miles++)
@@ -37,7 +52,7 @@ static void race_numba(const char *work, const char *size, const json_t *spec)
 BENCH(steps, "traffic-steps")
 {
     race_numba("Free-flowing traffic", "20,480 agents, 10,000 ticks", town(10000));
-    race_numba("Congested traffic", "20,480 agents, 2,000 ticks", congested_town(2000));
+    race_numba("Congested traffic", "20,480 agents, 10,000 ticks", congested_town(10000));
     bench_compare("ten times the ticks", town(20000), town(2000));
 }
 

@@ -13,6 +13,7 @@ typedef struct Mishap {
 
 static const Mishap mishaps[] = {
     {"9_223_372_036_854_775_807 + bad", "+", "Integer overflow in 9223372036854775807 + 1"},
+    {"n = bad == 1 ? 2**62 - 1 + 2**62 : 0; n += 1", "n +=", "Integer overflow in 9223372036854775807 + 1"},
     {"(-9_223_372_036_854_775_807 - bad).abs", "abs", "Integer overflow in -9223372036854775808.abs"},
     {"(bad + 1) * 4_611_686_018_427_387_904", "*", "Integer overflow in 2 * 4611686018427387904"},
     {"2**(62 + bad)", "**", "Integer overflow in 2 ** 63"},

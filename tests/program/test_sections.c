@@ -32,6 +32,17 @@ TEST(sections_agree_with_ruby_around_the_sizes_of_lanes_and_blocks)
                          1e-13);
 }
 
+TEST(no_shortcut_changes_rubys_answers)
+{
+    const json_t *spec = program_from_file("shortcuts.rb");
+    const json_t *ours = at(answers_of(spec), "/summary/outputs");
+    const json_t *rubys = at(answers_under_ruby(spec), "/summary/outputs");
+
+    assert_json_near(ours, rubys, 0);
+    for (const char *const *name = LIST("/quotients", "/remainders", "/rounded"); *name; name++)
+        assert_true(json_equal(at(ours, "%s", *name), at(rubys, "%s", *name)));
+}
+
 TEST(no_switch_changes_a_bit)
 {
     assert_json_equal(answers_of(with_switches(every_section(1000), ALL_OFF)),
@@ -185,6 +196,7 @@ int main(void)
         cmocka_unit_test(an_element_sees_its_own_writes_and_the_others_as_the_pass_began),
         cmocka_unit_test(a_reduction_pairs_neighbours_and_carries_the_odd_one_up),
         cmocka_unit_test(sections_agree_with_ruby_around_the_sizes_of_lanes_and_blocks),
+        cmocka_unit_test(no_shortcut_changes_rubys_answers),
         cmocka_unit_test(no_switch_changes_a_bit),
         cmocka_unit_test(oclgrind_finds_no_race_and_gives_the_same_answers),
         cmocka_unit_test(a_long_sum_has_the_bits_of_the_pairwise_order),

@@ -109,7 +109,8 @@ static void emit_set_field(Emitter *e, const Statement *set)
         line(e, "store_rows(heap, rows_of(%s, live), %s);",
              wide(e, field_address(e, "column", use, slot_term(e, set->in[0]))), to_cells(e, value));
     else if (value.kind != TYPE_NEVER)
-        line(e, "%s = %s;", own.text, e->region ? where(e, "live", value, own) : wide(e, value));
+        line(e, "%s = %s, @changed%d = true;", own.text,
+             e->region ? where(e, "live", value, own) : wide(e, value), use);
 }
 
 typedef void (*OwnFieldMover)(Emitter *e, int use);
@@ -165,7 +166,8 @@ static void load_own_field(Emitter *e, int use)
 static void store_own_field(Emitter *e, int use)
 {
     if (section_field(e->section, use)->written)
-        line(e, "store_rows(heap + column%d, rows, %s);", use, to_cells(e, own_field(e, use)));
+        line(e, "if (@changed%d) store_rows(heap + column%d, rows, %s);", use, use,
+             to_cells(e, own_field(e, use)));
 }
 
 void load_own_fields(Emitter *e)
@@ -173,6 +175,8 @@ void load_own_fields(Emitter *e)
     for (int use = 0; use < (int)e->section->fields->len; use++) {
         if (section_field(e->section, use)->own)
             declare_changing(e, type_text(own_field(e, use)), own_field(e, use).text, "0");
+        if (section_field(e->section, use)->written)
+            declare_changing(e, "bool", text_from(e, "@changed%d", use), "false");
     }
     move_own_fields(e, load_own_field);
 }
