@@ -146,6 +146,21 @@ void emit_stage_end(Emitter *e, const Statement *end);
 /* For the statements that read or write fields, arrays and scratch. */
 void emit_access(Emitter *e, const Statement *statement);
 
+/* The cells at the address, in those lanes. */
+Term loaded(Emitter *e, Term address, TypeKind kind, const char *lanes);
+
+/* In a job with a gradient, stops a section that keeps no tape if the Float there depends on the inputs. */
+void guard_load(Emitter *e, Site site, Term address, const char *lanes);
+
+/* Gives the statement the cell at the address, with its guard or its entry on the tape. */
+void emit_load(Emitter *e, const Statement *load, Term address);
+
+/* fields.c */
+
+void emit_get_field(Emitter *e, const Statement *get);
+void emit_set_field(Emitter *e, const Statement *set);
+void emit_prefetch(Emitter *e, const Statement *prefetch, Term address);
+
 /* The private copies of the fields of peach's element, around its ticks. */
 void load_own_fields(Emitter *e);
 void store_own_fields(Emitter *e);
