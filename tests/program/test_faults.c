@@ -109,6 +109,8 @@ TEST(peach_needs_distinct_objects)
     assert_job_fails(shared_daemon(), spinning_agent("[agents[1], agents[2], agents[1]]"),
                      "element 2 of peach is a duplicate");
     assert_job_fails(shared_daemon(), spinning_agent("[agents[1], nil]"), "element 1 of peach is nil");
+    assert_job_fails(shared_daemon(), spinning_agent("(0..9).pmap { |i| agents[i % 9] }"),
+                     "element 9 of peach is a duplicate");
 }
 
 TEST(endless_sequential_code_ends_at_its_timeout_or_when_cancelled)
