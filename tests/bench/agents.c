@@ -5,7 +5,7 @@
 #include "tests/bench/bench.h"
 #include "tests/program/programs.h"
 
-static void race_numba(const char *script, const json_t *spec, const char *const *outputs)
+static void race_numba(const char *script, const json_t *spec, const char *const *outputs, PeerCores cores)
 {
     const json_t *peer = bench_python_peer(script, spec);
 
@@ -15,7 +15,7 @@ static void race_numba(const char *script, const json_t *spec, const char *const
     const json_t *ours = outputs_of(spec);
     for (const char *const *name = outputs; *name; name++)
         assert_near(number_at(peer, "/%s", *name), number_at(ours, "/%s", *name), 1e-6);
-    bench_peer("Numba", ONE_CORE, number_at(peer, "/seconds"));
+    bench_peer("Numba", cores, number_at(peer, "/seconds"));
 }
 
 /* NaN when Mesa is left out. */
@@ -40,7 +40,7 @@ static json_t *flock(int birds, int ticks)
 BENCH(flocking, "agents-flocking")
 {
     bench_contest("Flocking", "80,000 birds, 24 ticks", bench_job_seconds(flock(80000, 24)));
-    race_numba("flocking_numba.py", flock(80000, 24), LIST("order"));
+    race_numba("flocking_numba.py", flock(80000, 24), LIST("order"), ONE_CORE);
     bench_report("5,000 birds, 24 ticks", bench_job_seconds(flock(5000, 24)), "s");
     bench_report("the same in Mesa, one core, from 6 ticks", 4 * mesa_seconds(flock(5000, 6), "/order", 0.2),
                  "s");
@@ -59,7 +59,7 @@ static json_t *meadow(int side)
 BENCH(wolves, "agents-wolves")
 {
     bench_contest("Wolves and sheep", "a million patches, 100 ticks", bench_job_seconds(meadow(1000)));
-    race_numba("wolves_numba.py", meadow(1000), LIST("sheep", "wolves"));
+    race_numba("wolves_numba.py", meadow(1000), LIST("sheep", "wolves"), ONE_CORE);
     bench_report("300 by 300 patches, 100 ticks", bench_job_seconds(meadow(300)), "s");
     bench_report("the same in Mesa, one core", mesa_seconds(meadow(300), "/sheep", 2000), "s");
     bench_compare("ten times the patches", meadow(949), meadow(300));
@@ -71,9 +71,9 @@ BENCH(sequential, "agents-sequential")
                                  "{'side': 100, 'traders': 10000, 'ticks': 100}");
 
     bench_contest("Agents who move one at a time", "10,000 traders, 100 ticks", bench_job_seconds(spec));
-    race_numba("traders_numba.py", spec, LIST("figure"));
+    race_numba("traders_numba.py", spec, LIST("figure"), AS_MANY_CORES);
 
     const double mesa = mesa_seconds(spec, "/figure", 0.03);
     if (!isnan(mesa))
-        bench_peer("Mesa", ONE_CORE, mesa);
+        bench_peer("Mesa", AS_MANY_CORES, mesa);
 }

@@ -53,10 +53,10 @@ void bench_contest(const char *work, const char *size, double seconds)
 
 void bench_peer(const char *peer, PeerCores cores, double seconds)
 {
-    printf("    in %-47s %10.4g s%s\n", peer, seconds, cores == ONE_CORE ? ", on one core" : "");
-    json_array_append_new(
-        at(contests, "/%zu/peers", json_array_size(contests) - 1),
-        json_pack("{s:s, s:b, s:f}", "name", peer, "one_core", cores == ONE_CORE, "seconds", seconds));
+    printf("    in %-47s %10.4g s%s\n", peer, seconds, cores != EVERY_CORE ? ", on one core" : "");
+    json_array_append_new(at(contests, "/%zu/peers", json_array_size(contests) - 1),
+                          json_pack("{s:s, s:b, s:b, s:f}", "name", peer, "one_core", cores != EVERY_CORE,
+                                    "could_scale", cores == ONE_CORE, "seconds", seconds));
 }
 
 static int ascending(const void *a, const void *b)
@@ -138,8 +138,8 @@ json_t *bench_python_peer(const char *script, const json_t *spec)
     const char *path = write_file(scratch_folder(), "spec.json", dumped(spec));
     const Ran ran = run_program(LIST(python, text_of("tests/bench/peers/%s", script), path), NULL);
     if (ran.status != 0)
-        printf("  (%s is left out, since it failed)\n%s", script, ran.err);
-    return ran.status == 0 ? kept_json(json_loads(ran.out, 0, NULL)) : NULL;
+        fail_msg("%s failed:\n%s", script, ran.err);
+    return kept_json(json_loads(ran.out, 0, NULL));
 }
 
 static bool is_chosen(const char *name, char **choices)

@@ -23,7 +23,8 @@ void bench_contest(const char *work, const char *size, double seconds);
 
 typedef enum PeerCores {
     ONE_CORE,
-    EVERY_CORE
+    EVERY_CORE,
+    AS_MANY_CORES /* the work is sequential, so Throng too has one */
 } PeerCores;
 
 /* A peer's time for the work of the last contest. The caller has checked its answer. */
@@ -41,5 +42,5 @@ double bench_job_seconds(const json_t *spec);
 void bench_compare(const char *figure, const json_t *spec, const json_t *base);
 
 /* Runs a script of tests/bench/peers with the Python that $PEER_PYTHON names, and gives the JSON that it
- * prints; or says that the peer is left out, and gives NULL, when that is not set or the script fails. */
+ * prints; or says that the peer is left out, and gives NULL, when that is not set. */
 json_t *bench_python_peer(const char *script, const json_t *spec);
