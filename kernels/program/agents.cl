@@ -69,21 +69,54 @@ APART ulong bid_of(global const long *heap, Contest contest, uint position)
     return (ulong)words.word[drawn % 4] << 32 | position;
 }
 
-/* One item is a claimant. A target's cell holds the position of the best so far, plus one. */
-kernel void place_bids(global long *heap, global SectionFault *fault, Contest contest)
+INLINE uint hash_of(long key)
+{
+    return (uint)(as_ulong(key) * as_ulong(KEY_MIXER) >> 32);
+}
+
+INLINE global uint *holder_at(global long *heap, Contest contest, uint place)
+{
+    return (global uint *)(heap + contest.holders) + (place & contest.mask);
+}
+
+/* The first row's bit is the highest of its cell. */
+INLINE void mark_taken(global long *heap, long spans, long target)
+{
+    global uint *halves = (global uint *)(heap + (heap[spans + (target >> 32)] >> 32));
+    const uint bit = (uint)target ^ (ROWS_PER_CELL - 1);
+
+    atomic_or(halves + bit / 32, 1U << bit % 32);
+}
+
+INLINE void outbid(global const long *heap, Contest contest, global uint *cell, uint position, uint holder)
+{
+    const ulong bid = bid_of(heap, contest, position);
+
+    for (uint beaten = 0; holder != beaten && bid < bid_of(heap, contest, holder - 1);) {
+        beaten = holder;
+        holder = atomic_cmpxchg(cell, beaten, position + 1);
+    }
+}
+
+/* One item is a claimant. A target takes the first free place among the holders from the one that it hashes
+ * to. That holds the position of its best claimant so far, plus one. */
+kernel void place_bids(global long *heap, global SectionFault *fault, Contest contest, long taken)
 {
     FOR_EACH_ITEM (i, unless_failed(fault, contest.count)) {
         const long target = heap[contest.targets + i];
         if (!target)
             continue;
 
-        global uint *cell = (global uint *)cell_for(heap, contest.holders, target);
-        uint expected = 0;
+        uint place = hash_of(target);
         uint holder;
 
-        while ((holder = atomic_cmpxchg(cell, expected, i + 1)) != expected &&
-               bid_of(heap, contest, i) < bid_of(heap, contest, holder - 1))
-            expected = holder;
+        while ((holder = atomic_cmpxchg(holder_at(heap, contest, place), 0, i + 1)) &&
+               heap[contest.targets + holder - 1] != target)
+            place++;
+        if (holder)
+            outbid(heap, contest, holder_at(heap, contest, place), i, holder);
+        else
+            mark_taken(heap, taken, target);
     }
 }
 
@@ -93,10 +126,14 @@ kernel void award_prizes(global long *heap, global SectionFault *fault, Contest 
 {
     FOR_EACH_ITEM (i, unless_failed(fault, contest.count)) {
         const long target = heap[contest.targets + i];
+        uint place = hash_of(target);
 
         heap[contest.targets + contest.count + i] = heap[claimants + i];
-        if (target && *cell_for(heap, contest.holders, target) == i + 1)
-            *cell_for(heap, prizes, heap[claimants + i]) = target;
+        if (!target)
+            continue;
+        while (heap[contest.targets + *holder_at(heap, contest, place) - 1] != target)
+            place++;
+        *cell_for(heap, prizes, heap[claimants + i]) = *holder_at(heap, contest, place) == i + 1 ? target : 0;
     }
 }
 
@@ -107,7 +144,7 @@ kernel void index_keys(global long *heap, global SectionFault *fault, SectionId 
 {
     FOR_EACH_ITEM (i, unless_failed(fault, count)) {
         const long key = heap[keys + i];
-        uint place = (uint)(as_ulong(key) * as_ulong(KEY_MIXER) >> 32);
+        uint place = hash_of(key);
         uint holder;
 
         do

@@ -94,11 +94,16 @@ typedef struct SectionId {
     long serial;
 } SectionId;
 
+enum {
+    ROWS_PER_CELL = 64 /* in a table of bits */
+};
+
 /* A pclaim whose block has run. */
 typedef struct Contest {
     long targets;
     long count;
-    long holders; /* the spans of their tables */
+    long holders; /* a hash table of 32-bit places */
+    long mask;    /* one less than how many they are */
     long seed;
     long pass;
 } Contest;

@@ -41,10 +41,10 @@ enum {
     SHARED_COLUMNS = 24  /* askers this close search together. It must stay well under 2 ** LEAST_FOLD_BITS */
 };
 
-/* For each class, the span of a table with a cell for each row. */
+/* For each class, the span of a table by row. */
 enum {
-    PART_HOLDERS = 0,              /* of each target: its winner's position plus one, or 0 */
-    PART_PRIZES = MAX_CLASSES + 1, /* of each claimant */
+    PART_TAKEN = 0,                /* a bit for each target */
+    PART_PRIZES = MAX_CLASSES + 1, /* a cell for each claimant */
     CLAIMS_PARTS = 2 * (MAX_CLASSES + 1)
 };
 

@@ -15,22 +15,36 @@ static void zero_cells(const SectionRun *run, size_t address, size_t cells)
     device_zero(run->m->device, run->heap, address * sizeof(Value), cells * sizeof(Value));
 }
 
-static void hold_contest(SectionRun *run, size_t targets, size_t parts)
+/* A hash table that this many keys leave at least half empty. */
+static size_t places_for(size_t keys)
 {
-    const Contest contest = {(long)targets, (long)run->count, (long)parts + PART_HOLDERS, run->launch.seed,
-                             run->launch.pass};
+    return (size_t)2 << g_bit_storage(keys);
+}
 
-    LAUNCH_FOR_AGENTS(run, "place_bids", arg_record(&contest, sizeof contest));
+static bool hold_contest(SectionRun *run, size_t targets, size_t parts)
+{
+    const size_t places = places_for(run->count);
+    const size_t cells = places * sizeof(uint32_t) / sizeof(Value);
+    const Contest contest = {(long)targets,    (long)run->count, (long)borrow(run, cells),
+                             (long)places - 1, run->launch.seed, run->launch.pass};
+
+    if (!contest.holders)
+        return false;
+    share_heap(run);
+    zero_cells(run, contest.holders, cells);
+    LAUNCH_FOR_AGENTS(run, "place_bids", arg_record(&contest, sizeof contest), arg_u64(parts + PART_TAKEN));
     LAUNCH_FOR_AGENTS(run, "award_prizes", arg_record(&contest, sizeof contest),
                       arg_u64(run->launch.source.start), arg_u64(parts + PART_PRIZES));
+    return true;
 }
 
 bool run_claim(SectionRun *run)
 {
     Heap *heap = &run->m->heap;
     const Section *section = run->section;
-    const size_t holders = table_cells(heap, section->targets);
-    const size_t cells = holders + table_cells(heap, section->classes);
+    const RowTable taken = {section->targets, ROWS_PER_CELL};
+    const RowTable prizes = {section->classes, 1};
+    const size_t cells = table_cells(heap, taken) + table_cells(heap, prizes);
     Value lists[LISTS];
 
     if (!check_elements(run))
@@ -44,19 +58,17 @@ bool run_claim(SectionRun *run)
     const size_t parts = heap_vector(heap, run->m->slots[run->statement->to])->address;
     const size_t tables = heap_vector(heap, lists[TABLES])->address;
     const size_t targets = heap_vector(heap, lists[OBJECTS])->address;
-    lay_out_table(heap, section->targets, tables, parts + PART_HOLDERS);
-    lay_out_table(heap, section->classes, tables + holders, parts + PART_PRIZES);
+    lay_out_table(heap, taken, tables, parts + PART_TAKEN);
+    lay_out_table(heap, prizes, tables + table_cells(heap, taken), parts + PART_PRIZES);
     if (!compute_values(run, (Range){0, run->count}, targets))
         return false;
     zero_cells(run, written_by_device(run, lists[TABLES]), cells);
-    hold_contest(run, targets, parts);
-    return true;
+    return hold_contest(run, targets, parts);
 }
 
-/* The table is at most half full. */
 bool run_index(SectionRun *run)
 {
-    const size_t cells = (size_t)2 << g_bit_storage(run->count);
+    const size_t cells = places_for(run->count);
     const Value index = new_array(run, integer_items, run->count + cells);
     const size_t keys = heap_vector(&run->m->heap, index)->address;
     const SectionId id = id_of(run);

@@ -3,22 +3,23 @@
 #include "jobs/lib/compiler/parts.h"
 #include "jobs/program/sections/section.h"
 
-size_t table_cells(const Heap *heap, ClassSet classes)
+size_t table_cells(const Heap *heap, RowTable table)
 {
     size_t cells = 0;
 
-    for (ClassSet rest = classes & ~NIL_CLASS; rest; rest &= rest - 1)
-        cells += heap->herds[first_class(rest)].rows;
+    for (ClassSet rest = table.classes & ~NIL_CLASS; rest; rest &= rest - 1)
+        cells += (heap->herds[first_class(rest)].rows + table.rows_per_cell - 1) / table.rows_per_cell;
     return cells;
 }
 
-void lay_out_table(Heap *heap, ClassSet classes, size_t table, size_t spans)
+void lay_out_table(Heap *heap, RowTable table, size_t address, size_t spans)
 {
     for (int id = 0; id <= MAX_CLASSES; id++) {
-        const size_t rows = table_cells(heap, classes & CLASS_BIT(id));
+        const size_t cells =
+            table_cells(heap, (RowTable){table.classes & CLASS_BIT(id), table.rows_per_cell});
 
-        memory_set(&heap->memory, spans + id, span_value(table, rows), 0);
-        table += rows;
+        memory_set(&heap->memory, spans + id, span_value(address, cells), 0);
+        address += cells;
     }
 }
 
@@ -50,11 +51,12 @@ static bool check_on_device(SectionRun *run)
     static const char *const kernels[] = {"stamp_elements", "check_stamps"};
     Heap *heap = &run->m->heap;
     const SectionId id = id_of(run);
-    const size_t spans = borrow(run, PAGE_CELLS + table_cells(heap, run->section->classes));
+    const RowTable stamps = {run->section->classes, 1};
+    const size_t spans = borrow(run, PAGE_CELLS + table_cells(heap, stamps));
 
     if (!spans)
         return false;
-    lay_out_table(heap, run->section->classes, spans + PAGE_CELLS, spans);
+    lay_out_table(heap, stamps, spans + PAGE_CELLS, spans);
     share_heap(run);
     for (size_t i = 0; i < G_N_ELEMENTS(kernels); i++)
         LAUNCH_FOR_AGENTS(run, kernels[i], arg_record(&id, sizeof id), arg_u64(run->launch.source.start),

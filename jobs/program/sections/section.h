@@ -94,9 +94,16 @@ size_t follow_order(SectionRun *run, uint32_t order);
 /* Both of those, for peach. 0 after a failure. */
 size_t arrange_elements(SectionRun *run);
 
-/* A table has a cell for each row of those classes. The span of each class's part goes to `spans`. */
-size_t table_cells(const Heap *heap, ClassSet classes);
-void lay_out_table(Heap *heap, ClassSet classes, size_t table, size_t spans);
+/* A table has a place for each row of some classes. */
+typedef struct RowTable {
+    ClassSet classes;
+    size_t rows_per_cell;
+} RowTable;
+
+size_t table_cells(const Heap *heap, RowTable table);
+
+/* The span of each class's part goes to `spans`. */
+void lay_out_table(Heap *heap, RowTable table, size_t address, size_t spans);
 
 /* births.c */
 

@@ -1,5 +1,6 @@
 /* pclaim, and what its claims tell. */
 #include "jobs/lib/compiler/compile/agents/agents.h"
+#include "kernels/program/launch.h"
 
 static Operand lower_bid(Lowering *l, Draft *draft)
 {
@@ -30,9 +31,9 @@ static Operand lower_pclaim(Lowering *l, const Call *call)
         holder_type(l, TYPE_CLAIMS, call->node, object_type(draft.value.type.classes | NIL_CLASS)));
 }
 
-/* The object's cell in one of the tables. One that has none reads the heap's first cell, which is always 0.
- */
-static Operand entry_of(Lowering *l, const Call *call, int tables, Type type)
+/* The object's cell in one of the tables, where 2 ** row_bits rows share one. An object that has none reads
+ * the heap's first cell, which is always 0. */
+static Operand entry_of(Lowering *l, const Call *call, int tables, int row_bits, Type type)
 {
     const Operand object = call->arguments[0];
     const ClassSet classes = object.type.classes;
@@ -44,7 +45,7 @@ static Operand entry_of(Lowering *l, const Call *call, int tables, Type type)
                                                   : integer(l, first_class(classes));
     const Operand span =
         cell_at(l, parts_of(l, call->self), plus(l, class, integer(l, tables)), type_of(TYPE_INTEGER));
-    const Operand row = operate_on(l, OP_SPAN_SIZE, object);
+    const Operand row = operate(l, OP_SHIFT_RIGHT, operate_on(l, OP_SPAN_SIZE, object), integer(l, row_bits));
     const Operand address = plus(l, operate(l, OP_SHIFT_RIGHT, span, integer(l, 32)), row);
     const Operand is_listed = is_less(l, row, operate_on(l, OP_SPAN_SIZE, span));
     return cell_at(l, either_of(l, is_listed, address, integer(l, 0)), integer(l, 0), type);
@@ -52,14 +53,17 @@ static Operand entry_of(Lowering *l, const Call *call, int tables, Type type)
 
 static Operand lower_prize(Lowering *l, const Call *call)
 {
-    return entry_of(l, call, PART_PRIZES, item_type(call->self.type));
+    return entry_of(l, call, PART_PRIZES, 0, item_type(call->self.type));
 }
 
 static Operand lower_is_taken(Lowering *l, const Call *call)
 {
-    const Operand holder = entry_of(l, call, PART_HOLDERS, type_of(TYPE_INTEGER));
+    const Operand bits = entry_of(l, call, PART_TAKEN, __builtin_ctz(ROWS_PER_CELL), type_of(TYPE_INTEGER));
+    if (is_never(bits))
+        return NEVER;
 
-    return is_never(holder) ? NEVER : is_less(l, integer(l, 0), holder);
+    const Operand place = operate(l, OP_AND, call->arguments[0], integer(l, ROWS_PER_CELL - 1));
+    return is_less(l, operate(l, OP_SHIFT_LEFT, bits, place), integer(l, 0));
 }
 
 const Builtin claim_builtins[] = {
