@@ -21,6 +21,7 @@
 
 /* Adding this rounds a number to an integer, and leaves that integer in the sum's low bits. */
 #define ROUNDER ((real1)(3L << (FRACTION_BITS - 1)))
+#define FRACTION_MASK (((mask1)1 << FRACTION_BITS) - 1)
 #define LOG2_E REAL(1.4426950408889634)
 #define SQRT_HALF REAL(0.7071067811865476)
 
@@ -97,12 +98,14 @@ INLINE real atanh_remainder(real z)
 #endif
 }
 
-/* ln x, for x positive, finite and not subnormal. */
+/* ln x, for x positive, finite and not subnormal. The exponent keeps its bias and is masked, since AVX2 has
+ * no shift of 64 bits that extends a sign. */
 INLINE real log_of_normal(real x)
 {
-    const mask exponent = (real_as_bits(x) - real_as_bits((real)SQRT_HALF)) >> FRACTION_BITS;
-    const real fraction = bits_as_real(real_as_bits(x) - (exponent << FRACTION_BITS));
-    const real doublings = bits_as_real(exponent + real_as_bits((real)ROUNDER)) - ROUNDER;
+    const mask shifted = real_as_bits(x) + (real_as_bits((real)1) - real_as_bits((real)SQRT_HALF));
+    const mask exponent = (shifted >> FRACTION_BITS) & (4 * EXPONENT_BIAS + 3);
+    const real fraction = bits_as_real((shifted & FRACTION_MASK) + real_as_bits((real)SQRT_HALF));
+    const real doublings = bits_as_real(exponent | real_as_bits((real)ROUNDER)) - (ROUNDER + EXPONENT_BIAS);
     const real s = (fraction - 1) / (fraction + 1);
     const real twice = s + s;
     const real z = s * s;
@@ -120,18 +123,22 @@ INLINE real real_log(real x)
     return choose((x > 0) & (x < INFINITY), usual, outside);
 }
 
-/* sin(2 pi r) / r, for z = r^2 and |r| <= 1/8. */
+/* sin(2 pi r) / r, for z = r^2 and |r| <= 1/4. */
 INLINE real sine_ratio(real z)
 {
 #if SINGLE
-    return ((-75.40161270274746F * z + 81.59254287130155F) * z - 41.34166257054795F) * z + 6.283185287812946F;
+    real sum = 39.7598270853191F * z - 76.58117264427872F;
+    sum = sum * z + 81.60247636892518F;
+    sum = sum * z - 41.34168061334652F;
+    return sum * z + 6.283185280154407F;
 #else
-    real sum = 3.7808689593022957 * z - 15.093804209987114;
-    sum = sum * z + 42.058685020160894;
-    sum = sum * z - 76.70585970427454;
-    sum = sum * z + 81.60524927594804;
-    sum = sum * z - 41.341702240399634;
-    return sum * z + 6.283185307179586;
+    real sum = -0.6925067010720717 * z + 3.817365633469135;
+    sum = sum * z - 15.09450614073429;
+    sum = sum * z + 42.05868995395094;
+    sum = sum * z - 76.70585968962867;
+    sum = sum * z + 81.60524927557977;
+    sum = sum * z - 41.341702240398284;
+    return sum * z + 6.283185307179585;
 #endif
 }
 
@@ -139,32 +146,32 @@ INLINE real sine_ratio(real z)
 INLINE real cosine_remainder(real z)
 {
 #if SINGLE
-    return ((59.424105981756476F * z - 85.44882008965106F) * z + 64.93936905141977F) * z -
-           19.739208789987508F;
+    real sum = -25.21816227351394F * z + 60.179038290533356F;
+    sum = sum * z - 85.45535748485729F;
+    sum = sum * z + 64.939382634935F;
+    return sum * z - 19.73920878794794F;
 #else
-    real sum = -1.6990343940660637 * z + 7.903206911569678;
-    sum = sum * z - 26.426253275854723;
-    sum = sum * z + 60.24464135270201;
-    sum = sum * z - 85.4568172066438;
-    sum = sum * z + 64.93939402266824;
+    real sum = 0.2730491551892733 * z - 1.7134856385866277;
+    sum = sum * z + 7.903488624557531;
+    sum = sum * z - 26.4262553864964;
+    sum = sum * z + 60.24464134967237;
+    sum = sum * z - 85.45681720652034;
+    sum = sum * z + 64.93939402266777;
     return sum * z - 19.739208802178716;
 #endif
 }
 
-/* The sine and cosine of 2 pi turns, for |turns| below 2^20. */
+/* The sine and cosine of 2 pi turns, for |turns| below 2^20. Taking out half turns changes only their signs.
+ * Quarter turns would save a term of each, and cost more than that to swap the two. */
 INLINE void sincos_turns(real turns, real *sine, real *cosine)
 {
-    const real rounded = turns * 4 + ROUNDER;
-    const mask quarters = real_as_bits(rounded);
-    const real r = turns - (rounded - ROUNDER) * REAL(0.25);
-    const real near_sine = r * sine_ratio(r * r);
-    const real near_cosine = r * r * cosine_remainder(r * r) + 1;
+    const real rounded = turns + ROUNDER / 2;
+    const mask sign = real_as_bits(rounded) << (8 * sizeof(real1) - 1);
+    const real r = turns - (rounded - ROUNDER / 2);
+    const real z = r * r;
 
-    const mask swapped = (quarters & 1) != 0;
-    const real s = choose(swapped, near_cosine, near_sine);
-    const real c = choose(swapped, near_sine, near_cosine);
-    *sine = choose((quarters & 2) != 0, -s, s);
-    *cosine = choose(((quarters + 1) & 2) != 0, -c, c);
+    *sine = bits_as_real(real_as_bits(r) ^ sign) * sine_ratio(z);
+    *cosine = bits_as_real(real_as_bits(z * cosine_remainder(z) + 1) ^ sign);
 }
 
 #endif

@@ -1,24 +1,5 @@
 /* Standard normal draws from uniform ones, which must lie strictly between 0 and 1. */
 
-/* Box and Muller's two independent normals from two uniforms: the faster way, where the mapping is free. */
-INLINE void normal_pair(real first, real second, real *a, real *b)
-{
-    const real radius = sqrt(-2 * log_of_normal(first));
-    real sine;
-    real cosine;
-
-    sincos_turns(second, &sine, &cosine);
-    *a = radius * cosine;
-    *b = radius * sine;
-}
-
-/* Four normals from the four words of one Philox call. */
-INLINE void normals_from_words(Words words, real normals[4])
-{
-    normal_pair(word_to_uniform(words.word[0]), word_to_uniform(words.word[1]), &normals[0], &normals[1]);
-    normal_pair(word_to_uniform(words.word[2]), word_to_uniform(words.word[3]), &normals[2], &normals[3]);
-}
-
 /* The rational functions of Wichura's algorithm AS 241 (1988): numerator, then denominator, each from its
  * highest power. */
 constant real1 quantile_centre[2][8] = {

@@ -49,6 +49,7 @@ INLINE real word_to_uniform(uints word)
 #if SINGLE
     return (to_real(to_ints(word >> 9)) + 0.5F) * 0x1p-23F;
 #else
-    return (to_real(word) + 0.5) * 0x1p-32;
+    /* The last place of 2^20 is 2^-32, so the word can be laid in its low half, with no conversion. */
+    return bits_as_real(to_longs(word) | as_long(0x1p20)) - (0x1p20 - 0x1p-33);
 #endif
 }
