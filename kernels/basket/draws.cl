@@ -15,15 +15,43 @@ INLINE real point_signs(const Paths *paths)
     return 1 - 2 * to_real((paths->first + lane_numbers()) & paths->launch.antithetic);
 }
 
-INLINE void draw_normals(const Paths *paths, uint group, real *normals)
+/* Philox, the logarithm and the sine are each one long chain. A CPU takes all the calls through one before
+ * the next, since it can overlap the turns of a loop only if they are short. */
+#define STAGED_CALLS (LANES > 1 ? DRAWN_CALLS : 1)
+
+/* Box and Muller's method: each pair of uniforms gives a radius and an angle, and so two normals. */
+INLINE void draw_calls(const Paths *paths, uint first_call, real *draws)
 {
     const uints points = point_numbers(paths);
 
-    for (uint call = 0; call < DRAWN_CALLS; call++) {
+#pragma nounroll
+    for (uint call = 0; call < STAGED_CALLS; call++) {
         const Words words =
-            philox(points, group * DRAWN_CALLS + call, paths->batch, (uint)STREAM_NORMALS, paths->seed);
-        normals_from_words(words, &normals[4 * call]);
+            philox(points, first_call + call, paths->batch, (uint)STREAM_NORMALS, paths->seed);
+
+#pragma unroll
+        for (uint i = 0; i < 4; i++)
+            draws[4 * call + i] = word_to_uniform(words.word[i]);
     }
+#pragma nounroll
+    for (uint i = 0; i < 4 * STAGED_CALLS; i += 2)
+        draws[i] = -2 * log_of_normal(draws[i]);
+#pragma nounroll
+    for (uint i = 0; i < 4 * STAGED_CALLS; i += 2) {
+        const real radius = sqrt(draws[i]);
+        real sine;
+        real cosine;
+
+        sincos_turns(draws[i + 1], &sine, &cosine);
+        draws[i] = radius * cosine;
+        draws[i + 1] = radius * sine;
+    }
+}
+
+INLINE void draw_normals(const Paths *paths, uint group, real *normals)
+{
+    for (uint call = 0; call < DRAWN_CALLS; call += STAGED_CALLS)
+        draw_calls(paths, group * DRAWN_CALLS + call, &normals[4 * call]);
 }
 
 /* A coordinate is linear in the bits of the point's Gray code. Lanes differ only in the low bits, so the
@@ -75,24 +103,25 @@ INLINE void build_bridge(const Paths *paths)
     }
 }
 
-/* Steps must be taken in order, with the same `normals`. */
-INLINE void draw_increments(const Paths *paths, uint step, real *normals, real *increments)
-{
-    const real signs = point_signs(paths);
+/* A step's independent increments are `scale` times these, one for each asset. */
+typedef struct Increments {
+    const real *of_asset;
+    real scale;
+} Increments;
 
+/* Steps must be taken in order, with the same `normals`. */
+INLINE Increments draw_increments(const Paths *paths, uint step, real *normals)
+{
     if (paths->launch.sobol) {
         global const real *before = &AT(paths->brownian, step * ASSETS);
 
-        UNROLL_ASSETS
         for (uint asset = 0; asset < ASSETS; asset++)
-            increments[asset] = signs * (AT(before, ASSETS + asset) - AT(before, asset));
-        return;
+            normals[asset] = AT(before, ASSETS + asset) - AT(before, asset);
+        return (Increments){normals, point_signs(paths)};
     }
 
-    const real deviations = signs * TABLE(paths, StepLength, TABLE_LENGTHS)[step].root;
     if (step % DRAWN_STEPS == 0)
         draw_normals(paths, step / DRAWN_STEPS, normals);
-    UNROLL_ASSETS
-    for (uint asset = 0; asset < ASSETS; asset++)
-        increments[asset] = deviations * normals[step % DRAWN_STEPS * ASSETS + asset];
+    return (Increments){&normals[step % DRAWN_STEPS * ASSETS],
+                        point_signs(paths) * TABLE(paths, StepLength, TABLE_LENGTHS)[step].root};
 }

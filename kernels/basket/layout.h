@@ -81,6 +81,8 @@ typedef struct Move {
     real1 blend; /* from 0 at the patch's start to 1 at its end */
     real1 origin;
     real1 scale;
+    real1 stretch;     /* the volatility's slope in x is its cell's times this, */
+    real1 known_slope; /* plus this. At step 0 the spot may lie on a kink, so the host gives the slope */
 } Move;
 
 /* A run of steps over which an asset's volatility is linear in time. Each of its cells is a polynomial in
@@ -94,7 +96,6 @@ typedef struct Patch {
 typedef struct Start {
     real1 spot;       /* less its escrow */
     real1 volatility; /* when no asset has a surface */
-    real1 slope;      /* of the volatility in x at step 0, where the spot may lie on a kink */
     real1 sticky;     /* 1 if the volatility's grid moves with the spot, and otherwise 0 */
 } Start;
 
@@ -238,7 +239,7 @@ typedef struct Scratch {
     uint tangents;      /* [event][asset][tangent] */
     uint brownian;      /* [step + 1][asset] */
     uint tape;          /* [step][asset][2]: the mark of the step's start, and its shock */
-    uint readings;      /* [step][asset]: a Reading, if TAPES_READINGS */
+    uint readings;      /* [step][asset]: a Reading, if TAPES_READINGS; one step with no sweep back */
     uint sums;
     uint script_sums; /* doubles in any precision */
     uint cell_sums;   /* plain reals, which the item's lanes share */

@@ -35,6 +35,40 @@
 #define UNROLL_FEW_ASSETS _Pragma("nounroll")
 #endif
 
+#if SINGLE
+#define SHORT_VECTOR(width) JOIN(float, width)
+#define real1_as_bits as_int
+#else
+#define SHORT_VECTOR(width) JOIN(double, width)
+#define real1_as_bits as_long
+#endif
+
+/* Four lanes, which fit one register on any CPU. */
+#if LANES > 1
+#define QUAD 4
+typedef SHORT_VECTOR(4) Quad;
+#else
+#define QUAD 1
+typedef real1 Quad;
+#endif
+
+typedef union Quads {
+    real whole;
+    Quad of[LANES / QUAD];
+} Quads;
+
+/* Adds to a sum whose lanes are added up in the end. Stores are dear, so all go to its first four. */
+INLINE void add_folded(global real *sum, real value)
+{
+#if LANES == 16
+    *(global Quad *)sum += (value.lo + value.hi).lo + (value.lo + value.hi).hi;
+#elif LANES == 8
+    *(global Quad *)sum += value.lo + value.hi;
+#else
+    *sum += value;
+#endif
+}
+
 /* The LANES paths that a work-item has in hand. */
 typedef struct Paths {
     Launch launch;
@@ -60,6 +94,21 @@ typedef struct Paths {
 INLINE size_t move_index(uint step, uint asset)
 {
     return (size_t)step * ASSETS + asset;
+}
+
+INLINE global const Move *move_at(const Paths *paths, uint step, uint asset)
+{
+    return &TABLE(paths, Move, TABLE_MOVES)[move_index(step, asset)];
+}
+
+INLINE global real *taped_mark(const Paths *paths, uint step, uint asset)
+{
+    return &AT(paths->tape, 2 * move_index(step, asset));
+}
+
+INLINE global real *taped_shock(const Paths *paths, uint step, uint asset)
+{
+    return &AT(taped_mark(paths, step, asset), 1);
 }
 
 INLINE real only_where(mask condition, real value)

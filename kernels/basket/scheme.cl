@@ -3,19 +3,10 @@
  *
  *     x += drift + s (w - s h / 2),   whose derivative by s is w - s h. */
 
-INLINE global real *taped_mark(const Paths *paths, uint step, uint asset)
-{
-    return &AT(paths->tape, 2 * move_index(step, asset));
-}
-
-INLINE global real *taped_shock(const Paths *paths, uint step, uint asset)
-{
-    return &AT(taped_mark(paths, step, asset), 1);
-}
-
+/* With no sweep back, every step uses the first one's room. */
 INLINE global Reading *taped_reading(const Paths *paths, uint step, uint asset)
 {
-    return (global Reading *)paths->readings + move_index(step, asset);
+    return (global Reading *)paths->readings + move_index(paths->launch.sweeps ? step : 0, asset);
 }
 
 INLINE bool follows_spot(const Paths *paths, uint asset)
@@ -23,20 +14,20 @@ INLINE bool follows_spot(const Paths *paths, uint asset)
     return TABLE(paths, Start, TABLE_STARTS)[asset].sticky != 0;
 }
 
-INLINE void correlate(const Paths *paths, const real *increments, real *shocks)
+INLINE void correlate(const Paths *paths, Increments increments, real *shocks)
 {
     global const real1 *factor = TABLE(paths, real1, TABLE_FACTOR);
 
     UNROLL_ASSETS
     for (uint i = 0; i < ASSETS; i++) {
-        real shock = factor[i * ASSETS] * increments[0];
+        real shock = factor[i * ASSETS] * increments.of_asset[0];
 
         UNROLL_ASSETS
         for (uint j = 1; j < ROW_END(i); j++) {
             if (j <= i)
-                shock += factor[i * ASSETS + j] * increments[j];
+                shock += factor[i * ASSETS + j] * increments.of_asset[j];
         }
-        shocks[i] = shock;
+        shocks[i] = increments.scale * shock;
     }
 }
 
@@ -101,21 +92,32 @@ INLINE real precision_slope(const Paths *paths, uint step, uint asset, real s)
     return only_where(s > 0, -2 * AT(paths->spots, bridge_index(paths, step, asset) + BRIDGE_PRECISION) / s);
 }
 
-/* Gives x after a step, and notes the spot if the step ends at an event. */
-INLINE real advance(const Paths *paths, uint step, uint asset, real x, const Place *place, real shock)
+/* Gives x after a step. */
+INLINE real advance(const Paths *paths, uint step, uint asset, real x, Reading reading, real shock)
 {
     const real1 half_length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years / 2;
-    const real1 drift = TABLE(paths, Move, TABLE_MOVES)[move_index(step, asset)].drift;
-    const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
-    const Reading reading = read_cells(paths, place);
-    const real s = volatility_at(paths, step, asset, place, reading).value;
+    const real1 drift = move_at(paths, step, asset)->drift;
+    const real s = volatility_of(paths, asset, reading);
     const real next = (x + drift) + s * (shock - s * half_length);
 
-    if (TAPES_READINGS && paths->launch.sweeps > 0)
-        *taped_reading(paths, step, asset) = reading;
     if (BRIDGES)
         note_bridge(paths, step, asset, x, next, s * s * half_length);
-    return event != NO_EVENT ? reach_event(paths, event, step + 1, asset, next) : next;
+    return next;
+}
+
+/* Notes the spots if the step ends at an event. */
+INLINE void end_step(const Paths *paths, uint step, real *x)
+{
+    const uint event = TABLE(paths, Step, TABLE_STEPS)[step].event;
+
+#pragma nounroll
+    for (uint asset = 0; event != NO_EVENT && asset < ASSETS; asset++)
+        x[asset] = reach_event(paths, event, step + 1, asset, x[asset]);
+}
+
+INLINE Reading reading_at(const Paths *paths, uint step, uint asset, const Place *place)
+{
+    return TAPES_READINGS ? *taped_reading(paths, step, asset) : read_cells(paths, step, asset, place);
 }
 
 /* Takes STAGED_ASSETS through a step. */
@@ -132,8 +134,12 @@ INLINE void advance_assets(const Paths *paths, uint step, uint first, real *x, c
             *taped_mark(paths, step, first + i) = mark;
     }
 #pragma nounroll
+    for (uint i = 0; TAPES_READINGS && i < STAGED_ASSETS; i++)
+        *taped_reading(paths, step, first + i) = read_cells(paths, step, first + i, &places[i]);
+#pragma nounroll
     for (uint i = 0; i < STAGED_ASSETS; i++) {
-        x[i] = advance(paths, step, first + i, x[i], &places[i], shocks[i]);
+        x[i] =
+            advance(paths, step, first + i, x[i], reading_at(paths, step, first + i, &places[i]), shocks[i]);
         if (taping)
             *taped_shock(paths, step, first + i) = shocks[i];
     }
@@ -151,14 +157,13 @@ INLINE void sweep_forward(const Paths *paths, bool taping)
         x[asset] = 0;
 
     for (uint step = 0; step < paths->launch.steps; step++) {
-        real increments[ASSETS];
         real shocks[ASSETS];
 
-        draw_increments(paths, step, normals, increments);
-        correlate(paths, increments, shocks);
+        correlate(paths, draw_increments(paths, step, normals), shocks);
 #pragma nounroll
         for (uint first = 0; first < ASSETS; first += STAGED_ASSETS)
             advance_assets(paths, step, first, x + first, shocks + first, taping);
+        end_step(paths, step, x);
     }
 }
 
@@ -176,16 +181,20 @@ INLINE void recall_spots(const Paths *paths)
             Place place;
 
             recall_place(paths, step, asset, *taped_mark(paths, step, asset), &place);
-            x[asset] = advance(paths, step, asset, x[asset], &place, *taped_shock(paths, step, asset));
+
+            const Reading reading = read_cells(paths, step, asset, &place);
+            x[asset] = advance(paths, step, asset, x[asset], reading, *taped_shock(paths, step, asset));
+            if (TAPES_READINGS)
+                *taped_reading(paths, step, asset) = reading;
         }
+        end_step(paths, step, x);
     }
 }
 
 INLINE Volatility recall_volatility(const Paths *paths, uint step, uint asset, Place *place)
 {
     recall_place(paths, step, asset, *taped_mark(paths, step, asset), place);
-    return volatility_at(paths, step, asset, place,
-                         TAPES_READINGS ? *taped_reading(paths, step, asset) : read_cells(paths, place));
+    return volatility_at(paths, step, asset, place, reading_at(paths, step, asset, place));
 }
 
 /* Leaves it clear for the next sweep. */
@@ -220,7 +229,7 @@ INLINE real take_bridge_adjoint(const Paths *paths, uint step, uint asset, uint 
 }
 
 /* There is a sum for each pair of assets, so each is read and written once for several steps. */
-#define PRODUCT_STEPS 4
+#define PRODUCT_STEPS 3
 
 /* The host turns these products into the adjoint of the Cholesky factor. */
 INLINE void add_shock_products(const Paths *paths, uint first_step,
@@ -236,12 +245,12 @@ INLINE void add_shock_products(const Paths *paths, uint first_step,
     for (uint i = 0; i < ASSETS; i++) {
 #pragma nounroll
         for (size_t j = 0; j <= i; j++, sums += WIDTH) {
-            real sum = *sums;
+            real sum = shock_adjoints[i][0] * AT(shocks[0], 2 * j);
 
 #pragma unroll
-            for (uint k = 0; k < PRODUCT_STEPS; k++)
+            for (uint k = 1; k < PRODUCT_STEPS; k++)
                 sum += shock_adjoints[i][k] * AT(shocks[k], 2 * j);
-            *sums = sum;
+            add_folded(sums, sum);
         }
     }
 }
@@ -279,7 +288,7 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask pulled, global real 
     for (uint step = paths->launch.steps; step-- > 0;) {
         const real1 length = TABLE(paths, StepLength, TABLE_LENGTHS)[step].years;
         const Step now = TABLE(paths, Step, TABLE_STEPS)[step];
-        CellAdjoints cells[STAGED_ASSETS];
+        real s_adjoints[STAGED_ASSETS];
 
         for (uint asset = 0; now.event != NO_EVENT && asset < ASSETS; asset++)
             add_to_both(&adjoint[asset], &carried[asset],
@@ -297,22 +306,21 @@ INLINE void sweep_back(const Paths *paths, uint sweep, mask pulled, global real 
             const real a = adjoint[asset];
             const real s_adjoint = volatility_adjoint(paths, step, asset, &s, a * (shock - s.value * length));
 
-            AT(sums, slots.drifts + move_index(now.period, asset)) +=
-                length * (follows_forward(paths, asset) ? carried[asset] : a);
+            add_folded(&AT(sums, slots.drifts + move_index(now.period, asset)),
+                       length * (follows_forward(paths, asset) ? carried : adjoint)[asset]);
             shock_adjoints[asset][step % PRODUCT_STEPS] = a * s.value;
             adjoint[asset] = POWERS ? a + s_adjoint * s.slope : a;
             if (BRIDGES)
                 add_to_both(&adjoint[asset], &carried[asset],
                             take_bridge_adjoint(paths, step, asset, BRIDGE_START));
-            note_volatility_adjoint(paths, sums, asset, &place, s_adjoint,
-                                    &cells[STAGED_ASSETS > 1 ? asset : 0]);
+            s_adjoints[STAGED_ASSETS > 1 ? asset : 0] = s_adjoint;
             if (STAGED_ASSETS == 1)
-                add_cell_adjoints(paths, sweep, &lanes, cells);
+                pull_volatilities(paths, sweep, step, asset, &lanes, s_adjoints);
         }
         if (ASSETS > 1 && step % PRODUCT_STEPS == 0)
             add_shock_products(paths, step, shock_adjoints, &AT(sums, slots.shocks));
         if (STAGED_ASSETS > 1)
-            add_cell_adjoints(paths, sweep, &lanes, cells);
+            pull_volatilities(paths, sweep, step, 0, &lanes, s_adjoints);
     }
 
     for (uint asset = 0; asset < ASSETS; asset++) {

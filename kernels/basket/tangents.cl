@@ -30,9 +30,10 @@ INLINE void sweep_tangents(const Paths *paths, uint asset)
         Place place;
         const Volatility s = recall_volatility(paths, step, asset, &place);
         const real gain = unless_floored(&s, *taped_shock(paths, step, asset) - s.value * length);
-        const real of_s[TANGENTS] = {
-            s.slope * (of_x[TANGENT_DELTA] - grid_shift) + volatility_tangent(paths, &place, TANGENT_DELTA),
-            s.slope * of_x[TANGENT_VEGA] + volatility_tangent(paths, &place, TANGENT_VEGA)};
+        const real of_s[TANGENTS] = {s.slope * (of_x[TANGENT_DELTA] - grid_shift) +
+                                         volatility_tangent(paths, step, asset, &place, TANGENT_DELTA),
+                                     s.slope * of_x[TANGENT_VEGA] +
+                                         volatility_tangent(paths, step, asset, &place, TANGENT_VEGA)};
 
         if (BRIDGES) {
             note_tangents(paths, bridge + BRIDGE_START, of_x, 1);

@@ -318,7 +318,7 @@ bool basket_simulate(const Simulation *simulation, Device *device, Sink *out, do
     }
 
     const double start = clock_seconds();
-    const uint tape = engine.launch.scratch.sums - engine.launch.scratch.tape;
+    const uint tape = simulation->mode.sweeps ? engine.launch.scratch.sums - engine.launch.scratch.tape : 0;
     *cost = (Cost){.tape_bytes =
                        basket_real_bytes(engine.setup) * tape * engine.lanes * engine.width * engine.teams};
     if (!run_tiles(&engine, tiles, out, figures, cost, err))

@@ -49,7 +49,7 @@ Scratch basket_scratch(const Setup *setup, Mode mode, uint lanes)
     const Slots slots = basket_slots(setup, mode);
     const uint moves = setup->steps * setup->assets;
     const uint spots = setup->events * setup->assets + (setup->has_bridges ? moves * BRIDGE_VALUES : 0);
-    const bool tapes_readings = mode.sweeps && setup->powers && lanes > 1;
+    const uint readings = mode.sweeps ? moves : setup->assets;
     Scratch scratch = {0};
 
     scratch.spots = allot(&scratch.count, spots);
@@ -57,7 +57,7 @@ Scratch basket_scratch(const Setup *setup, Mode mode, uint lanes)
     scratch.tangents = allot(&scratch.count, mode.tangents ? spots * TANGENTS : 0);
     scratch.brownian = allot(&scratch.count, setup->sobol ? moves + setup->assets : 0);
     scratch.tape = allot(&scratch.count, mode.sweeps && mode.keep != KEEP_TAPES ? 2 * moves : 0);
-    scratch.readings = allot(&scratch.count, tapes_readings ? 2 * moves : 0);
+    scratch.readings = allot(&scratch.count, setup->powers && lanes > 1 ? 2 * readings : 0);
     scratch.sums = allot(&scratch.count, slots.first_script_sum);
     scratch.count = aligned(scratch.count);
     scratch.script_sums =

@@ -66,9 +66,12 @@ static void pack_steps(const Packer *packer)
     for (uint step = 0; step < setup->steps; step++) {
         for (uint asset = 0; asset < setup->assets; asset++) {
             const double carry = basket_carry(&packer->market->curves, asset, times[step + 1]);
-            Move move = packer->market->surfaces[asset].cells.moves[step];
+            const Cells *cells = &packer->market->surfaces[asset].cells;
+            Move move = cells->moves[step];
 
             move.drift = carry - carries[asset];
+            move.stretch = step == 0 ? 0 : move.scale;
+            move.known_slope = step == 0 ? cells->opening_slope : 0;
             carries[asset] = carry;
             put_reals(packer, &move, sizeof move);
         }
@@ -84,7 +87,6 @@ static void pack_assets(const Packer *packer)
     for (uint asset = 0; asset < n; asset++) {
         const Asset *shape = &packer->model->assets[asset];
         const Start start = {market->pure_spots[asset], market->inputs[shape->nodes.first],
-                             market->surfaces[asset].cells.opening_slope,
                              shape->form == VOLATILITY_IMPLIED || packer->setup->sticky_moneyness};
 
         put_reals(packer, &start, sizeof start);

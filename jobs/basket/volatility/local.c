@@ -54,7 +54,7 @@ static void lay_patches(const LocalSurface *surface, const Model *model, Cells *
             patch.first_cell = cells_add(cells, rows.before, rows.after, patch.cells);
         row = rows.before;
         cells->patches[step] = patch;
-        cells->moves[step] = (Move){.blend = rows.blend};
+        cells->moves[step] = (Move){.blend = rows.blend, .scale = 1};
     }
 }
 
