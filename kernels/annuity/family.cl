@@ -117,15 +117,6 @@ INLINE void begin_family_year(Family *family, const Terms *terms, const Calendar
         grant_pensions(family);
 }
 
-INLINE real family_in_force(const Family *family)
-{
-    real sum = family->waiting->contract.in_force + family->pensioners;
-
-    for (int i = 0; i < family->payee_count; i++)
-        sum += family->payees[i].contract.in_force;
-    return sum;
-}
-
 INLINE bool has_accounts(const Family *family)
 {
     return family->payee_count > 0 || family->started < family->count;

@@ -1,7 +1,4 @@
-/* A policy on its way through a scenario.
- *
- * Time passes in spans: runs of steps within one policy year and one cash flow period. The cohorts share a
- * span's growth and terms, and each goes through it in registers. */
+/* A policy's cohorts on their way through a span. */
 
 /* The job's tables, as one leg has them. Lapse rates are for one step, [plan][policy year]. Withdrawal rates
  * are yearly, [plan][age]. Holdings are [place][fund]. */
@@ -37,19 +34,13 @@ INLINE double withdrawal_rate_in(const Tables *tables, global const Policy *poli
                : tables->withdrawal_rates[policy->plan * AGES + policy->issue_age + year];
 }
 
-typedef struct Span {
-    int steps;
-    Events events;
-    real *growth;                 /* by step */
-    global const real1 *discount; /* of the first step; the next is `stride` further on */
-    int stride;
-    Exposure cash;
-    Exposure present;
-} Span;
-
-INLINE real discount_at(const Span *span, int step)
+INLINE Detail take_exposed_step(Contract *contract, const Terms *terms, const Withdrawal *withdrawal,
+                                Span *span, int step)
 {
-    return load_market(span->discount + (size_t)step * span->stride);
+    const Detail detail = take_step(contract, terms, events_at(span, step), span->growth[step], withdrawal);
+
+    expose_step(span, terms, step, &detail);
+    return detail;
 }
 
 /* Returns the detail of the last step. */
@@ -58,28 +49,39 @@ INLINE Detail take_steps(Contract *contract, const Terms *terms, const Withdrawa
     Detail detail = {0};
 
 #pragma nounroll
-    for (int step = 0; step < span->steps; step++) {
-        const Events events = {span->events.anniversary >> step & 1, span->events.ratchets >> step & 1};
-
-        detail = take_step(contract, terms, events, span->growth[step], withdrawal);
-        expose(&span->cash, terms, &detail, detail.in_force);
-        expose(&span->present, terms, &detail, detail.in_force * discount_at(span, step));
-    }
+    for (int step = 0; step < span->steps; step++)
+        detail = take_exposed_step(contract, terms, withdrawal, span, step);
     return detail;
 }
 
-/* The usual guarantee has loops without the excess, and without the death benefit too, which withdrawals use
- * up. Naming those as constants removes their arithmetic. */
-INLINE Detail take_leanest_steps(Contract *contract, Terms terms, Withdrawal withdrawal, Span *span)
+/* Withdrawals use the death benefit up. Naming that as a constant removes its arithmetic. */
+INLINE int take_leanest_steady_steps(Contract *contract, Terms terms, const Withdrawal *withdrawal,
+                                     Span *span, int step, Detail *last)
 {
-    if (terms.guarantee != GUARANTEE_BASE || (withdrawal.begun && withdrawal.excess > 0))
-        return take_steps(contract, &terms, &withdrawal, span);
+    if (terms.guarantee == GUARANTEE_DEATH_BASE || terms.death_ratchet || any_lane(contract->death_base > 0))
+        return take_steady_steps(contract, &terms, withdrawal, span, step, last);
+    terms.has_death_base = false;
+    return take_steady_steps(contract, &terms, withdrawal, span, step, last);
+}
+
+/* An audit shows every part of a step, and a GPU's neighbouring items would differ on which steps are steady.
+ */
+INLINE Detail take_leanest_steps(Contract *contract, const Terms *terms, Withdrawal withdrawal, Span *span)
+{
+    Detail last = {0};
+
+    if (terms->guarantee == GUARANTEE_BALANCE || (withdrawal.begun && withdrawal.excess > 0))
+        return take_steps(contract, terms, &withdrawal, span);
 
     withdrawal.excess = 0;
-    if (ON_GPU || terms.death_ratchet || any_lane(contract->death_base > 0))
-        return take_steps(contract, &terms, &withdrawal, span);
-    terms.has_death_base = false;
-    return take_steps(contract, &terms, &withdrawal, span);
+    if (ON_GPU || terms->audited)
+        return take_steps(contract, terms, &withdrawal, span);
+    for (int step = 0; step < span->steps; step++) {
+        step = take_leanest_steady_steps(contract, *terms, &withdrawal, span, step, &last);
+        if (step < span->steps)
+            last = take_exposed_step(contract, terms, &withdrawal, span, step);
+    }
+    return last;
 }
 
 /* Returns the detail of the last step. */
@@ -89,7 +91,7 @@ INLINE Detail cross_span(Payee *payee, bool begun, const Terms *terms, Span *spa
     Withdrawal withdrawal = payee->withdrawal;
 
     withdrawal.begun = begun;
-    const Detail detail = take_leanest_steps(&contract, *terms, withdrawal, span);
+    const Detail detail = take_leanest_steps(&contract, terms, withdrawal, span);
     payee->last_in_force = detail.in_force;
 
     /* Leaving the balance be removes all its arithmetic where it is not the guarantee. */
@@ -127,16 +129,16 @@ INLINE Detail family_cross_span(Family *family, const Terms *terms, Span *span)
     }
 }
 
+/* Only a CPU grants any. */
 INLINE void pay_pensions(Family *family, const Terms *terms, Span *span)
 {
+    real1 dead = 0; /* the share of those at the span's start */
+
     for (int step = 0; step < span->steps; step++) {
-#if LEDGER
-        span->cash.shortfall += family->pensions;
-        span->present.shortfall += family->pensions * discount_at(span, step);
-#else
-        span->present.claims += (1 - terms->death_rate) * family->pensions * discount_at(span, step);
-#endif
-        family->pensions -= family->pensions * terms->death_rate;
-        family->pensioners -= family->pensioners * terms->death_rate;
+        count_in_force(span, step, family->pensioners - dead * family->pensioners);
+        expose_shortfall(&span->by_step->exposures[step], terms, family->pensions, 1 - dead);
+        dead = dead * (1 - terms->death_rate) + terms->death_rate;
     }
+    family->pensions -= dead * family->pensions;
+    family->pensioners -= dead * family->pensioners;
 }

@@ -1,7 +1,7 @@
 /* Projects policies through a block of scenarios, for the valuation and for the audit alike.
  *
  * Every other pass wants only each policy's present values, and is built with LEDGER as 0. It has no cash
- * flows to sum, and its spans are whole policy years. */
+ * flows to sum. */
 
 /* Where a work-item's results go. Flows are summed in `real` for a span, and in double beyond. */
 typedef COLD struct Books {
@@ -25,7 +25,7 @@ INLINE void book_flow(Books *books, int flow, real cash, real present)
     books->present[flow] += to_doubles(present);
 }
 
-INLINE void book_span(Books *books, const Span *span, const Terms *terms)
+INLINE void book_sums(Books *books, const Span *span, const Terms *terms)
 {
     real cash[FLOWS];
     real present[FLOWS];
@@ -46,6 +46,32 @@ INLINE void turn_books(Books *books, const Work *work, int step)
 {
     books->cash_row = work->first_cashflow_row + step / work->steps_per_period * CASHFLOW_COLUMNS;
     books->year_row = FLOWS + step / work->steps_per_year;
+}
+
+/* How many steps, from this one of the projection, lie in its cash flow period. */
+INLINE int left_in_period(const Work *work, int step)
+{
+    return LEDGER ? work->steps_per_period - step % work->steps_per_period : MOST_SPAN_STEPS;
+}
+
+/* A bit for each step from this one on that starts a period. */
+INLINE uint period_starts(const Work *work, int step)
+{
+    return work->steps_per_period == 1 ? ~0U : 1U << left_in_period(work, step) % work->steps_per_period;
+}
+
+/* The span starts at that step of the projection. */
+INLINE void book_span(Books *books, const Work *work, Span *span, const Terms *terms, int step)
+{
+#pragma nounroll
+    for (int first = 0, end; first < span->steps; first = end) {
+        end = ON_GPU ? span->steps : min(first + left_in_period(work, step + first), span->steps);
+        turn_books(books, work, step + first);
+        if (starts_period(span, first))
+            post(books, books->cash_row + IN_FORCE, to_doubles(take_in_force(span, first)));
+        sum_steps(span, first, end);
+        book_sums(books, span, terms);
+    }
 }
 
 INLINE void book_maturity(Books *books, int step, const Maturity *maturity, real discount)
@@ -119,7 +145,8 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     COLD real held[FUND_SLOTS];
     uchar held_funds[FUND_SLOTS];
     Payee payees[BATCH + 1];
-    real growth[12];
+    real growth[MOST_SPAN_STEPS];
+    StepSums by_step = {0};
     Mix mix = {held, held_funds};
     Family family = {tables->cohorts + first_cohort, count, .waiting = &payees[BATCH], .payees = payees};
     Calendar calendar;
@@ -132,46 +159,42 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     open_family(&family, &amounts, open_mix(&mix, plan->rebalance));
 
     for (int step = 0; step < policy->steps;) {
-        const int period_end = LEDGER ? min(step + work->steps_per_period, policy->steps) : policy->steps;
+        if (calendar.now >= calendar.year_end) {
+            const int year = calendar.year + 1;
 
-        turn_books(books, work, step);
-        post(books, books->cash_row + IN_FORCE, to_doubles(family_in_force(&family)));
-        while (step < period_end) {
-            if (calendar.now >= calendar.year_end) {
-                const int year = calendar.year + 1;
-
-                begin_year(&calendar, &terms, policy, plan, death_rate_in(tables, policy, year - years_done),
-                           lapse_rate_in(tables, policy, year));
-                begin_family_year(&family, &terms, &calendar, withdrawal_rate_in(tables, policy, year));
-                rescale_mix(&mix);
-            }
-            if (step == whole_steps) {
-                shorten_step(&terms, plan, (double)policy->short_months / calendar.step_months,
-                             death_rate_in(tables, policy, calendar.year - years_done),
-                             lapse_rate_in(tables, policy, calendar.year));
-                market += (policy->short_row - step) * stride;
-            }
-
-            const int left = min(min(period_end, whole_steps) - step, calendar.year_end - calendar.now);
-            Span span = {.steps = traced ? 1 : max(left, 1),
-                         .growth = growth,
-                         .discount = market + work->funds * TILE,
-                         .stride = stride};
-            Detail detail = {0};
-
-            span.events = turn_calendar(&calendar, policy, plan, span.steps);
-            if (has_accounts(&family)) {
-                grow_mix(&mix, market, stride, span.steps, terms.seldom->charge, growth);
-                detail = family_cross_span(&family, &terms, &span);
-            }
-            if (family.has_pensions)
-                pay_pensions(&family, &terms, &span);
-            book_span(books, &span, &terms);
-            if (traced)
-                trace_step(books, step, &family, &terms, &span, &detail);
-            step += span.steps;
-            market += span.steps * span.stride;
+            begin_year(&calendar, &terms, policy, plan, death_rate_in(tables, policy, year - years_done),
+                       lapse_rate_in(tables, policy, year));
+            begin_family_year(&family, &terms, &calendar, withdrawal_rate_in(tables, policy, year));
+            rescale_mix(&mix);
         }
+        if (step == whole_steps) {
+            shorten_step(&terms, plan, (double)policy->short_months / calendar.step_months,
+                         death_rate_in(tables, policy, calendar.year - years_done),
+                         lapse_rate_in(tables, policy, calendar.year));
+            market += (policy->short_row - step) * stride;
+        }
+
+        const int most = traced ? 1 : ON_GPU ? left_in_period(work, step) : MOST_SPAN_STEPS;
+        Span span = {.steps = clamp(min(whole_steps - step, calendar.year_end - calendar.now), 1, most),
+                     .period_starts = period_starts(work, step),
+                     .growth = growth,
+                     .discount = market + work->funds * TILE,
+                     .stride = stride,
+                     .by_step = &by_step};
+        Detail detail = {0};
+
+        span.events = turn_calendar(&calendar, policy, plan, span.steps);
+        if (has_accounts(&family)) {
+            grow_mix(&mix, market, stride, span.steps, terms.seldom->charge, growth);
+            detail = family_cross_span(&family, &terms, &span);
+        }
+        if (family.has_pensions)
+            pay_pensions(&family, &terms, &span);
+        book_span(books, work, &span, &terms, step);
+        if (traced)
+            trace_step(books, step, &family, &terms, &span, &detail);
+        step += span.steps;
+        market += span.steps * span.stride;
     }
 
     if (plan->traits.pays_at_maturity && calendar.now == policy->term_step) {

@@ -85,20 +85,6 @@ typedef struct Detail {
     real lapse_rate;
 } Detail;
 
-/* Sums over cohorts and over steps of one policy year, weighted by in-force. The rates that they share are
- * applied once, to these, by find_flows(). With no ledger only two sums are wanted, which saves registers. */
-typedef struct Exposure {
-#if LEDGER
-    real account;
-    real shortfall;
-    real guarantee_fee;
-    real at_death;
-#else
-    real claims;
-    real fees;
-#endif
-} Exposure;
-
 INLINE real guarantee_of(const Contract *contract, int guarantee)
 {
     if (guarantee == GUARANTEE_BALANCE)
@@ -214,41 +200,3 @@ INLINE Detail take_step(Contract *contract, const Terms *terms, Events events, r
     end_period(contract, terms, withdrawal->begun, &detail);
     return detail;
 }
-
-#if LEDGER
-INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail, real weight)
-{
-    exposure->account += weight * detail->charged;
-    exposure->guarantee_fee += weight * detail->guarantee_fee;
-    if (terms->has_death_base)
-        exposure->at_death += weight * detail->at_death;
-    if (terms->guarantee != GUARANTEE_DEATH_BASE)
-        exposure->shortfall += weight * detail->shortfall;
-}
-
-/* All but the claims at maturity. */
-INLINE void find_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
-{
-    flows[WITHDRAWAL_CLAIMS] = (1 - terms->death_rate) * exposure->shortfall;
-    flows[DEATH_CLAIMS] = terms->death_rate * exposure->at_death;
-    flows[RIDER_FEES] = terms->rider_on_account * exposure->account + exposure->guarantee_fee;
-    flows[BASE_FEES] = terms->seldom->base_on_account * exposure->account;
-}
-#else
-INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail, real weight)
-{
-    real claims = (1 - terms->death_rate) * detail->shortfall;
-
-    if (terms->has_death_base)
-        claims += terms->death_rate * detail->at_death;
-    exposure->claims += weight * claims;
-    exposure->fees += weight * (terms->rider_on_account * detail->charged + detail->guarantee_fee);
-}
-
-INLINE void find_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
-{
-    flows[WITHDRAWAL_CLAIMS] = exposure->claims;
-    flows[RIDER_FEES] = exposure->fees;
-    flows[DEATH_CLAIMS] = flows[BASE_FEES] = 0;
-}
-#endif

@@ -252,10 +252,11 @@ static bool suits_two_vectors(const Model *model, int lanes)
 static Program *program_for(const Runner *runner)
 {
     static const char *const files[] = {
-        "kernels/lib/moments.h",        "kernels/annuity/records.h", "kernels/annuity/bundle.cl",
-        "kernels/annuity/recursion.cl", "kernels/annuity/mix.cl",    "kernels/annuity/calendar.cl",
-        "kernels/annuity/family.cl",    "kernels/annuity/policy.cl", "kernels/annuity/maturity.cl",
-        "kernels/annuity/project.cl",   "kernels/annuity/sums.cl",   NULL};
+        "kernels/lib/moments.h",        "kernels/annuity/records.h",   "kernels/annuity/bundle.cl",
+        "kernels/annuity/recursion.cl", "kernels/annuity/mix.cl",      "kernels/annuity/calendar.cl",
+        "kernels/annuity/family.cl",    "kernels/annuity/exposure.cl", "kernels/annuity/span.cl",
+        "kernels/annuity/steady.cl",    "kernels/annuity/policy.cl",   "kernels/annuity/maturity.cl",
+        "kernels/annuity/project.cl",   "kernels/annuity/sums.cl",     NULL};
     const int funds = runner->model.held_count;
     const int fund_slots = funds <= FEW_FUNDS ? FEW_FUNDS : funds <= MAX_FUNDS ? MAX_FUNDS : MAX_HELD_FUNDS;
     const bool has_ledger = runner->pass.purpose == PASS_VALUATION || runner->pass.purpose == PASS_AUDIT;
