@@ -228,6 +228,51 @@ TEST(a_resolved_spec_runs_again_unchanged)
     }
 }
 
+/* With no volatility and no rate, a call is worth what it is in the money. */
+static json_t *still_job(double spot, const char *instruments)
+{
+    return BASKET_JOB("'assets': [{'spot': %g, 'volatility': 0}], 'instruments': [%s], 'paths': 128", spot,
+                      instruments);
+}
+
+static double price_of(const json_t *job)
+{
+    return number_at(basket_run(job), "/summary/price");
+}
+
+TEST(a_far_level_that_looks_like_a_percentage_is_refused_until_it_is_confirmed)
+{
+    const char *strike = "/params/instruments/0/strike";
+    const json_t *fraction = still_job(4000, "{'strike': 1.05, 'maturity': 1}");
+    const json_t *barrier = still_job(
+        4000, "{'strike': 4000, 'maturity': 1, 'barrier': {'type': 'down_in', 'level': 70, 'dates': 4}}");
+    const json_t *strip =
+        basket_run(still_job(4000, "{'strike': 100, 'maturity': 1}, {'strike': 3900, 'maturity': 1}"));
+
+    assert_refused(shared_daemon(), fraction, strike, "105% of that, give 4200");
+    assert_refused(shared_daemon(), changed(fraction, strike, "100"), strike, "give 4000");
+    assert_refused(shared_daemon(), still_job(8, "{'strike': 90, 'maturity': 1}"), strike, "give 7.2");
+    assert_refused(shared_daemon(), barrier, "/params/instruments/0/barrier/level", "give 2800");
+    assert_near(price_of(changed(fraction, "/params/far_levels", "true")), 3998.95, 1e-9);
+    assert_near(price_of(changed(fraction, strike, "0.01")), 3999.99, 1e-9);
+    assert_near(price_of(still_job(300, "{'strike': 100, 'maturity': 1}")), 200, 1e-9);
+    assert_near(number_at(strip, "/summary/price"), 4000, 1e-9);
+    assert_non_null(strstr(text_at(strip, "/summary/warnings/0"), "not a percentage"));
+}
+
+TEST(a_maturity_that_could_be_days_is_refused_until_something_shows_years)
+{
+    const json_t *job = still_job(100, "{'strike': 90, 'maturity': 7}, {'strike': 90, 'maturity': 30}");
+    const char *maturity = "/params/instruments/1/maturity";
+
+    assert_refused(shared_daemon(), job, maturity, "30D, 30M or 30Y");
+    assert_near(price_of(changed(job, maturity, "'30Y'")), 20, 1e-9);
+    assert_near(price_of(changed(job, maturity, "20")), 20, 1e-9);
+    assert_near(price_of(changed(job, "/params/instruments/0/maturity", "0.5")), 20, 1e-9);
+    assert_near(price_of(changed(job, "/params/rate", "[{'time': 1, 'rate': 0}, {'time': 20, 'rate': 0}]")),
+                20, 1e-9);
+}
+
 TEST(bare_days_and_percentages_are_refused_until_they_are_written_out)
 {
     const char *const clear[] = {"Expiry,50\n1Y,0.2\n12Y,0.2\n", "Years,50\n1,0.2\n12,0.2\n",
@@ -255,6 +300,8 @@ int main(void)
         cmocka_unit_test(a_bad_field_is_refused_at_its_pointer),
         cmocka_unit_test(settings_that_do_not_go_together_are_refused),
         cmocka_unit_test(a_resolved_spec_runs_again_unchanged),
+        cmocka_unit_test(a_far_level_that_looks_like_a_percentage_is_refused_until_it_is_confirmed),
+        cmocka_unit_test(a_maturity_that_could_be_days_is_refused_until_something_shows_years),
         cmocka_unit_test(bare_days_and_percentages_are_refused_until_they_are_written_out),
     };
 

@@ -1,4 +1,6 @@
 /* The spec's cash dividends. Strikes on the forward need them early, though their Greeks come late. */
+#include "jobs/basket/input/dividends.h"
+
 #include <math.h>
 
 #include "base/json.h"
@@ -14,7 +16,14 @@ enum {
     AMOUNT
 };
 
-static void add_dividend(Table *table, GArray *dividends, Dividend dividend)
+bool dividend_cell_is_cash(Table *table, size_t column)
+{
+    return !strchr(table_peek(table, column), '%') ||
+           table_refuse(table, column,
+                        "is a percentage; give the cash paid on one share, or a yield as `dividend`");
+}
+
+static void add_dividend(GArray *dividends, Dividend dividend)
 {
     guint place = dividends->len;
 
@@ -22,9 +31,6 @@ static void add_dividend(Table *table, GArray *dividends, Dividend dividend)
         place--;
     if (dividend.time > SAME_TIME)
         g_array_insert_val(dividends, place, dividend);
-    if (strchr(table_peek(table, AMOUNT), '%'))
-        table_refuse(table, AMOUNT,
-                     "is a percentage; give the cash paid on one share, or a yield as `dividend`");
 }
 
 static void read_table(Draft *draft, const json_t *value, uint asset)
@@ -42,8 +48,9 @@ static void read_table(Draft *draft, const json_t *value, uint asset)
         Dividend dividend = {0};
 
         if (table_dated_time(table, TIME, draft->today, -MAX_YEARS, MAX_YEARS, &dividend.time) &&
-            table_number_in(table, AMOUNT, 0, INFINITY, &dividend.amount))
-            add_dividend(table, draft->dividends[asset], dividend);
+            table_number_in(table, AMOUNT, 0, INFINITY, &dividend.amount) &&
+            dividend_cell_is_cash(table, AMOUNT))
+            add_dividend(draft->dividends[asset], dividend);
     }
     if (table && table_finish(table))
         draft->setup->has_cash |= draft->dividends[asset]->len > 0;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "jobs/basket/input/dividends.h"
 #include "jobs/basket/model.h"
 #include "jobs/lib/market/tenor.h"
 #include "jobs/lib/table/cells.h"
@@ -108,11 +109,7 @@ static json_t *as_numbers(Cell cell)
 
 static json_t *as_cash(Cell cell)
 {
-    if (!strchr(table_peek(cell.table, cell.column), '%'))
-        return as_numbers(cell);
-    table_refuse(cell.table, cell.column,
-                 "is a percentage; give the cash paid on one share, or a yield as `dividend`");
-    return NULL;
+    return dividend_cell_is_cash(cell.table, cell.column) ? as_numbers(cell) : NULL;
 }
 
 static json_t *as_times(Cell cell)
