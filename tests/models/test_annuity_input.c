@@ -185,6 +185,20 @@ TEST(unread_columns_that_decide_nothing_are_left_alone)
             "60,30,50000,48000,48000,VA1,F,10001,44,58")));
 }
 
+TEST(an_unread_amount_may_be_a_fund_unless_the_funds_add_up)
+{
+    const double expected = value_of(file_under("", "age,fund_equity\n60,70000"));
+    const json_t *lost = file_under("", "age,fund_equity,VMFXX\n60,70000,30000");
+
+    annuity_refused(lost, "/params/policies", "could be a fund's value");
+    assert_near(value_of(changed(lost, "/params/ignore_columns", "['VMFXX']")), expected, 0);
+    assert_near(value_of(file_under("", "age,fund_equity,account_value,VMFXX\n60,70000,70000,30000")),
+                expected, 0);
+    assert_near(
+        value_of(file_under("", "age,fund_equity,Zip,Agent No,Surrender Value\n60,70000,60614,5012,68000")),
+        expected, 0);
+}
+
 TEST(a_default_that_decides_the_value_is_refused_in_a_file_and_named_inline)
 {
     static const char *const cases[][2] = {
@@ -387,6 +401,7 @@ int main(void)
         cmocka_unit_test(the_users_names_win_over_ours),
         cmocka_unit_test(an_unread_column_that_could_decide_the_value_is_refused_until_ignored),
         cmocka_unit_test(unread_columns_that_decide_nothing_are_left_alone),
+        cmocka_unit_test(an_unread_amount_may_be_a_fund_unless_the_funds_add_up),
         cmocka_unit_test(a_default_that_decides_the_value_is_refused_in_a_file_and_named_inline),
         cmocka_unit_test(accounts_in_other_units_than_their_guarantees_are_named),
         cmocka_unit_test(a_total_among_the_policies_is_refused),

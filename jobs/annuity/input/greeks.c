@@ -51,6 +51,22 @@ static void read_greeks(Draft *draft)
     arrays_add_texts(draft->job, "greek_names", names, count);
 }
 
+/* Past the first year, times in months are whole half-years. Times in years seldom have two multiples of 12,
+ * or reach 120. */
+static bool could_be_months(const json_t *times)
+{
+    int whole_years = 0;
+    double time = 0;
+
+    for (size_t i = 0; i < json_array_size(times); i++) {
+        time = json_number_value(json_array_get(times, i));
+        if (time > 12 && fmod(time, 6) != 0)
+            return false;
+        whole_years += fmod(time, 12) == 0;
+    }
+    return whole_years >= 2 || time >= 120;
+}
+
 static void read_key_rates(Draft *draft)
 {
     const json_t *list = json_object_get(draft->spec->params, "key_rates");
@@ -59,6 +75,10 @@ static void read_key_rates(Draft *draft)
 
     if (count > 0 && draft->settings->source == SOURCE_FILE)
         refuse(draft->err, "/params/key_rates", "need built-in scenarios, since a file's cannot be moved");
+    else if (could_be_months(list))
+        refuse(draft->err, "/params/key_rates",
+               "look like months, but are read as years; divide them by 12, or if they are years, move the "
+               "last by 0.01");
     for (size_t i = 0; i < count; i++) {
         g_autofree char *pointer = g_strdup_printf("/params/key_rates/%zu", i);
         const KeyRate key = {BASIS_POINT, i > 0 ? json_number_value(json_array_get(list, i - 1)) : NAN,

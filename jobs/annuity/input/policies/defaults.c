@@ -204,13 +204,44 @@ static void judge_each_fund(const DefaultsCheck *check, Table *table)
     }
 }
 
+static bool names_other_than_fund(const char *header)
+{
+    static const char others[] =
+        "\\b(id|no|number|code|zip|date|year|base|fees?|ytd)\\b|(?-i:[a-z](ID|Id|No)$)|"
+        "^(|#|index|row|unnamed.*|av|total|total (av|value|account.*))$|"
+        "surrender|cash value|premium|deposit|benefit|guarantee|withdraw|charge|"
+        "commission|loan|reserve";
+    g_autofree char *words = g_strdelimit(g_strdup(header), "_", ' ');
+
+    return g_regex_match_simple(others, words, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* Nor that a fund is missing from the job, so that its column is not read. */
+static void judge_unread_amounts(const DefaultsCheck *check, Table *table)
+{
+    const char *fund_table = draft_has(check->draft, "fund_map") ? "fund_map" : "funds";
+
+    for (size_t i = POLICY_FUNDS + (size_t)check->basis->funds; i < table_width(table); i++) {
+        if (!table_ignores(table, i) && !names_other_than_fund(table_header(table, i)) &&
+            table_unread_holds(table, i, could_be_amount, check))
+            table_refuse_at(table, 0, i,
+                            "is not read, but could be a fund's value; add the fund to `%s`, give an "
+                            "account_value for the funds to add up to, or list the column in ignore_columns",
+                            fund_table);
+    }
+}
+
 void defaults_judge(const DefaultsCheck *check, Table *table)
 {
+    const size_t faults = error_count(check->draft->err);
+
     if (check->policies == 0)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(DEFAULTS); i++)
         judge(check, table, &DEFAULTS[i]);
     judge_each_fund(check, table);
+    if (!table_has(table, POLICY_ACCOUNT_VALUE) && error_count(check->draft->err) == faults)
+        judge_unread_amounts(check, table);
     if (!table_has(table, POLICY_DURATION_MONTHS))
         table_check_absence(table, POLICY_ISSUE_DATE, could_be_start, check);
     if (check->death_base_row && !check->basis->catalogue->has_death_benefit)
