@@ -91,6 +91,9 @@ INLINE Detail cross_span(Payee *payee, bool begun, const Terms *terms, Span *spa
     Withdrawal withdrawal = payee->withdrawal;
 
     withdrawal.begun = begun;
+    if (ON_GPU) /* There only a span's first step can start a period. */
+        count_in_force(span, 0, contract.in_force);
+
     const Detail detail = take_leanest_steps(&contract, terms, withdrawal, span);
     payee->last_in_force = detail.in_force;
 

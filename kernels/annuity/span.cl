@@ -57,11 +57,11 @@ INLINE real take_in_force(Span *span, int step)
 
 INLINE void expose_step(Span *span, const Terms *terms, int step, const Detail *detail)
 {
-    count_in_force(span, step, detail->in_force);
 #if ON_GPU
     expose(&span->cash, terms, detail, detail->in_force);
     expose(&span->present, terms, detail, detail->in_force * discount_at(span, step));
 #else
+    count_in_force(span, step, detail->in_force);
     expose(&span->by_step->exposures[step], terms, detail, detail->in_force);
 #endif
 }
