@@ -35,7 +35,7 @@ INLINE bool find_crossing(const Paths *paths, const Instrument *instrument, uint
                           Crossing *crossing)
 {
     const uint asset = instrument->contract->asset;
-    global const real *bridge = &AT(paths->spots, bridge_index(paths, step, asset));
+    global const real *bridge = &AT(OWN(paths, spots), bridge_index(paths, step, asset));
     const Cash end = cash_at(paths, step + 1, asset);
 
     crossing->levels[0] = level_beside(paths, instrument, cash_at(paths, step, asset).escrow);

@@ -87,7 +87,7 @@ INLINE real bridge_normal(const Paths *paths, uint dimension)
 INLINE void build_bridge(const Paths *paths)
 {
     for (uint asset = 0; asset < ASSETS; asset++)
-        AT(paths->brownian, asset) = 0;
+        AT(OWN(paths, brownian), asset) = 0;
 
     for (uint number = 0; number < paths->launch.steps; number++) {
         const BridgePoint point = TABLE(paths, BridgePoint, TABLE_BRIDGE)[number];
@@ -95,9 +95,9 @@ INLINE void build_bridge(const Paths *paths)
 
 #pragma nounroll
         for (uint asset = 0; asset < ASSETS; asset++) {
-            AT(paths->brownian, point.middle * ASSETS + asset) =
-                blend.left * AT(paths->brownian, point.left * ASSETS + asset) +
-                blend.right * AT(paths->brownian, point.right * ASSETS + asset) +
+            AT(OWN(paths, brownian), point.middle * ASSETS + asset) =
+                blend.left * AT(OWN(paths, brownian), point.left * ASSETS + asset) +
+                blend.right * AT(OWN(paths, brownian), point.right * ASSETS + asset) +
                 blend.deviation * bridge_normal(paths, number * ASSETS + asset);
         }
     }
@@ -113,7 +113,7 @@ typedef struct Increments {
 INLINE Increments draw_increments(const Paths *paths, uint step, real *normals)
 {
     if (paths->launch.sobol) {
-        global const real *before = &AT(paths->brownian, step * ASSETS);
+        global const real *before = &AT(OWN(paths, brownian), step * ASSETS);
 
         for (uint asset = 0; asset < ASSETS; asset++)
             normals[asset] = AT(before, ASSETS + asset) - AT(before, asset);

@@ -11,6 +11,9 @@
 
 #define TABLE(paths, Type, name) ((global const Type *)((paths)->tables + (paths)->launch.tables[name]))
 
+/* A part of the item's own memory. A pointer to each would take a GPU's registers. */
+#define OWN(paths, part) (&AT((paths)->own, (paths)->launch.scratch.part))
+
 /* Reading a surface again costs a CPU more than a longer tape does. On a GPU the tape is the dear part. */
 #define TAPES_READINGS (POWERS && LANES > 1)
 
@@ -75,15 +78,10 @@ typedef struct Paths {
     global const char *tables;
     ulong seed;
     uint batch;
-    uint first;  /* the index in its batch of lane 0's path */
-    real counts; /* 1, or 0 in lanes past the tile's end */
-    global real *spots;
-    global real *spot_adjoints;
-    global real *tangents;
-    global real *brownian;
+    uint first;       /* the index in its batch of lane 0's path */
+    real counts;      /* 1, or 0 in lanes past the tile's end */
+    global real *own; /* laid out as Scratch */
     global real *tape;
-    global real *readings;
-    global real *sums;
     global real1 *cell_sums;
     global doubles *script_sums;
     global long *script_tapes;

@@ -33,7 +33,7 @@ INLINE uint event_of(const Paths *paths, uint observation)
 /* U at an event. For a best-of or worst-of, *picked is the asset that gave it. */
 INLINE real underlying_at(const Paths *paths, const Instrument *instrument, uint event, mask *picked)
 {
-    global const real *spots = &AT(paths->spots, event * ASSETS);
+    global const real *spots = &AT(OWN(paths, spots), event * ASSETS);
     const uint only = instrument->contract->asset;
 
     *picked = 0;
@@ -250,10 +250,10 @@ INLINE void pull_value(const Paths *paths, uint instrument, uint asset, uint ind
 {
     const uint pair = instrument * ASSETS + asset;
 
-    AT(paths->spot_adjoints, index) += seed * adjoint;
+    AT(OWN(paths, spot_adjoints), index) += seed * adjoint;
     for (uint tangent = 0; paths->launch.tangents && tangent < TANGENTS; tangent++)
-        AT(paths->sums, paths->launch.slots.tangents + pair * TANGENTS + tangent) +=
-            adjoint * AT(paths->tangents, index * TANGENTS + tangent);
+        AT(OWN(paths, sums), paths->launch.slots.tangents + pair * TANGENTS + tangent) +=
+            adjoint * AT(OWN(paths, tangents), index * TANGENTS + tangent);
 }
 
 /* Passes U's adjoint at an event, per unit of the seed, to the weights and spots. */
@@ -271,7 +271,8 @@ INLINE void pull_underlying(const Paths *paths, const Instrument *instrument, ui
         const real part = is_basket ? adjoint : only_where(picked == (mask1)asset, adjoint);
         const uint spot = event * ASSETS + asset;
 
-        AT(sums, slots.weights + instrument->number * ASSETS + asset) += seed * part * AT(paths->spots, spot);
+        AT(sums, slots.weights + instrument->number * ASSETS + asset) +=
+            seed * part * AT(OWN(paths, spots), spot);
         pull_value(paths, instrument->number, asset, spot, part * instrument->weights[asset], seed);
     }
 }

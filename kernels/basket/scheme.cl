@@ -6,7 +6,7 @@
 /* With no sweep back, every step uses the first one's room. */
 INLINE global Reading *taped_reading(const Paths *paths, uint step, uint asset)
 {
-    return (global Reading *)paths->readings + move_index(paths->launch.sweeps ? step : 0, asset);
+    return (global Reading *)OWN(paths, readings) + move_index(paths->launch.sweeps ? step : 0, asset);
 }
 
 INLINE bool follows_spot(const Paths *paths, uint asset)
@@ -40,13 +40,13 @@ INLINE void note_spot(const Paths *paths, uint event, uint end, uint asset, real
 {
     const real pure = opening_spot(paths, asset) * growth;
 
-    AT(paths->spots, event * ASSETS + asset) = CASH ? pure + cash_at(paths, end, asset).escrow : pure;
+    AT(OWN(paths, spots), event * ASSETS + asset) = CASH ? pure + cash_at(paths, end, asset).escrow : pure;
 }
 
 /* The part of the spot that is simulated. */
 INLINE real pure_spot(const Paths *paths, uint event, uint end, uint asset)
 {
-    return AT(paths->spots, event * ASSETS + asset) - cash_at(paths, end, asset).escrow;
+    return AT(OWN(paths, spots), event * ASSETS + asset) - cash_at(paths, end, asset).escrow;
 }
 
 /* Pays any dividend, and notes the spot. Gives x after that. */
@@ -79,7 +79,7 @@ INLINE real drop_gain(real leverage, real1 drop)
 
 INLINE void note_bridge(const Paths *paths, uint step, uint asset, real start, real end, real half_variance)
 {
-    global real *bridge = &AT(paths->spots, bridge_index(paths, step, asset));
+    global real *bridge = &AT(OWN(paths, spots), bridge_index(paths, step, asset));
 
     AT(bridge, BRIDGE_START) = start;
     AT(bridge, BRIDGE_END) = end;
@@ -89,7 +89,8 @@ INLINE void note_bridge(const Paths *paths, uint step, uint asset, real start, r
 /* The derivative of a step's precision by its volatility. */
 INLINE real precision_slope(const Paths *paths, uint step, uint asset, real s)
 {
-    return only_where(s > 0, -2 * AT(paths->spots, bridge_index(paths, step, asset) + BRIDGE_PRECISION) / s);
+    return only_where(s > 0,
+                      -2 * AT(OWN(paths, spots), bridge_index(paths, step, asset) + BRIDGE_PRECISION) / s);
 }
 
 /* Gives x after a step. */
@@ -200,9 +201,9 @@ INLINE Volatility recall_volatility(const Paths *paths, uint step, uint asset, P
 /* Leaves it clear for the next sweep. */
 INLINE real take_value_adjoint(const Paths *paths, uint index)
 {
-    const real adjoint = AT(paths->spot_adjoints, index);
+    const real adjoint = AT(OWN(paths, spot_adjoints), index);
 
-    AT(paths->spot_adjoints, index) = 0;
+    AT(OWN(paths, spot_adjoints), index) = 0;
     return adjoint;
 }
 

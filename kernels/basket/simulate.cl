@@ -31,7 +31,8 @@ INLINE void settle_book(const Paths *paths, global real *record)
         global const real1 *seeds =
             TABLE(paths, real1, TABLE_SEEDS) + (paths->batch * launch.sweeps + sweep) * launch.instruments;
         global real *sums =
-            launch.sweeps ? &AT(paths->sums, launch.slots.first_sweep + sweep * launch.slots.per_sweep) : 0;
+            launch.sweeps ? &AT(OWN(paths, sums), launch.slots.first_sweep + sweep * launch.slots.per_sweep)
+                          : 0;
         mask pulled = 0;
 
         for (uint number = 0; number < launch.instruments; number++) {
@@ -41,7 +42,7 @@ INLINE void settle_book(const Paths *paths, global real *record)
                                     : settle(paths, number, seed, sums, &pulled);
 
             if (sweep == 0)
-                AT(paths->sums, number) += payoff;
+                AT(OWN(paths, sums), number) += payoff;
             if (record)
                 AT(record, 1 + number) = payoff;
         }
@@ -163,13 +164,8 @@ kernel void simulate(Launch launch, ulong seed, global const char *restrict tabl
         .launch = launch,
         .tables = tables,
         .seed = seed,
-        .spots = &AT(own, launch.scratch.spots),
-        .spot_adjoints = &AT(own, launch.scratch.spot_adjoints),
-        .tangents = &AT(own, launch.scratch.tangents),
-        .brownian = &AT(own, launch.scratch.brownian),
+        .own = own,
         .tape = &AT(own, launch.scratch.tape),
-        .readings = &AT(own, launch.scratch.readings),
-        .sums = &AT(own, launch.scratch.sums),
         .cell_sums = cell_sums_of(&launch, team_memory, team_member()),
         .script_sums = script_sums_of(&launch, team_memory) + team_member(),
         .script_tapes = script_tapes,

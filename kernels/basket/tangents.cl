@@ -4,7 +4,7 @@
 INLINE void note_tangents(const Paths *paths, uint index, const real *tangents, real scale)
 {
     for (uint tangent = 0; tangent < TANGENTS; tangent++)
-        AT(paths->tangents, index * TANGENTS + tangent) = scale * tangents[tangent];
+        AT(OWN(paths, tangents), index * TANGENTS + tangent) = scale * tangents[tangent];
 }
 
 INLINE void note_event_tangents(const Paths *paths, uint event, uint end, uint asset, real *of_x)

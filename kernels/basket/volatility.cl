@@ -307,7 +307,8 @@ INLINE void pull_volatilities(const Paths *paths, uint sweep, uint step, uint fi
                               const real *adjoints)
 {
     const Slots slots = paths->launch.slots;
-    global real *sums = &AT(paths->sums, slots.first_sweep + sweep * slots.per_sweep + slots.volatilities);
+    global real *sums =
+        &AT(OWN(paths, sums), slots.first_sweep + sweep * slots.per_sweep + slots.volatilities);
 
     for (uint i = 0; i < STAGED_ASSETS; i++)
         add_folded(&AT(sums, first + i), adjoints[i]);

@@ -268,31 +268,31 @@ TEST(daily_without_a_calendar_is_252_times_a_year)
 TEST(a_fault_in_a_file_names_its_row_and_column)
 {
     static const char *const cases[][3] = {
-        {"b,Z,,call,99,1,,,,,", "asset", "not the name of an asset"},
-        {"a,A,,call,99,1,,,,,", "name", "already the name of row 2"},
+        {"b,Z,,call,1,1,,,,,", "asset", "not the name of an asset"},
+        {"a,A,,call,1,1,,,,,", "name", "already the name of row 2"},
         {"b,A,,cal,1,1,,,,,", "payoff", "call"},
         {"b,A,,script,1,1,,,,,", "payoff", "cannot be scripts"},
         {"b,A,,call,,1,,,,,", "strike", "needs a value"},
-        {"b,A,,call,99,2026-09-17,,,,,", "maturity", "before the valuation_date"},
-        {"b,A,,call,99,2027-02-30,,,,,", "maturity", "not a time"},
-        {"b,,1;2,call,99,1,,,,,", "weights", "one number for each asset"},
-        {"b,,1;x;2,call,99,1,,,,,", "weights", "not a number"},
-        {"b,A,,call,99,1,2026-09-01;2026-10-01,,,,", "fixings", "past_fixings"},
-        {"b,A,,call,99,1,46400,,,,", "fixings", "a count or a spreadsheet's date"},
-        {"b,A,,call,99,1,,,up_out,,daily", "barrier_level", "is required"},
-        {"b,A,,call,99,1,,,up_out,90,daily", "barrier_level", "set hit"},
-        {"b,A,,call,99,1,,,up_out,120,2026-09-01;2026-10-01", "barrier_dates", "set hit"},
+        {"b,A,,call,1,2026-09-17,,,,,", "maturity", "before the valuation_date"},
+        {"b,A,,call,1,2027-02-30,,,,,", "maturity", "not a time"},
+        {"b,,1;2,call,1,1,,,,,", "weights", "one number for each asset"},
+        {"b,,1;x;2,call,1,1,,,,,", "weights", "not a number"},
+        {"b,A,,call,1,1,2026-09-01;2026-10-01,,,,", "fixings", "past_fixings"},
+        {"b,A,,call,1,1,46400,,,,", "fixings", "a count or a spreadsheet's date"},
+        {"b,A,,call,1,1,,,up_out,,daily", "barrier_level", "is required"},
+        {"b,A,,call,1,1,,,up_out,90,daily", "barrier_level", "set hit"},
+        {"b,A,,call,1,1,,,up_out,120,2026-09-01;2026-10-01", "barrier_dates", "set hit"},
         {"b,A,,call,105%,1,,,,,", "strike", "is a percentage"},
         {"b,A,,put,100,1,,,down_in,70%,daily", "barrier_level", "is a percentage"},
         {"b,A,,call,100,1,,99%;101%,,,", "past_fixings", "is a percentage"},
         {"b,A,,call,100,1,,\"99,101\",,,", "past_fixings", "semicolons"},
-        {"b,,1;1;1,call,99,1,,,up_out,120,continuous", "barrier_dates", "only on one asset"},
+        {"b,,1;1;1,call,1,1,,,up_out,120,continuous", "barrier_dates", "only on one asset"},
         {"b,,,call,100,1,,,,,", "asset", "is blank"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const json_t *fault =
-            assert_refused(shared_daemon(), dated_job(text_of("a,A,,call,99,1,,,,,\n\n%s\n", cases[i][0])),
+            assert_refused(shared_daemon(), dated_job(text_of("a,A,,call,1,1,,,,,\n\n%s\n", cases[i][0])),
                            "/params/instruments", cases[i][2]);
 
         assert_int_equal(number_at(fault, "/row"), 4);
