@@ -59,9 +59,9 @@ static uint64_t first_pass_shards(const Model *model)
 bool basket_prepare(Spec *spec, Arrays *plan, Estimate *estimate, Error *err)
 {
     static void (*const steps[])(Draft *) = {
-        read_spec,          draft_check_units,  draft_settle_known,    draft_list_events, open_model,
-        draft_fit_quotes,   open_market,        draft_lay_steps,       draft_size_jumps,  draft_try_scripts,
-        draft_choose_sizes, draft_choose_paths, draft_check_roughness, count_cells,
+        read_spec,         draft_check_units,  draft_settle_known, draft_check_far_levels, draft_list_events,
+        open_model,        draft_fit_quotes,   open_market,        draft_lay_steps,        draft_size_jumps,
+        draft_try_scripts, draft_choose_sizes, draft_choose_paths, draft_check_roughness,  count_cells,
     };
     g_auto(Draft) draft = draft_new(spec, plan, err);
 

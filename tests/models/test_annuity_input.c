@@ -185,18 +185,24 @@ TEST(unread_columns_that_decide_nothing_are_left_alone)
             "60,30,50000,48000,48000,VA1,F,10001,44,58")));
 }
 
+static json_t *file_by_fund(const char *headers, const char *cells)
+{
+    return file_under(
+        "", text_of("age,premium,benefit_base,fund_equity,%s\n60,90000,90000,70000,%s", headers, cells));
+}
+
 TEST(an_unread_amount_may_be_a_fund_unless_the_funds_add_up)
 {
-    const double expected = value_of(file_under("", "age,fund_equity\n60,70000"));
-    const json_t *lost = file_under("", "age,fund_equity,VMFXX\n60,70000,30000");
+    const double expected = value_of(file_by_fund("count", "1"));
 
-    annuity_refused(lost, "/params/policies", "could be a fund's value");
-    assert_near(value_of(changed(lost, "/params/ignore_columns", "['VMFXX']")), expected, 0);
-    assert_near(value_of(file_under("", "age,fund_equity,account_value,VMFXX\n60,70000,70000,30000")),
-                expected, 0);
-    assert_near(
-        value_of(file_under("", "age,fund_equity,Zip,Agent No,Surrender Value\n60,70000,60614,5012,68000")),
-        expected, 0);
+    for (const char *const *header = LIST("VMFXX", "Hybrid", "Total Bond Market"); *header; header++) {
+        const json_t *lost = file_by_fund(*header, "30000");
+
+        annuity_refused(lost, "/params/policies", "could be a fund's value");
+        assert_near(value_of(changed(lost, "/params/ignore_columns", "['%s']", *header)), expected, 0);
+    }
+    assert_near(value_of(file_by_fund("account_value,VMFXX", "70000,30000")), expected, 0);
+    assert_near(value_of(file_by_fund("Zip,AgentID,Surrender Value", "60614,5012,68000")), expected, 0);
 }
 
 TEST(a_default_that_decides_the_value_is_refused_in_a_file_and_named_inline)

@@ -90,6 +90,7 @@ void draft_read_scripts(Draft *draft);
 void draft_read_bumps(Draft *draft);
 
 void draft_check_units(Draft *draft);
+void draft_check_far_levels(Draft *draft);
 
 /* Settles what is decided today. */
 void draft_settle_known(Draft *draft);

@@ -1,0 +1,111 @@
+/* Bare strikes and barrier levels that may be meant as shares of the underlying. */
+#include "base/json.h"
+#include "jobs/basket/input/draft.h"
+#include "jobs/lib/remarks.h"
+
+/* A level is near its underlying within the first factor, and far from it past the second. */
+#define NEAR_FACTOR 2
+#define FAR_FACTOR 5
+
+static double strike_of(const Draft *draft, uint m)
+{
+    return g_array_index(draft->inputs, double, draft->trades[m].strike);
+}
+
+static bool is_within(double factor, double level, double underlying)
+{
+    return level < factor * underlying && underlying < factor * level;
+}
+
+/* A spread's size says nothing of its strike's. */
+static bool is_long_only(const Draft *draft, uint m)
+{
+    for (uint asset = 0; asset < draft->setup->assets; asset++) {
+        if (g_array_index(draft->inputs, double, draft->trades[m].weights + asset) < 0)
+            return false;
+    }
+    return true;
+}
+
+/* The percentage that a far level would be, as 105 for 1.05 or for 105; 0 if it is no likely one. */
+static double likely_percentage(const Draft *draft, uint m, double level)
+{
+    const double percentage = level < 2 ? 100 * level : level;
+    const bool is_far = !is_within(FAR_FACTOR, level, draft_underlying_today(draft, m));
+
+    return is_far && percentage >= 50 && percentage <= 150 && is_long_only(draft, m) ? percentage : 0;
+}
+
+static void refuse_far_level(Draft *draft, uint m, const char *field, double level)
+{
+    const double percentage = likely_percentage(draft, m, level);
+    const double underlying = draft_underlying_today(draft, m);
+
+    refuse(
+        draft->err, draft_pointer(draft, "instruments/%u/%s", m, field),
+        "is %.15g, but the underlying is %.15g today; if it means %g%% of that, give %.10g, and if it is a "
+        "price, set far_levels to true",
+        level, underlying, percentage, underlying * percentage / 100);
+}
+
+/* The values today of the underlyings that have a strike near them, and so have their strikes in prices. */
+static GHashTable *priced_underlyings(const Draft *draft)
+{
+    GHashTable *priced = g_hash_table_new_full(g_double_hash, g_double_equal, g_free, NULL);
+
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        if (draft->contracts[m].script != NO_SCRIPT)
+            continue;
+
+        const double underlying = draft_underlying_today(draft, m);
+        if (is_within(NEAR_FACTOR, strike_of(draft, m), underlying))
+            g_hash_table_add(priced, g_memdup2(&underlying, sizeof underlying));
+    }
+    return priced;
+}
+
+/* Beside strikes that are prices, a far one may be the end of a strip, and gets only a warning. */
+static void check_far_strikes(Draft *draft)
+{
+    g_autoptr(GHashTable) priced = priced_underlyings(draft);
+    bool has_warned = false;
+
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        if (draft->contracts[m].script != NO_SCRIPT || likely_percentage(draft, m, strike_of(draft, m)) == 0)
+            continue;
+
+        const double underlying = draft_underlying_today(draft, m);
+        if (!g_hash_table_contains(priced, &underlying)) {
+            refuse_far_level(draft, m, "strike", strike_of(draft, m));
+        } else if (!has_warned) {
+            remarks_warn(
+                draft->plan,
+                "The strike of %s is %.15g, and its underlying is %.15g today. It is taken as a price, "
+                "not a percentage; set far_levels to true if that is meant.",
+                draft_instrument_name(draft, m), strike_of(draft, m), underlying);
+            has_warned = true;
+        }
+    }
+}
+
+/* No barrier is set at 100%, so a level of 1 or 100 is a price. */
+static void check_far_barriers(Draft *draft)
+{
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        if (draft->trades[m].safe_side == 0)
+            continue;
+
+        const double level = g_array_index(draft->inputs, double, draft->trades[m].level);
+        const double percentage = likely_percentage(draft, m, level);
+        if (percentage != 0 && percentage != 100)
+            refuse_far_level(draft, m, "barrier/level", level);
+    }
+}
+
+void draft_check_far_levels(Draft *draft)
+{
+    if (json_get_flag(draft->spec->params, "far_levels"))
+        return;
+    check_far_strikes(draft);
+    check_far_barriers(draft);
+}
