@@ -82,7 +82,7 @@ TEST(a_daily_barrier_has_a_precise_delta_in_any_book)
     json_t *job = job_of(exotic);
 
     json_array_append(at(job, "/params/instruments"),
-                      json_of("{'strike': 1, 'maturity': 0.2501, 'fixings': 251, 'quantity': 0}"));
+                      json_of("{'strike': 100, 'maturity': 0.2501, 'fixings': 251, 'quantity': 0}"));
     assert_true(number_at(assert_matches_quadrature(job, exotic), "/summary/delta_stderr/0") < 0.015);
 }
 
@@ -211,7 +211,7 @@ TEST(a_book_may_have_many_distinct_dates)
     json_t *job = changed(job_of(exotic), "/params/paths", "2048");
 
     json_array_append(at(job, "/params/instruments"),
-                      json_of("{'strike': 1, 'maturity': 0.999, 'fixings': 30001, 'quantity': 0}"));
+                      json_of("{'strike': 100, 'maturity': 0.999, 'fixings': 30001, 'quantity': 0}"));
     assert_true(number_at(assert_matches_quadrature(job, exotic), "/summary/steps") > 30000);
 }
 
