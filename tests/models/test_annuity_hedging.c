@@ -141,19 +141,6 @@ static json_t *without_withdrawals(json_t *spec)
 }
 
 /* The value has kinks, so a sum of central differences is only near the difference of their sum. */
-TEST(key_rates_in_months_are_refused)
-{
-    const json_t *spec = zero_coupon_bond(1);
-
-    for (const char *const *times = LIST("[3, 6, 12, 24, 60, 120]", "[6, 12, 18, 24]", "[120]"); *times;
-         times++)
-        annuity_refused(changed(spec, "/params/key_rates", "%s", *times), "/params/key_rates", "months");
-    for (const char *const *times = LIST("[1, 30, 60]", "[1, 12, 24.01]"); *times; times++)
-        assert_near(number_at(annuity_run(changed(spec, "/params/key_rates", "%s", *times)),
-                              "/series/key_rates/time/0"),
-                    1, 0);
-}
-
 TEST(key_rates_sum_to_rho)
 {
     for (unsigned seed = 1; seed <= 6; seed++) {
@@ -177,6 +164,19 @@ static json_t *zero_coupon_bond(int years)
         "'plans': [{'rider': 'gmab', 'term_years': %d}],"
         "'policies': [{'age': 40, 'account_value': 0, 'premium': 1}]",
         years));
+}
+
+TEST(key_rates_in_months_are_refused)
+{
+    const json_t *spec = zero_coupon_bond(1);
+
+    for (const char *const *times = LIST("[3, 6, 12, 24, 60, 120]", "[6, 12, 18, 24]", "[120]"); *times;
+         times++)
+        annuity_refused(changed(spec, "/params/key_rates", "%s", *times), "/params/key_rates", "months");
+    for (const char *const *times = LIST("[1, 30, 60]", "[1, 12, 24.01]"); *times; times++)
+        assert_near(number_at(annuity_run(changed(spec, "/params/key_rates", "%s", *times)),
+                              "/series/key_rates/time/0"),
+                    1, 0);
 }
 
 TEST(a_payment_falls_on_the_keys_either_side_of_it)
