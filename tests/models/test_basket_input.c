@@ -204,7 +204,7 @@ TEST(settings_that_do_not_go_together_are_refused)
         {"'instruments': [{'strike': 1, 'maturity': 1, 'barrier': {'type': 'up_in', 'level': 9, 'dates': "
          "1}}]",
          "/params/instruments/0/barrier", "at 95, is already above the level, 9; set hit"},
-        {"'instruments': [{'strike': 1, 'maturity': 1, 'fixings': 150000}, {'strike': 1, 'maturity': 1.1, "
+        {"'instruments': [{'strike': 95, 'maturity': 1, 'fixings': 150000}, {'strike': 95, 'maturity': 1.1, "
          "'fixings': 99991}]",
          "/params/instruments", "the most is 200000"},
     };

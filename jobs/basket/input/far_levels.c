@@ -6,6 +6,8 @@
 /* A level is near its underlying within the first factor, and far from it past the second. */
 #define NEAR_FACTOR 2
 #define FAR_FACTOR 5
+/* No market quotes prices this far from 1 or 100. */
+#define UNHEARD_FACTOR 1e9
 
 static double strike_of(const Draft *draft, uint m)
 {
@@ -31,7 +33,9 @@ static bool is_long_only(const Draft *draft, uint m)
 static double likely_percentage(const Draft *draft, uint m, double level)
 {
     const double percentage = level < 2 ? 100 * level : level;
-    const bool is_far = !is_within(FAR_FACTOR, level, draft_underlying_today(draft, m));
+    const double underlying = draft_underlying_today(draft, m);
+    const bool is_far =
+        !is_within(FAR_FACTOR, level, underlying) && is_within(UNHEARD_FACTOR, level, underlying);
 
     return is_far && percentage >= 50 && percentage <= 150 && is_long_only(draft, m) ? percentage : 0;
 }
