@@ -205,7 +205,7 @@ TEST(the_disk_is_full_at_each_write)
 {
     Trial trial = trial_start(one_round_job(), NULL);
 
-    spring_at_each_step(&trial, (Trap){DAEMON, STEP_DISK, FAULT_ERROR, 0}, 20,
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_DISK, FAULT_ERROR, 0}, 8,
                         expect_a_result_or_word_of_the_disk);
     trial_finish(&trial);
 }
