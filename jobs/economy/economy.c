@@ -212,14 +212,15 @@ static bool report_without_shocks(Job *job, Error *err)
     json_object_update_new(job->summary, describe_stationary(stationary));
     json_object_set_new(job->summary, "rounds", json_integer(0));
     judge_welfare(&job->refinement, job->summary);
-    if (!population_find_value(stationary->population, err) ||
-        !choices_read_stationary(&choices, stationary->population, err) ||
+    if (!choices_read_stationary(&choices, stationary->population, err) ||
         !(job->model->agents ? report_agents : report_histogram)(job, stationary, &choices, err))
         return false;
     if (solution->transition)
         json_object_set_new(job->accuracy, "transition_residual", json_real(solution->transition->residual));
+    /* The value comes last, so that it is found while the other series are being stored. */
     return (!solution->transition || report_transition(solution->transition, job->summary, err)) &&
            (!job->model->jacobian_periods || report_jacobians(stationary->population, err)) &&
+           population_find_value(stationary->population, err) &&
            report_stationary_policy(stationary, &choices, err);
 }
 

@@ -5,8 +5,9 @@
 #include "base/clock.h"
 #include "base/json.h"
 
+/* Little is held, so that the disk starts on a large result early and its last sync is short. */
 enum {
-    MAX_HELD_BYTES = 4 << 20
+    MAX_HELD_BYTES = 512 << 10
 };
 static const double WRITE_SECONDS = 0.2;
 

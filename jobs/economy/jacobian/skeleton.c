@@ -83,6 +83,12 @@ static void remove_member(Vector *vectors, unsigned count, unsigned member, unsi
     }
 }
 
+/* After the first few members, each gains less than the one before. */
+static bool is_falling_too_slowly(double rest, unsigned members)
+{
+    return members >= MAX_RANK / 4 && rest > pow(NEGLIGIBLE_PART, (double)members / MAX_RANK);
+}
+
 /* False if there would be too many. */
 static bool choose_members(Skeleton *skeleton, Vector *vectors, unsigned count)
 {
@@ -92,6 +98,8 @@ static bool choose_members(Skeleton *skeleton, Vector *vectors, unsigned count)
         next = longest_rest(vectors, count);
         if (vectors[next].rest_squared <= NEGLIGIBLE_PART * NEGLIGIBLE_PART)
             return true;
+        if (is_falling_too_slowly(sqrt(vectors[next].rest_squared), skeleton->count))
+            break;
     }
     return false;
 }
