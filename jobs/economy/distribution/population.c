@@ -37,7 +37,8 @@ static bool start_near(Population *self, const Population *near, Error *err)
 
     households_change(households, households->model, near->households->limit);
     self->is_warm = true;
-    self->is_slow_to_mix = near->is_slow_to_mix;
+    /* On a finer grid elimination costs far more, so iteration gets another chance. */
+    self->is_slow_to_mix = near->is_slow_to_mix && near->households->shape.points >= households->shape.points;
     return regrid_consumption(near->households, households, err) &&
            regrid_mass(near->households, near->mass, households, self->mass, err);
 }

@@ -346,10 +346,21 @@ static void warn_of_grid(const Refinement *self, const Refinement *reference, js
                      reference->chosen.curvature);
 }
 
+/* The grid that the next pass would have tried, had none of it been given. */
+static Discretization next_free_grid(const Refinement *self)
+{
+    Refinement freed = *self;
+
+    freed.given = (Discretization){0};
+    if (!top_binds(self->solution) || !refinement_widen(&freed))
+        make_finer(&freed);
+    return freed.chosen;
+}
+
 static bool compare_with_free_grid(Refinement *self, json_t *summary, Error *err)
 {
     g_auto(Refinement) reference = {self->solver, stationary_model(self->solution->initial),
-                                    .chosen = self->chosen, .macro_states = self->macro_states};
+                                    .chosen = next_free_grid(self), .macro_states = self->macro_states};
     g_auto(Error) setback = {0};
 
     reference.given.transition_periods = self->chosen.transition_periods;
