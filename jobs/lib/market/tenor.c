@@ -60,6 +60,17 @@ guint32 day_parse(const char *text)
     return is_iso && readings.valid[DAY_FIRST] ? day_of(date_of(readings.value[DAY_FIRST])) : NO_DAY;
 }
 
+Date day_date(guint32 day)
+{
+    GDate date;
+
+    if (day == NO_DAY)
+        return (Date){0};
+    g_date_clear(&date, 1);
+    g_date_set_julian(&date, day);
+    return (Date){g_date_get_year(&date), g_date_get_month(&date), g_date_get_day(&date)};
+}
+
 double years_between(guint32 from, guint32 to)
 {
     return ((double)to - from) / 365;

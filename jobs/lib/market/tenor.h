@@ -19,6 +19,9 @@ bool table_time(Table *table, size_t column, double max, double *years);
 /* The day of a text such as 2026-06-15, or NO_DAY. */
 guint32 day_parse(const char *text);
 
+/* Its year is 0 for NO_DAY. */
+Date day_date(guint32 day);
+
 /* The years from one day to another, at 365 days each. */
 double years_between(guint32 from, guint32 to);
 

@@ -168,14 +168,21 @@ static void bind_others(Binder *binder)
 
 /* Absent columns */
 
-/* A slip of the hand, or the name with a unit after it: "rate (%)" cannot be taken for "rate" or ignored. */
-static bool resembles(const char *header_key, const char *key)
+/* "rate (%)" cannot be taken for "rate" or ignored. */
+static bool adds_unit(const char *header_key, const char *key)
 {
     const size_t length = strlen(key);
-    const bool unit =
-        g_str_has_prefix(header_key, key) && header_key[length] && strchr("([%", header_key[length]);
 
-    return unit || spelling_is_slip(header_key, key);
+    return g_str_has_prefix(header_key, key) && header_key[length] && strchr("([%", header_key[length]);
+}
+
+/* Merely dropping a unit from a header would have the numbers read in another. */
+static char *correction(const TableColumn *column, bool has_unit)
+{
+    if (has_unit && column->unit_setting)
+        return g_strconcat("give it that name and set ", column->unit_setting, NULL);
+    return g_strdup(has_unit ? "give it that name once its cells need no unit from the header"
+                             : "correct it");
 }
 
 static void refuse_missing(Table *table, const char *name, const CellRow *header)
@@ -200,12 +207,17 @@ static void check_absent(Binder *binder, const TableColumn *column)
     g_autofree char *key = table_name_key(name);
 
     for (size_t i = table->layout.count; i < table->width; i++) {
-        if (!table_ignores(table, i) && resembles(binder->headings[table->columns[i].cell].key, key)) {
-            table_refuse_at(table, binder->header->number, i,
-                            "looks like \"%s\", which is missing; correct it, or %s%s", name,
-                            setting ? "list it in " : "rename it to have it ignored", setting ? setting : "");
-            return;
-        }
+        const char *header_key = binder->headings[table->columns[i].cell].key;
+        const bool has_unit = adds_unit(header_key, key);
+
+        if (table_ignores(table, i) || !(has_unit || spelling_is_slip(header_key, key)))
+            continue;
+
+        g_autofree char *advice = correction(column, has_unit);
+        table_refuse_at(table, binder->header->number, i, "looks like \"%s\", which is missing; %s, or %s%s",
+                        name, advice, setting ? "list it in " : "rename it to have it ignored",
+                        setting ? setting : "");
+        return;
     }
     if (column->required || column->header)
         refuse_missing(table, name, binder->header);

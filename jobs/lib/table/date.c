@@ -107,7 +107,7 @@ static Readings serial_readings(const char *text)
         return (Readings){0};
 
     const double packed = date.year * 10000.0 + date.month * 100.0 + date.day;
-    return (Readings){{true, true}, {packed, packed}};
+    return (Readings){.valid = {true, true}, .value = {packed, packed}};
 }
 
 Readings date_readings(const char *text)

@@ -25,8 +25,9 @@ typedef struct BoundColumn {
     const char *item; /* stands for the cell, or is NULL */
     bool required;
     bool used;
-    bool is_text;      /* has been read as text */
-    bool is_listed;    /* among the columns to ignore */
+    bool is_text;   /* has been read as text */
+    bool is_listed; /* among the columns to ignore */
+    bool broke_rule;
     GPtrArray *sample; /* of an undeclared column's cells, once they are asked about */
     Precedent precedent[NOTATIONS];
 } BoundColumn;
@@ -49,6 +50,7 @@ struct Table {
     size_t totals_row;        /* the latest row, if it calls itself a total */
     bool surveyed[NOTATIONS]; /* every column's precedent has been looked for */
     GPtrArray *composed;      /* text made for the current row */
+    GArray *watches;          /* each rule with a column that it applies to, once they are asked for */
 };
 
 /* Reads past any title and the header, and fills in the columns. */
@@ -64,6 +66,12 @@ void table_add_column(Table *table, size_t cell, const char *header, bool declar
 
 /* Refuses the unread columns that an absent one's hint points to, or that could hold terms. */
 void table_check_unread(Table *table);
+
+/* "PolicyCount", "policy-count" and "policy_count" all give "policy count". The caller frees it. */
+char *table_words_of(const char *text);
+
+/* The current cell's readings as a date, less any that the table's date order rules out. Adds no fault. */
+Readings table_peek_date(Table *table, size_t column);
 
 /* Of the current row. */
 bool table_starts_with_total(const Table *table);

@@ -26,6 +26,7 @@ typedef struct Figures {
     size_t count;
     long exponent;
     bool negative;
+    bool is_money;
 } Figures;
 
 static bool skip_char(const char **at, char c)
@@ -125,11 +126,12 @@ static bool take_number(const char *at, Convention mark, Figures *figures)
     if (!money && skip_char(&at, '%'))
         figures->exponent -= 2;
     else if (!money)
-        skip_any(&at, CURRENCIES);
+        money = skip_any(&at, CURRENCIES);
     if (bracketed && !skip_char(&at, ')'))
         return false;
     minuses += skip_any(&at, MINUS_SIGNS);
     figures->negative = minuses > 0;
+    figures->is_money = money;
     return *at == '\0' && minuses <= 1;
 }
 
@@ -181,6 +183,7 @@ Readings number_readings(const char *text)
         const double size = value_of(&figures);
         readings.value[mark] = figures.negative ? -size : size;
         readings.valid[mark] = isfinite(size);
+        readings.is_money = figures.is_money;
     }
     return readings;
 }

@@ -10,11 +10,22 @@ static char *both_readings(double bare)
                            bare, 100 * bare, 100 * bare, bare, bare / 100);
 }
 
+bool table_fraction(Table *table, size_t column, double min, double max, double *value)
+{
+    const char *text = table_peek(table, column);
+
+    if (number_readings(text).is_money && number_reading(text) != 0)
+        return table_refuse(
+            table, column,
+            "\"%.40s\" is an amount of money; give a fraction, or a percentage with its %% sign", text);
+    return table_number_in(table, column, min, max, value);
+}
+
 bool table_rate(Table *table, size_t column, RateLimits limits, double *value)
 {
     double rate = NAN;
 
-    if (!table_number_in(table, column, limits.min, limits.max, &rate))
+    if (!table_fraction(table, column, limits.min, limits.max, &rate))
         return false;
     if (fabs(rate) > limits.max_bare && !strchr(table_peek(table, column), '%')) {
         g_autofree char *advice = both_readings(rate);

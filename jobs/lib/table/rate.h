@@ -10,7 +10,10 @@ typedef struct RateLimits {
     double max_bare; /* the largest size that may be written with no % sign */
 } RateLimits;
 
-/* As table_number_in(). */
+/* As table_number_in(), for any rate or volatility: a currency sign is refused. */
+bool table_fraction(Table *table, size_t column, double min, double max, double *value);
+
+/* The same, within the limits. */
 bool table_rate(Table *table, size_t column, RateLimits limits, double *value);
 
 /* For a spec's own field: a number, or a text such as "25%". Refuses at the pointer. */

@@ -15,6 +15,7 @@ typedef enum Convention {
 typedef struct Readings {
     bool valid[2]; /* by convention */
     double value[2];
+    bool is_money; /* a number with a currency sign */
 } Readings;
 
 typedef struct Date {

@@ -67,6 +67,7 @@ void table_free(Table *table)
     }
     g_free(table->columns);
     g_ptr_array_unref(table->composed);
+    g_clear_pointer(&table->watches, g_array_unref);
     rows_free(table->rows);
     g_free(table->pointer);
     g_free(table);

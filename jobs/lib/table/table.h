@@ -20,6 +20,7 @@
  * declared ones, in the table's order; those that are never read are reported as ignored. */
 #pragma once
 
+#include "base/arrays.h"
 #include "jobs/lib/table/reading.h"
 #include "jobs/spec.h"
 
@@ -37,7 +38,11 @@ typedef struct TableColumn {
     /* Words that only suggest it, as a regular expression in lower case. When it is absent, an unread column
      * of numbers, dates or flags whose header has one is refused. */
     const char *hint;
+
+    const char *unit_setting; /* the field that gives its unit; usually NULL */
 } TableColumn;
+
+typedef struct UnreadRule UnreadRule; /* see unread.h */
 
 typedef struct TableLayout {
     const TableColumn *columns; /* must outlive the table */
@@ -60,6 +65,11 @@ typedef struct TableLayout {
     const json_t *ignored;
     const char *ignore_setting;
     bool may_ignore_ours; /* a listed header is not read even if it is a declared name or an alias */
+
+    /* For table_apply_rules(); all may be left out. */
+    const UnreadRule *rules; /* the last has no advice */
+    Date today;              /* its year is 0 when there is no valuation date */
+    Arrays *plan;            /* takes the warnings */
 } TableLayout;
 
 typedef struct Table Table;

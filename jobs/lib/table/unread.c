@@ -88,15 +88,14 @@ Absence table_check_absence(Table *table, size_t absent, CellTest test, const vo
 
 /* Hints */
 
-/* "PolicyCount" and "policy_count" both give "policy count". */
-static char *words_of(const char *header)
+char *table_words_of(const char *text)
 {
     GString *words = g_string_new(NULL);
 
-    for (const char *at = header; *at; at++) {
-        if (at > header && g_ascii_isupper(*at) && g_ascii_islower(at[-1]))
+    for (const char *at = text; *at; at++) {
+        if (at > text && g_ascii_isupper(*at) && g_ascii_islower(at[-1]))
             g_string_append_c(words, ' ');
-        g_string_append_c(words, *at == '_' ? ' ' : g_ascii_tolower(*at));
+        g_string_append_c(words, *at == '_' || *at == '-' ? ' ' : g_ascii_tolower(*at));
     }
     return g_string_free(words, FALSE);
 }
@@ -125,7 +124,7 @@ static void check_hints(Table *table)
         g_autofree char *pattern = g_strconcat("\\b(", hint, ")\\b", NULL);
         g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
         for (size_t i = table->layout.count; i < table->width; i++) {
-            g_autofree char *words = words_of(table_header(table, i));
+            g_autofree char *words = table_words_of(table_header(table, i));
 
             if (!table_ignores(table, i) && g_regex_match(regex, words, 0, NULL) &&
                 table_unread_holds(table, i, test, NULL))
@@ -148,7 +147,7 @@ static bool could_be_term(const char *cell, const void *context)
 /* As pandas, R and databases head a column that only numbers the rows. */
 static bool is_row_label(const char *header)
 {
-    g_autofree char *words = words_of(header);
+    g_autofree char *words = table_words_of(header);
 
     return g_regex_match_simple("^(|#|unnamed: 0|index|row|cohort|(.* )?(id|no\\.?|code))$", words,
                                 G_REGEX_RAW, 0);

@@ -179,6 +179,18 @@ bool table_header_number(Table *table, size_t column, double *value)
     return true;
 }
 
+Readings table_peek_date(Table *table, size_t column)
+{
+    const char *text = table_peek(table, column);
+    Readings readings = date_readings(text);
+    const Convention order =
+        readings_differ(&readings) ? settle(table, column, NOTATION_DATE, text) : CONVENTION_UNKNOWN;
+
+    if (order != CONVENTION_UNKNOWN)
+        readings.valid[!order] = false;
+    return readings;
+}
+
 /* Readers */
 
 /* The cell's text, or NULL when it is blank. */

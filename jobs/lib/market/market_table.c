@@ -1,0 +1,69 @@
+#include "jobs/lib/market/market_table.h"
+
+#include <math.h>
+
+#include "jobs/lib/market/tenor.h"
+
+/* No curve runs longer. Nor does one in years begin after the first of the others and pass the second. */
+#define MOST_YEARS 150
+#define DAYS_IN_WEEK 7
+#define DAYS_IN_TWO_MONTHS 60
+
+static const UnreadRule rules[] = {
+    {CELLS_DIFFER,
+     .header = "^(ticker|symbol|underl(ying|ier)|asset|stock|share|index|root|ric|curve)( "
+               "(name|ticker|symbol|id))?$",
+     .harmless = "^$|\\d ?[cp] ?\\d|\\d ?[cp]$|\\b(call|put)\\b", /* an option's own symbol */
+     .advice = "every row is taken to be of one asset or curve, so give each a table of its own"},
+    {CELLS_DIFFER, .header = CURRENCY_HEADER, .harmless = "^$",
+     .advice = "a job has one currency, so keep only its rows"},
+    {.advice = NULL},
+};
+
+Table *market_table_open(Spec *spec, const json_t *value, const char *pointer, TableLayout layout, Error *err)
+{
+    layout.ignored = json_object_get(spec->params, "ignore_columns");
+    layout.ignore_setting = "ignore_columns";
+    layout.rules = rules;
+    return table_open(spec, value, pointer, &layout, err);
+}
+
+void time_unit_note(TimeUnit *unit, double time, bool is_count)
+{
+    if (time <= 0)
+        return;
+    unit->is_years |= !is_count;
+    unit->off_quarter |= (time > 3 && fmod(time, 3) != 0) || time == 30;
+    unit->first = unit->first > 0 ? fmin(unit->first, time) : time;
+    unit->last = fmax(unit->last, time);
+    if (time == 3 || time == 6 || time == 9 || time == 18 || fmod(time, 12) == 0) {
+        unit->has_second_monthly |= unit->monthly > 0 && time != unit->monthly;
+        unit->monthly = time;
+    }
+}
+
+bool table_time_is_count(const Table *table, size_t column, double time)
+{
+    return !isnan(number_reading(table_peek(table, column))) && !table_holds_date(table, column) &&
+           time == floor(time) &&
+           !g_regex_match_simple("year", table_header(table, column), G_REGEX_CASELESS, 0);
+}
+
+bool time_unit_is_doubted(const TimeUnit *unit)
+{
+    const bool like_months = unit->has_second_monthly && !unit->off_quarter;
+    const bool like_days =
+        unit->last > MOST_YEARS ||
+        (unit->first >= DAYS_IN_WEEK && unit->first < unit->last && unit->last >= DAYS_IN_TWO_MONTHS);
+
+    return !unit->is_years && (like_months || like_days);
+}
+
+void time_unit_check(const TimeUnit *unit, Table *table)
+{
+    if (time_unit_is_doubted(unit))
+        table_refuse_at(table, 0, TABLE_WHOLE_ROW,
+                        "has times up to %g that look like months or days, but a bare number is in years; "
+                        "write them as tenors, such as %gD, %gM or %gY",
+                        unit->last, unit->last, unit->last, unit->last);
+}
