@@ -319,6 +319,15 @@ TEST(a_term_under_any_header_is_never_dropped_unasked)
         {"Right", "P", "payoff"},
         {"Style", "American", "no such option"},
         {"Status", "Knocked-out", "barrier_hit"},
+        {"Direction", "Written", "negative quantity"},
+        {"Seite", "Geschrieben", "negative quantity"},
+        {"Description", "SAP Dec26 120 Put", "payoff"},
+        {"Description", "Down-and-Out call", "barrier_type"},
+        {"Contract", "SAP261218P00120000", "payoff"},
+        {"Style", "A", "no such option"},
+        {"Start Date", "2026-09-30", "starts after"},
+        {"Effective", "6M", "starts after"},
+        {"Termination Date", "2026-09-18", "has ended"},
         {"KO", "5000", "is not read"},
         {"Nominal", "250000", "is not read"},
     };
@@ -378,6 +387,56 @@ TEST(a_book_may_have_ten_thousand_trades)
                    "/params/instruments", "10000");
 }
 
+static json_t *book_of(const char *file)
+{
+    return basket_with_text(dated_job(""), "/params/instruments", file);
+}
+
+TEST(columns_that_agree_with_a_trade_are_left_alone)
+{
+    const json_t *outcome =
+        basket_run(book_of("Trade,asset,payoff,strike,maturity,Side,Style,Start Date,Issuer,As Of\n"
+                           "A 120 Put,A,put,120,0,Buy,E,02/10/2026,American Express,2026-09-18\n"
+                           "P2,A,call,90,0,long,European,01/31/2026,,2026-09-18\n"));
+
+    assert_near(number_at(outcome, "/summary/price"), 30, 1e-12);
+    basket_assert_quiet(outcome);
+}
+
+TEST(a_put_by_name_is_not_priced_as_a_call)
+{
+    for (const char *const *file = LIST("Trade,asset,strike,maturity\nA 120 Put,A,120,0",
+                                        "Trade,asset,payoff,strike,maturity\nA_120_P,A,,120,0");
+         *file; file++)
+        assert_refused(shared_daemon(), book_of(*file), "/params/instruments", "no payoff is a call");
+}
+
+TEST(blanks_among_other_payoffs_or_quantities_and_stale_files_are_named)
+{
+    const json_t *outcome = basket_run(book_of("asset,payoff,strike,maturity,Qty,As Of Date\n"
+                                               "A,put,120,0,10,2026-06-30\nA,,90,0,,2026-06-30"));
+
+    assert_near(number_at(outcome, "/summary/price"), 210, 1e-12);
+    assert_contains(text_at(outcome, "/summary/warnings/0"), "2026-06-30, which is not the valuation_date");
+    assert_contains(text_at(outcome, "/summary/warnings/1"),
+                    "no payoff for 1 of its 2 trades, first in row 3");
+    assert_contains(text_at(outcome, "/summary/warnings/2"), "no quantity");
+    basket_assert_quiet(basket_run(book_of("asset,payoff,strike,maturity,Qty\nA,call,90,0,1\nA,,90,0,")));
+}
+
+TEST(the_underlying_may_be_an_assets_name)
+{
+    const char *rows = "Underlying,strike,maturity\nB,50,0\nBest of,90,0\n";
+
+    assert_near(number_at(basket_run(book_of(rows)), "/summary/price"), 10.5, 1e-12);
+    assert_refused(shared_daemon(), book_of(text_of("%s,50,0", rows)), "/params/instruments",
+                   "row 4, column \"Underlying\": is blank");
+    assert_refused(shared_daemon(), book_of(text_of("%sZ,50,0", rows)), "/params/instruments",
+                   "row 4, column \"Underlying\": \"Z\" is not the name of an asset");
+    assert_refused(shared_daemon(), book_of("Ticker,Underlying,strike,maturity\nA,B,50,0"),
+                   "/params/instruments", "must be one of");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -397,6 +456,10 @@ int main(void)
         cmocka_unit_test(a_percentage_is_a_level_only_of_a_performance),
         cmocka_unit_test(a_date_needs_a_valuation_date),
         cmocka_unit_test(a_book_may_have_ten_thousand_trades),
+        cmocka_unit_test(columns_that_agree_with_a_trade_are_left_alone),
+        cmocka_unit_test(a_put_by_name_is_not_priced_as_a_call),
+        cmocka_unit_test(blanks_among_other_payoffs_or_quantities_and_stale_files_are_named),
+        cmocka_unit_test(the_underlying_may_be_an_assets_name),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

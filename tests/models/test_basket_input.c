@@ -1,4 +1,6 @@
 /* What `basket` takes and what it refuses. */
+#include <math.h>
+
 #include "tests/models/basket_specs.h"
 
 #define QUOTES "/params/assets/0/implied_volatility"
@@ -287,6 +289,90 @@ TEST(bare_days_and_percentages_are_refused_until_they_are_written_out)
         assert_near(number_at(basket_run(quotes_job(clear[i])), "/series/quotes/time/0"), 1, 0);
 }
 
+TEST(a_large_rate_or_yield_needs_its_percent_sign)
+{
+    const json_t *job = still_job(100, "{'strike': 90, 'maturity': 1}");
+    const char *const assets[][2] = {{"100,0,$0.10", "amount of money"},
+                                     {"100,0.20 €,0", "amount of money"},
+                                     {"100,0,0.8", "\"0.8%\""},
+                                     {"100,3.5,0", "\"3.5%\""}};
+
+    assert_refused(shared_daemon(), changed(job, "/params/rate", "0.9"), "/params/rate", "\"90%\"");
+    assert_refused(shared_daemon(), changed(job, "/params/assets/0/dividend", "0.8"),
+                   "/params/assets/0/dividend", "\"80%\"");
+    assert_refused(shared_daemon(), basket_with_text(job, "/params/rate", "time,rate\n1,0.5\n2,0.75"),
+                   "/params/rate", "\"0.5%\"");
+    assert_refused(shared_daemon(), basket_with_text(job, "/params/rate", "time,rate\n1,0.97\n2,0.94"),
+                   "/params/rate", "discount factors");
+    assert_refused(shared_daemon(), quotes_job("Expiry,Strike,Bid,Ask\n1,50,$0.20,$0.22"), QUOTES,
+                   "amount of money");
+    for (size_t i = 0; i < G_N_ELEMENTS(assets); i++)
+        assert_refused(
+            shared_daemon(),
+            basket_with_text(job, "/params/assets", text_of("spot,vol,dividend\n%s", assets[i][0])),
+            "/params/assets", assets[i][1]);
+
+    job = basket_with_text(changed(job, "/params/rate", "'45%%'"), "/params/assets",
+                           "spot,vol,dividend\n100,0,25%");
+    assert_near(price_of(job), 100 * exp(-0.25) - 90 * exp(-0.45), 1e-9);
+}
+
+TEST(a_curve_may_have_a_desks_headers)
+{
+    const json_t *job =
+        changed(still_job(100, "{'strike': 90, 'maturity': 1}"), "/params/valuation_date", "'2026-03-31'");
+
+    for (const char *const *curve =
+             LIST("Tenor,Rate\n6M,1%\n1Y,4%", "Date,Zero Rate\n2026-09-30,1%\n31/03/2027,4%",
+                  "Years,Rate\n1,4%\n3,5%\n6,5%", "Term,Rate\n1,4%\n3,5%\n5,5%\n30,5%");
+         *curve; curve++)
+        assert_near(price_of(basket_with_text(job, "/params/rate", *curve)), 100 - 90 * exp(-0.04), 1e-9);
+}
+
+TEST(times_that_count_months_or_days_are_refused_in_every_table)
+{
+    const json_t *job = still_job(100, "{'strike': 90, 'maturity': 1}");
+    const char *const cases[][2] = {{"/params/rate", "time,rate\n1,1%\n3,1%\n6,1%\n12,1%"},
+                                    {"/params/assets/0/dividend", "time,rate\n7,1%\n30,1%\n91,1%"},
+                                    {"/params/assets/0/cash_dividends", "time,amount\n3,1\n9,1"},
+                                    {"/params/instruments", "strike,maturity\n90,3\n90,12"}};
+
+    assert_refused(shared_daemon(), quotes_job("Expiry,50\n1,0.2\n3,0.2\n6,0.2"), QUOTES, "6M or 6Y");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_refused(shared_daemon(), basket_with_text(job, cases[i][0], cases[i][1]), cases[i][0],
+                       "months");
+}
+
+TEST(market_data_of_several_tickers_is_not_taken_for_one)
+{
+    const json_t *quotes = quotes_job("Ticker,Expiry,Strike,IV\nA,6M,50,20%\nB,1Y,50,20%");
+    const json_t *job = still_job(100, "{'strike': 90, 'maturity': 1}");
+    const char *dividends = "/params/assets/0/cash_dividends";
+    const json_t *paying = basket_with_text(job, dividends, "Symbol,time,amount\nA,3M,1\nB,6M,2");
+
+    assert_refused(shared_daemon(), quotes, QUOTES, "\"B\" here and \"A\" in row 2");
+    assert_refused(shared_daemon(), surface_job("Ticker,Expiry,80,120\nA,6M,0.2,0.2\nB,1Y,0.3,0.3"), SURFACE,
+                   "one asset");
+    assert_refused(shared_daemon(),
+                   basket_with_text(job, "/params/rate", "Ccy,time,rate\nEUR,1,2%\nUSD,2,4%"), "/params/rate",
+                   "one currency");
+    assert_refused(shared_daemon(), paying, dividends, "one asset");
+    assert_near(price_of(changed(paying, "/params/ignore_columns", "['Symbol']")), 7, 1e-9);
+    assert_near(
+        number_at(basket_run(quotes_job("Ticker,Symbol,Expiry,Strike,IV\nA,A260930C00050000,6M,50,20%\n"
+                                        ",A270331P00050000,1Y,50,20%")),
+                  "/series/quotes/fitted/1"),
+        0.2, 1e-3);
+}
+
+TEST(a_performance_as_the_strike_of_a_worst_of_names_the_weights)
+{
+    assert_refused(shared_daemon(),
+                   changed(pair_job(), "/params/instruments/0",
+                           "{'underlying': 'worst_of', 'payoff': 'put', 'strike': 1, 'maturity': 1}"),
+                   "/params/instruments/0/strike", "set `weights`");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +389,11 @@ int main(void)
         cmocka_unit_test(a_far_level_that_looks_like_a_percentage_is_refused_until_it_is_confirmed),
         cmocka_unit_test(a_maturity_that_could_be_days_is_refused_until_something_shows_years),
         cmocka_unit_test(bare_days_and_percentages_are_refused_until_they_are_written_out),
+        cmocka_unit_test(a_large_rate_or_yield_needs_its_percent_sign),
+        cmocka_unit_test(a_curve_may_have_a_desks_headers),
+        cmocka_unit_test(times_that_count_months_or_days_are_refused_in_every_table),
+        cmocka_unit_test(market_data_of_several_tickers_is_not_taken_for_one),
+        cmocka_unit_test(a_performance_as_the_strike_of_a_worst_of_names_the_weights),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "jobs/basket/input/draft.h"
+#include "jobs/lib/market/market_table.h"
 #include "jobs/lib/market/tenor.h"
 
 enum {
@@ -41,18 +42,24 @@ static void read_table(Draft *draft, const json_t *value, uint asset)
                                           {.name = "amount", .required = true, .aliases = amount_aliases}};
     const TableLayout layout = {
         .columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_DIVIDENDS, .may_be_empty = true};
-    g_autoptr(Table) table = table_open(
-        draft->spec, value, draft_pointer(draft, "assets/%u/cash_dividends", asset), &layout, draft->err);
+    g_autoptr(Table) table = market_table_open(
+        draft->spec, value, draft_pointer(draft, "assets/%u/cash_dividends", asset), layout, draft->err);
+    TimeUnit unit = {0};
 
-    while (table && table_next(table)) {
+    if (!table)
+        return;
+    while (table_next(table)) {
         Dividend dividend = {0};
 
         if (table_dated_time(table, TIME, draft->today, -MAX_YEARS, MAX_YEARS, &dividend.time) &&
             table_number_in(table, AMOUNT, 0, INFINITY, &dividend.amount) &&
             dividend_cell_is_cash(table, AMOUNT))
             add_dividend(draft->dividends[asset], dividend);
+        time_unit_note(&unit, dividend.time, table_time_is_count(table, TIME, dividend.time));
+        table_apply_rules(table);
     }
-    if (table && table_finish(table))
+    time_unit_check(&unit, table);
+    if (table_finish(table))
         draft->setup->has_cash |= draft->dividends[asset]->len > 0;
 }
 

@@ -19,8 +19,8 @@ Draft draft_new(Spec *spec, Arrays *plan, Error *err)
 {
     Setup *setup = ARRAYS_ADD(plan, "setup", Setup, 1);
     const guint32 today = read_today(spec->params, err);
-    const List assets = list_read(spec, "assets", today, err);
-    const List instruments = list_read(spec, "instruments", today, err);
+    const List assets = list_read(spec, "assets", today, plan, err);
+    const List instruments = list_read(spec, "instruments", today, plan, err);
 
     setup->assets = (uint)json_array_size(assets.members);
     setup->instruments = (uint)json_array_size(instruments.members);

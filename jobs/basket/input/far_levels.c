@@ -44,12 +44,18 @@ static void refuse_far_level(Draft *draft, uint m, const char *field, double lev
 {
     const double percentage = likely_percentage(draft, m, level);
     const double underlying = draft_underlying_today(draft, m);
+    const char *pointer = draft_pointer(draft, "instruments/%u/%s", m, field);
 
-    refuse(
-        draft->err, draft_pointer(draft, "instruments/%u/%s", m, field),
-        "is %.15g, but the underlying is %.15g today; if it means %g%% of that, give %.10g, and if it is a "
-        "price, set far_levels to true",
-        level, underlying, percentage, underlying * percentage / 100);
+    if (draft->contracts[m].underlying != UNDERLYING_BASKET && !draft->contracts[m].is_single)
+        refuse(draft->err, pointer,
+               "is %.15g, but the underlying is %.15g today; if it means a performance of %g%%, give %g and "
+               "set `weights` to 1 over each initial spot, and if it is a price, set far_levels to true",
+               level, underlying, percentage, percentage / 100);
+    else
+        refuse(draft->err, pointer,
+               "is %.15g, but the underlying is %.15g today; if it means %g%% of that, give %.10g, and if it "
+               "is a price, set far_levels to true",
+               level, underlying, percentage, underlying * percentage / 100);
 }
 
 /* The values today of the underlyings that have a strike near them, and so have their strikes in prices. */

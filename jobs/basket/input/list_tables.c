@@ -5,10 +5,11 @@
 
 #include "base/json.h"
 #include "jobs/basket/input/dividends.h"
+#include "jobs/basket/input/surface_table.h"
+#include "jobs/basket/input/trade_rows.h"
 #include "jobs/basket/model.h"
 #include "jobs/lib/market/tenor.h"
 #include "jobs/lib/table/cells.h"
-#include "jobs/lib/table/unread.h"
 
 enum {
     JULIAN_OF_SERIAL_0 = 693594, /* a spreadsheet's day 0 */
@@ -63,6 +64,24 @@ static json_t *as_number(Cell cell)
     return table_number(cell.table, cell.column, &number) ? json_real(number) : NULL;
 }
 
+static json_t *as_volatility(Cell cell)
+{
+    const RateLimits limits = {0, MAX_VOLATILITY, MOST_BARE_VOLATILITY};
+    double volatility = 0;
+
+    return table_rate(cell.table, cell.column, limits, &volatility) ? json_real(volatility) : NULL;
+}
+
+/* A large one keeps its % sign, as it must in a spec. */
+static json_t *as_yield(Cell cell)
+{
+    double yield = 0;
+
+    if (!table_rate(cell.table, cell.column, YIELD_LIMITS, &yield))
+        return NULL;
+    return fabs(yield) > YIELD_LIMITS.max_bare ? json_sprintf("%.15g%%", 100 * yield) : json_real(yield);
+}
+
 static json_t *as_flag(Cell cell)
 {
     bool flag = false;
@@ -73,16 +92,14 @@ static json_t *as_flag(Cell cell)
 static json_t *as_time(Cell cell)
 {
     guint32 day = NO_DAY;
-    GDate date;
 
     if (!table_holds_date(cell.table, cell.column))
         return isnan(number_reading(table_peek(cell.table, cell.column))) ? as_text(cell) : as_number(cell);
     if (!table_day(cell.table, cell.column, &day))
         return NULL;
-    g_date_clear(&date, 1);
-    g_date_set_julian(&date, day);
-    return json_sprintf("%04d-%02d-%02d", g_date_get_year(&date), g_date_get_month(&date),
-                        g_date_get_day(&date));
+
+    const Date date = day_date(day);
+    return json_sprintf("%04d-%02d-%02d", date.year, date.month, date.day);
 }
 
 static json_t *as_list(Cell cell, CellReading read_item)
@@ -145,8 +162,8 @@ typedef struct Field {
 static const Field asset_fields[] = {
     {{.name = "name", ALIASES("asset", "ticker", "symbol")}, as_text},
     {{.name = "spot", .required = true}, as_number},
-    {{.name = "volatility", .required = true, ALIASES("vol")}, as_number},
-    {{.name = "dividend", ALIASES("dividend_yield"), .hint = "div|dividends?|yield|q"}, as_number},
+    {{.name = "volatility", .required = true, ALIASES("vol")}, as_volatility},
+    {{.name = "dividend", ALIASES("dividend_yield"), .hint = "div|dividends?|yield|q"}, as_yield},
     {{.name = "cash_dividends_time"}, as_times},
     {{.name = "cash_dividends_amount"}, as_cash},
     {.read = NULL},
@@ -154,7 +171,7 @@ static const Field asset_fields[] = {
 
 static const Field instrument_fields[] = {
     {{.name = "name", ALIASES("trade", "trade_id", "id")}, as_text},
-    {{.name = "asset", ALIASES("ticker"), .hint = "stock|share|symbol|underlier"}, as_text},
+    {{.name = "asset", ALIASES("ticker"), .hint = "stock|share|symbol|ticker|underlier|underlying"}, as_text},
     {{.name = "underlying"}, as_word},
     {{.name = "weights", .hint = "weight"}, as_numbers},
     {{.name = "payoff", .hint = "type|call|put|cp|option|product"}, as_payoff},
@@ -201,6 +218,21 @@ static void pair_dividends(const List *list, json_t *row)
         json_object_set(row, "cash_dividends", dividends);
 }
 
+/* To most desks, the underlying is the asset's name. */
+static void read_underlying_as_asset(const List *list, json_t *row)
+{
+    const char *word = json_get_text(row, "underlying");
+
+    if (!word || g_strv_contains(WORDS("basket", "best_of", "worst_of"), word))
+        return;
+
+    json_auto_t *name =
+        as_text((Cell){.table = list->table, .column = list_table_column(list, "underlying")});
+    json_set_default(row, "asset", json_incref(name));
+    if (json_equal(json_object_get(row, "asset"), name))
+        json_object_del(row, "underlying");
+}
+
 static json_t *read_row(const List *list, guint32 today)
 {
     const Field *fields = fields_of(list);
@@ -215,6 +247,7 @@ static json_t *read_row(const List *list, guint32 today)
             json_object_set_new(row, fields[i].column.name, fields[i].read((Cell){list->table, i, today}));
     }
     pair_dividends(list, row);
+    read_underlying_as_asset(list, row);
     return row;
 }
 
@@ -230,90 +263,13 @@ static const char *price_in_percent(const List *list)
     return NULL;
 }
 
-/* Words that make a trade another one, under whatever header they stand. */
-typedef struct Term {
-    const char *const *words;
-    const char *advice;
-    const char *unless; /* the file has this column; may be NULL */
-} Term;
-
-static const Term terms[] = {
-    {WORDS("s", "sell", "sold", "short"), "give a sold trade a negative quantity", NULL},
-    {WORDS("p", "put"), "give the column the name payoff", "payoff"},
-    {WORDS("american", "bermudan", "quanto"), "Throng prices no such option, so leave the trade out", NULL},
-    {WORDS("knocked", "knocked out", "knocked in", "ko", "ki"), "say so under barrier_hit", "barrier_hit"},
-    {WORDS("expired", "exercised", "cancelled", "canceled", "terminated"), "leave the trade out", NULL},
+static const UnreadRule asset_rules[] = {
+    {DATE_IS_OTHER, .header = AS_OF_HEADER,
+     .advice = "The spots are used as they stand, so check that they are up to date."},
+    {.advice = NULL},
 };
 
-/* Whether it refused the cell. */
-static bool refuse_unread_term(const List *list, size_t column)
-{
-    g_autofree char *word = g_strdelimit(g_ascii_strdown(table_peek(list->table, column), -1), "-_", ' ');
-
-    for (const Term *term = terms; term < terms + G_N_ELEMENTS(terms); term++) {
-        if (g_strv_contains(term->words, word) &&
-            !(term->unless && table_has(list->table, list_table_column(list, term->unless))))
-            return !table_refuse(
-                list->table, column,
-                "is not read, but \"%s\" would change the trade; %s, and list any such column "
-                "that is left in ignore_columns",
-                table_peek(list->table, column), term->advice);
-    }
-    return false;
-}
-
-/* What has been seen of a column that is not read. */
-typedef struct Unread {
-    bool is_refused;
-    char *currency;
-} Unread;
-
-/* A book's trades are added up, and discounted on one curve. */
-static bool refuse_second_currency(const List *list, size_t column, Unread *seen)
-{
-    const char *header = table_header(list->table, column);
-
-    if (table_blank(list->table, column) ||
-        !g_regex_match_simple("currency|ccy", header, G_REGEX_CASELESS, 0))
-        return false;
-    seen->currency = seen->currency ? seen->currency : g_strdup(table_peek(list->table, column));
-    return g_ascii_strcasecmp(seen->currency, table_peek(list->table, column)) != 0 &&
-           !table_refuse(
-               list->table, column,
-               "differs from an earlier trade's \"%s\", and a book has one currency; run a job for each, "
-               "or list the column in ignore_columns",
-               seen->currency);
-}
-
-static void unread_clear(void *unread)
-{
-    g_free(((Unread *)unread)->currency);
-}
-
-/* One fault for each column is enough. */
-static void check_unread_words(const List *list, size_t first_unread, GArray *columns)
-{
-    for (size_t i = first_unread; i < table_width(list->table); i++) {
-        Unread *seen = &g_array_index(columns, Unread, i);
-
-        if (!seen->is_refused && !table_ignores(list->table, i))
-            seen->is_refused = refuse_unread_term(list, i) || refuse_second_currency(list, i, seen);
-    }
-}
-
-/* A ticker that is written once above several trades would leave the rest as baskets of every asset. */
-static void check_asset_is_named(const List *list)
-{
-    const size_t asset = list_table_column(list, "asset");
-
-    if (table_has(list->table, asset) && table_blank(list->table, asset) &&
-        table_blank(list->table, list_table_column(list, "weights")) &&
-        table_blank(list->table, list_table_column(list, "underlying")))
-        table_refuse(list->table, asset,
-                     "is blank; name the trade's asset, or give its weights, or basket as its underlying");
-}
-
-json_t *list_table_read(Spec *spec, List *list, guint32 today, Error *err)
+json_t *list_table_read(Spec *spec, List *list, guint32 today, Arrays *plan, Error *err)
 {
     g_autofree char *pointer = g_strconcat("/params/", list->field, NULL);
     const Field *fields = fields_of(list);
@@ -322,7 +278,11 @@ json_t *list_table_read(Spec *spec, List *list, guint32 today, Error *err)
                           .holds_terms = true,
                           .has_large_terms = fields == instrument_fields,
                           .ignored = json_object_get(spec->params, "ignore_columns"),
-                          .ignore_setting = "ignore_columns"};
+                          .ignore_setting = "ignore_columns",
+                          .rules = fields == asset_fields ? asset_rules : trade_rules,
+                          .today = day_date(today),
+                          .plan = plan};
+    const size_t faults = error_count(err);
 
     layout.columns = list->columns = g_new(TableColumn, G_N_ELEMENTS(instrument_fields));
     for (; fields[layout.count].read; layout.count++)
@@ -330,20 +290,17 @@ json_t *list_table_read(Spec *spec, List *list, guint32 today, Error *err)
     list->table = table_open(spec, json_object_get(spec->params, list->field), pointer, &layout, err);
     if (!list->table)
         return NULL;
-
-    g_autoptr(GArray) unread = g_array_new(FALSE, TRUE, sizeof(Unread));
-    g_array_set_clear_func(g_array_set_size(unread, table_width(list->table)), unread_clear);
     while (table_next(list->table)) {
         const size_t row = table_row(list->table);
 
         g_array_append_val(list->rows, row);
         json_array_append_new(rows, read_row(list, today));
-        if (fields != instrument_fields)
-            continue;
-        g_ptr_array_add(list->percentages, (char *)price_in_percent(list));
-        check_unread_words(list, layout.count, unread);
-        check_asset_is_named(list);
+        table_apply_rules(list->table);
+        if (fields == instrument_fields)
+            g_ptr_array_add(list->percentages, (char *)price_in_percent(list));
     }
+    if (fields == instrument_fields && error_count(err) == faults)
+        trade_rows_check(list, rows, plan);
     return table_finish(list->table) ? json_incref(rows) : NULL;
 }
 
@@ -359,5 +316,7 @@ size_t list_table_column(const List *list, const char *text)
             (found == TABLE_WHOLE_ROW || strlen(name) > strlen(fields[found].column.name)))
             found = i;
     }
+    if (fields == instrument_fields && g_str_equal(text, "asset") && !table_has(list->table, found))
+        return list_table_column(list, "underlying");
     return found;
 }

@@ -78,12 +78,13 @@ static void conform(List *list, const json_t *rows, Error *err)
     }
 }
 
-List list_read(Spec *spec, const char *field, guint32 today, Error *err)
+List list_read(Spec *spec, const char *field, guint32 today, Arrays *plan, Error *err)
 {
     json_t *value = json_object_get(spec->params, field);
     List list = {field, json_array(), .rows = g_array_new(FALSE, FALSE, sizeof(size_t)),
                  .percentages = g_ptr_array_new()};
-    json_auto_t *rows = json_is_array(value) ? json_incref(value) : list_table_read(spec, &list, today, err);
+    json_auto_t *rows =
+        json_is_array(value) ? json_incref(value) : list_table_read(spec, &list, today, plan, err);
 
     if (rows)
         conform(&list, rows, err);

@@ -13,7 +13,7 @@ typedef struct List {
 } List;
 
 /* `field` is "assets" or "instruments". After a fault the members are not to be read. */
-List list_read(Spec *spec, const char *field, guint32 today, Error *err);
+List list_read(Spec *spec, const char *field, guint32 today, Arrays *plan, Error *err);
 void list_clear(List *list);
 
 /* Words each fault at a member of a file's list again, by its row and column. */

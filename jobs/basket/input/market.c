@@ -2,19 +2,21 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "jobs/basket/input/dividends.h"
 #include "jobs/basket/input/draft.h"
 #include "jobs/lib/market/correlation.h"
 #include "jobs/lib/market/curve_table.h"
 
 static Span read_curve(Draft *draft, const json_t *value, const char *pointer, InputKind kind, int name)
 {
-    g_autoptr(GArray) nodes = curve_read_dated(draft->spec, value, pointer, (RateLimits){-1, 1, INFINITY},
-                                               draft->today, draft->err);
+    g_autoptr(GArray) nodes =
+        curve_read_dated(draft->spec, value, pointer, YIELD_LIMITS, draft->today, draft->err);
+    const bool is_flat = json_is_number(value) || json_is_string(value);
     const Span span = {draft->inputs->len, nodes ? nodes->len : 0};
 
     for (uint i = 0; i < span.count; i++) {
         const CurveNode node = g_array_index(nodes, CurveNode, i);
-        draft_input(draft, kind, name, node.rate)->time = json_is_number(value) ? NAN : node.time;
+        draft_input(draft, kind, name, node.rate)->time = is_flat ? NAN : node.time;
     }
     return span;
 }

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "jobs/lib/market/market_table.h"
 #include "jobs/lib/market/tenor.h"
+#include "jobs/lib/table/rate.h"
 
 enum {
     MAX_SURFACE_YEARS = 100,
@@ -11,9 +13,6 @@ enum {
 };
 
 #define LEAST_QUOTE 0.0001
-
-/* A table with no volatility up to this, and no % sign, is more likely of a currency's percentages. */
-#define MOST_BARE_VOLATILITY 2.0
 
 /* The long form's columns. Only quotes have the last two. */
 enum {
@@ -31,6 +30,7 @@ typedef struct Reader {
     const char *axis; /* "spot" or "strike" */
     guint32 today;
     GArray *nodes;
+    TimeUnit unit;
     bool time_is_count;  /* in the present row */
     bool scale_is_clear; /* some volatility has a % sign, or can only be a fraction */
     size_t one_sided;
@@ -47,14 +47,6 @@ static bool is_in_other_unit(const Table *table, size_t column)
                                                            table_header(table, column), G_REGEX_CASELESS, 0);
 }
 
-static bool is_count(const Table *table, size_t column, double time)
-{
-    const Readings number = number_readings(table_peek(table, column));
-
-    return readings_exist(&number) && !table_holds_date(table, column) && time == floor(time) &&
-           !g_regex_match_simple("year", table_header(table, column), G_REGEX_CASELESS, 0);
-}
-
 static bool read_time(Reader *reader, size_t column, double *time)
 {
     if (is_in_other_unit(reader->table, column))
@@ -64,14 +56,15 @@ static bool read_time(Reader *reader, size_t column, double *time)
             "or 6M");
     if (!table_dated_time(reader->table, column, reader->today, 0, MAX_SURFACE_YEARS, time))
         return false;
-    reader->time_is_count = is_count(reader->table, column, *time);
+    reader->time_is_count = table_time_is_count(reader->table, column, *time);
+    time_unit_note(&reader->unit, *time, reader->time_is_count);
     return *time > 0 || !reader->implied ||
            table_refuse(reader->table, column, "a quote's time must be above 0");
 }
 
 static bool read_volatility(const Reader *reader, size_t column, double *volatility)
 {
-    if (!table_number_in(reader->table, column, 0, INFINITY, volatility))
+    if (!table_fraction(reader->table, column, 0, INFINITY, volatility))
         return false;
     return !(*volatility > MAX_VOLATILITY) ||
            table_refuse(reader->table, column,
@@ -145,6 +138,7 @@ static void read_long_form(Reader *reader)
         double time = 0;
         double spot = 0;
 
+        table_apply_rules(table);
         if (!read_time(reader, TIME, &time) || !table_number(table, SPOT, &spot))
             continue;
         if (spot <= 0)
@@ -271,6 +265,7 @@ static void read_matrix(Reader *reader)
     while (reader->nodes->len <= MAX_ROWS && table_next(reader->table)) {
         double time = 0;
 
+        table_apply_rules(reader->table);
         check_margins(reader, &matrix);
         if (!read_time(reader, matrix.times, &time))
             continue;
@@ -397,7 +392,7 @@ static GArray *read_surface(Spec *spec, guint32 today, const json_t *value, cons
         .columns = columns, .count = implied ? LONG_COLUMNS : BID, .max_rows = MAX_ROWS};
     const TableLayout matrix = {.max_rows = implied ? MAX_QUOTES : MAX_AXIS};
     const bool is_long = is_long_form(spec, value, pointer);
-    g_autoptr(Table) table = table_open(spec, value, pointer, is_long ? &long_form : &matrix, err);
+    g_autoptr(Table) table = market_table_open(spec, value, pointer, is_long ? long_form : matrix, err);
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(SurfaceNode));
     Reader reader = {table, implied, axis, today, .nodes = nodes};
 
@@ -407,6 +402,7 @@ static GArray *read_surface(Spec *spec, guint32 today, const json_t *value, cons
         read_long_form(&reader);
     else
         read_matrix(&reader);
+    time_unit_check(&reader.unit, table);
     if (!table_finish(table))
         return NULL;
 

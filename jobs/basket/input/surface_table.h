@@ -4,6 +4,9 @@
 #include "jobs/basket/model.h"
 #include "jobs/spec.h"
 
+/* Volatilities above this, with no % sign, are more likely a currency's percentages. */
+#define MOST_BARE_VOLATILITY 2.0
+
 typedef struct SurfaceNode {
     double time;
     double spot; /* or strike */

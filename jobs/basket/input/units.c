@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "jobs/basket/input/draft.h"
+#include "jobs/lib/market/market_table.h"
 
 /* Weights that bring each spot below this make a performance of it. */
 #define LARGEST_PERFORMANCE 3
@@ -85,6 +86,7 @@ static bool has_market_in_years(const Draft *draft, double maturity)
 /* A tenor, a date or a fraction anywhere in the book shows that its numbers are years. */
 static void check_maturities(Draft *draft)
 {
+    TimeUnit unit = {0};
     double longest = 0;
     uint at = 0;
 
@@ -96,8 +98,12 @@ static void check_maturities(Draft *draft)
             return;
         at = maturity > longest ? m : at;
         longest = fmax(longest, maturity);
+        time_unit_note(&unit, maturity, true);
     }
-    if (longest >= LEAST_DOUBTED_MATURITY && !has_market_in_years(draft, longest))
+
+    const bool is_doubted =
+        longest >= LEAST_DOUBTED_MATURITY || (draft->instrument_list.table && time_unit_is_doubted(&unit));
+    if (is_doubted && !has_market_in_years(draft, longest))
         refuse(
             draft->err, draft_pointer(draft, "instruments/%u/maturity", at),
             "is %g, which could be days, months or years; write it as %gD, %gM or %gY, and the book's other "

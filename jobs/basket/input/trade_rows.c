@@ -1,0 +1,106 @@
+#include "jobs/basket/input/trade_rows.h"
+
+#include "jobs/basket/input/list_tables.h"
+#include "jobs/lib/remarks.h"
+
+static const char if_sold[] = "give a sold trade a negative quantity";
+static const char if_unpriced[] = "Throng prices no such option, so leave the trade out";
+static const char if_ended[] = "leave out a trade that has ended";
+static const char if_forward[] = "a trade that starts after the valuation_date must be written as a script";
+static const char start_header[] = "\\b(start|effective|strike (date|set)|initial fixing)\\b";
+
+const UnreadRule trade_rules[] = {
+    {.cell = "^(s|sell|sold|short|written|writer|verkauf|vente)$", .advice = if_sold},
+    {.header =
+         "^((trade|deal|our) )?(direction|side|seite|richtung|sens|buy[ /]*sell|long[ /]*short|[bl] ?/ ?s)$",
+     .harmless = "^(|b|buy|buyer|bought|l|long|kauf|achat)$",
+     .advice = if_sold},
+
+    /* As in "SAP 120 Put", "SAP 120 P" and SAP261218P00120000. */
+    {.cell = "\\b(puts?|digital|binary)\\b|^p$|\\d ?p( ?\\d|$)",
+     .unless = "payoff",
+     .label = "name",
+     .advice = "a trade with no payoff is a call, so give each its own in a column payoff"},
+    {.cell = "\\b(up|down) (and |& )?(in|out)\\b|\\bknock ?(in|out)\\b",
+     .unless = "barrier_type",
+     .advice = "give the trade its barrier_type, barrier_level and barrier_dates"},
+    {.cell = "^asian$|\\basian (call|put|option)",
+     .unless = "fixings",
+     .advice = "give the trade its fixings"},
+    {.cell = "^(knocked|knocked (in|out)|ko|ki)$",
+     .unless = "barrier_hit",
+     .advice = "say so under barrier_hit"},
+
+    {.cell = "^(american|bermudan)( style| call| put| option|$)|(call|put) (american|bermudan)$|\\bquanto\\b",
+     .advice = if_unpriced},
+    {.header = "\\b(style|exercise)\\b|^(a ?/ ?e|e ?/ ?a)$",
+     .cell = "^(a|am|amer.*|b|berm.*)$",
+     .advice = if_unpriced},
+    {DATE_IS_FUTURE, .header = start_header, .advice = if_forward},
+    {.header = start_header, .cell = "^[1-9][0-9.]* ?[dwmy]$", .advice = if_forward},
+
+    {.cell = "^(expired|exercised|cancell?ed|terminated|unwound|matured)$", .advice = if_ended},
+    {DATE_IS_PAST, .header = "^(termination|unwind|cancel\\w*) date$", .advice = if_ended},
+    {CELLS_DIFFER, .header = CURRENCY_HEADER, .harmless = "^$",
+     .advice = "a book has one currency, so run a job for each"},
+    {DATE_IS_OTHER, .header = AS_OF_HEADER,
+     .advice = "Tenors count from the valuation_date, so check that it is right."},
+    {.advice = NULL},
+};
+
+/* A ticker that is written once above several trades would leave the rest as baskets of every asset. */
+static void check_assets_are_named(const List *list, const json_t *rows)
+{
+    const size_t column = list_table_column(list, "asset");
+    bool names_assets = column != list_table_column(list, "underlying");
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row)
+        names_assets |= json_object_get(row, "asset") != NULL;
+    json_array_foreach (rows, i, row) {
+        if (names_assets && !json_object_get(row, "asset") && !json_object_get(row, "weights") &&
+            !json_object_get(row, "underlying"))
+            table_refuse_at(
+                list->table, g_array_index(list->rows, size_t, i), column,
+                "is blank; name the trade's asset, or give its weights, or basket as its underlying");
+    }
+}
+
+/* A blank may mean "as above", or be a gap, when other rows depart from the default. */
+static void warn_of_blanks(const List *list, const json_t *rows, const char *field, const json_t *usual,
+                           Arrays *plan)
+{
+    bool departs = false;
+    size_t blanks = 0;
+    size_t first_row = 0;
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row) {
+        const json_t *value = json_object_get(row, field);
+
+        departs |= value && !json_equal(value, usual);
+        if (!value && blanks++ == 0)
+            first_row = g_array_index(list->rows, size_t, i);
+    }
+
+    g_autofree char *shown = json_is_string(usual) ? g_strdup(json_string_value(usual))
+                                                   : g_strdup_printf("%g", json_number_value(usual));
+    if (departs && blanks > 0)
+        remarks_warn(
+            plan,
+            "`instruments` gives no %s for %zu of its %zu trades, first in row %zu, so it is taken as "
+            "%s. Give each its own.",
+            field, blanks, json_array_size(rows), first_row, shown);
+}
+
+void trade_rows_check(const List *list, const json_t *rows, Arrays *plan)
+{
+    json_auto_t *call = json_string("call");
+    json_auto_t *one = json_real(1);
+
+    check_assets_are_named(list, rows);
+    warn_of_blanks(list, rows, "payoff", call, plan);
+    warn_of_blanks(list, rows, "quantity", one, plan);
+}
