@@ -181,7 +181,7 @@ TEST(an_unread_column_that_could_decide_the_value_is_refused_until_ignored)
 TEST(unread_columns_that_decide_nothing_are_left_alone)
 {
     assert_annuity_silent(annuity_run(file_under(
-        "", "age,duration_months,account_value,premium,benefit_base,Product,Sex Code,Zip,Country,Joint Age\n"
+        "", "age,duration_months,account_value,premium,benefit_base,Product,Sex Code,Zip,Country,Agent Age\n"
             "60,30,50000,48000,48000,VA1,F,10001,44,58")));
 }
 
@@ -259,7 +259,7 @@ TEST(a_policy_may_be_called_total)
 
     assert_int_equal(number_at(last, "/summary/account_value"), 450);
     assert_annuity_silent(last);
-    assert_annuity_silent(annuity_run(with_fifth_row("Sumatra,Totally new,60,300,")));
+    assert_annuity_silent(annuity_run(with_fifth_row("Sumatra,Totally new,60,300,1")));
     assert_annuity_warns(annuity_run(with_fifth_row("East,Total,60,999,")), "Row 5 of `policies`");
 }
 
@@ -397,6 +397,72 @@ TEST(a_basis_that_does_not_hold_together_is_refused)
     annuity_refused(changed(spec, "/params/plans/0/rider", "'gmab'"), "/params/plans", "needs a term");
 }
 
+static const char mid_year[] = ", 'valuation_date': '2026-06-30'";
+
+static json_t *pair_with(const char *header, const char *first, const char *second)
+{
+    return file_under(mid_year, text_of("age,account_value,%s\n60,100,%s\n60,100,%s", header, first, second));
+}
+
+TEST(a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_until_ignored)
+{
+    static const char *const refused[][4] = {
+        {"Joint", "N", "Y", "one life"},
+        {"Spouse DOB", "", "1963-01-01", "one life"},
+        {"Coverage", "Single", "Joint Life", "one life"},
+        {"Termination Date", "", "2025-01-01", "in force"},
+        {"Date of Death", "", "2026-06-30", "in force"},
+        {"Status", "Lapsed", "Lapsed", "in force"},
+        {"Deceased", "N", "Y", "in force"},
+        {"Active", "Y", "N", "in force"},
+        {"Currency", "USD", "JPY", "one currency"},
+    };
+    static const char *const harmless[][3] = {
+        {"Joint", "N", ""},
+        {"Termination Date", "1900-01-01", "9999-12-31"},
+        {"Lapse Date", "01/12/2026", "31/12/2026"},
+        {"Last Partial Surrender Date", "", "2025-01-01"},
+        {"Currency", "USD", "usd"},
+        {"As Of Date", "2026-06-30", "30/06/2026"},
+    };
+    const double both = value_of(pair_with("count", "1", "1"));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+        const json_t *spec = pair_with(refused[i][0], refused[i][1], refused[i][2]);
+
+        assert_string_equal(text_at(annuity_refused(spec, "/params/policies", refused[i][3]), "/column"),
+                            refused[i][0]);
+        assert_near(value_of(changed(spec, "/params/ignore_columns", "['%s']", refused[i][0])), both, 0);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
+        assert_annuity_silent(annuity_run(
+            file_under(mid_year, text_of("age,duration_months,account_value,%s\n60,0,100,%s\n60,0,100,%s",
+                                         harmless[i][0], harmless[i][1], harmless[i][2]))));
+}
+
+TEST(a_file_of_another_date_or_with_gaps_among_its_amounts_is_named)
+{
+    assert_annuity_warns(annuity_run(file_under(
+                             mid_year, "age,duration_months,account_value,As Of Date\n60,0,100,2025-12-31")),
+                         "2025-12-31, which is not the valuation_date");
+    assert_annuity_warns(annuity_run(pair_with("Benefit Base", "150", "")),
+                         "no Benefit Base for 1 of its 2 policies");
+    assert_annuity_warns(annuity_run(pair_with("count", "", "40")), "no count for 1 of its 2 policies");
+    assert_annuity_silent(annuity_run(pair_with("Benefit Base", "100", "")));
+}
+
+TEST(a_column_given_in_another_form_is_not_listed_as_defaulted)
+{
+    const json_t *dated =
+        annuity_run(file_under(mid_year, "DOB,Issue Date,Account Value\n1960-01-01,2026-06-30,100"));
+    const json_t *undated = annuity_run(file_under("", "age,fund_equity\n60,100"));
+    const char *rest = "'id', 'plan', 'count', 'sex', 'qualified', 'term_years', 'premium', 'benefit_base', "
+                       "'balance', 'death_base', 'withdrawal_age', 'utilization'";
+
+    assert_json_equal(at(dated, "/job/tables/0/defaulted_columns"), json_of("[%s]", rest));
+    assert_json_equal(at(undated, "/job/tables/0/defaulted_columns"), json_of("[%s, 'issue_date']", rest));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -421,6 +487,10 @@ int main(void)
         cmocka_unit_test(settings_that_spoil_a_plan_are_named),
         cmocka_unit_test(a_policy_needs_cohorts_that_cover_it_though_they_may_have_passed),
         cmocka_unit_test(a_basis_that_does_not_hold_together_is_refused),
+        cmocka_unit_test(
+            a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_until_ignored),
+        cmocka_unit_test(a_file_of_another_date_or_with_gaps_among_its_amounts_is_named),
+        cmocka_unit_test(a_column_given_in_another_form_is_not_listed_as_defaulted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

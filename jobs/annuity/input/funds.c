@@ -29,12 +29,12 @@ static Fund read_fund(Table *table)
     Fund fund = DEFAULT_FUND;
 
     table_rate(table, FEE, FEE_LIMITS, &fund.fee);
-    table_number_in(table, VOLATILITY, 0, 2, &fund.volatility[0]);
-    table_number_in(table, DRIFT, -1, 1, &fund.drift[0]);
+    table_fraction(table, VOLATILITY, 0, 2, &fund.volatility[0]);
+    table_fraction(table, DRIFT, -1, 1, &fund.drift[0]);
     fund.volatility[1] = fund.volatility[0];
     fund.drift[1] = fund.drift[0];
-    table_number_in(table, VOLATILITY_2, 0, 2, &fund.volatility[1]);
-    table_number_in(table, DRIFT_2, -1, 1, &fund.drift[1]);
+    table_fraction(table, VOLATILITY_2, 0, 2, &fund.volatility[1]);
+    table_fraction(table, DRIFT_2, -1, 1, &fund.drift[1]);
     fund.follows_rate[0] = table_blank(table, DRIFT);
     fund.follows_rate[1] = fund.follows_rate[0] && table_blank(table, DRIFT_2);
     return fund;

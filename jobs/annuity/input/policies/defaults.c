@@ -6,12 +6,19 @@
 #include "jobs/lib/remarks.h"
 #include "jobs/lib/table/unread.h"
 
-/* What the policies make of one column. The first fund's stands for them all. */
-typedef struct Reliance {
-    bool matters;   /* some policy's value depends on it */
-    size_t guesses; /* policies for which it is blank, and its default is in doubt */
+/* Some policies that lack a value. */
+typedef struct Gaps {
+    size_t count;
     size_t first_row;
     const char *first_id;
+} Gaps;
+
+/* What the policies make of one column. The first fund's stands for them all. */
+typedef struct Reliance {
+    bool matters; /* some policy's value depends on it */
+    bool departs; /* and one of those has a value that is not the default */
+    Gaps blanks;  /* those that have none */
+    Gaps guesses; /* those whose own history puts the default in doubt */
 } Reliance;
 
 struct DefaultsCheck {
@@ -34,15 +41,46 @@ DefaultsCheck *defaults_new(Draft *draft, const Basis *basis, const CohortBook *
 
 /* Rows */
 
+static void add_gap(const DefaultsCheck *check, const Table *table, Gaps *gaps)
+{
+    if (gaps->count++ == 0) {
+        gaps->first_row = table_row(table);
+        gaps->first_id = check->id;
+    }
+}
+
 static void rely(DefaultsCheck *check, const Table *table, size_t column, bool matters, bool is_guess)
 {
     Reliance *reliance = &check->on[column];
 
     reliance->matters |= matters;
-    if (matters && is_guess && reliance->guesses++ == 0) {
-        reliance->first_row = table_row(table);
-        reliance->first_id = check->id;
-    }
+    if (matters && is_guess)
+        add_gap(check, table, &reliance->guesses);
+}
+
+static void compare_with_default(DefaultsCheck *check, const Table *table, size_t column, bool departs)
+{
+    check->on[column].departs |= departs;
+    if (table_blank(table, column))
+        add_gap(check, table, &check->on[column].blanks);
+}
+
+/* On the day of issue the guarantees are the premium, whatever has become of other policies'. */
+static void watch_blanks(DefaultsCheck *check, const Table *table, const PolicyRow *row, const Plan *plan)
+{
+    const Policy *policy = &row->policy;
+    const bool is_new =
+        row->months == 0 && (table_has(table, POLICY_ISSUE_DATE) || table_has(table, POLICY_DURATION_MONTHS));
+
+    compare_with_default(check, table, POLICY_COUNT, policy->count != 1);
+    if (is_new)
+        return;
+    if (plan->traits.guarantee != GUARANTEE_DEATH_BASE)
+        compare_with_default(check, table, POLICY_BENEFIT_BASE, policy->benefit_base != policy->premium);
+    if (plan->traits.guarantee == GUARANTEE_BALANCE)
+        compare_with_default(check, table, POLICY_BALANCE, policy->balance != policy->benefit_base);
+    if (plan->death_benefit)
+        compare_with_default(check, table, POLICY_DEATH_BASE, policy->death_base != policy->premium);
 }
 
 static void watch_amounts(DefaultsCheck *check, const Table *table, const PolicyRow *row, const Plan *plan)
@@ -79,6 +117,7 @@ void defaults_watch(DefaultsCheck *check, const Table *table, const PolicyRow *r
 
     check->id = id;
     watch_amounts(check, table, row, plan);
+    watch_blanks(check, table, row, plan);
     rely(check, table, POLICY_SEX, check->mortality->differs_by_sex,
          check->mortality->has_tables_by_sex && table_blank(table, POLICY_SEX));
     rely(check, table, POLICY_QUALIFIED, takes_cohorts && cohort_book_splits_by_status(check->book),
@@ -171,21 +210,36 @@ static void judge(const DefaultsCheck *check, Table *table, const Default *rule)
     const bool is_file = spec_is_file(json_object_get(check->draft->spec->params, "policies"));
 
     /* An account_value that the other funds add up to leaves nothing for an absent one. */
-    if (!reliance->matters || (rule->column == POLICY_FUNDS && reliance->guesses == 0))
+    if (!reliance->matters || (rule->column == POLICY_FUNDS && reliance->guesses.count == 0))
         return;
 
     const Absence absence = table_check_absence(table, rule->column, rule->could_be, check);
-    if (absence == ABSENCE_REFUSED || reliance->guesses == 0)
+    if (absence == ABSENCE_REFUSED || reliance->guesses.count == 0)
         return;
     if (rule->is_required && is_file && absence == ABSENCE_PLAIN)
-        table_refuse_at(table, reliance->first_row, rule->column,
-                        "needs a value here and in %zu more rows, or else %s", reliance->guesses - 1,
+        table_refuse_at(table, reliance->guesses.first_row, rule->column,
+                        "needs a value here and in %zu more rows, or else %s", reliance->guesses.count - 1,
                         rule->effect);
     else
         remarks_warn(check->draft->job,
                      "`policies` gives no %s for %zu of its %zu policies, such as \"%.80s\", so %s. Give "
                      "each its own.",
-                     name, reliance->guesses, check->policies, reliance->first_id, rule->effect);
+                     name, reliance->guesses.count, check->policies, reliance->guesses.first_id,
+                     rule->effect);
+}
+
+/* Where other policies depart from the default, a blank is likelier to be a gap in the data. */
+static void judge_blanks(const DefaultsCheck *check, const Table *table, size_t column, const char *stand_in)
+{
+    const Reliance *reliance = &check->on[column];
+
+    if (reliance->departs && reliance->blanks.count > 0 && reliance->guesses.count == 0)
+        remarks_warn(
+            check->draft->job,
+            "`policies` gives no %s for %zu of its %zu policies, such as \"%.80s\", so %s stands in, "
+            "though other policies differ from that. Give each its own.",
+            table_header(table, column), reliance->blanks.count, check->policies, reliance->blanks.first_id,
+            stand_in);
 }
 
 /* With no account_value to add up to, nothing shows that a fund's column has been lost. */
@@ -239,6 +293,12 @@ void defaults_judge(const DefaultsCheck *check, Table *table)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(DEFAULTS); i++)
         judge(check, table, &DEFAULTS[i]);
+    if (spec_is_file(json_object_get(check->draft->spec->params, "policies"))) {
+        judge_blanks(check, table, POLICY_COUNT, "1");
+        judge_blanks(check, table, POLICY_BENEFIT_BASE, "the premium");
+        judge_blanks(check, table, POLICY_BALANCE, "the benefit base");
+        judge_blanks(check, table, POLICY_DEATH_BASE, "the premium");
+    }
     judge_each_fund(check, table);
     if (!table_has(table, POLICY_ACCOUNT_VALUE) && error_count(check->draft->err) == faults)
         judge_unread_amounts(check, table);

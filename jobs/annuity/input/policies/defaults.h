@@ -1,9 +1,9 @@
 /* Defaults that stand in for a policy's own data where that decides its value.
  *
  * If the column is absent and an unread one could be it, the table is refused. Otherwise an amount takes its
- * default, with a warning if the policy's history must have moved it. A holder's sex, tax status and funds
- * have no likely value, so a file that lacks them is refused. Inline rows, which someone typed, get the
- * warning. */
+ * default, with a warning if the policy's history must have moved it, or other rows of the file have. A
+ * holder's sex, tax status and funds have no likely value, so a file that lacks them is refused. Inline rows,
+ * which someone typed, get the warning. */
 #pragma once
 
 #include "jobs/annuity/input/mortality/mortality.h"

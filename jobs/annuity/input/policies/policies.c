@@ -4,11 +4,11 @@
 
 #include "base/json.h"
 #include "jobs/annuity/input/policies/defaults.h"
-#include "jobs/annuity/input/policies/status.h"
 #include "jobs/annuity/input/policies/totals.h"
 #include "jobs/annuity/input/policies/units.h"
 #include "jobs/annuity/riders.h"
 #include "jobs/lib/remarks.h"
+#include "jobs/lib/table/unread.h"
 
 enum {
     MAX_ID_BYTES = 200
@@ -22,7 +22,6 @@ typedef struct Reader {
     TotalsCheck *totals;
     DefaultsCheck *defaults;
     UnitsCheck units;
-    StatusCheck status;
     GStringChunk *text;
     GHashTable *id_rows;
     GHashTable *termless_plans;
@@ -103,7 +102,7 @@ static void include(Reader *reader, PolicyRow *row, char *id)
     Settings *settings = reader->draft->settings;
     Policy *policy = &row->policy;
 
-    status_watch(&reader->status, reader->table);
+    table_apply_rules(reader->table);
     units_watch(&reader->units, reader->table, row);
     defaults_watch(reader->defaults, reader->table, row, id);
     if (!catalogue_plan(reader->basis->catalogue, policy->plan)->death_benefit)
@@ -188,7 +187,6 @@ static void reader_clear(Reader *reader)
     g_hash_table_unref(reader->id_rows);
     g_hash_table_unref(reader->termless_plans);
     g_string_chunk_free(reader->text);
-    status_clear(&reader->status);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
@@ -231,7 +229,6 @@ bool policies_read(Draft *draft, const Catalogue *catalogue, CohortBook *book,
         .table = table,
         .totals = totals,
         .defaults = defaults,
-        .status = status_check_for(table),
         .text = g_string_chunk_new(1 << 16),
         .id_rows = g_hash_table_new(g_str_hash, g_str_equal),
         .termless_plans = g_hash_table_new(NULL, NULL),

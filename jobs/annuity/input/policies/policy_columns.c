@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "jobs/annuity/input/policies/policy_rules.h"
 #include "jobs/annuity/plan_fields.h"
 #include "jobs/lib/table/unread.h"
 
@@ -33,12 +34,12 @@ static const TableColumn COLUMNS[POLICY_FUNDS] = {
                                    "withdrawing|in (payout|withdrawal)|"
                                    "(age|first)\\b.*\\b(withdrawal|wd|income|election)"},
     [POLICY_UTILIZATION] = {"utilization", .aliases = ALIASES("utilisation"), .hint = "util\\w*"},
-    [POLICY_ACCOUNT_VALUE] = {.name = "account_value"},
+    [POLICY_ACCOUNT_VALUE] = {"account_value", .has_stand_in = true},
     [POLICY_ISSUE_DATE] = {"issue_date", .aliases = ALIASES("policy date", "contract date", "date of issue")},
-    [POLICY_DURATION_MONTHS] = {.name = "duration_months"},
-    [POLICY_ISSUE_AGE] = {"issue_age", .aliases = ALIASES("age at issue")},
-    [POLICY_BIRTH_DATE] = {"birth_date", .aliases = ALIASES("date of birth", "dob")},
-    [POLICY_AGE] = {"age", .aliases = ALIASES("attained age", "current age")},
+    [POLICY_DURATION_MONTHS] = {"duration_months", .has_stand_in = true},
+    [POLICY_ISSUE_AGE] = {"issue_age", .has_stand_in = true, .aliases = ALIASES("age at issue")},
+    [POLICY_BIRTH_DATE] = {"birth_date", .has_stand_in = true, .aliases = ALIASES("date of birth", "dob")},
+    [POLICY_AGE] = {"age", .has_stand_in = true, .aliases = ALIASES("attained age", "current age")},
     [POLICY_MATURITY_DATE] = {"maturity_date", .has_stand_in = true},
     [POLICY_BASE_FEE] = {"base_fee", .has_stand_in = true,
                          .hint = "(m ?& ?e|me|base|contract) (fee|charge)( rate| pct)?$|^m ?& ?e$"},
@@ -178,6 +179,16 @@ static bool check_riders(Table *table, size_t first_unread)
     return true;
 }
 
+/* A column that the file gives in another form has not taken its default. */
+static void note_stand_ins(const Table *table, TableColumn *columns, int funds)
+{
+    const bool has_start = table_has(table, POLICY_ISSUE_DATE) || table_has(table, POLICY_DURATION_MONTHS);
+
+    columns[POLICY_ISSUE_DATE].has_stand_in = has_start;
+    columns[POLICY_TERM_YEARS].has_stand_in = table_has(table, POLICY_MATURITY_DATE);
+    columns[POLICY_FUNDS].has_stand_in = funds == 1;
+}
+
 Table *policy_table_open(Draft *draft, const Catalogue *catalogue, PolicyColumns *columns)
 {
     const int funds = draft->settings->generator.held_funds;
@@ -189,11 +200,15 @@ Table *policy_table_open(Draft *draft, const Catalogue *catalogue, PolicyColumns
         .date_setting = "date_order",
         .judges_totals = true,
         .may_ignore_ours = true,
+        .rules = policy_rules,
+        .today = draft->valuation,
+        .plan = draft->job,
     };
     g_autoptr(Table) table =
         declare(draft, catalogue, columns) ? draft_open(draft, "policies", layout) : NULL;
     if (!table)
         return NULL;
+    note_stand_ins(table, columns->columns, funds);
 
     const bool has_needed = check_needed(table, catalogue, funds);
     const bool misses_nothing = check_unread(draft, table, layout.count) &&

@@ -1,0 +1,40 @@
+#include "jobs/annuity/input/policies/policy_rules.h"
+
+#define NO "n|no|false|falsch|faux|0|0\\.0"
+#define EXIT "(termination|death|lapse|surrender|exit|cancel\\w*|annuiti[sz]ation)"
+
+static const char if_ended[] = "every row is valued as in force, so remove those that are not";
+static const char if_joint[] =
+    "every policy is valued on one life, which understates a benefit that lasts for two, "
+    "so leave out joint lives";
+static const char status_header[] = "^(pol|policy|contract|in ?force)? ?status ?(code|cd)?$";
+
+const UnreadRule policy_rules[] = {
+    /* Codes vary too much to say which are ended, unless they are words. */
+    {CELLS_DIFFER, .header = status_header, .advice = if_ended},
+    {.header = status_header,
+     .cell = "^(laps|surr|terminat|dead|death|deceased|died|matured|expired|cancel|closed|inactive|not "
+             "|annuiti[sz]ed)",
+     .advice = if_ended},
+    {.header = "^(is )?(deceased|dead|lapsed|surrendered|terminated)( flag| ind\\w*)?$",
+     .harmless = "^(|" NO ")$",
+     .advice = if_ended},
+    {.header = "^(is )?(active|alive|in ?force)( flag| ind\\w*)?$", .cell = "^(" NO ")$", .advice = if_ended},
+    {DATE_IS_PAST,
+     .header = "^((policy|contract|rider|owner|annuitant) )?(" EXIT " ?(date|dt)|date of " EXIT "|dod)$",
+     .advice = if_ended},
+
+    {.header = "\\b(joint|jt|spous\\w+|(second|secondary|co) (life|annuitant|insured))\\b|"
+               "\\b(dob|age|sex|gender|birth ?date) ?2$",
+     .harmless = "^(|" NO "|s|sl|single.*|none|n/?a)$",
+     .advice = if_joint},
+    {.header = "\\b(life|lives|cover\\w*|option|basis|type)\\b",
+     .cell = "\\b(joint|spousal)\\b|^jl$",
+     .advice = if_joint},
+
+    {CELLS_DIFFER, .header = CURRENCY_HEADER, .harmless = "^$",
+     .advice = "the policies are added up in one currency, so run a job for each"},
+    {DATE_IS_OTHER, .header = AS_OF_HEADER,
+     .advice = "Accounts and guarantees are not rolled forward, so give both the same date."},
+    {.advice = NULL},
+};
