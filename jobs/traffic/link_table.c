@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "jobs/lib/remarks.h"
-#include "jobs/lib/table/table.h"
+#include "jobs/lib/table/unread.h"
 #include "jobs/traffic/links.h"
 #include "jobs/traffic/units.h"
 
@@ -23,12 +23,28 @@ enum {
 
 #define ABSENT SIZE_MAX
 
+static const char *const length_aliases[] = {
+    "length_km",     "length (km)",     "length_m",      "length (m)",      "length_ft",   "length (ft)",
+    "length_mi",     "length (mi)",     "length_miles",  "length (miles)",  "length_feet", "length (feet)",
+    "length_metres", "length (metres)", "length_meters", "length (meters)", NULL};
+static const char *const speed_aliases[] = {
+    "speed_kph",         "speed_kmh", "speed (kph)", "speed (km/h)",     "free_speed (kph)",
+    "free_speed (km/h)", "speed_mph", "speed (mph)", "free_speed (mph)", NULL};
+
+static const UnreadRule rules[] = {
+    {.header = "^((travel|traffic|flow) )?dir(ection\\w*)?$",
+     .cell = "^(0|2|b|both.*|(two|2) ?way|bi ?directional)$",
+     .unless = "directed",
+     .advice = "a link runs one way unless its cell under directed is false"},
+    {.advice = NULL},
+};
+
 static const TableColumn columns[] = {
     [FROM] = {.name = "from_node_id", .required = true, .aliases = (const char *const[]){"u", NULL}},
     [TO] = {.name = "to_node_id", .required = true, .aliases = (const char *const[]){"v", NULL}},
-    [LENGTH] = {.name = "length", .required = true},
+    [LENGTH] = {.name = "length", .required = true, .aliases = length_aliases, .unit_setting = "length_unit"},
     [ID] = {.name = "link_id"},
-    [SPEED] = {.name = "free_speed", .aliases = (const char *const[]){"speed_kph", "speed_mph", NULL}},
+    [SPEED] = {.name = "free_speed", .aliases = speed_aliases, .unit_setting = "speed_unit"},
     [LANES] = {.name = "lanes"},
     [DIRECTED] = {.name = "directed"},
     [USES] = {.name = "allowed_uses"},
@@ -36,7 +52,8 @@ static const TableColumn columns[] = {
 
 typedef struct Reader {
     Table *table;
-    size_t oneway; /* OpenStreetMap's tags, each a column or ABSENT */
+    size_t two_way; /* each a column or ABSENT */
+    size_t oneway;
     size_t highway;
     size_t maxspeed;
     double mph; /* in the unit in which speeds are read */
@@ -72,19 +89,35 @@ static size_t find_column(const Table *table, const char *pattern)
     return ABSENT;
 }
 
+static const char *unit_of_lengths(const Table *table)
+{
+    static const char *const units[][2] = {
+        {"km", "^length.?km"}, {"mi", "^length.?mi"}, {"m", "^length.?m"}, {"ft", "^length.?f"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (header_matches(table, LENGTH, units[i][1]))
+            return units[i][0];
+    }
+    return NULL;
+}
+
 static void read_header(Reader *reader, const json_t *params, Links *links)
 {
     const Table *table = reader->table;
     const bool is_osmnx = header_matches(table, FROM, "^u$");
 
-    reader->oneway = find_column(table, "^oneway$");
+    reader->two_way =
+        find_column(table, "^(is)?(twoway|2way|bidirectional|bothways|bothdirections|undirected)$");
+    reader->oneway = find_column(table, "^(is)?(one|1)way$");
     reader->highway = find_column(table, "^highway$");
     reader->maxspeed = is_osmnx && !table_has(table, SPEED) ? find_column(table, "^maxspeed$") : ABSENT;
-    if (is_osmnx)
+    links->length_unit = unit_of_lengths(table);
+    links->length_is_headed = links->length_unit != NULL;
+    if (is_osmnx && !links->length_unit)
         links->length_unit = "m";
-    if (header_matches(table, SPEED, "kph$") || reader->maxspeed != ABSENT)
+    if (header_matches(table, SPEED, "kph|kmh|km/h") || reader->maxspeed != ABSENT)
         links->speed_unit = "kph";
-    else if (header_matches(table, SPEED, "mph$"))
+    else if (header_matches(table, SPEED, "mph"))
         links->speed_unit = "mph";
 
     const char *given = json_get_text(params, "speed_unit");
@@ -215,14 +248,27 @@ static unsigned uses_of_highway(const char *cell)
     return FOR_ALL;
 }
 
+/* A list is of ways that OSMnx has merged, and it then gives each direction a row. */
+static bool read_flag(const Reader *reader, size_t column, bool *flag)
+{
+    return column == ABSENT || *text_in(reader, column) == '[' || table_flag(reader->table, column, flag);
+}
+
 static bool read_direction(const Reader *reader, Link *link)
 {
-    bool is_directed = true;
-    const bool is_read = table_flag(reader->table, DIRECTED, &is_directed);
+    bool is_one_way = true;
+    bool is_two_way = false;
 
-    link->direction = is_directed ? ONE_WAY : TWO_WAY;
-    if (table_blank(reader->table, DIRECTED) && flag_reading(text_in(reader, reader->oneway)) == 0)
-        link->direction = TWO_WAY_UNLESS_LISTED;
+    if (!table_blank(reader->table, DIRECTED)) {
+        const bool is_read = table_flag(reader->table, DIRECTED, &is_one_way);
+
+        link->direction = is_one_way ? ONE_WAY : TWO_WAY;
+        return is_read;
+    }
+
+    const bool is_read =
+        read_flag(reader, reader->oneway, &is_one_way) && read_flag(reader, reader->two_way, &is_two_way);
+    link->direction = is_two_way || !is_one_way ? TWO_WAY_UNLESS_LISTED : ONE_WAY;
     return is_read;
 }
 
@@ -246,7 +292,8 @@ static bool read_link(Reader *reader, Link *link)
 
 bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err)
 {
-    const TableLayout layout = {.columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_LINKS};
+    const TableLayout layout = {
+        .columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_LINKS, .rules = rules};
     g_autoptr(Table) table =
         table_open(spec, json_object_get(spec->params, "links"), LINKS_POINTER, &layout, err);
     Reader reader = {.table = table};
@@ -259,6 +306,7 @@ bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err)
     while (table_next(table)) {
         Link link = {0};
 
+        table_apply_rules(table);
         if (read_link(&reader, &link))
             links_add(links, link);
     }

@@ -44,6 +44,7 @@ typedef struct Links {
     const char *length_unit;
     const char *speed_unit;
     const char *time_unit;
+    bool length_is_headed; /* a table's header states it, rather than its format */
 } Links;
 
 /* Copies the link's texts. */

@@ -119,6 +119,11 @@ static bool check_speeds(const Judge *judge)
             judge->err, "/params/speed_unit",
             "is needed, since the lengths are in %s and the speeds may be in either; set it to kph or mph",
             judge->length.name);
+    if (judge->length.is_assumed && g_str_equal(judge->speed.name, "kph"))
+        return refuse(
+            judge->err, "/params/length_unit",
+            "is needed, since the speeds are in kph and the lengths are then seldom miles; set it to "
+            "km or m, or to mi if that is meant");
     if (stated && !g_str_equal(stated, judge->speed.name))
         remarks_warn(
             judge->plan,
@@ -145,6 +150,12 @@ static bool check_lengths(const Judge *judge)
             "is needed, since the median link's length of %.3g is too short for miles; give the lengths in "
             "mi, km, m or ft, rather than in degrees",
             miles);
+    if (judge->links->length_is_headed && !g_str_equal(judge->links->length_unit, judge->length.name))
+        remarks_warn(
+            judge->plan,
+            "`length_unit` is %s, but the file's lengths are headed as %s. Leave `length_unit` out to "
+            "read them as headed.",
+            judge->length.name, judge->links->length_unit);
     if (miles > (judge->length.is_assumed ? MOST_LIKELY_MILES : MOST_MILES))
         remarks_warn(judge->plan,
                      "In %s, the median street is %.6g miles long. If its length is in feet or metres, set "

@@ -202,6 +202,36 @@ TEST(agents_need_a_street_that_admits_them)
     assert_contains(warning_of(changed(paths, "/params/cars", "0")), "\"cars\", first in row 3");
 }
 
+TEST(lengths_are_read_in_the_unit_of_their_header_and_not_assumed_beside_kph)
+{
+    const json_t *unstated = on_file("from_node_id,to_node_id,length,speed_kph\n1,2,1,50\n2,1,0.5,50\n");
+    const json_t *expected = figures_of(with(unstated, "length_unit", "km"));
+    const json_t *metres =
+        on_file("from_node_id,to_node_id,length_m,Speed (km/h)\n1,2,1000,50\n2,1,500,50\n");
+    const json_t *kilometres =
+        on_file("from_node_id,to_node_id,Length (km),speed_kph\n1,2,1,50\n2,1,0.5,50\n");
+
+    assert_refused(shared_daemon(), unstated, "/params/length_unit", "speeds are in kph");
+    assert_json_near(figures_of(kilometres), expected, 1e-12);
+    assert_json_near(figures_of(metres), expected, 1e-12);
+    assert_contains(warning_of(with(kilometres, "length_unit", "mi")), "headed as km");
+    assert_file_refused("from_node_id,to_node_id,Length [km]\n1,1,1\n", "set length_unit", 1);
+}
+
+TEST(a_two_way_street_under_another_header_is_read_or_refused)
+{
+    const char *ends = "from_node_id,to_node_id,length";
+
+    for (const char *const *rest = LIST("Two Way\n1,2,1,Y\n2,3,1,N\n", "is_one_way\n1,2,1,no\n2,3,1,yes\n",
+                                        "Bidirectional\n1,2,1,1\n2,1,1,1\n2,3,1,\n");
+         *rest; rest++)
+        assert_json_equal(
+            at(figures_of(on_file(text_of("%s,%s", ends, *rest))), "/series/streets/to_node_id"),
+            json_of("['2', '1', '3']"));
+    assert_file_refused(text_of("%s,Direction\n1,2,1,North\n2,3,1,Both\n", ends), "directed", 3);
+    assert_file_refused(text_of("%s,ONEWAY\n1,2,1,B\n", ends), "true or false", 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +244,8 @@ int main(void)
         cmocka_unit_test(the_edges_that_osmnx_saves_are_the_same_links_in_metres),
         cmocka_unit_test(a_speed_that_names_its_unit_is_read_in_it),
         cmocka_unit_test(agents_need_a_street_that_admits_them),
+        cmocka_unit_test(lengths_are_read_in_the_unit_of_their_header_and_not_assumed_beside_kph),
+        cmocka_unit_test(a_two_way_street_under_another_header_is_read_or_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
