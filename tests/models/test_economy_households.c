@@ -1,5 +1,6 @@
 /* Hours, types, the life cycle, calibration and Jacobians, against closed forms and each other. */
 #include <math.h>
+#include <string.h>
 
 #include "tests/support/jobs.h"
 
@@ -441,6 +442,67 @@ TEST(what_cannot_be_solved_is_refused_at_the_field)
     assert_refused(shared_daemon(), economy("'market': 'none'"), "/params/prices", "are needed");
 }
 
+/* Sixty years of adult life, with a death rate that grows from 0.001 to 0.1. */
+static json_t *life_with(double (*entry)(double death_rate, double alive))
+{
+    json_t *spec = economy("'market': 'none', 'prices': {'rate': 0.02}, 'income': {'std': 0.3, 'states': 2},"
+                           " 'grid': {'points': 100, 'max_assets': 60, 'curvature': 2.5},"
+                           " 'life': {'profile': [], 'survival': [], 'retired_periods': 20, 'pension': 0.4}");
+    double alive = 1;
+
+    for (int age = 0; age < 59; age++) {
+        const double death_rate = 0.001 * pow(100, age / 58.0);
+
+        alive *= 1 - death_rate;
+        json_array_append_new(at(spec, "/params/life/survival"), json_real(entry(death_rate, alive)));
+        if (age < 40)
+            json_array_append_new(at(spec, "/params/life/profile"), json_real(1));
+    }
+    return spec;
+}
+
+static double chance_of_living(double death_rate, double alive G_GNUC_UNUSED)
+{
+    return 1 - death_rate;
+}
+
+static double chance_of_dying(double death_rate, double alive G_GNUC_UNUSED)
+{
+    return death_rate;
+}
+
+static double share_alive(double death_rate G_GNUC_UNUSED, double alive)
+{
+    return alive;
+}
+
+static const char *warnings_of(const json_t *spec)
+{
+    return dumped(at(solve(spec), "/summary/warnings"));
+}
+
+TEST(deaths_survivors_and_percentages_in_a_life_cycle_are_named)
+{
+    const json_t *sound = life_with(chance_of_living);
+
+    assert_null(strstr(warnings_of(sound), "`life."));
+    assert_refused(shared_daemon(), life_with(chance_of_dying), "/params/life/survival", "a death rate");
+    assert_contains(warnings_of(life_with(share_alive)), "share still alive");
+    assert_contains(warnings_of(changed(sound, "/params/life/population_growth", "0.5")), "give 0.005");
+    assert_contains(warnings_of(changed(sound, "/params/prices/rate", "0.25")), "give 0.0025");
+}
+
+TEST(a_large_interest_rate_is_a_target_only_with_its_percent_sign)
+{
+    const json_t *spec =
+        economy("'market': 'capital', 'discount_factor': 0.78, 'income': {'std': 0.3, 'states': 3},"
+                " 'calibrate': [{'parameter': 'discount_factor', 'target': 'interest_rate', 'value': 3}]");
+
+    assert_refused(shared_daemon(), spec, "/params/calibrate/0/value", "\"3%\" or 0.03");
+    assert_near(figure(solve(changed(spec, "/params/calibrate/0/value", "'25%%'")), "interest_rate"), 0.25,
+                1e-7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -463,6 +525,8 @@ int main(void)
         cmocka_unit_test(where_the_limit_never_binds_news_from_far_ahead_still_counts),
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),
         cmocka_unit_test(what_cannot_be_solved_is_refused_at_the_field),
+        cmocka_unit_test(deaths_survivors_and_percentages_in_a_life_cycle_are_named),
+        cmocka_unit_test(a_large_interest_rate_is_a_target_only_with_its_percent_sign),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -120,8 +120,8 @@ class AnnuityParams(TypedDict, total=False):
     """Your own headers for columns of `policies`, as in `{'benefit_base': 'GB Amount'}`. An entry for
     `rider` applies to `plans`."""
     ignore_columns: Sequence[str] | NDArray[Any] | bool
-    """Headers to ignore in `policies` and the other tables of the business, or true to ignore every
-    column that is not read."""
+    """Headers to ignore in `policies`, `rate` and the other tables of the business, or true to ignore
+    every column that is not read."""
     plans: Table
     """The products, with their riders, fees and lapses. It has up to 1,000 rows. Without it there is
     one plan, called `default`."""
@@ -229,8 +229,9 @@ class BasketAsset(TypedDict, total=False):
     strike_basis: Literal['absolute', 'spot', 'forward']
     """What the quotes' strikes are: prices, or multiples of the spot or of the forward. By default
     `absolute`."""
-    dividend: float | Table
-    """The continuous dividend yield, or a curve with the columns `time` and `rate`. Default: 0."""
+    dividend: float | str | Table
+    """The continuous dividend yield, or a curve with the columns `time` and `rate`. A yield above 0.2
+    must be written with a % sign. Default: 0."""
     cash_dividends: Table
     """Up to 1,000 rows of `time` and `amount`. The spot falls by each amount, before any fixing at that
     time. Dividends dated today or earlier are ignored. None by default."""
@@ -264,7 +265,8 @@ class BasketInstrument(TypedDict, total=False):
     pays what its `source` says. Default: 'call'."""
     underlying: Literal['basket', 'best_of', 'worst_of']
     """`basket` is the sum of weight times spot. `best_of` and `worst_of` are the largest and smallest
-    weight times spot, among the assets whose weight is not 0. Default: 'basket'."""
+    weight times spot, among the assets whose weight is not 0. In a file, the cell may name an asset
+    instead. Default: 'basket'."""
     asset: str
     """The name of the one underlying asset, in place of `weights`. None by default."""
     weights: Sequence[float] | NDArray[Any] | str
@@ -321,9 +323,9 @@ class BasketParams(TypedDict, total=False):
     assets: Required[Sequence[BasketAsset] | pd.DataFrame | File]
     """The assets that the instruments are written on. Give a list, or a CSV or .xlsx file with a row
     for each."""
-    rate: float | Table
-    """The continuously compounded interest rate, or a zero curve with the columns `time` and `rate`.
-    Default: 0."""
+    rate: float | str | Table
+    """The continuously compounded interest rate, or a zero curve with the columns `time` and `rate`. A
+    rate above 0.2 must be written with a % sign. Default: 0."""
     correlation: float | Sequence[Sequence[float] | NDArray[Any]] | NDArray[Any] | pd.DataFrame | Table
     """Required for two or more assets: one number for all pairs, an array of rows, or a table with a
     column of asset names and a column for each asset."""
@@ -341,9 +343,9 @@ class BasketParams(TypedDict, total=False):
     """The trades to price. Give a list, or a CSV or .xlsx file with a row for each. Together they may
     have 200,000 distinct dates."""
     ignore_columns: Sequence[str] | NDArray[Any] | bool
-    """Headers to ignore in the files of assets and instruments, or true to ignore every column that is
-    not read. Otherwise an unknown column that looks like a term of a trade is refused. None by
-    default."""
+    """Headers to ignore in the tables of assets, instruments and market data, or true to ignore every
+    column that is not read. Otherwise an unknown column that looks like a term of a trade is refused.
+    None by default."""
     far_levels: bool
     """True if every strike and barrier level is a price, however far from its underlying. Otherwise a
     far one that looks like a percentage, such as 1.05 or 105, is refused."""
@@ -506,8 +508,9 @@ class EconomyCalibrateItem(TypedDict, total=False):
     target: Required[str]
     """The dotted name of a figure in the summary, such as `interest_rate` or
     `distribution.asset_gini`."""
-    value: Required[float]
-    """The value that the target must have."""
+    value: Required[float | str]
+    """The value that the target must have. It may be a percentage such as `3%`, and an `interest_rate`
+    above 0.2 must be."""
 
 
 class EconomyJacobians(TypedDict, total=False):
@@ -794,8 +797,8 @@ class TrafficParams(TypedDict, total=False):
     """The nodes' coordinates, used only to draw a map. Give the columns `node_id`, `x_coord` and
     `y_coord`, or the nodes that OSMnx saves."""
     length_unit: Literal['mi', 'km', 'm', 'ft']
-    """The unit of the links' lengths. By default it is the unit in a TNTP file's header, metres for
-    OSMnx, and otherwise miles."""
+    """The unit of the links' lengths. By default it is the unit in the file's header, as in `Length
+    (km)`, metres for OSMnx, and otherwise miles. With speeds in kph, it is not assumed."""
     speed_unit: Literal['mph', 'kph']
     """The unit of the links' speeds. By default it is the unit in the column's name, as in `speed_kph`,
     and otherwise mph. With lengths in km or m, it is not assumed."""

@@ -13,6 +13,9 @@ void read_simulation(json_t *params, Model *model, json_t *remarks, Error *err);
 /* households.c: preferences, types, hours, the life cycle, given prices and the borrowing limit. */
 void read_households(json_t *params, Model *model, Error *err);
 
+/* life_checks.c: doubts about the life cycle. */
+void check_life(const json_t *params, const Model *model, json_t *remarks, Error *err);
+
 /* government.c: the government and the transition. */
 void read_government(const json_t *params, Model *model, Error *err);
 

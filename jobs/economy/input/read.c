@@ -185,6 +185,7 @@ const Model *model_read(json_t *params, uint64_t seed, bool single, json_t *rema
         return NULL;
     read_simulation(params, model, remarks, err);
     read_households(params, model, err);
+    check_life(params, model, remarks, err);
     read_government(params, model, err);
     read_solver(json_object_get(params, "solver"), model, err);
     if (error_count(err) > faults)

@@ -12,6 +12,7 @@
 #include "jobs/economy/numerics/anderson.h"
 #include "jobs/economy/report/aggregates.h"
 #include "jobs/economy/report/cross_section.h"
+#include "jobs/lib/table/rate.h"
 #include "jobs/schema.h"
 
 /* Relative, or absolute below 1. */
@@ -20,6 +21,8 @@ static const double TOLERANCE = 1e-8;
 /* For the shares that jump as mass crosses a grid point: of the target, and the most. */
 static const double JUMPY_TOLERANCE = 0.01;
 static const double MOST_JUMPY_TOLERANCE = 2e-3;
+
+static const RateLimits INTEREST_LIMITS = {.min = -INFINITY, .max = INFINITY, .max_bare = 0.2};
 
 static const char QUANTILE[] = "distribution.asset_quantiles.p";
 
@@ -62,7 +65,9 @@ static const char *goal_text(const Calibration *self, unsigned i, const char *me
 
 static double goal_value(const Calibration *self, unsigned i)
 {
-    return json_get_number(json_array_get(self->goals, i), "value");
+    const char *percentage = goal_text(self, i, "value");
+
+    return percentage ? number_reading(percentage) : json_get_number(json_array_get(self->goals, i), "value");
 }
 
 static bool is_jumpy(const char *target)
@@ -265,6 +270,15 @@ static bool has_each_type_its_own(const json_t *params, const char *parameter)
     return types != NULL;
 }
 
+static bool check_interest_rate(const Calibration *self, unsigned i, Error *err)
+{
+    g_autofree char *pointer = g_strdup_printf("/params/calibrate/%u/value", i);
+    double rate;
+
+    return rate_read(json_object_get(json_array_get(self->goals, i), "value"), pointer, INTEREST_LIMITS,
+                     &rate, err);
+}
+
 static void check_goal(Calibration *self, unsigned i, const char *const *names, Error *err)
 {
     const char *parameter = goal_text(self, i, "parameter");
@@ -286,6 +300,8 @@ static void check_goal(Calibration *self, unsigned i, const char *const *names, 
         refuse(err, target_pointer,
                "this economy's summary has no figure \"%s\" to aim at; the nearest is \"%s\"", target,
                spelling_nearest(target, names));
+    if (g_str_equal(target, "interest_rate"))
+        check_interest_rate(self, i, err);
     for (unsigned earlier = 0; earlier < i; earlier++) {
         if (strcmp(goal_text(self, earlier, "parameter"), parameter) == 0)
             refuse(err, parameter_pointer, "\"%s\" is calibrated twice", parameter);
