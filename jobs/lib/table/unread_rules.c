@@ -96,9 +96,9 @@ static bool date_triggers(Table *table, const Watch *watch)
     bool may_be_today = false;
 
     for (Convention order = DAY_FIRST; order <= MONTH_FIRST; order++) {
-        const Date date = date_of(readings.value[order]);
+        const Date date = readings.valid[order] ? date_of(readings.value[order]) : (Date){0};
 
-        if (!readings.valid[order] || date.year < FIRST_REAL_YEAR || date.year > LAST_REAL_YEAR)
+        if (date.year < FIRST_REAL_YEAR || date.year > LAST_REAL_YEAR)
             continue;
         may_be_past |= today == 0 || day_order(date) <= today;
         may_be_future |= day_order(date) > today;
