@@ -39,7 +39,7 @@ INLINE Detail take_exposed_step(Contract *contract, const Terms *terms, const Wi
 {
     const Detail detail = take_step(contract, terms, events_at(span, step), span->growth[step], withdrawal);
 
-    expose_step(span, terms, step, &detail);
+    expose_step(span, terms, step, withdrawal->begun, &detail);
     return detail;
 }
 
@@ -77,7 +77,8 @@ INLINE Detail take_leanest_steps(Contract *contract, const Terms *terms, Withdra
     if (ON_GPU || terms->audited)
         return take_steps(contract, terms, &withdrawal, span);
     for (int step = 0; step < span->steps; step++) {
-        step = take_leanest_steady_steps(contract, *terms, &withdrawal, span, step, &last);
+        if (withdrawal.begun || all_lanes(contract->account > 0))
+            step = take_leanest_steady_steps(contract, *terms, &withdrawal, span, step, &last);
         if (step < span->steps)
             last = take_exposed_step(contract, terms, &withdrawal, span, step);
     }
@@ -110,12 +111,12 @@ INLINE Detail cross_span_as(int guarantee, Family *family, Terms terms, Span *sp
     Detail detail = {0};
 
     terms.guarantee = guarantee;
-    for (int i = 0; guarantee != GUARANTEE_DEATH_BASE && i < family->payee_count; i++)
-        detail = cross_span(&family->payees[i], true, &terms, span);
     if (family->started < family->count) {
         detail = cross_span(family->waiting, false, &terms, span);
         lock_forced_share(family->waiting, &terms, detail.charged);
     }
+    for (int i = 0; guarantee != GUARANTEE_DEATH_BASE && i < family->payee_count; i++)
+        detail = cross_span(&family->payees[i], true, &terms, span);
     return detail;
 }
 

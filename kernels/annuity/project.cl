@@ -184,6 +184,8 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
         Detail detail = {0};
 
         span.events = turn_calendar(&calendar, policy, plan, span.steps);
+        if (family.started == family.count)
+            clear_exposures(&span);
         if (has_accounts(&family)) {
             grow_mix(&mix, market, stride, span.steps, terms.seldom->charge, growth);
             detail = family_cross_span(&family, &terms, &span);

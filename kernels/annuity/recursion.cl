@@ -137,7 +137,7 @@ INLINE void begin_period(Contract *contract, const Terms *terms, real growth, co
 }
 
 INLINE void raise_guarantees(Contract *contract, const Terms *terms, Events events, bool withdrawing,
-                             const Detail *detail)
+                             mask began_solvent)
 {
     real raised = contract->base;
 
@@ -146,7 +146,7 @@ INLINE void raise_guarantees(Contract *contract, const Terms *terms, Events even
             terms->seldom->rollup_rate * raised + terms->seldom->simple_rollup_rate * terms->seldom->premium;
         raised = greater(raised, terms->seldom->credit_multiple * terms->seldom->premium);
         if (terms->of_income_age) /* An empty account has begun its withdrawals. */
-            raised = choose(detail->charged > 0, raised, contract->base);
+            raised = choose(began_solvent, raised, contract->base);
     }
     if (events.ratchets)
         raised = greater(raised, contract->account);
@@ -167,7 +167,7 @@ INLINE void middle_of_period(Contract *contract, const Terms *terms, Events even
     detail->guarantee_fee = lesser(due, contract->account);
     contract->account -= detail->guarantee_fee;
     if (events.anniversary | events.ratchets)
-        raise_guarantees(contract, terms, events, withdrawing, detail);
+        raise_guarantees(contract, terms, events, withdrawing, detail->charged > 0);
 }
 
 INLINE real share_leaving(const Leaving *leaving, real guarantee, real account)

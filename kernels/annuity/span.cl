@@ -8,10 +8,10 @@
 #define MOST_SPAN_STEPS 12
 #define KEPT_STEPS (ON_GPU ? 1 : MOST_SPAN_STEPS)
 
-/* Sums over cohorts that are not yet booked. Booking clears them. */
+/* Sums over cohorts that are not yet booked. */
 typedef struct StepSums {
     Exposure exposures[KEPT_STEPS];
-    COLD real in_force[KEPT_STEPS]; /* only of the steps that start a period */
+    COLD real in_force[KEPT_STEPS]; /* only of the steps that start a period; cleared as it is taken */
 } StepSums;
 
 typedef struct Span {
@@ -55,14 +55,29 @@ INLINE real take_in_force(Span *span, int step)
     return in_force;
 }
 
-INLINE void expose_step(Span *span, const Terms *terms, int step, const Detail *detail)
+/* The waiting cohorts go first, and clear a step's sums as they add to them, which saves a pass. */
+INLINE Exposure *exposure_at(Span *span, int step, bool withdrawing)
+{
+    if (!withdrawing)
+        span->by_step->exposures[step] = (Exposure){0};
+    return &span->by_step->exposures[step];
+}
+
+/* For a span in which no cohort waits. */
+INLINE void clear_exposures(Span *span)
+{
+    for (int step = 0; !ON_GPU && step < span->steps; step++)
+        span->by_step->exposures[step] = (Exposure){0};
+}
+
+INLINE void expose_step(Span *span, const Terms *terms, int step, bool withdrawing, const Detail *detail)
 {
 #if ON_GPU
     expose(&span->cash, terms, detail, detail->in_force);
     expose(&span->present, terms, detail, detail->in_force * discount_at(span, step));
 #else
     count_in_force(span, step, detail->in_force);
-    expose(&span->by_step->exposures[step], terms, detail, detail->in_force);
+    expose(exposure_at(span, step, withdrawing), terms, detail, detail->in_force);
 #endif
 }
 
@@ -77,13 +92,12 @@ INLINE void sum_steps(Span *span, int first, int end)
 #pragma nounroll
         for (int step = first; step < end; step++) {
             const real discount = discount_at(span, step);
-            real *exposures = span->by_step->exposures[step].of;
+            const real *exposures = span->by_step->exposures[step].of;
 
 #pragma unroll
             for (int i = pair; i < pair + 2; i++) {
                 span->cash.of[i] += exposures[i];
                 span->present.of[i] += exposures[i] * discount;
-                exposures[i] = 0;
             }
         }
     }

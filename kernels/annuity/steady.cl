@@ -13,8 +13,11 @@ typedef struct SteadyTerms {
     real run_out; /* an account that falls to this has run out in the step */
 } SteadyTerms;
 
-INLINE SteadyTerms steady_terms(const Terms *terms, const Withdrawal *withdrawal, mask solvent)
+/* Cohorts that wait seldom spend their account, so they take steady steps only while every lane is solvent.
+ */
+INLINE SteadyTerms steady_terms(const Terms *terms, const Withdrawal *withdrawal, real account)
 {
+    const mask solvent = withdrawal->begun ? account > 0 : (real)1 > 0;
     const Leaving *leaving = &terms->lapse_or_death[withdrawal->begun];
     const real1 usual = withdrawal->begun ? withdrawal->guaranteed : 0;
 
@@ -29,17 +32,27 @@ INLINE SteadyTerms steady_terms(const Terms *terms, const Withdrawal *withdrawal
 }
 
 /* Up to its events. The death base may fall below 0, where it counts as 0. */
-INLINE void begin_steady_step(Contract *contract, const Terms *terms, const SteadyTerms *steady, real charged,
-                              Exposure *exposure)
+INLINE void begin_steady_step(Contract *contract, const Terms *terms, const SteadyTerms *steady,
+                              bool withdrawing, real charged, Exposure *exposure)
 {
     const real guarantee = guarantee_of(contract, terms->guarantee);
 
     expose_fees(exposure, terms, charged, steady->fee * guarantee, contract->in_force);
-    if (terms->guarantee == GUARANTEE_DEATH_BASE)
+    if (!withdrawing)
         return;
     expose_shortfall(exposure, terms, steady->shortfall * guarantee, contract->in_force);
     if (terms->has_death_base)
         contract->death_base -= steady->withdrawal * guarantee;
+}
+
+/* One test in the loop serves both the start of a period and the events. */
+INLINE void mark_steady_step(Contract *contract, const Terms *terms, bool withdrawing, Span *span, int step)
+{
+    const Events events = events_at(span, step);
+
+    count_in_force(span, step, contract->in_force);
+    if (events.anniversary | events.ratchets)
+        raise_guarantees(contract, terms, events, withdrawing, contract->account > 0);
 }
 
 /* A spent account makes the dynamic share minus infinity or NaN, so that the least one holds. */
@@ -55,30 +68,30 @@ INLINE void end_steady_step(Contract *contract, const Terms *terms, const Steady
 }
 
 /* Goes from `step` to the first in which an account would run out, or to the span's end, and gives that.
- * Of the last step's detail it sets only `charged` and `in_force`. */
+ * Of the last step's detail it sets only `in_force`, and in which lanes `charged` is 0. */
 INLINE int take_steady_steps(Contract *contract, const Terms *terms, const Withdrawal *withdrawal, Span *span,
                              int step, Detail *last)
 {
-    const SteadyTerms steady = steady_terms(terms, withdrawal, contract->account > 0);
+    const SteadyTerms steady = steady_terms(terms, withdrawal, contract->account);
+    const uint marked = span->events.anniversary | span->events.ratchets | (LEDGER ? span->period_starts : 0);
 
 #pragma nounroll
     for (; step < span->steps; step++) {
         const real charged = contract->account * span->growth[step];
         const real account = charged - steady.drain * guarantee_of(contract, terms->guarantee);
-        const Events events = events_at(span, step);
-        Exposure *exposure = &span->by_step->exposures[step];
 
         if (any_lane(account <= steady.run_out))
             break;
-        last->charged = charged;
+
+        Exposure *exposure = exposure_at(span, step, withdrawal->begun);
         last->in_force = contract->in_force;
         contract->account = account;
-        begin_steady_step(contract, terms, &steady, charged, exposure);
-        count_in_force(span, step, contract->in_force);
-        if (events.anniversary | events.ratchets)
-            raise_guarantees(contract, terms, events, withdrawal->begun, last);
+        begin_steady_step(contract, terms, &steady, withdrawal->begun, charged, exposure);
+        if (marked & 1 << step)
+            mark_steady_step(contract, terms, withdrawal->begun, span, step);
         end_steady_step(contract, terms, &steady, withdrawal->begun, exposure);
     }
     contract->death_base = greater(contract->death_base, 0);
+    last->charged = contract->account;
     return step;
 }
