@@ -39,9 +39,7 @@ INLINE void make_words(Block *block, longs taken, longs positions, long pass, lo
 {
     Call call = counters_of(taken, positions, pass);
 
-#if !ON_GPU
-#pragma nounroll
-#endif
+    ROLLED_ON_CPU
     for (uint round = 0; round < PHILOX_ROUNDS; round++)
         philox_round(call.words, seed, round);
     keep_words(block, &call);
@@ -52,25 +50,23 @@ APART void make_words_apart(Block *block, longs taken, longs positions, long pas
     make_words(block, taken, positions, pass, seed);
 }
 
-/* One normal is a long chain of steps that each wait for the last. Four side by side take little longer. */
+/* A CPU overlaps the turns of a loop only if they are short, so each stage of the four normals has a loop. */
 APART void make_normals(Block *block, longs taken, longs positions, long pass, long seed)
 {
-    real uniforms[4];
     real variables[4];
 
-    make_words(block, taken, positions, pass, seed);
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-        uniforms[i] = uniform_of(block->words[i]);
-        variables[i] = quantile_variable(uniforms[i]);
-    }
-#pragma unroll
+    make_words_unrolled(block, taken, positions, pass, seed);
+    ROLLED_ON_CPU
     for (int i = 0; i < 4; i++)
-        block->normals[i] = near_quantile(uniforms[i], variables[i]);
+        variables[i] = quantile_variable(uniform_of(block->words[i]));
+    ROLLED_ON_CPU
+    for (int i = 0; i < 4; i++)
+        block->normals[i] = near_quantile(uniform_of(block->words[i]), variables[i]);
     if (any_lane(greater(greater(variables[0], variables[1]), greater(variables[2], variables[3])) >
                  HALF_REACH)) {
+        ROLLED_ON_CPU
         for (int i = 0; i < 4; i++)
-            block->normals[i] = mended_far(uniforms[i], variables[i], block->normals[i]);
+            block->normals[i] = mended_far(uniform_of(block->words[i]), variables[i], block->normals[i]);
     }
 }
 

@@ -10,6 +10,13 @@
 #define SECTION OUT_OF_LINE
 #endif
 
+/* Before a loop of a few turns. */
+#if ON_GPU
+#define ROLLED_ON_CPU _Pragma("unroll")
+#else
+#define ROLLED_ON_CPU _Pragma("nounroll")
+#endif
+
 /* Hints, which only a CPU gains from. */
 #if ON_GPU || !defined(__clang__)
 #define SELDOM(condition) (condition)

@@ -28,14 +28,15 @@ APART real far_quantile(real p)
     return inverse_normal(p);
 }
 
-/* Given x = quantile_variable(p). Even and odd powers are two chains, which halves the wait. */
+/* Given x = quantile_variable(p). Even and odd powers are two chains, which halves the wait. Unrolled, LLVM
+ * would finish one register of lanes before it began the next. */
 INLINE real near_quantile(real p, real x)
 {
     const real square = x * x;
     real even = quantile_terms[0];
     real odd = quantile_terms[1];
 
-#pragma unroll
+    ROLLED_ON_CPU
     for (int i = 2; i < QUANTILE_TERMS - 1; i += 2) {
         even = even * square + quantile_terms[i];
         odd = odd * square + quantile_terms[i + 1];
