@@ -30,11 +30,26 @@ INLINE real magnitude(real x)
     return greater(-x, x);
 }
 
+/* The first half of log_of_normal(), for a caller that takes several numbers through each half in turn. */
+typedef struct ReducedLog {
+    real doublings;
+    real rest;
+} ReducedLog;
+
 #if ON_GPU
 
 #define real_exp exp
 #define real_log log
-#define log_of_normal log
+
+INLINE ReducedLog reduce_for_log(real x)
+{
+    return (ReducedLog){0, x};
+}
+
+INLINE real log_of_reduced(ReducedLog x)
+{
+    return log(x.rest);
+}
 
 INLINE void sincos_turns(real turns, real *sine, real *cosine)
 {
@@ -98,25 +113,31 @@ INLINE real atanh_remainder(real z)
 #endif
 }
 
-/* ln x, for x positive, finite and not subnormal. The exponent keeps its bias and is masked, since AVX2 has
+/* The exponent keeps its bias and is masked, since AVX2 has
  * no shift of 64 bits that extends a sign. */
-INLINE real log_of_normal(real x)
+INLINE ReducedLog reduce_for_log(real x)
 {
     const mask shifted = real_as_bits(x) + (real_as_bits((real)1) - real_as_bits((real)SQRT_HALF));
     const mask exponent = (shifted >> FRACTION_BITS) & (4 * EXPONENT_BIAS + 3);
     const real fraction = bits_as_real((shifted & FRACTION_MASK) + real_as_bits((real)SQRT_HALF));
     const real doublings = bits_as_real(exponent | real_as_bits((real)ROUNDER)) - (ROUNDER + EXPONENT_BIAS);
-    const real s = (fraction - 1) / (fraction + 1);
+
+    return (ReducedLog){doublings, (fraction - 1) / (fraction + 1)};
+}
+
+INLINE real log_of_reduced(ReducedLog x)
+{
+    const real s = x.rest;
     const real twice = s + s;
     const real z = s * s;
 
-    return doublings * LN2_HIGH + (twice + (twice * z * atanh_remainder(z) + doublings * LN2_LOW));
+    return x.doublings * LN2_HIGH + (twice + (twice * z * atanh_remainder(z) + x.doublings * LN2_LOW));
 }
 
 INLINE real real_log(real x)
 {
     const mask tiny = x < LEAST_NORMAL;
-    const real usual = log_of_normal(choose(tiny, x * REAL(0x1p64), x)) -
+    const real usual = log_of_reduced(reduce_for_log(choose(tiny, x * REAL(0x1p64), x))) -
                        choose(tiny, (real)REAL(44.3614195558365), (real)0);
     const real outside = choose(x == 0, (real)-INFINITY, choose(x > 0, x, (real)NAN));
 
@@ -175,6 +196,12 @@ INLINE void sincos_turns(real turns, real *sine, real *cosine)
 }
 
 #endif
+
+/* ln x, for x positive, finite and not subnormal. */
+INLINE real log_of_normal(real x)
+{
+    return log_of_reduced(reduce_for_log(x));
+}
 
 /* For a base that log_of_normal() takes. The error grows with |exponent ln base|. */
 INLINE real real_pow(real base, real exponent)

@@ -51,19 +51,25 @@ APART void make_words_apart(Block *block, longs taken, longs positions, long pas
 }
 
 /* A CPU overlaps the turns of a loop only if they are short, so each stage of the four normals has a loop. */
-APART void make_normals(Block *block, longs taken, longs positions, long pass, long seed)
+APART void make_normals(Block *block, long taken, longs positions, long pass, long seed)
 {
+    ReducedLog reduced[4];
     real variables[4];
+    real farthest = 0;
 
     make_words_unrolled(block, taken, positions, pass, seed);
     ROLLED_ON_CPU
     for (int i = 0; i < 4; i++)
-        variables[i] = quantile_variable(uniform_of(block->words[i]));
+        reduced[i] = reduce_for_quantile(uniform_of(block->words[i]));
+    ROLLED_ON_CPU
+    for (int i = 0; i < 4; i++) {
+        variables[i] = quantile_variable(reduced[i]);
+        farthest = greater(variables[i], farthest);
+    }
     ROLLED_ON_CPU
     for (int i = 0; i < 4; i++)
         block->normals[i] = near_quantile(uniform_of(block->words[i]), variables[i]);
-    if (any_lane(greater(greater(variables[0], variables[1]), greater(variables[2], variables[3])) >
-                 HALF_REACH)) {
+    if (any_of(to_longs(farthest > HALF_REACH))) {
         ROLLED_ON_CPU
         for (int i = 0; i < 4; i++)
             block->normals[i] = mended_far(uniform_of(block->words[i]), variables[i], block->normals[i]);

@@ -18,9 +18,14 @@ constant real1 quantile_terms[QUANTILE_TERMS] = {
     -0.018998733335304465,   0.6656941086406851,      4.929467425390604,
 };
 
-INLINE real quantile_variable(real p)
+INLINE ReducedLog reduce_for_quantile(real p)
 {
-    return -log_of_normal(4 * p * (1 - p)) - HALF_REACH;
+    return reduce_for_log(4 * p * (1 - p));
+}
+
+INLINE real quantile_variable(ReducedLog reduced)
+{
+    return -log_of_reduced(reduced) - HALF_REACH;
 }
 
 APART real far_quantile(real p)
@@ -28,7 +33,7 @@ APART real far_quantile(real p)
     return inverse_normal(p);
 }
 
-/* Given x = quantile_variable(p). Even and odd powers are two chains, which halves the wait. Unrolled, LLVM
+/* Given its quantile_variable() x. Even and odd powers are two chains, which halves the wait. Unrolled, LLVM
  * would finish one register of lanes before it began the next. */
 INLINE real near_quantile(real p, real x)
 {
@@ -52,7 +57,7 @@ INLINE real mended_far(real p, real x, real near)
 
 APART real normal_of(real p)
 {
-    const real x = quantile_variable(p);
+    const real x = quantile_variable(reduce_for_quantile(p));
 
     return mended_far(p, x, near_quantile(p, x));
 }
