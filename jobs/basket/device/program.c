@@ -1,5 +1,7 @@
 #include "jobs/basket/device/program.h"
 
+#include "jobs/lib/compiler/emit/emit.h"
+
 /* The basket's own come first, since those for scripts turn fused multiply-adds off. */
 static const char *const own_files[] = {
     "kernels/basket/layout.h",
@@ -14,18 +16,6 @@ static const char *const own_files[] = {
     "kernels/basket/simulate.cl",
     NULL,
 };
-static const char *const script_files[] = {
-    "kernels/lib/sort.h",
-    "kernels/program/launch.h",
-    "kernels/program/inlining.cl",
-    "kernels/program/cells.cl",
-    "kernels/program/arithmetic.cl",
-    "kernels/program/functions.cl",
-    "kernels/program/section.cl",
-    "kernels/program/tape.cl",
-    "kernels/basket/script.cl",
-    NULL,
-};
 
 Program *basket_program(const Simulation *simulation, Device *device, uint lanes, uint width)
 {
@@ -33,8 +23,10 @@ Program *basket_program(const Simulation *simulation, Device *device, uint lanes
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
 
     g_strv_builder_addv(names, (const char **)own_files);
-    if (setup->has_scripts)
-        g_strv_builder_addv(names, (const char **)script_files);
+    if (setup->has_scripts) {
+        g_strv_builder_addv(names, (const char **)emit_runtime_files);
+        g_strv_builder_add(names, "kernels/basket/script.cl");
+    }
 
     g_auto(GStrv) files = g_strv_builder_end(names);
     g_autofree char *defines =

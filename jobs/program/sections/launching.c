@@ -12,25 +12,12 @@ enum {
 
 static Program *generated_kernels(Machine *m)
 {
-    static const char *const files[] = {
-        "kernels/lib/sort.h",
-        "kernels/program/launch.h",
-        "kernels/program/inlining.cl",
-        "kernels/program/quantile.cl",
-        "kernels/program/cells.cl",
-        "kernels/program/arithmetic.cl",
-        "kernels/program/functions.cl",
-        "kernels/program/section.cl",
-        "kernels/program/draws.cl",
-        "kernels/program/tape.cl",
-        NULL,
-    };
-
     if (!m->generated) {
         const char *defines = m->kernels->long_calls > MAX_INLINED_CALLS ? "#define IS_LARGE" : NULL;
 
-        m->generated = device_program(m->device, &(ProgramSource){files, m->kernels->text->str, defines,
-                                                                  m->settings->single, .lanes = m->lanes});
+        m->generated =
+            device_program(m->device, &(ProgramSource){emit_runtime_files, m->kernels->text->str, defines,
+                                                       m->settings->single, .lanes = m->lanes});
     }
     return m->generated;
 }

@@ -1,6 +1,20 @@
 /* The kernels that start the sections' functions, and the text of them all. */
 #include "jobs/lib/compiler/emit/emitter.h"
 
+const char *const emit_runtime_files[] = {
+    "kernels/lib/sort.h",
+    "kernels/program/launch.h",
+    "kernels/program/inlining.cl",
+    "kernels/program/quantile.cl",
+    "kernels/program/cells.cl",
+    "kernels/program/arithmetic.cl",
+    "kernels/program/functions.cl",
+    "kernels/program/section.cl",
+    "kernels/program/draws.cl",
+    "kernels/program/tape.cl",
+    NULL,
+};
+
 char *undifferentiable_text(const Section *section)
 {
     return g_strdup_printf(

@@ -3,6 +3,9 @@
 
 #include "jobs/lib/compiler/code.h"
 
+/* The kernel files that must precede generated text, ending with NULL. They turn fused multiply-adds off. */
+extern const char *const emit_runtime_files[];
+
 typedef struct EmitOptions {
     bool interleaved; /* a class's fields lie row by row, not column by column */
     bool reordered;   /* the elements that share a work-item in peach are of one class */
