@@ -113,8 +113,7 @@ INLINE real atanh_remainder(real z)
 #endif
 }
 
-/* The exponent keeps its bias and is masked, since AVX2 has
- * no shift of 64 bits that extends a sign. */
+/* The exponent keeps its bias and is masked, since AVX2 has no shift of 64 bits that extends a sign. */
 INLINE ReducedLog reduce_for_log(real x)
 {
     const mask shifted = real_as_bits(x) + (real_as_bits((real)1) - real_as_bits((real)SQRT_HALF));
