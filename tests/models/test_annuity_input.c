@@ -203,6 +203,7 @@ TEST(an_unread_amount_may_be_a_fund_unless_the_funds_add_up)
     }
     assert_near(value_of(file_by_fund("account_value,VMFXX", "70000,30000")), expected, 0);
     assert_near(value_of(file_by_fund("Zip,AgentID,Surrender Value", "60614,5012,68000")), expected, 0);
+    assert_near(value_of(file_by_fund("Cost Basis,RMD Amount", "65000,4000")), expected, 0);
 }
 
 TEST(a_default_that_decides_the_value_is_refused_in_a_file_and_named_inline)
@@ -419,6 +420,12 @@ TEST(a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_un
     };
     static const char *const harmless[][3] = {
         {"Joint", "N", ""},
+        {"Joint Age", "-", "NULL"},
+        {"Spouse DOB", "1900-01-01", "#N/A"},
+        {"Lapsed", "NULL", "-"},
+        {"Status", "Death Benefit Only", "Death Benefit Only"},
+        {"Account Type", "IRA", "Spousal IRA"},
+        {"Beneficiary Type", "Estate", "Spousal"},
         {"Termination Date", "1900-01-01", "9999-12-31"},
         {"Lapse Date", "01/12/2026", "31/12/2026"},
         {"Last Partial Surrender Date", "", "2025-01-01"},

@@ -324,6 +324,7 @@ TEST(a_term_under_any_header_is_never_dropped_unasked)
         {"Description", "SAP Dec26 120 Put", "payoff"},
         {"Description", "Down-and-Out call", "barrier_type"},
         {"Contract", "SAP261218P00120000", "payoff"},
+        {"Side", "Put", "column payoff"},
         {"Style", "A", "no such option"},
         {"Start Date", "2026-09-30", "starts after"},
         {"Effective", "6M", "starts after"},
@@ -403,12 +404,35 @@ TEST(columns_that_agree_with_a_trade_are_left_alone)
     basket_assert_quiet(outcome);
 }
 
-TEST(a_put_by_name_is_not_priced_as_a_call)
+static json_t *trade_with(const char *column, const char *cell)
 {
-    for (const char *const *file = LIST("Trade,asset,strike,maturity\nA 120 Put,A,120,0",
-                                        "Trade,asset,payoff,strike,maturity\nA_120_P,A,,120,0");
-         *file; file++)
-        assert_refused(shared_daemon(), book_of(*file), "/params/instruments", "no payoff is a call");
+    return book_of(text_of("%s,asset,strike,maturity\n%s,A,90,0", column, cell));
+}
+
+TEST(a_trade_named_as_something_else_is_not_priced_as_a_plain_call)
+{
+    static const char *const names[][2] = {
+        {"A 120 Put", "no payoff is a call"},    {"A_120_P", "no payoff is a call"},
+        {"A P120", "no payoff is a call"},       {"A 120P Dec26", "no payoff is a call"},
+        {"A down-and-out call", "barrier_type"}, {"A Asian call", "fixings"},
+        {"A American call", "no such option"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_refused(shared_daemon(), trade_with("Trade", names[i][0]), "/params/instruments", names[i][1]);
+    assert_refused(shared_daemon(), book_of("Trade,asset,payoff,strike,maturity\nA_120_P,A,,120,0"),
+                   "/params/instruments", "no payoff is a call");
+}
+
+TEST(codes_that_only_resemble_a_term_are_left_alone)
+{
+    static const char *const cells[][2] = {
+        {"Trade", "T12P3"},      {"ISIN", "DE000A1P2345"}, {"Trade", "American Express call"},
+        {"Exercise Time", "AM"}, {"Symbol", "KO"},         {"Direction", "+"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+        assert_near(number_at(basket_run(trade_with(cells[i][0], cells[i][1])), "/summary/price"), 10, 1e-12);
 }
 
 TEST(blanks_among_other_payoffs_or_quantities_and_stale_files_are_named)
@@ -457,7 +481,8 @@ int main(void)
         cmocka_unit_test(a_date_needs_a_valuation_date),
         cmocka_unit_test(a_book_may_have_ten_thousand_trades),
         cmocka_unit_test(columns_that_agree_with_a_trade_are_left_alone),
-        cmocka_unit_test(a_put_by_name_is_not_priced_as_a_call),
+        cmocka_unit_test(a_trade_named_as_something_else_is_not_priced_as_a_plain_call),
+        cmocka_unit_test(codes_that_only_resemble_a_term_are_left_alone),
         cmocka_unit_test(blanks_among_other_payoffs_or_quantities_and_stale_files_are_named),
         cmocka_unit_test(the_underlying_may_be_an_assets_name),
     };

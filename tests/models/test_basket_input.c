@@ -324,6 +324,7 @@ TEST(a_curve_may_have_a_desks_headers)
 
     for (const char *const *curve =
              LIST("Tenor,Rate\n6M,1%\n1Y,4%", "Date,Zero Rate\n2026-09-30,1%\n31/03/2027,4%",
+                  "Ticker,Tenor,Rate\nUSOSFR1,1Y,4%\nUSOSFR2,2Y,5%", "index,time,rate\n0,1,4%\n1,2,5%",
                   "Years,Rate\n1,4%\n3,5%\n6,5%", "Term,Rate\n1,4%\n3,5%\n5,5%\n30,5%");
          *curve; curve++)
         assert_near(price_of(basket_with_text(job, "/params/rate", *curve)), 100 - 90 * exp(-0.04), 1e-9);
@@ -365,6 +366,16 @@ TEST(market_data_of_several_tickers_is_not_taken_for_one)
         0.2, 1e-3);
 }
 
+TEST(a_start_date_asks_for_the_valuation_date)
+{
+    const json_t *job =
+        basket_with_text(still_job(100, "{'strike': 90, 'maturity': 1}"), "/params/instruments",
+                         "strike,maturity,Start Date\n90,1Y,2025-01-02");
+
+    assert_refused(shared_daemon(), job, "/params/instruments", "set valuation_date");
+    assert_near(price_of(changed(job, "/params/valuation_date", "'2026-03-31'")), 10, 1e-9);
+}
+
 TEST(a_performance_as_the_strike_of_a_worst_of_names_the_weights)
 {
     assert_refused(shared_daemon(),
@@ -393,6 +404,7 @@ int main(void)
         cmocka_unit_test(a_curve_may_have_a_desks_headers),
         cmocka_unit_test(times_that_count_months_or_days_are_refused_in_every_table),
         cmocka_unit_test(market_data_of_several_tickers_is_not_taken_for_one),
+        cmocka_unit_test(a_start_date_asks_for_the_valuation_date),
         cmocka_unit_test(a_performance_as_the_strike_of_a_worst_of_names_the_weights),
     };
 

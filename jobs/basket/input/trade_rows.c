@@ -7,33 +7,38 @@ static const char if_sold[] = "give a sold trade a negative quantity";
 static const char if_unpriced[] = "Throng prices no such option, so leave the trade out";
 static const char if_ended[] = "leave out a trade that has ended";
 static const char if_forward[] = "a trade that starts after the valuation_date must be written as a script";
+static const char side_header[] =
+    "^((trade|deal|our) )?(direction|side|seite|richtung|sens|buy[ /]*sell|long[ /]*short|[bl] ?/ ?s)$";
 static const char start_header[] = "\\b(start|effective|strike (date|set)|initial fixing)\\b";
 
 const UnreadRule trade_rules[] = {
     {.cell = "^(s|sell|sold|short|written|writer|verkauf|vente)$", .advice = if_sold},
-    {.header =
-         "^((trade|deal|our) )?(direction|side|seite|richtung|sens|buy[ /]*sell|long[ /]*short|[bl] ?/ ?s)$",
-     .harmless = "^(|b|buy|buyer|bought|l|long|kauf|achat)$",
-     .advice = if_sold},
+    {.header = side_header, .cell = "^(c|call|p|put)$", .advice = "give call or put in a column payoff"},
+    {.header = side_header, .harmless = "^(|\\+|b|buy|buyer|bought|l|long|kauf|achat)$", .advice = if_sold},
 
-    /* As in "SAP 120 Put", "SAP 120 P" and SAP261218P00120000. */
-    {.cell = "\\b(puts?|digital|binary)\\b|^p$|\\d ?p( ?\\d|$)",
+    /* As in "SAP 120 Put", "SAP 120 P", SAP120P, "SAP P120" and SAP261218P00120000, but not in an ISIN. */
+    {.cell = "\\b(puts?|digital|binary)\\b|^p$|\\b\\d+ ?p( |$)|\\d\\dp$|\\w p ?\\d\\d|\\d{6} ?p ?\\d",
      .unless = "payoff",
      .label = "name",
      .advice = "a trade with no payoff is a call, so give each its own in a column payoff"},
     {.cell = "\\b(up|down) (and |& )?(in|out)\\b|\\bknock ?(in|out)\\b",
      .unless = "barrier_type",
+     .label = "name",
      .advice = "give the trade its barrier_type, barrier_level and barrier_dates"},
     {.cell = "^asian$|\\basian (call|put|option)",
      .unless = "fixings",
+     .label = "name",
      .advice = "give the trade its fixings"},
-    {.cell = "^(knocked|knocked (in|out)|ko|ki)$",
+    {.header = "^(?!.*\\b(symbol|ticker|stock|underl\\w+)\\b)", /* KO is also a share */
+     .cell = "^(knocked|knocked (in|out)|ko|ki)$",
      .unless = "barrier_hit",
      .advice = "say so under barrier_hit"},
 
-    {.cell = "^(american|bermudan)( style| call| put| option|$)|(call|put) (american|bermudan)$|\\bquanto\\b",
+    {.cell = "^(american|bermudan)$|\\b(american|bermudan) (style|call|put|option)|"
+             "(call|put) (american|bermudan)$|\\bquanto\\b",
+     .label = "name",
      .advice = if_unpriced},
-    {.header = "\\b(style|exercise)\\b|^(a ?/ ?e|e ?/ ?a)$",
+    {.header = "\\b(style|exercise)\\b(?! (time|settle))|^(a ?/ ?e|e ?/ ?a)$",
      .cell = "^(a|am|amer.*|b|berm.*)$",
      .advice = if_unpriced},
     {DATE_IS_FUTURE, .header = start_header, .advice = if_forward},

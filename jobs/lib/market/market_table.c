@@ -9,12 +9,22 @@
 #define DAYS_IN_WEEK 7
 #define DAYS_IN_TWO_MONTHS 60
 
+#define TICKER_HEADER(names) "^(" names ")( (name|ticker|symbol|id))?$"
+#define OPTION_SYMBOL "\\d ?[cp] ?\\d|\\d ?[cp]$|\\b(call|put)\\b"
+/* As in USOSFR10 or "EUR6M=", and unlike a share such as VOW3. */
+#define TENOR_SYMBOL "^[a-z]{4,}\\d|\\d[dwmy]\\b|\\bcurncy$"
+
+static const char if_several[] =
+    "every row is taken to be of one asset or curve, so give each a table of its own";
+
 static const UnreadRule rules[] = {
-    {CELLS_DIFFER,
-     .header = "^(ticker|symbol|underl(ying|ier)|asset|stock|share|index|root|ric|curve)( "
-               "(name|ticker|symbol|id))?$",
-     .harmless = "^$|\\d ?[cp] ?\\d|\\d ?[cp]$|\\b(call|put)\\b", /* an option's own symbol */
-     .advice = "every row is taken to be of one asset or curve, so give each a table of its own"},
+    {CELLS_DIFFER, .header = TICKER_HEADER("ticker|symbol|ric"),
+     .harmless = "^$|" OPTION_SYMBOL "|" TENOR_SYMBOL, .advice = if_several},
+    {CELLS_DIFFER, .header = TICKER_HEADER("underl(ying|ier)|asset|stock|share|root|curve"),
+     .harmless = "^$|" OPTION_SYMBOL, .advice = if_several},
+    /* pandas numbers the rows under this header. */
+    {CELLS_DIFFER, .header = TICKER_HEADER("index"), .harmless = "^\\d*$|" OPTION_SYMBOL,
+     .advice = if_several},
     {CELLS_DIFFER, .header = CURRENCY_HEADER, .harmless = "^$",
      .advice = "a job has one currency, so keep only its rows"},
     {.advice = NULL},

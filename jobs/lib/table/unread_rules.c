@@ -147,11 +147,17 @@ static void report(Table *table, const Watch *watch)
                      strrchr(table->pointer, '/') + 1, table_header(table, watch->column), cell,
                      rule->advice);
     else if (watch->column < table->layout.count)
-        table_refuse(table, watch->column, "is \"%.40s\"; %s", cell, rule->advice);
+        table_refuse(table, watch->column, "is \"%.40s\"; %s; if the name misleads, change it", cell,
+                     rule->advice);
     else if (rule->trigger == CELLS_DIFFER)
         table_refuse(table, watch->column,
                      "is \"%.40s\" here and \"%.40s\" in row %zu; %s; to leave the column unread, %s", cell,
                      watch->first, watch->first_row, rule->advice, remedy);
+    else if (rule->trigger != CELL_MATCHES && table->layout.today.year == 0)
+        table_refuse(table, watch->column,
+                     "has \"%.40s\", which may be past or to come; set valuation_date, or to leave the "
+                     "column unread, %s",
+                     cell, remedy);
     else
         table_refuse(table, watch->column,
                      "is not read, but has \"%.40s\"; %s; to leave the column unread, %s", cell, rule->advice,

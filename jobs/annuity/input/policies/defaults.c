@@ -264,7 +264,7 @@ static bool names_other_than_fund(const char *header)
         "\\b(id|no|number|code|zip|date|year|base|fees?|ytd)\\b|(?-i:[a-z](ID|Id|No)$)|"
         "^(|#|index|row|unnamed.*|av|total|total (av|value|account.*))$|"
         "surrender|cash value|premium|deposit|benefit|guarantee|withdraw|charge|"
-        "commission|loan|reserve";
+        "commission|loan|reserve|cost basis|anniversary|ratchet|\\b(rmd|gawa|agent|postal)\\b";
     g_autofree char *words = g_strdelimit(g_strdup(header), "_", ' ');
 
     return g_regex_match_simple(others, words, G_REGEX_RAW | G_REGEX_CASELESS, 0);
