@@ -32,8 +32,8 @@ typedef enum Operation {
     OP_STEP,          /* a sum that is known not to overflow */
     OP_GAP,           /* a difference, likewise */
     OP_SMALL_PRODUCT, /* and a product */
-    OP_SPAN_SIZE,
-    OP_ADDRESS, /* of a span's item, which may be counted from the end */
+    OP_SPAN_SIZE,     /* or an object's row. Either is below 2 ** 31 */
+    OP_ADDRESS,       /* of a span's item, which may be counted from the end */
     OP_SCALE_WORD,
 
     /* Tests of Integers and Booleans */

@@ -33,6 +33,23 @@ output :grown, values_at_random(made)
 mixed = (0...9).pmap { |i| i == 4 ? cells[0] : Cell.new(100 + i) }
 output :not_all_born, values_at_random(mixed)
 
+# A stored Range shares a cell between its ends, of which the last has all 32 bits of the low half.
+class Window
+  attr_accessor :days
+
+  def initialize(days)
+    @days = days
+  end
+
+  def ends = [@days.min, @days.max]
+end
+
+windows = Array.pnew(9) { |i| Window.new((i - 9)..(i - 4)) }
+output :born_windows, windows.map(&:ends)
+windows.peach { |window| window.days = (-2**31)..(window.days.first - 1) }
+output :moved_windows, windows.map(&:ends)
+output :scratch_windows, (0...9).pmap { |i| [0..i, -7..-i / 2][i % 2].size }
+
 # An array that one turn of a loop leaves for a later one, through many collections.
 kept = [0]
 sums = []

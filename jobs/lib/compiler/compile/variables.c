@@ -109,7 +109,7 @@ Operand packed(Lowering *l, Operand value, TypeCell *cell)
           "the Range $a..$b is kept in a field or an array, where its bounds must fit in 32 bits", first,
           last);
     return operate(l, OP_OR, operate(l, OP_SHIFT_LEFT, first, integer(l, 32)),
-                   operate_on(l, OP_SPAN_SIZE, last));
+                   operate(l, OP_AND, last, integer(l, UINT32_MAX)));
 }
 
 Operand unpacked(Lowering *l, Statement *load, Type type)
