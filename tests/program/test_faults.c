@@ -156,6 +156,18 @@ TEST(a_section_that_suddenly_costs_more_is_not_taken_for_a_hang)
     daemon_stop(daemon, SIGTERM);
 }
 
+/* Without its check, LLVM makes one sum of all the ticks, and 2**63 of them wrap round in a second. With it
+ * they take centuries, so this reads the kernel. */
+TEST(a_field_that_counts_ticks_is_checked_for_overflow)
+{
+    const json_t *outcome =
+        run_job(shared_daemon(),
+                program_job("class Clock\n  attr_accessor :n\n  def initialize\n    @n = 0\n  end\nend\n"
+                            "[Clock.new].peach(3) { |clock| clock.n += 1 }"));
+
+    assert_non_null(strstr(text_at(outcome, "/series/kernels/source/0"), "sum_overflows("));
+}
+
 TEST(sections_and_results_fail_past_their_limits)
 {
     static const char *const failures[][2] = {
@@ -225,6 +237,7 @@ int main(void)
         cmocka_unit_test(peach_needs_distinct_objects),
         cmocka_unit_test(endless_sequential_code_ends_at_its_timeout_or_when_cancelled),
         cmocka_unit_test(a_section_that_suddenly_costs_more_is_not_taken_for_a_hang),
+        cmocka_unit_test(a_field_that_counts_ticks_is_checked_for_overflow),
         cmocka_unit_test(sections_and_results_fail_past_their_limits),
         cmocka_unit_test(the_log_outlives_a_failure),
         cmocka_unit_test(nothing_that_follows_a_faulty_section_is_seen),

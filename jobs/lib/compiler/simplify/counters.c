@@ -1,5 +1,8 @@
 /* A counter is an Integer that starts within 32 bits and then moves by one at a time. It would take centuries
- * to overflow, and in a short loop the check costs as much as the work. */
+ * to overflow, and in a short loop the check costs as much as the work.
+ *
+ * A field that a section sets is never one. An OpenCL compiler may turn a loop of steps into a single sum,
+ * and a field would add those up over any number of ticks. */
 #include "jobs/lib/compiler/simplify/simplify.h"
 
 enum {
@@ -63,6 +66,19 @@ static void mark_large(Counters *counters, int slot)
     counters->large_slots[slot] = true;
 }
 
+static void mark_large_field(Counters *counters, Field *field)
+{
+    counters->changed |= g_hash_table_add(counters->large_fields, field);
+}
+
+static void spread_in_section(Statement *statement, void *counters)
+{
+    if (statement->kind == DO_SET_FIELD)
+        mark_large_field(counters, statement->field);
+    if (!gives_counter(counters, statement))
+        mark_large(counters, statement->to);
+}
+
 static void spread(Statement *statement, void *context)
 {
     Counters *counters = context;
@@ -70,13 +86,12 @@ static void spread(Statement *statement, void *context)
     if (statement->kind == DO_SECTION) {
         mark_large(counters, statement->section->element);
         mark_large(counters, statement->section->second);
-        section_visit(statement->section, spread, counters);
+        section_visit(statement->section, spread_in_section, counters);
     }
     if (statement->kind == DO_SET_FIELD && !is_counter(counters, statement->in[1]))
-        counters->changed |= g_hash_table_add(counters->large_fields, statement->field);
+        mark_large_field(counters, statement->field);
     for (guint i = 0; statement->kind == DO_TABLE && i < statement->table->rows->fields->len; i++)
-        counters->changed |=
-            g_hash_table_add(counters->large_fields, class_field_at(statement->table->rows, i));
+        mark_large_field(counters, class_field_at(statement->table->rows, i));
     if (!gives_counter(counters, statement))
         mark_large(counters, statement->to);
 }
