@@ -42,7 +42,6 @@ typedef struct SectionLaunch {
     long tick;
     long ticks;
     long max_turns;
-    long threads; /* of a CPU */
 
     /* What changes from one run of a section to the next comes with the launch, which spares a transfer. */
     long captured[CARRIED_VALUES]; /* the first of the arguments */

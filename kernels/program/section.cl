@@ -33,22 +33,11 @@ INLINE SectionLaunch own_batch(SectionLaunch launch)
     return launch;
 }
 
-/* A CPU's thread takes many teams in a row. Their shares are dealt out over the elements, since those of one
- * class lie together and may cost more than the rest. */
-INLINE uint dealt_share(SectionLaunch launch)
-{
-    const uint team = get_group_id(0);
-    const uint hand = get_num_groups(0) / (uint)launch.threads;
-
-    return TEAM == 1 && team < hand * launch.threads ? team % hand * (uint)launch.threads + team / hand
-                                                     : team;
-}
-
 /* A strand takes the same runs however the launches are cut, so that its sums are always in one order. */
 INLINE Share share_of(SectionLaunch launch)
 {
     const uint runs = (launch.count + LANES - 1) / LANES;
-    const uint team = dealt_share(launch);
+    const uint team = get_group_id(0);
     const uint strand = get_global_id(0);
 
     if (launch.strands)

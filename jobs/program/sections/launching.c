@@ -163,7 +163,6 @@ static void launch_piece(SectionRun *run, Range piece)
 
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;
-    run->launch.threads = info->compute_units;
 
     LAUNCH(m->device, program, info->is_wide ? kernel->name : JOINT_KERNEL, grid, arg_buffer(run->heap),
            arg_buffer(fault_buffer(m)), arg_record(&run->launch, sizeof run->launch),
