@@ -1,9 +1,8 @@
 /* How agents are stored and counted.
  *
- * An agent is its wealth, of type Wealth (double, or float for
- * f32), and its slot, which is twice its cell of a table. Each cell has a bin of two words: the sum of its
- * agents' wealth in fixed point, and their number. Integer sums do not depend on order, so teams may share
- * the agents in any way.
+ * An agent is its wealth, of type Wealth (double, or float for f32), and its slot, which is twice its cell of
+ * a table. Each cell has a bin of two words: the sum of its agents' wealth in fixed point, and their number.
+ * Integer sums do not depend on order, so teams may share the agents in any way.
  *
  * Agent i draws word i mod 4 of Philox call i div 4. So that a word's lanes are neighbours in memory, each
  * 4 * LANES agents are stored word by word. Agents past the last live in a spare cell, which nothing reads.

@@ -205,7 +205,7 @@ typedef enum Outcome {
 enum {
     PLANNED_DATES = 2, /* of news, which the policy itself gives; the rest follow by its slopes */
     SPAN_DATES = 60,   /* of news or effects, that are held at a time */
-    NEWS_BATCH = 10,   /* the dates of a span whose hours are */
+    NEWS_BATCH = 10,   /* dates whose hours are held at a time */
     SKETCH_WIDTH = 128,
     PROBES = 2
 };

@@ -21,6 +21,14 @@ INLINE void add_hours(Households households, Table mass, Table hours, real *mean
     }
 }
 
+INLINE void store_team_sum(real own, global double *to, local double *scratch)
+{
+    const double total = team_sum(lanes_sum(own), scratch);
+
+    if (team_member() == 0)
+        *to = total;
+}
+
 /* A team sketches one table, counted from `first`. `weights` has a table for the sums, and one for each
  * probe. `hours`, if given, starts with that of the first. */
 kernel void sketch_tables(Shape shape, Table primitives, global const Situation *situations, Table mass,
@@ -51,12 +59,11 @@ kernel void sketch_tables(Shape shape, Table primitives, global const Situation 
     if (LABOR && hours)
         add_hours(households_of(shape, primitives, situations), mass, hours + get_group_id(0) * cells, means);
 #pragma unroll
-    for (uint i = 0; i < PROBES + OUTCOMES; i++) {
-        const double total = team_sum(lanes_sum(i < PROBES ? probes[i] : means[i - PROBES]), scratch);
-
-        if (team_member() == 0)
-            *(i < PROBES ? &sketch->probes[i] : &sketch->means[i - PROBES]) = total;
-    }
+    for (uint probe = 0; probe < PROBES; probe++)
+        store_team_sum(probes[probe], sketch->probes + probe, scratch);
+#pragma unroll
+    for (uint outcome = 0; outcome < OUTCOMES; outcome++)
+        store_team_sum(means[outcome], sketch->means + outcome, scratch);
 }
 
 /* Writes the tables that are members, times the mass, as the columns of a right factor. One item is a lane of

@@ -142,9 +142,11 @@ static Cycle *cycle_new(LinearSolve *fine)
         return NULL;
 
     Cycle *cycle = g_new(Cycle, 1);
-    *cycle =
-        (Cycle){fine, linear_open(fine->households->coarse, fine->linear, 0),
-                two_grid_open(fine->households, fine->linear.looks_back ? VALUE_TABLE : MASS_TABLE), NULL};
+    *cycle = (Cycle){
+        .fine = fine,
+        .coarse = linear_open(fine->households->coarse, fine->linear, 0),
+        .grids = two_grid_open(fine->households, fine->linear.looks_back ? VALUE_TABLE : MASS_TABLE),
+    };
     cycle->coarse.linear.settled_residual *= COARSE_GAIN;
     cycle->next = cycle_new(&cycle->coarse);
     return cycle;

@@ -227,7 +227,10 @@ static bool run_agents(Simulation *self, Error *err)
             LAUNCH(solver->device, self->program, "move_agents", wide, arg_u32(t), shape,
                    arg_buffer(households->primitives), arg_buffer(self->device_setting),
                    arg_buffer(self->work), arg_buffer(self->agents));
-        (market_teams(households) > 1 ? share_market : settle_market)(self, t);
+        if (market_teams(households) > 1)
+            share_market(self, t);
+        else
+            settle_market(self, t);
     }
     return !err->code;
 }
