@@ -84,21 +84,22 @@ static void split(char *line, const char *delimiters, GPtrArray *cells)
     }
 }
 
-/* An id may have a space in it where a line has a stronger delimiter, unless the line mixes the two, as in
- * "a b, 0.5". */
+/* An id may have a weaker delimiter in it than the line's, unless the line mixes the two, as in "a b, 0.5".
+ */
 static void split_line(char *line, GPtrArray *cells, GString *spare)
 {
-    static const char *const strong[] = {"\t", ";", ","};
-    const char *delimiters = " ";
+    static const char by_strength[] = "\t;, ";
+    char delimiter[] = {by_strength[0], '\0'};
+    const char *weaker = by_strength + 1;
 
-    for (size_t i = G_N_ELEMENTS(strong); i-- > 0;)
-        delimiters = *find_unquoted(line, strong[i]) ? strong[i] : delimiters;
-    if (*delimiters != ' ' && strchr(line, ' ')) {
-        split(g_string_assign(spare, line)->str, " \t;,", cells);
+    while (*weaker && !*find_unquoted(line, delimiter))
+        *delimiter = *weaker++;
+    if (strpbrk(line, weaker)) {
+        split(g_string_assign(spare, line)->str, by_strength, cells);
         if (cells->len == 3 && !isnan(number_reading(cells->pdata[2])))
             return;
     }
-    split(line, delimiters, cells);
+    split(line, delimiter, cells);
 }
 
 static bool check_formula(const EdgeLines *lines, size_t row, const char *cell)

@@ -186,6 +186,7 @@ TEST(an_edge_list_is_read_however_it_is_saved)
         ",u,v,km\n0,a,b,2.5\n1,b,c,1\n2,c,d,0.5\n3,b,a,1.5\n4,b,d,4\n",
         "% asym weighted\n% 5 4 4\na b 2.5\nb c\nc d 0.5\nb a 1.5\nb d 4\n",
         "u v length\na b,2.5\nb  c\t1\nc d 5e-1\nb a 1.5\nb d 4\n",
+        "a\tb,2.5\nb\tc;1\nc,d;0.5\nb,a\t1.5\nb;d,4\n",
     };
     const json_t *wanted = json_of("{'ids': ['a', 'b', 'c', 'd'], 'neighbors': [0, 2, 3], 'weights': [1.5, "
                                    "1, 4], 'far': [1.5, 0, 1, 1.5]}");
