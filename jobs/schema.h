@@ -2,7 +2,7 @@
  *
  *   type enum const minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength pattern items
  *   minItems maxItems uniqueItems properties required additionalProperties minProperties maxProperties
- *   anyOf default, and $ref within the same schema. */
+ *   anyOf default, and $ref within the same schema. A `title` beside a pattern says it in words. */
 #pragma once
 
 #include "base/error.h"

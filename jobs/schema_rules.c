@@ -171,8 +171,8 @@ static bool check_pattern(const json_t *schema, const json_t *value, const char 
         g_regex_match_simple(pattern, json_string_value(value), G_REGEX_DOLLAR_ENDONLY, 0))
         return true;
 
-    g_autofree char *wanted = g_strconcat("of the form ", pattern, NULL);
-    return rules_refuse_type(wanted, value, pointer, err);
+    const char *title = json_get_text(schema, "title");
+    return rules_refuse_type(title ? title : pattern, value, pointer, err);
 }
 
 static bool check_unique(const json_t *schema, const json_t *value, const char *pointer, Error *err)
