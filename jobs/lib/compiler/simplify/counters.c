@@ -1,8 +1,8 @@
 /* A counter is an Integer that starts within 32 bits and then moves by one at a time. It would take centuries
  * to overflow, and in a short loop the check costs as much as the work.
  *
- * A field that a section sets is never one. An OpenCL compiler may turn a loop of steps into a single sum,
- * and a field would add those up over any number of ticks. */
+ * A field that a section steps is one only if each pass begins by resetting it. An OpenCL compiler may turn a
+ * loop of steps into a single sum, and the field would add those up over any number of ticks. */
 #include "jobs/lib/compiler/simplify/simplify.h"
 
 enum {
@@ -13,6 +13,7 @@ typedef struct Counters {
     const Code *code;
     bool *large_slots;        /* those that may hold something else */
     GHashTable *large_fields; /* likewise */
+    const Section *section;   /* that is being followed */
     bool changed;
 } Counters;
 
@@ -71,9 +72,22 @@ static void mark_large_field(Counters *counters, Field *field)
     counters->changed |= g_hash_table_add(counters->large_fields, field);
 }
 
+static bool resets(const Counters *counters, const Field *field)
+{
+    const Statement *first = counters->section->body;
+
+    while (first && (first->kind == DO_COPY || first->kind == DO_SET_FIELD)) {
+        if (first->kind == DO_SET_FIELD && first->field == field)
+            return code_slot(counters->code, first->in[1])->is_constant;
+        first = first->next;
+    }
+    return false;
+}
+
 static void spread_in_section(Statement *statement, void *counters)
 {
-    if (statement->kind == DO_SET_FIELD)
+    if (statement->kind == DO_SET_FIELD &&
+        !(is_counter(counters, statement->in[1]) && resets(counters, statement->field)))
         mark_large_field(counters, statement->field);
     if (!gives_counter(counters, statement))
         mark_large(counters, statement->to);
@@ -86,6 +100,7 @@ static void spread(Statement *statement, void *context)
     if (statement->kind == DO_SECTION) {
         mark_large(counters, statement->section->element);
         mark_large(counters, statement->section->second);
+        counters->section = statement->section;
         section_visit(statement->section, spread_in_section, counters);
     }
     if (statement->kind == DO_SET_FIELD && !is_counter(counters, statement->in[1]))
