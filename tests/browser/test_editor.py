@@ -37,7 +37,7 @@ def test_each_fault_shows_at_its_field(dashboard, client):
     expect(dashboard.field("/params/assets/0/spot").get_by_role("textbox")).to_be_focused()
 
     dashboard.page.keyboard.press("Control+A")
-    dashboard.page.keyboard.type(".5")
+    dashboard.page.keyboard.type(".5e2")
     dashboard.field("/params/paths").get_by_role("textbox").fill("1.28e2")
     dashboard.press("Add to instruments")
     dashboard.field("/params/instruments/1/strike").get_by_role("textbox").fill("7")
@@ -45,7 +45,7 @@ def test_each_fault_shows_at_its_field(dashboard, client):
     dashboard.page.keyboard.press("Enter")
 
     params = client.job(dashboard.shown_id()).spec["params"]
-    assert (params["assets"][0]["spot"], params["paths"]) == (0.5, 128)
+    assert (params["assets"][0]["spot"], params["paths"]) == (50, 128)
     assert [instrument["strike"] for instrument in params["instruments"]] == [100, 7]
 
 

@@ -78,15 +78,16 @@ static const json_t *job_of(const char *check)
 }
 
 /* PoCL 7.1 once compiled this loop so that households moved twice in each period. */
-#define MOVING_TWICE                                                                               \
-    "THRONG_TEST_MISCOMPILE=setting->periods)\n            continue;|setting->periods) continue;"  \
-    "FOR_EACH_OF_TEAM (item, shape.incomes * runs_in_row(shape))"                                  \
-    "    spread_item(shape, min(market.occupied, shape.points), item, market.places, market.mass," \
-    "simulation.spare);"                                                                           \
-    "team_sync();"                                                                                 \
-    "FOR_EACH_OF_TEAM (item, strips_of(simulation.shape))"                                         \
-    "    mix_item(shape, income_moves(households, state, simulation.path[t + 1]), false, item,"    \
-    "simulation.spare, simulation.mass);"                                                          \
+#define MOVING_TWICE                                                                              \
+    "THRONG_TEST_MISCOMPILE=setting->periods)\n            continue;|setting->periods) continue;" \
+    "FOR_EACH_OF_TEAM (item, shape.incomes * runs_in_row(shape))"                                 \
+    "    spread_item(shape, min(market.occupied, shape.points), item, simulation.places,"         \
+    "simulation.mass,"                                                                            \
+    "simulation.spare);"                                                                          \
+    "team_sync();"                                                                                \
+    "FOR_EACH_OF_TEAM (item, strips_of(simulation.shape))"                                        \
+    "    mix_item(shape, income_moves(households, state, simulation.path[t + 1]), false, item,"   \
+    "simulation.spare, simulation.mass);"                                                         \
     "team_sync();"
 
 TEST(a_kernel_that_repeats_itself_keeps_only_its_kind_off_the_device)
