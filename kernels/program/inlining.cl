@@ -17,8 +17,8 @@
 #define ROLLED_ON_CPU _Pragma("nounroll")
 #endif
 
-/* Hints, which only a CPU gains from. */
-#if ON_GPU || !defined(__clang__)
+/* Hints, for a driver that compiles straight to a CPU's code. */
+#if ON_GPU || !(defined(__x86_64__) || defined(__aarch64__))
 #define SELDOM(condition) (condition)
 #define PREFETCH(address)
 #else
