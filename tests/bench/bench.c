@@ -138,7 +138,7 @@ json_t *bench_python_peer(const char *script, const json_t *spec)
     const char *path = write_file(scratch_folder(), "spec.json", dumped(spec));
     const Ran ran = run_program(LIST(python, text_of("tests/bench/peers/%s", script), path), NULL);
     if (ran.status != 0)
-        fail_msg("%s failed:\n%s", script, ran.err);
+        fail_test("%s failed:\n%s", script, ran.err);
     return kept_json(json_loads(ran.out, 0, NULL));
 }
 
