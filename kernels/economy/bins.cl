@@ -213,8 +213,9 @@ INLINE double2 split_bins(Agents agents, Table grid, uint cell)
     return (double2)(share - rising, rising);
 }
 
-/* Turns the bins of a team's cells into mass. The last cell of a row has none to pass to the next. */
-INLINE void collect_bins(Simulation simulation, Agents agents, Market market)
+/* Turns the bins of a team's cells into mass. The last cell of a row has none to pass to the next. Inlined,
+ * it gives the wrong mass under PoCL 7.1. */
+APART void collect_bins(Simulation simulation, Agents agents, Market market)
 {
     Table grid = simulation.households.grid;
     global double *mass = simulation.mass + market.first;
