@@ -39,20 +39,6 @@ typedef union Registers {
     long4 fours[(LANES + 3) / 4];
 } Registers;
 
-/* The mask of a comparison. On AVX2 LLVM must not know it for one, or it packs the lanes into 16 bits each
- * at every branch, and unpacks them after. */
-INLINE longs flags_of(longs comparison)
-{
-    Registers mask = {comparison};
-
-#if ON_AVX2
-#pragma unroll
-    for (int i = 0; i < LANES / 4; i++)
-        __asm__("" : "+x"(mask.fours[i]));
-#endif
-    return mask.lanes;
-}
-
 /* Of a mask. Given a comparison, and not a sign, LLVM tests a mask register in one instruction. */
 INLINE bool any_of(longs flags)
 {

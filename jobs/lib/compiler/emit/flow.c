@@ -6,15 +6,6 @@
 
 #include "jobs/lib/compiler/emit/emitter.h"
 
-/* Whether it compares, and its mask may outlast a branch. */
-static bool keeps_comparison(const Statement *statement)
-{
-    const Statement *next = statement->next;
-
-    return statement->operation != OP_BOTH && statement->operation != OP_EITHER &&
-           !(next && next->kind == DO_CHECK && next->in[0] == statement->to);
-}
-
 static void emit_operation(Emitter *e, const Statement *statement)
 {
     const OperationRow *row = &operation_rows[statement->operation];
@@ -27,8 +18,7 @@ static void emit_operation(Emitter *e, const Statement *statement)
     else if (varies && statement->operation == OP_NOT)
         value.text = fill_in(e, "other_than($a)", statement, true);
     else if (varies && row->result == TYPE_FLAG)
-        value.text =
-            text_from(e, keeps_comparison(statement) ? "flags_of(to_longs(%s))" : "to_longs(%s)", value.text);
+        value.text = text_from(e, "to_longs(%s)", value.text);
     else if (!varies && !row->any_width)
         value.text = text_from(e, "first_lane(%s)%s", value.text, row->result == TYPE_FLAG ? " != 0" : "");
     assign(e, statement, value);

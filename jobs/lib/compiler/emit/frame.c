@@ -76,7 +76,7 @@ static void declare_element(Emitter *e)
     declare_constant(
         e, "longs", "positions",
         text_from(e, "positions_of(heap, launch, place, %s)", truth_text(may_be_ordered(section))));
-    declare_constant(e, "longs", "present", "flags_of(positions >= 0)");
+    declare_constant(e, "longs", "present", "positions >= 0");
     declare_member(e, section->element, 0);
     if (section->kind == SECTION_REDUCE)
         declare_member(e, section->second, 1);

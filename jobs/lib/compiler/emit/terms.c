@@ -115,7 +115,7 @@ Term from_cell(Emitter *e, const char *cell, TypeKind kind, bool varies)
     if (kind == TYPE_FLOAT)
         cell = text_from(e, "%s(%s)", varies ? "cell_to_real" : "(real1)as_double", cell);
     if (kind == TYPE_FLAG && varies)
-        cell = text_from(e, "flags_of(%s != 0)", cell);
+        cell = text_from(e, "(%s != 0)", cell);
     return (Term){cell, kind, varies};
 }
 
