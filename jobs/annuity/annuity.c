@@ -1,6 +1,7 @@
 #include "jobs/annuity/annuity.h"
 
 #include "base/json.h"
+#include "jobs/annuity/device/legs.h"
 #include "jobs/annuity/device/pass.h"
 #include "jobs/annuity/device/shards.h"
 #include "jobs/annuity/input/audit_targets.h"
@@ -102,6 +103,7 @@ static bool prepare(Spec *spec, Arrays *job, Estimate *estimate, Error *err)
         return false;
     short_steps_list(job);
     shards_cut(job);
+    stresses_group(job);
     market_prepare(job);
 
     const Model model = model_of(job);

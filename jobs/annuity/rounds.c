@@ -68,14 +68,23 @@ static bool log_key_rate(const Model *model, Pass pass, const Tally *tally, Sink
                     err);
 }
 
-static bool log_stress(const Model *model, Pass pass, const Tally *tally, Sink *out, Error *err)
+/* In the order of their rows: all those before the next group's first are finished. */
+static bool log_stresses(const Model *model, Pass pass, const Tally *tally, Sink *out, Error *err)
 {
     g_autofree const char **names = arrays_get_texts(model->job, "stress_names");
-    const Moments change = tally->stresses[pass.index].change;
+    const StressGroup *group = &ARRAYS_GET(model->job, "stress_groups", StressGroup)[pass.index];
+    const bool is_last = (size_t)pass.index + 1 == arrays_count(model->job, "stress_groups");
+    const int end = is_last ? (int)arrays_count(model->job, "stresses") : group[1].rows[0];
 
-    sink_log(out, "stresses", pass.index + 1, moments_stderr(change, model->scenarios),
-             json_pack("{s:s, s:o}", "stress", names[pass.index], "change", json_real_or_null(change.mean)));
-    return check_finite(change, err);
+    for (int row = group->rows[0]; row < end; row++) {
+        const Moments change = tally->stresses[row].change;
+
+        sink_log(out, "stresses", row + 1, moments_stderr(change, model->scenarios),
+                 json_pack("{s:s, s:o}", "stress", names[row], "change", json_real_or_null(change.mean)));
+        if (!check_finite(change, err))
+            return false;
+    }
+    return true;
 }
 
 static bool record_trials(const Model *model, int trial, Arrays *state, Sink *out, Error *err)
@@ -106,7 +115,7 @@ static bool end_pass(const Model *model, Pass pass, Arrays *state, Sink *out, Er
     if (pass.purpose == PASS_KEY_RATE)
         return log_key_rate(model, pass, &tally, out, err);
     if (pass.purpose == PASS_STRESS)
-        return log_stress(model, pass, &tally, out, err);
+        return log_stresses(model, pass, &tally, out, err);
     if (pass.purpose == PASS_FAIR_FEE)
         return record_trials(model, pass.index, state, out, err);
     return check_finite(tally.totals->values[VALUE_NET], err);
@@ -172,7 +181,8 @@ static void begin_pass(const Model *model, Pass pass, const FeeSearch *searches,
         trials[i].idle = trying && fee_search_ended(&searches[i]);
     }
     ARRAYS_COPY(round->arguments, "pass", &pass, 1);
-    round->shards = pass.purpose == PASS_AUDIT ? arrays_count(model->job, "traces") : shard_count(model);
+    round->shards = pass.purpose == PASS_AUDIT ? arrays_count(model->job, "traces")
+                                               : shard_count(model, legs_of(model, pass).count);
     round->progress_from = progress_before(model, pass);
     round->progress_to = progress_before(model, (Pass){pass.purpose, pass.index + 1});
 }

@@ -34,6 +34,16 @@ bool shift_moves_economy(const Shift *shift)
     return moves;
 }
 
+bool shifts_share_paths(const Shift *a, const Shift *b)
+{
+    bool share = a->funds == b->funds && a->rate == b->rate && a->volatility == b->volatility &&
+                 a->key.size == 0 && b->key.size == 0;
+
+    for (int fund = 0; fund < MAX_FUNDS; fund++)
+        share &= a->by_fund[fund] == b->by_fund[fund];
+    return share;
+}
+
 void shift_fund_scales(const Model *model, const Shift *shift, double *scales)
 {
     for (int held = 0; held < model->held_count; held++) {

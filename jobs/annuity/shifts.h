@@ -37,6 +37,9 @@ bool shift_moves_market(const Shift *shift);
 /* Whether it moves the market or any fund's value. */
 bool shift_moves_economy(const Shift *shift);
 
+/* Whether they differ in nothing but deaths and lapses, so that a contract takes one path under both. */
+bool shifts_share_paths(const Shift *a, const Shift *b);
+
 /* Each writes one of the job's tables as the shift leaves it. The first is the factor on each held fund. */
 void shift_fund_scales(const Model *model, const Shift *shift, double *scales);
 void shift_lapse_rates(const Model *model, const Shift *shift, double *lapse_rates);

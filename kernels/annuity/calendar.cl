@@ -65,14 +65,19 @@ INLINE Leaving leaving_terms(global const Plan *plan, double death_rate, double 
         .level = death_rate + rate * (1 + plan->lapse_slope * plan->lapse_trigger),
         .slope = rate * plan->lapse_slope,
         .floor = death_rate + rate * plan->lapse_floor,
-        .cap = cap < 1 ? cap : 1,
+        .cap = cap < 1 || SHARED_PATHS ? cap : 1,
         .when_spent = death_rate,
     };
     return leaving;
 }
 
+/* On a shared path, the share that leaves is only the factor on each leg's own lapse rate. */
 INLINE void set_decrements(Terms *terms, global const Plan *plan, double death_rate, double lapse_rate)
 {
+    if (SHARED_PATHS) {
+        death_rate = 0;
+        lapse_rate = 1;
+    }
     terms->death_rate = death_rate;
 #pragma unroll
     for (int withdrawing = 0; withdrawing < 2; withdrawing++) {

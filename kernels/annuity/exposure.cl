@@ -1,11 +1,18 @@
 /* Sums over cohorts and over steps of one policy year, weighted by in-force. The rates that they share are
- * applied once, to these, by find_flows(). With no ledger only two sums are wanted, which saves registers. */
+ * applied once, to these, by find_flows(). With no ledger only two sums are wanted, which saves registers.
+ *
+ * With SHARED_PATHS they are not sums, but the record of one contract's step that legs.cl reads. */
 enum {
 #if LEDGER
     EXPOSED_ACCOUNT,
     EXPOSED_GUARANTEE_FEE,
     EXPOSED_SHORTFALL,
     EXPOSED_AT_DEATH,
+#elif SHARED_PATHS
+    EXPOSED_FEES,
+    EXPOSED_SHORTFALL,
+    EXPOSED_AT_DEATH,
+    EXPOSED_TO_LAPSE, /* the factor on the lapse rate */
 #else
     EXPOSED_CLAIMS,
     EXPOSED_FEES,
@@ -45,6 +52,27 @@ INLINE void find_flows(const Exposure *exposure, const Terms *terms, real flows[
     flows[RIDER_FEES] = terms->rider_on_account * account + exposure->of[EXPOSED_GUARANTEE_FEE];
     flows[BASE_FEES] = terms->seldom->base_on_account * account;
 }
+#elif SHARED_PATHS
+INLINE void expose_fees(Exposure *exposure, const Terms *terms, real charged, real guarantee_fee, real weight)
+{
+    exposure->of[EXPOSED_FEES] = terms->rider_on_account * charged + guarantee_fee;
+}
+
+INLINE void expose_shortfall(Exposure *exposure, const Terms *terms, real shortfall, real weight)
+{
+    exposure->of[EXPOSED_SHORTFALL] = shortfall;
+}
+
+INLINE void expose_death(Exposure *exposure, const Terms *terms, real at_death, real weight)
+{
+    if (terms->has_death_base)
+        exposure->of[EXPOSED_AT_DEATH] = at_death;
+}
+
+/* The legs have booked them. */
+INLINE void find_flows(const Exposure *exposure, const Terms *terms, real flows[FLOWS])
+{
+}
 #else
 INLINE void expose_fees(Exposure *exposure, const Terms *terms, real charged, real guarantee_fee, real weight)
 {
@@ -70,10 +98,18 @@ INLINE void find_flows(const Exposure *exposure, const Terms *terms, real flows[
 }
 #endif
 
+INLINE void expose_to_lapse(Exposure *exposure, real factor)
+{
+#if SHARED_PATHS
+    exposure->of[EXPOSED_TO_LAPSE] = factor;
+#endif
+}
+
 INLINE void expose(Exposure *exposure, const Terms *terms, const Detail *detail, real weight)
 {
     expose_fees(exposure, terms, detail->charged, detail->guarantee_fee, weight);
     expose_death(exposure, terms, detail->at_death, weight);
+    expose_to_lapse(exposure, detail->lapse_rate);
     if (terms->guarantee != GUARANTEE_DEATH_BASE)
         expose_shortfall(exposure, terms, detail->shortfall, weight);
 }

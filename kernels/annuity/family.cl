@@ -4,10 +4,6 @@
  * account empties they all begin at once, but only in those lanes, so they stay in that contract. Those that
  * have spent their accounts in every lane are owed a level pension, and are carried as one sum. */
 
-enum {
-    BATCH = 8 /* cohorts that move together; a policy with more takes several turns */
-};
-
 typedef struct Payee {
     Contract contract;
     Withdrawal withdrawal;
@@ -26,6 +22,7 @@ typedef struct Family {
     bool has_pensions;
     real pensioners; /* in force */
     real pensions;   /* due to them all in a step */
+    Legs *legs;      /* null unless SHARED_PATHS */
 } Family;
 
 INLINE double waiting_weight(const Family *family)
@@ -47,6 +44,8 @@ INLINE void open_family(Family *family, const Amounts *amounts, real account)
     contract->death_base = to_real(amounts->death_base);
     contract->in_force = to_real(amounts->count * waiting_weight(family));
     family->waiting->forced_share = -1;
+    if (SHARED_PATHS)
+        open_legs(family->legs);
 }
 
 /* Gives each cohort whose time has come a contract of its own. */
@@ -60,6 +59,8 @@ INLINE void start_cohorts(Family *family, int year)
         payee->cohort = family->started++;
         payee->contract.in_force *= (real1)(family->cohorts[payee->cohort].weight / before);
         family->waiting->contract.in_force *= (real1)(waiting_weight(family) / before);
+        if (SHARED_PATHS)
+            start_in_legs(family->legs, payee->cohort);
     }
 }
 
@@ -90,9 +91,13 @@ INLINE void grant_pensions(Family *family)
 
         if (any_lane(contract.account + contract.death_base != 0))
             continue;
+
+        const real pensions = contract.in_force * contract.base * family->payees[i].withdrawal.when_empty;
         family->has_pensions = true;
         family->pensioners += contract.in_force;
-        family->pensions += contract.in_force * contract.base * family->payees[i].withdrawal.when_empty;
+        family->pensions += pensions;
+        if (SHARED_PATHS)
+            grant_in_legs(family->legs, family->payees[i].cohort, pensions);
         family->payees[i] = family->payees[--family->payee_count];
     }
 }

@@ -62,3 +62,19 @@ INLINE Maturity mature(const Work *work, const Tables *tables, global const Poli
         maturity.claims += claiming * maturity_exposure(family->waiting, terms->guarantee, worth);
     return maturity;
 }
+
+INLINE void mature_in_legs(const Work *work, const Tables *tables, global const Policy *policy,
+                           Family *family, Terms terms, global const real1 *discount)
+{
+    for (int i = 0; i < family->legs->count; i++) {
+        Leg *leg = &family->legs->leg[i];
+        const Tables own = tables_of_leg(tables, work, i);
+
+        terms.death_rate = leg->death_rate;
+        family->waiting->last_in_force = family->waiting->contract.in_force * leg->last_persisting[WAITING];
+        for (Payee *payee = family->payees; payee < family->payees + family->payee_count; payee++)
+            payee->last_in_force = payee->contract.in_force * leg->last_persisting[payee->cohort];
+        leg->claims +=
+            to_doubles(mature(work, &own, policy, family, &terms, discount).claims * load_market(discount));
+    }
+}

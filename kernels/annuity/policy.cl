@@ -1,39 +1,5 @@
 /* A policy's cohorts on their way through a span. */
 
-/* The job's tables, as one leg has them. Lapse rates are for one step, [plan][policy year]. Withdrawal rates
- * are yearly, [plan][age]. Holdings are [place][fund]. */
-typedef struct Tables {
-    global const Policy *policies;
-    global const double *holdings;
-    global const double *fund_scales;
-    global const Cohort *cohorts;
-    global const Plan *plans;
-    global const FeeTrial *trials;
-    global const Life *lives;
-    global const double *lapse_rates;
-    global const double *withdrawal_rates;
-    global const Rates *rates;
-} Tables;
-
-/* Of a step, so many policy years after the valuation's. */
-INLINE double death_rate_in(const Tables *tables, global const Policy *policy, int years)
-{
-    return tables->lives[policy->life].death_rates[years];
-}
-
-INLINE double lapse_rate_in(const Tables *tables, global const Policy *policy, int year)
-{
-    return tables->lapse_rates[policy->plan * AGES + year];
-}
-
-/* For one who begins to withdraw in that policy year. */
-INLINE double withdrawal_rate_in(const Tables *tables, global const Policy *policy, int year)
-{
-    return policy->withdrawal_rate >= 0
-               ? policy->withdrawal_rate
-               : tables->withdrawal_rates[policy->plan * AGES + policy->issue_age + year];
-}
-
 INLINE Detail take_exposed_step(Contract *contract, const Terms *terms, const Withdrawal *withdrawal,
                                 Span *span, int step)
 {
@@ -114,9 +80,12 @@ INLINE Detail cross_span_as(int guarantee, Family *family, Terms terms, Span *sp
     if (family->started < family->count) {
         detail = cross_span(family->waiting, false, &terms, span);
         lock_forced_share(family->waiting, &terms, detail.charged);
+        follow_in_legs(family->legs, WAITING, detail.in_force, span);
     }
-    for (int i = 0; guarantee != GUARANTEE_DEATH_BASE && i < family->payee_count; i++)
+    for (int i = 0; guarantee != GUARANTEE_DEATH_BASE && i < family->payee_count; i++) {
         detail = cross_span(&family->payees[i], true, &terms, span);
+        follow_in_legs(family->legs, family->payees[i].cohort, detail.in_force, span);
+    }
     return detail;
 }
 
@@ -138,6 +107,10 @@ INLINE void pay_pensions(Family *family, const Terms *terms, Span *span)
 {
     real1 dead = 0; /* the share of those at the span's start */
 
+    if (SHARED_PATHS) {
+        pay_in_legs(family->legs, span);
+        return;
+    }
     for (int step = 0; step < span->steps; step++) {
         count_in_force(span, step, family->pensioners - dead * family->pensioners);
         expose_shortfall(&span->by_step->exposures[step], terms, family->pensions, 1 - dead);

@@ -74,20 +74,38 @@ INLINE void book_span(Books *books, const Work *work, Span *span, const Terms *t
     }
 }
 
-INLINE void book_maturity(Books *books, int step, const Maturity *maturity, real discount)
+INLINE void book_maturity(Books *books, int step, Maturity maturity, real discount)
 {
-    book_flow(books, MATURITY_CLAIMS, maturity->claims, maturity->claims * discount);
-    post(books, books->year_row, to_doubles(maturity->claims * discount));
+    book_flow(books, MATURITY_CLAIMS, maturity.claims, maturity.claims * discount);
+    post(books, books->year_row, to_doubles(maturity.claims * discount));
     if (books->trace) {
         global double *row = books->trace + step * TRACE_COLUMNS;
 
-        row[TRACE_FLOWS + MATURITY_CLAIMS] = lane_of(maturity->claims, books->traced_lane);
-        row[TRACE_ANNUITY_DUE] = lane_of(maturity->annuity_due, books->traced_lane);
+        row[TRACE_FLOWS + MATURITY_CLAIMS] = lane_of(maturity.claims, books->traced_lane);
+        row[TRACE_ANNUITY_DUE] = lane_of(maturity.annuity_due, books->traced_lane);
     }
 }
 
-/* `values` is the first policy's, and the next one's are `stride` further on. */
-INLINE void close_books(Books *books, Bundle bundle, const Work *work, global double *values, size_t stride)
+INLINE void store_values(Bundle bundle, const Work *work, doubles claims, doubles fees, global double *values)
+{
+    const size_t stride = KEPT_VALUES * work->width;
+
+    store_by_policy(bundle, claims, values + VALUE_CLAIMS * work->width, stride);
+    store_by_policy(bundle, fees, values + VALUE_FEES * work->width, stride);
+}
+
+/* `values` is the first policy's, in the first leg. */
+INLINE void close_legs(Legs *legs, Bundle bundle, const Work *work, global double *values)
+{
+    for (Leg *leg = legs->leg; leg < legs->leg + legs->count; leg++) {
+        store_values(bundle, work, leg->claims, leg->fees, values);
+        leg->claims = leg->fees = 0;
+        values += (size_t)work->policies * KEPT_VALUES * work->width;
+    }
+}
+
+/* `values` is the first policy's. */
+INLINE void close_books(Books *books, Bundle bundle, const Work *work, global double *values)
 {
     const COLD doubles *present = books->present;
     const doubles claims = present[WITHDRAWAL_CLAIMS] + present[DEATH_CLAIMS] + present[MATURITY_CLAIMS];
@@ -95,8 +113,7 @@ INLINE void close_books(Books *books, Bundle bundle, const Work *work, global do
 #pragma unroll
     for (int flow = 0; flow < FLOWS; flow++)
         post(books, flow, present[flow]);
-    store_by_policy(bundle, claims, values + VALUE_CLAIMS * work->width, stride);
-    store_by_policy(bundle, present[RIDER_FEES], values + VALUE_FEES * work->width, stride);
+    store_values(bundle, work, claims, present[RIDER_FEES], values);
 }
 
 INLINE void trace_step(Books *books, int step, const Family *family, const Terms *terms, const Span *span,
@@ -128,7 +145,7 @@ INLINE void trace_step(Books *books, int step, const Family *family, const Terms
 
 /* Takes up to BATCH of the policy's cohorts from valuation to its last step. */
 INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundle, int first_cohort,
-                            int count, global const real1 *market, bool traced, Books *books)
+                            int count, global const real1 *market, bool traced, Books *books, Legs *legs)
 {
     global const Policy *COLD policy = bundle.first;
     const Bundle own = {policy, bundle.size};
@@ -148,7 +165,8 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
     real growth[MOST_SPAN_STEPS];
     StepSums by_step = {0};
     Mix mix = {held, held_funds};
-    Family family = {tables->cohorts + first_cohort, count, .waiting = &payees[BATCH], .payees = payees};
+    Family family = {tables->cohorts + first_cohort, count, .waiting = &payees[WAITING], .payees = payees,
+                     .legs = legs};
     Calendar calendar;
     SeldomTerms seldom;
     Terms terms = lifelong_terms(&seldom, policy, plan, trial_fee < 0 ? policy->rider_fee : trial_fee,
@@ -166,10 +184,15 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
                        lapse_rate_in(tables, policy, year));
             begin_family_year(&family, &terms, &calendar, withdrawal_rate_in(tables, policy, year));
             rescale_mix(&mix);
+            if (SHARED_PATHS)
+                set_leg_decrements(legs, work, tables, policy, year, 1);
         }
         if (step == whole_steps) {
-            shorten_step(&terms, plan, (double)policy->short_months / calendar.step_months,
-                         death_rate_in(tables, policy, calendar.year - years_done),
+            const double part = (double)policy->short_months / calendar.step_months;
+
+            if (SHARED_PATHS)
+                set_leg_decrements(legs, work, tables, policy, calendar.year, part);
+            shorten_step(&terms, plan, part, death_rate_in(tables, policy, calendar.year - years_done),
                          lapse_rate_in(tables, policy, calendar.year));
             market += (policy->short_row - step) * stride;
         }
@@ -192,7 +215,8 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
         }
         if (family.has_pensions)
             pay_pensions(&family, &terms, &span);
-        book_span(books, work, &span, &terms, step);
+        if (!SHARED_PATHS)
+            book_span(books, work, &span, &terms, step);
         if (traced)
             trace_step(books, step, &family, &terms, &span, &detail);
         step += span.steps;
@@ -201,9 +225,12 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
 
     if (plan->traits.pays_at_maturity && calendar.now == policy->term_step) {
         global const real1 *discount = market - stride + work->funds * TILE;
-        const Maturity maturity = mature(work, tables, policy, &family, &terms, discount);
 
-        book_maturity(books, policy->steps - 1, &maturity, load_market(discount));
+        if (SHARED_PATHS)
+            mature_in_legs(work, tables, policy, &family, terms, discount);
+        else
+            book_maturity(books, policy->steps - 1, mature(work, tables, policy, &family, &terms, discount),
+                          load_market(discount));
     }
 }
 
@@ -222,7 +249,8 @@ INLINE void project_cohorts(const Work *work, const Tables *tables, Bundle bundl
  * chunk is every `chunks`-th run of the sort, so that chunks cost about the same.
  *
  * It has ledger columns to itself, at chunk x width + scenario, so nothing is shared and the order of every
- * sum is fixed. `values` is [leg][policy][KEPT_VALUES][width]. */
+ * sum is fixed. `values` is [leg][policy][KEPT_VALUES][width]. With SHARED_PATHS one launch takes every leg.
+ */
 kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict market, uint leg,
                     global double *restrict ledger, global double *restrict values)
 {
@@ -235,6 +263,7 @@ kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict mar
     const Tables tables = TABLES;
     const int run = ACROSS_POLICIES ? 32 * LANES : 1;
     const size_t stride = KEPT_VALUES * work.width;
+    Legs legs = {work.legs};
 
     market += tiled(scenario, work.scenario_rows);
     ledger = ledger ? ledger + tiled(chunk * work.width + scenario, work.ledger_rows) : 0;
@@ -248,8 +277,12 @@ kernel void project(Work work, TABLE_ARGUMENTS, global const real1 *restrict mar
 
             for (int done = 0; done < count; done += BATCH)
                 project_cohorts(&work, &tables, bundle, bundle.first->first_cohort + done,
-                                min(count - done, (int)BATCH), market, false, &books);
-            close_books(&books, bundle, &work, values + i * stride, stride);
+                                min(count - done, (int)BATCH), market, false, &books,
+                                SHARED_PATHS ? &legs : 0);
+            if (SHARED_PATHS)
+                close_legs(&legs, bundle, &work, values + i * stride);
+            else
+                close_books(&books, bundle, &work, values + i * stride);
             i += bundle.size;
         }
     }
@@ -264,6 +297,6 @@ kernel void trace_cohort(Work work, TABLE_ARGUMENTS, global const real1 *restric
     Books books = {.trace = trace, .traced_lane = scenario % LANES};
 
     project_cohorts(&work, &tables, bundle_at(&policies[work.first_policy], 1), cohort, 1,
-                    market + scenario / LANES * LANES, true, &books);
+                    market + scenario / LANES * LANES, true, &books, 0);
 }
 #endif

@@ -15,7 +15,8 @@ enum {
     NEVER = 999, /* policy years */
     NO_TERM = 12 * NEVER,
     CURVE_MONTHS = 12 * 2 * AGES, /* the longest projection, and then the longest annuity */
-    MAX_LEGS = 3,
+    BUMP_LEGS = 3,                /* the most of a Greek */
+    MAX_LEGS = 8,
 
     /* Scenarios lie side by side in tiles, [tile][row][TILE]. A CPU then streams through one tile, and
      * neighbouring items of a GPU still read neighbouring memory. */
@@ -266,6 +267,7 @@ typedef struct Work {
     int width; /* scenarios, rounded up to whole lanes */
     int funds; /* that are held */
     int plans;
+    int lives;
     int max_age;
     int step_rows;
     int scenario_rows;

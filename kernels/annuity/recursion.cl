@@ -9,6 +9,11 @@
 #define COLD
 #endif
 
+enum {
+    BATCH = 8,      /* cohorts that move together; a policy with more takes several turns */
+    WAITING = BATCH /* the place of those that have not begun to withdraw */
+};
+
 typedef struct Contract {
     real account;
     real base;
@@ -186,8 +191,9 @@ INLINE void end_period(Contract *contract, const Terms *terms, bool withdrawing,
     detail->lapse_rate = share_leaving(&terms->lapse[withdrawing], guarantee, contract->account);
 
     /* Subtracting the leavers keeps the digits that a float would lose in 1 - q. */
-    contract->in_force -=
-        in_force * share_leaving(&terms->lapse_or_death[withdrawing], guarantee, contract->account);
+    if (!SHARED_PATHS)
+        contract->in_force -=
+            in_force * share_leaving(&terms->lapse_or_death[withdrawing], guarantee, contract->account);
 }
 
 INLINE Detail take_step(Contract *contract, const Terms *terms, Events events, real growth,

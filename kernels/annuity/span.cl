@@ -58,7 +58,7 @@ INLINE real take_in_force(Span *span, int step)
 /* The waiting cohorts go first, and clear a step's sums as they add to them, which saves a pass. */
 INLINE Exposure *exposure_at(Span *span, int step, bool withdrawing)
 {
-    if (!withdrawing)
+    if (!withdrawing || SHARED_PATHS)
         span->by_step->exposures[step] = (Exposure){0};
     return &span->by_step->exposures[step];
 }
@@ -66,7 +66,7 @@ INLINE Exposure *exposure_at(Span *span, int step, bool withdrawing)
 /* For a span in which no cohort waits. */
 INLINE void clear_exposures(Span *span)
 {
-    for (int step = 0; !ON_GPU && step < span->steps; step++)
+    for (int step = 0; !ON_GPU && !SHARED_PATHS && step < span->steps; step++)
         span->by_step->exposures[step] = (Exposure){0};
 }
 

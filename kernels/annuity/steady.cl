@@ -62,9 +62,12 @@ INLINE void end_steady_step(Contract *contract, const Terms *terms, const Steady
     const Leaving *leaving = &terms->lapse_or_death[withdrawing];
     const real moneyness = guarantee_of(contract, terms->guarantee) / contract->account;
     const real dynamic = leaving->level - leaving->slope * moneyness;
+    const real share = lesser(greater(dynamic, steady->least_leaving), leaving->cap);
 
     expose_death(exposure, terms, greater(contract->death_base - contract->account, 0), contract->in_force);
-    contract->in_force -= contract->in_force * lesser(greater(dynamic, steady->least_leaving), leaving->cap);
+    expose_to_lapse(exposure, share);
+    if (!SHARED_PATHS)
+        contract->in_force -= contract->in_force * share;
 }
 
 /* Goes from `step` to the first in which an account would run out, or to the span's end, and gives that.

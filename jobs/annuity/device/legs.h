@@ -1,14 +1,24 @@
-/* A leg is the portfolio valued under one shift. A Greek combines two or three, and any other pass has one.
- */
+/* A leg is the portfolio valued under one shift. A Greek combines two or three, a group of stresses has one
+ * for each, and any other pass has one. */
 #pragma once
 
 #include "jobs/annuity/device/pass.h"
 #include "jobs/annuity/shifts.h"
 
+/* Stresses that share their paths, by their rows in rising order. Groups are in the order of their first. */
+typedef struct StressGroup {
+    int count;
+    int rows[MAX_LEGS];
+} StressGroup;
+
+/* Adds "stress_groups" to a job whose shards are cut. */
+void stresses_group(Arrays *job);
+
 typedef struct Legs {
     int count;
     Shift shifts[MAX_LEGS];
     double weights[MAX_LEGS];
+    bool share_paths; /* there are several, which differ only in deaths and lapses */
 } Legs;
 
 Legs legs_of(const Model *model, Pass pass);
@@ -22,4 +32,5 @@ typedef struct LegTables {
     Buffer *rates;
 } LegTables;
 
-LegTables leg_tables(const Model *model, const Shift *shift, Device *device);
+/* For several shifts, which must share their paths, the lives and lapse rates lie one after another. */
+LegTables leg_tables(const Model *model, const Shift *shifts, int count, Device *device);

@@ -1,6 +1,8 @@
 /* A pass on the device. */
 #include "jobs/annuity/device/pass.h"
 
+#include <string.h>
+
 #include "jobs/annuity/device/balance.h"
 #include "jobs/annuity/device/legs.h"
 #include "jobs/annuity/device/shards.h"
@@ -22,8 +24,10 @@ typedef struct Runner {
     size_t team;
     Arg trials;
     Legs legs;
-    LegTables tables[MAX_LEGS];
-    GPtrArray *borrowed; /* buffers to give back after the shard */
+    bool shares_paths; /* one launch takes all the legs: see kernels/annuity/legs.cl */
+    int launches;
+    LegTables tables[MAX_LEGS]; /* by launch */
+    GPtrArray *borrowed;        /* buffers to give back after the shard */
 } Runner;
 
 /* The kernels' TABLE_ARGUMENTS. */
@@ -76,8 +80,7 @@ static Work work_for(const Runner *runner, const Shard *shard)
     const uint64_t room = MAX(LEDGER_BYTES, device_info(runner->device)->max_buffer_bytes / 8);
     const int fitting = (int)MIN(room / (sizeof(double) * rows * width), GPU_ITEMS);
 
-    return (Work){
-        .leg_weights = {runner->legs.weights[0], runner->legs.weights[1], runner->legs.weights[2]},
+    Work work = {
         .first_policy = shard->first_policy,
         .policies = shard->policies,
         .chunks = MIN(shard->policies, MIN(wanted, fitting)),
@@ -85,6 +88,7 @@ static Work work_for(const Runner *runner, const Shard *shard)
         .width = width,
         .funds = model->held_count,
         .plans = model->plan_count,
+        .lives = (int)arrays_count(model->job, "lives"),
         .max_age = model->settings->max_age,
         .step_rows = step_rows(model->settings->generator),
         .scenario_rows = scenario_rows(model->settings->generator),
@@ -94,6 +98,9 @@ static Work work_for(const Runner *runner, const Shard *shard)
         .ledger_rows = rows,
         .legs = runner->legs.count,
     };
+
+    memcpy(work.leg_weights, runner->legs.weights, sizeof work.leg_weights);
+    return work;
 }
 
 /* Shards */
@@ -111,7 +118,8 @@ static void project_leg(Runner *runner, const Shard *shard, Work work, int leg, 
            arg_buffer(ledger), arg_buffer(values));
 
     /* Hundreds of shifted blocks, each used once, would crowd out what other jobs can use. */
-    if (shift_moves_market(shift) && shard->ends_block)
+    const bool serves_next_leg = runner->legs.share_paths && leg + 1 < runner->launches;
+    if (shift_moves_market(shift) && shard->ends_block && !serves_next_leg)
         device_forget(runner->device, market);
     else
         device_release(runner->device, market);
@@ -179,14 +187,14 @@ static void find_moments(Runner *runner, const Work *work, const Buffer *values,
 
 static bool run_shard(Runner *runner, uint64_t index, Arrays *partial, Error *err)
 {
-    const Shard shard = shard_at(&runner->model, index);
+    const Shard shard = shard_at(&runner->model, runner->legs.count, index);
     const Work work = work_for(runner, &shard);
     const Purpose purpose = runner->pass.purpose;
     const size_t ledger_columns = (size_t)divide_up(work.chunks * work.width, TILE) * TILE;
     Buffer *ledger = purpose == PASS_VALUATION ? scratch(runner, ledger_columns * work.ledger_rows) : NULL;
     Buffer *values = scratch(runner, (size_t)work.legs * work.policies * KEPT_VALUES * work.width);
 
-    for (int leg = 0; leg < work.legs; leg++)
+    for (int leg = 0; leg < runner->launches; leg++)
         project_leg(runner, &shard, work, leg, ledger, values);
 
     ARRAYS_COPY(partial, "work", &work, 1);
@@ -251,24 +259,48 @@ static bool suits_two_vectors(const Model *model, int lanes)
 
 static Program *program_for(const Runner *runner)
 {
-    static const char *const files[] = {
-        "kernels/lib/moments.h",        "kernels/annuity/records.h",   "kernels/annuity/bundle.cl",
-        "kernels/annuity/recursion.cl", "kernels/annuity/mix.cl",      "kernels/annuity/calendar.cl",
-        "kernels/annuity/family.cl",    "kernels/annuity/exposure.cl", "kernels/annuity/span.cl",
-        "kernels/annuity/steady.cl",    "kernels/annuity/policy.cl",   "kernels/annuity/maturity.cl",
-        "kernels/annuity/project.cl",   "kernels/annuity/sums.cl",     NULL};
+    static const char *const files[] = {"kernels/lib/moments.h",
+                                        "kernels/annuity/records.h",
+                                        "kernels/annuity/tables.cl",
+                                        "kernels/annuity/bundle.cl",
+                                        "kernels/annuity/recursion.cl",
+                                        "kernels/annuity/mix.cl",
+                                        "kernels/annuity/calendar.cl",
+                                        "kernels/annuity/exposure.cl",
+                                        "kernels/annuity/span.cl",
+                                        "kernels/annuity/legs.cl",
+                                        "kernels/annuity/family.cl",
+                                        "kernels/annuity/steady.cl",
+                                        "kernels/annuity/policy.cl",
+                                        "kernels/annuity/maturity.cl",
+                                        "kernels/annuity/project.cl",
+                                        "kernels/annuity/sums.cl",
+                                        NULL};
     const int funds = runner->model.held_count;
     const int fund_slots = funds <= FEW_FUNDS ? FEW_FUNDS : funds <= MAX_FUNDS ? MAX_FUNDS : MAX_HELD_FUNDS;
     const bool has_ledger = runner->pass.purpose == PASS_VALUATION || runner->pass.purpose == PASS_AUDIT;
     g_autofree char *defines =
-        g_strdup_printf("#define ACROSS_POLICIES %d\n#define FUND_SLOTS %d\n#define LEDGER %d",
-                        runner->across_policies, fund_slots, has_ledger);
+        g_strdup_printf("#define ACROSS_POLICIES %d\n#define FUND_SLOTS %d\n#define LEDGER %d\n"
+                        "#define SHARED_PATHS %d",
+                        runner->across_policies, fund_slots, has_ledger, runner->shares_paths);
     const ProgramSource source = {.files = files,
                                   .defines = defines,
                                   .single = runner->model.settings->single,
                                   .lanes = (unsigned)runner->lanes};
 
     return device_program(runner->device, &source);
+}
+
+/* A GPU has no registers to spare for sharing paths. */
+static void prepare_legs(Runner *runner)
+{
+    runner->legs = legs_of(&runner->model, runner->pass);
+    runner->shares_paths = runner->legs.share_paths && !device_info(runner->device)->is_wide;
+
+    const int legs_each = runner->shares_paths ? runner->legs.count : 1;
+    runner->launches = runner->legs.count / legs_each;
+    for (int i = 0; i < runner->launches; i++)
+        runner->tables[i] = leg_tables(&runner->model, &runner->legs.shifts[i], legs_each, runner->device);
 }
 
 bool pass_run(const Arrays *job, const Round *round, Range shards, Device *device, Sink *out, Error *err)
@@ -287,10 +319,8 @@ bool pass_run(const Arrays *job, const Round *round, Range shards, Device *devic
     runner.across_policies = runner.pass.purpose != PASS_AUDIT && suits_bundles(&runner.model, runner.lanes);
     if (!runner.across_policies && suits_two_vectors(&runner.model, runner.lanes))
         runner.lanes = MIN(2 * runner.lanes, TILE);
+    prepare_legs(&runner);
     runner.program = program_for(&runner);
-    runner.legs = legs_of(&runner.model, runner.pass);
-    for (int leg = 0; leg < runner.legs.count; leg++)
-        runner.tables[leg] = leg_tables(&runner.model, &runner.legs.shifts[leg], device);
 
     for (uint64_t index = shards.first; index < shards.first + shards.count; index++) {
         g_autoptr(Arrays) partial = arrays_new();
@@ -315,13 +345,17 @@ Estimate pass_estimate(const Model *model)
     const uint64_t block = width * model_scenario_bytes(model);
     const uint64_t states = width * model_state_bytes(model);
     const uint64_t pairs = MIN(width * MAX(model->policy_count, model->plan_count), MAX_SHARD_PAIRS);
-    const uint64_t values = MAX_LEGS * pairs * KEPT_VALUES * sizeof(double);
+    const uint64_t legs = arrays_count(model->job, "stresses") > BUMP_LEGS ? MAX_LEGS : BUMP_LEGS;
+    const uint64_t values =
+        MIN(legs * pairs, (uint64_t)BUMP_LEGS * MAX_SHARD_PAIRS) * KEPT_VALUES * sizeof(double);
+    const uint64_t lives = MIN(arrays_count(model->job, "stresses"), MAX_LEGS) *
+                           arrays_count(model->job, "lives") * sizeof(Life);
 
     /* A Greek has a block for each leg, and sums by policy and by plan; the ledger has its totals. */
     Estimate estimate = {
-        .device_bytes = 2 * (ledger + block + values) + states,
-        .largest_buffer_bytes = MAX(MAX(ledger, states), MAX(block, values)),
-        .shards = shard_count(model),
+        .device_bytes = 2 * (ledger + block + values) + states + lives,
+        .largest_buffer_bytes = MAX(MAX(MAX(ledger, states), MAX(block, values)), lives),
+        .shards = shard_count(model, 1),
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {

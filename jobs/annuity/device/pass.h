@@ -18,14 +18,14 @@ typedef enum Purpose {
 
 typedef struct Pass {
     Purpose purpose;
-    int index; /* which Greek, key rate, stress or trial of the fees */
+    int index; /* which Greek, key rate, group of stresses or trial of the fees */
 } Pass;
 
 /* The job's array that has an entry for each pass of that purpose, or NULL. */
 static inline const char *pass_list(Purpose purpose)
 {
     static const char *const lists[PASS_NONE + 1] = {
-        [PASS_GREEK] = "greeks", [PASS_KEY_RATE] = "key_rates", [PASS_STRESS] = "stresses"};
+        [PASS_GREEK] = "greeks", [PASS_KEY_RATE] = "key_rates", [PASS_STRESS] = "stress_groups"};
 
     return lists[purpose];
 }

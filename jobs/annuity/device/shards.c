@@ -77,16 +77,13 @@ static int count_bundles(const Model *model)
     return bundles;
 }
 
-void shards_cut(Arrays *job)
+static void cut_ranges(Arrays *job, const char *name, int legs)
 {
-    Settings *settings = ARRAYS_GET(job, "settings", Settings);
     const Model model = model_of(job);
-    const int width = block_width(&model);
-    const int most = MIN(MAX_SHARD_PAIRS / width, MAX_SHARD_POLICIES);
+    const int width = model.settings->block_width;
+    const int most = MIN(MAX_SHARD_PAIRS / width, MAX_SHARD_POLICIES) * BUMP_LEGS / legs;
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int));
 
-    settings->block_width = width;
-    settings->bundles = count_bundles(&model);
     for (int next = 0; next < model.policy_count;) {
         const int end = MIN(next + most, model.policy_count);
 
@@ -95,23 +92,44 @@ void shards_cut(Arrays *job)
             steps += (int64_t)width * model.policies[next].steps * (model.policies[next].cohort_count + 1);
     }
     g_array_append_vals(starts, &model.policy_count, 1);
-    arrays_copy(job, "range_starts", starts->data, sizeof(int), starts->len);
+    arrays_copy(job, name, starts->data, sizeof(int), starts->len);
 }
 
-static uint64_t range_count(const Model *model)
+void shards_cut(Arrays *job)
 {
-    return arrays_count(model->job, "range_starts") - 1;
+    Settings *settings = ARRAYS_GET(job, "settings", Settings);
+    const Model model = model_of(job);
+
+    settings->block_width = block_width(&model);
+    settings->bundles = count_bundles(&model);
+    cut_ranges(job, "range_starts", BUMP_LEGS);
+    cut_ranges(job, "short_range_starts", MAX_LEGS);
 }
 
-uint64_t shard_count(const Model *model)
+int shard_most_legs(const Model *model)
 {
-    return range_count(model) * divide_up(model->scenarios, model->settings->block_width);
+    return MIN(BUMP_LEGS * MAX_SHARD_PAIRS / (model->plan_count * model->settings->block_width), MAX_LEGS);
 }
 
-Shard shard_at(const Model *model, uint64_t index)
+static const char *ranges_for(int legs)
 {
-    const uint64_t ranges = range_count(model);
-    const int *start = ARRAYS_GET(model->job, "range_starts", int) + index % ranges;
+    return legs > BUMP_LEGS ? "short_range_starts" : "range_starts";
+}
+
+static uint64_t range_count(const Model *model, int legs)
+{
+    return arrays_count(model->job, ranges_for(legs)) - 1;
+}
+
+uint64_t shard_count(const Model *model, int legs)
+{
+    return range_count(model, legs) * divide_up(model->scenarios, model->settings->block_width);
+}
+
+Shard shard_at(const Model *model, int legs, uint64_t index)
+{
+    const uint64_t ranges = range_count(model, legs);
+    const int *start = ARRAYS_GET(model->job, ranges_for(legs), int) + index % ranges;
     const int width = model->settings->block_width;
     const int first_scenario = (int)(index / ranges) * width;
 

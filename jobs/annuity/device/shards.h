@@ -17,11 +17,15 @@ typedef struct Shard {
 /* Puts like policies together, by plan, issue age, first withdrawal, tax status, sex and duration. */
 void policies_sort(Arrays *job);
 
-/* Sets the block width, counts the bundles, and adds "range_starts" to the job. */
+/* Sets the block width, counts the bundles, and adds "range_starts" and "short_range_starts" to the job. */
 void shards_cut(Arrays *job);
 
-uint64_t shard_count(const Model *model);
-Shard shard_at(const Model *model, uint64_t index);
+/* A pass of more legs than a Greek has shorter ranges, so that its shards take no more memory. */
+uint64_t shard_count(const Model *model, int legs);
+Shard shard_at(const Model *model, int legs, uint64_t index);
+
+/* The legs whose sums by plan fit in a shard. */
+int shard_most_legs(const Model *model);
 
 /* The most that a shard's own buffers take, apart from the job's arrays. */
 enum {

@@ -1,5 +1,6 @@
 #include "jobs/annuity/report/tally.h"
 
+#include "jobs/annuity/device/legs.h"
 #include "jobs/annuity/device/shards.h"
 
 void tally_open(const Model *model, Arrays *state)
@@ -121,16 +122,24 @@ static void finish_greek(const Finished *done, GreekTotals *totals)
     moments_add(&totals->greek, done->scenario, greek);
 }
 
-static void finish_stress(const Finished *done, ScenarioValue base, StressTotals *totals)
+static void finish_stress(const Finished *done, int leg, ScenarioValue base, StressTotals *totals)
 {
     double sums[VALUES];
 
     for (enum Value value = 0; value < VALUES; value++) {
-        sums[value] = portfolio_value(done, 0, value);
+        sums[value] = portfolio_value(done, leg, value);
         moments_add(&totals->values[value], done->scenario, sums[value]);
     }
     moments_add(&totals->change, done->scenario,
                 (sums[VALUE_CLAIMS] - base.claims) - (sums[VALUE_FEES] - base.fees));
+}
+
+static void finish_stresses(const Finished *done, int index, const Tally *tally)
+{
+    const StressGroup *group = &ARRAYS_GET(done->model->job, "stress_groups", StressGroup)[index];
+
+    for (int leg = 0; leg < group->count; leg++)
+        finish_stress(done, leg, tally->scenarios[done->scenario], &tally->stresses[group->rows[leg]]);
 }
 
 static void finish_trial(const Finished *done, Moments *trials)
@@ -146,7 +155,7 @@ static void finish_scenario(const Finished *done, Pass pass, const Tally *tally)
     else if (pass.purpose == PASS_KEY_RATE)
         finish_greek(done, &tally->key_rates[pass.index]);
     else if (pass.purpose == PASS_STRESS)
-        finish_stress(done, tally->scenarios[done->scenario], &tally->stresses[pass.index]);
+        finish_stresses(done, pass.index, tally);
     else if (done->totals)
         finish_valuation(done, tally);
     else
@@ -174,8 +183,8 @@ static void add_policies(const Model *model, Pass pass, const Shard *shard, cons
 void tally_add(const Model *model, Pass pass, uint64_t index, const Arrays *partial, Arrays *state)
 {
     const Tally tally = tally_of(state);
-    const Shard shard = shard_at(model, index);
     const Work *work = ARRAYS_GET(partial, "work", Work);
+    const Shard shard = shard_at(model, work->legs, index);
     const double *by_plan = add_array(state, "block_by_plan", partial, "by_plan");
     const double *totals = NULL;
 

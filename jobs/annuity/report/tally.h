@@ -19,7 +19,7 @@ typedef struct Totals {
 
 typedef struct GreekTotals {
     Moments greek;
-    Moments legs[MAX_LEGS]; /* pv_net: up, down and perhaps the base */
+    Moments legs[BUMP_LEGS]; /* pv_net: up, down and perhaps the base */
 } GreekTotals;
 
 typedef struct StressTotals {
