@@ -2,21 +2,22 @@
 
 #include <math.h>
 
+#include "jobs/annuity/input/stress_factors.h"
 #include "jobs/annuity/shifts.h"
 #include "jobs/lib/remarks.h"
 #include "jobs/lib/table/unread.h"
 
 enum {
-    MAX_STRESSES = 256,
-    MAX_FACTOR = 10
+    MAX_STRESSES = 256
 };
 
 static const RateLimits VALUE_LIMITS = {.min = -1, .max = 10, .max_bare = 1};
 static const RateLimits RATE_LIMITS = {.min = -1, .max = 1, .max_bare = 0.2};
 static const RateLimits VOLATILITY_LIMITS = {.min = -2, .max = 2, .max_bare = 0.99};
 
-/* Death rates are seldom stressed by half, so a smaller factor is likelier to be a change: 10% for 1.1. */
+/* Death rates are seldom stressed by over half. So 0.1 is likelier to be a change, and 85% is a factor. */
 static const double LEAST_LIKELY_MORTALITY = 0.5;
+static const double LEAST_CLEAR_MORTALITY = 0.51;
 
 /* A column for each fund follows these. */
 enum {
@@ -28,23 +29,6 @@ enum {
     LAPSE,
     FIRST_FUND
 };
-
-/* Gives the factor less 1. A sign shows that a change was meant, as the other columns have. It is not read as
- * one, because a spreadsheet saves +10% as 10%. */
-static double read_factor(Table *table, size_t column)
-{
-    const char *cell = table_peek(table, column);
-    const double number = number_reading(cell);
-    double factor = 1;
-
-    if ((*cell == '+' || number < 0) && fabs(number) <= 1)
-        table_refuse(table, column,
-                     "is a factor on the rates, from 0 to %d; for a change of %.40s, write %.10g", MAX_FACTOR,
-                     cell, 1 + number);
-    else
-        table_number_in(table, column, 0, MAX_FACTOR, &factor);
-    return factor - 1;
-}
 
 /* Blanks filled with 0 suit every column but the factors. */
 static void warn_of_factors(Draft *draft, const char *name, const Shift *shift)
@@ -90,8 +74,6 @@ static Shift read_row(Draft *draft, Table *table, const char *const *funds)
         table_rate(table, FIRST_FUND + i, VALUE_LIMITS, &shift.by_fund[i]);
     table_rate(table, RATE, RATE_LIMITS, &shift.rate);
     table_rate(table, VOLATILITY, VOLATILITY_LIMITS, &shift.volatility);
-    shift.mortality = read_factor(table, MORTALITY);
-    shift.lapse = read_factor(table, LAPSE);
 
     if (draft->settings->source != SOURCE_FILE)
         check_volatility(draft, table, funds, shift.volatility);
@@ -137,6 +119,8 @@ static void check_unread(Draft *draft, Table *table, size_t first_unread, bool *
 static void read_rows(Draft *draft, Table *table, const char *const *funds, GArray *shifts, GPtrArray *names)
 {
     g_autofree bool *is_noted = g_new0(bool, table_width(table));
+    FactorColumn mortality = {MORTALITY, "mortality|deaths?", .least_clear = LEAST_CLEAR_MORTALITY};
+    FactorColumn lapse = {LAPSE, "lapses?|surrenders?", .least_clear = 1};
 
     while (table_next(table)) {
         const char *name = "";
@@ -146,11 +130,15 @@ static void read_rows(Draft *draft, Table *table, const char *const *funds, GArr
             table_refuse(table, NAME, "\"%.80s\" is the name of an earlier stress", name);
         g_ptr_array_add(names, g_strdup(name));
 
-        const Shift shift = read_row(draft, table, funds);
+        Shift shift = read_row(draft, table, funds);
+        shift.mortality = factor_read(&mortality, table, name);
+        shift.lapse = factor_read(&lapse, table, name);
         g_array_append_val(shifts, shift);
         warn_of_factors(draft, name, &shift);
         check_unread(draft, table, FIRST_FUND + g_strv_length((char **)funds), is_noted);
     }
+    factors_finish(&mortality, table);
+    factors_finish(&lapse, table);
 }
 
 static bool read_table(Draft *draft, GArray *shifts, GPtrArray *names)
