@@ -117,9 +117,8 @@ static void project_leg(Runner *runner, const Shard *shard, Work work, int leg, 
            arg_record(&work, sizeof work), TABLES(runner, leg), arg_buffer(market), arg_u32(leg),
            arg_buffer(ledger), arg_buffer(values));
 
-    /* Hundreds of shifted blocks, each used once, would crowd out what other jobs can use. */
     const bool serves_next_leg = runner->legs.share_paths && leg + 1 < runner->launches;
-    if (shift_moves_market(shift) && shard->ends_block && !serves_next_leg)
+    if (shard->ends_block && !serves_next_leg && !market_is_worth_keeping(&runner->model, shift))
         device_forget(runner->device, market);
     else
         device_release(runner->device, market);

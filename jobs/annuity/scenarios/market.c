@@ -2,6 +2,11 @@
 
 #include "jobs/annuity/scenarios/twister.h"
 
+enum {
+    /* Past so many policies for each row of a step, making the scenarios is under a tenth of a pass. */
+    MANY_POLICIES_A_ROW = 40
+};
+
 /* The twister gives each scenario words for all of `years`, so that no policy's length moves another's. */
 static uint64_t twister_stride(const Settings *settings)
 {
@@ -171,6 +176,19 @@ Buffer *market_block(const Model *model, Device *device, int first_scenario, int
     if (fresh)
         fill(&(Maker){model, device, generator, rates, market, NULL});
     return market;
+}
+
+/* Keeping a block makes the next one take new memory, which on a CPU costs more than to make it again. And
+ * hundreds of shifted blocks, each used once, would crowd out what other jobs can use. */
+bool market_is_worth_keeping(const Model *model, const Shift *shift)
+{
+    const Settings *settings = model->settings;
+    const bool has_later_passes = settings->fair_fee || arrays_count(model->job, "greeks") > 0 ||
+                                  arrays_count(model->job, "stresses") > 0;
+    const bool is_costly = settings->source == SOURCE_TWISTER ||
+                           model->policy_count < MANY_POLICIES_A_ROW * step_rows(settings->generator);
+
+    return !shift_moves_market(shift) && (has_later_passes || is_costly);
 }
 
 Buffer *market_tile(const Model *model, Device *device, int scenario, Buffer *draws)

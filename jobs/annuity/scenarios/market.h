@@ -11,6 +11,9 @@ void market_prepare(Arrays *job);
 Buffer *market_block(const Model *model, Device *device, int first_scenario, int scenarios,
                      const Shift *shift, const Buffer *rates);
 
+/* Whether a block should stay on the device once every policy has been through it. */
+bool market_is_worth_keeping(const Model *model, const Shift *shift);
+
 /* The tile that holds the scenario. With built-in scenarios, its draws go to `draws`, tiled. */
 Buffer *market_tile(const Model *model, Device *device, int scenario, Buffer *draws);
 
