@@ -232,3 +232,31 @@ json_t *annuity_oracle(const json_t *spec, AnnuityShift shift)
         run_scenario(&sums, scenario);
     return result_of(&sums);
 }
+
+static void scale_column(json_t *rows, const char *key, double factor, double most)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *value = json_object_get(json_array_get(rows, i), key);
+
+        if (value)
+            json_real_set(value, fmin(factor * json_number_value(value), most));
+    }
+}
+
+json_t *annuity_oracle_stressed(const json_t *spec, const json_t *stress)
+{
+    const json_t *mortality = json_object_get(at(spec, "/params"), "mortality");
+    json_t *copy = changed(spec, "/params/mortality", "%s", mortality ? dumped(mortality) : "{}");
+
+    json_object_set_new(
+        at(copy, "/params/mortality"), "multiplier",
+        json_real(annuity_number(mortality, "multiplier", 1) * annuity_number(stress, "mortality", 1)));
+    scale_column(at(copy, "/params/policies"), "fund_f0", 1 + annuity_number(stress, "fund_f0", 0), INFINITY);
+    scale_column(at(copy, "/params/policies"), "account_value", 1 + annuity_number(stress, "fund_f0", 0),
+                 INFINITY);
+    scale_column(at(copy, "/params/plans"), "lapse_rate", annuity_number(stress, "lapse", 1), 1);
+    scale_column(at(copy, "/params/lapse_rates"), "rate", annuity_number(stress, "lapse", 1), 1);
+    return annuity_oracle(copy, (AnnuityShift){annuity_number(stress, "funds", 0),
+                                               annuity_number(stress, "rate", 0),
+                                               annuity_number(stress, "volatility", 0)});
+}

@@ -18,6 +18,10 @@ typedef struct AnnuityShift {
  * columns that are computed. Every plan must be in use. */
 json_t *annuity_oracle(const json_t *spec, AnnuityShift shift);
 
+/* The same, with a row of `stresses` written into the job's inputs. Of the funds' own columns it takes
+ * fund_f0, for which the policies must give their premiums. */
+json_t *annuity_oracle_stressed(const json_t *spec, const json_t *stress);
+
 /* A scenario's growth before fees, [period][fund], of which the last period lasts only `last_part` of its
  * length. The caller frees it. */
 double *annuity_oracle_growth(const json_t *spec, int scenario, int periods, double last_part,

@@ -56,15 +56,15 @@ static json_t *of_annuity(const json_t *spec)
     if (pointer_get(spec, "/params/scenarios/table") || pointer_get(spec, "/params/scenarios/rates"))
         return NULL;
 
-    const json_t *stress = pointer_get(spec, "/params/stresses/0");
-    json_t *result = annuity_oracle(spec, (AnnuityShift){0});
-    if (stress) {
-        const AnnuityShift shift = {number_at(stress, "/funds"), number_at(stress, "/rate"),
-                                    number_at(stress, "/volatility")};
-        const json_t *stressed = at(annuity_oracle(spec, shift), "/summary");
+    const json_t *stresses = pointer_get(spec, "/params/stresses");
+    json_t *result = changed(annuity_oracle(spec, (AnnuityShift){0}), "/series/stresses",
+                             "{'pv_claims': [], 'pv_fees': []}");
 
-        return changed(result, "/series/stresses", "{'pv_claims': [%.17g], 'pv_fees': [%.17g]}",
-                       number_at(stressed, "/pv_claims"), number_at(stressed, "/pv_fees"));
+    for (size_t i = 0; i < json_array_size(stresses); i++) {
+        const json_t *stressed = annuity_oracle_stressed(spec, at(stresses, "/%zu", i));
+
+        for (const char *const *value = LIST("pv_claims", "pv_fees"); *value; value++)
+            json_array_append(at(result, "/series/stresses/%s", *value), at(stressed, "/summary/%s", *value));
     }
     return result;
 }

@@ -5,16 +5,6 @@
 
 /* Stresses */
 
-static void scale_column(json_t *rows, const char *key, double factor, double most)
-{
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *value = json_object_get(json_array_get(rows, i), key);
-
-        if (value)
-            json_real_set(value, fmin(factor * json_number_value(value), most));
-    }
-}
-
 /* With premiums given, guarantees stay put when a fund's value is changed. */
 static json_t *portfolio(unsigned seed)
 {
@@ -24,22 +14,6 @@ static json_t *portfolio(unsigned seed)
     for (size_t i = 0; i < json_array_size(policies); i++)
         json_set_default(json_array_get(policies, i), "premium", json_real(100));
     return spec;
-}
-
-static json_t *stressed_by_hand(const json_t *spec, const json_t *stress)
-{
-    const json_t *mortality = json_object_get(at(spec, "/params"), "mortality");
-    json_t *copy = changed(spec, "/params/mortality", "%s", mortality ? dumped(mortality) : "{}");
-
-    json_object_set_new(
-        at(copy, "/params/mortality"), "multiplier",
-        json_real(annuity_number(mortality, "multiplier", 1) * number_at(stress, "/mortality")));
-    scale_column(at(copy, "/params/policies"), "fund_f0", 1 + number_at(stress, "/fund_f0"), INFINITY);
-    scale_column(at(copy, "/params/policies"), "account_value", 1 + number_at(stress, "/fund_f0"), INFINITY);
-    scale_column(at(copy, "/params/plans"), "lapse_rate", number_at(stress, "/lapse"), 1);
-    scale_column(at(copy, "/params/lapse_rates"), "rate", number_at(stress, "/lapse"), 1);
-    return annuity_oracle(copy, (AnnuityShift){number_at(stress, "/funds"), number_at(stress, "/rate"),
-                                               number_at(stress, "/volatility")});
 }
 
 static json_t *random_stress(GRand *random, int number)
@@ -74,28 +48,79 @@ static double stderr_of_difference(const json_t *left, const json_t *right)
     return sqrt(fmax(squares - sum * sum / count, 0) / (count - 1) / count);
 }
 
+static void assert_stresses_match(const json_t *spec, const json_t *list)
+{
+    const json_t *outcome = annuity_run(changed(spec, "/params/stresses", "%s", dumped(list)));
+    const json_t *stresses = at(outcome, "/series/stresses");
+
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *plain = annuity_oracle_stressed(spec, at(list, "/%zu", i));
+
+        assert_json_near(at(stresses, "/pv_claims/%zu", i), at(plain, "/summary/pv_claims"), 1e-9);
+        assert_json_near(at(stresses, "/pv_fees/%zu", i), at(plain, "/summary/pv_fees"), 1e-9);
+        assert_near(number_at(stresses, "/change/%zu", i),
+                    number_at(plain, "/summary/pv_net") - number_at(outcome, "/summary/pv_net"), 1e-8);
+        assert_near(number_at(stresses, "/change_stderr/%zu", i),
+                    stderr_of_difference(at(plain, "/series/scenarios/pv_net"),
+                                         at(outcome, "/series/scenarios/pv_net")),
+                    1e-7);
+    }
+}
+
 TEST(a_stress_is_the_job_with_its_inputs_changed_by_hand)
 {
     for (unsigned seed = 1; seed <= 6; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        const json_t *spec = portfolio(seed);
-        const json_t *list = kept_json(json_pack("[o, o, o]", random_stress(random, 1),
-                                                 random_stress(random, 2), random_stress(random, 3)));
-        const json_t *outcome = annuity_run(changed(spec, "/params/stresses", "%s", dumped(list)));
-        const json_t *stresses = at(outcome, "/series/stresses");
 
-        for (size_t i = 0; i < json_array_size(list); i++) {
-            const json_t *plain = stressed_by_hand(spec, at(list, "/%zu", i));
+        assert_stresses_match(portfolio(seed),
+                              kept_json(json_pack("[o, o, o]", random_stress(random, 1),
+                                                  random_stress(random, 2), random_stress(random, 3))));
+    }
+}
 
-            assert_json_near(at(stresses, "/pv_claims/%zu", i), at(plain, "/summary/pv_claims"), 1e-9);
-            assert_json_near(at(stresses, "/pv_fees/%zu", i), at(plain, "/summary/pv_fees"), 1e-9);
-            assert_near(number_at(stresses, "/change/%zu", i),
-                        number_at(plain, "/summary/pv_net") - number_at(outcome, "/summary/pv_net"), 1e-8);
-            assert_near(number_at(stresses, "/change_stderr/%zu", i),
-                        stderr_of_difference(at(plain, "/series/scenarios/pv_net"),
-                                             at(outcome, "/series/scenarios/pv_net")),
-                        1e-7);
-        }
+/* Ten of one economy, which is more than one pass takes, with two of another among them. */
+static json_t *stresses_of_two_economies(GRand *random)
+{
+    const json_t *economies[] = {kept_json(random_stress(random, 0)), kept_json(random_stress(random, 1))};
+    json_t *list = kept_json(json_array());
+
+    for (int i = 0; i < 12; i++) {
+        json_t *stress = changed(economies[i % 7 == 1], "/name", "'%d'", i);
+
+        json_object_set_new(stress, "mortality", json_real(g_rand_double_range(random, 0.5, 4)));
+        json_object_set_new(stress, "lapse", json_real(g_rand_double_range(random, 0, 10)));
+        json_array_append(list, stress);
+    }
+    return list;
+}
+
+TEST(stresses_that_differ_only_in_deaths_and_lapses_are_each_the_job_changed_by_hand)
+{
+    static const unsigned seeds[] = {1, 2, 3, 5, 8};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seeds[i]);
+
+        assert_stresses_match(portfolio(seeds[i]), stresses_of_two_economies(random));
+    }
+}
+
+/* A gmib's income is priced on each stress's own mortality. */
+TEST(a_stress_is_the_same_alone_and_beside_others)
+{
+    const json_t *list = json_of("[{'name': 'a', 'mortality': 5, 'lapse': 0.3}, {'name': 'b', 'funds': -0.1},"
+                                 " {'name': 'c', 'mortality': 0.6, 'lapse': 7}]");
+    const json_t *spec = changed(annuity_hedged_spec(), "/params/audit", "[]");
+    const json_t *together = annuity_run(changed(spec, "/params/stresses", "%s", dumped(list)));
+    const size_t first_entry = json_array_size(at(together, "/log")) - 3;
+
+    for (size_t i = 0; i < 3; i++) {
+        const json_t *alone =
+            annuity_run(changed(spec, "/params/stresses", "[%s]", dumped(at(list, "/%zu", i))));
+
+        assert_json_near(at(together, "/series/stresses/change/%zu", i),
+                         at(alone, "/series/stresses/change/0"), 1e-10);
+        assert_int_equal(number_at(together, "/log/%zu/iteration", first_entry + i), i + 1);
     }
 }
 
@@ -300,6 +325,12 @@ TEST(a_shock_that_would_be_misread_is_refused)
         {"/params/stresses", "[{'name': 'a', 'mortality': -0.1}]", "0 to 10"},
         {"/params/stresses", "[{'name': 'a', 'mortality': '+10%'}]", "write 1.1"},
         {"/params/stresses", "[{'name': 'a', 'lapse': '-25%'}]", "write 0.75"},
+        {"/params/stresses", "[{'name': 'a', 'lapse': '50%'}]", "1.5 to raise them"},
+        {"/params/stresses", "{'text': 'name,lapse\\na,\\nb,75%\\nc,100%'}", "write 0.75 to keep"},
+        {"/params/stresses", "[{'name': 'a', 'mortality': '15%'}]", "0.85 to cut them"},
+        {"/params/stresses", "[{'name': 'a', 'funds': -0.3, 'lapse': '0%'}]", "1 for no change"},
+        {"/params/stresses", "[{'name': 'Lapses up 50%', 'lapse': 0.5}]", "write 1.5"},
+        {"/params/stresses", "[{'name': 'mortality_up', 'mortality': '100%'}]", "write 2"},
         {"/params/stresses", "[{'name': 'a', 'curve': '+100bp'}]", "fund_NAME"},
         {"/params/stresses", "[{'name': 'a', 'stocks': 'down 30%'}]", "fund_NAME"},
         {"/params/stresses", "{'text': 'name,stocks\\na,n/a\\nb,-30%\\nc,-'}", "fund_NAME"},
@@ -328,7 +359,7 @@ static json_t *stressed_bond(const char *stress)
 
 TEST(a_stress_that_is_unlikely_to_be_meant_warns)
 {
-    assert_annuity_warns(annuity_run(stressed_bond("{'name': 'a', 'mortality': '10%'}")), "write 1.1");
+    assert_annuity_warns(annuity_run(stressed_bond("{'name': 'a', 'mortality': 0.1}")), "write 1.1");
     assert_annuity_warns(annuity_run(stressed_bond("{'name': 'a', 'funds': -0.3, 'lapse': 0}")),
                          "ends all lapses");
     assert_annuity_warns(annuity_run(changed(stressed_bond("{'name': 'a', 'stocks': -0.3}"),
@@ -336,6 +367,22 @@ TEST(a_stress_that_is_unlikely_to_be_meant_warns)
                          "shocks nothing");
     assert_annuity_silent(annuity_run(stressed_bond(
         "{'label': 'a', 'mortality': 0.85, 'lapse': 0, 'note': '15% fewer deaths', 'as of': '2026-06-30'}")));
+}
+
+TEST(a_percentage_is_a_factor_where_its_column_shows_it)
+{
+    const json_t *spec = portfolio(1);
+    const json_t *factor =
+        annuity_run(changed(spec, "/params/stresses", "[{'name': 'a', 'lapse': 0.5, 'mortality': 0.85}]"));
+
+    for (const char *const *others = LIST("Lapses up,150%,", "Rates up,100%,\\nLapses as usual,100%,");
+         *others; others++) {
+        const json_t *outcome = annuity_run(changed(
+            spec, "/params/stresses", "{'text': 'name,lapse,mortality\\na,50%%,85%%\\n%s'}", *others));
+
+        assert_near(number_at(outcome, "/series/stresses/pv_net/0"),
+                    number_at(factor, "/series/stresses/pv_net/0"), 1e-8);
+    }
 }
 
 TEST(a_file_of_scenarios_takes_every_shock_but_of_rates_and_volatility)
@@ -368,6 +415,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stress_is_the_job_with_its_inputs_changed_by_hand),
+        cmocka_unit_test(stresses_that_differ_only_in_deaths_and_lapses_are_each_the_job_changed_by_hand),
+        cmocka_unit_test(a_stress_is_the_same_alone_and_beside_others),
         cmocka_unit_test(gamma_is_up_plus_down_less_twice_the_base_for_each_policy),
         cmocka_unit_test(key_rates_in_months_are_refused),
         cmocka_unit_test(key_rates_sum_to_rho),
@@ -377,6 +426,7 @@ int main(void)
         cmocka_unit_test(rates_with_no_volatility_change_nothing),
         cmocka_unit_test(a_shock_that_would_be_misread_is_refused),
         cmocka_unit_test(a_stress_that_is_unlikely_to_be_meant_warns),
+        cmocka_unit_test(a_percentage_is_a_factor_where_its_column_shows_it),
         cmocka_unit_test(a_file_of_scenarios_takes_every_shock_but_of_rates_and_volatility),
         cmocka_unit_test(the_quarter_end_example_loses_in_a_crash_and_when_rates_fall),
     };
