@@ -424,6 +424,60 @@ TEST(a_trade_named_as_something_else_is_not_priced_as_a_plain_call)
                    "/params/instruments", "no payoff is a call");
 }
 
+static json_t *described(const char *payoff, const char *column, const char *cell)
+{
+    return book_of(text_of("asset,payoff,strike,maturity,%s\nA,%s,90,0,%s", column, payoff, cell));
+}
+
+TEST(a_description_may_not_contradict_its_trade)
+{
+    static const char *const contradictions[][3] = {
+        {"call", "Description", "A Dec26 90 Put"},
+        {"call", "Trade", "A_90_P"},
+        {"put", "Description", "A 90 Call"},
+        {"Digital Put", "Contract", "A261218C00090000"},
+        {"call", "C/P", "P"},
+        {"put", "Right", "C"},
+        {"call", "Product", "Digital call"},
+    };
+    static const char *const agreements[][2] = {
+        {"Strategy", "Put/call parity"},
+        {"Settlement", "P"},
+        {"Trade", "T12P"},
+        {"Issuer", "Putnam"},
+        {"Description", "Western Digital 90 call"},
+        {"Right", "C"},
+    };
+    const char *barrier = "Trade,asset,strike,maturity,barrier_type,barrier_level,barrier_dates\n";
+
+    for (size_t i = 0; i < G_N_ELEMENTS(contradictions); i++)
+        assert_refused(shared_daemon(),
+                       described(contradictions[i][0], contradictions[i][1], contradictions[i][2]),
+                       "/params/instruments", "contradicts the trade's payoff");
+    for (size_t i = 0; i < G_N_ELEMENTS(agreements); i++)
+        assert_near(
+            number_at(basket_run(described("call", agreements[i][0], agreements[i][1])), "/summary/price"),
+            10, 1e-12);
+    for (const char *const *name = LIST("Down-and-in call", "knock-in", "Up-and-out"); *name; name++)
+        assert_refused(shared_daemon(), book_of(text_of("%s%s,A,90,1,Down-and-Out,50,1", barrier, *name)),
+                       "/params/instruments", "contradicts the trade's barrier_type");
+}
+
+TEST(a_term_is_not_counted_from_today_when_its_trade_began_before)
+{
+    const char *columns = "asset,strike,maturity,Start Date\n";
+    const json_t *plain = basket_run(book_of("asset,strike,maturity\nA,90,1Y"));
+
+    for (const char *const *term = LIST("1Y", "18 m", "2", "0.5"); *term; term++)
+        assert_refused(shared_daemon(), book_of(text_of("%sA,90,%s,2026-03-18", columns, *term)),
+                       "/params/instruments", "give it as a date");
+    assert_refused(shared_daemon(), book_of("asset,strike,maturity,Trade Date\nA,90,1Y,2026-03-18"),
+                   "/params/instruments", "give it as a date");
+    for (const char *const *row = LIST("A,90,1Y,2026-09-18", "A,90,2027-09-18,2026-03-18"); *row; row++)
+        assert_json_equal(at(basket_run(book_of(text_of("%s%s", columns, *row))), "/summary/price"),
+                          at(plain, "/summary/price"));
+}
+
 TEST(codes_that_only_resemble_a_term_are_left_alone)
 {
     static const char *const cells[][2] = {
@@ -482,6 +536,8 @@ int main(void)
         cmocka_unit_test(a_book_may_have_ten_thousand_trades),
         cmocka_unit_test(columns_that_agree_with_a_trade_are_left_alone),
         cmocka_unit_test(a_trade_named_as_something_else_is_not_priced_as_a_plain_call),
+        cmocka_unit_test(a_description_may_not_contradict_its_trade),
+        cmocka_unit_test(a_term_is_not_counted_from_today_when_its_trade_began_before),
         cmocka_unit_test(codes_that_only_resemble_a_term_are_left_alone),
         cmocka_unit_test(blanks_among_other_payoffs_or_quantities_and_stale_files_are_named),
         cmocka_unit_test(the_underlying_may_be_an_assets_name),

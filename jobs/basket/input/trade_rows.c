@@ -10,6 +10,28 @@ static const char if_forward[] = "a trade that starts after the valuation_date m
 static const char side_header[] =
     "^((trade|deal|our) )?(direction|side|seite|richtung|sens|buy[ /]*sell|long[ /]*short|[bl] ?/ ?s)$";
 static const char start_header[] = "\\b(start|effective|strike (date|set)|initial fixing)\\b";
+static const char if_contradicted[] = "that contradicts the trade's payoff, so correct the one that is wrong";
+static const char if_other_barrier[] =
+    "that contradicts the trade's barrier_type, so correct the one that is wrong";
+static const char right_header[] =
+    "^(option ?type|right|c ?/? ?p|p ?/? ?c|call[ /]*put|put[ /]*call)( flag)?$";
+static const char began_header[] =
+    "\\b(start|effective|inception|(strike|trade|deal|issue) date|strike set|initial fixing)\\b";
+
+/* A tenor, or years as round as a trade's whole term is, and what is left of it seldom is. */
+static const char whole_term[] = "^[0-9.]*[1-9][0-9.]* ?[dwmy]$|^[1-9]\\d?([.,]0+)?$|^\\d*[.,](25|5|75)0*$";
+
+/* As in "SAP 120 Put", "SAP 120 P", "SAP P120" and SAP261218P00120000. A mere code such as T12P does not
+ * outweigh a payoff. */
+#define NAMES_OPTION(word, letter) \
+    "\\b" word "s?\\b|\\w \\d+ " letter "( |$)|\\w " letter "\\d\\d+\\b|\\d{6} ?" letter " ?\\d"
+#define NAMES_PUT NAMES_OPTION("put", "p")
+#define NAMES_CALL NAMES_OPTION("(?<!margin |issuer |auto )call", "c")
+#define NAMES_BARRIER(directions, knocks) "\\b(" directions ") ?(and |& )?(" knocks ")\\b"
+
+#define CONTRADICTS_PAYOFF(payoffs) .beside = "payoff", .beside_cell = payoffs, .advice = if_contradicted
+#define CONTRADICTS_BARRIER(types) \
+    .beside = "barrier_type", .beside_cell = types, .label = "name", .advice = if_other_barrier
 
 const UnreadRule trade_rules[] = {
     {.cell = "^(s|sell|sold|short|written|writer|verkauf|vente)$", .advice = if_sold},
@@ -34,6 +56,20 @@ const UnreadRule trade_rules[] = {
      .unless = "barrier_hit",
      .advice = "say so under barrier_hit"},
 
+    /* A name with both, such as "put spread against calls", is of a strategy. */
+    {.cell = NAMES_PUT, .harmless = "\\bcalls?\\b", .label = "name", CONTRADICTS_PAYOFF("call")},
+    {.cell = NAMES_CALL, .harmless = "\\bputs?\\b", .label = "name", CONTRADICTS_PAYOFF("put")},
+    {.header = right_header, .cell = "^p$", CONTRADICTS_PAYOFF("call")},
+    {.header = right_header, .cell = "^c$", CONTRADICTS_PAYOFF("put")},
+    {.cell = "^(digital|binary)$|\\b(digital|binary) (call|put|option)",
+     .harmless = "spread|hedge|replica",
+     .label = "name",
+     CONTRADICTS_PAYOFF("^(call|put)$")},
+    {.cell = NAMES_BARRIER("up|down|knock", "in"), .harmless = "\\bout\\b", CONTRADICTS_BARRIER("out$")},
+    {.cell = NAMES_BARRIER("up|down|knock", "out"), .harmless = "\\bin\\b", CONTRADICTS_BARRIER("in$")},
+    {.cell = NAMES_BARRIER("up", "in|out"), .harmless = "\\bdown\\b", CONTRADICTS_BARRIER("^down")},
+    {.cell = NAMES_BARRIER("down", "in|out"), .harmless = "\\bup\\b", CONTRADICTS_BARRIER("^up")},
+
     {.cell = "^(american|bermudan)$|\\b(american|bermudan) (style|call|put|option)|"
              "(call|put) (american|bermudan)$|\\bquanto\\b",
      .label = "name",
@@ -43,6 +79,9 @@ const UnreadRule trade_rules[] = {
      .advice = if_unpriced},
     {DATE_IS_FUTURE, .header = start_header, .advice = if_forward},
     {.header = start_header, .cell = "^[1-9][0-9.]* ?[dwmy]$", .advice = if_forward},
+    {DATE_IS_BEFORE, .header = began_header, .beside = "maturity", .beside_cell = whole_term,
+     .advice = "the maturity counts from the valuation_date, so if it is the trade's whole term, give it as "
+               "a date"},
 
     {.cell = "^(expired|exercised|cancell?ed|terminated|unwound|matured)$", .advice = if_ended},
     {DATE_IS_PAST, .header = "^(termination|unwind|cancel\\w*) date$", .advice = if_ended},

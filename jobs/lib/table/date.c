@@ -74,7 +74,7 @@ static void offer(Readings *readings, Convention order, Part year, Part month, P
 
     readings->valid[order] =
         shaped && g_date_valid_dmy((GDateDay)day.value, month.value, (GDateYear)year.value);
-    readings->value[order] = year.value * 10000.0 + month.value * 100.0 + day.value;
+    readings->value[order] = reading_of((Date){year.value, month.value, day.value});
 }
 
 bool date_of_serial(double days, Date *date)
@@ -105,9 +105,7 @@ static Readings serial_readings(const char *text)
         rest += 1 + strspn(rest + 1, "0123456789");
     if (*rest || *text == '0' || digits > 5 || days < 3000 || !date_of_serial(days, &date))
         return (Readings){0};
-
-    const double packed = date.year * 10000.0 + date.month * 100.0 + date.day;
-    return (Readings){.valid = {true, true}, .value = {packed, packed}};
+    return (Readings){.valid = {true, true}, .value = {reading_of(date), reading_of(date)}};
 }
 
 Readings date_readings(const char *text)
@@ -133,4 +131,9 @@ Date date_of(double reading)
     const int packed = (int)reading;
 
     return (Date){packed / 10000, packed / 100 % 100, packed % 100};
+}
+
+double reading_of(Date date)
+{
+    return date.year * 10000.0 + date.month * 100.0 + date.day;
 }

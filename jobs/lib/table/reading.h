@@ -38,6 +38,9 @@ Readings date_readings(const char *text);
 
 Date date_of(double reading);
 
+/* Its inverse. Later dates have larger readings. */
+double reading_of(Date date);
+
 /* From a spreadsheet's count of days, in which 1 March 1900 is 61. False outside the years 1899 to 9999. */
 bool date_of_serial(double days, Date *date);
 

@@ -33,6 +33,7 @@ typedef enum Trigger {
     CELL_MATCHES,
     CELLS_DIFFER,
     DATE_IS_PAST,   /* or is today. With no valuation date, any date may be */
+    DATE_IS_BEFORE, /* today; likewise */
     DATE_IS_FUTURE, /* likewise */
     DATE_IS_OTHER,  /* than the valuation date. This only warns */
 } Trigger;
@@ -40,12 +41,14 @@ typedef enum Trigger {
 /* The patterns are regular expressions, which see a text in lower case with spaces between its words. */
 struct UnreadRule {
     Trigger trigger;
-    const char *header;   /* NULL for any */
-    const char *cell;     /* NULL for any */
-    const char *harmless; /* cells that are passed over; may be NULL */
-    const char *unless;   /* a declared column that settles any row in which it is filled; may be NULL */
-    const char *label;    /* a declared column that only names the row, so is judged too; may be NULL */
-    const char *advice;   /* a clause, or for a warning a sentence */
+    const char *header;      /* NULL for any */
+    const char *cell;        /* NULL for any */
+    const char *harmless;    /* cells that are passed over; may be NULL */
+    const char *unless;      /* a declared column that settles any row in which it is filled; may be NULL */
+    const char *beside;      /* a declared column; may be NULL */
+    const char *beside_cell; /* what that must hold for the row to be judged */
+    const char *label;       /* a declared column that only names the row, so is judged too; may be NULL */
+    const char *advice;      /* a clause, or for a warning a sentence */
 };
 
 #define CURRENCY_HEADER "currency|ccy"

@@ -15,7 +15,9 @@ enum {
 typedef struct Watch {
     const UnreadRule *rule;
     size_t column;
-    size_t unless; /* a column, or TABLE_WHOLE_ROW */
+    size_t unless; /* these two are columns, or TABLE_WHOLE_ROW */
+    size_t beside;
+    GRegex *beside_cell;
     GRegex *cell;
     GRegex *harmless;
     char *first; /* the first cell that the rule judged */
@@ -28,6 +30,7 @@ static void watch_clear(void *element)
 
     g_clear_pointer(&watch->cell, g_regex_unref);
     g_clear_pointer(&watch->harmless, g_regex_unref);
+    g_clear_pointer(&watch->beside_cell, g_regex_unref);
     g_free(watch->first);
 }
 
@@ -68,12 +71,18 @@ static GArray *watches_for(const Table *table)
         g_autoptr(GRegex) header = compiled(rule->header);
         g_autoptr(GRegex) cell = compiled(rule->cell);
         g_autoptr(GRegex) harmless = compiled(rule->harmless);
+        g_autoptr(GRegex) beside_cell = compiled(rule->beside_cell);
 
         for (size_t column = 0; column < table->width; column++) {
             if (!applies_to(table, rule, header, column))
                 continue;
 
-            const Watch watch = {rule, column, declared_column(table, rule->unless), .cell = shared(cell),
+            const Watch watch = {rule,
+                                 column,
+                                 declared_column(table, rule->unless),
+                                 declared_column(table, rule->beside),
+                                 .beside_cell = shared(beside_cell),
+                                 .cell = shared(cell),
                                  .harmless = shared(harmless)};
             g_array_append_val(watches, watch);
         }
@@ -81,48 +90,52 @@ static GArray *watches_for(const Table *table)
     return watches;
 }
 
-static int day_order(Date date)
-{
-    return date.year * 10000 + date.month * 100 + date.day;
-}
-
 /* A date that could be read either way counts against the row if either reading would. */
 static bool date_triggers(Table *table, const Watch *watch)
 {
     const Readings readings = table_peek_date(table, watch->column);
-    const int today = day_order(table->layout.today);
-    bool may_be_past = false;
-    bool may_be_future = false;
+    const double today = reading_of(table->layout.today);
+    bool may_be_before = false;
+    bool may_be_after = false;
     bool may_be_today = false;
 
     for (Convention order = DAY_FIRST; order <= MONTH_FIRST; order++) {
-        const Date date = readings.valid[order] ? date_of(readings.value[order]) : (Date){0};
+        const double day = readings.valid[order] ? readings.value[order] : 0;
 
-        if (date.year < FIRST_REAL_YEAR || date.year > LAST_REAL_YEAR)
+        if (date_of(day).year < FIRST_REAL_YEAR || date_of(day).year > LAST_REAL_YEAR)
             continue;
-        may_be_past |= today == 0 || day_order(date) <= today;
-        may_be_future |= day_order(date) > today;
-        may_be_today |= today == 0 || day_order(date) == today;
+        may_be_before |= today == 0 || day < today;
+        may_be_after |= day > today;
+        may_be_today |= today == 0 || day == today;
     }
     if (watch->rule->trigger == DATE_IS_OTHER)
-        return (may_be_past || may_be_future) && !may_be_today;
-    return watch->rule->trigger == DATE_IS_PAST ? may_be_past : may_be_future;
+        return (may_be_before || may_be_after) && !may_be_today;
+    if (watch->rule->trigger == DATE_IS_FUTURE)
+        return may_be_after;
+    return may_be_before || (may_be_today && watch->rule->trigger == DATE_IS_PAST);
 }
 
-static bool is_judged(const Watch *watch, const char *cell)
+static bool matches(const GRegex *regex, const char *cell)
 {
     g_autofree char *words = table_words_of(cell);
 
-    return (!watch->cell || g_regex_match(watch->cell, words, 0, NULL)) &&
-           !(watch->harmless && g_regex_match(watch->harmless, words, 0, NULL));
+    return g_regex_match(regex, words, 0, NULL);
+}
+
+static bool is_judged(const Table *table, const Watch *watch, const char *cell)
+{
+    if (watch->unless != TABLE_WHOLE_ROW && !table_blank(table, watch->unless))
+        return false;
+    return (!watch->cell || matches(watch->cell, cell)) &&
+           !(watch->harmless && matches(watch->harmless, cell)) &&
+           (!watch->beside_cell || matches(watch->beside_cell, table_peek(table, watch->beside)));
 }
 
 static bool triggers(Table *table, Watch *watch)
 {
     const char *cell = table_peek(table, watch->column);
 
-    if ((watch->first && g_ascii_strcasecmp(cell, watch->first) == 0) ||
-        (watch->unless != TABLE_WHOLE_ROW && !table_blank(table, watch->unless)) || !is_judged(watch, cell))
+    if ((watch->first && g_ascii_strcasecmp(cell, watch->first) == 0) || !is_judged(table, watch, cell))
         return false;
 
     const bool is_first = !watch->first;
