@@ -281,7 +281,7 @@ TEST(bare_days_and_percentages_are_refused_until_they_are_written_out)
                                  "Expiry,50\n1,0.2\n5,0.2\n", "Expiry,50\n1,250%\n"};
 
     assert_refused(shared_daemon(), quotes_job("Expiry,50\n30,0.2\n90,0.25\n"), QUOTES, "such as 90D");
-    assert_refused(shared_daemon(), quotes_job("Expiry,50\n1,0.2\n12,0.25\n"), QUOTES, "days or months");
+    assert_refused(shared_daemon(), quotes_job("Expiry,50\n1,0.2\n12,0.25\n"), QUOTES, "months or days");
     assert_refused(shared_daemon(), surface_job("Time,80,120\n0,0.2,0.2\n90,0.2,0.2\n"), SURFACE,
                    "such as 90D");
     assert_refused(shared_daemon(), quotes_job("Expiry,50\n1,3.5\n"), QUOTES, "as 3.5% or as 350%");
@@ -315,6 +315,68 @@ TEST(a_large_rate_or_yield_needs_its_percent_sign)
     job = basket_with_text(changed(job, "/params/rate", "'45%%'"), "/params/assets",
                            "spot,vol,dividend\n100,0,25%");
     assert_near(price_of(job), 100 * exp(-0.25) - 90 * exp(-0.45), 1e-9);
+}
+
+static json_t *volatile_job(double spot, double volatility, const char *instruments)
+{
+    return changed(still_job(spot, instruments), "/params/assets/0/volatility", "%g", volatility);
+}
+
+TEST(a_round_strike_out_of_the_volatilitys_reach_may_be_a_percentage)
+{
+    const char *strike = "/params/instruments/0/strike";
+    const char *today = "{'strike': 100, 'maturity': 0}";
+    const json_t *job = volatile_job(300, 0.25, today);
+    const json_t *strip =
+        basket_run(volatile_job(300, 0.25, "{'strike': 100, 'maturity': 0}, {'strike': 280, 'maturity': 0}"));
+
+    assert_refused(shared_daemon(), job, strike, "give 300");
+    assert_refused(shared_daemon(), volatile_job(40, 0.25, today), strike, "give 40,");
+    assert_refused(shared_daemon(), volatile_job(3, 0.25, "{'strike': 1.05, 'maturity': 1}"), strike,
+                   "give 3.15");
+    assert_near(price_of(changed(job, "/params/far_levels", "true")), 200, 1e-9);
+    assert_near(price_of(changed(job, strike, "98")), 202, 1e-9);
+    assert_near(price_of(volatile_job(300, 0.7, today)), 200, 1e-9);
+    assert_near(price_of(volatile_job(190, 0.1, today)), 90, 1e-9);
+    assert_near(number_at(strip, "/summary/price"), 220, 1e-9);
+    basket_assert_quiet(strip);
+}
+
+TEST(a_small_bare_rate_is_refused_where_only_a_percentage_makes_sense)
+{
+    const json_t *job = still_job(100, "{'strike': 90, 'maturity': 1}");
+
+    assert_refused(shared_daemon(), changed(job, "/params/rate", "-0.1"), "/params/rate", "\"-0.1%\"");
+    for (const char *const *curve = LIST("time,rate\n1,0.02\n5,0.15", "time,rate\n1,0.15\n5,0.4%"); *curve;
+         curve++)
+        assert_refused(shared_daemon(), basket_with_text(job, "/params/rate", *curve), "/params/rate",
+                       "\"0.15%\"");
+    for (const char *const *curve =
+             LIST("time,rate\n1,0.1\n5,0.15", "time,rate\n1,0.1\n5,4%", "time,rate\n1,10%\n5,-10%");
+         *curve; curve++)
+        assert_near(price_of(basket_with_text(job, "/params/rate", *curve)), 100 - 90 * exp(-0.1), 1e-9);
+    assert_near(price_of(changed(job, "/params/assets/0/dividend", "-0.1")), 100 * exp(0.1) - 90, 1e-9);
+}
+
+TEST(a_lone_count_of_months_is_refused_where_the_jobs_other_times_show_it)
+{
+    const char *maturity = "/params/instruments/0/maturity";
+    const char *dividends = "/params/assets/0/cash_dividends";
+    const json_t *six = still_job(100, "{'strike': 90, 'maturity': 6}");
+    const json_t *on_short_curve = basket_with_text(six, "/params/rate", "time,rate\n3M,0\n2Y,0");
+    const json_t *year = changed(six, maturity, "1");
+
+    assert_refused(shared_daemon(), on_short_curve, maturity, "6M or 6Y");
+    assert_refused(shared_daemon(),
+                   still_job(100, "{'strike': 90, 'maturity': 6}, {'strike': 90, 'maturity': '3M'}"),
+                   maturity, "6M or 6Y");
+    assert_refused(shared_daemon(), basket_with_text(year, dividends, "time,amount\n6,2"), dividends,
+                   "6M or 6Y");
+    assert_refused(shared_daemon(), quotes_job("Expiry,50\n6,0.2"), QUOTES, "6M or 6Y");
+    assert_near(price_of(six), 10, 1e-9);
+    assert_near(price_of(changed(on_short_curve, maturity, "'6Y'")), 10, 1e-9);
+    assert_near(price_of(basket_with_text(six, "/params/rate", "time,rate\n3M,0\n5Y,0")), 10, 1e-9);
+    assert_near(price_of(basket_with_text(year, dividends, "time,amount\n6Y,2")), 10, 1e-9);
 }
 
 TEST(a_curve_may_have_a_desks_headers)
@@ -370,7 +432,7 @@ TEST(a_start_date_asks_for_the_valuation_date)
 {
     const json_t *job =
         basket_with_text(still_job(100, "{'strike': 90, 'maturity': 1}"), "/params/instruments",
-                         "strike,maturity,Start Date\n90,1Y,2025-01-02");
+                         "strike,maturity,Start Date\n90,0.76,2025-01-02");
 
     assert_refused(shared_daemon(), job, "/params/instruments", "set valuation_date");
     assert_near(price_of(changed(job, "/params/valuation_date", "'2026-03-31'")), 10, 1e-9);
@@ -401,6 +463,9 @@ int main(void)
         cmocka_unit_test(a_maturity_that_could_be_days_is_refused_until_something_shows_years),
         cmocka_unit_test(bare_days_and_percentages_are_refused_until_they_are_written_out),
         cmocka_unit_test(a_large_rate_or_yield_needs_its_percent_sign),
+        cmocka_unit_test(a_round_strike_out_of_the_volatilitys_reach_may_be_a_percentage),
+        cmocka_unit_test(a_small_bare_rate_is_refused_where_only_a_percentage_makes_sense),
+        cmocka_unit_test(a_lone_count_of_months_is_refused_where_the_jobs_other_times_show_it),
         cmocka_unit_test(a_curve_may_have_a_desks_headers),
         cmocka_unit_test(times_that_count_months_or_days_are_refused_in_every_table),
         cmocka_unit_test(market_data_of_several_tickers_is_not_taken_for_one),

@@ -35,7 +35,7 @@ static size_t column_of(const char *field)
 
 static RateLimits limits_of(const PlanField *field)
 {
-    return (RateLimits){0, field->max, field->max_bare ? field->max_bare : field->max};
+    return (RateLimits){.max = field->max, .max_bare = field->max_bare ? field->max_bare : field->max};
 }
 
 RateLimits plan_field_limits(const char *field)

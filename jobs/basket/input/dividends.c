@@ -44,10 +44,11 @@ static void read_table(Draft *draft, const json_t *value, uint asset)
         .columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_DIVIDENDS, .may_be_empty = true};
     g_autoptr(Table) table = market_table_open(
         draft->spec, value, draft_pointer(draft, "assets/%u/cash_dividends", asset), layout, draft->err);
-    TimeUnit unit = {0};
 
     if (!table)
         return;
+
+    TimeUnit unit = time_unit_of(table, TIME);
     while (table_next(table)) {
         Dividend dividend = {0};
 
@@ -55,10 +56,11 @@ static void read_table(Draft *draft, const json_t *value, uint asset)
             table_number_in(table, AMOUNT, 0, INFINITY, &dividend.amount) &&
             dividend_cell_is_cash(table, AMOUNT))
             add_dividend(draft->dividends[asset], dividend);
-        time_unit_note(&unit, dividend.time, table_time_is_count(table, TIME, dividend.time));
+        time_unit_note_cell(&unit, table, TIME, dividend.time);
         table_apply_rules(table);
     }
-    time_unit_check(&unit, table);
+    time_unit_check(&unit, 0, table);
+    draft->dividend_units[asset] = unit;
     if (table_finish(table))
         draft->setup->has_cash |= draft->dividends[asset]->len > 0;
 }

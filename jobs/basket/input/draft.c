@@ -152,6 +152,15 @@ double draft_last_date(const Draft *draft, uint instrument)
     return fmax(last_of(draft_fixings(draft, instrument)), last_of(draft_barrier_dates(draft, instrument)));
 }
 
+double draft_longest_maturity(const Draft *draft)
+{
+    double longest = 0;
+
+    for (uint m = 0; m < draft->setup->instruments; m++)
+        longest = fmax(longest, draft->trades[m].maturity);
+    return longest;
+}
+
 double draft_underlying_today(const Draft *draft, uint instrument)
 {
     const uint n = draft->setup->assets;

@@ -4,6 +4,7 @@
 
 #include "jobs/basket/input/lists.h"
 #include "jobs/basket/volatility/market.h"
+#include "jobs/lib/market/market_table.h"
 #include "jobs/spec.h"
 
 /* A quote as the user wrote it, for messages. */
@@ -36,7 +37,8 @@ typedef struct Draft {
     GArray *observed;              /* double: the time of each fixing and barrier date */
     GArray *dates;                 /* BarrierDate, for each of those */
     GArray *dividends[MAX_ASSETS]; /* Dividend: those to come, in order */
-    GPtrArray *payoffs;            /* Payoff, by source */
+    TimeUnit dividend_units[MAX_ASSETS];
+    GPtrArray *payoffs; /* Payoff, by source */
     GString *pointer;
 
     /* Once the spec has been read. */
@@ -70,6 +72,8 @@ Times draft_barrier_dates(const Draft *draft, uint instrument);
 
 /* The last of either; 0 if its payoff is known. */
 double draft_last_date(const Draft *draft, uint instrument);
+
+double draft_longest_maturity(const Draft *draft);
 
 /* An instrument's underlying at today's spots. */
 double draft_underlying_today(const Draft *draft, uint instrument);

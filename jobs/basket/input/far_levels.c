@@ -1,4 +1,6 @@
 /* Bare strikes and barrier levels that may be meant as shares of the underlying. */
+#include <math.h>
+
 #include "base/json.h"
 #include "jobs/basket/input/draft.h"
 #include "jobs/lib/remarks.h"
@@ -6,6 +8,8 @@
 /* A level is near its underlying within the first factor, and far from it past the second. */
 #define NEAR_FACTOR 2
 #define FAR_FACTOR 5
+/* Between the two, a strike is out of reach past so many deviations, over a year or the longer maturity. */
+#define REACH_DEVIATIONS 2
 /* No market quotes prices this far from 1 or 100. */
 #define UNHEARD_FACTOR 1e9
 
@@ -29,20 +33,64 @@ static bool is_long_only(const Draft *draft, uint m)
     return true;
 }
 
-/* The percentage that a far level would be, as 105 for 1.05 or for 105; 0 if it is no likely one. */
-static double likely_percentage(const Draft *draft, uint m, double level)
+/* As 105 is for 1.05 or for 105. */
+static double percentage_of(double level)
 {
-    const double percentage = level < 2 ? 100 * level : level;
+    return level < 2 ? 100 * level : level;
+}
+
+static bool is_far_percentage(const Draft *draft, uint m, double level)
+{
+    const double percentage = percentage_of(level);
     const double underlying = draft_underlying_today(draft, m);
     const bool is_far =
         !is_within(FAR_FACTOR, level, underlying) && is_within(UNHEARD_FACTOR, level, underlying);
 
-    return is_far && percentage >= 50 && percentage <= 150 && is_long_only(draft, m) ? percentage : 0;
+    return is_far && percentage >= 50 && percentage <= 150 && is_long_only(draft, m);
+}
+
+static double mean_volatility(const Draft *draft, uint asset)
+{
+    const Span nodes = draft->assets[asset].nodes;
+    double sum = 0;
+
+    for (uint i = nodes.first; i < nodes.first + nodes.count; i++)
+        sum += g_array_index(draft->inputs, double, i);
+    return sum / nodes.count;
+}
+
+/* Whether a strike is a price neither of its underlying nor of any asset in it, as far as volatility goes. A
+ * job with none is a check of some sum, and may have any strike. */
+static bool is_out_of_reach(const Draft *draft, uint m, double strike)
+{
+    const double underlying = draft_underlying_today(draft, m);
+    double volatility = 0;
+
+    for (uint asset = 0; asset < draft->setup->assets; asset++) {
+        if (g_array_index(draft->inputs, double, draft->trades[m].weights + asset) == 0)
+            continue;
+        if (is_within(NEAR_FACTOR, strike, g_array_index(draft->inputs, double, asset)))
+            return false;
+        volatility = fmax(volatility, mean_volatility(draft, asset));
+    }
+
+    const double reach = exp(REACH_DEVIATIONS * volatility * sqrt(fmax(draft->trades[m].maturity, 1)));
+    return volatility > 0 && !is_within(fmax(reach, NEAR_FACTOR), strike, underlying) &&
+           is_within(FAR_FACTOR, strike, underlying);
+}
+
+/* One of 80, 85, ... 120, as a term sheet has. */
+static bool is_round_percentage(const Draft *draft, uint m, double strike)
+{
+    const double percentage = percentage_of(strike);
+
+    return fabs(percentage - 100) < 21 && fabs(remainder(percentage, 5)) < 1e-9 && is_long_only(draft, m) &&
+           is_out_of_reach(draft, m, strike);
 }
 
 static void refuse_far_level(Draft *draft, uint m, const char *field, double level)
 {
-    const double percentage = likely_percentage(draft, m, level);
+    const double percentage = percentage_of(level);
     const double underlying = draft_underlying_today(draft, m);
     const char *pointer = draft_pointer(draft, "instruments/%u/%s", m, field);
 
@@ -81,13 +129,17 @@ static void check_far_strikes(Draft *draft)
     bool has_warned = false;
 
     for (uint m = 0; m < draft->setup->instruments; m++) {
-        if (draft->contracts[m].script != NO_SCRIPT || likely_percentage(draft, m, strike_of(draft, m)) == 0)
+        if (draft->contracts[m].script != NO_SCRIPT)
+            continue;
+
+        const bool is_far = is_far_percentage(draft, m, strike_of(draft, m));
+        if (!is_far && !is_round_percentage(draft, m, strike_of(draft, m)))
             continue;
 
         const double underlying = draft_underlying_today(draft, m);
         if (!g_hash_table_contains(priced, &underlying)) {
             refuse_far_level(draft, m, "strike", strike_of(draft, m));
-        } else if (!has_warned) {
+        } else if (is_far && !has_warned) {
             remarks_warn(
                 draft->plan,
                 "The strike of %s is %.15g, and its underlying is %.15g today. It is taken as a price, "
@@ -106,8 +158,7 @@ static void check_far_barriers(Draft *draft)
             continue;
 
         const double level = g_array_index(draft->inputs, double, draft->trades[m].level);
-        const double percentage = likely_percentage(draft, m, level);
-        if (percentage != 0 && percentage != 100)
+        if (is_far_percentage(draft, m, level) && percentage_of(level) != 100)
             refuse_far_level(draft, m, "barrier/level", level);
     }
 }

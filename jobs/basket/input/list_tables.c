@@ -66,7 +66,7 @@ static json_t *as_number(Cell cell)
 
 static json_t *as_volatility(Cell cell)
 {
-    const RateLimits limits = {0, MAX_VOLATILITY, MOST_BARE_VOLATILITY};
+    const RateLimits limits = {.max = MAX_VOLATILITY, .max_bare = MOST_BARE_VOLATILITY};
     double volatility = 0;
 
     return table_rate(cell.table, cell.column, limits, &volatility) ? json_real(volatility) : NULL;

@@ -7,10 +7,12 @@
 #include "jobs/lib/market/correlation.h"
 #include "jobs/lib/market/curve_table.h"
 
+#define INTEREST_LIMITS ((RateLimits){.min = -1, .max = 1, .max_bare = 0.2, .is_interest = true})
+
 static Span read_curve(Draft *draft, const json_t *value, const char *pointer, InputKind kind, int name)
 {
-    g_autoptr(GArray) nodes =
-        curve_read_dated(draft->spec, value, pointer, YIELD_LIMITS, draft->today, draft->err);
+    const RateLimits limits = kind == INPUT_RATE ? INTEREST_LIMITS : YIELD_LIMITS;
+    g_autoptr(GArray) nodes = curve_read_dated(draft->spec, value, pointer, limits, draft->today, draft->err);
     const bool is_flat = json_is_number(value) || json_is_string(value);
     const Span span = {draft->inputs->len, nodes ? nodes->len : 0};
 

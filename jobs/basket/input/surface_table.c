@@ -31,33 +31,30 @@ typedef struct Reader {
     guint32 today;
     GArray *nodes;
     TimeUnit unit;
-    bool time_is_count;  /* in the present row */
-    bool scale_is_clear; /* some volatility has a % sign, or can only be a fraction */
+    bool header_has_other_unit; /* as "Term (months)" has */
+    bool scale_is_clear;        /* some volatility has a % sign, or can only be a fraction */
     size_t one_sided;
     size_t paired_row;  /* the last whose volatility is the mean of its bid and ask */
     size_t outside_row; /* the last whose volatility is not between them */
 } Reader;
 
-/* A bare number is in years, which is not what 3 means below "Term (months)". */
-static bool is_in_other_unit(const Table *table, size_t column)
+static void read_time_header(Reader *reader, size_t column)
 {
-    const Readings number = number_readings(table_peek(table, column));
-
-    return readings_exist(&number) && g_regex_match_simple("days|weeks|months|\\b(day|week|month)\\b",
-                                                           table_header(table, column), G_REGEX_CASELESS, 0);
+    reader->unit = time_unit_of(reader->table, column);
+    reader->header_has_other_unit = g_regex_match_simple(
+        "days|weeks|months|\\b(day|week|month)\\b", table_header(reader->table, column), G_REGEX_CASELESS, 0);
 }
 
 static bool read_time(Reader *reader, size_t column, double *time)
 {
-    if (is_in_other_unit(reader->table, column))
+    if (reader->header_has_other_unit && !isnan(number_reading(table_peek(reader->table, column))))
         return table_refuse(
             reader->table, column,
             "a bare number is in years, and the header says otherwise; write a tenor such as 30D "
             "or 6M");
     if (!table_dated_time(reader->table, column, reader->today, 0, MAX_SURFACE_YEARS, time))
         return false;
-    reader->time_is_count = table_time_is_count(reader->table, column, *time);
-    time_unit_note(&reader->unit, *time, reader->time_is_count);
+    time_unit_note_cell(&reader->unit, reader->table, column, *time);
     return *time > 0 || !reader->implied ||
            table_refuse(reader->table, column, "a quote's time must be above 0");
 }
@@ -74,7 +71,6 @@ static bool read_volatility(const Reader *reader, size_t column, double *volatil
 
 static void add_node(Reader *reader, size_t column, SurfaceNode node)
 {
-    node.time_is_count = reader->time_is_count;
     reader->scale_is_clear |=
         node.volatility <= MOST_BARE_VOLATILITY || strchr(table_peek(reader->table, column), '%');
     if (node.volatility < LEAST_QUOTE && reader->implied)
@@ -134,6 +130,7 @@ static void read_long_form(Reader *reader)
 {
     Table *table = reader->table;
 
+    read_time_header(reader, TIME);
     while (table_next(table)) {
         double time = 0;
         double spot = 0;
@@ -262,6 +259,7 @@ static void read_matrix(Reader *reader)
 
     if (!bind_matrix(reader, &matrix))
         return;
+    read_time_header(reader, matrix.times);
     while (reader->nodes->len <= MAX_ROWS && table_next(reader->table)) {
         double time = 0;
 
@@ -375,8 +373,8 @@ static bool is_long_form(Spec *spec, const json_t *value, const char *pointer)
 }
 
 /* `spots` is NULL for quotes. */
-static GArray *read_surface(Spec *spec, guint32 today, const json_t *value, const char *pointer, uint *spots,
-                            size_t *one_sided, Error *err)
+static GArray *read_surface(const Draft *draft, const json_t *value, const char *pointer, uint *spots,
+                            size_t *one_sided)
 {
     const bool implied = spots == NULL;
     const char *axis = implied ? "strike" : "spot";
@@ -391,10 +389,11 @@ static GArray *read_surface(Spec *spec, guint32 today, const json_t *value, cons
     const TableLayout long_form = {
         .columns = columns, .count = implied ? LONG_COLUMNS : BID, .max_rows = MAX_ROWS};
     const TableLayout matrix = {.max_rows = implied ? MAX_QUOTES : MAX_AXIS};
-    const bool is_long = is_long_form(spec, value, pointer);
-    g_autoptr(Table) table = market_table_open(spec, value, pointer, is_long ? long_form : matrix, err);
+    const bool is_long = is_long_form(draft->spec, value, pointer);
+    g_autoptr(Table) table =
+        market_table_open(draft->spec, value, pointer, is_long ? long_form : matrix, draft->err);
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(SurfaceNode));
-    Reader reader = {table, implied, axis, today, .nodes = nodes};
+    Reader reader = {table, implied, axis, draft->today, .nodes = nodes};
 
     if (!table)
         return NULL;
@@ -402,7 +401,7 @@ static GArray *read_surface(Spec *spec, guint32 today, const json_t *value, cons
         read_long_form(&reader);
     else
         read_matrix(&reader);
-    time_unit_check(&reader.unit, table);
+    time_unit_check(&reader.unit, draft_longest_maturity(draft), table);
     if (!table_finish(table))
         return NULL;
 
@@ -414,16 +413,14 @@ static GArray *read_surface(Spec *spec, guint32 today, const json_t *value, cons
                                                                                : NULL;
 }
 
-GArray *basket_read_grid(Spec *spec, guint32 today, const json_t *value, const char *pointer, uint *spots,
-                         Error *err)
+GArray *basket_read_grid(const Draft *draft, const json_t *value, const char *pointer, uint *spots)
 {
     size_t none;
 
-    return read_surface(spec, today, value, pointer, spots, &none, err);
+    return read_surface(draft, value, pointer, spots, &none);
 }
 
-GArray *basket_read_quotes(Spec *spec, guint32 today, const json_t *value, const char *pointer,
-                           size_t *one_sided, Error *err)
+GArray *basket_read_quotes(const Draft *draft, const json_t *value, const char *pointer, size_t *one_sided)
 {
-    return read_surface(spec, today, value, pointer, NULL, one_sided, err);
+    return read_surface(draft, value, pointer, NULL, one_sided);
 }

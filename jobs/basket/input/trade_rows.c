@@ -29,9 +29,9 @@ static const char whole_term[] = "^[0-9.]*[1-9][0-9.]* ?[dwmy]$|^[1-9]\\d?([.,]0
 #define NAMES_CALL NAMES_OPTION("(?<!margin |issuer |auto )call", "c")
 #define NAMES_BARRIER(directions, knocks) "\\b(" directions ") ?(and |& )?(" knocks ")\\b"
 
-#define CONTRADICTS_PAYOFF(payoffs) .beside = "payoff", .beside_cell = payoffs, .advice = if_contradicted
+#define CONTRADICTS_PAYOFF(payoffs) .beside = "payoff", .beside_cell = (payoffs), .advice = if_contradicted
 #define CONTRADICTS_BARRIER(types) \
-    .beside = "barrier_type", .beside_cell = types, .label = "name", .advice = if_other_barrier
+    .beside = "barrier_type", .beside_cell = (types), .label = "name", .advice = if_other_barrier
 
 const UnreadRule trade_rules[] = {
     {.cell = "^(s|sell|sold|short|written|writer|verkauf|vente)$", .advice = if_sold},

@@ -12,6 +12,9 @@
 #define LEAST_DOUBTED_MATURITY 28
 /* A curve or surface that is in years begins before this. */
 #define LATEST_FIRST_TIME 7
+/* A trade of 3 years is common on any market data. One of 6 on two years' data is not. */
+#define LEAST_STRAY_MONTHS 6
+#define STRAY_FACTOR 3
 
 static double weight_of(const Draft *draft, uint m, uint asset)
 {
@@ -67,48 +70,92 @@ static void check_past_fixings(Draft *draft, uint m)
     }
 }
 
-static bool has_market_in_years(const Draft *draft, double maturity)
+/* The first and last times of the curves and surfaces. */
+typedef struct Reach {
+    double first;
+    double last;
+} Reach;
+
+static Reach market_reach(const Draft *draft)
 {
-    double first = INFINITY;
-    double last = 0;
+    Reach reach = {INFINITY, 0};
 
     for (guint i = 0; i < draft->labels->len; i++) {
         const double time = g_array_index(draft->labels, Label, i).time;
 
-        if (time > 0) {
-            first = fmin(first, time);
-            last = fmax(last, time);
-        }
+        if (time > 0)
+            reach = (Reach){fmin(reach.first, time), fmax(reach.last, time)};
     }
-    return first < LATEST_FIRST_TIME && last >= maturity / 2;
+    return reach;
 }
 
-/* A tenor, a date or a fraction anywhere in the book shows that its numbers are years. */
+static const json_t *given_maturity(const Draft *draft, uint m)
+{
+    return json_object_get(json_array_get(draft->instrument_list.members, m), "maturity");
+}
+
+/* The longest of the maturities that a tenor, a date or a fraction puts beyond doubt; -1 if there is none. */
+static double longest_clear_maturity(const Draft *draft)
+{
+    double longest = -1;
+
+    for (uint m = 0; m < draft->setup->instruments; m++) {
+        const json_t *given = given_maturity(draft, m);
+
+        if (json_is_string(given) || json_number_value(given) != floor(json_number_value(given)))
+            longest = fmax(longest, draft->trades[m].maturity);
+    }
+    return longest;
+}
+
+/* A usual count of months that, as years, lies far beyond the other times of the job. */
+static bool is_stray_months(const TimeUnit *unit, double other_times)
+{
+    return is_usual_months(unit->last) && unit->last >= LEAST_STRAY_MONTHS && !unit->off_quarter &&
+           other_times > 0 && unit->last >= STRAY_FACTOR * other_times;
+}
+
 static void check_maturities(Draft *draft)
 {
+    const double clear = longest_clear_maturity(draft);
+    const Reach market = market_reach(draft);
     TimeUnit unit = {0};
-    double longest = 0;
     uint at = 0;
 
     for (uint m = 0; m < draft->setup->instruments; m++) {
-        const json_t *given = json_object_get(json_array_get(draft->instrument_list.members, m), "maturity");
-        const double maturity = json_number_value(given);
+        const double count = json_number_value(given_maturity(draft, m));
 
-        if (json_is_string(given) || maturity != floor(maturity))
-            return;
-        at = maturity > longest ? m : at;
-        longest = fmax(longest, maturity);
-        time_unit_note(&unit, maturity, true);
+        if (count != floor(count))
+            continue;
+        at = count > unit.last ? m : at;
+        time_unit_note(&unit, count);
     }
 
-    const bool is_doubted =
-        longest >= LEAST_DOUBTED_MATURITY || (draft->instrument_list.table && time_unit_is_doubted(&unit));
-    if (is_doubted && !has_market_in_years(draft, longest))
+    const bool is_doubted = unit.last >= LEAST_DOUBTED_MATURITY ||
+                            (draft->instrument_list.table && time_unit_is_doubted(&unit, 0));
+    const bool shows_years = clear >= 0 || (market.first < LATEST_FIRST_TIME && market.last >= unit.last / 2);
+    if ((is_doubted && !shows_years) || is_stray_months(&unit, fmax(clear, market.last)))
         refuse(
             draft->err, draft_pointer(draft, "instruments/%u/maturity", at),
             "is %g, which could be days, months or years; write it as %gD, %gM or %gY, and the book's other "
             "maturities likewise",
-            longest, longest, longest, longest);
+            unit.last, unit.last, unit.last, unit.last);
+}
+
+/* A forecast of dividends may run far past the book, but seldom begins after it. */
+static void check_dividend_times(Draft *draft)
+{
+    const double horizon = draft_longest_maturity(draft);
+
+    for (uint asset = 0; asset < draft->setup->assets; asset++) {
+        const TimeUnit *unit = &draft->dividend_units[asset];
+
+        if (unit->first > horizon && time_unit_is_doubted(unit, horizon))
+            refuse(draft->err, draft_pointer(draft, "assets/%u/cash_dividends", asset),
+                   "begin at %g, after the book ends, since a bare number is in years; write their times as "
+                   "tenors, such as %gD, %gM or %gY",
+                   unit->first, unit->first, unit->first, unit->first);
+    }
 }
 
 void draft_check_units(Draft *draft)
@@ -120,4 +167,5 @@ void draft_check_units(Draft *draft)
         check_past_fixings(draft, m);
     }
     check_maturities(draft);
+    check_dividend_times(draft);
 }

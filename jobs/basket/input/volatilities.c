@@ -9,9 +9,6 @@
 /* Some quote must lie within so many of the forward. */
 #define MOST_DEVIATIONS 3.0
 
-/* Whole numbers that end sooner are taken for years, whatever the book. */
-#define LEAST_DOUBTED_COUNT 6
-
 /* By VolatilityForm. */
 static const char *const fields[] = {"volatility", "local_volatility", "implied_volatility"};
 
@@ -46,44 +43,16 @@ static void read_flat(Draft *draft, const json_t *value, size_t i)
     draft->assets[i].spots = 1;
 }
 
-static double longest_maturity(const Draft *draft)
-{
-    double longest = 0;
-
-    for (uint m = 0; m < draft->setup->instruments; m++)
-        longest = fmax(longest, draft->trades[m].maturity);
-    return longest;
-}
-
-/* Whole numbers that would cover the book even as months are seldom years. */
-static void check_time_unit(Draft *draft, const char *pointer, const GArray *nodes)
-{
-    const double last = g_array_index(nodes, SurfaceNode, nodes->len - 1).time;
-    const double longest = longest_maturity(draft);
-
-    for (guint k = 0; k < nodes->len; k++) {
-        if (!g_array_index(nodes, SurfaceNode, k).time_is_count)
-            return;
-    }
-    if (last >= LEAST_DOUBTED_COUNT && longest <= last / 12)
-        refuse(draft->err, pointer,
-               "the times are whole numbers up to %g and the book ends in %g years, so they may be days or "
-               "months; write them as tenors, such as %gD, %gM or %gY",
-               last, longest, last, last, last);
-}
-
 /* A surface that misses the money is nearly always transposed, or in other units. */
 static void read_local(Draft *draft, const json_t *asset, size_t i)
 {
     const char *pointer = draft_pointer(draft, "assets/%zu/local_volatility", i);
     const double spot = json_get_number(asset, "spot");
     g_autoptr(GArray) nodes =
-        basket_read_grid(draft->spec, draft->today, json_object_get(asset, "local_volatility"), pointer,
-                         &draft->assets[i].spots, draft->err);
+        basket_read_grid(draft, json_object_get(asset, "local_volatility"), pointer, &draft->assets[i].spots);
 
     if (!nodes)
         return;
-    check_time_unit(draft, pointer, nodes);
     for (guint k = 0; k < nodes->len; k++) {
         const SurfaceNode *node = &g_array_index(nodes, SurfaceNode, k);
         Label *label = draft_input(draft, INPUT_VOLATILITY, (int)i, node->volatility);
@@ -152,13 +121,11 @@ static void read_quotes(Draft *draft, json_t *asset, uint i)
     const char *pointer = draft_pointer(draft, "assets/%u/implied_volatility", i);
     size_t one_sided = 0;
     g_autoptr(GArray) nodes =
-        basket_read_quotes(draft->spec, draft->today, json_object_get(asset, "implied_volatility"), pointer,
-                           &one_sided, draft->err);
+        basket_read_quotes(draft, json_object_get(asset, "implied_volatility"), pointer, &one_sided);
 
     json_set_default(asset, "strike_basis", json_string("absolute"));
     if (!nodes)
         return;
-    check_time_unit(draft, pointer, nodes);
 
     const StrikeRange range = add_quotes(draft, asset, i, nodes);
     const double money = json_text_is(asset, "strike_basis", "absolute") ? json_get_number(asset, "spot") : 1;

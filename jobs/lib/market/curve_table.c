@@ -1,5 +1,8 @@
 #include "jobs/lib/market/curve_table.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "jobs/lib/market/market_table.h"
 #include "jobs/lib/market/tenor.h"
 
@@ -7,6 +10,11 @@ enum {
     TIME,
     RATE
 };
+
+/* No market's zero rates lie ten points apart while all are below 20%. */
+#define MOST_BARE_SPREAD 0.1
+/* Of a bare rate to those that have a % sign. It is midway between its two readings. */
+#define MOST_BARE_RATIO 10
 
 static const char *const time_aliases[] = {"tenor", "term",          "maturity",    "expiry", "years",
                                            "date",  "maturity_date", "expiry_date", NULL};
@@ -34,9 +42,47 @@ static bool could_be_discount_factor(const Table *table)
     return number >= 0.9 && number <= 1;
 }
 
+/* What a curve's rates show of whether its bare ones, each plausible alone, are percentages. */
+typedef struct Scale {
+    double least_bare;
+    double most_bare;
+    double largest_bare; /* in size, as the next is */
+    double largest_percentage;
+    size_t row; /* of the largest bare one */
+} Scale;
+
+static void note_scale(Scale *scale, const Table *table, double rate)
+{
+    if (strchr(table_peek(table, RATE), '%')) {
+        scale->largest_percentage = fmax(scale->largest_percentage, fabs(rate));
+    } else if (rate != 0) {
+        scale->least_bare = fmin(scale->least_bare, rate);
+        scale->most_bare = fmax(scale->most_bare, rate);
+        if (fabs(rate) > fabs(scale->largest_bare)) {
+            scale->largest_bare = rate;
+            scale->row = table_row(table);
+        }
+    }
+}
+
+static void check_scale(const Scale *scale, Table *table, RateLimits limits)
+{
+    const bool dwarfs_percentages = scale->largest_percentage > 0 &&
+                                    fabs(scale->largest_bare) > MOST_BARE_RATIO * scale->largest_percentage;
+    const bool is_too_steep = limits.is_interest && scale->most_bare - scale->least_bare > MOST_BARE_SPREAD;
+
+    if (dwarfs_percentages || is_too_steep) {
+        g_autofree char *advice = rate_readings(scale->largest_bare);
+
+        table_refuse_at(table, scale->row, RATE,
+                        "is far from the curve's other rates; %s; write the others likewise", advice);
+    }
+}
+
 static void read_nodes(Table *table, RateLimits limits, guint32 today, GArray *nodes)
 {
-    TimeUnit unit = {0};
+    TimeUnit unit = time_unit_of(table, TIME);
+    Scale scale = {.least_bare = INFINITY, .most_bare = -INFINITY};
 
     while (table_next(table)) {
         CurveNode node = {0};
@@ -47,10 +93,12 @@ static void read_nodes(Table *table, RateLimits limits, guint32 today, GArray *n
         if (today == NO_DAY ? table_time(table, TIME, MAX_YEARS, &node.time)
                             : table_dated_time(table, TIME, today, 0, MAX_YEARS, &node.time))
             insert_node(table, nodes, node);
-        time_unit_note(&unit, node.time, table_time_is_count(table, TIME, node.time));
+        time_unit_note_cell(&unit, table, TIME, node.time);
+        note_scale(&scale, table, node.rate);
         table_apply_rules(table);
     }
-    time_unit_check(&unit, table);
+    time_unit_check(&unit, 0, table);
+    check_scale(&scale, table, limits);
 }
 
 GArray *curve_read_within(Spec *spec, const json_t *value, const char *pointer, RateLimits limits, Error *err)

@@ -9,8 +9,7 @@
 Table *market_table_open(Spec *spec, const json_t *value, const char *pointer, TableLayout layout,
                          Error *err);
 
-/* What some times show of their unit. A bare number is in years, but 1, 3, 6, 12 seldom are. Starts zeroed.
- */
+/* What some times show of their unit. A bare number is in years, but 1, 3, 6, 12 seldom are. */
 typedef struct TimeUnit {
     bool is_years;    /* a tenor, a date, a fraction or the header says so */
     bool off_quarter; /* some time, such as 5, 10 or 30, is no usual count of months */
@@ -20,14 +19,20 @@ typedef struct TimeUnit {
     double last;
 } TimeUnit;
 
-/* `is_count` says that it is a bare whole number. */
-void time_unit_note(TimeUnit *unit, double time, bool is_count);
+/* Before any time of that column is noted. Times that are in no table start from a zeroed one. */
+TimeUnit time_unit_of(const Table *table, size_t column);
 
-/* Whether the current cell, which has been read as this time, is a bare whole number under a header that does
- * not say years. */
-bool table_time_is_count(const Table *table, size_t column, double time);
+/* For a bare number. */
+void time_unit_note(TimeUnit *unit, double time);
 
-bool time_unit_is_doubted(const TimeUnit *unit);
+/* For the current cell, which has been read as this time. */
+void time_unit_note_cell(TimeUnit *unit, const Table *table, size_t column, double time);
+
+/* `horizon` is the years that the job needs the times for, or 0 where they may well run far beyond. */
+bool time_unit_is_doubted(const TimeUnit *unit, double horizon);
 
 /* Refuses the table if the unit is doubted. */
-void time_unit_check(const TimeUnit *unit, Table *table);
+void time_unit_check(const TimeUnit *unit, double horizon, Table *table);
+
+/* Whether it is a count of months that terms often have, such as 6 or 18. */
+bool is_usual_months(double count);

@@ -3,7 +3,14 @@
 #include <math.h>
 #include <string.h>
 
-static char *both_readings(double bare)
+#define LEAST_BARE_INTEREST (-0.05)
+
+static bool needs_percent_sign(double rate, RateLimits limits)
+{
+    return fabs(rate) > limits.max_bare || (limits.is_interest && rate < LEAST_BARE_INTEREST);
+}
+
+char *rate_readings(double bare)
 {
     return g_strdup_printf("%.10g would be %.10g%% a year; write \"%.10g%%\" if that is meant, and otherwise "
                            "\"%.10g%%\" or %.10g",
@@ -27,8 +34,8 @@ bool table_rate(Table *table, size_t column, RateLimits limits, double *value)
 
     if (!table_fraction(table, column, limits.min, limits.max, &rate))
         return false;
-    if (fabs(rate) > limits.max_bare && !strchr(table_peek(table, column), '%')) {
-        g_autofree char *advice = both_readings(rate);
+    if (needs_percent_sign(rate, limits) && !strchr(table_peek(table, column), '%')) {
+        g_autofree char *advice = rate_readings(rate);
         return table_refuse(table, column, "%s", advice);
     }
     if (!isnan(rate))
@@ -43,9 +50,9 @@ bool rate_read(const json_t *value, const char *pointer, RateLimits limits, doub
     *rate = text ? number_reading(text) : json_number_value(value);
     if (!(*rate >= limits.min && *rate <= limits.max))
         return refuse(err, pointer, "must be %g%% to %g%%", 100 * limits.min, 100 * limits.max);
-    if (text || fabs(*rate) <= limits.max_bare)
+    if (text || !needs_percent_sign(*rate, limits))
         return true;
 
-    g_autofree char *advice = both_readings(*rate);
+    g_autofree char *advice = rate_readings(*rate);
     return refuse(err, pointer, "%s", advice);
 }

@@ -7,8 +7,12 @@
 typedef struct RateLimits {
     double min;
     double max;
-    double max_bare; /* the largest size that may be written with no % sign */
+    double max_bare;  /* the largest size that may be written with no % sign */
+    bool is_interest; /* so it is never far below 0, and a bare -0.1 is doubted too */
 } RateLimits;
+
+/* A clause that says how to write each meaning of a bare rate. The caller frees it. */
+char *rate_readings(double bare);
 
 /* As table_number_in(), for any rate or volatility: a currency sign is refused. */
 bool table_fraction(Table *table, size_t column, double min, double max, double *value);
