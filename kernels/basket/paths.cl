@@ -72,18 +72,26 @@ INLINE void add_folded(global real *sum, real value)
 #endif
 }
 
+/* Marks addresses that a GPU reads again at each use, in a book with scripts. It otherwise keeps them, and
+ * all that follow from them, in registers through every script, and fewer teams fit a compute unit. */
+#if ON_GPU && SCRIPTS
+#define REREAD volatile
+#else
+#define REREAD
+#endif
+
 /* The LANES paths that a work-item has in hand. */
 typedef struct Paths {
     Launch launch;
     global const char *tables;
     ulong seed;
     uint batch;
-    uint first;       /* the index in its batch of lane 0's path */
-    real counts;      /* 1, or 0 in lanes past the tile's end */
-    global real *own; /* laid out as Scratch */
+    uint first;              /* the index in its batch of lane 0's path */
+    real counts;             /* 1, or 0 in lanes past the tile's end */
+    global real *REREAD own; /* laid out as Scratch */
     global real *tape;
-    global real1 *cell_sums;
-    global doubles *script_sums;
+    global real1 *REREAD cell_sums;
+    global doubles *REREAD script_sums;
     global long *script_tapes;
     global void *fault;
 } Paths;

@@ -4,7 +4,7 @@
  * reaches the spots and discounts is scaled by the instrument's seed. */
 
 /* One trade on the paths in hand. It is a copy, so that a function that is not inlined pins nothing else. */
-typedef struct Script {
+typedef REREAD struct Script {
     uint number;
     uint dates;
     ScriptTerms terms;
