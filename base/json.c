@@ -59,19 +59,37 @@ json_t *json_real_array(const double *values, size_t count)
 
 char *json_pointer_to(const char *parent, const char *key)
 {
-    g_autoptr(GString) escaped = g_string_new(key);
+    if (!strpbrk(key, "~/"))
+        return g_strconcat(parent, "/", key, NULL);
 
+    g_autoptr(GString) escaped = g_string_new(key);
     g_string_replace(escaped, "~", "~0", 0);
     g_string_replace(escaped, "/", "~1", 0);
     return g_strconcat(parent, "/", escaped->str, NULL);
 }
 
-/* Not by printf(), which a library that LAPACK loads puts on its slow path. */
+/* Numbers are not written by printf(), which a library that LAPACK loads puts on its slow path. */
+static void write_integer(GString *out, json_int_t value)
+{
+    char text[24];
+    char *start = text + sizeof text;
+
+    for (json_int_t rest = value; rest != 0 || start == text + sizeof text; rest /= 10)
+        *--start = (char)('0' + llabs(rest % 10));
+    if (value < 0)
+        *--start = '-';
+    g_string_append_len(out, start, text + sizeof text - start);
+}
+
 void json_write_number(GString *out, double value)
 {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     char text[32];
 
+    if (!signbit(value) && value < 1e15 && value == floor(value)) {
+        write_integer(out, (json_int_t)value);
+        return;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         strfromd(text, sizeof text, formats[i], value);
         if (i + 1 == G_N_ELEMENTS(formats) || strtod(text, NULL) == value)
@@ -91,8 +109,24 @@ static void write_scalar(GString *out, const json_t *value)
     json_dump_callback(value, append_bytes, out, JSON_ENCODE_ANY);
 }
 
+/* Nearly all text needs no escapes, and the library takes ten times as long to find that out. */
+static bool write_if_plain(GString *out, const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        if (!g_ascii_isprint(text[i]) || text[i] == '"' || text[i] == '\\')
+            return false;
+    }
+    g_string_append_c(out, '"');
+    g_string_append_len(out, text, (gssize)size);
+    g_string_append_c(out, '"');
+    return true;
+}
+
 void json_write_string(GString *out, const char *text)
 {
+    if (write_if_plain(out, text, strlen(text)))
+        return;
+
     json_auto_t *string = json_valid_string(text);
     write_scalar(out, string);
 }
@@ -131,31 +165,39 @@ static void write_array(GString *out, const json_t *array, JsonStyle style, int 
     g_string_append_c(out, ']');
 }
 
-static GList *list_keys(const json_t *object, bool sorted)
+static int compare_keys(const void *a, const void *b)
 {
-    GList *keys = NULL;
-    const char *key;
-    json_t *member;
+    return strcmp(json_object_iter_key(*(void *const *)a), json_object_iter_key(*(void *const *)b));
+}
 
-    json_object_foreach ((json_t *)object, key, member)
-        keys = g_list_prepend(keys, (char *)key);
-    return sorted ? g_list_sort(keys, (GCompareFunc)strcmp) : g_list_reverse(keys);
+/* The library's iterators. The caller frees the list. */
+static void **list_members(json_t *object, bool sorted)
+{
+    void **members = g_new(void *, json_object_size(object));
+    size_t count = 0;
+
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
+        members[count++] = member;
+    if (sorted && count > 1)
+        qsort(members, count, sizeof *members, compare_keys);
+    return members;
 }
 
 static void write_object(GString *out, const json_t *object, JsonStyle style, int depth)
 {
-    g_autoptr(GList) keys = list_keys(object, style == JSON_STYLE_CANONICAL);
-    const bool tall = style == JSON_STYLE_READABLE && keys;
+    g_autofree void **members = list_members((json_t *)object, style == JSON_STYLE_CANONICAL);
+    const size_t count = json_object_size(object);
+    const bool tall = style == JSON_STYLE_READABLE && count > 0;
 
     g_string_append_c(out, '{');
-    for (const GList *key = keys; key; key = key->next) {
-        if (key != keys)
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
             g_string_append_c(out, ',');
         if (tall)
             break_line(out, depth + 1);
-        json_write_string(out, key->data);
+        json_write_string(out, json_object_iter_key(members[i]));
         g_string_append(out, tall ? ": " : ":");
-        write_value(out, json_object_get(object, key->data), style, depth + 1);
+        write_value(out, json_object_iter_value(members[i]), style, depth + 1);
     }
     if (tall)
         break_line(out, depth);
@@ -170,7 +212,10 @@ static void write_value(GString *out, const json_t *value, JsonStyle style, int 
         write_array(out, value, style, depth);
     else if (json_is_real(value))
         write_real(out, json_real_value(value), style);
-    else
+    else if (json_is_integer(value))
+        write_integer(out, json_integer_value(value));
+    else if (!json_is_string(value) ||
+             !write_if_plain(out, json_string_value(value), json_string_length(value)))
         write_scalar(out, value);
 }
 
