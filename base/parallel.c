@@ -25,7 +25,7 @@ static void *take_items(void *context)
 void parallel_each(void *items, size_t count, size_t item_size, void (*work)(void *item))
 {
     Batch batch = {items, count, item_size, work, 0};
-    const size_t wanted = MIN(count, g_get_num_processors());
+    const size_t wanted = count > 1 ? MIN(count, g_get_num_processors()) : 1; /* asking reads a file */
     g_autofree pthread_t *helpers = g_new(pthread_t, wanted);
     size_t started = 0;
 

@@ -26,31 +26,33 @@ static const json_t *referent(const json_t *root, const json_t *schema)
     return found;
 }
 
-/* Appends the alternatives that a schema comes to once its references and anyOfs are opened. */
-static void list_alternatives(const json_t *root, const json_t *schema, GPtrArray *list)
+/* Of the alternatives that a schema comes to once its references and anyOfs are opened. Their types are
+ * added to `names`, unless that is NULL. */
+static bool admits_type(const json_t *root, const json_t *schema, const json_t *value, GString *names)
 {
     const json_t *branches = json_object_get(schema, "anyOf");
     const json_t *target = referent(root, schema);
 
-    if (target)
-        list_alternatives(root, target, list);
-    else if (!branches)
-        g_ptr_array_add(list, (json_t *)schema);
+    if (!target && !branches) {
+        if (names)
+            rules_name_types(schema, names);
+        return rules_admit_type(schema, value);
+    }
+
+    bool admitted = target && admits_type(root, target, value, names);
     for (size_t i = 0; i < json_array_size(branches); i++)
-        list_alternatives(root, json_array_get(branches, i), list);
+        admitted |= admits_type(root, json_array_get(branches, i), value, names);
+    return admitted;
 }
 
-static bool admits_type(const json_t *root, const json_t *schema, const json_t *value, GString *names)
+static void refuse_type(const json_t *root, const json_t *branches, const json_t *value, const char *pointer,
+                        Error *err)
 {
-    g_autoptr(GPtrArray) alternatives = g_ptr_array_new();
-    bool admitted = false;
+    g_autoptr(GString) names = g_string_new(NULL);
 
-    list_alternatives(root, schema, alternatives);
-    for (guint i = 0; i < alternatives->len; i++) {
-        admitted |= rules_admit_type(alternatives->pdata[i], value);
-        rules_name_types(alternatives->pdata[i], names);
-    }
-    return admitted;
+    for (size_t i = 0; i < json_array_size(branches); i++)
+        admits_type(root, json_array_get(branches, i), value, names);
+    rules_refuse_type(names->str, value, pointer, err);
 }
 
 /* Whether the first failure got further into the value than the second, or as far with fewer faults. */
@@ -66,14 +68,13 @@ static bool came_closer(const Error *a, const Error *b)
 static const json_t *choose_branch(const json_t *root, const json_t *branches, const json_t *value,
                                    const char *pointer, Error *err)
 {
-    g_autoptr(GString) types = g_string_new(NULL);
     g_auto(Error) closest = {0};
 
     for (size_t i = 0; i < json_array_size(branches); i++) {
         const json_t *branch = json_array_get(branches, i);
         g_auto(Error) faults = {0};
 
-        if (!admits_type(root, branch, value, types))
+        if (!admits_type(root, branch, value, NULL))
             continue;
         if (validate(root, branch, value, pointer, &faults))
             return branch;
@@ -85,7 +86,7 @@ static const json_t *choose_branch(const json_t *root, const json_t *branches, c
     if (closest.faults)
         error_move(err, &closest);
     else
-        rules_refuse_type(types->str, value, pointer, err);
+        refuse_type(root, branches, value, pointer, err);
     return NULL;
 }
 
@@ -196,7 +197,8 @@ static void resolve_members(const json_t *root, const json_t *schema, json_t *ob
             json_set_default(object, key, json_deep_copy(fallback));
     }
     json_object_foreach (object, key, member)
-        json_object_set_new(object, key, resolve(root, member_schema(schema, key), json_incref(member)));
+        json_object_iter_set_new(object, json_object_key_to_iter(key),
+                                 resolve(root, member_schema(schema, key), json_incref(member)));
 }
 
 /* Takes the value, and gives it or what replaces it. */
