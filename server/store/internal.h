@@ -5,11 +5,18 @@
 #include "server/store/jobs.h"
 #include "server/store/reserve.h"
 
+/* Of the write-ahead log, since it last started over. */
+typedef struct LogSize {
+    int64_t bytes;
+    int64_t in_small_commits;
+} LogSize;
+
 struct Store {
     Db writer;
     Db reader; /* so that reading never waits for writing */
     Db checkpointer;
     Reserve reserve; /* under the writer's lock */
+    LogSize log;     /* the same */
     int lock;
     pthread_mutex_t listener_lock;
     StoreListener listener;

@@ -46,18 +46,28 @@ static void announce_sync(void *store)
 }
 
 /* Called after each commit. Copying the log into the file writes and syncs a result a second time, so that is
- * left to store_checkpoint() while the log is of a modest size and the disk has ample room for the copy. */
+ * left to store_checkpoint() while the log is of a modest size and the disk has ample room for the copy.
+ *
+ * Small commits are another matter. They repeat the same few pages, which are soon copied. The log then
+ * starts over, and a sync of what is overwritten is quicker than that of a file that has grown. */
 static int tend_log(void *context, sqlite3 *handle, const char *name, int pages)
 {
     Store *store = context;
     const int64_t bytes = (int64_t)pages * PAGE_BYTES;
 
+    if (bytes <= store->log.bytes)
+        store->log = (LogSize){0};
+
+    const int64_t added = bytes - store->log.bytes;
+    store->log.bytes = bytes;
+    store->log.in_small_commits += added < SMALL_WRITE_BYTES ? added : 0;
     if (bytes < SHORT_LOG_BYTES)
         return SQLITE_OK;
-    if (bytes < LONG_LOG_BYTES && disk_free_bytes(store->lock) > AMPLE_ROOM_BYTES)
-        syncer_start_early(store->writer.syncer);
-    else
+    if (store->log.in_small_commits >= SHORT_LOG_BYTES || bytes >= LONG_LOG_BYTES ||
+        disk_free_bytes(store->lock) <= AMPLE_ROOM_BYTES)
         sqlite3_wal_checkpoint(handle, name);
+    else if (added >= SMALL_WRITE_BYTES)
+        syncer_start_early(store->writer.syncer);
     return SQLITE_OK;
 }
 

@@ -1,6 +1,7 @@
 /* What is removed by age and by size, and what never is. */
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/support/samples.h"
@@ -171,6 +172,19 @@ TEST(nothing_is_removed_for_an_upload_or_a_result_that_may_never_be_finished)
     daemon_stop(daemon, SIGTERM);
 }
 
+/* Together they write 12 MB to it. */
+TEST(a_stream_of_small_jobs_keeps_the_write_ahead_log_short)
+{
+    Daemon *daemon = daemon_start(NULL, NULL);
+    struct stat log;
+
+    for (int i = 0; i < 150; i++)
+        assert_string_equal(text_at(await_end(daemon, submit(daemon, trivial_job())), "/state"), "succeeded");
+    assert_int_equal(stat(text_of("%s/throng.db-wal", daemon->data), &log), 0);
+    assert_in_range(log.st_size, 1, 6 << 20);
+    daemon_stop(daemon, SIGTERM);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +194,7 @@ int main(void)
         cmocka_unit_test(others_lose_nothing_in_vain_to_an_owner_whose_things_are_too_young_to_go),
         cmocka_unit_test(unfinished_jobs_stay_however_small_the_size),
         cmocka_unit_test(nothing_is_removed_for_an_upload_or_a_result_that_may_never_be_finished),
+        cmocka_unit_test(a_stream_of_small_jobs_keeps_the_write_ahead_log_short),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
