@@ -32,7 +32,10 @@ static void on_prepared(void *context, Error *err)
 {
     Submitting *submitting = context;
     Preparation *preparation = &submitting->preparation;
-    Scheduler *scheduler = submitting->request->server->service->scheduler;
+    Request *request = submitting->request;
+    Scheduler *scheduler = request->server->service->scheduler;
+    const bool is_job = preparation->purpose == PREPARE_JOB;
+    const guint64 since = waits_count(request->server->waits);
 
     if (!err->code && preparation->purpose != PREPARE_CHECK) {
         if (scheduler_submit(scheduler, preparation, submitting->key, &submitting->id, &submitting->is_new,
@@ -41,9 +44,12 @@ static void on_prepared(void *context, Error *err)
     } else if (!err->code) {
         G_GNUC_UNUSED const bool fits = scheduler_check_fit(scheduler, preparation, err);
     }
-    request_release(submitting->request);
+    request_release(request);
     error_move(&submitting->failure, err);
-    MHD_resume_connection(submitting->request->connection);
+    if (is_job && submitting->is_new && !submitting->failure.code)
+        waits_take_over(request->server->waits, &request->waiter, submitting->id.text, NEWS_END, since);
+    else
+        MHD_resume_connection(request->connection);
 }
 
 static bool begin_preparing(Request *request, Purpose purpose, const char *key)

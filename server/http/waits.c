@@ -13,7 +13,7 @@ static const double HANG_UP_CHECK_SECONDS = 0.5;
 
 /* Topics share buckets by hash. A waiter woken for another's topic just looks again. */
 typedef struct Bucket {
-    guint64 version;
+    guint64 latest; /* the number of its last announcement */
     GSList *waiters;
 } Bucket;
 
@@ -23,6 +23,7 @@ struct Waits {
     pthread_t timer;
     bool is_closed;
     double next_deadline;
+    guint64 announcements;
     Bucket buckets[BUCKETS];
 };
 
@@ -121,19 +122,25 @@ static guint bucket_for(const char *topic, News news)
     return (2 * g_str_hash(topic) + news) % BUCKETS;
 }
 
+guint64 waits_count(Waits *waits)
+{
+    pthread_mutex_lock(&waits->lock);
+    const guint64 count = waits->announcements;
+    pthread_mutex_unlock(&waits->lock);
+    return count;
+}
+
 void waits_watch(Waits *waits, Waiter *waiter, const char *topic, News news)
 {
     waiter->bucket = bucket_for(topic, news);
-    pthread_mutex_lock(&waits->lock);
-    waiter->version = waits->buckets[waiter->bucket].version;
-    pthread_mutex_unlock(&waits->lock);
+    waiter->since = waits_count(waits);
 }
 
 static void enlist(Waits *waits, Waiter *waiter)
 {
     Bucket *bucket = &waits->buckets[waiter->bucket];
 
-    if (bucket->version != waiter->version) {
+    if (bucket->latest > waiter->since) {
         MHD_resume_connection(waiter->connection);
         return;
     }
@@ -144,21 +151,38 @@ static void enlist(Waits *waits, Waiter *waiter)
     }
 }
 
+static bool may_wait(const Waits *waits, const Waiter *waiter)
+{
+    return !waits->is_closed && clock_seconds() < waiter->deadline;
+}
+
 bool waits_suspend(Waits *waits, Waiter *waiter)
 {
     pthread_mutex_lock(&waits->lock);
-    const bool may_wait = !waits->is_closed && clock_seconds() < waiter->deadline;
-    if (may_wait) {
+    const bool suspends = may_wait(waits, waiter);
+    if (suspends) {
         MHD_suspend_connection(waiter->connection);
         enlist(waits, waiter);
     }
     pthread_mutex_unlock(&waits->lock);
-    return may_wait;
+    return suspends;
 }
 
-static void wake(Bucket *bucket)
+void waits_take_over(Waits *waits, Waiter *waiter, const char *topic, News news, guint64 since)
 {
-    bucket->version++;
+    waiter->bucket = bucket_for(topic, news);
+    waiter->since = since;
+    pthread_mutex_lock(&waits->lock);
+    if (may_wait(waits, waiter))
+        enlist(waits, waiter);
+    else
+        MHD_resume_connection(waiter->connection);
+    pthread_mutex_unlock(&waits->lock);
+}
+
+static void wake(Waits *waits, Bucket *bucket)
+{
+    bucket->latest = ++waits->announcements;
     resume_due(bucket, INFINITY);
 }
 
@@ -167,8 +191,8 @@ void waits_announce(void *context, const char *topic, News news)
     Waits *waits = context;
 
     pthread_mutex_lock(&waits->lock);
-    wake(&waits->buckets[bucket_for(topic, NEWS_PROGRESS)]);
+    wake(waits, &waits->buckets[bucket_for(topic, NEWS_PROGRESS)]);
     if (news == NEWS_END)
-        wake(&waits->buckets[bucket_for(topic, NEWS_END)]);
+        wake(waits, &waits->buckets[bucket_for(topic, NEWS_END)]);
     pthread_mutex_unlock(&waits->lock);
 }

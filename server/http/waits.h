@@ -15,7 +15,7 @@ typedef struct Waiter {
     int socket;
     double deadline; /* by clock_seconds(); 0 for a request that is not to wait */
     guint bucket;
-    guint64 version;
+    guint64 since; /* announcements after this many are news to it */
 } Waiter;
 
 Waits *waits_new(void);
@@ -28,6 +28,13 @@ void waits_watch(Waits *waits, Waiter *waiter, const char *topic, News news);
  * passes. A client that hangs up brings the deadline forward. False, without suspending, when it has passed
  * already. */
 bool waits_suspend(Waits *waits, Waiter *waiter);
+
+/* The number of announcements so far. */
+guint64 waits_count(Waits *waits);
+
+/* For a connection that is suspended already, and a topic that was made after waits_count() gave `since`: the
+ * store need not be read first. Resumes it when waits_suspend() would have, or at once if that would fail. */
+void waits_take_over(Waits *waits, Waiter *waiter, const char *topic, News news, guint64 since);
 
 /* A StoreListener. */
 void waits_announce(void *waits, const char *topic, News news);
