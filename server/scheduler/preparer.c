@@ -53,9 +53,9 @@ static void enqueue(Preparer *preparer, Orders *orders, Order *order)
         g_queue_push_tail(&orders->waiting, order);
 
     Lane *lane = g_queue_pop_head(&orders->idle);
+    pthread_mutex_unlock(&preparer->lock);
     if (lane)
         pthread_cond_signal(&lane->woken);
-    pthread_mutex_unlock(&preparer->lock);
 
     if (stopping) {
         g_auto(Error) err = {0};

@@ -111,14 +111,16 @@ static bool take_rows(Recorder *recorder, Link *link, const json_t *frame, Error
 {
     const json_t *sizes = json_object_get(frame, "sizes");
     g_autoptr(GBytes) payload = channel_read_rest(link_channel(link), err);
-    size_t offset = 0;
+    size_t offset = (size_t)json_get_integer(frame, "start");
 
     if (!payload)
         return false;
+    if (offset > g_bytes_get_size(payload))
+        return fail(err, ERROR_WORKER, "the worker sent fewer columns than it said");
 
     const Chunks chunks = {
         .series = g_strdup(json_get_text(frame, "series")),
-        .columns = json_to_text(json_object_get(frame, "columns"), JSON_STYLE_COMPACT),
+        .columns = offset > 0 ? g_strndup(g_bytes_get_data(payload, NULL), offset) : NULL,
         .rows = json_get_integer(frame, "rows"),
         .data = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
     };

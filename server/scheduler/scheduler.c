@@ -14,8 +14,9 @@ void pool_unlock(Scheduler *scheduler)
 
 void pool_unlock_changed(Scheduler *scheduler)
 {
-    pthread_cond_broadcast(&scheduler->changed);
+    /* In this order, or those who wake would at once wait for the lock. */
     pthread_mutex_unlock(&scheduler->lock);
+    pthread_cond_broadcast(&scheduler->changed);
 }
 
 void pool_wait(Scheduler *scheduler, double seconds)

@@ -285,7 +285,8 @@ static void move_to_state(Db *db, const Job *job, const Output *output, const ch
     const bool ends = strcmp(state, "queued") != 0;
     g_autofree char *error = ends && !succeeded ? failure_text(failure) : NULL;
 
-    if (ends)
+    /* A job with no stored plan has no checkpoint either. */
+    if (ends && (!succeeded || job->plan.id))
         db_tidy_job(db, job->number, succeeded);
     if (succeeded)
         write_result(db, job, output);

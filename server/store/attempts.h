@@ -42,7 +42,7 @@ typedef struct LogEntry {
 /* Rows of a series: for each column, a chunk. */
 typedef struct Chunks {
     char *series;
-    char *columns; /* JSON: [{"name", "type"}] */
+    char *columns; /* JSON: [{"name", "type"}]; may be NULL after the first of a series */
     int64_t rows;
     GPtrArray *data; /* of GBytes */
 } Chunks;

@@ -54,25 +54,42 @@ static void series_free(void *pointer)
     g_free(series);
 }
 
+/* As the store keeps them: [{"name", "type"}]. */
+static void describe_columns(const HeldSeries *series, GString *text)
+{
+    g_string_append_c(text, '[');
+    for (size_t i = 0; i < series->count; i++) {
+        g_string_append(text, i > 0 ? ",{\"name\":" : "{\"name\":");
+        json_write_string(text, series->columns[i].name);
+        g_string_append(text, ",\"type\":");
+        json_write_string(text, column_type_name(series->columns[i].type));
+        g_string_append_c(text, '}');
+    }
+    g_string_append_c(text, ']');
+}
+
+/* The payload has a chunk for each column. In a series' first frame their description comes before them. */
 static void series_send(HeldSeries *series, Channel *channel)
 {
-    json_t *columns = json_array();
+    g_autoptr(GString) description = g_string_new(NULL);
     json_t *sizes = json_array();
-    uint64_t total = 0;
 
+    if (!series->is_declared)
+        describe_columns(series, description);
+
+    uint64_t total = description->len;
     for (size_t i = 0; i < series->count; i++) {
         const HeldColumn *column = &series->columns[i];
         const uint64_t size = (uint64_t)column->present->len + column->values->len;
 
-        json_array_append_new(columns, json_pack("{s:o, s:s}", "name", json_valid_string(column->name),
-                                                 "type", column_type_name(column->type)));
         json_array_append_new(sizes, json_integer((json_int_t)size));
         total += size;
     }
     channel_send(channel, "rows",
-                 json_pack("{s:o, s:I, s:o, s:o}", "series", json_valid_string(series->name), "rows",
-                           (json_int_t)series->rows, "columns", columns, "sizes", sizes),
+                 json_pack("{s:o, s:I, s:I, s:o}", "series", json_valid_string(series->name), "rows",
+                           (json_int_t)series->rows, "start", (json_int_t)description->len, "sizes", sizes),
                  total);
+    channel_write(channel, description->str, description->len);
     for (HeldColumn *column = series->columns; column < series->columns + series->count; column++) {
         channel_write(channel, column->present->data, column->present->len);
         channel_write(channel, column->values->data, column->values->len);
