@@ -4,9 +4,9 @@
  * what that job must not hold up: another owner's job, or one of higher priority. So one owner's equal jobs
  * still run in order. Rising priorities get an owner only half of the slots, rounded up.
  *
- * A sweep's small jobs are the exception. One leaves a wide device idle whenever its worker computes or its
- * result is stored, so they run together, in up to half of the slots. All of this is called with the lock
- * held. */
+ * A sweep's small jobs are the exception. One leaves a GPU idle whenever its worker computes or its result is
+ * stored, and may use only one core of a CPU. So they run together, in up to half of the slots. All of this
+ * is called with the lock held. */
 #include "base/clock.h"
 #include "server/scheduler/pool.h"
 
@@ -32,7 +32,9 @@ static bool leads(const Slot *slot)
 /* Company makes each job take longer, so one that has a limit on its time is spared it. */
 static bool runs_together(const Slot *first, const Ticket *ticket)
 {
-    return first->info.is_wide && ticket->in_sweep && ticket->estimate.shards == 0 &&
+    const bool has_width = first->info.is_wide || first->info.compute_units > 1;
+
+    return has_width && ticket->in_sweep && ticket->estimate.shards == 0 &&
            ticket->estimate.device_bytes <= SMALL_JOB_BYTES && !ticket->has_timeout &&
            first->scheduler->settings->max_run_seconds == 0;
 }

@@ -73,11 +73,12 @@ TEST(a_wide_device_runs_a_sweeps_small_jobs_together_in_half_of_its_places)
     daemon_stop(daemon, SIGTERM);
 }
 
-TEST(a_cpu_runs_a_sweeps_jobs_one_at_a_time)
+TEST(a_cpu_of_several_cores_runs_two_of_a_sweeps_small_jobs_at_a_time)
 {
     Daemon *daemon = daemon_start(NULL, NULL);
+    const double cores = number_at(expect(200, GET(daemon, "/v1/devices")), "/devices/0/compute_units");
 
-    await_together(daemon, changed(endless_job(), "/params/simulation/periods", "1e5"), 1);
+    await_together(daemon, changed(endless_job(), "/params/simulation/periods", "1e5"), cores > 1 ? 2 : 1);
     daemon_stop(daemon, SIGTERM);
 }
 
@@ -271,7 +272,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row_is_the_job_run_alone),
         cmocka_unit_test(a_wide_device_runs_a_sweeps_small_jobs_together_in_half_of_its_places),
-        cmocka_unit_test(a_cpu_runs_a_sweeps_jobs_one_at_a_time),
+        cmocka_unit_test(a_cpu_of_several_cores_runs_two_of_a_sweeps_small_jobs_at_a_time),
         cmocka_unit_test(the_table_is_cut_by_rows_and_columns_and_keeps_text_as_text),
         cmocka_unit_test(a_sweep_sent_as_a_job_is_told_where_to_go),
         cmocka_unit_test(a_failed_job_has_its_error_and_no_figures),
