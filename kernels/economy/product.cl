@@ -40,9 +40,8 @@ INLINE void add_products(Terms terms, bool is_first, uint rows, size_t stride, g
 INLINE Terms terms_of(Product product, Table left, global const uint *left_rows, Table right, uint block,
                       uint row, uint column)
 {
-    const uint run_blocks = (product.run_terms + BLOCK_TERMS - 1) / BLOCK_TERMS;
-    const uint done = block % run_blocks * BLOCK_TERMS;
-    const size_t first = block / run_blocks * product.run_stride + done;
+    const uint done = block % product.run_blocks * BLOCK_TERMS;
+    const size_t first = block / product.run_blocks * product.run_stride + done;
     Terms terms;
 
 #pragma unroll
@@ -61,7 +60,7 @@ kernel void multiply_news(uint first_item, uint items, Product product, Table le
                           global const uint *left_rows, Table right, global double *result)
 {
     const uint across = product.columns / LANES;
-    const uint blocks = product.runs * ((product.run_terms + BLOCK_TERMS - 1) / BLOCK_TERMS);
+    const uint blocks = product.runs * product.run_blocks;
     const uint teams = get_num_groups(0) / product.parts;
     const uint part = get_group_id(0) / teams;
     const uint share = (items + teams - 1) / teams;

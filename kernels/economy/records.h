@@ -241,6 +241,7 @@ typedef struct Product {
     unsigned runs;
     unsigned run_terms;
     unsigned run_stride;
+    unsigned run_blocks; /* of BLOCK_TERMS, in each run; multiply() sets it */
     unsigned parts;
     unsigned left_stride;
     unsigned result_first;

@@ -36,6 +36,11 @@ Buffer *panels_from(const Solver *solver, const double *values, unsigned rows, u
     return device_buffer_from(solver->device, packed, count * sizeof(double));
 }
 
+static unsigned blocks_in_run(const Product *product)
+{
+    return (product->run_terms + BLOCK_TERMS - 1) / BLOCK_TERMS;
+}
+
 bool multiply(Solver *solver, Program *program, Product product, Factors factors, Buffer *result, Error *err)
 {
     const DeviceInfo *info = device_info(solver->device);
@@ -43,6 +48,7 @@ bool multiply(Solver *solver, Program *program, Product product, Factors factors
     const double terms = (double)product.runs * product.run_terms * PRODUCT_ROWS * info->lanes;
     Pacer pacer = solver_pacer(solver, (Grid){0}, (Range){0, items}, terms / PRODUCTS_PER_CELL);
 
+    product.run_blocks = blocks_in_run(&product);
     product.parts = MAX(product.parts, 1);
     while (pacer_next(&pacer, solver->out, err)) {
         const unsigned count = pacer.launch.count;
@@ -60,7 +66,7 @@ Buffer *multiply_in_parts(Solver *solver, Program *program, Product product, Fac
 {
     Device *device = solver->device;
     const size_t entries = (size_t)product.rows * product.columns;
-    const size_t blocks = (size_t)product.runs * ((product.run_terms + BLOCK_TERMS - 1) / BLOCK_TERMS);
+    const size_t blocks = (size_t)product.runs * blocks_in_run(&product);
 
     product.parts = MIN(blocks, device_size(device, CPU_PARTS, GPU_PARTS));
     product.result_stride = product.columns;
