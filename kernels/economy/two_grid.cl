@@ -79,3 +79,16 @@ kernel void divide_cells(uint cells, Table above, Table below, global double *ra
         store_lanes(load_lanes(above + item * LANES) / load_lanes(below + item * LANES),
                     ratios + item * LANES);
 }
+
+/* One item is a lane of cells. Each goes on by `weight` of its change since `earlier`, to no less than half
+ * of itself, and leaves its old value there. */
+kernel void extrapolate_cells(uint cells, double weight, global double *earlier, global double *table)
+{
+    FOR_EACH_ITEM (item, cells / LANES) {
+        const real old = load_lanes(table + item * LANES);
+        const real change = old - load_lanes(earlier + item * LANES);
+
+        store_lanes(greater(old + weight * change, old / 2), table + item * LANES);
+        store_lanes(old, earlier + item * LANES);
+    }
+}

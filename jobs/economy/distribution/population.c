@@ -66,6 +66,8 @@ void population_free(Population *population)
         return;
     device_release(population->households->solver->device, population->mass);
     device_release(population->households->solver->device, population->value);
+    device_release(population->households->solver->device, population->earlier_consumption);
+    device_release(population->households->solver->device, population->earlier_mass);
     if (population->policy != population->households->policy)
         policy_free(population->policy);
     households_free(population->households);
@@ -190,6 +192,28 @@ bool population_solve(Population *population, const Model *model, const Prices *
     return (model->life.ages ? solve_life(population, model, err)
                              : solve_for_ever(population, model, resolution, err)) &&
            population_count(population, err);
+}
+
+static void extrapolate(const Households *households, double weight, Buffer **earlier, Buffer *table)
+{
+    Solver *solver = households->solver;
+    const size_t cells = shape_cells(&households->shape);
+
+    if (!*earlier)
+        *earlier = device_buffer(solver->device, cells * sizeof(double));
+    LAUNCH(solver->device, solver->program, "extrapolate_cells", solver_grid_for(solver, cells),
+           arg_u32((uint32_t)cells), arg_record(&weight, sizeof weight), arg_buffer(*earlier),
+           arg_buffer(table));
+}
+
+void population_extrapolate(Population *population, double weight)
+{
+    const Households *households = population->households;
+
+    if (households->model->life.ages) /* which is solved in one pass */
+        return;
+    extrapolate(households, weight, &population->earlier_consumption, population->policy->consumption);
+    extrapolate(households, weight, &population->earlier_mass, population->mass);
 }
 
 const char *population_miss(const Population *population)

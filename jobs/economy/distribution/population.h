@@ -5,9 +5,11 @@
 
 typedef struct Population {
     Households *households;
-    Policy *policy; /* the households' own or, in a life cycle, one with a date for each age */
-    Buffer *mass;   /* at each date it sums to 1 */
-    Buffer *value;  /* lifetime utility; NULL until population_find_value() */
+    Policy *policy;              /* the households' own or, in a life cycle, one with a date for each age */
+    Buffer *mass;                /* at each date it sums to 1 */
+    Buffer *value;               /* lifetime utility; NULL until population_find_value() */
+    Buffer *earlier_consumption; /* as population_extrapolate() last found them; or NULL */
+    Buffer *earlier_mass;
     Prices prices;
     Means *tables; /* [age][type] */
     Means means;   /* of all who are alive */
@@ -28,6 +30,10 @@ void population_free(Population *population);
  * its numbers from the last. A borrowing limit that could not be repaid is tightened to one that could. */
 MUST_CHECK bool population_solve(Population *population, const Model *model, const Prices *prices,
                                  double resolution, Error *err);
+
+/* Gives the next solve a better start: consumption and mass go on by `weight` of their change since the last
+ * call. That of the first call must be 0. */
+void population_extrapolate(Population *population, double weight);
 
 /* The first stop that the last solve missed, or NULL. */
 const char *population_miss(const Population *population);

@@ -27,7 +27,6 @@ static const double OPENING_TOLERANCE = 1e-3; /* of the search before Broyden's 
 
 /* A trial is solved this much more finely than the last one's excess. */
 static const double RESOLUTION = 1e-3;
-static const double COLD_RESOLUTION = 1e-4;
 
 static const double LEAP = 3;
 
@@ -142,6 +141,17 @@ static bool try_price(Search *search, double resolution, Error *err)
     }
 }
 
+/* The next trial starts on the line through the last two, unless its price is further off than they are
+ * apart. */
+static void move_price(Stationary *self, PriceSearch *prices)
+{
+    self->discount = price_search_next(prices);
+
+    const double last = prices->recent[0].price;
+    const double weight = (self->discount - last) / (last - prices->recent[1].price);
+    population_extrapolate(self->population, prices->count > 1 && fabs(weight) <= 1 ? weight : 0);
+}
+
 static bool search_price(Search *search, double tolerance, Error *err)
 {
     Stationary *self = search->self;
@@ -151,9 +161,9 @@ static bool search_price(Search *search, double tolerance, Error *err)
                           .leap = model->life.ages ? 1 + 2.0 / model->life.ages : LEAP,
                           .slope = self->slope};
     g_autofree char *inner = NULL; /* the first miss of an inner loop, which may have misled the search */
-    double resolution = self->slope < 0 ? ROUGH_TOLERANCE : COLD_RESOLUTION;
+    double resolution = RESOLUTION;
 
-    for (;; self->discount = price_search_next(&prices)) {
+    for (;; move_price(self, &prices)) {
         if (!try_price(search, resolution, err))
             return false;
         resolution = RESOLUTION * fmin(fabs(self->excess), 1);
