@@ -162,6 +162,20 @@ TEST(a_given_grid_is_kept_and_its_error_is_told)
     }
 }
 
+TEST(a_given_grid_warns_as_soon_as_it_is_past_a_tolerance)
+{
+    const json_t *spec =
+        changed(example("economy/aiyagari"), "/params/grid", "{'max_assets': 60, 'curvature': 2}");
+    const json_t *truth = summary_of(changed(spec, "/params/grid/points", "4000"));
+    const json_t *just_past = summary_of(changed(spec, "/params/grid/points", "180"));
+    const json_t *within = summary_of(changed(spec, "/params/grid/points", "240"));
+
+    assert_near(share_of_tolerance(just_past, truth), 1.1, 0.1);
+    assert_contains(text_at(just_past, "/warnings/0"), "top_1_share by about");
+    assert_near(share_of_tolerance(within, truth), 0.6, 0.2);
+    assert_json_equal(at(within, "/warnings"), json_of("[]"));
+}
+
 /* Mean welfare is that of consuming a little less than the mean, whatever the corner's floor does. */
 TEST(welfare_with_no_income_settles_or_is_withheld)
 {
@@ -313,6 +327,7 @@ int main(void)
         cmocka_unit_test(default_answers_are_those_of_far_finer_and_wider_grids),
         cmocka_unit_test(the_chosen_settings_give_the_same_answer_and_stay_out_of_the_spec),
         cmocka_unit_test(a_given_grid_is_kept_and_its_error_is_told),
+        cmocka_unit_test(a_given_grid_warns_as_soon_as_it_is_past_a_tolerance),
         cmocka_unit_test(welfare_with_no_income_settles_or_is_withheld),
         cmocka_unit_test(incomes_in_dollars_need_a_limit_in_dollars),
         cmocka_unit_test(a_limit_is_judged_at_the_equilibriums_own_rate),

@@ -326,6 +326,8 @@ bool refinement_knows_welfare(const Refinement *refinement)
 
 /* Reporting */
 
+/* The reference errs too, and most likely the same way, so its distance alone would let a grid pass that is
+ * just beyond a tolerance. A figure that the reference did not settle has only that distance against it. */
 static void warn_of_grid(const Refinement *self, const Refinement *reference, json_t *summary)
 {
     const FigureErrors gaps = differences_from(self, reference->solution);
@@ -333,9 +335,12 @@ static void warn_of_grid(const Refinement *self, const Refinement *reference, js
     g_autoptr(GString) list = g_string_new(NULL);
 
     for (Figure figure = 0; figure < FIGURES; figure++) {
-        if (gaps.of[figure] > tolerances.of[figure])
-            g_string_append_printf(list, "%s%s by %.2g", list->len ? ", " : "", FIGURE_NAMES[figure],
-                                   gaps.of[figure]);
+        const bool is_settled = reference->errors.of[figure] <= tolerances.of[figure];
+        const double error = gaps.of[figure] + (is_settled ? reference->errors.of[figure] : 0);
+
+        if (error > tolerances.of[figure])
+            g_string_append_printf(list, "%s%s by about %.2g", list->len ? ", " : "", FIGURE_NAMES[figure],
+                                   error);
     }
     if (list->len)
         summary_warn(summary,
@@ -398,8 +403,9 @@ bool refinement_report(Refinement *refinement, json_t *summary, json_t *accuracy
     const Solution *solution = refinement->solution;
     const bool has_given =
         refinement->given.points || refinement->given.max_assets || refinement->given.curvature;
-    const bool is_suspect = is_sound(solution) && (top_binds(solution) ||
-                                                   worst_share(refinement, &refinement->errors, FIGURES) > 1);
+    const bool is_suspect =
+        is_sound(solution) &&
+        (top_binds(solution) || worst_share(refinement, &refinement->errors, FIGURES) > ACCEPTED);
     json_t *errors = json_object();
 
     json_object_set_new(accuracy, "grid_error", errors);
