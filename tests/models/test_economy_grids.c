@@ -176,6 +176,17 @@ TEST(a_given_grid_warns_as_soon_as_it_is_past_a_tolerance)
     assert_json_equal(at(within, "/warnings"), json_of("[]"));
 }
 
+/* Debts of many times income make a roughly solved trial price err in the sign of its excess. */
+TEST(a_bond_market_clears_at_a_deep_natural_limit)
+{
+    const json_t *summary = summary_of(economy(
+        "'market': 'bond', 'discount_factor': 0.9874, 'risk_aversion': 4.9, 'borrowing_limit': 'natural',"
+        " 'income': {'persistence': 0.22, 'std': 0.36, 'states': 2}"));
+
+    assert_near(number_at(summary, "/assets"), 0, 1e-6);
+    assert_json_equal(at(summary, "/warnings"), json_of("[]"));
+}
+
 /* Mean welfare is that of consuming a little less than the mean, whatever the corner's floor does. */
 TEST(welfare_with_no_income_settles_or_is_withheld)
 {
@@ -328,6 +339,7 @@ int main(void)
         cmocka_unit_test(the_chosen_settings_give_the_same_answer_and_stay_out_of_the_spec),
         cmocka_unit_test(a_given_grid_is_kept_and_its_error_is_told),
         cmocka_unit_test(a_given_grid_warns_as_soon_as_it_is_past_a_tolerance),
+        cmocka_unit_test(a_bond_market_clears_at_a_deep_natural_limit),
         cmocka_unit_test(welfare_with_no_income_settles_or_is_withheld),
         cmocka_unit_test(incomes_in_dollars_need_a_limit_in_dollars),
         cmocka_unit_test(a_limit_is_judged_at_the_equilibriums_own_rate),

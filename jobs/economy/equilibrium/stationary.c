@@ -36,6 +36,7 @@ typedef struct Search {
     const Model *model;
     double tolerance;
     unsigned trials;
+    bool is_misled; /* a rough trial may have had the wrong sign */
 } Search;
 
 void stationary_free(Stationary *stationary)
@@ -129,15 +130,16 @@ static void fail_to_bracket(Stationary *self)
 }
 
 /* An excess that its trial's own error could explain is found again, more finely. */
-static bool try_price(Search *search, double resolution, Error *err)
+static bool try_price(Search *search, double resolution, Trial *trial, Error *err)
 {
     const double finest = fmin(search->tolerance, ROUGH_TOLERANCE);
 
     for (resolution = fmax(resolution, finest);; resolution = fmax(resolution * RESOLUTION, finest)) {
         if (!try_prices(search, search->model, resolution, err))
             return false;
-        if (resolution == finest || !(fabs(search->self->excess) <= resolution))
-            return solver_progress(search->task->solver, fabs(search->self->excess), search->tolerance, err);
+        *trial = (Trial){search->self->discount, search->self->excess, resolution > finest};
+        if (!trial->is_rough || !(fabs(trial->excess) <= resolution))
+            return solver_progress(search->task->solver, fabs(trial->excess), search->tolerance, err);
     }
 }
 
@@ -152,7 +154,7 @@ static void move_price(Stationary *self, PriceSearch *prices)
     population_extrapolate(self->population, prices->count > 1 && fabs(weight) <= 1 ? weight : 0);
 }
 
-static bool search_price(Search *search, double tolerance, Error *err)
+static bool close_in(Search *search, double tolerance, Error *err)
 {
     Stationary *self = search->self;
     const Model *model = search->model;
@@ -164,16 +166,24 @@ static bool search_price(Search *search, double tolerance, Error *err)
     double resolution = RESOLUTION;
 
     for (;; move_price(self, &prices)) {
-        if (!try_price(search, resolution, err))
+        Trial trial;
+
+        if (!try_price(search, search->is_misled ? 0 : resolution, &trial, err))
             return false;
         resolution = RESOLUTION * fmin(fabs(self->excess), 1);
-        price_search_record(&prices, (Trial){self->discount, self->excess});
+        price_search_record(&prices, trial);
         self->slope = prices.slope;
         if (!inner && population_miss(self->population))
             inner = g_strconcat("in one trial ", population_miss(self->population), NULL);
 
         const double width = price_search_width(&prices);
-        if (fabs(self->excess) <= (width <= NARROW_BRACKET ? fmax(NEARLY_CLEAR, tolerance) : tolerance))
+        if (fabs(self->excess) <= tolerance)
+            return true;
+        if (width <= NARROW_BRACKET && (prices.low.is_rough || prices.high.is_rough)) {
+            search->is_misled = true;
+            return true;
+        }
+        if (width <= NARROW_BRACKET && fabs(self->excess) <= NEARLY_CLEAR)
             return true;
         if (isnan(self->excess) || (isinf(width) && prices.count >= MAX_BRACKET_TRIALS)) {
             fail_to_bracket(self);
@@ -188,6 +198,20 @@ static bool search_price(Search *search, double tolerance, Error *err)
                        : "saving jumps at this price, so lower income.persistence, raise income.states or "
                          "lower solver.policy_tolerance");
     return true;
+}
+
+/* Where debts are many times the economy's scale, a trial may err by more than its resolution. If its sign is
+ * wrong, the bracket closes on it and not on a zero. The search is then made again with no rough trial. */
+static bool search_price(Search *search, double tolerance, Error *err)
+{
+    const double slope = search->self->slope;
+
+    if (!close_in(search, tolerance, err))
+        return false;
+    if (!search->is_misled)
+        return true;
+    search->self->slope = slope;
+    return close_in(search, tolerance, err);
 }
 
 /* All unknowns together: the logarithm of the discount's gap above its lowest, the lump sum over mean
@@ -385,7 +409,8 @@ Stationary *stationary_solve(const StationaryTask *task, Error *err)
     const Stationary *near = task->near && !task->near->failure ? task->near : NULL;
     g_autoptr(Stationary) self = g_new0(Stationary, 1);
     Search search = {self, task, model,
-                     task->is_rough ? ROUGH_TOLERANCE : fmin(model->stops.market, ROUGH_TOLERANCE), 0};
+                     .tolerance =
+                         task->is_rough ? ROUGH_TOLERANCE : fmin(model->stops.market, ROUGH_TOLERANCE)};
 
     self->is_reformed = task->is_reformed;
     self->unknowns = market_unknowns(model) + (task->targets ? task->targets->count : 0);

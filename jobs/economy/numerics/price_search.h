@@ -6,6 +6,7 @@
 typedef struct Trial {
     double price;
     double excess;
+    bool is_rough; /* solved less finely than the answer will be */
 } Trial;
 
 typedef struct PriceSearch {
