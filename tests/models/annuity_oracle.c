@@ -255,7 +255,8 @@ json_t *annuity_oracle_stressed(const json_t *spec, const json_t *stress)
     scale_column(at(copy, "/params/policies"), "account_value", 1 + annuity_number(stress, "fund_f0", 0),
                  INFINITY);
     scale_column(at(copy, "/params/plans"), "lapse_rate", annuity_number(stress, "lapse", 1), 1);
-    scale_column(at(copy, "/params/lapse_rates"), "rate", annuity_number(stress, "lapse", 1), 1);
+    scale_column(json_object_get(at(copy, "/params"), "lapse_rates"), "rate",
+                 annuity_number(stress, "lapse", 1), 1);
     return annuity_oracle(copy, (AnnuityShift){annuity_number(stress, "funds", 0),
                                                annuity_number(stress, "rate", 0),
                                                annuity_number(stress, "volatility", 0)});

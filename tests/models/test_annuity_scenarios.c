@@ -297,6 +297,21 @@ TEST(a_second_job_uploads_nothing_again)
     assert_in_range(bytes_uploaded(changed(twister, "/params/policies/0/count", "9")), 1, 150 * 40);
 }
 
+/* Under a new seed, only the scenarios are new. */
+static double buffers_for_new_seed(int policies)
+{
+    const json_t *spec = changed(annuity_random_spec(30, policies, 1000), "/params/years", "7");
+
+    annuity_run(spec);
+    return number_at(annuity_run(changed(spec, "/seed", "%d", policies)), "/job/stats/buffers_allocated");
+}
+
+TEST(a_large_portfolio_reuses_the_memory_of_its_scenarios)
+{
+    assert_int_equal(buffers_for_new_seed(10), 1);
+    assert_int_equal(buffers_for_new_seed(200), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -314,6 +329,7 @@ int main(void)
         cmocka_unit_test(several_funds_need_a_correlation),
         cmocka_unit_test(the_default_regimes_last_as_long_whatever_the_period),
         cmocka_unit_test(a_second_job_uploads_nothing_again),
+        cmocka_unit_test(a_large_portfolio_reuses_the_memory_of_its_scenarios),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
