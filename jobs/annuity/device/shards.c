@@ -77,11 +77,11 @@ static int count_bundles(const Model *model)
     return bundles;
 }
 
-static void cut_ranges(Arrays *job, const char *name, int legs)
+static void cut_ranges(Arrays *job, const char *name, int most_pairs)
 {
     const Model model = model_of(job);
     const int width = model.settings->block_width;
-    const int most = MIN(MAX_SHARD_PAIRS / width, MAX_SHARD_POLICIES) * BUMP_LEGS / legs;
+    const int most = MIN(most_pairs / width, MAX_SHARD_POLICIES);
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int));
 
     for (int next = 0; next < model.policy_count;) {
@@ -102,8 +102,8 @@ void shards_cut(Arrays *job)
 
     settings->block_width = block_width(&model);
     settings->bundles = count_bundles(&model);
-    cut_ranges(job, "range_starts", BUMP_LEGS);
-    cut_ranges(job, "short_range_starts", MAX_LEGS);
+    cut_ranges(job, "range_starts", MAX_SHARD_PAIRS);
+    cut_ranges(job, "short_range_starts", MAX_SHARD_PAIRS / MAX_LEGS);
 }
 
 int shard_most_legs(const Model *model)
