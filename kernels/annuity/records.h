@@ -267,6 +267,7 @@ typedef struct Work {
     int width; /* scenarios, rounded up to whole lanes */
     int funds; /* that are held */
     int plans;
+    int plan_sums; /* the plans, or 1 in a pass that wants only their total */
     int lives;
     int max_age;
     int step_rows;
@@ -276,6 +277,7 @@ typedef struct Work {
     int first_cashflow_row;
     int ledger_rows;
     int legs; /* valuations that the pass combines, such as a Greek's up and down */
+    int unused;
 } Work;
 
 enum TraceColumn {

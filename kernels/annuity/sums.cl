@@ -59,11 +59,12 @@ kernel void sum_plans(Work work, uint slices, global const Policy *restrict poli
     if (slice >= slices)
         return;
 
-    by_plan += slice * work.legs * work.plans * stride;
+    by_plan += slice * work.legs * work.plan_sums * stride;
     for (int leg = 0; leg < work.legs; leg++) {
         for (int i = slice; i < work.policies; i += slices) {
-            global double *sum =
-                by_plan + (leg * work.plans + policies[work.first_policy + i].plan) * stride + column;
+            const int plan = min(policies[work.first_policy + i].plan, work.plan_sums - 1);
+            global double *sum = by_plan + (leg * work.plan_sums + plan) * stride + column;
+
             store_lanes(load_lanes(sum) + load_lanes(values + (leg * work.policies + i) * stride + column),
                         sum);
         }

@@ -23,11 +23,11 @@ static double net_by_plan(const Work *work, const double *by_plan, double *size)
 {
     double net = 0;
 
-    for (int row = 0; row < work->legs * work->plans; row++) {
+    for (int row = 0; row < work->legs * work->plan_sums; row++) {
         const double claims = sum_scenarios(work, by_plan, row * KEPT_VALUES + VALUE_CLAIMS);
         const double fees = sum_scenarios(work, by_plan, row * KEPT_VALUES + VALUE_FEES);
 
-        net += work->leg_weights[row / work->plans] * (claims - fees);
+        net += work->leg_weights[row / work->plan_sums] * (claims - fees);
         *size += fabs(claims) + fabs(fees);
     }
     return net;

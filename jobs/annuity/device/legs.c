@@ -1,21 +1,18 @@
 #include "jobs/annuity/device/legs.h"
 
-#include "jobs/annuity/device/shards.h"
 #include "jobs/annuity/lives.h"
 
 void stresses_group(Arrays *job)
 {
-    const Model model = model_of(job);
     const Shift *shifts = ARRAYS_GET(job, "stresses", Shift);
     const int rows = (int)arrays_count(job, "stresses");
-    const int most = shard_most_legs(&model);
     g_autofree StressGroup *groups = g_new0(StressGroup, rows);
     size_t count = 0;
 
     for (int row = 0; row < rows; row++) {
         StressGroup *group = groups;
 
-        while (group->count == most ||
+        while (group->count == MAX_LEGS ||
                (group->count > 0 && !shifts_share_paths(&shifts[group->rows[0]], &shifts[row])))
             group++;
         count += group->count == 0;

@@ -11,7 +11,7 @@ typedef struct StressGroup {
     int rows[MAX_LEGS];
 } StressGroup;
 
-/* Adds "stress_groups" to a job whose shards are cut. */
+/* Adds "stress_groups" to the job. */
 void stresses_group(Arrays *job);
 
 typedef struct Legs {

@@ -88,6 +88,7 @@ static Work work_for(const Runner *runner, const Shard *shard)
         .width = width,
         .funds = model->held_count,
         .plans = model->plan_count,
+        .plan_sums = pass_list(runner->pass.purpose) ? 1 : model->plan_count,
         .lives = (int)arrays_count(model->job, "lives"),
         .max_age = model->settings->max_age,
         .step_rows = step_rows(model->settings->generator),
@@ -161,7 +162,7 @@ static void sum_ledger(Runner *runner, const Work *work, const Buffer *ledger, A
 static void sum_plans(Runner *runner, const Work *work, const Buffer *values, Arrays *partial)
 {
     const size_t columns = (size_t)KEPT_VALUES * work->width;
-    const size_t cells = columns * work->legs * work->plans;
+    const size_t cells = columns * work->legs * work->plan_sums;
     const uint32_t slices = slices_for(runner, cells, work->policies);
     Buffer *by_plan = scratch(runner, slices * cells);
 

@@ -106,11 +106,6 @@ void shards_cut(Arrays *job)
     cut_ranges(job, "short_range_starts", MAX_SHARD_PAIRS / MAX_LEGS);
 }
 
-int shard_most_legs(const Model *model)
-{
-    return MIN(BUMP_LEGS * MAX_SHARD_PAIRS / (model->plan_count * model->settings->block_width), MAX_LEGS);
-}
-
 static const char *ranges_for(int legs)
 {
     return legs > BUMP_LEGS ? "short_range_starts" : "range_starts";

@@ -24,9 +24,6 @@ void shards_cut(Arrays *job);
 uint64_t shard_count(const Model *model, int legs);
 Shard shard_at(const Model *model, int legs, uint64_t index);
 
-/* The legs whose sums by plan fit in a shard. */
-int shard_most_legs(const Model *model);
-
 /* The most that a shard's own buffers take, apart from the job's arrays. */
 enum {
     MAX_BLOCK_BYTES = 64 << 20,

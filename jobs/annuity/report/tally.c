@@ -61,7 +61,7 @@ typedef struct Finished {
 
 static double plan_value(const Finished *done, int leg, int plan, enum Value value)
 {
-    const double *kept = done->by_plan + (leg * done->model->plan_count + plan) * KEPT_VALUES * done->stride;
+    const double *kept = done->by_plan + (leg * done->work->plan_sums + plan) * KEPT_VALUES * done->stride;
 
     return value == VALUE_NET ? kept[VALUE_CLAIMS * done->stride] - kept[VALUE_FEES * done->stride]
                               : kept[value * done->stride];
@@ -104,7 +104,7 @@ static double portfolio_value(const Finished *done, int leg, enum Value value)
 {
     double sum = 0;
 
-    for (int plan = 0; plan < done->model->plan_count; plan++)
+    for (int plan = 0; plan < done->work->plan_sums; plan++)
         sum += plan_value(done, leg, plan, value);
     return sum;
 }
