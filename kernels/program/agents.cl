@@ -58,6 +58,46 @@ kernel void bucket_points(global long *heap, global SectionFault *fault, long xs
     }
 }
 
+INLINE bool opens_strip(global const long *entries, uint i)
+{
+    return i == 0 || (entries[i] ^ entries[i - 1]) >> (32 + STRIP_BITS) != 0;
+}
+
+/* Lists the occupied cells from the entry `first`, which opens a strip, up to `end`. Each entry rewrites its
+ * strip and its cell's span, since a branch on whether they are whole would be guessed wrong. */
+INLINE void list_cells(global long *heap, GridLists grid, uint first, uint end)
+{
+    long previous = -1;
+    long strip = 0;
+    long span = 0;
+
+    for (uint i = first; i < end; i++) {
+        const long cell = heap[grid.entries + i] >> 32;
+        const long in_same_strip = -(long)(cell >> STRIP_BITS == previous >> STRIP_BITS);
+        const long in_same_cell = -(long)(cell == previous);
+
+        strip = bitselect((long)i << 32, strip, in_same_strip) | 1L << (cell & (STRIP_CELLS - 1));
+        span = bitselect((grid.members + i) << 32, span, in_same_cell) + 1;
+        heap[grid.strips + (cell >> STRIP_BITS)] = strip;
+        heap[grid.spans + (strip >> 32) + popcount((uint)strip) - 1] = span;
+        previous = cell;
+    }
+}
+
+/* A work-item takes the strips that open in its share of the entries. The strips start at zero. */
+kernel void list_strips(global long *heap, global SectionFault *fault, GridLists grid)
+{
+    const ulong count = unless_failed(fault, grid.count);
+    uint first = count * get_global_id(0) / get_global_size(0);
+    uint end = count * (get_global_id(0) + 1) / get_global_size(0);
+
+    while (first < end && !opens_strip(heap + grid.entries, first))
+        first++;
+    while (first < end && end < count && !opens_strip(heap + grid.entries, end))
+        end++;
+    list_cells(heap, grid, first, end);
+}
+
 /* The lowest wins: the claimant's next word, and then its position. Only rivals need theirs. How many words
  * each has drawn follows the targets. */
 APART ulong bid_of(global const long *heap, Contest contest, uint position)
@@ -79,61 +119,61 @@ INLINE global uint *holder_at(global long *heap, Contest contest, uint place)
     return (global uint *)(heap + contest.holders) + (place & contest.mask);
 }
 
-/* The first row's bit is the highest of its cell. */
-INLINE void mark_taken(global long *heap, long spans, long target)
+/* One item is a claimant, which has its target as its prize until it loses. */
+kernel void enter_claims(global long *heap, global SectionFault *fault, Contest contest)
 {
-    global uint *halves = (global uint *)(heap + (heap[spans + (target >> 32)] >> 32));
-    const uint bit = (uint)target ^ (ROWS_PER_CELL - 1);
-
-    atomic_or(halves + bit / 32, 1U << bit % 32);
+    FOR_EACH_ITEM (i, unless_failed(fault, contest.count))
+        *cell_for(heap, contest.prizes, heap[contest.claimants + i]) = heap[contest.targets + i];
 }
 
-INLINE void outbid(global const long *heap, Contest contest, global uint *cell, uint position, uint holder)
+INLINE void mark_taken(global long *heap, Contest contest, long target)
+{
+    global uchar *flags = (global uchar *)(heap + (heap[contest.taken + (target >> 32)] >> 32));
+
+    flags[(uint)target] = 1;
+}
+
+/* Gives the loser: the claimant itself, or the holder whose place it took. */
+INLINE uint outbid(global const long *heap, Contest contest, global uint *cell, uint position, uint holder)
 {
     const ulong bid = bid_of(heap, contest, position);
 
-    for (uint beaten = 0; holder != beaten && bid < bid_of(heap, contest, holder - 1);) {
-        beaten = holder;
+    while (bid < bid_of(heap, contest, holder - 1)) {
+        const uint beaten = holder;
+
         holder = atomic_cmpxchg(cell, beaten, position + 1);
+        if (holder == beaten)
+            return beaten - 1;
+    }
+    return position;
+}
+
+/* A target takes the first free place among the holders from the one that it hashes to. That holds the
+ * position of its best claimant so far, plus one. */
+INLINE void place_bid(global long *heap, Contest contest, uint position, long target)
+{
+    uint place = hash_of(target);
+    uint holder;
+
+    while ((holder = atomic_cmpxchg(holder_at(heap, contest, place), 0, position + 1)) &&
+           heap[contest.targets + holder - 1] != target)
+        place++;
+    if (holder) {
+        const uint loser = outbid(heap, contest, holder_at(heap, contest, place), position, holder);
+
+        *cell_for(heap, contest.prizes, heap[contest.claimants + loser]) = 0;
+    } else {
+        mark_taken(heap, contest, target);
     }
 }
 
-/* One item is a claimant. A target takes the first free place among the holders from the one that it hashes
- * to. That holds the position of its best claimant so far, plus one. */
-kernel void place_bids(global long *heap, global SectionFault *fault, Contest contest, long taken)
+/* One item is a claimant. */
+kernel void place_bids(global long *heap, global SectionFault *fault, Contest contest)
 {
     FOR_EACH_ITEM (i, unless_failed(fault, contest.count)) {
-        const long target = heap[contest.targets + i];
-        if (!target)
-            continue;
-
-        uint place = hash_of(target);
-        uint holder;
-
-        while ((holder = atomic_cmpxchg(holder_at(heap, contest, place), 0, i + 1)) &&
-               heap[contest.targets + holder - 1] != target)
-            place++;
-        if (holder)
-            outbid(heap, contest, holder_at(heap, contest, place), i, holder);
-        else
-            mark_taken(heap, taken, target);
-    }
-}
-
-/* Each claimant is listed in place of its count of words. */
-kernel void award_prizes(global long *heap, global SectionFault *fault, Contest contest, long claimants,
-                         long prizes)
-{
-    FOR_EACH_ITEM (i, unless_failed(fault, contest.count)) {
-        const long target = heap[contest.targets + i];
-        uint place = hash_of(target);
-
-        heap[contest.targets + contest.count + i] = heap[claimants + i];
-        if (!target)
-            continue;
-        while (heap[contest.targets + *holder_at(heap, contest, place) - 1] != target)
-            place++;
-        *cell_for(heap, prizes, heap[claimants + i]) = *holder_at(heap, contest, place) == i + 1 ? target : 0;
+        PREFETCH(holder_at(heap, contest, hash_of(heap[contest.targets + i + SPARE_CELLS])));
+        if (heap[contest.targets + i])
+            place_bid(heap, contest, i, heap[contest.targets + i]);
     }
 }
 

@@ -9,7 +9,8 @@
 #endif
 
 enum {
-    CARRIED_VALUES = 24
+    CARRIED_VALUES = 24,
+    SPARE_CELLS = 16 /* how far past the end of an array a kernel may look, and so past the end of the heap */
 };
 
 /* A span has an array's address in its high half, and its size under this mask. In the directory it may also
@@ -32,11 +33,12 @@ typedef struct SectionLaunch {
     long elements; /* in all. The values that a section gives besides lie this far apart */
     long first;
     long count;
-    long order;     /* when the source is sorted, the address of its positions (-1 for padding); else 0 */
-    long results;   /* where the value of position 0 goes, were it in this launch */
-    long arguments; /* the captured values, then two addresses for each field: its column and its snapshot */
+    long order;           /* when the source is sorted, the address of its positions; else 0 */
+    long is_in_row_order; /* the source, as IN_ROW_ORDER says */
+    long results;         /* where the value of position 0 goes, were it in this launch */
+    long arguments; /* the captured values, the first object of each `new`, and two addresses for each field:
+                       its column and its snapshot */
     long directory; /* each array's span, by handle */
-    long births;    /* for each `new`, an object for each element */
     long seed;
     long pass; /* of tick 0 */
     long tick;
@@ -93,19 +95,32 @@ typedef struct SectionId {
     long serial;
 } SectionId;
 
-enum {
-    ROWS_PER_CELL = 64 /* in a table of bits */
-};
-
 /* A pclaim whose block has run. */
 typedef struct Contest {
-    long targets;
+    long claimants;
+    long targets; /* and then how many words each claimant has drawn */
     long count;
+    long taken;   /* the spans of each class's table of flags by row */
+    long prizes;  /* and of its table of objects */
     long holders; /* a hash table of 32-bit places */
     long mask;    /* one less than how many they are */
     long seed;
     long pass;
 } Contest;
+
+enum {
+    STRIP_BITS = 5,
+    STRIP_CELLS = 1 << STRIP_BITS
+};
+
+/* The sorted entries of a grid's members, and where its lists go. */
+typedef struct GridLists {
+    long entries;
+    long count;
+    long members;
+    long strips;
+    long spans;
+} GridLists;
 
 /* How a space is cut up, along x and along y. */
 typedef struct Binning {

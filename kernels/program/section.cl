@@ -1,7 +1,8 @@
 /* What every generated kernel is built from.
  *
  * A work-item runs LANES elements side by side. `live` is the mask of those that have reached the present
- * statement; where they part ways, the kernel runs both sides under masks.
+ * statement; where they part ways, the kernel runs both sides under masks. Lanes that the source is too short
+ * to fill are copies of another, which do and store what it does, so all lanes are live at the start.
  *
  * A section is a function of its own, which its kernel only calls: PoCL generates a kernel's code three times
  * over, and a function's once. It would inline one that asked for its work-item's id, so it is given its
@@ -64,35 +65,54 @@ INLINE bool is_full_run(SectionLaunch launch, long place)
     return place + LANES <= launch.first + launch.count;
 }
 
-/* Their positions in the section's array or range; -1 in a lane that has none. A source may be sorted, by
- * class or by place. */
+INLINE longs places_from(long place)
+{
+    return place + to_longs(lane_numbers());
+}
+
+/* The lanes that are not copies. */
+INLINE longs present_lanes(SectionLaunch launch, long place)
+{
+    return places_from(place) < launch.first + launch.count;
+}
+
+INLINE longs with_copies(SectionLaunch launch, long place, longs values)
+{
+    if (SELDOM(!is_full_run(launch, place)))
+        return present_lanes(launch, place) ? values : first_lane(values);
+    return values;
+}
+
+/* Their positions in the section's array or range. A source may be sorted, by class or by place. */
 INLINE longs positions_of(global const long *heap, SectionLaunch launch, long place, bool may_be_ordered)
 {
-    const longs places = place + to_longs(lane_numbers());
-    const longs positions = may_be_ordered && launch.order ? load_lanes(heap + launch.order + place) : places;
+    const bool is_ordered = may_be_ordered && launch.order;
 
-    return SELDOM(!is_full_run(launch, place)) ? (places < launch.first + launch.count ? positions : -1)
-                                               : positions;
+    return with_copies(launch, place,
+                       is_ordered ? load_lanes(heap + launch.order + place) : places_from(place));
 }
 
 /* The heap has cells to spare, so the last run may read past the source's end. */
-INLINE longs source_items(global const long *heap, long start, bool is_range, long place, longs present)
+INLINE longs source_items(global const long *heap, SectionLaunch launch, bool is_range, long place)
 {
-    return is_range ? wrapping_sum(start, place + to_longs(lane_numbers()))
-                    : (present ? load_lanes(heap + start + place) : 0);
+    const long start = launch.source.start;
+
+    if (is_range || launch.is_in_row_order)
+        return with_copies(launch, place, wrapping_sum(is_range ? start : heap[start], places_from(place)));
+    return with_copies(launch, place, load_lanes(heap + start + place));
 }
 
 /* One side of each of preduce's pairs. */
-INLINE longs paired_items(global const long *heap, Source source, int side, longs positions, longs present)
+INLINE longs paired_items(global const long *heap, Source source, int side, longs positions)
 {
     const longs members = wrapping_sum(source.start + side, 2 * positions);
 
-    return source.is_range ? members : gather_cells(heap, members, present);
+    return source.is_range ? members : gather_cells(heap, members, ALL_LANES);
 }
 
-INLINE Rows result_rows(SectionLaunch launch, long place, longs positions, longs present, bool may_be_ordered)
+INLINE Rows result_rows(SectionLaunch launch, long place, longs positions, bool may_be_ordered)
 {
-    return (Rows){launch.results + positions, present,
+    return (Rows){launch.results + positions, ALL_LANES,
                   is_full_run(launch, place) && !(may_be_ordered && launch.order)};
 }
 

@@ -70,6 +70,8 @@ FOLDED int64_t on_integers(Operation operation, int64_t a, int64_t b, int64_t c)
         return (uint32_t)a;
     case OP_ADDRESS:
         return (a >> 32) + b + (b < 0 ? (uint32_t)a : 0);
+    case OP_COUNT_BITS:
+        return __builtin_popcountll(a);
     case OP_SCALE_WORD:
         return (int64_t)((uint64_t)a * (uint64_t)b >> 32);
     default:

@@ -164,6 +164,8 @@ bool site_fault(Error *err, ErrorCode code, Site site, const char *detail)
 
 bool ticks_may_fuse(const Section *section)
 {
+    if (!section->has_ticks)
+        return false;
     for (guint i = 0; i < section->fields->len; i++) {
         if (needs_snapshot(section_field(section, i)))
             return false;

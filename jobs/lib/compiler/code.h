@@ -77,6 +77,7 @@ typedef enum StatementKind {
     DO_SET_FIELD, /* a.field = b */
     DO_SPAN,      /* to = the address and size of the array a */
     DO_LOAD,      /* to = the cell at address a. For an object in a section, b is its array's span */
+    DO_LOAD_FLAG, /* to = the heap's byte number a, which is 0 or 1 */
 
     /* In a section only */
     DO_SCRATCH,       /* to = the span of a items of private memory, each b */
@@ -252,6 +253,7 @@ struct Section {
     int index;
     bool over_range;
     bool is_payoff;
+    bool has_ticks;   /* a peach that is given their number */
     ClassSet classes; /* of its elements */
     ClassSet targets; /* of pclaim */
     Items items;      /* of the array that it gives, or of each group */

@@ -20,6 +20,7 @@ const OperationRow operation_rows[OPERATION_COUNT] = {
     [OP_SPAN_SIZE] = {TYPE_INTEGER, true, "$a & SIZE_BITS", {0}},
     [OP_ADDRESS] = {TYPE_INTEGER, true, "($a >> 32) + $b + (($b >> 63) & $a & SIZE_BITS)", {0}},
     [OP_SCALE_WORD] = {TYPE_INTEGER, false, "scaled_word($a, $b)", {0}},
+    [OP_COUNT_BITS] = {TYPE_INTEGER, true, "popcount($a)", {0}},
 
     [OP_EQUAL] = {TYPE_FLAG, true, "$a == $b", {0}},
     [OP_LESS] = {TYPE_FLAG, true, "$a < $b", {0}},

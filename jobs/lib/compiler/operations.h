@@ -35,6 +35,7 @@ typedef enum Operation {
     OP_SPAN_SIZE,     /* or an object's row. Either is below 2 ** 31 */
     OP_ADDRESS,       /* of a span's item, which may be counted from the end */
     OP_SCALE_WORD,
+    OP_COUNT_BITS,
 
     /* Tests of Integers and Booleans */
     OP_EQUAL,

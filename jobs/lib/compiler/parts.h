@@ -6,7 +6,7 @@
 
 /* A space is cut into cells as high as its reach and a quarter as wide. A large one has more cells than is
  * worth listing, so their rows and columns are folded, modulo a power of two, onto fewer buckets. Its members
- * are sorted by bucket. A grid has a bucket for each cell, and only the parts up to PART_MEMBERS. */
+ * are sorted by bucket. */
 typedef enum SpacePart {
     PART_COLUMNS,
     PART_ROWS,
@@ -29,13 +29,20 @@ typedef enum SpacePart {
     PART_COLUMNS_PER_UNIT,
     PART_ROWS_PER_UNIT,
     PART_REACH,
-    SPACE_PARTS,
-    GRID_PARTS = PART_MEMBERS + 1
+    SPACE_PARTS
 } SpacePart;
+
+/* Most cells of a large grid are empty, so it lists only the others. It is cut into strips of STRIP_CELLS.
+ * The low half of a strip has a bit for each cell that has members. The high half says where, among the
+ * spans, are those of the members of these cells. */
+typedef enum GridPart {
+    PART_STRIPS = PART_IS_TORUS + 1,
+    PART_SPANS,
+    GRID_PARTS
+} GridPart;
 
 enum {
     COLUMNS_PER_REACH = 4,
-    MEMBERS_AHEAD = 16,  /* that a search looks, within the heap's cells to spare */
     MOST_CELL_BITS = 20, /* of a row's or a column's number */
     LEAST_FOLD_BITS = 6, /* so that no search meets a bucket twice */
     SHARED_COLUMNS = 24  /* askers this close search together. It must stay well under 2 ** LEAST_FOLD_BITS */
@@ -43,7 +50,7 @@ enum {
 
 /* For each class, the span of a table by row. */
 enum {
-    PART_TAKEN = 0,                /* a bit for each target */
+    PART_TAKEN = 0,                /* a byte for each target */
     PART_PRIZES = MAX_CLASSES + 1, /* a cell for each claimant */
     CLAIMS_PARTS = 2 * (MAX_CLASSES + 1)
 };

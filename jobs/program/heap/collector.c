@@ -19,7 +19,7 @@ typedef struct Marker {
     Heap *heap;
     ClassSet traced;
     ClassSet leading; /* those of them that have fields to follow */
-    bool *reached_rows[MAX_CLASSES + 1];
+    Marks marks;
     GArray *pending;
     size_t visits;
 } Marker;
@@ -29,12 +29,12 @@ static bool leads_on(const Marker *marker, const Field *field)
     return is_held_in_vector(field_kind(field)) || (field->cell.type.classes & marker->traced);
 }
 
-static void choose_classes(Marker *marker)
+static void choose_classes(Marker *marker, ClassSet crowded)
 {
     const Code *code = marker->heap->code;
     ClassSet before;
 
-    marker->traced = marker->heap->crowded;
+    marker->traced = crowded;
     do {
         before = marker->leading;
         for (guint id = 1; id < code->classes->len; id++) {
@@ -47,34 +47,51 @@ static void choose_classes(Marker *marker)
     } while (marker->leading != before);
 }
 
+static void reach_vector(Marker *marker, Value array)
+{
+    Vector *vector = heap_vector(marker->heap, array);
+
+    if (array.integer && !vector->is_reached) {
+        vector->is_reached = true;
+        g_array_append_val(marker->pending, ((Reference){array, TYPE_ARRAY}));
+    }
+}
+
+static inline void reach_object(Marker *marker, Value object)
+{
+    bool *rows = marker->marks.rows[object_class(object)];
+
+    if (!rows)
+        return;
+    if ((marker->leading & CLASS_BIT(object_class(object))) && !rows[object_row(object)])
+        g_array_append_val(marker->pending, ((Reference){object, TYPE_OBJECT}));
+    rows[object_row(object)] = true;
+}
+
 static void reach(Marker *marker, Value value, TypeKind kind)
 {
-    const ClassSet class = kind == TYPE_OBJECT ? CLASS_BIT(object_class(value)) : 0;
-
     marker->visits++;
-    if (value.integer == 0 || !(is_held_in_vector(kind) || (class & marker->traced)))
-        return;
-
-    bool *is_reached = class ? &marker->reached_rows[object_class(value)][object_row(value)]
-                             : &heap_vector(marker->heap, value)->is_reached;
-    if (!*is_reached && (!class || (class & marker->leading)))
-        g_array_append_val(marker->pending, ((Reference){value, kind}));
-    *is_reached = true;
+    if (kind == TYPE_OBJECT)
+        reach_object(marker, value);
+    else if (is_held_in_vector(kind))
+        reach_vector(marker, value);
 }
 
 static void scan_vector(Marker *marker, Value array)
 {
-    const Vector *vector = heap_vector(marker->heap, array);
-    const Items items = vector->items;
-    const ClassSet classes = items.only_class ? CLASS_BIT(items.only_class) : ~NIL_CLASS;
+    const Vector vector = *heap_vector(marker->heap, array);
+    const bool has_objects = classes_among(vector.items) & marker->traced;
 
-    reach(marker, integer_value(vector->owner), TYPE_ARRAY);
-    reach(marker, integer_value(vector->order), TYPE_ARRAY);
-    reach(marker, integer_value(vector->near_order), TYPE_ARRAY);
-    if (!is_held_in_vector(items.kind) && !(items.kind == TYPE_OBJECT && (classes & marker->traced)))
+    reach(marker, integer_value(vector.owner), TYPE_ARRAY);
+    reach(marker, integer_value(vector.order), TYPE_ARRAY);
+    reach(marker, integer_value(vector.near_order), TYPE_ARRAY);
+    if (!has_objects && !is_held_in_vector(vector.items.kind))
         return;
-    for (size_t i = 0; i < vector->size; i++)
-        reach(marker, heap_item(marker->heap, array, i), items.kind);
+
+    const Value *items = memory_for_reading(&marker->heap->memory, vector.address, vector.size);
+    for (size_t i = 0; i < vector.size; i++)
+        (has_objects ? reach_object : reach_vector)(marker, items[i]);
+    marker->visits += vector.size;
 }
 
 static void scan_object(Marker *marker, Value object)
@@ -122,37 +139,37 @@ static void sweep_vectors(Heap *heap)
     }
 }
 
-/* A herd may double before the next time. */
-static void sweep_herd(Herd *herd, const bool *reached_rows, size_t visits)
-{
-    size_t free = 0;
-
-    while (herd->rows > 0 && !reached_rows[herd->rows - 1])
-        herd->rows--;
-    g_array_set_size(herd->free_rows, herd->rows);
-    for (uint32_t row = herd->rows; row-- > 0;) {
-        g_array_index(herd->free_rows, uint32_t, free) = row;
-        free += !reached_rows[row];
-    }
-    g_array_set_size(herd->free_rows, free);
-    herd->births_left = (int64_t)MAX(MAX(herd->rows - free, visits / CELLS_PER_VISIT), LEAST_BIRTHS);
-}
-
-static size_t collect(Heap *heap, const Value *slots)
+/* Gives how many references it followed. */
+static size_t collect(Heap *heap, Value *slots, ClassSet crowded)
 {
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Reference));
     Marker marker = {.heap = heap, .pending = pending};
 
-    choose_classes(&marker);
+    choose_classes(&marker, crowded);
     for (ClassSet rest = marker.traced; rest; rest &= rest - 1)
-        marker.reached_rows[first_class(rest)] = g_new0(bool, heap->herds[first_class(rest)].rows);
+        marker.marks.rows[first_class(rest)] = g_new0(bool, heap->herds[first_class(rest)].rows);
     mark(&marker, slots);
+    if (crowded)
+        heap_compact(heap, &marker.marks, slots);
     sweep_vectors(heap);
-    for (ClassSet rest = marker.traced; rest; rest &= rest - 1) {
-        sweep_herd(&heap->herds[first_class(rest)], marker.reached_rows[first_class(rest)], marker.visits);
-        g_free(marker.reached_rows[first_class(rest)]);
-    }
+    for (ClassSet rest = marker.traced; rest; rest &= rest - 1)
+        g_free(marker.marks.rows[first_class(rest)]);
     return marker.visits;
+}
+
+/* A herd may double before the next time. */
+static void collect_herds(Heap *heap, Value *slots)
+{
+    /* What was put off until the next wait may hold objects. */
+    if (!heap->memory.await(heap->memory.context))
+        return;
+
+    const size_t visits = collect(heap, slots, heap->crowded);
+    for (; heap->crowded; heap->crowded &= heap->crowded - 1) {
+        Herd *herd = &heap->herds[first_class(heap->crowded)];
+
+        herd->births_left = (int64_t)MAX(MAX(herd->rows, visits / CELLS_PER_VISIT), LEAST_BIRTHS);
+    }
 }
 
 typedef struct Forgetting {
@@ -182,15 +199,21 @@ static void forget_last_turn(const Code *code, Value *slots, const Statement *st
     statements_visit(code->body, forget_slot, &(Forgetting){statement, .is_set = is_set, .slots = slots});
 }
 
+/* Fewest arrays are in use as a loop turns, so a crowded herd waits for that unless room is short. */
+static bool are_herds_due(const Heap *heap, const Statement *statement)
+{
+    return heap->crowded && (statement->kind == DO_TURN || heap->memory.in_use > MAX_HEAP_CELLS / 16);
+}
+
 void heap_tidy(Heap *heap, Value *slots, const Statement *statement)
 {
-    if (!heap_is_due(heap))
+    if (!are_herds_due(heap, statement) && !are_arrays_due(heap))
         return;
     forget_last_turn(heap->code, slots, statement);
-
-    const size_t visits = collect(heap, slots);
-    if (!heap->crowded)
-        heap->array_visits = visits;
+    if (are_herds_due(heap, statement))
+        collect_herds(heap, slots);
+    else
+        heap->array_visits = collect(heap, slots, 0);
 
     /* The time spent here stays a small part of that spent allocating, but garbage never fills the heap. */
     const size_t allowance = CELLS_PER_VISIT * heap->array_visits + heap->vectors->len;
@@ -198,5 +221,4 @@ void heap_tidy(Heap *heap, Value *slots, const Statement *statement)
 
     heap->next_due = live + MAX(MIN(allowance, (MAX_HEAP_CELLS - live) / 4), LEAST_GROWTH);
     heap->made = 0;
-    heap->crowded = 0;
 }

@@ -16,15 +16,12 @@ bool heap_open(Heap *heap, const Code *code, EmitOptions options, Device *device
     /* Handle 0 is an empty array, which slots and fields hold until they are set. */
     g_array_set_size(heap->vectors, 1);
     for (guint id = 0; id < code->classes->len; id++)
-        heap->herds[id] =
-            (Herd){.free_rows = g_array_new(FALSE, FALSE, sizeof(uint32_t)), .births_left = LEAST_BIRTHS};
+        heap->herds[id].births_left = LEAST_BIRTHS;
     return memory_open(&heap->memory, device, options.gradient, err);
 }
 
 void heap_close(Heap *heap)
 {
-    for (guint id = 0; id < heap->code->classes->len; id++)
-        g_array_unref(heap->herds[id].free_rows);
     g_array_unref(heap->free_handles);
     g_array_unref(heap->vectors);
     memory_close(&heap->memory);
@@ -65,29 +62,63 @@ static Value publish(Heap *heap, Value array)
     return array;
 }
 
+static void forget_findings(Vector *vector)
+{
+    vector->is_checked = vector->is_brood = vector->is_ordered = vector->is_in_row_order = false;
+    vector->near_order = 0;
+}
+
 void heap_note_change(Heap *heap, Value array)
 {
-    Vector *vector = heap_vector(heap, array);
-    const bool was_in_row_order = vector->is_in_row_order;
+    const bool was_in_row_order = heap_vector(heap, array)->is_in_row_order;
 
-    vector->is_checked = vector->is_ordered = vector->is_in_row_order = false;
-    vector->near_order = 0;
+    forget_findings(heap_vector(heap, array));
     if (was_in_row_order)
         publish(heap, array);
 }
 
-void heap_note_distinct(Heap *heap, Value array, size_t items)
+void heap_note_checked(Heap *heap, Value array, bool is_in_row_order)
 {
     Vector *vector = heap_vector(heap, array);
-    const Value *objects = heap->memory.cells + items;
-    size_t in_order = 0;
 
-    while (in_order < vector->size && objects[in_order].integer == objects[0].integer + (int64_t)in_order)
-        in_order++;
     vector->is_checked = true;
-    vector->is_in_row_order = in_order == vector->size && in_order > 0;
-    if (vector->is_in_row_order)
+    vector->checked_at = heap->broods;
+    vector->is_in_row_order = is_in_row_order;
+    if (is_in_row_order)
         publish(heap, array);
+}
+
+void heap_note_brood(Heap *heap, Value array)
+{
+    heap->broods += heap->broods < UINT32_MAX;
+    heap_note_checked(heap, array, true);
+    heap_vector(heap, array)->is_brood = true;
+}
+
+void heap_note_subset(Heap *heap, Value subset, Value whole)
+{
+    const Vector *known = heap_vector(heap, whole);
+    Vector *vector = heap_vector(heap, subset);
+
+    vector->is_checked = known->is_checked;
+    vector->is_brood = known->is_brood;
+    vector->checked_at = known->checked_at;
+}
+
+static bool is_born_after(const Vector *young, const Vector *old)
+{
+    return young->is_brood && old->is_checked && old->checked_at < young->checked_at;
+}
+
+void heap_note_concatenation(Heap *heap, Value both, Value left, Value right)
+{
+    const Vector *first = heap_vector(heap, left);
+    const Vector *second = heap_vector(heap, right);
+
+    if (first->size == 0 || second->size == 0)
+        heap_note_subset(heap, both, first->size == 0 ? right : left);
+    else if (is_born_after(second, first) || is_born_after(first, second))
+        heap_note_checked(heap, both, false);
 }
 
 static Value add_vector(Heap *heap, Vector vector)
@@ -195,7 +226,7 @@ bool heap_push(Heap *heap, Value array, Value item, uint32_t origin)
     if (vector->size >= vector->capacity && !grow_vector(heap, vector))
         return false;
     memory_set(&heap->memory, vector->address + vector->size++, item, origin);
-    heap_note_change(heap, array);
+    forget_findings(vector);
     publish(heap, array);
     return true;
 }
@@ -203,7 +234,7 @@ bool heap_push(Heap *heap, Value array, Value item, uint32_t origin)
 void heap_pop(Heap *heap, Value array)
 {
     heap_vector(heap, array)->size--;
-    heap_note_change(heap, array);
+    forget_findings(heap_vector(heap, array));
     publish(heap, array);
 }
 
@@ -228,30 +259,24 @@ static bool grow_herd(Heap *heap, Herd *herd, size_t fields, size_t rows)
     return true;
 }
 
-bool heap_reserve(Heap *heap, const Class *class, size_t count)
+Value heap_new_objects(Heap *heap, const Class *class, size_t count)
 {
     Herd *herd = &heap->herds[class->id];
-    const size_t rows = herd->rows + count - MIN(count, herd->free_rows->len);
+    const size_t first = herd->rows;
 
     herd->births_left -= (int64_t)count;
     heap->crowded |= herd->births_left < 0 ? CLASS_BIT(class->id) : 0;
-    return rows <= herd->capacity || grow_herd(heap, herd, class->fields->len, rows);
-}
-
-Value heap_take_row(Heap *heap, const Class *class)
-{
-    Herd *herd = &heap->herds[class->id];
-
-    return object_value(class->id, herd->free_rows->len > 0 ? pop(herd->free_rows) : herd->rows++);
+    if (first + count > herd->capacity && !grow_herd(heap, herd, class->fields->len, first + count))
+        return integer_value(0);
+    herd->rows += count;
+    return object_value(class->id, first);
 }
 
 Value heap_new_object(Heap *heap, const Class *class)
 {
-    if (!heap_reserve(heap, class, 1))
-        return integer_value(0);
+    const Value object = heap_new_objects(heap, class, 1);
 
-    const Value object = heap_take_row(heap, class);
-    for (guint i = 0; i < class->fields->len; i++)
+    for (guint i = 0; object.integer && i < class->fields->len; i++)
         memory_set(&heap->memory, field_address(heap, class_field_at(class, i), object_row(object)),
                    integer_value(0), 0);
     return object;

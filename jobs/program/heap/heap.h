@@ -13,26 +13,28 @@ typedef struct Vector {
     uint32_t size;
     uint32_t capacity;   /* 0 when the cells are not its own */
     uint32_t owner;      /* a vector that it keeps alive, such as the one whose cells it has */
-    uint32_t order;      /* the vector of its positions and its items sorted by class, when it has several */
+    uint32_t order;      /* its items sorted by class, when it has several, just after their positions */
     uint32_t near_order; /* the same sorted by place, once it has been made a space */
+    uint32_t checked_at; /* how many broods there had been when it was checked */
     Items items;
+    uint8_t table_class;      /* of a table by row: a byte of a flag, or else a cell, for each object */
     bool is_checked : 1;      /* found fit for peach, and unchanged since */
+    bool is_brood : 1;        /* likewise, its objects are all of the brood `checked_at` */
     bool is_ordered : 1;      /* likewise, `order` has been worked out */
     bool is_in_row_order : 1; /* likewise, as IN_ROW_ORDER says */
-    bool is_reached;
-    bool is_free;
+    bool is_reached : 1;
+    bool is_free : 1;
 } Vector;
 
 static const Items integer_items = {.kind = TYPE_INTEGER};
 
-/* The objects of one class. */
+/* The objects of one class, in the order of their births. */
 typedef struct Herd {
     size_t block;
     size_t field_step; /* cells from one field to the next, and likewise for rows */
     size_t row_step;
     size_t capacity;
     size_t rows;
-    GArray *free_rows;
     int64_t births_left; /* until its dead are to be collected */
 } Herd;
 
@@ -50,6 +52,7 @@ typedef struct Heap {
     size_t directory;
     size_t directory_capacity;
     Herd herds[MAX_CLASSES + 1];
+    uint32_t broods; /* how many times a section has given an array of newborns */
 
     ClassSet crowded;    /* those with no births left */
     size_t made;         /* vectors since the last collection */
@@ -67,6 +70,13 @@ static inline Vector *heap_vector(const Heap *heap, Value array)
     return &g_array_index(heap->vectors, Vector, array.integer);
 }
 
+static inline ClassSet classes_among(Items items)
+{
+    if (items.kind != TYPE_OBJECT)
+        return 0;
+    return items.only_class ? CLASS_BIT(items.only_class) : ~NIL_CLASS;
+}
+
 static inline Value heap_span(const Heap *heap, Value array)
 {
     return span_value(heap_vector(heap, array)->address, heap_vector(heap, array)->size);
@@ -75,8 +85,15 @@ static inline Value heap_span(const Heap *heap, Value array)
 /* Forgets what was known of an array that has been written. */
 void heap_note_change(Heap *heap, Value array);
 
-/* Notes that the array's items are the same as those at the address, which the host has: distinct objects. */
-void heap_note_distinct(Heap *heap, Value array, size_t items);
+/* Notes that the array's items are distinct objects. */
+void heap_note_checked(Heap *heap, Value array, bool is_in_row_order);
+
+/* The same for an array of the objects that a section has just made, in their order. */
+void heap_note_brood(Heap *heap, Value array);
+
+/* Each of these passes that knowledge on to a new array, where it still holds. */
+void heap_note_subset(Heap *heap, Value subset, Value whole);
+void heap_note_concatenation(Heap *heap, Value both, Value left, Value right);
 
 static inline Value heap_item(Heap *heap, Value array, size_t index)
 {
@@ -104,9 +121,8 @@ void heap_pop(Heap *heap, Value array);
 /* An object whose fields are all zero, or nil if there is no room. */
 Value heap_new_object(Heap *heap, const Class *class);
 
-/* The two halves of that, for objects that a kernel will fill: room for so many, and then each of them. */
-MUST_CHECK bool heap_reserve(Heap *heap, const Class *class, size_t count);
-Value heap_take_row(Heap *heap, const Class *class);
+/* The first of so many objects in neighbouring rows, whose fields are yet to be written; or nil. */
+Value heap_new_objects(Heap *heap, const Class *class, size_t count);
 
 static inline size_t herd_address(const Herd *herd, size_t field, size_t row)
 {
@@ -123,11 +139,28 @@ size_t field_span(const Heap *heap, const Field *field);
 
 /* collector.c */
 
+static inline bool are_arrays_due(const Heap *heap)
+{
+    return heap->memory.in_use + CELLS_PER_VECTOR * heap->made > heap->next_due;
+}
+
 static inline bool heap_is_due(const Heap *heap)
 {
-    return heap->crowded || heap->memory.in_use + CELLS_PER_VECTOR * heap->made > heap->next_due;
+    return heap->crowded || are_arrays_due(heap);
 }
 
 /* Collects, if enough has been made since the last time. `slots` are the only roots, so call it before the
- * statement has made anything. It empties those that will be set before they are next read. */
+ * statement has made anything. It empties those that will be set before they are next read, and may give
+ * objects other rows. */
 void heap_tidy(Heap *heap, Value *slots, const Statement *statement);
+
+/* compactor.c */
+
+/* For each class that a collection has traced, whether it reached each row; else NULL. */
+typedef struct Marks {
+    bool *rows[MAX_CLASSES + 1];
+} Marks;
+
+/* Closes the gaps that the dead have left in the crowded herds, and mends every reference to those that
+ * move. Call it while the vectors are marked. */
+void heap_compact(Heap *heap, const Marks *marks, Value *slots);

@@ -3,10 +3,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "kernels/program/launch.h"
+
 enum {
     MAX_PAGES = MAX_HEAP_CELLS / PAGE_CELLS,
     MAX_FETCH_PAGES = 2048,
-    SPARE_CELLS = 16, /* a kernel may read a vector of lanes that starts in the last array */
     LEAST_BUFFER_CELLS = 1 << 15,
     MAX_POOLED_CELLS = 1 << 20,
     LEAST_LARGE_ROOM = 3 << 20
@@ -183,9 +184,17 @@ static size_t pages_alike(const Memory *memory, size_t first, size_t most)
     return count;
 }
 
-void memory_fetch(Memory *memory, size_t page)
+static void set_pages(Memory *memory, size_t address, size_t cells, PageState state)
 {
-    const size_t count = pages_alike(memory, page, MAX_FETCH_PAGES);
+    if (cells > 0)
+        memset(memory->pages + address / PAGE_CELLS, (int)state,
+               (address + cells - 1) / PAGE_CELLS - address / PAGE_CELLS + 1);
+}
+
+/* That page, and those after it that are on the device too. */
+static void fetch_pages(Memory *memory, size_t page, size_t most)
+{
+    const size_t count = pages_alike(memory, page, most);
     const size_t page_bytes = PAGE_CELLS * sizeof(Value);
     Value *cells = memory->cells + page * PAGE_CELLS;
 
@@ -193,6 +202,11 @@ void memory_fetch(Memory *memory, size_t page)
     if (!memory->await(memory->context))
         memset(cells, 0, count * page_bytes);
     memset(memory->pages + page, PAGE_SHARED, count);
+}
+
+void memory_fetch(Memory *memory, size_t page)
+{
+    fetch_pages(memory, page, MAX_FETCH_PAGES);
 }
 
 void memory_set_origin(Memory *memory, size_t address, uint32_t origin)
@@ -206,6 +220,22 @@ Value *memory_for_writing(Memory *memory, size_t address, size_t cells)
 {
     for (size_t cell = address; cell < address + cells; cell += PAGE_CELLS)
         memory_set(memory, cell, integer_value(0), 0);
+    return memory->cells + address;
+}
+
+const Value *memory_for_reading(Memory *memory, size_t address, size_t cells)
+{
+    for (size_t page = address / PAGE_CELLS; cells > 0 && page * PAGE_CELLS < address + cells; page++) {
+        if (memory->pages[page] == PAGE_ON_DEVICE)
+            fetch_pages(memory, page, (address + cells - 1) / PAGE_CELLS + 1 - page);
+    }
+    return memory->cells + address;
+}
+
+Value *memory_for_changing(Memory *memory, size_t address, size_t cells)
+{
+    memory_for_reading(memory, address, cells);
+    set_pages(memory, address, cells, PAGE_ON_HOST);
     return memory->cells + address;
 }
 
@@ -271,7 +301,5 @@ Buffer *memory_share(Memory *memory)
 
 void memory_device_writes(Memory *memory, size_t address, size_t cells)
 {
-    if (cells > 0)
-        memset(memory->pages + address / PAGE_CELLS, PAGE_ON_DEVICE,
-               (address + cells - 1) / PAGE_CELLS - address / PAGE_CELLS + 1);
+    set_pages(memory, address, cells, PAGE_ON_DEVICE);
 }

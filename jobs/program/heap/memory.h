@@ -74,6 +74,12 @@ static inline Value memory_get(Memory *memory, size_t address)
     return memory->cells[address];
 }
 
+static inline uint8_t memory_get_byte(Memory *memory, size_t byte)
+{
+    memory_get(memory, byte / sizeof(Value));
+    return ((const uint8_t *)memory->cells)[byte];
+}
+
 static inline uint32_t memory_origin(const Memory *memory, size_t address)
 {
     return memory->origins ? memory->origins[address] : 0;
@@ -100,6 +106,10 @@ static inline void memory_set_ahead(Memory *memory, size_t address, Value value)
 /* The host's cells of a block that is new, for the host to fill. */
 Value *memory_for_writing(Memory *memory, size_t address, size_t cells);
 
+/* The host's cells, brought up to date. The second is for the host to change them too. */
+const Value *memory_for_reading(Memory *memory, size_t address, size_t cells);
+Value *memory_for_changing(Memory *memory, size_t address, size_t cells);
+
 /* Between blocks that do not overlap. It is done on the device if either is there. */
 void memory_copy(Memory *memory, size_t to, size_t from, size_t cells);
 
@@ -108,3 +118,22 @@ Buffer *memory_share(Memory *memory);
 
 /* Says that kernels will write these cells. Call it after memory_share(). */
 void memory_device_writes(Memory *memory, size_t address, size_t cells);
+
+/* columns.c */
+
+typedef struct Columns {
+    size_t address;
+    size_t count;
+    size_t column_step; /* cells from one to the next, and likewise for rows */
+    size_t rows;
+    size_t row_step;
+} Columns;
+
+/* Some of their rows, in rising order. */
+typedef struct Kept {
+    uint32_t *places;
+    size_t count;
+} Kept;
+
+/* Moves those rows to the start. It is done on the device for a column that is there. */
+void memory_keep_rows(Memory *memory, Columns columns, Kept kept);

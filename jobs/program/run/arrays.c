@@ -54,6 +54,7 @@ bool run_concatenation(Machine *m, const Statement *statement)
         return fail_heap_full(m, statement->site);
     memory_copy(&heap->memory, heap_vector(heap, both)->address, left.address, left.size);
     memory_copy(&heap->memory, heap_vector(heap, both)->address + left.size, right.address, right.size);
+    heap_note_concatenation(heap, both, m->slots[statement->in[0]], m->slots[statement->in[1]]);
     m->slots[statement->to] = both;
     return sink_heartbeat(m->out, m->err);
 }

@@ -2,68 +2,78 @@
 #include "jobs/lib/compiler/parts.h"
 #include "jobs/program/sections/section.h"
 
-/* Claims keep their targets and claimants alive, since another object in the same row would take over the
- * cell of one that had died. */
-enum {
-    TABLES,
-    OBJECTS,
-    LISTS
-};
+/* The tables by row that claims are made of, and the span of each. */
+typedef struct Tables {
+    Value spans[CLAIMS_PARTS];
+    Value lists[CLAIMS_PARTS];
+    size_t count;
+} Tables;
 
-static void zero_cells(const SectionRun *run, size_t address, size_t cells)
-{
-    device_zero(run->m->device, run->heap, address * sizeof(Value), cells * sizeof(Value));
-}
-
-/* A hash table that this many keys leave at least half empty. */
+/* A hash table that this many keys leave at least a third empty. */
 static size_t places_for(size_t keys)
 {
-    return (size_t)2 << g_bit_storage(keys);
+    return (size_t)1 << g_bit_storage(keys + keys / 2);
 }
 
-static bool hold_contest(SectionRun *run, size_t targets, size_t parts)
+static void add_tables(SectionRun *run, Tables *tables, int first_part, ClassSet classes, Items items)
 {
+    Heap *heap = &run->m->heap;
+
+    for (ClassSet rest = classes & ~NIL_CLASS; rest; rest &= rest - 1) {
+        const size_t rows = heap->herds[first_class(rest)].rows;
+        const size_t cells = items.kind == TYPE_FLAG ? (rows + sizeof(Value) - 1) / sizeof(Value) : rows;
+        const Value table = tables->lists[tables->count++] = new_array(run, items, cells);
+
+        heap_vector(heap, table)->table_class = table.integer ? first_class(rest) : 0;
+        tables->spans[first_part + first_class(rest)] = heap_span(heap, table);
+    }
+}
+
+static bool hold_contest(SectionRun *run, size_t targets)
+{
+    const long parts = heap_vector(&run->m->heap, run->m->slots[run->statement->to])->address;
     const size_t places = places_for(run->count);
     const size_t cells = places * sizeof(uint32_t) / sizeof(Value);
-    const Contest contest = {(long)targets,    (long)run->count, (long)borrow(run, cells),
-                             (long)places - 1, run->launch.seed, run->launch.pass};
+    const Contest contest = {
+        .claimants = run->launch.source.start,
+        .targets = (long)targets,
+        .count = (long)run->count,
+        .taken = parts + PART_TAKEN,
+        .prizes = parts + PART_PRIZES,
+        .holders = (long)borrow(run, cells),
+        .mask = (long)places - 1,
+        .seed = run->launch.seed,
+        .pass = run->launch.pass,
+    };
 
     if (!contest.holders)
         return false;
     share_heap(run);
     zero_cells(run, contest.holders, cells);
-    LAUNCH_FOR_AGENTS(run, "place_bids", arg_record(&contest, sizeof contest), arg_u64(parts + PART_TAKEN));
-    LAUNCH_FOR_AGENTS(run, "award_prizes", arg_record(&contest, sizeof contest),
-                      arg_u64(run->launch.source.start), arg_u64(parts + PART_PRIZES));
+    LAUNCH_FOR_AGENTS(run, "enter_claims", arg_record(&contest, sizeof contest));
+    LAUNCH_FOR_AGENTS(run, "place_bids", arg_record(&contest, sizeof contest));
     return true;
 }
 
 bool run_claim(SectionRun *run)
 {
-    Heap *heap = &run->m->heap;
     const Section *section = run->section;
-    const RowTable taken = {section->targets, ROWS_PER_CELL};
-    const RowTable prizes = {section->classes, 1};
-    const size_t cells = table_cells(heap, taken) + table_cells(heap, prizes);
-    Value lists[LISTS];
+    Tables tables = {0};
 
     if (!check_elements(run))
         return false;
-    lists[TABLES] = new_array(run, integer_items, cells);
-    lists[OBJECTS] =
-        new_array(run, items_of(object_type(section->targets | section->classes)), 2 * run->count);
-    if (!give_parts(run, (Value[CLAIMS_PARTS]){0}, CLAIMS_PARTS, lists, LISTS))
+    add_tables(run, &tables, PART_TAKEN, section->targets, (Items){.kind = TYPE_FLAG});
+    add_tables(run, &tables, PART_PRIZES, section->classes, items_of(object_type(section->targets)));
+    if (!give_parts(run, tables.spans, CLAIMS_PARTS, tables.lists, tables.count))
         return false;
 
-    const size_t parts = heap_vector(heap, run->m->slots[run->statement->to])->address;
-    const size_t tables = heap_vector(heap, lists[TABLES])->address;
-    const size_t targets = heap_vector(heap, lists[OBJECTS])->address;
-    lay_out_table(heap, taken, tables, parts + PART_TAKEN);
-    lay_out_table(heap, prizes, tables + table_cells(heap, taken), parts + PART_PRIZES);
-    if (!compute_values(run, (Range){0, run->count}, targets))
+    const size_t targets = compute_keys(run);
+    if (!targets)
         return false;
-    zero_cells(run, written_by_device(run, lists[TABLES]), cells);
-    return hold_contest(run, targets, parts);
+    for (size_t i = 0; i < tables.count; i++)
+        zero_cells(run, written_by_device(run, tables.lists[i]),
+                   heap_vector(&run->m->heap, tables.lists[i])->size);
+    return hold_contest(run, targets);
 }
 
 bool run_index(SectionRun *run)

@@ -3,24 +3,29 @@
 #include "jobs/lib/compiler/parts.h"
 #include "jobs/program/sections/section.h"
 
-size_t table_cells(const Heap *heap, RowTable table)
+static size_t rows_among(const Heap *heap, ClassSet classes)
 {
-    size_t cells = 0;
+    size_t rows = 0;
 
-    for (ClassSet rest = table.classes & ~NIL_CLASS; rest; rest &= rest - 1)
-        cells += (heap->herds[first_class(rest)].rows + table.rows_per_cell - 1) / table.rows_per_cell;
-    return cells;
+    for (ClassSet rest = classes & ~NIL_CLASS; rest; rest &= rest - 1)
+        rows += heap->herds[first_class(rest)].rows;
+    return rows;
 }
 
-void lay_out_table(Heap *heap, RowTable table, size_t address, size_t spans)
+/* A page with the span of each class's stamps, and then those: a cell for each row. */
+static size_t borrow_stamps(SectionRun *run)
 {
-    for (int id = 0; id <= MAX_CLASSES; id++) {
-        const size_t cells =
-            table_cells(heap, (RowTable){table.classes & CLASS_BIT(id), table.rows_per_cell});
+    Heap *heap = &run->m->heap;
+    const size_t spans = borrow(run, PAGE_CELLS + rows_among(heap, run->section->classes));
+    size_t address = spans + PAGE_CELLS;
 
-        memory_set(&heap->memory, spans + id, span_value(address, cells), 0);
-        address += cells;
+    for (int id = 0; spans && id <= MAX_CLASSES; id++) {
+        const size_t rows = rows_among(heap, run->section->classes & CLASS_BIT(id));
+
+        memory_set(&heap->memory, spans + id, span_value(address, rows), 0);
+        address += rows;
     }
+    return spans;
 }
 
 static bool check_on_host(SectionRun *run)
@@ -32,8 +37,10 @@ static bool check_on_host(SectionRun *run)
         starts[id + 1] = starts[id] + heap->herds[id].rows;
 
     g_autofree bool *seen = g_new0(bool, starts[MAX_CLASSES + 1] + 1);
+    const Value *objects = memory_for_reading(&heap->memory, run->launch.source.start, run->count);
+    bool is_in_row_order = true;
     for (size_t i = 0; i < run->count; i++) {
-        const Value object = heap_item(heap, run->array, i);
+        const Value object = objects[i];
         bool *was_seen = &seen[starts[object_class(object)] + object_row(object)];
 
         if (!object.integer || *was_seen)
@@ -41,22 +48,21 @@ static bool check_on_host(SectionRun *run)
                 run->m, run->section,
                 &(SectionFault){object.integer ? ELEMENT_TWICE : NIL_ELEMENT, .position = (int)i});
         *was_seen = true;
+        is_in_row_order &= object.integer == objects[0].integer + (int64_t)i;
     }
-    heap_note_distinct(heap, run->array, run->launch.source.start);
+    heap_note_checked(heap, run->array, is_in_row_order);
     return true;
 }
 
 static bool check_on_device(SectionRun *run)
 {
     static const char *const kernels[] = {"stamp_elements", "check_stamps"};
-    Heap *heap = &run->m->heap;
     const SectionId id = id_of(run);
-    const RowTable stamps = {run->section->classes, 1};
-    const size_t spans = borrow(run, PAGE_CELLS + table_cells(heap, stamps));
+    const size_t spans = borrow_stamps(run);
 
     if (!spans)
         return false;
-    lay_out_table(heap, stamps, spans + PAGE_CELLS, spans);
+    heap_note_checked(&run->m->heap, run->array, false);
     share_heap(run);
     for (size_t i = 0; i < G_N_ELEMENTS(kernels); i++)
         LAUNCH_FOR_AGENTS(run, kernels[i], arg_record(&id, sizeof id), arg_u64(run->launch.source.start),
@@ -76,12 +82,20 @@ bool check_elements(SectionRun *run)
 
     if (run->count == 0 || heap_vector(heap, run->array)->is_checked)
         return true;
-    heap_vector(heap, run->array)->is_checked = true;
     return is_on_device(run) ? check_on_device(run) : check_on_host(run);
 }
 
-/* The positions sorted by class, each class padded with -1 to whole work-items, and then the elements
- * likewise. */
+Value new_order(SectionRun *run, Items items, size_t size)
+{
+    const Value both = new_array(run, integer_items, 2 * size);
+    const Value order = both.integer ? heap_new_slice(&run->m->heap, items, both, size, size) : both;
+
+    if (both.integer && !order.integer)
+        fail_heap_full(run->m, run->section->site);
+    return order;
+}
+
+/* Each class is padded to whole work-items, with copies of its last element. */
 static Value order_by_class(SectionRun *run, const size_t counts[MAX_CLASSES + 1])
 {
     Heap *heap = &run->m->heap;
@@ -94,16 +108,19 @@ static Value order_by_class(SectionRun *run, const size_t counts[MAX_CLASSES + 1
         size += (counts[id] + lanes - 1) / lanes * lanes;
     }
 
-    const Value order = new_array(run, integer_items, 2 * size);
-    const size_t address = heap_vector(heap, order)->address;
-    for (size_t i = 0; order.integer && i < 2 * size; i++)
-        memory_set(&heap->memory, address + i, integer_value(-1), 0);
-    for (size_t i = 0; order.integer && i < run->count; i++) {
-        const Value object = heap_item(heap, run->array, i);
-        const size_t place = next[object_class(object)]++;
+    const Value order = new_order(run, heap_vector(heap, run->array)->items, size);
+    if (!order.integer)
+        return order;
 
-        memory_set(&heap->memory, address + place, integer_value((int64_t)i), 0);
-        memory_set(&heap->memory, address + size + place, object, 0);
+    Value *positions = memory_for_changing(&heap->memory, heap_vector(heap, order)->address - size, 2 * size);
+    for (size_t i = 0; i < run->count; i++) {
+        const Value object = heap_item(heap, run->array, i);
+        size_t place = next[object_class(object)]++;
+
+        do {
+            positions[place] = integer_value((int64_t)i);
+            positions[size + place] = object;
+        } while (++place % lanes != 0);
     }
     return order;
 }
@@ -138,9 +155,10 @@ size_t follow_order(SectionRun *run, uint32_t order)
 
     if (!order)
         return run->count;
-    run->launch.order = vector->address;
-    run->launch.source.start = (long)vector->address + vector->size / 2;
-    return vector->size / 2;
+    run->launch.order = (long)vector->address - vector->size;
+    run->launch.source.start = vector->address;
+    run->launch.is_in_row_order = false;
+    return vector->size;
 }
 
 size_t arrange_elements(SectionRun *run)

@@ -73,7 +73,7 @@ bool run_selection(SectionRun *run)
         return false;
     select_place(shared_list(run), flags, totals, run->launch.source, written_by_device(run, chosen));
 
-    heap_vector(&m->heap, chosen)->is_checked = heap_vector(&m->heap, run->array)->is_checked;
+    heap_note_subset(&m->heap, chosen, run->array);
     m->slots[run->statement->to] = chosen;
     return true;
 }
@@ -92,35 +92,40 @@ bool run_tally(SectionRun *run)
 
     const size_t bins = written_by_device(run, tally);
     if (grid.items > grid.group)
-        device_zero(m->device, run->heap, bins * sizeof(Value), groups * sizeof(Value));
+        zero_cells(run, bins, groups);
     LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid, arg_buffer(run->heap), arg_u64(keys),
            arg_u32(run->count), arg_u32(groups), arg_u64(bins));
     m->slots[run->statement->to] = tally;
     return true;
 }
 
-bool sort_elements(SectionRun *run, size_t keys, size_t groups, Sorted *sorted)
+size_t sort_elements(SectionRun *run, size_t keys, size_t groups)
 {
     const size_t room = borrow(run, sort_room(run->m->device, run->count));
 
-    sorted->starts = room ? new_array(run, integer_items, groups + 1) : integer_value(0);
-    if (!sorted->starts.integer)
-        return false;
-
-    const List list = shared_list(run);
-    sorted->entries = sort_keys(list, keys, groups, room);
-    sort_find_starts(list, sorted->entries, groups, written_by_device(run, sorted->starts));
-    return true;
+    return room ? sort_keys(shared_list(run), keys, groups, room) : 0;
 }
 
-Value in_sorted_order(SectionRun *run, const Sorted *sorted, Source source, Items items)
+Value group_starts(SectionRun *run, size_t entries, size_t groups)
+{
+    const Value starts = new_array(run, integer_items, groups + 1);
+
+    if (starts.integer) {
+        const List list = shared_list(run);
+
+        sort_find_starts(list, entries, groups, written_by_device(run, starts));
+    }
+    return starts;
+}
+
+Value in_sorted_order(SectionRun *run, size_t entries, Source source, Items items)
 {
     const Value array = new_array(run, items, run->count);
 
     if (array.integer) {
         const List list = shared_list(run);
 
-        sort_gather(list, sorted->entries, source, written_by_device(run, array));
+        sort_gather(list, entries, source, written_by_device(run, array));
     }
     return array;
 }
@@ -147,17 +152,18 @@ static bool slice_groups(SectionRun *run, Value starts, Value members, size_t gr
 bool run_grouping(SectionRun *run)
 {
     const size_t keys = compute_keys(run);
-    Sorted sorted;
 
     if (!keys)
         return false;
 
     const size_t groups =
         run->section->kind == SECTION_GROUP_BY ? rank_keys(run, keys) : (size_t)run->argument;
-    if (run->m->err->code || !sort_elements(run, keys, groups, &sorted))
+    const size_t entries = run->m->err->code ? 0 : sort_elements(run, keys, groups);
+    const Value starts = entries ? group_starts(run, entries, groups) : integer_value(0);
+    if (!starts.integer)
         return false;
 
     /* The collector follows the slices, which may be written, and not the array that they are cut from. */
-    const Value members = in_sorted_order(run, &sorted, run->launch.source, integer_items);
-    return members.integer && slice_groups(run, sorted.starts, members, groups);
+    const Value members = in_sorted_order(run, entries, run->launch.source, integer_items);
+    return members.integer && slice_groups(run, starts, members, groups);
 }

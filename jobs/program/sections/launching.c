@@ -35,7 +35,7 @@ Program *fixed_kernels(Machine *m)
 Program *agent_kernels(Machine *m)
 {
     static const char *const files[] = {"kernels/lib/sort.h", "kernels/program/launch.h",
-                                        "kernels/program/agents.cl", NULL};
+                                        "kernels/program/inlining.cl", "kernels/program/agents.cl", NULL};
 
     return device_program(m->device, &(ProgramSource){files, .defines = "#define AGENTS 1", .lanes = 1});
 }
@@ -63,35 +63,55 @@ static void set_argument(Memory *memory, size_t address, Value value, uint32_t o
         memory_set(memory, address, value, origin);
 }
 
+/* A carried value's cell is still where a gradient finds its origin. */
+static void pass_value(SectionRun *run, size_t index, Value value, uint32_t origin)
+{
+    const bool is_carried = index < CARRIED_VALUES;
+
+    if (is_carried)
+        run->launch.captured[index] = value.integer;
+    set_argument(&run->m->heap.memory, run->state->arguments + index, is_carried ? integer_value(0) : value,
+                 origin);
+}
+
+static bool make_room_for_arguments(SectionRun *run)
+{
+    Memory *memory = &run->m->heap.memory;
+    const Section *section = run->section;
+    const size_t cells = section->captured->len + section->births->len + 2 * section->fields->len;
+
+    run->state->arguments = memory_allocate(memory, cells);
+    for (size_t i = 0; run->state->arguments && i < cells; i++)
+        memory_set(memory, run->state->arguments + i, integer_value(0), 0);
+    return run->state->arguments || fail_heap_full(run->m, section->site);
+}
+
 bool pass_arguments(SectionRun *run, const size_t *snapshots)
 {
     Machine *m = run->m;
-    Memory *memory = &m->heap.memory;
     const Section *section = run->section;
-    const size_t cells = section->captured->len + 2 * section->fields->len;
+    size_t index = 0;
 
-    if (!run->state->arguments) {
-        run->state->arguments = memory_allocate(memory, cells);
-        if (!run->state->arguments)
-            return fail_heap_full(m, section->site);
-        for (size_t i = 0; i < cells; i++)
-            memory_set(memory, run->state->arguments + i, integer_value(0), 0);
-    }
-
-    size_t address = run->state->arguments;
+    if (!run->state->arguments && !make_room_for_arguments(run))
+        return false;
     for (guint i = 0; i < section->captured->len; i++) {
         const int slot = g_array_index(section->captured, int, i);
-        const bool is_carried = i < CARRIED_VALUES;
 
-        /* A carried value's cell is still where a gradient finds its origin. */
-        if (is_carried)
-            run->launch.captured[i] = m->slots[slot].integer;
-        set_argument(memory, address++, is_carried ? integer_value(0) : m->slots[slot], slot_origin(m, slot));
+        pass_value(run, index++, m->slots[slot], slot_origin(m, slot));
+    }
+    for (guint i = 0; i < section->births->len; i++) {
+        const Value first = prepare_births(run, g_ptr_array_index(section->births, i));
+
+        if (!first.integer)
+            return false;
+        pass_value(run, index++, first, 0);
     }
     for (guint i = 0; i < section->fields->len; i++) {
-        set_argument(memory, address++,
-                     integer_value((int64_t)field_address(&m->heap, section_field(section, i)->field, 0)), 0);
-        set_argument(memory, address++, integer_value(snapshots ? (int64_t)snapshots[i] : 0), 0);
+        const size_t column = field_address(&m->heap, section_field(section, i)->field, 0);
+        const size_t address = run->state->arguments + index + 2 * (size_t)i;
+
+        set_argument(&m->heap.memory, address, integer_value((int64_t)column), 0);
+        set_argument(&m->heap.memory, address + 1, integer_value(snapshots ? (int64_t)snapshots[i] : 0), 0);
     }
     run->launch.arguments = (long)run->state->arguments;
     return true;
@@ -132,6 +152,11 @@ size_t written_by_device(SectionRun *run, Value array)
 
     memory_device_writes(&run->m->heap.memory, vector->address, vector->size);
     return vector->address;
+}
+
+void zero_cells(const SectionRun *run, size_t address, size_t cells)
+{
+    device_zero(run->m->device, run->heap, address * sizeof(Value), cells * sizeof(Value));
 }
 
 /* For each that a piece counts. */

@@ -39,7 +39,8 @@ Value new_array(SectionRun *run, Items items, size_t size);
 
 /* launching.c */
 
-/* Gives the launch its arguments. `snapshots` has an address for each field, or is NULL. */
+/* Gives the launch its arguments, and rows for its births. `snapshots` has an address for each field, or is
+ * NULL. */
 MUST_CHECK bool pass_arguments(SectionRun *run, const size_t *snapshots);
 
 /* As new_array(), for the array that the section gives. Queue its elements next, since their launch
@@ -54,6 +55,9 @@ List shared_list(SectionRun *run);
 
 /* After either, says that a kernel is about to fill the array. Gives its address. */
 size_t written_by_device(SectionRun *run, Value array);
+
+/* On the device, likewise after either. */
+void zero_cells(const SectionRun *run, size_t address, size_t cells);
 
 /* Queues the section's kernel on those elements, in launches that are short enough to keep the job
  * responsive. */
@@ -87,28 +91,21 @@ static inline SectionId id_of(const SectionRun *run)
 /* Fails, now or at the next wait, if an element is nil or comes twice. */
 MUST_CHECK bool check_elements(SectionRun *run);
 
-/* Has the launches take the elements in the order of that vector, if it is not 0. Gives the number of places,
- * with any padding. */
+/* A new array for so many elements in another order, with room for their positions just before it. */
+Value new_order(SectionRun *run, Items items, size_t size);
+
+/* Has the launches take the elements in that order, if it is not 0. Gives the number of places, with any
+ * padding. */
 size_t follow_order(SectionRun *run, uint32_t order);
 
 /* Both of those, for peach. 0 after a failure. */
 size_t arrange_elements(SectionRun *run);
 
-/* A table has a place for each row of some classes. */
-typedef struct RowTable {
-    ClassSet classes;
-    size_t rows_per_cell;
-} RowTable;
-
-size_t table_cells(const Heap *heap, RowTable table);
-
-/* The span of each class's part goes to `spans`. */
-void lay_out_table(Heap *heap, RowTable table, size_t address, size_t spans);
-
 /* births.c */
 
-/* Call it before the launch is given its arguments, since a class's columns may move. */
-MUST_CHECK bool prepare_births(SectionRun *run);
+/* Makes an object for each element, which may move the class's columns. Gives the first, or nil after a
+ * failure. */
+Value prepare_births(SectionRun *run, const Class *class);
 
 /* After share_heap(), says which columns the section's kernel is about to write. */
 void expect_field_writes(SectionRun *run);
@@ -133,16 +130,13 @@ MUST_CHECK bool give_parts(SectionRun *run, const Value *parts, size_t count, co
 /* The address of the section's values, and after them of each of its extras; 0 after a failure. */
 size_t compute_keys(SectionRun *run);
 
-/* The elements sorted by keys from 0 up to a number of groups. */
-typedef struct Sorted {
-    size_t entries;
-    Value starts; /* an array: where each group starts, and then the count */
-} Sorted;
+/* Sorts the elements by keys from 0 up to a number of groups. Gives the address of their entries, or 0. */
+size_t sort_elements(SectionRun *run, size_t keys, size_t groups);
 
-MUST_CHECK bool sort_elements(SectionRun *run, size_t keys, size_t groups, Sorted *sorted);
-
-/* A new array of the source's items, one for each element; 0 after a failure. */
-Value in_sorted_order(SectionRun *run, const Sorted *sorted, Source source, Items items);
+/* New arrays from those entries; 0 after a failure. The first says where each group starts, and then has the
+ * count. The second has the source's items. */
+Value group_starts(SectionRun *run, size_t entries, size_t groups);
+Value in_sorted_order(SectionRun *run, size_t entries, Source source, Items items);
 
 /* A pmean's result, and the mean's entry on the tape. Under two values give NaN. */
 typedef struct Mean {

@@ -39,6 +39,7 @@ static bool find_source(SectionRun *run)
     if (!run->section->over_range) {
         run->array = integer_value(first);
         run->launch.source.start = heap_vector(&m->heap, run->array)->address;
+        run->launch.is_in_row_order = heap_vector(&m->heap, run->array)->is_in_row_order;
         run->count = heap_vector(&m->heap, run->array)->size;
         return true;
     }
@@ -80,7 +81,7 @@ static bool run_map(SectionRun *run)
     if (!compute_values(run, (Range){0, run->count}, heap_vector(&m->heap, results)->address))
         return false;
     if (run->section->given_birth >= 0)
-        heap_note_distinct(&m->heap, results, run->launch.births + run->section->given_birth * run->count);
+        heap_note_brood(&m->heap, results);
     return true;
 }
 
@@ -88,7 +89,7 @@ static bool run_kind(SectionRun *run)
 {
     if (run->section->kind == SECTION_EACH)
         return run_each(run);
-    if (!prepare_births(run) || !pass_arguments(run, NULL))
+    if (!pass_arguments(run, NULL))
         return false;
 
     switch (run->section->kind) {

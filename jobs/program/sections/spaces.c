@@ -8,6 +8,13 @@ enum {
     BUCKETS_PER_MEMBER = 8
 };
 
+/* The arrays that a grid keeps. Its index is the strips and then the spans. */
+enum {
+    MEMBERS,
+    INDEX,
+    GRID_LISTS
+};
+
 static Value setting(const SectionRun *run, int index)
 {
     return run->m->slots[run->section->settings[index]];
@@ -59,23 +66,23 @@ static void describe_space(const SectionRun *run, const Binning *cells, Value pa
     parts[PART_REACH].real = reach;
 }
 
-/* The positions and then the members. A section that searches takes the array's elements in this order, so
- * that its lanes are near one another. */
-static Value near_order(SectionRun *run, const Sorted *sorted)
+/* A section that searches takes the array's elements in this order, so that its lanes are near one another.
+ */
+static Value near_order(SectionRun *run, size_t entries)
 {
     Heap *heap = &run->m->heap;
-    const Value order = new_array(run, integer_items, 2 * run->count);
+    const Value members = new_order(run, run->section->items, run->count);
 
-    if (!order.integer)
-        return order;
+    if (!members.integer)
+        return members;
 
     const List list = shared_list(run);
-    const size_t positions = written_by_device(run, order);
-    sort_gather(list, sorted->entries, (Source){.is_range = true}, positions);
-    sort_gather(list, sorted->entries, run->launch.source, positions + run->count);
+    const size_t positions = written_by_device(run, integer_value(heap_vector(heap, members)->owner));
+    sort_gather(list, entries, (Source){.is_range = true}, positions);
+    sort_gather(list, entries, run->launch.source, positions + run->count);
     if (!run->section->over_range)
-        heap_vector(heap, run->array)->near_order = order.integer;
-    return order;
+        heap_vector(heap, run->array)->near_order = members.integer;
+    return members;
 }
 
 bool give_parts(SectionRun *run, const Value *parts, size_t count, const Value *lists, size_t list_count)
@@ -95,47 +102,59 @@ bool run_space(SectionRun *run)
     const size_t xs = compute_keys(run);
     const size_t keys = xs ? borrow(run, run->count) : 0;
     Value parts[SPACE_PARTS] = {0};
-    Sorted sorted;
 
     if (!keys)
         return false;
     share_heap(run);
     LAUNCH_FOR_AGENTS(run, "bucket_points", arg_u64(xs), arg_u32(run->count),
                       arg_record(&cells, sizeof cells), arg_u64(keys));
-    if (!sort_elements(run, keys, cells.row_buckets * folded_count(&cells, 1), &sorted))
+    const size_t buckets = cells.row_buckets * folded_count(&cells, 1);
+    const size_t entries = sort_elements(run, keys, buckets);
+    if (!entries)
         return false;
 
-    const Value order = near_order(run, &sorted);
+    const Value starts = group_starts(run, entries, buckets);
+    const Value members = near_order(run, entries);
     const Items reals = {.kind = TYPE_FLOAT};
-    Value lists[PART_YS - PART_STARTS + 1] = {
-        sorted.starts, heap_new_slice(heap, run->section->items, order, run->count, run->count), order};
+    Value lists[PART_YS - PART_STARTS + 1] = {starts, members,
+                                              integer_value(heap_vector(heap, members)->owner)};
 
     for (int axis = 0; axis < 2; axis++)
         lists[PART_XS - PART_STARTS + axis] =
-            in_sorted_order(run, &sorted, (Source){.start = (long)(xs + axis * run->count)}, reals);
+            in_sorted_order(run, entries, (Source){.start = (long)(xs + axis * run->count)}, reals);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         parts[PART_STARTS + i].integer = heap_vector(heap, lists[i])->address;
     describe_space(run, &cells, parts);
     return give_parts(run, parts, SPACE_PARTS, lists, G_N_ELEMENTS(lists));
 }
 
+static bool list_strips(SectionRun *run, size_t entries, Value parts[GRID_PARTS], Value lists[GRID_LISTS])
+{
+    const size_t strips = (size_t)(parts[PART_COLUMNS].integer * parts[PART_ROWS].integer) / STRIP_CELLS + 1;
+    GridLists grid = {.entries = (long)entries, .count = (long)run->count};
+
+    lists[MEMBERS] = in_sorted_order(run, entries, run->launch.source, run->section->items);
+    lists[INDEX] = new_array(run, integer_items, strips + run->count);
+    if (run->m->err->code)
+        return false;
+    share_heap(run);
+    grid.members = heap_vector(&run->m->heap, lists[MEMBERS])->address;
+    grid.strips = parts[PART_STRIPS].integer = (long)written_by_device(run, lists[INDEX]);
+    grid.spans = parts[PART_SPANS].integer = grid.strips + (long)strips;
+    zero_cells(run, grid.strips, strips);
+    LAUNCH_FOR_AGENTS(run, "list_strips", arg_record(&grid, sizeof grid));
+    return true;
+}
+
 bool run_grid(SectionRun *run)
 {
-    const Heap *heap = &run->m->heap;
+    Value parts[GRID_PARTS] = {
+        [PART_COLUMNS] = setting(run, 0), [PART_ROWS] = setting(run, 1), [PART_IS_TORUS] = setting(run, 3)};
     const size_t keys = compute_keys(run);
-    Sorted sorted;
+    const size_t entries =
+        keys ? sort_elements(run, keys, setting(run, 0).integer * setting(run, 1).integer) : 0;
+    Value lists[GRID_LISTS];
 
-    if (!keys || !sort_elements(run, keys, setting(run, 0).integer * setting(run, 1).integer, &sorted))
-        return false;
-
-    const Value lists[] = {sorted.starts,
-                           in_sorted_order(run, &sorted, run->launch.source, run->section->items)};
-    const Value parts[GRID_PARTS] = {
-        [PART_COLUMNS] = setting(run, 0),
-        [PART_ROWS] = setting(run, 1),
-        [PART_IS_TORUS] = setting(run, 3),
-        [PART_STARTS] = integer_value(heap_vector(heap, lists[0])->address),
-        [PART_MEMBERS] = integer_value(heap_vector(heap, lists[1])->address),
-    };
-    return give_parts(run, parts, GRID_PARTS, lists, G_N_ELEMENTS(lists));
+    return entries && list_strips(run, entries, parts, lists) &&
+           give_parts(run, parts, GRID_PARTS, lists, GRID_LISTS);
 }

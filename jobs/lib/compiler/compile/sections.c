@@ -289,6 +289,7 @@ static bool lower_argument(Lowering *l, Draft *draft)
     if (node->count == 0 || is_pnew(node))
         return true;
     draft->argument = lower(l, node->items[0], true);
+    draft->section->has_ticks = is_each;
     if (!is_each)
         return check_size(l, draft->argument);
     return require_kind(l, draft->argument, TYPE_INTEGER, "the number of ticks");

@@ -123,9 +123,14 @@ void emit_access(Emitter *e, const Statement *statement)
         emit_item(e, statement, first);
         break;
     case DO_BIRTH:
-        emit_load(e, statement,
-                  (Term){text_from(e, "launch.births + %d * launch.elements + positions", statement->birth),
-                         TYPE_INTEGER, true});
+        assign(e, statement,
+               (Term){text_from(e, "firstborn%d + positions", statement->birth), TYPE_OBJECT, true});
+        break;
+    case DO_LOAD_FLAG:
+        assign(e, statement,
+               (Term){fill_in(e, first.varies ? "load_flags(heap, $a, live)" : "((global char *)heap)[$a]",
+                              statement, false),
+                      TYPE_FLAG, first.varies});
         break;
     case DO_PREFETCH:
         emit_prefetch(e, statement, first);

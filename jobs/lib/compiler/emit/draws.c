@@ -58,8 +58,7 @@ bool should_make_normals_ahead(const Section *section, const Divergence *diverge
            draws_are_in_step(divergence, section->body);
 }
 
-/* Philox runs faster in place, but each copy adds to the build. Outside a region only padding is not live. It
- * draws too, so that the count can fold to a constant. */
+/* Philox runs faster in place, but each copy adds to the build. */
 static const char *word_of(Emitter *e)
 {
     const bool is_in_place = e->draws <= MAX_INLINE_DRAWS && e->section->procedures->len == 0;
@@ -78,7 +77,7 @@ void emit_draw(Emitter *e, const Statement *draw)
 void emit_stage_end(Emitter *e, const Statement *end)
 {
     if (end->drawing == MAY_DRAW)
-        line(e, "if (any_in(present, @draws != 0)) drawn_pass = @pass;");
+        line(e, "if (any_of(@draws != 0)) drawn_pass = @pass;");
     if (end->next && end->drawing == ALWAYS_DRAWS)
         line(e, "@pass++;");
     if (end->next)

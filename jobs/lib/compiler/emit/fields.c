@@ -94,7 +94,7 @@ static void move_own_fields(Emitter *e, OwnFieldMover move)
         const bool is_alone = !(e->section->classes & ~NIL_CLASS & ~CLASS_BIT(id));
         const bool is_apart = takes_classes_apart(e->section, e->options);
         const char *lanes =
-            is_alone || is_apart ? "present" : text_from(e, "(present & (%s >> 32 == %u))", element, id);
+            is_alone || is_apart ? "ALL_LANES" : text_from(e, "(%s >> 32 == %u)", element, id);
 
         if (is_apart && !is_alone)
             open_brace(e, "if (element_class == %u)", id);

@@ -23,6 +23,12 @@ static void offer_parameters(Emitter *e)
         offer(e, "global const int *", "origins");
 }
 
+static const char *argument_text(Emitter *e, guint index)
+{
+    return text_from(e, index < CARRIED_VALUES ? "launch.captured[%u]" : "heap[launch.arguments + %u]",
+                     index);
+}
+
 static void declare_arguments(Emitter *e)
 {
     const Section *section = e->section;
@@ -30,11 +36,12 @@ static void declare_arguments(Emitter *e)
 
     for (; cell < section->captured->len; cell++) {
         const Term outer = slot_term(e, g_array_index(section->captured, int, cell));
-        const char *value = cell < CARRIED_VALUES ? text_from(e, "launch.captured[%u]", cell)
-                                                  : text_from(e, "heap[launch.arguments + %u]", cell);
 
-        declare_constant(e, type_text(outer), outer.text, from_cell(e, value, outer.kind, false).text);
+        declare_constant(e, type_text(outer), outer.text,
+                         from_cell(e, argument_text(e, cell), outer.kind, false).text);
     }
+    for (guint birth = 0; birth < section->births->len; birth++, cell++)
+        declare_constant(e, "long", text_from(e, "firstborn%u", birth), argument_text(e, cell));
     for (guint use = 0; use < section->fields->len; use++, cell += 2) {
         declare_constant(e, "long", text_from(e, "column%u", use),
                          text_from(e, "heap[launch.arguments + %u]", cell));
@@ -52,10 +59,10 @@ static const char *truth_text(bool holds)
 static void declare_member(Emitter *e, int slot, int side)
 {
     const Term member = slot_term(e, slot);
-    const char *cells = e->section->kind == SECTION_REDUCE
-                            ? text_from(e, "paired_items(heap, launch.source, %d, positions, present)", side)
-                            : text_from(e, "source_items(heap, launch.source.start, %s, place, present)",
-                                        truth_text(e->section->over_range));
+    const char *cells =
+        e->section->kind == SECTION_REDUCE
+            ? text_from(e, "paired_items(heap, launch.source, %d, positions)", side)
+            : text_from(e, "source_items(heap, launch, %s, place)", truth_text(e->section->over_range));
 
     declare_constant(e, type_text(member), member.text, from_cell(e, cells, member.kind, true).text);
 }
@@ -76,7 +83,8 @@ static void declare_element(Emitter *e)
     declare_constant(
         e, "longs", "positions",
         text_from(e, "positions_of(heap, launch, place, %s)", truth_text(may_be_ordered(section))));
-    declare_constant(e, "longs", "present", "positions >= 0");
+    if (e->sweep)
+        declare_constant(e, "longs", "present", "present_lanes(launch, place)");
     declare_member(e, section->element, 0);
     if (section->kind == SECTION_REDUCE)
         declare_member(e, section->second, 1);
@@ -105,7 +113,7 @@ void declare_slots(Emitter *e, const Procedure *procedure)
 static void emit_pass(Emitter *e)
 {
     offer(e, "long", "tick");
-    line(e, "longs live = present;");
+    line(e, "longs live = ALL_LANES;");
     declare_changing(e, "long", "@pass", "launch.pass + tick");
     declare_changing(e, "Turns", "@turns", "(Turns){0}");
     declare_changing(e, "longs", "@draws", "0");
@@ -132,7 +140,7 @@ static void emit_value(Emitter *e)
 
     tape_open_path(e);
     emit_pass(e);
-    line(e, "const Rows results = result_rows(launch, place, positions, present, %s);",
+    line(e, "const Rows results = result_rows(launch, place, positions, %s);",
          truth_text(may_be_ordered(section)));
     for (size_t i = 0; i <= section->extra_count; i++)
         line(e, "store_rows(heap + %zu * launch.elements, results, %s);", i,

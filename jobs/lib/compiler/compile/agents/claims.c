@@ -1,6 +1,5 @@
 /* pclaim, and what its claims tell. */
 #include "jobs/lib/compiler/compile/agents/agents.h"
-#include "kernels/program/launch.h"
 
 static Operand lower_bid(Lowering *l, Draft *draft)
 {
@@ -31,9 +30,9 @@ static Operand lower_pclaim(Lowering *l, const Call *call)
         holder_type(l, TYPE_CLAIMS, call->node, object_type(draft.value.type.classes | NIL_CLASS)));
 }
 
-/* The object's cell in one of the tables, where 2 ** row_bits rows share one. An object that has none reads
- * the heap's first cell, which is always 0. */
-static Operand entry_of(Lowering *l, const Call *call, int tables, int row_bits, Type type)
+/* The address of the object's entry in one of the tables, counted in entries, of which so many fill a cell.
+ * An object that has none reads the heap's first cell, which is always 0. */
+static Operand entry_of(Lowering *l, const Call *call, int tables, int entries_per_cell)
 {
     const Operand object = call->arguments[0];
     const ClassSet classes = object.type.classes;
@@ -45,25 +44,25 @@ static Operand entry_of(Lowering *l, const Call *call, int tables, int row_bits,
                                                   : integer(l, first_class(classes));
     const Operand span =
         cell_at(l, parts_of(l, call->self), plus(l, class, integer(l, tables)), type_of(TYPE_INTEGER));
-    const Operand row = operate(l, OP_SHIFT_RIGHT, operate_on(l, OP_SPAN_SIZE, object), integer(l, row_bits));
-    const Operand address = plus(l, operate(l, OP_SHIFT_RIGHT, span, integer(l, 32)), row);
-    const Operand is_listed = is_less(l, row, operate_on(l, OP_SPAN_SIZE, span));
-    return cell_at(l, either_of(l, is_listed, address, integer(l, 0)), integer(l, 0), type);
+    const Operand per_cell = integer(l, entries_per_cell);
+    const Operand first = product_of(l, operate(l, OP_SHIFT_RIGHT, span, integer(l, 32)), per_cell);
+    const Operand row = operate_on(l, OP_SPAN_SIZE, object);
+    const Operand is_listed = is_less(l, row, product_of(l, operate_on(l, OP_SPAN_SIZE, span), per_cell));
+    return either_of(l, is_listed, plus(l, first, row), integer(l, 0));
 }
 
 static Operand lower_prize(Lowering *l, const Call *call)
 {
-    return entry_of(l, call, PART_PRIZES, 0, item_type(call->self.type));
+    const Operand entry = entry_of(l, call, PART_PRIZES, 1);
+
+    return is_never(entry) ? NEVER : cell_at(l, entry, integer(l, 0), item_type(call->self.type));
 }
 
 static Operand lower_is_taken(Lowering *l, const Call *call)
 {
-    const Operand bits = entry_of(l, call, PART_TAKEN, __builtin_ctz(ROWS_PER_CELL), type_of(TYPE_INTEGER));
-    if (is_never(bits))
-        return NEVER;
+    const Operand entry = entry_of(l, call, PART_TAKEN, sizeof(Value));
 
-    const Operand place = operate(l, OP_AND, call->arguments[0], integer(l, ROWS_PER_CELL - 1));
-    return is_less(l, operate(l, OP_SHIFT_LEFT, bits, place), integer(l, 0));
+    return is_never(entry) ? NEVER : yielding(l, append(l, DO_LOAD_FLAG, entry, NEVER), type_of(TYPE_FLAG));
 }
 
 const Builtin claim_builtins[] = {

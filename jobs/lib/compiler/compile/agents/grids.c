@@ -1,5 +1,6 @@
 /* pgrid, and searches in a grid. */
 #include "jobs/lib/compiler/compile/agents/agents.h"
+#include "kernels/program/launch.h"
 
 enum {
     MAX_GRID_CELLS = 1 << 28
@@ -8,8 +9,8 @@ enum {
 typedef struct GridParts {
     Operand sides[2];
     Operand is_torus;
-    Operand starts;
-    Operand members;
+    Operand strips;
+    Operand spans;
 } GridParts;
 
 static bool are_integers(Lowering *l, const char *name, const Operand *values, int count)
@@ -64,18 +65,27 @@ static GridParts grid_parts(Lowering *l, Operand grid)
     read.sides[0] = part(l, parts, PART_COLUMNS, TYPE_INTEGER);
     read.sides[1] = part(l, parts, PART_ROWS, TYPE_INTEGER);
     read.is_torus = part(l, parts, PART_IS_TORUS, TYPE_FLAG);
-    read.starts = part(l, parts, PART_STARTS, TYPE_INTEGER);
-    read.members = part(l, parts, PART_MEMBERS, TYPE_INTEGER);
+    read.strips = part(l, parts, PART_STRIPS, TYPE_INTEGER);
+    read.spans = part(l, parts, PART_SPANS, TYPE_INTEGER);
     return read;
 }
 
-/* Where the members of the cell start, and where they end. */
+/* The addresses at which the members of the cell start and end. An empty cell has the heap's first, always 0,
+ * as its span. */
 static void find_members(Lowering *l, const GridParts *grid, const Operand place[2], Operand bounds[2])
 {
-    const Operand start = plus(l, grid->starts, key_of(l, place, grid->sides[0]));
+    const Operand key = key_of(l, place, grid->sides[0]);
+    const Operand strip = cell_at(l, grid->strips, operate(l, OP_SHIFT_RIGHT, key, integer(l, STRIP_BITS)),
+                                  type_of(TYPE_INTEGER));
+    const Operand bit = operate(l, OP_AND, key, integer(l, STRIP_CELLS - 1));
+    const Operand up_to_it = operate(l, OP_SHIFT_LEFT, strip, minus(l, integer(l, 63), bit));
+    const Operand first = plus(l, grid->spans, operate(l, OP_SHIFT_RIGHT, strip, integer(l, 32)));
+    const Operand own = plus(l, plus(l, first, integer(l, -1)), operate_on(l, OP_COUNT_BITS, up_to_it));
+    const Operand address = either_of(l, is_less(l, up_to_it, integer(l, 0)), own, integer(l, 0));
+    const Operand span = cell_at(l, address, integer(l, 0), type_of(TYPE_INTEGER));
 
-    for (int i = 0; i < 2; i++)
-        bounds[i] = cell_at(l, start, integer(l, i), type_of(TYPE_INTEGER));
+    bounds[0] = operate(l, OP_SHIFT_RIGHT, span, integer(l, 32));
+    bounds[1] = plus(l, bounds[0], operate_on(l, OP_SPAN_SIZE, span));
 }
 
 static Operand lower_at(Lowering *l, const Call *call)
@@ -88,7 +98,7 @@ static Operand lower_at(Lowering *l, const Call *call)
     const GridParts grid = grid_parts(l, call->self);
     check_inside(l, call->arguments, grid.sides, "grid");
     find_members(l, &grid, call->arguments, bounds);
-    return run_of_cells(l, call->node, grid.members, bounds[0], bounds[1], item_type(call->self.type));
+    return run_of_cells(l, call->node, integer(l, 0), bounds[0], bounds[1], item_type(call->self.type));
 }
 
 /* The steps along one axis. On a small torus they stop where the other way round is shorter. */
@@ -126,7 +136,7 @@ static void walk_cell(Lowering *l, Search *search, const GridParts *grid, const 
     count_begin(l, &member, bounds[0], bounds[1]);
     if (!l->parallel)
         append(l, DO_TURN, NEVER, NEVER);
-    search->other = cell_at(l, grid->members, member.at, item_type(search->call->self.type));
+    search->other = cell_at(l, member.at, integer(l, 0), item_type(search->call->self.type));
     search->visit(l, search);
     count_end(l, &member, integer(l, 1));
 }

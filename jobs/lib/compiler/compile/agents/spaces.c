@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "jobs/lib/compiler/compile/agents/agents.h"
+#include "kernels/program/launch.h"
 
 /* Of a side. Far more than rounding can move a coordinate, in either precision. */
 static const double SLACK = 0x1p-20;
@@ -192,7 +193,7 @@ static void look_ahead(Lowering *l, const Search *search, Operand address)
     const Type member = item_type(search->call->self.type);
 
     if (member.kind == TYPE_OBJECT)
-        append(l, DO_PREFETCH, plus(l, address, integer(l, MEMBERS_AHEAD)), NEVER)->classes = member.classes;
+        append(l, DO_PREFETCH, plus(l, address, integer(l, SPARE_CELLS)), NEVER)->classes = member.classes;
 }
 
 /* The member is read before it is tested, so that a short visit needs no guard. */
