@@ -20,6 +20,15 @@
 #define APART static __attribute__((noinline))
 #endif
 
+/* Hints, for a driver that compiles straight to a CPU's code. */
+#if ON_GPU || !(defined(__x86_64__) || defined(__aarch64__))
+#define SELDOM(condition) (condition)
+#define PREFETCH(address)
+#else
+#define SELDOM(condition) __builtin_expect(!!(condition), 0)
+#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#endif
+
 #define JOIN_NOW(name, lanes) name##lanes
 #define JOIN(name, lanes) JOIN_NOW(name, lanes)
 

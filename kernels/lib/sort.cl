@@ -49,8 +49,10 @@ kernel void place_by_digit(global long *cells, SortPass pass)
         places[digit] = (uint)*own_bin(cells, pass, digit);
     FOR_EACH_ITEM (i, (uint)pass.count) {
         const long entry = entry_at(cells, pass, i);
+        global long *place = cells + pass.to + places[digit_of(entry, pass)]++;
 
-        cells[pass.to + places[digit_of(entry, pass)]++] = entry;
+        *place = entry;
+        PREFETCH(place + 8); /* A processor follows far fewer streams than there are digits. */
     }
 }
 

@@ -57,9 +57,16 @@ INLINE longs strays_from(longs wrapped, doubles truth)
     return !((error < 0x1p62) & (error > -0x1p62));
 }
 
-INLINE longs product_overflows(longs a, longs b)
+APART longs large_product_overflows(longs a, longs b)
 {
     return strays_from(wrapping_product(a, b), doubles_of(a) * doubles_of(b));
+}
+
+INLINE longs product_overflows(longs a, longs b)
+{
+    const ulongs high_halves = ((as_ulongs(a) + 0x80000000UL) | (as_ulongs(b) + 0x80000000UL)) >> 32;
+
+    return SELDOM(any_of(as_longs(high_halves) > 0)) ? large_product_overflows(a, b) : (longs)0;
 }
 
 INLINE longs fits_integer(real x)

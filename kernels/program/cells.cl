@@ -59,7 +59,17 @@ INLINE bool any_of(longs flags)
 
 INLINE bool any_in(longs lanes, longs flags)
 {
-    return any_of(ON_AVX2 ? lanes & flags : (lanes != 0) & (flags != 0));
+#if ON_AVX2
+    /* LLVM would pack two masks that it could see through, and then unpack what they have in common. */
+    Registers hidden = {flags};
+
+#pragma unroll
+    for (int i = 0; i < LANES / 4; i++)
+        __asm__("" : "+x"(hidden.fours[i]));
+    return any_of(lanes & hidden.lanes);
+#else
+    return any_of((lanes != 0) & (flags != 0));
+#endif
 }
 
 INLINE longs other_than(longs flags)

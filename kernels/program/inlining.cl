@@ -17,15 +17,6 @@
 #define ROLLED_ON_CPU _Pragma("nounroll")
 #endif
 
-/* Hints, for a driver that compiles straight to a CPU's code. */
-#if ON_GPU || !(defined(__x86_64__) || defined(__aarch64__))
-#define SELDOM(condition) (condition)
-#define PREFETCH(address)
-#else
-#define SELDOM(condition) __builtin_expect(!!(condition), 0)
-#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
-#endif
-
 #if ON_GPU && defined(IS_LARGE)
 #undef APART
 #define APART OUT_OF_LINE

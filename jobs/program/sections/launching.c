@@ -35,7 +35,7 @@ Program *fixed_kernels(Machine *m)
 Program *agent_kernels(Machine *m)
 {
     static const char *const files[] = {"kernels/lib/sort.h", "kernels/program/launch.h",
-                                        "kernels/program/inlining.cl", "kernels/program/agents.cl", NULL};
+                                         "kernels/program/agents.cl", NULL};
 
     return device_program(m->device, &(ProgramSource){files, .defines = "#define AGENTS 1", .lanes = 1});
 }

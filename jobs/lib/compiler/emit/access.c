@@ -11,25 +11,28 @@ void guard_load(Emitter *e, Site site, Term address, const char *lanes)
         stop_if(e, lanes, (Term){depends, TYPE_FLAG, true}, (Check){.site = site}, "(longs)0", "(longs)0");
 }
 
-/* Where lanes have parted, their addresses are seldom neighbours. */
-Term loaded(Emitter *e, Term address, TypeKind kind, const char *lanes)
+/* Where lanes have parted, their places are seldom neighbours. */
+Term loaded(Emitter *e, const char *cells, Term place, TypeKind kind)
 {
     const char *load = e->region ? "gather_cells" : "load_cells";
-    const char *cell = address.varies ? text_from(e, "%s(heap, %s, %s)", load, address.text, lanes)
-                                      : text_from(e, "heap[%s]", address.text);
+    const char *cell = place.varies ? text_from(e, "%s(%s, %s, live)", load, cells, place.text)
+                                    : text_from(e, "(%s)[%s]", cells, place.text);
 
-    return from_cell(e, cell, kind, address.varies);
+    return from_cell(e, cell, kind, place.varies);
 }
 
-void emit_load(Emitter *e, const Statement *load, Term address)
+void follow_load(Emitter *e, const Statement *load, Term address)
 {
-    const TypeKind kind = code_slot(e->code, load->to)->kind;
-
-    assign(e, load, loaded(e, address, kind, "live"));
-    if (kind == TYPE_FLOAT) {
+    if (code_slot(e->code, load->to)->kind == TYPE_FLOAT) {
         guard_load(e, load->site, address, "live");
         tape_load(e, load, address);
     }
+}
+
+static void emit_load(Emitter *e, const Statement *load, Term address)
+{
+    assign(e, load, loaded(e, "heap", address, code_slot(e->code, load->to)->kind));
+    follow_load(e, load, address);
 }
 
 static void emit_item(Emitter *e, const Statement *load, Term address)

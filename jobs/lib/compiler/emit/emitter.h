@@ -146,14 +146,14 @@ void emit_stage_end(Emitter *e, const Statement *end);
 /* For the statements that read or write fields, arrays and scratch. */
 void emit_access(Emitter *e, const Statement *statement);
 
-/* The cells at the address, in those lanes. */
-Term loaded(Emitter *e, Term address, TypeKind kind, const char *lanes);
+/* What the live lanes find at that place among the cells. */
+Term loaded(Emitter *e, const char *cells, Term place, TypeKind kind);
 
 /* In a job with a gradient, stops a section that keeps no tape if the Float there depends on the inputs. */
 void guard_load(Emitter *e, Site site, Term address, const char *lanes);
 
-/* Gives the statement the cell at the address, with its guard or its entry on the tape. */
-void emit_load(Emitter *e, const Statement *load, Term address);
+/* For a statement that has just been given the cell at the address: its guard, or its entry on the tape. */
+void follow_load(Emitter *e, const Statement *load, Term address);
 
 /* fields.c */
 

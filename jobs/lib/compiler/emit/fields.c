@@ -7,12 +7,24 @@ static unsigned stride_of(const Emitter *e, const Class *class)
     return e->options.interleaved ? class->fields->len : 1;
 }
 
-static Term field_address(Emitter *e, const char *base, int use, Term object)
+/* In the field's column. It is the same for all of an object's fields, and so is worked out once. */
+static Term field_place(Emitter *e, int use, Term object)
 {
     const unsigned stride = stride_of(e, section_field(e->section, use)->field->owner);
 
-    return (Term){text_from(e, "%s%d + (%s & LOW_HALF) * %u", base, use, object.text, stride), TYPE_INTEGER,
+    return (Term){text_from(e, "(%s & LOW_HALF) * %u", object.text, stride), TYPE_INTEGER, object.varies};
+}
+
+static Term field_address(Emitter *e, const char *base, int use, Term object)
+{
+    return (Term){text_from(e, "%s%d + %s", base, use, field_place(e, use, object).text), TYPE_INTEGER,
                   object.varies};
+}
+
+static Term field_value(Emitter *e, const char *base, int use, Term object)
+{
+    return loaded(e, text_from(e, "heap + %s%d", base, use), field_place(e, use, object),
+                  field_kind(section_field(e->section, use)->field));
 }
 
 static Term own_field(Emitter *e, int use)
@@ -34,7 +46,7 @@ static void emit_snapshot_read(Emitter *e, const Statement *get, int use)
 {
     const Term object = slot_term(e, get->in[0]);
     const Term own = own_field(e, use);
-    const Term other = loaded(e, field_address(e, "snapshot", use, object), own.kind, "live");
+    const Term other = field_value(e, "snapshot", use, object);
     const char *is_itself = text_from(e, "%s == %s", wide(e, object), slot_term(e, e->section->element).text);
 
     if (own.kind == TYPE_FLOAT)
@@ -47,13 +59,16 @@ static void emit_snapshot_read(Emitter *e, const Statement *get, int use)
 void emit_get_field(Emitter *e, const Statement *get)
 {
     const int use = section_field_index(e->section, get->field);
+    const Term object = slot_term(e, get->in[0]);
 
-    if (e->section->kind == SECTION_EACH && get->in[0] == e->section->element)
+    if (e->section->kind == SECTION_EACH && get->in[0] == e->section->element) {
         assign(e, get, own_field(e, use));
-    else if (section_field(e->section, use)->written)
+    } else if (section_field(e->section, use)->written) {
         emit_snapshot_read(e, get, use);
-    else
-        emit_load(e, get, field_address(e, "column", use, slot_term(e, get->in[0])));
+    } else {
+        assign(e, get, field_value(e, "column", use, object));
+        follow_load(e, get, field_address(e, "column", use, object));
+    }
 }
 
 /* Outside peach the object is one that the section has just made. */
@@ -64,8 +79,8 @@ void emit_set_field(Emitter *e, const Statement *set)
     const Term value = slot_term(e, set->in[1]);
 
     if (value.kind != TYPE_NEVER && e->section->kind != SECTION_EACH)
-        line(e, "store_rows(heap, rows_of(%s, live), %s);",
-             wide(e, field_address(e, "column", use, slot_term(e, set->in[0]))), to_cells(e, value));
+        line(e, "store_rows(heap + column%d, rows_of(%s, live), %s);", use,
+             wide(e, field_place(e, use, slot_term(e, set->in[0]))), to_cells(e, value));
     else if (value.kind != TYPE_NEVER)
         line(e, "%s = %s, @changed%d = true;", own.text,
              e->region ? where(e, "live", value, own) : wide(e, value), use);
