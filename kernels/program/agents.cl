@@ -126,11 +126,9 @@ kernel void enter_claims(global long *heap, global SectionFault *fault, Contest 
         *cell_for(heap, contest.prizes, heap[contest.claimants + i]) = heap[contest.targets + i];
 }
 
-INLINE void mark_taken(global long *heap, Contest contest, long target)
+INLINE global uchar *taken_flag(global long *heap, Contest contest, long target)
 {
-    global uchar *flags = (global uchar *)(heap + (heap[contest.taken + (target >> 32)] >> 32));
-
-    flags[(uint)target] = 1;
+    return (global uchar *)(heap + (heap[contest.taken + (target >> 32)] >> 32)) + (uint)target;
 }
 
 /* Gives the loser: the claimant itself, or the holder whose place it took. */
@@ -163,7 +161,7 @@ INLINE void place_bid(global long *heap, Contest contest, uint position, long ta
 
         *cell_for(heap, contest.prizes, heap[contest.claimants + loser]) = 0;
     } else {
-        mark_taken(heap, contest, target);
+        *taken_flag(heap, contest, target) = 1;
     }
 }
 
@@ -171,7 +169,10 @@ INLINE void place_bid(global long *heap, Contest contest, uint position, long ta
 kernel void place_bids(global long *heap, global SectionFault *fault, Contest contest)
 {
     FOR_EACH_ITEM (i, unless_failed(fault, contest.count)) {
-        PREFETCH(holder_at(heap, contest, hash_of(heap[contest.targets + i + SPARE_CELLS])));
+        const long later = heap[contest.targets + min(i + SPARE_CELLS, (uint)contest.count - 1)];
+
+        PREFETCH(holder_at(heap, contest, hash_of(later)));
+        PREFETCH(taken_flag(heap, contest, later));
         if (heap[contest.targets + i])
             place_bid(heap, contest, i, heap[contest.targets + i]);
     }

@@ -161,3 +161,23 @@ INLINE bool has_failed(global const SectionFault *fault)
 {
     return *(volatile global const int *)&fault->number != NO_FAULT;
 }
+
+/* A work-item scouts this many runs ahead, for as long as more scouts are of use than not. */
+enum {
+    SCOUTS_LEAD = 4,
+    FIRST_SCOUTS = 2,
+    CACHED_CELLS = 1 << 16
+};
+
+/* Gives whether that was of use, because the places lie far apart. */
+INLINE bool fetch_ahead(global const long *cells, longs places, longs live)
+{
+    const longs wanted = live ? places : first_lane(places);
+    long each[LANES];
+
+    store_lanes(wanted, each);
+#pragma unroll
+    for (int lane = 0; lane < LANES; lane++)
+        PREFETCH(cells + each[lane]);
+    return any_of((wanted > each[0] + CACHED_CELLS) | (wanted < each[0] - CACHED_CELLS));
+}

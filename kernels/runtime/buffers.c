@@ -87,32 +87,42 @@ bool buffers_make_room(Device *device, cl_int status)
     return device->stats.resident_bytes < before && clFinish(device->queue) == CL_SUCCESS;
 }
 
-static void CL_CALLBACK free_host_memory(cl_mem memory G_GNUC_UNUSED, void *host)
+typedef struct Mapping {
+    void *start;
+    size_t bytes;
+} Mapping;
+
+static void CL_CALLBACK unmap(cl_mem memory G_GNUC_UNUSED, void *mapping)
 {
-    free(host);
+    munmap(((Mapping *)mapping)->start, ((Mapping *)mapping)->bytes);
+    g_free(mapping);
 }
 
-/* On a CPU a large buffer is put in huge pages, where a read at random takes a third less time. */
-static cl_mem create_memory(Device *device, size_t capacity, cl_int *status)
+/* On a CPU a large buffer is put in huge pages, where a read at random takes a third less time. They start as
+ * zeros, and cost nothing until they are touched. */
+static cl_mem create_memory(Device *device, Buffer *buffer, cl_int *status)
 {
-    void *host = NULL;
+    const size_t bytes = buffer->capacity;
+    void *host = device->info.is_gpu || bytes < HUGE_PAGE
+                     ? MAP_FAILED
+                     : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-    if (device->info.is_gpu || capacity < HUGE_PAGE || posix_memalign(&host, HUGE_PAGE, capacity) != 0)
-        return clCreateBuffer(device->context, CL_MEM_READ_WRITE, capacity, NULL, status);
-    madvise(host, capacity, MADV_HUGEPAGE);
+    buffer->is_blank = host != MAP_FAILED;
+    if (host == MAP_FAILED)
+        return clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, status);
+    madvise(host, bytes, MADV_HUGEPAGE);
 
-    cl_mem memory =
-        clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, capacity, host, status);
+    cl_mem memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host, status);
     if (memory)
-        clSetMemObjectDestructorCallback(memory, free_host_memory, host);
+        clSetMemObjectDestructorCallback(memory, unmap, g_memdup2(&(Mapping){host, bytes}, sizeof(Mapping)));
     else
-        free(host);
+        munmap(host, bytes);
     return memory;
 }
 
 static Buffer *allocate(Device *device, size_t capacity)
 {
-    cl_mem memory = NULL;
+    Buffer made = {.capacity = capacity};
     cl_int status;
 
     if (capacity > budget(device) || !shrink_to(device, budget(device) - capacity)) {
@@ -121,12 +131,11 @@ static Buffer *allocate(Device *device, size_t capacity)
              budget(device) >> 20, device->info.id);
         return NULL;
     }
-    DEVICE_CALL(device, "allocate a buffer", (memory = create_memory(device, capacity, &status), status));
-    if (!memory)
+    DEVICE_CALL(device, "allocate a buffer", (made.memory = create_memory(device, &made, &status), status));
+    if (!made.memory)
         return NULL;
 
-    Buffer *buffer = g_new(Buffer, 1);
-    *buffer = (Buffer){.memory = memory, .capacity = capacity};
+    Buffer *buffer = g_memdup2(&made, sizeof made);
     g_ptr_array_add(device->buffers, buffer);
     device->stats.buffers_allocated++;
     device->stats.resident_bytes += capacity;
@@ -154,8 +163,10 @@ static Buffer *acquire(Device *device, size_t bytes)
     const size_t capacity = capacity_for(&device->info, bytes);
     for (guint i = 0; i < device->buffers->len; i++) {
         Buffer *buffer = g_ptr_array_index(device->buffers, i);
-        if (!buffer->in_use && !buffer->key.hex[0] && buffer->capacity == capacity)
+        if (!buffer->in_use && !buffer->key.hex[0] && buffer->capacity == capacity) {
+            buffer->is_blank = false;
             return use(device, buffer);
+        }
     }
     return use(device, allocate(device, capacity));
 }
@@ -164,7 +175,7 @@ Buffer *device_buffer(Device *device, size_t bytes)
 {
     Buffer *buffer = acquire(device, bytes);
 
-    if (buffer)
+    if (buffer && !buffer->is_blank)
         device_zero(device, buffer, 0, buffer->capacity);
     return buffer;
 }

@@ -13,6 +13,7 @@ struct Buffer {
     size_t capacity;
     Digest key;    /* empty unless its content is kept between tasks */
     bool in_use;   /* by the present task */
+    bool is_blank; /* it came to that task new from the system, and so as zeros */
     bool unproven; /* its content is whole only if the present task succeeds */
     uint64_t last_used;
 };

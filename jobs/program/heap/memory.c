@@ -10,7 +10,8 @@ enum {
     MAX_FETCH_PAGES = 2048,
     LEAST_BUFFER_CELLS = 1 << 15,
     MAX_POOLED_CELLS = 1 << 20,
-    LEAST_LARGE_ROOM = 3 << 20
+    LEAST_LARGE_ROOM = 3 << 20,
+    CPU_ROOM = 1 << 26
 };
 
 typedef struct Gap {
@@ -265,12 +266,22 @@ void memory_copy(Memory *memory, size_t to, size_t from, size_t cells)
     }
 }
 
-/* The old buffer and the new exist together, so a large heap is given less room to grow. */
+/* The old buffer and the new exist together, so on a GPU a large heap is given less room to grow. On a CPU
+ * room costs nothing until it is used. */
+static size_t room_to_grow(const Memory *memory)
+{
+    const DeviceInfo *info = device_info(memory->device);
+    const size_t least = MIN(memory->top / 2, MAX(memory->top / 8, LEAST_LARGE_ROOM));
+
+    if (info->is_gpu || memory->top < MAX_POOLED_CELLS)
+        return least;
+    return MAX(least, MIN(CPU_ROOM, info->memory_bytes / 8 / sizeof(Value)));
+}
+
 static void grow_buffer(Memory *memory)
 {
     const size_t most = MIN(device_info(memory->device)->max_buffer_bytes / sizeof(Value), MAX_HEAP_CELLS);
-    const size_t room = MIN(memory->top / 2, MAX(memory->top / 8, LEAST_LARGE_ROOM));
-    const size_t wanted = MAX(memory->top + room, LEAST_BUFFER_CELLS);
+    const size_t wanted = MAX(memory->top + room_to_grow(memory), LEAST_BUFFER_CELLS);
     const size_t cells = MAX(MIN(wanted, most), memory->top + SPARE_CELLS);
     Buffer *buffer = device_buffer(memory->device, cells * sizeof(Value));
 

@@ -36,6 +36,8 @@ typedef struct Emitter {
     int draws; /* in the section's text */
     bool makes_normals_ahead;
     Sweep *sweep; /* NULL unless the section keeps a tape */
+    const Statement *scouted; /* or NULL */
+    bool is_scout;            /* its scout is being written */
 
     GString *members; /* of `state` */
     GArray *offers;
@@ -87,7 +89,7 @@ void stop_if(Emitter *e, const char *lanes, Term bad, Check check, const char *f
 /* frame.c */
 
 typedef struct SectionText {
-    char *procedures; /* in which # stands for the kernel's name, as it does in the body */
+    char *procedures; /* or its scout. In them # stands for the kernel's name, as it does in the body */
     char *body;       /* of the section's function */
 } SectionText;
 
@@ -130,6 +132,14 @@ void emit_list(Emitter *e, const Statement *list);
 
 /* Whether the list must be skipped when no lane is live, or had better be. */
 bool needs_guard(const Emitter *e, const Statement *list);
+
+/* scout.c */
+
+/* The first DO_GET_FIELD of an object that an element finds quickly, or NULL. */
+const Statement *read_to_scout(const Emitter *e);
+
+/* Whether a scout is being written, and stops short of the statement. */
+bool is_past_scouting(const Emitter *e, const Statement *statement);
 
 /* draws.c */
 

@@ -61,7 +61,11 @@ void emit_get_field(Emitter *e, const Statement *get)
     const int use = section_field_index(e->section, get->field);
     const Term object = slot_term(e, get->in[0]);
 
-    if (e->section->kind == SECTION_EACH && get->in[0] == e->section->element) {
+    if (e->is_scout && get == e->scouted) {
+        line(e, "return fetch_ahead(heap + %s%d, %s, live);",
+             section_field(e->section, use)->written ? "snapshot" : "column", use,
+             field_place(e, use, object).text);
+    } else if (e->section->kind == SECTION_EACH && get->in[0] == e->section->element) {
         assign(e, get, own_field(e, use));
     } else if (section_field(e->section, use)->written) {
         emit_snapshot_read(e, get, use);

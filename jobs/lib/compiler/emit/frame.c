@@ -149,6 +149,29 @@ static void emit_value(Emitter *e)
         emit_sweep(e);
 }
 
+/* The caller frees its text. */
+static char *scout_text(Emitter *e)
+{
+    e->is_scout = true;
+    declare_arguments(e);
+    line(e, "const long tick = launch.tick;");
+    open_brace(e, "for (bool is_done = false; !is_done; is_done = true)");
+    declare_element(e);
+    if (e->section->kind == SECTION_EACH) {
+        load_own_fields(e);
+        line(e, "const long %s = tick;", slot_term(e, e->section->second).text);
+    }
+    emit_pass(e);
+    close_brace(e);
+    e->is_scout = false;
+
+    char *text = g_strdup_printf("INLINE bool scout_#(global long *heap, SectionLaunch launch, uint run, "
+                                 "long only_class)\n{\n%s    return false;\n}\n\n",
+                                 e->text->str);
+    g_string_truncate(e->text, 0);
+    return text;
+}
+
 static void emit_body(Emitter *e)
 {
     offer_parameters(e);
@@ -160,8 +183,13 @@ static void emit_body(Emitter *e)
         declare_constant(e, "Adjoints", "adjoints", "adjoints_of(all_adjoints, launch, share.strand)");
         declare_changing(e, "Tape", "@tape", "tape_of(tapes, launch, share.strand)");
     }
+    if (e->scouted)
+        line(e, "int scouts = FIRST_SCOUTS;");
     open_brace(e, "for (uint run = share.first; run < share.end; run += share.step)");
     line(e, "if (has_failed(fault)) goto stopped;");
+    if (e->scouted)
+        line(e, "if (!ON_GPU && scouts > 0 && run + SCOUTS_LEAD < share.end) "
+                "scouts += scout_#(heap, launch, run + SCOUTS_LEAD, only_class) ? 1 : -1;");
     declare_element(e);
     if (e->section->kind == SECTION_EACH)
         emit_ticks(e);
@@ -247,12 +275,15 @@ bool write_section(const Code *code, const Section *section, EmitOptions options
 
     plan_draws(&e, kernels);
     emit_procedures(&e);
+    e.scouted = read_to_scout(&e);
+
+    g_autofree char *scout = e.scouted ? scout_text(&e) : NULL;
     (section->is_payoff ? emit_payoff_body : emit_body)(&e);
     prepend_sizes(&e);
     if (!check_limits(&e, err))
         return false;
 
     g_autofree char *procedures = procedures_text(&e);
-    *text = (SectionText){without_marks(&e, procedures), without_marks(&e, body->str)};
+    *text = (SectionText){without_marks(&e, scout ? scout : procedures), without_marks(&e, body->str)};
     return true;
 }

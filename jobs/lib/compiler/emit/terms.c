@@ -169,6 +169,10 @@ void assign(Emitter *e, const Statement *statement, Term value)
 
 void stop_if(Emitter *e, const char *lanes, Term bad, Check check, const char *first, const char *second)
 {
+    if (e->is_scout) {
+        line(e, "if (any_in(%s, %s)) return false;", lanes, wide(e, bad));
+        return;
+    }
     g_array_append_val(e->checks, check);
     if (bad.varies)
         line(e, "if (any_in(%s, %s)) STOP(%u, %s & %s, %s, %s)", lanes, bad.text, e->checks->len, lanes,
