@@ -1,6 +1,10 @@
 /* The fixed kernels of spaces, claims and joins, and the check of peach's elements. Each does nothing after a
  * fault, since what it would be given is rubbish. */
 
+enum {
+    BIDS_AHEAD = 32
+};
+
 INLINE uint unless_failed(global const SectionFault *fault, uint count)
 {
     return *(volatile global const int *)&fault->number == NO_FAULT ? count : 0;
@@ -98,25 +102,14 @@ kernel void list_strips(global long *heap, global SectionFault *fault, GridLists
     list_cells(heap, grid, first, end);
 }
 
-/* The lowest wins: the claimant's next word, and then its position. Only rivals need theirs. How many words
- * each has drawn follows the targets. */
+/* The lowest wins: the claimant's next word, and then its position. Only rivals need theirs. */
 APART ulong bid_of(global const long *heap, Contest contest, uint position)
 {
-    const uint drawn = (uint)heap[contest.targets + contest.count + position];
+    const uint drawn = contest.drawn ? (uint)heap[contest.drawn + position] : 0;
     const Words words =
         philox(drawn / 4, position, (uint)contest.pass, (uint)(contest.pass >> 32), contest.seed);
 
     return (ulong)words.word[drawn % 4] << 32 | position;
-}
-
-INLINE uint hash_of(long key)
-{
-    return (uint)(as_ulong(key) * as_ulong(KEY_MIXER) >> 32);
-}
-
-INLINE global uint *holder_at(global long *heap, Contest contest, uint place)
-{
-    return (global uint *)(heap + contest.holders) + (place & contest.mask);
 }
 
 /* One item is a claimant, which has its target as its prize until it loses. */
@@ -126,9 +119,10 @@ kernel void enter_claims(global long *heap, global SectionFault *fault, Contest 
         *cell_for(heap, contest.prizes, heap[contest.claimants + i]) = heap[contest.targets + i];
 }
 
-INLINE global uchar *taken_flag(global long *heap, Contest contest, long target)
+/* Where the position of the target's best claimant so far is kept, plus one. */
+INLINE global uint *holder_of(global long *heap, Contest contest, long target)
 {
-    return (global uchar *)(heap + (heap[contest.taken + (target >> 32)] >> 32)) + (uint)target;
+    return (global uint *)(heap + (heap[contest.holders + (target >> 32)] >> 32)) + (uint)target;
 }
 
 /* Gives the loser: the claimant itself, or the holder whose place it took. */
@@ -146,36 +140,25 @@ INLINE uint outbid(global const long *heap, Contest contest, global uint *cell, 
     return position;
 }
 
-/* A target takes the first free place among the holders from the one that it hashes to. That holds the
- * position of its best claimant so far, plus one. */
-INLINE void place_bid(global long *heap, Contest contest, uint position, long target)
-{
-    uint place = hash_of(target);
-    uint holder;
-
-    while ((holder = atomic_cmpxchg(holder_at(heap, contest, place), 0, position + 1)) &&
-           heap[contest.targets + holder - 1] != target)
-        place++;
-    if (holder) {
-        const uint loser = outbid(heap, contest, holder_at(heap, contest, place), position, holder);
-
-        *cell_for(heap, contest.prizes, heap[contest.claimants + loser]) = 0;
-    } else {
-        *taken_flag(heap, contest, target) = 1;
-    }
-}
-
 /* One item is a claimant. */
 kernel void place_bids(global long *heap, global SectionFault *fault, Contest contest)
 {
-    FOR_EACH_ITEM (i, unless_failed(fault, contest.count)) {
-        const long later = heap[contest.targets + min(i + SPARE_CELLS, (uint)contest.count - 1)];
+    const uint count = unless_failed(fault, contest.count);
 
-        PREFETCH(holder_at(heap, contest, hash_of(later)));
-        PREFETCH(taken_flag(heap, contest, later));
-        if (heap[contest.targets + i])
-            place_bid(heap, contest, i, heap[contest.targets + i]);
+    FOR_EACH_ITEM (i, count) {
+        global uint *cell = holder_of(heap, contest, heap[contest.targets + i]);
+
+        PREFETCH(holder_of(heap, contest, heap[contest.targets + min(i + BIDS_AHEAD, count - 1)]));
+
+        const uint holder = heap[contest.targets + i] ? atomic_cmpxchg(cell, 0, i + 1) : 0;
+        if (holder)
+            *cell_for(heap, contest.prizes, heap[contest.claimants + outbid(heap, contest, cell, i, holder)]) = 0;
     }
+}
+
+INLINE uint hash_of(long key)
+{
+    return (uint)(as_ulong(key) * as_ulong(KEY_MIXER) >> 32);
 }
 
 /* One item is a key, and takes the first free cell of the table from the one that it hashes to. A cell holds

@@ -162,14 +162,14 @@ INLINE longs load_cells(global const long *heap, longs addresses, longs live)
     return load_rows(heap, rows_of(addresses, live));
 }
 
-/* As a mask. The places count bytes. */
-INLINE longs load_flags(global const long *heap, longs places, longs live)
+/* Which of the 32-bit words at those places are not 0. */
+INLINE longs test_words(global const long *heap, longs places, longs live)
 {
-    global const char *bytes = (global const char *)heap;
+    global const int *words = (global const int *)heap;
 
     if (rows_of(places, live).are_neighbours)
-        return to_longs(load_lanes(bytes + first_lane(places))) != 0;
-    return (gather_cells(heap, as_longs(as_ulongs(places) >> 3), live) & (longs)1 << (places << 3)) != 0;
+        return to_longs(load_lanes(words + first_lane(places))) != 0;
+    return (gather_cells(heap, as_longs(as_ulongs(places) >> 1), live) >> (places << 5) & LOW_HALF) != 0;
 }
 
 /* The items of an array that is in row order need not be read, which halves the waits for people[i].state. */

@@ -98,12 +98,11 @@ typedef struct SectionId {
 /* A pclaim whose block has run. */
 typedef struct Contest {
     long claimants;
-    long targets; /* and then how many words each claimant has drawn */
+    long targets;
+    long drawn; /* how many words each claimant has, or 0 if the block never draws */
     long count;
-    long taken;   /* the spans of each class's table of flags by row */
-    long prizes;  /* and of its table of objects */
-    long holders; /* a hash table of 32-bit places */
-    long mask;    /* one less than how many they are */
+    long holders; /* the spans of each class's table of them, by row */
+    long prizes;  /* likewise */
     long seed;
     long pass;
 } Contest;

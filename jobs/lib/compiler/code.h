@@ -77,7 +77,7 @@ typedef enum StatementKind {
     DO_SET_FIELD, /* a.field = b */
     DO_SPAN,      /* to = the address and size of the array a */
     DO_LOAD,      /* to = the cell at address a. For an object in a section, b is its array's span */
-    DO_LOAD_FLAG, /* to = the heap's byte number a, which is 0 or 1 */
+    DO_TEST_WORD, /* to = whether the heap's 32-bit word number a is not 0 */
 
     /* In a section only */
     DO_SCRATCH,       /* to = the span of a items of private memory, each b */

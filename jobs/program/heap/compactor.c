@@ -80,7 +80,7 @@ static void mend_fields(const Compaction *compaction, const Class *class, const 
  */
 static void slide_table(Heap *heap, const Vector *table, Kept kept)
 {
-    const size_t width = table->items.kind == TYPE_FLAG ? 1 : sizeof(Value);
+    const size_t width = table_entry_bytes(table->items);
     const size_t rows = table->size * sizeof(Value) / width;
     char *entries = (char *)memory_for_changing(&heap->memory, table->address, table->size);
     size_t row = 0;

@@ -17,7 +17,7 @@ typedef struct Vector {
     uint32_t near_order; /* the same sorted by place, once it has been made a space */
     uint32_t checked_at; /* how many broods there had been when it was checked */
     Items items;
-    uint8_t table_class;      /* of a table by row: a byte of a flag, or else a cell, for each object */
+    uint8_t table_class;      /* of a table that has an entry for each row */
     bool is_checked : 1;      /* found fit for peach, and unchanged since */
     bool is_brood : 1;        /* likewise, its objects are all of the brood `checked_at` */
     bool is_ordered : 1;      /* likewise, `order` has been worked out */
@@ -68,6 +68,12 @@ void heap_close(Heap *heap);
 static inline Vector *heap_vector(const Heap *heap, Value array)
 {
     return &g_array_index(heap->vectors, Vector, array.integer);
+}
+
+/* A table by row has objects, or else 32-bit words. */
+static inline size_t table_entry_bytes(Items items)
+{
+    return items.kind == TYPE_OBJECT ? sizeof(Value) : sizeof(uint32_t);
 }
 
 static inline ClassSet classes_among(Items items)

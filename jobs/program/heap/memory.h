@@ -74,10 +74,10 @@ static inline Value memory_get(Memory *memory, size_t address)
     return memory->cells[address];
 }
 
-static inline uint8_t memory_get_byte(Memory *memory, size_t byte)
+/* Two of these 32-bit words make a cell, the low half first. */
+static inline uint32_t memory_get_word(Memory *memory, size_t word)
 {
-    memory_get(memory, byte / sizeof(Value));
-    return ((const uint8_t *)memory->cells)[byte];
+    return (uint32_t)((uint64_t)memory_get(memory, word / 2).integer >> word % 2 * 32);
 }
 
 static inline uint32_t memory_origin(const Memory *memory, size_t address)

@@ -138,8 +138,8 @@ bool run_statement(Machine *m, const Statement *statement)
     case DO_LOAD:
         run_load(m, statement->to, a.integer);
         return true;
-    case DO_LOAD_FLAG:
-        set_slot(m, statement->to, integer_value(memory_get_byte(&heap->memory, a.integer)), 0);
+    case DO_TEST_WORD:
+        set_slot(m, statement->to, integer_value(memory_get_word(&heap->memory, a.integer) != 0), 0);
         return true;
     case DO_STORE:
         run_store(m, a.integer, in[1]);

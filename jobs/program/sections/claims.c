@@ -9,11 +9,7 @@ typedef struct Tables {
     size_t count;
 } Tables;
 
-/* A hash table that this many keys leave at least a third empty. */
-static size_t places_for(size_t keys)
-{
-    return (size_t)1 << g_bit_storage(keys + keys / 2);
-}
+
 
 static void add_tables(SectionRun *run, Tables *tables, int first_part, ClassSet classes, Items items)
 {
@@ -21,7 +17,7 @@ static void add_tables(SectionRun *run, Tables *tables, int first_part, ClassSet
 
     for (ClassSet rest = classes & ~NIL_CLASS; rest; rest &= rest - 1) {
         const size_t rows = heap->herds[first_class(rest)].rows;
-        const size_t cells = items.kind == TYPE_FLAG ? (rows + sizeof(Value) - 1) / sizeof(Value) : rows;
+        const size_t cells = (rows * table_entry_bytes(items) + sizeof(Value) - 1) / sizeof(Value);
         const Value table = tables->lists[tables->count++] = new_array(run, items, cells);
 
         heap_vector(heap, table)->table_class = table.integer ? first_class(rest) : 0;
@@ -29,30 +25,22 @@ static void add_tables(SectionRun *run, Tables *tables, int first_part, ClassSet
     }
 }
 
-static bool hold_contest(SectionRun *run, size_t targets)
+static void hold_contest(SectionRun *run, size_t targets)
 {
     const long parts = heap_vector(&run->m->heap, run->m->slots[run->statement->to])->address;
-    const size_t places = places_for(run->count);
-    const size_t cells = places * sizeof(uint32_t) / sizeof(Value);
     const Contest contest = {
         .claimants = run->launch.source.start,
         .targets = (long)targets,
+        .drawn = run->section->extra_count > 0 ? (long)(targets + run->count) : 0,
         .count = (long)run->count,
-        .taken = parts + PART_TAKEN,
+        .holders = parts + PART_HOLDERS,
         .prizes = parts + PART_PRIZES,
-        .holders = (long)borrow(run, cells),
-        .mask = (long)places - 1,
         .seed = run->launch.seed,
         .pass = run->launch.pass,
     };
 
-    if (!contest.holders)
-        return false;
-    share_heap(run);
-    zero_cells(run, contest.holders, cells);
     LAUNCH_FOR_AGENTS(run, "enter_claims", arg_record(&contest, sizeof contest));
     LAUNCH_FOR_AGENTS(run, "place_bids", arg_record(&contest, sizeof contest));
-    return true;
 }
 
 bool run_claim(SectionRun *run)
@@ -62,7 +50,7 @@ bool run_claim(SectionRun *run)
 
     if (!check_elements(run))
         return false;
-    add_tables(run, &tables, PART_TAKEN, section->targets, (Items){.kind = TYPE_FLAG});
+    add_tables(run, &tables, PART_HOLDERS, section->targets, integer_items);
     add_tables(run, &tables, PART_PRIZES, section->classes, items_of(object_type(section->targets)));
     if (!give_parts(run, tables.spans, CLAIMS_PARTS, tables.lists, tables.count))
         return false;
@@ -73,12 +61,14 @@ bool run_claim(SectionRun *run)
     for (size_t i = 0; i < tables.count; i++)
         zero_cells(run, written_by_device(run, tables.lists[i]),
                    heap_vector(&run->m->heap, tables.lists[i])->size);
-    return hold_contest(run, targets);
+    hold_contest(run, targets);
+    return true;
 }
 
+/* The keys leave the table at least half empty. */
 bool run_index(SectionRun *run)
 {
-    const size_t cells = places_for(run->count);
+    const size_t cells = (size_t)2 << g_bit_storage(run->count);
     const Value index = new_array(run, integer_items, run->count + cells);
     const size_t keys = heap_vector(&run->m->heap, index)->address;
     const SectionId id = id_of(run);

@@ -129,9 +129,9 @@ void emit_access(Emitter *e, const Statement *statement)
         assign(e, statement,
                (Term){text_from(e, "firstborn%d + positions", statement->birth), TYPE_OBJECT, true});
         break;
-    case DO_LOAD_FLAG:
+    case DO_TEST_WORD:
         assign(e, statement,
-               (Term){fill_in(e, first.varies ? "load_flags(heap, $a, live)" : "((global char *)heap)[$a]",
+               (Term){fill_in(e, first.varies ? "test_words(heap, $a, live)" : "((global int *)heap)[$a] != 0",
                               statement, false),
                       TYPE_FLAG, first.varies});
         break;

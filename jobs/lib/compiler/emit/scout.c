@@ -32,7 +32,7 @@ static int weight_of(const Statement *statement)
     case DO_SET_FIELD:
     case DO_SPAN:
     case DO_LOAD:
-    case DO_LOAD_FLAG:
+    case DO_TEST_WORD:
         return 1;
     case DO_DRAW:
         return DRAW_WEIGHT;

@@ -12,6 +12,9 @@ static Operand lower_bid(Lowering *l, Draft *draft)
         return complain(l, "the block of pclaim gives %s; give the object that is claimed, or nil",
                         phrase_of(l, target));
 
+    if (l->parallel->draws == 0)
+        return target;
+
     const Operand drawn = yielding(l, append(l, DO_COUNT_DRAWS, NEVER, NEVER), type_of(TYPE_INTEGER));
     draft->section->extras[draft->section->extra_count++] = drawn.slot;
     return target;
@@ -60,9 +63,9 @@ static Operand lower_prize(Lowering *l, const Call *call)
 
 static Operand lower_is_taken(Lowering *l, const Call *call)
 {
-    const Operand entry = entry_of(l, call, PART_TAKEN, sizeof(Value));
+    const Operand entry = entry_of(l, call, PART_HOLDERS, 2);
 
-    return is_never(entry) ? NEVER : yielding(l, append(l, DO_LOAD_FLAG, entry, NEVER), type_of(TYPE_FLAG));
+    return is_never(entry) ? NEVER : yielding(l, append(l, DO_TEST_WORD, entry, NEVER), type_of(TYPE_FLAG));
 }
 
 const Builtin claim_builtins[] = {
