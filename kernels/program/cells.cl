@@ -57,19 +57,25 @@ INLINE bool any_of(longs flags)
 #endif
 }
 
-INLINE bool any_in(longs lanes, longs flags)
+/* The same values, of which LLVM can assume nothing, and which it cannot work on ahead of a loop. */
+INLINE longs opaque(longs values)
 {
 #if ON_AVX2
-    /* LLVM would pack two masks that it could see through, and then unpack what they have in common. */
-    Registers hidden = {flags};
+    Registers each = {values};
 
 #pragma unroll
     for (int i = 0; i < LANES / 4; i++)
-        __asm__("" : "+x"(hidden.fours[i]));
-    return any_of(lanes & hidden.lanes);
+        __asm__ volatile("" : "+x"(each.fours[i]));
+    return each.lanes;
 #else
-    return any_of((lanes != 0) & (flags != 0));
+    return values;
 #endif
+}
+
+/* On AVX2, LLVM would pack two masks that it could see through, and unpack what they have in common. */
+INLINE bool any_in(longs lanes, longs flags)
+{
+    return any_of(ON_AVX2 ? lanes & opaque(flags) : (lanes != 0) & (flags != 0));
 }
 
 INLINE longs other_than(longs flags)
