@@ -2,7 +2,7 @@
 
 /* What one call gives. */
 typedef struct Block {
-    longs words[4];
+    longs words[4]; /* in the low halves */
     real normals[4]; /* of those words, when they are made ahead */
 } Block;
 
@@ -22,7 +22,7 @@ INLINE void keep_words(Block *block, const Call *call)
 {
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        block->words[i] = as_longs(call->words[i]) & LOW_HALF;
+        block->words[i] = as_longs(call->words[i]);
 }
 
 /* Unrolled, so that a constant count folds into the first rounds and the keys leave any loop around it. */
@@ -82,15 +82,15 @@ INLINE longs draw_word(longs *taken, Block *block, longs positions, long pass, l
 {
     const longs place = *taken & 3;
 
-    if (any_of(live & (place == 0))) {
+    if (any_lane(to_mask(live & (place == 0)))) {
         if (is_in_place)
             make_words_unrolled(block, *taken, positions, pass, seed);
         else
             make_words_apart(block, *taken, positions, pass, seed);
     }
     *taken += live & 1;
-    return place < 2 ? (place == 0 ? block->words[0] : block->words[1])
-                     : (place == 2 ? block->words[2] : block->words[3]);
+    return LOW_HALF & (place < 2 ? (place == 0 ? block->words[0] : block->words[1])
+                     : (place == 2 ? block->words[2] : block->words[3]));
 }
 
 /* The same where all the lanes take every draw, and so share their place. Most of the draws are normals. */
@@ -101,7 +101,7 @@ INLINE longs draw_in_step(longs *taken, Block *block, longs positions, long pass
     if ((before & 3) == 0)
         make_normals(block, before, positions, pass, seed);
     *taken = before + 1;
-    return block->words[before & 3];
+    return block->words[before & 3] & LOW_HALF;
 }
 
 /* The normal of the word that it gave last. */

@@ -65,6 +65,15 @@ INLINE bool is_full_run(SectionLaunch launch, long place)
     return place + LANES <= launch.first + launch.count;
 }
 
+/* Where a team is one work-item, the source is sorted by class. */
+INLINE bool may_have_class(global const long *heap, SectionLaunch launch, Share share, long class)
+{
+    global const long *items = heap + launch.source.start;
+
+    return TEAM > 1 || (share.first < share.end && items[first_place(launch, share.first)] >> 32 <= class &&
+                        items[first_place(launch, share.end - 1)] >> 32 >= class);
+}
+
 INLINE longs places_from(long place)
 {
     return place + to_longs(lane_numbers());

@@ -91,7 +91,8 @@ static void declare_element(Emitter *e)
     const char *class = text_from(e, "first_lane(%s) >> 32", slot_term(e, section->element).text);
     if (is_built_by_class(section, e->options))
         line(e, "if (%s != only_class) continue;", class);
-    if (takes_classes_apart(section, e->options))
+
+if (takes_classes_apart(section, e->options))
         declare_constant(e, "long", "element_class",
                          is_built_by_class(section, e->options) ? "only_class" : class);
 }
@@ -175,6 +176,8 @@ static char *scout_text(Emitter *e)
 static void emit_body(Emitter *e)
 {
     offer_parameters(e);
+    if (is_built_by_class(e->section, e->options))
+        line(e, "if (!may_have_class(heap, launch, share, only_class)) return;");
     declare_arguments(e);
     line(e, "long tick = 0;");
     if (e->section->may_draw)
