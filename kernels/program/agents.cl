@@ -152,7 +152,8 @@ kernel void place_bids(global long *heap, global SectionFault *fault, Contest co
 
         const uint holder = heap[contest.targets + i] ? atomic_cmpxchg(cell, 0, i + 1) : 0;
         if (holder)
-            *cell_for(heap, contest.prizes, heap[contest.claimants + outbid(heap, contest, cell, i, holder)]) = 0;
+            *cell_for(heap, contest.prizes,
+                      heap[contest.claimants + outbid(heap, contest, cell, i, holder)]) = 0;
     }
 }
 

@@ -2,7 +2,7 @@
 
 /* What one call gives. */
 typedef struct Block {
-    longs words[4]; /* in the low halves */
+    longs words[4];  /* in the low halves */
     real normals[4]; /* of those words, when they are made ahead */
 } Block;
 
@@ -90,7 +90,7 @@ INLINE longs draw_word(longs *taken, Block *block, longs positions, long pass, l
     }
     *taken += live & 1;
     return LOW_HALF & (place < 2 ? (place == 0 ? block->words[0] : block->words[1])
-                     : (place == 2 ? block->words[2] : block->words[3]));
+                                 : (place == 2 ? block->words[2] : block->words[3]));
 }
 
 /* The same where all the lanes take every draw, and so share their place. Most of the draws are normals. */

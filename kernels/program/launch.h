@@ -48,6 +48,7 @@ typedef struct SectionLaunch {
     /* What changes from one run of a section to the next comes with the launch, which spares a transfer. */
     long captured[CARRIED_VALUES]; /* the first of the arguments */
     Entry result;                  /* of the array that the section gives */
+    long tally; /* the span of bins in which the launch's only work-item is to count the values; or 0 */
 
     /* For a gradient. A strand is a work-item with a tape and a copy of the inputs' adjoints. */
     long strands;

@@ -125,6 +125,22 @@ INLINE Rows result_rows(SectionLaunch launch, long place, longs positions, bool 
                   is_full_run(launch, place) && !(may_be_ordered && launch.order)};
 }
 
+/* After a fault the values are rubbish. */
+INLINE void tally_values(global long *heap, SectionLaunch launch)
+{
+    global long *bins = heap + (launch.tally >> 32);
+    const ulong groups = launch.tally & SIZE_BITS;
+
+    for (ulong group = 0; group < groups; group++)
+        bins[group] = 0;
+    for (long i = 0; i < launch.elements; i++) {
+        const ulong key = heap[launch.results + i];
+
+        if (key < groups)
+            bins[key]++;
+    }
+}
+
 /* The first work-item to get here reports its first bad lane. The others see that, and end early. */
 static __attribute__((noinline, cold)) void report(global SectionFault *fault, long section, long serial,
                                                    int number, longs bad, longs positions, long tick,

@@ -7,14 +7,12 @@ enum {
 /* No count reaches 2^31, so it fits the low half of its cell. */
 INLINE void add_to_bin(global long *bin, uint count)
 {
-    if (TEAM == 1 && get_num_groups(0) == 1)
-        *bin += count;
-    else if (count > 0)
+    if (count > 0)
         atomic_add((global uint *)bin, count);
 }
 
 /* One item is a key. A team counts the lowest keys by itself first, since few bins would be fought over. The
- * bins start at zero, unless there is only one team. */
+ * bins start at zero. */
 kernel void tally_keys(global long *heap, long keys, uint count, uint groups, long bins)
 {
     local uint own[LOCAL_BINS];
@@ -22,8 +20,6 @@ kernel void tally_keys(global long *heap, long keys, uint count, uint groups, lo
 
     for (uint group = team_member(); group < lowest; group += TEAM)
         own[group] = 0;
-    for (uint group = team_member(); get_num_groups(0) == 1 && group < groups; group += TEAM)
-        heap[bins + group] = 0;
     team_sync();
     FOR_EACH_ITEM (i, count) {
         const ulong key = heap[keys + i];

@@ -112,7 +112,8 @@ static cl_mem create_memory(Device *device, Buffer *buffer, cl_int *status)
         return clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, status);
     madvise(host, bytes, MADV_HUGEPAGE);
 
-    cl_mem memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host, status);
+    cl_mem memory =
+        clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, host, status);
     if (memory)
         clSetMemObjectDestructorCallback(memory, unmap, g_memdup2(&(Mapping){host, bytes}, sizeof(Mapping)));
     else

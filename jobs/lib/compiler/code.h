@@ -278,6 +278,7 @@ struct Section {
     GPtrArray *births;     /* the class of each `new` */
     int given_birth;       /* the `new` whose object is always the block's value, or -1 */
     bool searches;         /* a space */
+    bool has_loops;
     guint first_threshold;
     guint thresholds;
 };

@@ -50,7 +50,7 @@ enum {
 
 /* For each class, the span of a table by row. */
 enum {
-    PART_HOLDERS = 0, /* a 32-bit word for each target, which is 0 unless it was won */
+    PART_HOLDERS = 0,              /* a 32-bit word for each target, which is 0 unless it was won */
     PART_PRIZES = MAX_CLASSES + 1, /* a cell for each claimant */
     CLAIMS_PARTS = 2 * (MAX_CLASSES + 1)
 };

@@ -9,8 +9,6 @@ typedef struct Tables {
     size_t count;
 } Tables;
 
-
-
 static void add_tables(SectionRun *run, Tables *tables, int first_part, ClassSet classes, Items items)
 {
     Heap *heap = &run->m->heap;

@@ -78,24 +78,41 @@ bool run_selection(SectionRun *run)
     return true;
 }
 
-bool run_tally(SectionRun *run)
+static void tally_keys(SectionRun *run, size_t keys, Value tally)
 {
     Machine *m = run->m;
-    const size_t groups = (size_t)run->argument;
-    const Value tally = launch_new_result(run, groups);
-    const size_t keys = tally.integer ? compute_keys(run) : 0;
     const Grid grid = grid_of_runs(m->device, run->count);
 
-    if (!keys)
-        return false;
     share_heap(run);
 
     const size_t bins = written_by_device(run, tally);
-    if (grid.items > grid.group)
-        zero_cells(run, bins, groups);
+    zero_cells(run, bins, run->argument);
     LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid, arg_buffer(run->heap), arg_u64(keys),
-           arg_u32(run->count), arg_u32(groups), arg_u64(bins));
-    m->slots[run->statement->to] = tally;
+           arg_u32(run->count), arg_u32(run->argument), arg_u64(bins));
+}
+
+/* Whether one work-item had better do it all, since a second launch would take as long. */
+static bool is_brief(const SectionRun *run)
+{
+    return run->count > 0 && grid_of_runs(run->m->device, run->count).items == 1 &&
+           !section_is_identity(run->section) && !run->section->has_loops;
+}
+
+bool run_tally(SectionRun *run)
+{
+    const Value tally = launch_new_result(run, (size_t)run->argument);
+
+    if (tally.integer && is_brief(run))
+        run->launch.tally = heap_span(&run->m->heap, tally).integer;
+
+    const size_t keys = tally.integer ? compute_keys(run) : 0;
+    if (!keys)
+        return false;
+    if (run->launch.tally)
+        written_by_device(run, tally);
+    else
+        tally_keys(run, keys, tally);
+    run->m->slots[run->statement->to] = tally;
     return true;
 }
 

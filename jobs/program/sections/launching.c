@@ -35,7 +35,7 @@ Program *fixed_kernels(Machine *m)
 Program *agent_kernels(Machine *m)
 {
     static const char *const files[] = {"kernels/lib/sort.h", "kernels/program/launch.h",
-                                         "kernels/program/agents.cl", NULL};
+                                        "kernels/program/agents.cl", NULL};
 
     return device_program(m->device, &(ProgramSource){files, .defines = "#define AGENTS 1", .lanes = 1});
 }
@@ -171,6 +171,8 @@ static size_t items_worth_starting(const SectionRun *run, Range piece)
     const DeviceInfo *info = device_info(run->m->device);
     const double budgets = (double)piece.count * passes_each(run) / MAX(run->state->budget, 1);
 
+    if (run->launch.tally)
+        return 1;
     if (info->is_wide || budgets >= 1)
         return SIZE_MAX;
     return (size_t)(1 + budgets * LONE_ITEMS_PER_BUDGET) * info->compute_units;

@@ -55,6 +55,7 @@ static void survey_statement(Statement *statement, void *context)
     if (statement->kind == DO_NEW)
         note_birth(survey->section, statement);
     survey->section->searches |= statement->kind == DO_LEAST;
+    survey->section->has_loops |= statement->kind == DO_LOOP;
 
     for (size_t i = 0; i < G_N_ELEMENTS(statement->in); i++)
         note_slot(survey, statement->in[i]);

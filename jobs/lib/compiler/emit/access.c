@@ -130,10 +130,11 @@ void emit_access(Emitter *e, const Statement *statement)
                (Term){text_from(e, "firstborn%d + positions", statement->birth), TYPE_OBJECT, true});
         break;
     case DO_TEST_WORD:
-        assign(e, statement,
-               (Term){fill_in(e, first.varies ? "test_words(heap, $a, live)" : "((global int *)heap)[$a] != 0",
-                              statement, false),
-                      TYPE_FLAG, first.varies});
+        assign(
+            e, statement,
+            (Term){fill_in(e, first.varies ? "test_words(heap, $a, live)" : "((global int *)heap)[$a] != 0",
+                           statement, false),
+                   TYPE_FLAG, first.varies});
         break;
     case DO_PREFETCH:
         emit_prefetch(e, statement, first);

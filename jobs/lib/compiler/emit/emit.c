@@ -83,7 +83,7 @@ static void append_joint_kernel(Kernels *kernels)
             g_string_append_printf(kernels->text, "    if (launch.section == %zu) run_%s(%s, share);\n", i,
                                    kernel->name, ARGUMENTS);
     }
-    g_string_append(kernels->text, "}\n#endif\n");
+    g_string_append(kernels->text, "    if (launch.tally) tally_values(heap, launch);\n}\n#endif\n");
 }
 
 static void count_long_call(Statement *statement, void *count)

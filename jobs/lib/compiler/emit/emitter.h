@@ -35,7 +35,7 @@ typedef struct Emitter {
     int scratch_cells;
     int draws; /* in the section's text */
     bool makes_normals_ahead;
-    Sweep *sweep; /* NULL unless the section keeps a tape */
+    Sweep *sweep;             /* NULL unless the section keeps a tape */
     const Statement *scouted; /* or NULL */
     bool is_scout;            /* its scout is being written */
 

@@ -248,7 +248,8 @@ static void emit_statement(Emitter *e, const Statement *statement)
 
 void emit_list(Emitter *e, const Statement *list)
 {
-    for (const Statement *statement = list; statement && !is_past_scouting(e, statement); statement = statement->next)
+    for (const Statement *statement = list; statement && !is_past_scouting(e, statement);
+         statement = statement->next)
         emit_statement(e, statement);
     tape_close_entry(e);
 }

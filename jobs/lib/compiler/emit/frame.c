@@ -92,7 +92,7 @@ static void declare_element(Emitter *e)
     if (is_built_by_class(section, e->options))
         line(e, "if (%s != only_class) continue;", class);
 
-if (takes_classes_apart(section, e->options))
+    if (takes_classes_apart(section, e->options))
         declare_constant(e, "long", "element_class",
                          is_built_by_class(section, e->options) ? "only_class" : class);
 }
