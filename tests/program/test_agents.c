@@ -72,7 +72,7 @@ TEST(a_module_that_is_included_twice_keeps_its_order)
     assert_json_equal(outputs_of(spec), json_of("{'v': 12}"));
 }
 
-/* Rows are used again once their objects are collected, which claims that are kept must not notice. */
+/* Newborns come to have the rows of the dead, which claims that are kept must not notice. */
 TEST(generations_outlive_collections)
 {
     const json_t *outputs = outputs_of(program_job(
@@ -84,6 +84,15 @@ TEST(generations_outlive_collections)
             "output :known, ants.pcount { |a| first.taken?(a) || !first.prize(a).nil? }"));
 
     assert_json_equal(outputs, json_of("{'sum': %d, 'known': 0}", 9000 * 8999 / 2 + 40 * 9000));
+}
+
+TEST(objects_keep_their_identity_when_their_herd_closes_ranks)
+{
+    const json_t *spec = program_from_file("movers.rb");
+    const json_t *expected = answers_under_ruby(spec);
+
+    assert_json_equal(answers_of(spec), expected);
+    assert_json_equal(answers_of(with_switches(spec, ALL_OFF)), expected);
 }
 
 TEST(the_collector_finds_no_rubbish_in_a_field_that_a_birth_left_unset)
@@ -132,6 +141,31 @@ TEST(a_gradient_follows_a_number_that_may_be_nil)
                    "/params/source", "a gradient cannot follow");
 }
 
+TEST(a_gradient_follows_fields_to_their_new_rows)
+{
+    const json_t *job =
+        run_job(shared_daemon(),
+                gradient_job(
+                    ANT "kept = []\n40000.times { |i| ant = Ant.new(a * i); kept << ant if i % 10000 == 7 }\n"
+                        "young = Array.pnew(9) { Ant.new(1.0) }\n"
+                        "output :o, kept.sum(&:n) + young.psum(&:n)"));
+
+    assert_json_equal(at(job, "/summary/gradient"), json_of("{'a': %d.0}", 60000 + 4 * 7));
+}
+
+/* The ants lie far enough apart for the kernel to scout. 7919 is prime, so each is read once. */
+TEST(a_field_that_is_read_far_away_is_read_rightly_or_fails)
+{
+    static const char source[] =
+        ANT "ants = Array.pnew(300000) { |i| Ant.new(i) }\nbad = input(:bad, Integer)\n"
+            "ants.peach { |a| a.n = ants[a.n == bad ? 1 << 40 : a.n * 7919 % 300000].n }\n"
+            "output :sum, ants.psum(&:n)\noutput :second, ants[1].n";
+
+    assert_json_equal(outputs_of(program_job_with(source, "{'bad': -1}")),
+                      json_of("{'sum': 44999850000, 'second': 7919}"));
+    assert_job_fails(shared_daemon(), program_job_with(source, "{'bad': 250000}"), "element 250000");
+}
+
 TEST(what_cannot_be_placed_or_told_apart_fails)
 {
     static const char *const failures[][2] = {
@@ -140,6 +174,9 @@ TEST(what_cannot_be_placed_or_told_apart_fails)
         {"a.pgrid(9, 9, :box) { |x| [x.n, 0] }.at(0, -1)", "(0, -1) is outside the grid"},
         {"a.pjoin(a + a, :n) { }", "occurs twice on the right of pjoin"},
         {"(a + a).peach { }", "is a duplicate"},
+        {"young = a.pmap { Ant.new(0) }; (a + young + young).peach { }", "is a duplicate"},
+        {"young = a.pmap { Ant.new(0) }; (young + young.pselect { true }).peach { }", "is a duplicate"},
+        {"young = a.pmap { Ant.new(0) }; young[1] = a[0]; (a + young).peach { }", "is a duplicate"},
         {"a.pmap { |x| x if x.n != 2 }.pclaim { nil }", "element 2 of pclaim is nil"},
         {"x = { seed: 2**31, rate: 0.5 }[:seed] * 1103515245 % 97", "has lost its last digits"},
         {"x = [2**53 + 1, 0.5].first.to_i", "has lost its last digits"},
@@ -269,6 +306,10 @@ int main(void)
         cmocka_unit_test(zip_pairs_the_items_as_they_were_when_it_was_called),
         cmocka_unit_test(a_module_that_is_included_twice_keeps_its_order),
         cmocka_unit_test(generations_outlive_collections),
+        cmocka_unit_test(objects_keep_their_identity_when_their_herd_closes_ranks),
+
+        cmocka_unit_test(a_gradient_follows_fields_to_their_new_rows),
+        cmocka_unit_test(a_field_that_is_read_far_away_is_read_rightly_or_fails),
         cmocka_unit_test(the_collector_finds_no_rubbish_in_a_field_that_a_birth_left_unset),
         cmocka_unit_test(values_that_may_be_nil_keep_their_meaning),
         cmocka_unit_test(a_gradient_follows_a_number_that_may_be_nil),
