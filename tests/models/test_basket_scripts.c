@@ -276,6 +276,27 @@ TEST(a_jump_that_the_adjoint_would_miss_fails_at_its_line)
     assert_job_fails(shared_daemon(), block_of("path.pay(3, Math.exp(3 * above(x, 100)))"), "not linear");
 }
 
+TEST(a_jump_is_found_in_a_range_that_no_trial_path_meets)
+{
+    for (const char *const *range = LIST("(x - 100).abs < 0.001", "(x - 137) * (x - 137) < 1e-3",
+                                         "Math.log(x / path.spot(1, 0)).abs <= 1e-5",
+                                         "x > 90 && (path.spot(1, 0) - 104).abs < 0.001",
+                                         "(x - 95).abs + (path.spot(0, 0) - 103).abs < 0.3");
+         *range; range++)
+        assert_job_fails(shared_daemon(), block_of(text_of("path.pay(3, 1000.0) if %s", *range)),
+                         "above(x, level)");
+}
+
+/* A narrow kink, a guard against rounding, and a level that no path reaches leave a forward's delta at 1. */
+TEST(a_narrow_range_that_makes_no_jump_passes)
+{
+    const json_t *job = block_of("gap = (x - 100).abs\n"
+                                 "path.pay(3, 0.001 - gap) if gap < 0.001\n"
+                                 "path.pay(3, x) unless gap < 1e-9 || x > 1e6");
+
+    basket_assert_row(basket_run(job), "greeks/value", 0, 1, 0);
+}
+
 static json_t *no_touch(const char *test)
 {
     return block_of(text_of("most = 0.0; alive = 1.0\n"
@@ -395,6 +416,8 @@ int main(void)
         cmocka_unit_test(a_script_may_use_objects_and_branch_at_kinks),
         cmocka_unit_test(a_fault_on_a_path_names_its_trade_and_line),
         cmocka_unit_test(a_jump_that_the_adjoint_would_miss_fails_at_its_line),
+        cmocka_unit_test(a_jump_is_found_in_a_range_that_no_trial_path_meets),
+        cmocka_unit_test(a_narrow_range_that_makes_no_jump_passes),
         cmocka_unit_test(a_jump_that_would_count_on_several_dates_fails),
         cmocka_unit_test(an_above_may_stand_beside_a_cap_but_not_on_it),
         cmocka_unit_test(a_rare_source_in_a_large_book_is_searched_for_jumps),

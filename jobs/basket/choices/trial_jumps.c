@@ -16,7 +16,6 @@
 enum {
     BISECTIONS = 48,
     PATHS_A_SEARCH = 16, /* a threshold gets one bisection for so many paths */
-    SCALES = 4,          /* of the volatility, each twice the last, so that far levels are reached too */
     FEWEST_RESTING = 3   /* paths; in f32 one may meet a level by chance */
 };
 
@@ -24,7 +23,6 @@ enum {
 #define LEAST_JUMP 1e-6
 #define NUDGE 1e-6
 #define MOST_CURVED_SHARE 0.02
-#define NEARBY_SCALE 1.001
 #define ROUNDED_GAP 1e-12
 
 /* A path, as one threshold decides it. */
@@ -80,7 +78,7 @@ static double bisect(Trials *trials, guint site, Probe ends[2], Probe *middle)
 
 /* The ends are as good as one path. An `above` may jump at the same point, so where it can, the threshold is
  * turned over alone. */
-static double jump_between(Trials *trials, guint site, const Probe ends[2])
+static double jump_size(Trials *trials, guint site, const Probe ends[2])
 {
     const GArray *second = trials->evaluator->decisions;
     const double whole = fabs(ends[1].paid - ends[0].paid);
@@ -107,6 +105,14 @@ static double jump_between(Trials *trials, guint site, const Probe ends[2])
     return 0;
 }
 
+/* The ends must have been probed, and decide the threshold differently. */
+static bool jumps_between(Trials *trials, guint site, Probe ends[2], Probe *middle)
+{
+    const double size = bisect(trials, site, ends, middle);
+
+    return size > 0 && jump_size(trials, site, ends) > LEAST_JUMP * size;
+}
+
 static bool jumps_at(Trials *trials, guint site)
 {
     g_autofree double *memory = g_new(double, 3 * trials->places);
@@ -116,43 +122,20 @@ static bool jumps_at(Trials *trials, guint site)
 
     for (uint path = 0; path < trials->paths && searches > 0; path += 2) {
         for (uint side = 0; side < 2; side++) {
-            trials_draw(trials, path + side, side ? 1 << (path / 2 % SCALES) : 1, ends[side].spots);
+            trials_draw(trials, path + side, side ? 1 << (path / 2 % TRIAL_SCALES) : 1, ends[side].spots);
             probe(trials, site, &ends[side]);
         }
         if (ends[0].outcomes == ends[1].outcomes || isnan(ends[0].paid + ends[1].paid))
             continue;
-
-        const double size = bisect(trials, site, ends, &middle);
         searches--;
-        if (size > 0 && jump_between(trials, site, ends) > LEAST_JUMP * size)
+        if (jumps_between(trials, site, ends, &middle))
             return true;
     }
-    return false;
-}
-
-/* The turn of that `above` which is nearest to its level, or -1. One whose gap is the same on a nearby path
- * is held by a cap or known today, and has no slope. Leaves the path's spots. */
-static int nearest_turn(Trials *trials, guint step, uint path, double *spots)
-{
-    const GArray *decisions = trials->evaluator->decisions;
-    int nearest = -1;
-
-    trials_draw(trials, path, NEARBY_SCALE, spots);
-    trials_pay(trials, spots, NULL);
-
-    g_autoptr(GArray) nearby = g_array_copy(trials->evaluator->decisions);
-    trials_draw(trials, path, 1, spots);
-    trials_pay(trials, spots, NULL);
-    for (guint i = 0; i < MIN(decisions->len, nearby->len); i++) {
-        const Decision *decision = &g_array_index(decisions, Decision, i);
-
-        if (!decision->is_step || decision->site != step ||
-            decision->gap == g_array_index(nearby, Decision, i).gap)
-            continue;
-        if (nearest < 0 || fabs(decision->gap) < fabs(g_array_index(decisions, Decision, nearest).gap))
-            nearest = (int)i;
-    }
-    return nearest;
+    if (!trials_cross_narrow(trials, site, ends[0].spots, ends[1].spots))
+        return false;
+    probe(trials, site, &ends[0]);
+    probe(trials, site, &ends[1]);
+    return ends[0].outcomes != ends[1].outcomes && jumps_between(trials, site, ends, &middle);
 }
 
 static bool is_curved_in(Trials *trials, guint step)
@@ -163,7 +146,7 @@ static bool is_curved_in(Trials *trials, guint step)
     double misses = 0;
 
     for (uint path = 0; path < trials->paths / 4; path++) {
-        const int turn = nearest_turn(trials, step, path, spots);
+        const int turn = trials_nearest_turn(trials, true, step, path, spots);
         double paid[G_N_ELEMENTS(results)];
 
         for (size_t i = 0; i < G_N_ELEMENTS(results); i++)

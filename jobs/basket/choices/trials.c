@@ -16,6 +16,8 @@ enum {
 /* The statements that the trials of a whole book aim to run, for each pass over their paths. */
 #define BOOK_STATEMENTS 3e7
 
+#define NEARBY_SCALE 1.001
+
 void trials_draw(const Trials *trials, uint path, double scale, double *spots)
 {
     const uint n = trials->draft->setup->assets;
@@ -45,6 +47,29 @@ double trials_pay(Trials *trials, const double *spots, const Forcing *forcing)
 
     trials->path.spots = spots;
     return evaluator_pay(trials->evaluator, &trials->path, forcing, &left_to_the_device);
+}
+
+int trials_nearest_turn(Trials *trials, bool is_step, guint site, uint path, double *spots)
+{
+    const GArray *decisions = trials->evaluator->decisions;
+    int nearest = -1;
+
+    trials_draw(trials, path, NEARBY_SCALE, spots);
+    trials_pay(trials, spots, NULL);
+
+    g_autoptr(GArray) nearby = g_array_copy(trials->evaluator->decisions);
+    trials_draw(trials, path, 1, spots);
+    trials_pay(trials, spots, NULL);
+    for (guint i = 0; i < MIN(decisions->len, nearby->len); i++) {
+        const Decision *decision = &g_array_index(decisions, Decision, i);
+
+        if (decision->is_step != is_step || decision->site != site ||
+            decision->gap == g_array_index(nearby, Decision, i).gap)
+            continue;
+        if (nearest < 0 || fabs(decision->gap) < fabs(g_array_index(decisions, Decision, nearest).gap))
+            nearest = (int)i;
+    }
+    return nearest;
 }
 
 static Trials trials_new(const Draft *draft, uint m, Error *err)

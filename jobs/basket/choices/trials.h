@@ -5,6 +5,10 @@
 #include "jobs/basket/choices/choices.h"
 #include "jobs/lib/compiler/payoff/evaluate.h"
 
+enum {
+    TRIAL_SCALES = 4 /* of the volatility, each twice the last, so that far levels are reached too */
+};
+
 typedef struct Trials {
     const Draft *draft;
     Evaluator *evaluator;
@@ -21,6 +25,13 @@ void trials_draw(const Trials *trials, uint path, double scale, double *spots);
 
 /* What the script pays on those spots, or NaN. Its decisions are then the evaluator's. */
 double trials_pay(Trials *trials, const double *spots, const Forcing *forcing);
+
+/* The decision of that `above` or comparison which is nearest to its level on a path, or -1. One whose gap is
+ * the same on a nearby path is held by a cap or known today, and is passed over. Leaves the path's spots. */
+int trials_nearest_turn(Trials *trials, bool is_step, guint site, uint path, double *spots);
+
+/* trial_narrow.c. Writes the spots of two paths that the comparison decides differently, if it finds any. */
+bool trials_cross_narrow(Trials *trials, guint site, double *outside, double *inside);
 
 /* trial_widths.c. Appends 1 over the width of each `above`, as [above][turn], and gives how many turns. */
 uint trials_size_steps(Trials *trials, GArray *steepness);

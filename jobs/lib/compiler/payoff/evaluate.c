@@ -233,9 +233,10 @@ static Dual operate_on_host(Evaluator *e, const Statement *statement)
 
     Value result = operation_apply(operation, in[0]->value, in[1]->value, in[2]->value, e->payoff->single);
     if (e->pending && operation >= OP_REAL_EQUAL && operation < OP_REAL_ADD) {
-        result.integer = (int64_t)decide(
-            e,
-            (Decision){.may_be_forced = true, .site = e->pending->index, .outcome = (double)result.integer});
+        const double gap = in[0]->value.real - in[1]->value.real;
+
+        result.integer =
+            (int64_t)decide(e, (Decision){false, true, e->pending->index, gap, (double)result.integer});
         e->pending = NULL;
     }
     return (Dual){result, e->inputs.varied == NO_FLOAT ? 0 : slope_of(operation, in, result)};

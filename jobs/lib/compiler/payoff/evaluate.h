@@ -38,7 +38,7 @@ typedef struct Decision {
     bool is_step;
     bool may_be_forced;
     guint site; /* among the code's thresholds, or the payoff's steps */
-    double gap; /* of a step */
+    double gap; /* of a step or a comparison */
     double outcome;
 } Decision;
 
