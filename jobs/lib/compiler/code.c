@@ -120,23 +120,33 @@ void section_visit(const Section *section, void (*visit)(Statement *statement, v
         statements_visit(section_procedure(section, i)->body, visit, context);
 }
 
-static void add_reads(guint *reads, const int *slots, size_t count)
+static void visit_slots(const int *slots, size_t count, void (*visit)(int slot, void *context), void *context)
 {
     for (size_t i = 0; i < count; i++)
-        reads[slots[i]]++;
+        visit(slots[i], context);
+}
+
+void operands_visit(const Statement *statement, void (*visit)(int slot, void *context), void *context)
+{
+    visit_slots(statement->in, G_N_ELEMENTS(statement->in), visit, context);
+    if (statement->kind == DO_RECORD)
+        visit_slots(statement->record->slots, statement->record->series->count, visit, context);
+    if (statement->kind == DO_SECTION) {
+        const Section *section = statement->section;
+
+        visit_slots((const int *)(void *)section->captured->data, section->captured->len, visit, context);
+        visit_slots(section->settings, G_N_ELEMENTS(section->settings), visit, context);
+    }
+}
+
+static void count_read(int slot, void *reads)
+{
+    ((guint *)reads)[slot]++;
 }
 
 static void count_reads(Statement *statement, void *reads)
 {
-    add_reads(reads, statement->in, G_N_ELEMENTS(statement->in));
-    if (statement->kind == DO_RECORD)
-        add_reads(reads, statement->record->slots, statement->record->series->count);
-    if (statement->kind == DO_SECTION) {
-        const Section *section = statement->section;
-
-        add_reads(reads, (const int *)(void *)section->captured->data, section->captured->len);
-        add_reads(reads, section->settings, G_N_ELEMENTS(section->settings));
-    }
+    operands_visit(statement, count_read, reads);
 }
 
 guint *sequential_reads(const Code *code)

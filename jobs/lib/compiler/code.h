@@ -370,7 +370,10 @@ void statements_visit(Statement *list, void (*visit)(Statement *statement, void 
 /* The same for a section's body and its procedures. */
 void section_visit(const Section *section, void (*visit)(Statement *statement, void *context), void *context);
 
-/* For each slot, how many times sequential code reads it or hands it to a section. The caller frees it. */
+/* The same for each slot that a statement of sequential code reads, or hands to a section. */
+void operands_visit(const Statement *statement, void (*visit)(int slot, void *context), void *context);
+
+/* For each slot, how many times that happens in the whole program. The caller frees it. */
 guint *sequential_reads(const Code *code);
 
 /* Adds a fault at the site, with the chain of calls that leads there. Returns false. */

@@ -87,12 +87,18 @@ static inline uint32_t memory_origin(const Memory *memory, size_t address)
 
 void memory_set_origin(Memory *memory, size_t address, uint32_t origin);
 
+/* Sets a cell that is not on the device, and leaves its origin. */
+static inline void memory_put(const Memory *memory, size_t address, Value value)
+{
+    memory->pages[address / PAGE_CELLS] = PAGE_ON_HOST;
+    memory->cells[address] = value;
+}
+
 static inline void memory_set(Memory *memory, size_t address, Value value, uint32_t origin)
 {
     if (memory_is_on_device(memory, address))
         memory_fetch(memory, address / PAGE_CELLS);
-    memory->pages[address / PAGE_CELLS] = PAGE_ON_HOST;
-    memory->cells[address] = value;
+    memory_put(memory, address, value);
     if (memory_origin(memory, address) != origin)
         memory_set_origin(memory, address, origin);
 }

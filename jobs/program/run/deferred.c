@@ -48,26 +48,24 @@ void defer_reduction(Machine *m, const Statement *statement, Reduced *reduced)
     add_entry(m, (Deferred){statement, .reduced = reduced});
 }
 
-static void add_given(const Machine *m, GArray *given, const int *slots, size_t count)
+typedef struct Giving {
+    const Machine *m;
+    GArray *given;
+} Giving;
+
+static void add_given(int slot, void *context)
 {
-    for (size_t i = 0; i < count; i++)
-        g_array_append_val(given, ((Given){slots[i], m->promises[slots[i]], m->slots[slots[i]]}));
+    const Giving *giving = context;
+
+    g_array_append_val(giving->given, ((Given){slot, giving->m->promises[slot], giving->m->slots[slot]}));
 }
 
 static GArray *given_to(const Machine *m, const Statement *statement)
 {
-    GArray *given = g_array_new(FALSE, FALSE, sizeof(Given));
+    Giving giving = {m, g_array_new(FALSE, FALSE, sizeof(Given))};
 
-    add_given(m, given, statement->in, G_N_ELEMENTS(statement->in));
-    if (statement->kind == DO_RECORD)
-        add_given(m, given, statement->record->slots, statement->record->series->count);
-    if (statement->kind == DO_SECTION) {
-        const Section *section = statement->section;
-
-        add_given(m, given, (const int *)(void *)section->captured->data, section->captured->len);
-        add_given(m, given, section->settings, G_N_ELEMENTS(section->settings));
-    }
-    return given;
+    operands_visit(statement, add_given, &giving);
+    return giving.given;
 }
 
 /* A result waits its turn even without a promise, so that rows and outputs keep their order. */

@@ -22,7 +22,7 @@
 
 #define LEAVE_IF_ON_DEVICE(place) \
     address = (place);            \
-    LEAVE_IF(pages[address / PAGE_CELLS] == PAGE_ON_DEVICE)
+    LEAVE_IF(memory_is_on_device(&memory, address))
 
 /* A true branch, which the processor guesses, and not a choice of address that it would wait for. */
 #define JUMP_IF(condition, length)     \
@@ -57,8 +57,7 @@ static const Instruction *run_plain(Machine *m, const Instruction *code, const I
 {
     Value *const slots = m->slots;
     const Heap *const heap = &m->heap;
-    Value *const cells = heap->memory.cells;
-    uint8_t *const pages = heap->memory.pages;
+    const Memory memory = heap->memory; /* a copy, so that its pointers stay in registers */
     const bool is_single = m->settings->single;
     const bool is_due = heap_is_due(heap);
     const Vector *vector;
@@ -98,10 +97,11 @@ static const Instruction *run_plain(Machine *m, const Instruction *code, const I
         case PHRASE_ITEM:
             vector = heap_vector(heap, IN(0));
             value = slots[at[2].in[0]];
+            value.integer += value.integer < 0 ? vector->size : 0;
             LEAVE_IF((uint64_t)value.integer >= vector->size);
             LEAVE_IF_ON_DEVICE(vector->address + value.integer);
             at += 5;
-            GIVE(cells[address]);
+            GIVE(memory.cells[address]);
             break;
         case PHRASE_LOOP_TEST:
             JUMP_IF(IN(0).integer >= IN(1).integer, 3)
@@ -122,16 +122,15 @@ static const Instruction *run_plain(Machine *m, const Instruction *code, const I
             break;
         case RUN_LOAD:
             LEAVE_IF_ON_DEVICE(IN(0).integer);
-            GIVE(cells[address]);
+            GIVE(memory.cells[address]);
             break;
         case RUN_GET_FIELD:
             LEAVE_IF_ON_DEVICE(FIELD_ADDRESS);
-            GIVE(cells[address]);
+            GIVE(memory.cells[address]);
             break;
         case RUN_SET_FIELD:
             LEAVE_IF_ON_DEVICE(FIELD_ADDRESS);
-            pages[address / PAGE_CELLS] = PAGE_ON_HOST;
-            cells[address] = IN(1);
+            memory_put(&memory, address, IN(1));
             at++;
             break;
         case RUN_TURN:
