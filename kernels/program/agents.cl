@@ -82,14 +82,15 @@ INLINE void list_cells(global long *heap, GridLists grid, uint first, uint end)
 
         strip = bitselect((long)i << 32, strip, in_same_strip) | 1L << (cell & (STRIP_CELLS - 1));
         span = bitselect((grid.members + i) << 32, span, in_same_cell) + 1;
-        heap[grid.strips + (cell >> STRIP_BITS)] = strip;
-        heap[grid.spans + (strip >> 32) + popcount((uint)strip) - 1] = span;
+        if (grid.strips)
+            heap[grid.strips + (cell >> STRIP_BITS)] = strip;
+        heap[grid.spans + (grid.strips ? (strip >> 32) + popcount((uint)strip) - 1 : cell)] = span;
         previous = cell;
     }
 }
 
-/* A work-item takes the strips that open in its share of the entries. The strips start at zero. */
-kernel void list_strips(global long *heap, global SectionFault *fault, GridLists grid)
+/* A work-item takes the strips that open in its share of the entries. What it skips is zero. */
+kernel void index_cells(global long *heap, global SectionFault *fault, GridLists grid)
 {
     const ulong count = unless_failed(fault, grid.count);
     uint first = count * get_global_id(0) / get_global_size(0);

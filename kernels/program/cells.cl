@@ -34,23 +34,10 @@
 #define ON_AVX2 0
 #endif
 
-typedef union Registers {
-    longs lanes;
-    long4 fours[(LANES + 3) / 4];
-} Registers;
-
 /* Of a mask. Given a comparison, and not a sign, LLVM tests a mask register in one instruction. */
 INLINE bool any_of(longs flags)
 {
-#if ON_AVX2
-    const Registers mask = {flags};
-    long4 either = 0;
-
-#pragma unroll
-    for (int i = 0; i < LANES / 4; i++)
-        either |= mask.fours[i];
-    return __builtin_ia32_movmskpd256(as_double4(either)) != 0;
-#elif LANES > 1 && __clang_major__ >= 14
+#if LANES > 1 && __clang_major__ >= 14
     return __builtin_reduce_or(flags != 0) != 0;
 #else
     return any_lane(to_mask(flags));
@@ -61,7 +48,10 @@ INLINE bool any_of(longs flags)
 INLINE longs opaque(longs values)
 {
 #if ON_AVX2
-    Registers each = {values};
+    union {
+        longs lanes;
+        long4 fours[LANES / 4];
+    } each = {values};
 
 #pragma unroll
     for (int i = 0; i < LANES / 4; i++)

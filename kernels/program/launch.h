@@ -118,7 +118,7 @@ typedef struct GridLists {
     long entries;
     long count;
     long members;
-    long strips;
+    long strips; /* 0 for none */
     long spans;
 } GridLists;
 

@@ -32,11 +32,11 @@ typedef enum SpacePart {
     SPACE_PARTS
 } SpacePart;
 
-/* Most cells of a large grid are empty, so it lists only the others. It is cut into strips of STRIP_CELLS.
- * The low half of a strip has a bit for each cell that has members. The high half says where, among the
- * spans, are those of the members of these cells. */
+/* A grid has the span of each cell's members. A sparse one leaves out those of the empty cells, and is cut
+ * into strips of STRIP_CELLS. The low half of a strip has a bit for each cell that has members, and the high
+ * half says where their spans start. */
 typedef enum GridPart {
-    PART_STRIPS = PART_IS_TORUS + 1,
+    PART_STRIPS = PART_IS_TORUS + 1, /* 0 unless it is sparse */
     PART_SPANS,
     GRID_PARTS
 } GridPart;

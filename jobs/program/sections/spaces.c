@@ -5,10 +5,11 @@
 #include "jobs/program/sections/section.h"
 
 enum {
-    BUCKETS_PER_MEMBER = 8
+    BUCKETS_PER_MEMBER = 8,
+    SPARSE_CELLS_PER_MEMBER = 4
 };
 
-/* The arrays that a grid keeps. Its index is the strips and then the spans. */
+/* The arrays that a grid keeps. Its index is any strips and then the spans. */
 enum {
     MEMBERS,
     INDEX,
@@ -128,21 +129,24 @@ bool run_space(SectionRun *run)
     return give_parts(run, parts, SPACE_PARTS, lists, G_N_ELEMENTS(lists));
 }
 
-static bool list_strips(SectionRun *run, size_t entries, Value parts[GRID_PARTS], Value lists[GRID_LISTS])
+static bool index_cells(SectionRun *run, size_t entries, Value parts[GRID_PARTS], Value lists[GRID_LISTS])
 {
-    const size_t strips = (size_t)(parts[PART_COLUMNS].integer * parts[PART_ROWS].integer) / STRIP_CELLS + 1;
+    const size_t cells = (size_t)(parts[PART_COLUMNS].integer * parts[PART_ROWS].integer);
+    const size_t strips = cells > SPARSE_CELLS_PER_MEMBER * run->count ? cells / STRIP_CELLS + 1 : 0;
     GridLists grid = {.entries = (long)entries, .count = (long)run->count};
 
     lists[MEMBERS] = in_sorted_order(run, entries, run->launch.source, run->section->items);
-    lists[INDEX] = new_array(run, integer_items, strips + run->count);
+    lists[INDEX] = new_array(run, integer_items, strips ? strips + run->count : cells);
     if (run->m->err->code)
         return false;
     share_heap(run);
+
+    const size_t index = written_by_device(run, lists[INDEX]);
     grid.members = heap_vector(&run->m->heap, lists[MEMBERS])->address;
-    grid.strips = parts[PART_STRIPS].integer = (long)written_by_device(run, lists[INDEX]);
-    grid.spans = parts[PART_SPANS].integer = grid.strips + (long)strips;
-    zero_cells(run, grid.strips, strips);
-    LAUNCH_FOR_AGENTS(run, "list_strips", arg_record(&grid, sizeof grid));
+    grid.strips = parts[PART_STRIPS].integer = strips ? (long)index : 0;
+    grid.spans = parts[PART_SPANS].integer = (long)(index + strips);
+    zero_cells(run, index, strips ? strips : cells);
+    LAUNCH_FOR_AGENTS(run, "index_cells", arg_record(&grid, sizeof grid));
     return true;
 }
 
@@ -155,6 +159,6 @@ bool run_grid(SectionRun *run)
         keys ? sort_elements(run, keys, setting(run, 0).integer * setting(run, 1).integer) : 0;
     Value lists[GRID_LISTS];
 
-    return entries && list_strips(run, entries, parts, lists) &&
+    return entries && index_cells(run, entries, parts, lists) &&
            give_parts(run, parts, GRID_PARTS, lists, GRID_LISTS);
 }

@@ -1,5 +1,5 @@
 /* Reads and writes of fields. Those of peach's element are private copies while its ticks last, and are
- * stored afterwards if the work-item came to a statement that sets them. */
+ * stored afterwards. */
 #include "jobs/lib/compiler/emit/emitter.h"
 
 static unsigned stride_of(const Emitter *e, const Class *class)
@@ -86,8 +86,7 @@ void emit_set_field(Emitter *e, const Statement *set)
         line(e, "store_rows(heap + column%d, rows_of(%s, live), %s);", use,
              wide(e, field_place(e, use, slot_term(e, set->in[0]))), to_cells(e, value));
     else if (value.kind != TYPE_NEVER)
-        line(e, "%s = %s, @changed%d = true;", own.text,
-             e->region ? where(e, "live", value, own) : wide(e, value), use);
+        line(e, "%s = %s;", own.text, e->region ? where(e, "live", value, own) : wide(e, value));
 }
 
 typedef void (*OwnFieldMover)(Emitter *e, int use);
@@ -143,8 +142,7 @@ static void load_own_field(Emitter *e, int use)
 static void store_own_field(Emitter *e, int use)
 {
     if (section_field(e->section, use)->written)
-        line(e, "if (@changed%d) store_rows(heap + column%d, rows, %s);", use, use,
-             to_cells(e, own_field(e, use)));
+        line(e, "store_rows(heap + column%d, rows, %s);", use, to_cells(e, own_field(e, use)));
 }
 
 void load_own_fields(Emitter *e)
@@ -152,8 +150,6 @@ void load_own_fields(Emitter *e)
     for (int use = 0; use < (int)e->section->fields->len; use++) {
         if (section_field(e->section, use)->own)
             declare_changing(e, type_text(own_field(e, use)), own_field(e, use).text, "0");
-        if (section_field(e->section, use)->written)
-            declare_changing(e, "bool", text_from(e, "@changed%d", use), "false");
     }
     move_own_fields(e, load_own_field);
 }

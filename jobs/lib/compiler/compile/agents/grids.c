@@ -70,20 +70,30 @@ static GridParts grid_parts(Lowering *l, Operand grid)
     return read;
 }
 
-/* The addresses at which the members of the cell start and end. An empty cell has the heap's first, always 0,
- * as its span. */
-static void find_members(Lowering *l, const GridParts *grid, const Operand place[2], Operand bounds[2])
+/* The address of its span. An empty cell has the heap's first, which is always 0. */
+static Operand find_in_strips(Lowering *l, const GridParts *grid, Operand key)
 {
-    const Operand key = key_of(l, place, grid->sides[0]);
     const Operand strip = cell_at(l, grid->strips, operate(l, OP_SHIFT_RIGHT, key, integer(l, STRIP_BITS)),
                                   type_of(TYPE_INTEGER));
     const Operand bit = operate(l, OP_AND, key, integer(l, STRIP_CELLS - 1));
     const Operand up_to_it = operate(l, OP_SHIFT_LEFT, strip, minus(l, integer(l, 63), bit));
     const Operand first = plus(l, grid->spans, operate(l, OP_SHIFT_RIGHT, strip, integer(l, 32)));
     const Operand own = plus(l, plus(l, first, integer(l, -1)), operate_on(l, OP_COUNT_BITS, up_to_it));
-    const Operand address = either_of(l, is_less(l, up_to_it, integer(l, 0)), own, integer(l, 0));
-    const Operand span = cell_at(l, address, integer(l, 0), type_of(TYPE_INTEGER));
 
+    return either_of(l, is_less(l, up_to_it, integer(l, 0)), own, integer(l, 0));
+}
+
+/* The addresses at which the members of the cell start and end. */
+static void find_members(Lowering *l, const GridParts *grid, const Operand place[2], Operand bounds[2])
+{
+    const Operand key = key_of(l, place, grid->sides[0]);
+    Operand address = copy_of(l, plus(l, grid->spans, key));
+    Statement *branch = begin(l, DO_IF, is_less(l, integer(l, 0), grid->strips));
+
+    copy(l, &address, find_in_strips(l, grid, key));
+    end(l, branch);
+
+    const Operand span = cell_at(l, address, integer(l, 0), type_of(TYPE_INTEGER));
     bounds[0] = operate(l, OP_SHIFT_RIGHT, span, integer(l, 32));
     bounds[1] = plus(l, bounds[0], operate_on(l, OP_SPAN_SIZE, span));
 }
