@@ -20,6 +20,13 @@ INLINE void report_item(global SectionFault *fault, SectionId id, int number, ui
     fault->shown[0] = shown;
 }
 
+/* A CPU's driver would fill a buffer on one core. */
+kernel void clear_cells(global long *heap, long first, uint count)
+{
+    FOR_EACH_ITEM (i, count)
+        heap[first + i] = 0;
+}
+
 /* The object's cell in a table by row. `spans` has the table of each class. */
 INLINE global long *cell_for(global long *heap, long spans, long object)
 {
