@@ -65,7 +65,7 @@ INLINE longs opaque(longs values)
 /* On AVX2, LLVM would pack two masks that it could see through, and unpack what they have in common. */
 INLINE bool any_in(longs lanes, longs flags)
 {
-    return any_of(ON_AVX2 ? lanes & opaque(flags) : (lanes != 0) & (flags != 0));
+    return any_of(ON_AVX2 ? (lanes & opaque(flags)) < 0 : (lanes != 0) & (flags != 0));
 }
 
 INLINE longs other_than(longs flags)
