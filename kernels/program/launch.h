@@ -48,7 +48,7 @@ typedef struct SectionLaunch {
     /* What changes from one run of a section to the next comes with the launch, which spares a transfer. */
     long captured[CARRIED_VALUES]; /* the first of the arguments */
     Entry result;                  /* of the array that the section gives */
-    long tally; /* the span of bins in which the launch's only work-item is to count the values; or 0 */
+    long tally; /* of a brief ptally: the span of the bins in which its values are counted; else 0 */
 
     /* For a gradient. A strand is a work-item with a tape and a copy of the inputs' adjoints. */
     long strands;
@@ -88,6 +88,7 @@ typedef struct SectionFault {
 
     /* No fault, but read with it: the last pass in which a section that need not draw did. */
     long drawn_pass;
+    int items_finished; /* nor this: it counts those of a launch that a tally follows */
 } SectionFault;
 
 /* Whose fault a fixed kernel reports. */

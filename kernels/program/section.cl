@@ -48,9 +48,9 @@ INLINE Share share_of(SectionLaunch launch)
 }
 
 /* No section reads its own result, so the other work-items do not miss it. */
-INLINE void publish_result(global long *heap, SectionLaunch launch)
+INLINE void publish_result(global long *heap, SectionLaunch launch, bool is_its_turn)
 {
-    if (launch.result.address && get_global_id(0) == 0)
+    if (launch.result.address && is_its_turn)
         heap[launch.result.address] = launch.result.span;
 }
 
@@ -123,6 +123,23 @@ INLINE Rows result_rows(SectionLaunch launch, long place, longs positions, bool 
 {
     return (Rows){launch.results + positions, ALL_LANES,
                   is_full_run(launch, place) && !(may_be_ordered && launch.order)};
+}
+
+/* True for one of a launch's work-items, which then sees what all have written. Only for a CPU, whose cores
+ * share their memory. */
+INLINE bool is_last_to_finish(global SectionFault *fault)
+{
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    if (atomic_inc(&fault->items_finished) + 1 < get_global_size(0))
+        return false;
+    fault->items_finished = 0;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    return true;
+}
+
+INLINE Share all_of(SectionLaunch launch)
+{
+    return (Share){0, (launch.count + LANES - 1) / LANES, 1, 0};
 }
 
 /* After a fault the values are rubbish. */

@@ -151,6 +151,10 @@ void device_launch(Device *device, Program *program, const char *kernel, Grid gr
     device_launch(device, program, kernel, grid, (const Arg[]){__VA_ARGS__}, \
                   sizeof((const Arg[]){__VA_ARGS__}) / sizeof(Arg))
 
+/* For a launch that is held back in case more can go with it: has `send` called, once, before anything else
+ * is queued or waited for. What was held before is sent first. `send` may be NULL. */
+void device_before_next(Device *device, void (*send)(void *context), void *context);
+
 /* What has been queued since the last wait. */
 typedef struct Backlog {
     unsigned launches;

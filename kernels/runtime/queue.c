@@ -16,8 +16,32 @@ enum {
     START_POLL_MICROSECONDS = 200
 };
 
+static void send_held(Device *device)
+{
+    void (*send)(void *context) = device->send_held;
+
+    device->send_held = NULL;
+    if (send)
+        send(device->held);
+}
+
+void device_before_next(Device *device, void (*send)(void *context), void *context)
+{
+    send_held(device);
+    device->send_held = send;
+    device->held = context;
+}
+
+/* Call it before each command is queued. Gives whether that is still worth doing. */
+static bool may_queue(Device *device)
+{
+    send_held(device);
+    return !device_failed(device);
+}
+
 void queue_drain(Device *device)
 {
+    send_held(device);
     if (device->is_busy) {
         pulse_set_delay(device, DELAY_WAIT);
         device_check(device, clFinish(device->queue), "finish its work");
@@ -47,7 +71,7 @@ static void enqueue_write(Device *device, Buffer *buffer, size_t offset, const v
 void queue_write_padded(Device *device, Buffer *buffer, size_t offset, const void *data, size_t bytes,
                         size_t zeros)
 {
-    if (device_failed(device))
+    if (!may_queue(device))
         return;
 
     /* Copying a little costs less than waiting for the queue, or than a second command. A GPU would stand
@@ -78,7 +102,7 @@ void device_zero(Device *device, Buffer *buffer, size_t offset, size_t bytes)
 {
     static const uint8_t zero = 0; /* PoCL fills fastest with a pattern of one byte */
 
-    if (device_failed(device) || bytes == 0)
+    if (bytes == 0 || !may_queue(device))
         return;
     device->is_busy = true;
     DEVICE_CALL(
@@ -89,7 +113,7 @@ void device_zero(Device *device, Buffer *buffer, size_t offset, size_t bytes)
 void device_copy(Device *device, Buffer *to, size_t to_offset, const Buffer *from, size_t from_offset,
                  size_t bytes)
 {
-    if (device_failed(device) || bytes == 0)
+    if (bytes == 0 || !may_queue(device))
         return;
     device->is_busy = true;
     device_check(device,
@@ -100,7 +124,7 @@ void device_copy(Device *device, Buffer *to, size_t to_offset, const Buffer *fro
 
 void device_read_later(Device *device, const Buffer *buffer, size_t offset, void *data, size_t bytes)
 {
-    if (device_failed(device) || bytes == 0)
+    if (bytes == 0 || !may_queue(device))
         return;
     device->is_busy = true;
     device_check(
@@ -211,7 +235,7 @@ static void launch_for_the_first_time(Device *device, Program *program, const ch
 void device_launch(Device *device, Program *program, const char *kernel, Grid grid, const Arg *args,
                    size_t count)
 {
-    if (device_failed(device) || grid.items == 0)
+    if (grid.items == 0 || !may_queue(device))
         return;
     if (g_hash_table_contains(program->kernels, kernel))
         enqueue_kernel(device, program, kernel, grid, args, count);

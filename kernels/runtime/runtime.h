@@ -67,6 +67,8 @@ struct Device {
     uint64_t task;          /* counts tasks, to find what was used least recently */
     uint64_t private_bytes; /* what the driver sets aside for the hungriest kernel's work-items */
     Backlog backlog;
+    void (*send_held)(void *context); /* or NULL */
+    void *held;
     bool is_busy;   /* something was queued after the last wait */
     uint64_t waits; /* of the present task */
     Pulse pulse;

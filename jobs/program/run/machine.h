@@ -30,6 +30,18 @@ typedef struct Queued {
     double since;
 } Queued;
 
+/* A launch of a section's kernel that is yet to be queued. */
+typedef struct HeldLaunch {
+    const char *kernel; /* NULL when none is held */
+    Grid grid;
+    Buffer *heap;
+    Buffer *origins;
+    Buffer *tapes;
+    Buffer *adjoints;
+    SectionLaunch launch;
+    SectionLaunch tally;
+} HeldLaunch;
+
 /* What every run of one job starts from. A job has one run, and trials if its gradient must be checked. */
 typedef struct Setup {
     const Arrays *plan;
@@ -76,6 +88,7 @@ typedef struct Machine {
     Buffer *fault;
     SectionState *sections;
     Queued queued;
+    HeldLaunch held;
     int64_t sections_run;
     GArray *deferred;
     guint

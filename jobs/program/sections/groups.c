@@ -94,8 +94,8 @@ static void tally_keys(SectionRun *run, size_t keys, Value tally)
 /* Whether one work-item had better do it all, since a second launch would take as long. */
 static bool is_brief(const SectionRun *run)
 {
-    return run->count > 0 && grid_of_runs(run->m->device, run->count).items == 1 &&
-           !section_is_identity(run->section) && !run->section->has_loops;
+    return run->count > 0 && grid_of_runs(run->m->device, run->count + run->argument).items == 1 &&
+           !section_is_identity(run->section) && !run->section->has_loops && !run->m->gradient;
 }
 
 bool run_tally(SectionRun *run)

@@ -3,24 +3,11 @@
 #include "jobs/program/sections/section.h"
 
 enum {
-    MAX_INLINED_CALLS = 32,
     LARGE_TEAMS_PER_UNIT = 8,
     TEAMS_THAT_FILL_A_UNIT = 4,
     LONE_ITEMS_PER_BUDGET = 2500,
     LONE_ITEMS_PER_UNIT = 128 /* PoCL hands a thread up to 64 at once, so fewer would be shared unevenly */
 };
-
-static Program *generated_kernels(Machine *m)
-{
-    if (!m->generated) {
-        const char *defines = m->kernels->long_calls > MAX_INLINED_CALLS ? "#define IS_LARGE" : NULL;
-
-        m->generated =
-            device_program(m->device, &(ProgramSource){emit_runtime_files, m->kernels->text->str, defines,
-                                                       m->settings->single, .lanes = m->lanes});
-    }
-    return m->generated;
-}
 
 Program *fixed_kernels(Machine *m)
 {
@@ -158,7 +145,7 @@ void zero_cells(const SectionRun *run, size_t address, size_t cells)
 {
     if (cells > 0)
         LAUNCH(run->m->device, agent_kernels(run->m), "clear_cells", grid_of_runs(run->m->device, cells),
-           arg_buffer(run->heap), arg_u64(address), arg_u32(cells));
+               arg_buffer(run->heap), arg_u64(address), arg_u32(cells));
 }
 
 /* For each that a piece counts. */
@@ -173,8 +160,6 @@ static size_t items_worth_starting(const SectionRun *run, Range piece)
     const DeviceInfo *info = device_info(run->m->device);
     const double budgets = (double)piece.count * passes_each(run) / MAX(run->state->budget, 1);
 
-    if (run->launch.tally)
-        return 1;
     if (info->is_wide || budgets >= 1)
         return SIZE_MAX;
     return (size_t)(1 + budgets * LONE_ITEMS_PER_BUDGET) * info->compute_units;
@@ -183,20 +168,13 @@ static size_t items_worth_starting(const SectionRun *run, Range piece)
 static void launch_piece(SectionRun *run, Range piece)
 {
     Machine *m = run->m;
-    Program *program = generated_kernels(m);
-    const DeviceInfo *info = device_info(m->device);
-    const Kernel *kernel = &m->kernels->by_section[run->section->index];
     const size_t items = (piece.count + m->lanes - 1) / m->lanes;
-    const Grid grid = run->strands.count ? (Grid){run->strands.count, info->team}
+    const Grid grid = run->strands.count ? (Grid){run->strands.count, device_info(m->device)->team}
                                          : grid_for(m, MIN(items, items_worth_starting(run, piece)));
 
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;
-
-    LAUNCH(m->device, program, info->is_wide ? kernel->name : JOINT_KERNEL, grid, arg_buffer(run->heap),
-           arg_buffer(fault_buffer(m)), arg_record(&run->launch, sizeof run->launch),
-           arg_buffer(m->gradient ? m->gradient->origins : NULL), arg_buffer(run->strands.tapes),
-           arg_buffer(run->strands.adjoints));
+    send_launch(run, grid);
     backlog_add(m, run->state, (double)piece.count * passes_each(run));
 }
 
@@ -215,6 +193,11 @@ bool queue_elements(SectionRun *run, Range elements)
     Machine *m = run->m;
     Pacer pacer = {m->device, elements, .unit = least_launch(run)};
 
+    if (run->launch.tally) {
+        send_brief_tally(run);
+        backlog_add(m, run->state, 0);
+        return true;
+    }
     while (pacer.left.count > 0) {
         pacer.budget = run->state->budget / passes_each(run);
         if (!pacer_is_due(&pacer))

@@ -86,6 +86,13 @@ static inline SectionId id_of(const SectionRun *run)
     return (SectionId){run->launch.section, run->launch.serial};
 }
 
+/* sending.c */
+
+void send_launch(const SectionRun *run, Grid grid);
+
+/* For all the elements of a run whose launch has a `tally`. */
+void send_brief_tally(const SectionRun *run);
+
 /* elements.c */
 
 /* Fails, now or at the next wait, if an element is nil or comes twice. */

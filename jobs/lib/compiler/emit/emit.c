@@ -58,7 +58,8 @@ static char *kernel_text(const char *name, const char *functions)
     g_autofree char *own = named(functions, name);
 
     return g_strdup_printf("%s#if TEAM > 1\n"
-                           "kernel void %s(%s)\n{\n    publish_result(heap, launch);\n"
+                           "kernel void %s(%s)\n{\n"
+                           "    publish_result(heap, launch, get_global_id(0) == 0);\n"
                            "    const SectionLaunch own = own_batch(launch);\n"
                            "    {\n        const SectionLaunch launch = own;\n"
                            "        run_%s(%s, share_of(launch));\n    }\n}\n"
@@ -66,24 +67,32 @@ static char *kernel_text(const char *name, const char *functions)
                            own, name, PARAMETERS, name, ARGUMENTS);
 }
 
+static void append_choice(Kernels *kernels, const Code *code, bool only_tallies)
+{
+    for (size_t i = 0; i < kernels->count; i++) {
+        const Section *section = g_ptr_array_index(code->sections, i);
+
+        if (kernels->by_section[i].name && (!only_tallies || section->kind == SECTION_TALLY))
+            g_string_append_printf(kernels->text, "    if (launch.section == %zu) run_%s(%s, share);\n", i,
+                                   kernels->by_section[i].name, ARGUMENTS);
+    }
+}
+
 /* A CPU's driver starts a linker for each kernel, so there all sections share one. On a GPU each would then
  * have the registers of the largest. */
-static void append_joint_kernel(Kernels *kernels)
+static void append_joint_kernel(Kernels *kernels, const Code *code)
 {
-
-    g_string_append_printf(kernels->text,
-                           "#if TEAM == 1\nkernel void " JOINT_KERNEL "(%s)\n{\n"
-                           "    const Share share = share_of(launch);\n"
-                           "    publish_result(heap, launch);\n",
-                           PARAMETERS);
-    for (size_t i = 0; i < kernels->count; i++) {
-        const Kernel *kernel = &kernels->by_section[i];
-
-        if (kernel->name)
-            g_string_append_printf(kernels->text, "    if (launch.section == %zu) run_%s(%s, share);\n", i,
-                                   kernel->name, ARGUMENTS);
-    }
-    g_string_append(kernels->text, "    if (launch.tally) tally_values(heap, launch);\n}\n#endif\n");
+    g_string_append(kernels->text, "#if TEAM == 1\nINLINE void run_tally(" PARAMETERS ", Share share)\n{\n"
+                                   "    publish_result(heap, launch, true);\n");
+    append_choice(kernels, code, true);
+    g_string_append(kernels->text, "    tally_values(heap, launch);\n}\n\n"
+                                   "kernel void " JOINT_KERNEL "(" PARAMETERS ", SectionLaunch tally)\n{\n"
+                                   "    const Share share = share_of(launch);\n"
+                                   "    publish_result(heap, launch, get_global_id(0) == 0);\n");
+    append_choice(kernels, code, false);
+    g_string_append(kernels->text,
+                    "    if (tally.tally && is_last_to_finish(fault))\n"
+                    "        run_tally(heap, fault, tally, 0, 0, 0, all_of(tally));\n}\n#endif\n");
 }
 
 static void count_long_call(Statement *statement, void *count)
@@ -136,7 +145,7 @@ Kernels *emit_kernels(const Code *code, EmitOptions options, Error *err)
         if (!section_is_identity(section) && !add_kernel(kernels, code, section, options, by_text, err))
             return NULL;
     }
-    append_joint_kernel(kernels);
+    append_joint_kernel(kernels, code);
     return g_steal_pointer(&kernels);
 }
 

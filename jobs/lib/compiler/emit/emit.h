@@ -32,7 +32,8 @@ typedef struct Check {
     TypeKind shown[2];
 } Check;
 
-/* Where a team is one work-item, this kernel runs whichever section the launch names. */
+/* Where a team is one work-item, this kernel runs whichever section the launch names, and then any brief
+ * ptally that is its last argument. */
 #define JOINT_KERNEL "any_section"
 
 /* Sections with the same text share a name, and so are built once. */
