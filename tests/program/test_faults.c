@@ -156,6 +156,17 @@ TEST(a_section_that_suddenly_costs_more_is_not_taken_for_a_hang)
     daemon_stop(daemon, SIGTERM);
 }
 
+/* In one launch it could not be cancelled, and a long one would be taken for a hang. */
+TEST(a_long_tally_is_cut_into_launches_even_on_one_core)
+{
+    Daemon *daemon = daemon_start(NULL, LIST("POCL_MAX_PTHREAD_COUNT=1"));
+    const json_t *job = run_job(daemon, program_job("output(:tally, (0...100000).ptally(3) { |i| i % 3 })"));
+
+    assert_json_equal(at(job, "/summary/outputs/tally"), json_of("[33334, 33333, 33333]"));
+    assert_true(number_at(job, "/series/kernels/launches/0") > 1);
+    daemon_stop(daemon, SIGTERM);
+}
+
 /* Without its check, LLVM makes one sum of all the ticks, and 2**63 of them wrap round in a second. With it
  * they take centuries, so this reads the kernel. */
 TEST(a_field_that_counts_ticks_is_checked_for_overflow)
@@ -237,6 +248,7 @@ int main(void)
         cmocka_unit_test(peach_needs_distinct_objects),
         cmocka_unit_test(endless_sequential_code_ends_at_its_timeout_or_when_cancelled),
         cmocka_unit_test(a_section_that_suddenly_costs_more_is_not_taken_for_a_hang),
+        cmocka_unit_test(a_long_tally_is_cut_into_launches_even_on_one_core),
         cmocka_unit_test(a_field_that_counts_ticks_is_checked_for_overflow),
         cmocka_unit_test(sections_and_results_fail_past_their_limits),
         cmocka_unit_test(the_log_outlives_a_failure),

@@ -1,6 +1,10 @@
 /* pselect, ptally and pgroup, by the keys that the section's kernel gives. */
 #include "jobs/program/sections/section.h"
 
+enum {
+    MAX_BRIEF_TALLY = 8192 /* elements and groups together */
+};
+
 typedef struct KeyOrder {
     Machine *machine;
     TypeKind kind;
@@ -94,8 +98,9 @@ static void tally_keys(SectionRun *run, size_t keys, Value tally)
 /* Whether one work-item had better do it all, since a second launch would take as long. */
 static bool is_brief(const SectionRun *run)
 {
-    return run->count > 0 && grid_of_runs(run->m->device, run->count + run->argument).items == 1 &&
-           !section_is_identity(run->section) && !run->section->has_loops && !run->m->gradient;
+    return run->count > 0 && run->count + run->argument <= MAX_BRIEF_TALLY &&
+           !device_info(run->m->device)->is_wide && !section_is_identity(run->section) &&
+           !run->section->has_loops && !run->m->gradient;
 }
 
 bool run_tally(SectionRun *run)

@@ -174,17 +174,22 @@ static void launch_piece(SectionRun *run, Range piece)
 
     run->launch.first = (long)piece.first;
     run->launch.count = (long)piece.count;
-    send_launch(run, grid);
+    if (run->launch.tally)
+        send_brief_tally(run);
+    else
+        send_launch(run, grid);
     backlog_add(m, run->state, (double)piece.count * passes_each(run));
 }
 
-/* A launch of fewer work-items than fill the device would take no less time. */
+/* A launch of fewer work-items than fill the device would take no less time. A brief tally is never cut. */
 static size_t least_launch(const SectionRun *run)
 {
     const Device *device = run->m->device;
     const DeviceInfo *info = device_info(device);
     const size_t filling = device_size(device, 1, TEAMS_THAT_FILL_A_UNIT) * info->team * info->compute_units;
 
+    if (run->launch.tally)
+        return run->count;
     return run->m->lanes * (run->strands.count ? run->strands.count / run->launch.batches : filling);
 }
 
@@ -193,11 +198,6 @@ bool queue_elements(SectionRun *run, Range elements)
     Machine *m = run->m;
     Pacer pacer = {m->device, elements, .unit = least_launch(run)};
 
-    if (run->launch.tally) {
-        send_brief_tally(run);
-        backlog_add(m, run->state, 0);
-        return true;
-    }
     while (pacer.left.count > 0) {
         pacer.budget = run->state->budget / passes_each(run);
         if (!pacer_is_due(&pacer))

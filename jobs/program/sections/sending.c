@@ -80,6 +80,5 @@ void send_brief_tally(const SectionRun *run)
     if (!m->held.kernel)
         hold(run, (Grid){1, 1}, (SectionLaunch){.section = -1});
     m->held.tally = run->launch;
-    m->held.tally.count = (long)run->count;
     send_now(m);
 }
