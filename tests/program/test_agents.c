@@ -307,7 +307,6 @@ int main(void)
         cmocka_unit_test(a_module_that_is_included_twice_keeps_its_order),
         cmocka_unit_test(generations_outlive_collections),
         cmocka_unit_test(objects_keep_their_identity_when_their_herd_closes_ranks),
-
         cmocka_unit_test(a_gradient_follows_fields_to_their_new_rows),
         cmocka_unit_test(a_field_that_is_read_far_away_is_read_rightly_or_fails),
         cmocka_unit_test(the_collector_finds_no_rubbish_in_a_field_that_a_birth_left_unset),

@@ -76,8 +76,7 @@ static void mend_fields(const Compaction *compaction, const Class *class, const 
     }
 }
 
-/* A table is older than the latest births. It is cleared past its living, since others will take those rows.
- */
+/* A table may lack the latest births. It is cleared past its living, since others will take those rows. */
 static void slide_table(Heap *heap, const Vector *table, Kept kept)
 {
     const size_t width = table_entry_bytes(table->items);

@@ -67,8 +67,7 @@ static void describe_space(const SectionRun *run, const Binning *cells, Value pa
     parts[PART_REACH].real = reach;
 }
 
-/* A section that searches takes the array's elements in this order, so that its lanes are near one another.
- */
+/* A section that searches takes the array's elements in this order, so that its lanes are close together. */
 static Value near_order(SectionRun *run, size_t entries)
 {
     Heap *heap = &run->m->heap;
