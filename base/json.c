@@ -68,28 +68,12 @@ char *json_pointer_to(const char *parent, const char *key)
     return g_strconcat(parent, "/", escaped->str, NULL);
 }
 
-/* Numbers are not written by printf(), which a library that LAPACK loads puts on its slow path. */
-static void write_integer(GString *out, json_int_t value)
-{
-    char text[24];
-    char *start = text + sizeof text;
-
-    for (json_int_t rest = value; rest != 0 || start == text + sizeof text; rest /= 10)
-        *--start = (char)('0' + llabs(rest % 10));
-    if (value < 0)
-        *--start = '-';
-    g_string_append_len(out, start, text + sizeof text - start);
-}
-
+/* Not by printf(), which a library that LAPACK loads puts on its slow path. */
 void json_write_number(GString *out, double value)
 {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     char text[32];
 
-    if (!signbit(value) && value < 1e15 && value == floor(value)) {
-        write_integer(out, (json_int_t)value);
-        return;
-    }
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         strfromd(text, sizeof text, formats[i], value);
         if (i + 1 == G_N_ELEMENTS(formats) || strtod(text, NULL) == value)
@@ -109,24 +93,8 @@ static void write_scalar(GString *out, const json_t *value)
     json_dump_callback(value, append_bytes, out, JSON_ENCODE_ANY);
 }
 
-/* Nearly all text needs no escapes, and the library takes ten times as long to find that out. */
-static bool write_if_plain(GString *out, const char *text, size_t size)
-{
-    for (size_t i = 0; i < size; i++) {
-        if (!g_ascii_isprint(text[i]) || text[i] == '"' || text[i] == '\\')
-            return false;
-    }
-    g_string_append_c(out, '"');
-    g_string_append_len(out, text, (gssize)size);
-    g_string_append_c(out, '"');
-    return true;
-}
-
 void json_write_string(GString *out, const char *text)
 {
-    if (write_if_plain(out, text, strlen(text)))
-        return;
-
     json_auto_t *string = json_valid_string(text);
     write_scalar(out, string);
 }
@@ -212,10 +180,7 @@ static void write_value(GString *out, const json_t *value, JsonStyle style, int 
         write_array(out, value, style, depth);
     else if (json_is_real(value))
         write_real(out, json_real_value(value), style);
-    else if (json_is_integer(value))
-        write_integer(out, json_integer_value(value));
-    else if (!json_is_string(value) ||
-             !write_if_plain(out, json_string_value(value), json_string_length(value)))
+    else
         write_scalar(out, value);
 }
 

@@ -120,7 +120,7 @@ void channel_send(Channel *channel, const char *op, json_t *fields, uint64_t pay
     json_auto_t *header = fields ? fields : json_object();
 
     json_object_set_new(header, "op", json_string(op));
-    g_autofree char *text = json_to_text(header, JSON_STYLE_COMPACT);
+    g_autofree char *text = json_dumps(header, JSON_COMPACT);
     const uint32_t header_bytes = (uint32_t)strlen(text);
 
     channel->last_traffic = clock_seconds();

@@ -55,29 +55,24 @@ static void series_free(void *pointer)
 }
 
 /* As the store keeps them: [{"name", "type"}]. */
-static void describe_columns(const HeldSeries *series, GString *text)
+static char *describe_columns(const HeldSeries *series)
 {
-    g_string_append_c(text, '[');
-    for (size_t i = 0; i < series->count; i++) {
-        g_string_append(text, i > 0 ? ",{\"name\":" : "{\"name\":");
-        json_write_string(text, series->columns[i].name);
-        g_string_append(text, ",\"type\":");
-        json_write_string(text, column_type_name(series->columns[i].type));
-        g_string_append_c(text, '}');
-    }
-    g_string_append_c(text, ']');
+    json_auto_t *columns = json_array();
+
+    for (const HeldColumn *column = series->columns; column < series->columns + series->count; column++)
+        json_array_append_new(columns, json_pack("{s:o, s:s}", "name", json_valid_string(column->name),
+                                                 "type", column_type_name(column->type)));
+    return json_dumps(columns, JSON_COMPACT);
 }
 
 /* The payload has a chunk for each column. In a series' first frame their description comes before them. */
 static void series_send(HeldSeries *series, Channel *channel)
 {
-    g_autoptr(GString) description = g_string_new(NULL);
+    g_autofree char *description = series->is_declared ? g_strdup("") : describe_columns(series);
+    const size_t start = strlen(description);
     json_t *sizes = json_array();
+    uint64_t total = start;
 
-    if (!series->is_declared)
-        describe_columns(series, description);
-
-    uint64_t total = description->len;
     for (size_t i = 0; i < series->count; i++) {
         const HeldColumn *column = &series->columns[i];
         const uint64_t size = (uint64_t)column->present->len + column->values->len;
@@ -87,9 +82,9 @@ static void series_send(HeldSeries *series, Channel *channel)
     }
     channel_send(channel, "rows",
                  json_pack("{s:o, s:I, s:I, s:o}", "series", json_valid_string(series->name), "rows",
-                           (json_int_t)series->rows, "start", (json_int_t)description->len, "sizes", sizes),
+                           (json_int_t)series->rows, "start", (json_int_t)start, "sizes", sizes),
                  total);
-    channel_write(channel, description->str, description->len);
+    channel_write(channel, description, start);
     for (HeldColumn *column = series->columns; column < series->columns + series->count; column++) {
         channel_write(channel, column->present->data, column->present->len);
         channel_write(channel, column->values->data, column->values->len);

@@ -27,26 +27,6 @@ TEST(any_double_survives_a_round_trip)
 TEST(numbers_are_written_as_people_write_them)
 {
     assert_string_equal(dumped(json_of("[0.1, 1e-7, 2.0, 3]")), "[0.1,1e-07,2.0,3]");
-    assert_string_equal(dumped(json_of("[-0.0, 999999999999999.0, 1e15]")), "[-0.0,999999999999999.0,1e+15]");
-}
-
-/* Jansson's own writer is the reference. */
-TEST(text_and_integers_are_written_as_the_library_writes_them)
-{
-    static const char *const pieces[] = {"a", " ", "/", "~", "\"", "\\", "\n", "\x01", "\x7f", "é", "😀"};
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    json_t *list = json_of("[0, -1, 9223372036854775807, -9223372036854775808, {}]");
-
-    for (int i = 0; i < 2000; i++) {
-        const char *text = "";
-
-        while (g_rand_int_range(random, 0, 3) > 0)
-            text = text_of("%s%s", text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
-        json_array_append_new(
-            list, json_pack("{s:I, s:s}", text, (json_int_t)g_rand_int(random) - G_MAXINT32, "text", text));
-    }
-    json_array_append_new(list, json_stringn("a\0b", 3));
-    assert_string_equal(kept(json_to_text(list, JSON_STYLE_COMPACT)), kept(json_dumps(list, JSON_COMPACT)));
 }
 
 TEST(equal_values_have_equal_canonical_text)
@@ -115,7 +95,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_double_survives_a_round_trip),
         cmocka_unit_test(numbers_are_written_as_people_write_them),
-        cmocka_unit_test(text_and_integers_are_written_as_the_library_writes_them),
         cmocka_unit_test(equal_values_have_equal_canonical_text),
         cmocka_unit_test(csv_text_stays_text),
         cmocka_unit_test(a_chunk_keeps_values_and_nulls),
