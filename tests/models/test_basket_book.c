@@ -447,6 +447,9 @@ TEST(a_description_may_not_contradict_its_trade)
         {"Issuer", "Putnam"},
         {"Description", "Western Digital 90 call"},
         {"Right", "C"},
+        {"Strategy", "Put spread collar"},
+        {"Trade", "Hedge of short put"},
+        {"Comment", "Put on by JS"},
     };
     const char *barrier = "Trade,asset,strike,maturity,barrier_type,barrier_level,barrier_dates\n";
 
@@ -458,6 +461,9 @@ TEST(a_description_may_not_contradict_its_trade)
         assert_near(
             number_at(basket_run(described("call", agreements[i][0], agreements[i][1])), "/summary/price"),
             10, 1e-12);
+    for (const char *const *note = LIST("Bought before the earnings call", "Long vs the Dec calls"); *note;
+         note++)
+        assert_near(number_at(basket_run(described("put", "Comment", *note)), "/summary/price"), 0, 1e-12);
     for (const char *const *name = LIST("Down-and-in call", "knock-in", "Up-and-out"); *name; name++)
         assert_refused(shared_daemon(), book_of(text_of("%s%s,A,90,1,Down-and-Out,50,1", barrier, *name)),
                        "/params/instruments", "contradicts the trade's barrier_type");

@@ -374,6 +374,8 @@ TEST(a_lone_count_of_months_is_refused_where_the_jobs_other_times_show_it)
                    "6M or 6Y");
     assert_refused(shared_daemon(), quotes_job("Expiry,50\n6,0.2"), QUOTES, "6M or 6Y");
     assert_near(price_of(six), 10, 1e-9);
+    assert_near(price_of(still_job(100, "{'strike': 90, 'maturity': 6}, {'strike': 90, 'maturity': 0.5}")),
+                20, 1e-9);
     assert_near(price_of(changed(on_short_curve, maturity, "'6Y'")), 10, 1e-9);
     assert_near(price_of(basket_with_text(six, "/params/rate", "time,rate\n3M,0\n5Y,0")), 10, 1e-9);
     assert_near(price_of(basket_with_text(year, dividends, "time,amount\n6Y,2")), 10, 1e-9);

@@ -25,8 +25,12 @@ static const char whole_term[] = "^[0-9.]*[1-9][0-9.]* ?[dwmy]$|^[1-9]\\d?([.,]0
  * outweigh a payoff. */
 #define NAMES_OPTION(word, letter) \
     "\\b" word "s?\\b|\\w \\d+ " letter "( |$)|\\w " letter "\\d\\d+\\b|\\d{6} ?" letter " ?\\d"
-#define NAMES_PUT NAMES_OPTION("put", "p")
-#define NAMES_CALL NAMES_OPTION("(?<!margin |issuer |auto )call", "c")
+#define NAMES_PUT NAMES_OPTION("put(?! on by| through)", "p")
+#define NAMES_CALL NAMES_OPTION("(?<!margin |issuer |auto |client |earnings |conference |phone )call", "c")
+/* Words that show an option to be another leg, or another trade, than the row's own. */
+#define NAMES_OTHER_TRADE                                                        \
+    "\\b(collars?|straddles?|strangles?|reversals?|synthetic|seagulls?|hedges? " \
+    "(of|for)|against|vs|versus)\\b"
 #define NAMES_BARRIER(directions, knocks) "\\b(" directions ") ?(and |& )?(" knocks ")\\b"
 
 #define CONTRADICTS_PAYOFF(payoffs) .beside = "payoff", .beside_cell = (payoffs), .advice = if_contradicted
@@ -57,8 +61,14 @@ const UnreadRule trade_rules[] = {
      .advice = "say so under barrier_hit"},
 
     /* A name with both, such as "put spread against calls", is of a strategy. */
-    {.cell = NAMES_PUT, .harmless = "\\bcalls?\\b", .label = "name", CONTRADICTS_PAYOFF("call")},
-    {.cell = NAMES_CALL, .harmless = "\\bputs?\\b", .label = "name", CONTRADICTS_PAYOFF("put")},
+    {.cell = NAMES_PUT,
+     .harmless = "\\bcalls?\\b|" NAMES_OTHER_TRADE,
+     .label = "name",
+     CONTRADICTS_PAYOFF("call")},
+    {.cell = NAMES_CALL,
+     .harmless = "\\bputs?\\b|" NAMES_OTHER_TRADE,
+     .label = "name",
+     CONTRADICTS_PAYOFF("put")},
     {.header = right_header, .cell = "^p$", CONTRADICTS_PAYOFF("call")},
     {.header = right_header, .cell = "^c$", CONTRADICTS_PAYOFF("put")},
     {.cell = "^(digital|binary)$|\\b(digital|binary) (call|put|option)",

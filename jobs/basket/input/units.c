@@ -94,15 +94,13 @@ static const json_t *given_maturity(const Draft *draft, uint m)
     return json_object_get(json_array_get(draft->instrument_list.members, m), "maturity");
 }
 
-/* The longest of the maturities that a tenor, a date or a fraction puts beyond doubt; -1 if there is none. */
+/* The longest of the maturities that a tenor or a date puts beyond doubt; -1 if there is none. */
 static double longest_clear_maturity(const Draft *draft)
 {
     double longest = -1;
 
     for (uint m = 0; m < draft->setup->instruments; m++) {
-        const json_t *given = given_maturity(draft, m);
-
-        if (json_is_string(given) || json_number_value(given) != floor(json_number_value(given)))
+        if (json_is_string(given_maturity(draft, m)))
             longest = fmax(longest, draft->trades[m].maturity);
     }
     return longest;
@@ -115,6 +113,7 @@ static bool is_stray_months(const TimeUnit *unit, double other_times)
            other_times > 0 && unit->last >= STRAY_FACTOR * other_times;
 }
 
+/* Whoever writes half a year as 0.5 does not write it as 6, so a fraction shows that all are years. */
 static void check_maturities(Draft *draft)
 {
     const double clear = longest_clear_maturity(draft);
@@ -126,7 +125,7 @@ static void check_maturities(Draft *draft)
         const double count = json_number_value(given_maturity(draft, m));
 
         if (count != floor(count))
-            continue;
+            return;
         at = count > unit.last ? m : at;
         time_unit_note(&unit, count);
     }
