@@ -82,7 +82,6 @@ INLINE void follow_in_leg(Leg *leg, int cohort, real in_force, const Span *span)
     leg->claims += to_doubles(in_force * claims);
     leg->fees += to_doubles(in_force * fees);
 }
-
 #endif
 
 /* The span holds the record of this cohort. */

@@ -105,6 +105,15 @@ TEST(stresses_that_differ_only_in_deaths_and_lapses_are_each_the_job_changed_by_
     }
 }
 
+/* Lookalikes in so few scenarios share a vector. */
+TEST(stresses_share_paths_with_lanes_across_policies)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    const json_t *spec = changed(portfolio(2), "/params/scenarios/count", "2");
+
+    assert_stresses_match(annuity_with_lookalikes(spec, 15), stresses_of_two_economies(random));
+}
+
 /* A gmib's income is priced on each stress's own mortality. */
 TEST(a_stress_is_the_same_alone_and_beside_others)
 {
@@ -369,6 +378,12 @@ TEST(a_stress_that_is_unlikely_to_be_meant_warns)
         "{'label': 'a', 'mortality': 0.85, 'lapse': 0, 'note': '15% fewer deaths', 'as of': '2026-06-30'}")));
 }
 
+TEST(more_improvement_may_name_a_fall_in_death_rates)
+{
+    assert_annuity_silent(
+        annuity_run(stressed_bond("{'name': 'Higher mortality improvement', 'mortality': 0.9}")));
+}
+
 TEST(a_percentage_is_a_factor_where_its_column_shows_it)
 {
     const json_t *spec = portfolio(1);
@@ -416,6 +431,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stress_is_the_job_with_its_inputs_changed_by_hand),
         cmocka_unit_test(stresses_that_differ_only_in_deaths_and_lapses_are_each_the_job_changed_by_hand),
+        cmocka_unit_test(stresses_share_paths_with_lanes_across_policies),
         cmocka_unit_test(a_stress_is_the_same_alone_and_beside_others),
         cmocka_unit_test(gamma_is_up_plus_down_less_twice_the_base_for_each_policy),
         cmocka_unit_test(key_rates_in_months_are_refused),
@@ -426,6 +442,7 @@ int main(void)
         cmocka_unit_test(rates_with_no_volatility_change_nothing),
         cmocka_unit_test(a_shock_that_would_be_misread_is_refused),
         cmocka_unit_test(a_stress_that_is_unlikely_to_be_meant_warns),
+        cmocka_unit_test(more_improvement_may_name_a_fall_in_death_rates),
         cmocka_unit_test(a_percentage_is_a_factor_where_its_column_shows_it),
         cmocka_unit_test(a_file_of_scenarios_takes_every_shock_but_of_rates_and_volatility),
         cmocka_unit_test(the_quarter_end_example_loses_in_a_crash_and_when_rates_fall),

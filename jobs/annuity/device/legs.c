@@ -66,7 +66,7 @@ static Buffer *shifted_lives(const Model *model, const Shift *shifts, int legs, 
 static Buffer *shifted_lapse_rates(const Model *model, const Shift *shifts, int legs, Device *device)
 {
     const size_t count = arrays_count(model->job, "lapse_rates");
-    g_autofree double *rates = g_new(double, legs *count);
+    g_autofree double *rates = g_malloc_n(legs * count, sizeof *rates);
 
     for (int leg = 0; leg < legs; leg++)
         shift_lapse_rates(model, &shifts[leg], rates + leg * count);

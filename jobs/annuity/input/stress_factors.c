@@ -7,12 +7,12 @@ enum {
     MAX_FACTOR = 10
 };
 
-/* As "Lapses up 50%", "lapse +50%" and "Higher lapses" do. */
+/* As "Lapses up 50%", "lapse +50%" and "Higher lapses" do. Higher improvement is a fall. */
 static bool is_named_a_rise(const FactorColumn *factors, const char *name)
 {
     g_autofree char *pattern =
         g_strdup_printf("(%s)( rates?)?[ _:]*(\\+ ?\\d|(up|rises?|increases?)(?![a-z]))|"
-                        "(higher|more|increased) (%s)",
+                        "(higher|more|increased) (%s)(?![ _]*improve)",
                         factors->subject, factors->subject);
 
     return g_regex_match_simple(pattern, name, G_REGEX_CASELESS, 0);
