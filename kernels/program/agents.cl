@@ -2,7 +2,8 @@
  * fault, since what it would be given is rubbish. */
 
 enum {
-    BIDS_AHEAD = 32
+    BIDS_AHEAD = 32,
+    CROWD = 8
 };
 
 INLINE uint unless_failed(global const SectionFault *fault, uint count)
@@ -74,21 +75,35 @@ INLINE bool opens_strip(global const long *entries, uint i)
     return i == 0 || (entries[i] ^ entries[i - 1]) >> (32 + STRIP_BITS) != 0;
 }
 
-/* Lists the occupied cells from the entry `first`, which opens a strip, up to `end`. Each entry rewrites its
- * strip and its cell's span, since a branch on whether they are whole would be guessed wrong. */
+/* How many entries from the first to take at once. A crowd in one cell would keep a GPU's work-item for long.
+ */
+INLINE uint stride_at(global const long *entries, uint count)
+{
+    uint stride = 1;
+
+    while (SELDOM(CROWD * (ulong)stride <= count && (entries[CROWD * stride - 1] ^ entries[0]) >> 32 == 0))
+        stride *= CROWD;
+    return stride;
+}
+
+/* Lists the occupied cells from the entry `first`, which opens a strip, to the end of the last strip that
+ * opens before `end`. Each entry rewrites its strip and its cell's span, since a branch on whether they are
+ * whole would be guessed wrong. */
 INLINE void list_cells(global long *heap, GridLists grid, uint first, uint end)
 {
+    global const long *entries = heap + grid.entries;
     long previous = -1;
     long strip = 0;
     long span = 0;
 
-    for (uint i = first; i < end; i++) {
-        const long cell = heap[grid.entries + i] >> 32;
+    for (uint i = first, stride; i < end || (i < grid.count && !opens_strip(entries, i)); i += stride) {
+        const long cell = entries[i] >> 32;
         const long in_same_strip = -(long)(cell >> STRIP_BITS == previous >> STRIP_BITS);
         const long in_same_cell = -(long)(cell == previous);
 
+        stride = stride_at(entries + i, grid.count - i);
         strip = bitselect((long)i << 32, strip, in_same_strip) | 1L << (cell & (STRIP_CELLS - 1));
-        span = bitselect((grid.members + i) << 32, span, in_same_cell) + 1;
+        span = bitselect((grid.members + i) << 32, span, in_same_cell) + stride;
         if (grid.strips)
             heap[grid.strips + (cell >> STRIP_BITS)] = strip;
         heap[grid.spans + (grid.strips ? (strip >> 32) + popcount((uint)strip) - 1 : cell)] = span;
@@ -100,14 +115,13 @@ INLINE void list_cells(global long *heap, GridLists grid, uint first, uint end)
 kernel void index_cells(global long *heap, global SectionFault *fault, GridLists grid)
 {
     const ulong count = unless_failed(fault, grid.count);
+    const uint end = count * (get_global_id(0) + 1) / get_global_size(0);
     uint first = count * get_global_id(0) / get_global_size(0);
-    uint end = count * (get_global_id(0) + 1) / get_global_size(0);
 
     while (first < end && !opens_strip(heap + grid.entries, first))
         first++;
-    while (first < end && end < count && !opens_strip(heap + grid.entries, end))
-        end++;
-    list_cells(heap, grid, first, end);
+    if (first < end)
+        list_cells(heap, grid, first, end);
 }
 
 /* The lowest wins: the claimant's next word, and then its position. Only rivals need theirs. */

@@ -40,6 +40,18 @@ TEST(searches_find_what_a_look_at_every_member_does)
                       json_of("{'pairs': 0, 'wrong': [0, 0, 0, 0]}"));
 }
 
+/* Ant i stands in the cell of its number's length in bits, so each cell has twice as many as the last. */
+TEST(a_crowded_cell_of_a_grid_has_all_its_members)
+{
+    static const char source[] = ANT
+        "ants = Array.pnew(32767) { |i| Ant.new(Math.log2(i + 1.5).floor) }\n"
+        "grid = ants.pgrid(100, input(:rows, Integer), :box) { |ant| [5 * ant.n, 0] }\n"
+        "output :wrong, (0...20).count { |n| grid.at(5 * n, 0).count { |ant| ant.n == n } != 2**n % 32768 }";
+
+    assert_json_equal(outputs_of(program_job_with(source, "{'rows': 1}")), json_of("{'wrong': 0}"));
+    assert_json_equal(outputs_of(program_job_with(source, "{'rows': 9000}")), json_of("{'wrong': 0}"));
+}
+
 TEST(everyday_ruby_gives_rubys_answers)
 {
     const json_t *spec = program_from_file("everyday.rb");
@@ -302,6 +314,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(searches_find_what_a_look_at_every_member_does),
+        cmocka_unit_test(a_crowded_cell_of_a_grid_has_all_its_members),
         cmocka_unit_test(everyday_ruby_gives_rubys_answers),
         cmocka_unit_test(zip_pairs_the_items_as_they_were_when_it_was_called),
         cmocka_unit_test(a_module_that_is_included_twice_keeps_its_order),
