@@ -1,4 +1,4 @@
-/* Mark and sweep, of as little as will do.
+/* Marks as little as will do, and then sweeps the arrays and compacts the crowded herds.
  *
  * Types are static, so a collection knows which classes can lead to an array, or to an object of a class that
  * is short of rows. It follows only those. The arrays of each tick are then freed without reading a single

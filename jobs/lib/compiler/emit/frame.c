@@ -150,7 +150,8 @@ static void emit_value(Emitter *e)
         emit_sweep(e);
 }
 
-/* The caller frees its text. */
+/* Its loop turns once, and is there for the `continue` that skips another class. The caller frees the text.
+ */
 static char *scout_text(Emitter *e)
 {
     e->is_scout = true;
