@@ -124,7 +124,7 @@ TEST(an_annuity_whose_accounts_do_not_balance_fails)
 
 TEST(traffic_that_loses_an_agent_fails)
 {
-    assert_breaks_identity("traffic/town", "team_count(&own[key])|own[key] += i != 5",
+    assert_breaks_identity("traffic/town", "bins[key]++|bins[key] += i != 5",
                            "on the streets must stay the same");
 }
 

@@ -12,7 +12,7 @@ class Ant
 end
 
 ants = Array.pnew(150) { |number| Ant.new(number) }
-ants += ants.pselect { |ant| ant.load > 0 } # adds none, but gives an array that the device must check
+ants = ants.pmap { |ant| ant.load > 0 ? nil : ant } # the same ants, in an array that the device must check
 yard = ants.pspace(20, 9, 1.5, :torus) { |ant| [ant.x, ant.y] }
 fights = ants.pclaim { |ant| yard.nearest(ant.x, ant.y, 1.5) { |other| other != ant } }
 ants.pjoin(ants.pselect { |ant| fights.taken?(ant) }, :number) { |ant, _| ant.carry(fights.prize(ant) ? ant.number : 1) }
