@@ -317,27 +317,31 @@ TEST(a_large_rate_or_yield_needs_its_percent_sign)
     assert_near(price_of(job), 100 * exp(-0.25) - 90 * exp(-0.45), 1e-9);
 }
 
-static json_t *volatile_job(double spot, double volatility, const char *instruments)
+static json_t *with_trades(const json_t *job, const char *rows)
 {
-    return changed(still_job(spot, instruments), "/params/assets/0/volatility", "%g", volatility);
+    return basket_with_text(job, "/params/instruments", text_of("strike,maturity\n%s", rows));
 }
 
-TEST(a_round_strike_out_of_the_volatilitys_reach_may_be_a_percentage)
+static json_t *volatile_job(double spot, double volatility)
 {
-    const char *strike = "/params/instruments/0/strike";
-    const char *today = "{'strike': 100, 'maturity': 0}";
-    const json_t *job = volatile_job(300, 0.25, today);
-    const json_t *strip =
-        basket_run(volatile_job(300, 0.25, "{'strike': 100, 'maturity': 0}, {'strike': 280, 'maturity': 0}"));
+    return changed(still_job(spot, "{'strike': 100, 'maturity': 0}"), "/params/assets/0/volatility", "%g",
+                   volatility);
+}
 
-    assert_refused(shared_daemon(), job, strike, "give 300");
-    assert_refused(shared_daemon(), volatile_job(40, 0.25, today), strike, "give 40,");
-    assert_refused(shared_daemon(), volatile_job(3, 0.25, "{'strike': 1.05, 'maturity': 1}"), strike,
-                   "give 3.15");
-    assert_near(price_of(changed(job, "/params/far_levels", "true")), 200, 1e-9);
-    assert_near(price_of(changed(job, strike, "98")), 202, 1e-9);
-    assert_near(price_of(volatile_job(300, 0.7, today)), 200, 1e-9);
-    assert_near(price_of(volatile_job(190, 0.1, today)), 90, 1e-9);
+TEST(a_files_round_strike_out_of_the_volatilitys_reach_may_be_a_percentage)
+{
+    const char *trades = "/params/instruments";
+    const json_t *far = volatile_job(300, 0.25);
+    const json_t *strip = basket_run(with_trades(far, "100,0\n280,0"));
+
+    assert_refused(shared_daemon(), with_trades(far, "100,0"), trades, "give 300");
+    assert_refused(shared_daemon(), with_trades(volatile_job(40, 0.25), "100,0"), trades, "give 40,");
+    assert_refused(shared_daemon(), with_trades(volatile_job(3, 0.25), "1.05,1"), trades, "give 3.15");
+    assert_near(price_of(far), 200, 1e-9);
+    assert_near(price_of(changed(with_trades(far, "100,0"), "/params/far_levels", "true")), 200, 1e-9);
+    assert_near(price_of(with_trades(far, "98,0")), 202, 1e-9);
+    assert_near(price_of(with_trades(volatile_job(300, 0.7), "100,0")), 200, 1e-9);
+    assert_near(price_of(with_trades(volatile_job(190, 0.1), "100,0")), 90, 1e-9);
     assert_near(number_at(strip, "/summary/price"), 220, 1e-9);
     basket_assert_quiet(strip);
 }
@@ -366,18 +370,17 @@ TEST(a_lone_count_of_months_is_refused_where_the_jobs_other_times_show_it)
     const json_t *on_short_curve = basket_with_text(six, "/params/rate", "time,rate\n3M,0\n2Y,0");
     const json_t *year = changed(six, maturity, "1");
 
-    assert_refused(shared_daemon(), on_short_curve, maturity, "6M or 6Y");
-    assert_refused(shared_daemon(),
-                   still_job(100, "{'strike': 90, 'maturity': 6}, {'strike': 90, 'maturity': '3M'}"),
-                   maturity, "6M or 6Y");
+    assert_refused(shared_daemon(), with_trades(on_short_curve, "90,6"), "/params/instruments", "6M or 6Y");
+    assert_refused(shared_daemon(), with_trades(six, "90,6\n90,3M"), "/params/instruments", "6M or 6Y");
     assert_refused(shared_daemon(), basket_with_text(year, dividends, "time,amount\n6,2"), dividends,
                    "6M or 6Y");
     assert_refused(shared_daemon(), quotes_job("Expiry,50\n6,0.2"), QUOTES, "6M or 6Y");
-    assert_near(price_of(six), 10, 1e-9);
-    assert_near(price_of(still_job(100, "{'strike': 90, 'maturity': 6}, {'strike': 90, 'maturity': 0.5}")),
-                20, 1e-9);
-    assert_near(price_of(changed(on_short_curve, maturity, "'6Y'")), 10, 1e-9);
-    assert_near(price_of(basket_with_text(six, "/params/rate", "time,rate\n3M,0\n5Y,0")), 10, 1e-9);
+    assert_near(price_of(on_short_curve), 10, 1e-9);
+    assert_near(price_of(with_trades(six, "90,6")), 10, 1e-9);
+    assert_near(price_of(with_trades(on_short_curve, "90,6\n90,0.5")), 20, 1e-9);
+    assert_near(price_of(with_trades(on_short_curve, "90,6Y")), 10, 1e-9);
+    assert_near(price_of(with_trades(basket_with_text(six, "/params/rate", "time,rate\n3M,0\n5Y,0"), "90,6")),
+                10, 1e-9);
     assert_near(price_of(basket_with_text(year, dividends, "time,amount\n6Y,2")), 10, 1e-9);
 }
 
@@ -465,7 +468,7 @@ int main(void)
         cmocka_unit_test(a_maturity_that_could_be_days_is_refused_until_something_shows_years),
         cmocka_unit_test(bare_days_and_percentages_are_refused_until_they_are_written_out),
         cmocka_unit_test(a_large_rate_or_yield_needs_its_percent_sign),
-        cmocka_unit_test(a_round_strike_out_of_the_volatilitys_reach_may_be_a_percentage),
+        cmocka_unit_test(a_files_round_strike_out_of_the_volatilitys_reach_may_be_a_percentage),
         cmocka_unit_test(a_small_bare_rate_is_refused_where_only_a_percentage_makes_sense),
         cmocka_unit_test(a_lone_count_of_months_is_refused_where_the_jobs_other_times_show_it),
         cmocka_unit_test(a_curve_may_have_a_desks_headers),

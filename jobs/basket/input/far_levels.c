@@ -79,12 +79,14 @@ static bool is_out_of_reach(const Draft *draft, uint m, double strike)
            is_within(FAR_FACTOR, strike, underlying);
 }
 
-/* One of 80, 85, ... 120, as a term sheet has. */
+/* One of 80, 85, ... 120, as a file from a term sheet has. In a spec it may well be a rung of a spot ladder.
+ */
 static bool is_round_percentage(const Draft *draft, uint m, double strike)
 {
     const double percentage = percentage_of(strike);
 
-    return fabs(percentage - 100) < 21 && fabs(remainder(percentage, 5)) < 1e-9 && is_long_only(draft, m) &&
+    return draft->instrument_list.table && fabs(percentage - 100) < 21 &&
+           fabs(remainder(percentage, 5)) < 1e-9 && is_long_only(draft, m) &&
            is_out_of_reach(draft, m, strike);
 }
 

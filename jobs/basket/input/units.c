@@ -133,7 +133,8 @@ static void check_maturities(Draft *draft)
     const bool is_doubted = unit.last >= LEAST_DOUBTED_MATURITY ||
                             (draft->instrument_list.table && time_unit_is_doubted(&unit, 0));
     const bool shows_years = clear >= 0 || (market.first < LATEST_FIRST_TIME && market.last >= unit.last / 2);
-    if ((is_doubted && !shows_years) || is_stray_months(&unit, fmax(clear, market.last)))
+    if ((is_doubted && !shows_years) ||
+        (draft->instrument_list.table && is_stray_months(&unit, fmax(clear, market.last))))
         refuse(
             draft->err, draft_pointer(draft, "instruments/%u/maturity", at),
             "is %g, which could be days, months or years; write it as %gD, %gM or %gY, and the book's other "
