@@ -33,7 +33,7 @@ static const char *defines_for(const Model *model)
 
 #define HOUSEHOLD_FILES                                                                   \
     "kernels/economy/budget.h", "kernels/economy/records.h", "kernels/economy/tables.cl", \
-        "kernels/economy/preferences.cl", "kernels/economy/history.cl"
+        "kernels/economy/preferences.cl"
 
 /* Two vectors at a time keep a CPU busy through these kernels' long chains of dependent steps. */
 static unsigned lanes_for(const Device *device)
@@ -43,8 +43,13 @@ static unsigned lanes_for(const Device *device)
 
 Solver solver_open(Device *device, const Model *model, Sink *out)
 {
-    static const char *const files[] = {HOUSEHOLD_FILES, "kernels/economy/policy.cl",
-                                        "kernels/economy/linear.cl", "kernels/economy/two_grid.cl", NULL};
+    static const char *const files[] = {HOUSEHOLD_FILES,
+                                        "kernels/economy/history.cl",
+                                        "kernels/economy/choice.cl",
+                                        "kernels/economy/policy.cl",
+                                        "kernels/economy/linear.cl",
+                                        "kernels/economy/two_grid.cl",
+                                        NULL};
     const ProgramSource source = {.files = files, .defines = defines_for(model), .lanes = lanes_for(device)};
 
     return (Solver){.device = device, .program = device_program(device, &source), .out = out};
@@ -53,7 +58,7 @@ Solver solver_open(Device *device, const Model *model, Sink *out)
 Program *solver_simulation_program(const Solver *solver, const Model *model)
 {
     static const char *const files[] = {HOUSEHOLD_FILES,
-                                        "kernels/economy/policy.cl",
+                                        "kernels/economy/choice.cl",
                                         "kernels/economy/simulation.cl",
                                         "kernels/economy/bins.cl",
                                         "kernels/economy/agents.cl",
@@ -70,8 +75,12 @@ Program *solver_simulation_program(const Solver *solver, const Model *model)
 
 Program *solver_news_program(const Solver *solver, const Model *model)
 {
-    static const char *const files[] = {HOUSEHOLD_FILES, "kernels/economy/product.cl",
-                                        "kernels/economy/sketch.cl", "kernels/economy/news.cl", NULL};
+    static const char *const files[] = {HOUSEHOLD_FILES,
+                                        "kernels/economy/history.cl",
+                                        "kernels/economy/product.cl",
+                                        "kernels/economy/sketch.cl",
+                                        "kernels/economy/news.cl",
+                                        NULL};
 
     return device_program(solver->device, &(ProgramSource){.files = files, .defines = defines_for(model)});
 }
