@@ -1,7 +1,6 @@
 #include "jobs/economy/numerics/solver.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "jobs/lib/identity.h"
 
@@ -44,6 +43,7 @@ static unsigned lanes_for(const Device *device)
 Solver solver_open(Device *device, const Model *model, Sink *out)
 {
     static const char *const files[] = {HOUSEHOLD_FILES,
+                                        "kernels/economy/behaviour.cl",
                                         "kernels/economy/history.cl",
                                         "kernels/economy/choice.cl",
                                         "kernels/economy/policy.cl",
@@ -76,7 +76,7 @@ Program *solver_simulation_program(const Solver *solver, const Model *model)
 Program *solver_news_program(const Solver *solver, const Model *model)
 {
     static const char *const files[] = {HOUSEHOLD_FILES,
-                                        "kernels/economy/history.cl",
+                                        "kernels/economy/behaviour.cl",
                                         "kernels/economy/product.cl",
                                         "kernels/economy/sketch.cl",
                                         "kernels/economy/news.cl",
