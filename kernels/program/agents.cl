@@ -28,10 +28,15 @@ kernel void clear_cells(global long *heap, long first, uint count)
         heap[first + i] = 0;
 }
 
-/* The object's cell in a table by row. `spans` has the table of each class. */
+/* The table by row for the object's class. `spans` has one for each. */
+INLINE global long *table_for(global long *heap, long spans, long object)
+{
+    return heap + (heap[spans + (object >> 32)] >> 32);
+}
+
 INLINE global long *cell_for(global long *heap, long spans, long object)
 {
-    return heap + (heap[spans + (object >> 32)] >> 32) + (uint)object;
+    return table_for(heap, spans, object) + (uint)object;
 }
 
 /* One item is an element, and writes its position in its own cell. */
@@ -144,7 +149,7 @@ kernel void enter_claims(global long *heap, global SectionFault *fault, Contest 
 /* Where the position of the target's best claimant so far is kept, plus one. */
 INLINE global uint *holder_of(global long *heap, Contest contest, long target)
 {
-    return (global uint *)(heap + (heap[contest.holders + (target >> 32)] >> 32)) + (uint)target;
+    return (global uint *)table_for(heap, contest.holders, target) + (uint)target;
 }
 
 /* Gives the loser: the claimant itself, or the holder whose place it took. */

@@ -41,7 +41,7 @@ static size_t list_cells(Memory *memory, Matrix matrix, Kept kept)
 {
     const size_t count = kept.count * matrix.width;
     const size_t list = memory_allocate(memory, 2 * count);
-    Value *cells = list ? memory_for_writing(memory, list, count) : NULL;
+    Value *cells = list ? memory_for_changing(memory, list, count) : NULL;
 
     for (size_t cell = 0; list && cell < count; cell++)
         cells[cell].integer = (int64_t)old_cell(matrix, kept, cell);

@@ -217,13 +217,6 @@ void memory_set_origin(Memory *memory, size_t address, uint32_t origin)
     memory->origins_changed = true;
 }
 
-Value *memory_for_writing(Memory *memory, size_t address, size_t cells)
-{
-    for (size_t cell = address; cell < address + cells; cell += PAGE_CELLS)
-        memory_set(memory, cell, integer_value(0), 0);
-    return memory->cells + address;
-}
-
 const Value *memory_for_reading(Memory *memory, size_t address, size_t cells)
 {
     for (size_t page = address / PAGE_CELLS; cells > 0 && page * PAGE_CELLS < address + cells; page++) {

@@ -109,9 +109,6 @@ static inline void memory_set_ahead(Memory *memory, size_t address, Value value)
     memory->cells[address] = value;
 }
 
-/* The host's cells of a block that is new, for the host to fill. */
-Value *memory_for_writing(Memory *memory, size_t address, size_t cells);
-
 /* The host's cells, brought up to date. The second is for the host to change them too. */
 const Value *memory_for_reading(Memory *memory, size_t address, size_t cells);
 Value *memory_for_changing(Memory *memory, size_t address, size_t cells);

@@ -16,7 +16,7 @@ static Value *cells_of(Machine *m, Value array)
 {
     const Vector *vector = heap_vector(&m->heap, array);
 
-    return memory_for_writing(&m->heap.memory, vector->address, vector->size);
+    return memory_for_changing(&m->heap.memory, vector->address, vector->size);
 }
 
 static Value read_ids(Machine *m, const char *network)
