@@ -59,10 +59,8 @@ json_t *json_real_array(const double *values, size_t count)
 
 char *json_pointer_to(const char *parent, const char *key)
 {
-    if (!strpbrk(key, "~/"))
-        return g_strconcat(parent, "/", key, NULL);
-
     g_autoptr(GString) escaped = g_string_new(key);
+
     g_string_replace(escaped, "~", "~0", 0);
     g_string_replace(escaped, "/", "~1", 0);
     return g_strconcat(parent, "/", escaped->str, NULL);
