@@ -1,7 +1,6 @@
 #include "jobs/annuity/input/stress_factors.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     MAX_FACTOR = 10
@@ -33,7 +32,7 @@ double factor_read(FactorColumn *factors, Table *table, const char *name)
     const size_t column = factors->column;
     const char *cell = table_peek(table, column);
     const double number = number_reading(cell);
-    const bool is_percentage = strchr(cell, '%') != NULL;
+    const bool is_percentage = table_has_percent_sign(table, column);
     double factor = 1;
 
     if ((*cell == '+' || number < 0) && fabs(number) <= 1)

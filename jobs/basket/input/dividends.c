@@ -19,7 +19,7 @@ enum {
 
 bool dividend_cell_is_cash(Table *table, size_t column)
 {
-    return !strchr(table_peek(table, column), '%') ||
+    return !table_has_percent_sign(table, column) ||
            table_refuse(table, column,
                         "is a percentage; give the cash paid on one share, or a yield as `dividend`");
 }

@@ -257,7 +257,7 @@ static const char *price_in_percent(const List *list)
                                          "barrier_level", "barrier_smoothing", "barrier_rebate"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(prices); i++) {
-        if (strchr(table_peek(list->table, list_table_column(list, prices[i])), '%'))
+        if (table_has_percent_sign(list->table, list_table_column(list, prices[i])))
             return prices[i];
     }
     return NULL;

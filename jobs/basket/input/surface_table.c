@@ -1,7 +1,6 @@
 #include "jobs/basket/input/surface_table.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "jobs/lib/market/market_table.h"
 #include "jobs/lib/market/tenor.h"
@@ -72,7 +71,7 @@ static bool read_volatility(const Reader *reader, size_t column, double *volatil
 static void add_node(Reader *reader, size_t column, SurfaceNode node)
 {
     reader->scale_is_clear |=
-        node.volatility <= MOST_BARE_VOLATILITY || strchr(table_peek(reader->table, column), '%');
+        node.volatility <= MOST_BARE_VOLATILITY || table_has_percent_sign(reader->table, column);
     if (node.volatility < LEAST_QUOTE && reader->implied)
         table_refuse(reader->table, column,
                      "an implied volatility must be at least %g; leave a missing quote blank", LEAST_QUOTE);

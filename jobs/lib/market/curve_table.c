@@ -1,7 +1,6 @@
 #include "jobs/lib/market/curve_table.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "jobs/lib/market/market_table.h"
 #include "jobs/lib/market/tenor.h"
@@ -53,7 +52,7 @@ typedef struct Scale {
 
 static void note_scale(Scale *scale, const Table *table, double rate)
 {
-    if (strchr(table_peek(table, RATE), '%')) {
+    if (table_has_percent_sign(table, RATE)) {
         scale->largest_percentage = fmax(scale->largest_percentage, fabs(rate));
     } else if (rate != 0) {
         scale->least_bare = fmin(scale->least_bare, rate);

@@ -1,7 +1,6 @@
 #include "jobs/lib/table/rate.h"
 
 #include <math.h>
-#include <string.h>
 
 #define LEAST_BARE_INTEREST (-0.05)
 
@@ -34,7 +33,7 @@ bool table_rate(Table *table, size_t column, RateLimits limits, double *value)
 
     if (!table_fraction(table, column, limits.min, limits.max, &rate))
         return false;
-    if (needs_percent_sign(rate, limits) && !strchr(table_peek(table, column), '%')) {
+    if (needs_percent_sign(rate, limits) && !table_has_percent_sign(table, column)) {
         g_autofree char *advice = rate_readings(rate);
         return table_refuse(table, column, "%s", advice);
     }

@@ -113,6 +113,7 @@ size_t table_row(const Table *table);
 
 /* The cell as it stands, "" when blank or absent; perhaps not UTF-8. Does not count as reading the column. */
 const char *table_peek(const Table *table, size_t column);
+bool table_has_percent_sign(const Table *table, size_t column);
 
 /* For a cell of several values: the readers see that one of them in its place, until this is given NULL. */
 void table_focus(Table *table, size_t column, const char *item);

@@ -21,6 +21,11 @@ const char *table_peek(const Table *table, size_t column)
     return bound->item ? bound->item : cell_of(table->row, bound);
 }
 
+bool table_has_percent_sign(const Table *table, size_t column)
+{
+    return strchr(table_peek(table, column), '%') != NULL;
+}
+
 void table_focus(Table *table, size_t column, const char *item)
 {
     table->columns[column].item = item;

@@ -39,7 +39,7 @@ static bool read_rate(const Source *source, Table *table, size_t column, double 
 {
     if (source->kind == IMPROVEMENT_RATES)
         return table_rate(table, column, IMPROVEMENT_LIMITS, rate);
-    if (source->per == 1 && !strchr(table_peek(table, column), '%') &&
+    if (source->per == 1 && !table_has_percent_sign(table, column) &&
         number_reading(table_peek(table, column)) > 1)
         return table_refuse(table, column,
                             "must be 0 to 1, got %.40s; set mortality.per to 1000 for deaths in a thousand, "

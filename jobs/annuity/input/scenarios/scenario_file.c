@@ -1,7 +1,6 @@
 #include "jobs/annuity/input/scenarios/scenario_file.h"
 
 #include <math.h>
-#include <string.h>
 
 bool scenario_file_cell(ScenarioFile *file, Table *table, size_t column, int channel, double *value)
 {
@@ -15,7 +14,7 @@ bool scenario_file_cell(ScenarioFile *file, Table *table, size_t column, int cha
         return table_refuse(table, column, "needs a value");
     if (channel == file->funds) {
         file->rates_read++;
-        file->high_rates += number > INTEREST_LIMITS.max_bare && !strchr(table_peek(table, column), '%');
+        file->high_rates += number > INTEREST_LIMITS.max_bare && !table_has_percent_sign(table, column);
         *value = draft_continuous(file->draft, number);
         return true;
     }
