@@ -27,6 +27,13 @@ INLINE longs difference_overflows(longs a, longs b)
     return ((a ^ b) & (a ^ wrapping_difference(a, b))) < 0;
 }
 
+/* AVX2 cannot convert between 64-bit integers and doubles. */
+#if LANES >= 4 && defined(__AVX2__) && !defined(__AVX512F__) && __clang_major__ >= 14
+#define ON_AVX2 1
+#else
+#define ON_AVX2 0
+#endif
+
 /* On AVX2 each half is put under an exponent at which it counts whole units. Only their sum is rounded. */
 INLINE doubles doubles_of(longs whole)
 {

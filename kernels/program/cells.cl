@@ -27,13 +27,6 @@
 #define first_lane(value) (value).s0
 #endif
 
-/* AVX2 has no registers for masks, and cannot convert between 64-bit integers and doubles. */
-#if LANES >= 4 && defined(__AVX2__) && !defined(__AVX512F__) && __clang_major__ >= 14
-#define ON_AVX2 1
-#else
-#define ON_AVX2 0
-#endif
-
 /* Of a mask. Given a comparison, and not a sign, LLVM tests a mask register in one instruction. */
 INLINE bool any_of(longs flags)
 {
@@ -44,28 +37,9 @@ INLINE bool any_of(longs flags)
 #endif
 }
 
-/* The same values, of which LLVM can assume nothing, and which it cannot work on ahead of a loop. */
-INLINE longs opaque(longs values)
-{
-#if ON_AVX2
-    union {
-        longs lanes;
-        long4 fours[LANES / 4];
-    } each = {values};
-
-#pragma unroll
-    for (int i = 0; i < LANES / 4; i++)
-        __asm__ volatile("" : "+x"(each.fours[i]));
-    return each.lanes;
-#else
-    return values;
-#endif
-}
-
-/* On AVX2, LLVM would pack two masks that it could see through, and unpack what they have in common. */
 INLINE bool any_in(longs lanes, longs flags)
 {
-    return any_of(ON_AVX2 ? (lanes & opaque(flags)) < 0 : (lanes != 0) & (flags != 0));
+    return any_of((lanes != 0) & (flags != 0));
 }
 
 INLINE longs other_than(longs flags)

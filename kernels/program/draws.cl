@@ -28,7 +28,7 @@ INLINE void keep_words(Block *block, const Call *call)
 /* Unrolled, so that a constant count folds into the first rounds and the keys leave any loop around it. */
 INLINE void make_words_unrolled(Block *block, longs taken, longs positions, long pass, long seed)
 {
-    Call call = counters_of(taken, opaque(positions), pass);
+    Call call = counters_of(taken, positions, pass);
 
     philox_rounds(call.words, seed);
     keep_words(block, &call);
