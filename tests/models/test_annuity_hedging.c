@@ -114,6 +114,16 @@ TEST(stresses_share_paths_with_lanes_across_policies)
     assert_stresses_match(annuity_with_lookalikes(spec, 15), stresses_of_two_economies(random));
 }
 
+TEST(stresses_that_share_paths_in_f32_agree_with_f64)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    const json_t *spec =
+        changed(portfolio(3), "/params/stresses", "%s", dumped(stresses_of_two_economies(random)));
+
+    assert_json_near(at(annuity_run(changed(spec, "/precision", "'f32'")), "/series/stresses/change"),
+                     at(annuity_run(spec), "/series/stresses/change"), 1e-4);
+}
+
 /* A gmib's income is priced on each stress's own mortality. */
 TEST(a_stress_is_the_same_alone_and_beside_others)
 {
@@ -432,6 +442,7 @@ int main(void)
         cmocka_unit_test(a_stress_is_the_job_with_its_inputs_changed_by_hand),
         cmocka_unit_test(stresses_that_differ_only_in_deaths_and_lapses_are_each_the_job_changed_by_hand),
         cmocka_unit_test(stresses_share_paths_with_lanes_across_policies),
+        cmocka_unit_test(stresses_that_share_paths_in_f32_agree_with_f64),
         cmocka_unit_test(a_stress_is_the_same_alone_and_beside_others),
         cmocka_unit_test(gamma_is_up_plus_down_less_twice_the_base_for_each_policy),
         cmocka_unit_test(key_rates_in_months_are_refused),
