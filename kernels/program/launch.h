@@ -57,17 +57,24 @@ typedef struct SectionLaunch {
     long batches; /* if over 1, the launch takes the same piece of each batch of the paths, on its own strands
                    */
 
-    /* For its thresholds: the address of their settings, and of their samples of gaps or 0. Of the runs of
-     * neighbouring paths, one in 2 ** gap_spacing is sampled. */
+    /* For its thresholds: the address of their settings, and of their samples of gaps and of sides, or 0. Of
+     * the runs of neighbouring paths, one in 2 ** gap_spacing has its gaps sampled. */
     long thresholds;
     long gaps;
     long gap_spacing;
+    long sides;
 } SectionLaunch;
 
 enum {
     GAP_SAMPLES = 4096, /* of each threshold */
-    GAP_RUN_BITS = 4
+    GAP_RUN_BITS = 4,
+    SIDE_SAMPLES = 256 /* of the paths below each threshold, and then as many of those that are not */
 };
+
+/* A side's sample has a path's position in its high half, and the bits of a float in the low: the least
+ * distance from the level at which that path was on that side. Paths take the cells in turn, and the least
+ * entry wins. */
+#define NO_PATH 0x7FFFFFFFFFFFFFFFL
 
 enum {
     NO_FAULT = 0,

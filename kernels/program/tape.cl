@@ -152,10 +152,42 @@ APART void keep_nearest_gaps(global long *samples, longs places, real gap)
     }
 }
 
-/* Gives the setting of the section's threshold of that number, and samples its gap if the launch asks. */
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+
+APART void keep_least_entries(global long *cells, longs places, longs entries)
+{
+    long at[LANES];
+    long offered[LANES];
+
+    store_lanes(places, at);
+    store_lanes(entries, offered);
+    for (int lane = 0; lane < LANES; lane++) {
+        for (long held = NO_PATH; offered[lane] < held;) {
+            const long found = atom_cmpxchg(cells + at[lane], held, offered[lane]);
+
+            held = found == held ? offered[lane] : found;
+        }
+    }
+}
+
+INLINE void sample_side(global long *samples, real gap, longs positions, longs live)
+{
+    const floats distance = fabs(to_floats(gap));
+    const longs places = (to_longs(gap >= 0) ? (longs)SIDE_SAMPLES : 0) + (positions & (SIDE_SAMPLES - 1));
+    const longs entries = positions << 32 | to_longs(WIDE(as_uint)(distance));
+    const longs is_news =
+        live & to_longs(distance < INFINITY) & (entries < gather_cells(samples, places, live));
+
+    if (any_of(is_news))
+        keep_least_entries(samples, places, is_news ? entries : NO_PATH);
+}
+
+/* Gives the setting of the section's threshold of that number, and takes what samples the launch asks for. */
 INLINE real1 pass_threshold(global long *heap, SectionLaunch launch, int number, real gap, longs positions,
                             longs live)
 {
+    if (launch.sides)
+        sample_side(heap + launch.sides + 2 * number * SIDE_SAMPLES, gap, positions, live);
     if (launch.gaps) {
         const longs runs = positions >> GAP_RUN_BITS;
         const longs sampled = live & ((runs & ((1L << launch.gap_spacing) - 1)) == 0);

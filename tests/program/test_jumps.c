@@ -171,6 +171,27 @@ TEST(above_gives_a_digital_the_greeks_of_black_and_scholes)
     }
 }
 
+/* A loss of 100 has the chance x, so the mean's slope is 1 - 100. */
+static json_t *rare_loss(const char *happens, double chance, int seed)
+{
+    const char *lines =
+        text_of("m = (0...400_000).pmean { x + 10 * randn - 100 * %s }\noutput(:y, m.mean)", happens);
+
+    return with_seed(of_x(lines, chance), seed);
+}
+
+TEST(above_gives_the_slope_of_a_small_chance_beside_other_noise)
+{
+    for (int seed = 1; seed <= seed_count(8); seed++)
+        assert_greek(summary_of(rare_loss("above(x, rand)", 0.03 / pow(2.3, seed % 8), seed)), "x", -99, 0.6);
+}
+
+TEST(a_bare_test_of_a_small_chance_fails)
+{
+    for (int seed = 1; seed <= seed_count(8); seed++)
+        assert_fails_at(rare_loss("(rand < x ? 1 : 0)", 0.03 / pow(2.8, seed % 8), seed), 2, "jumps");
+}
+
 TEST(above_is_sharp_in_the_value_with_a_gradient_or_without)
 {
     json_t *bare = option("final >= strike ? 1.0 : 0.0", 5000);
@@ -264,6 +285,8 @@ int main(void)
         cmocka_unit_test(an_input_at_its_bound_is_checked_from_the_other_side),
         cmocka_unit_test(the_check_adds_no_row_and_no_line),
         cmocka_unit_test(above_gives_a_digital_the_greeks_of_black_and_scholes),
+        cmocka_unit_test(above_gives_the_slope_of_a_small_chance_beside_other_noise),
+        cmocka_unit_test(a_bare_test_of_a_small_chance_fails),
         cmocka_unit_test(above_is_sharp_in_the_value_with_a_gradient_or_without),
         cmocka_unit_test(above_differentiates_a_barrier_that_is_tested_at_every_step),
         cmocka_unit_test(a_programs_own_above_is_the_one_that_is_called),

@@ -59,8 +59,7 @@ static double typical_shift(const GArray *before, const GArray *after)
     return shifts[count / 2];
 }
 
-/* For each threshold; 0 for one that cannot be shifted. The caller frees them. */
-static double *find_shifts(Line *line, double reach)
+double *find_shifts(Line *line, double reach)
 {
     const Code *code = line->setup->code;
     const guint count = code->thresholds->len;

@@ -3,6 +3,7 @@
  *   sequential.c   tapes sequential code, and reports the gradient
  *   paths.c        differentiates a pmean on the device, which is one entry of that tape
  *   steps.c        smooths each `above` of a pmean, for its derivative alone
+ *   sides.c        tells how many paths lie on either side of a threshold, and how near
  *   jumps.c        checks that the output does not jump at any other threshold
  *   blame.c        finds the threshold at which it does
  *
@@ -35,6 +36,16 @@ typedef struct TapedError {
     Site site;
 } TapedError;
 
+enum {
+    CROSSING_PATHS = 6 /* so many must be expected to cross a threshold for a check to count on one */
+};
+
+/* The rarer side of a pmean's threshold. */
+typedef struct Tail {
+    double paths;
+    double distance; /* that the gap must move for CROSSING_PATHS of them to cross */
+} Tail;
+
 /* What one run keeps for its gradient. */
 typedef struct Gradient {
     const json_t *request;
@@ -54,6 +65,7 @@ typedef struct Gradient {
 
     GArray *widths;         /* of each step in each pmean so far */
     size_t most_paths;      /* of a pmean that has a threshold which was left sharp */
+    Tail *tails;            /* of each such threshold, and zeros for the others */
     size_t host_thresholds; /* how often sequential code came to one */
 } Gradient;
 

@@ -20,6 +20,7 @@ static const double STANDARD_ERRORS = 1;
 static const double SHARE_OF_SLOPE = 1e-3;
 
 static const double MOST_REACH = 0.02;
+static const double MOST_REACH_INTO_TAIL = 0.5;
 
 typedef enum Direction {
     ALL_UP,
@@ -236,6 +237,40 @@ static bool check_line(Inquiry *inquiry)
     return !line->err->code;
 }
 
+static bool is_thin(const Tail *tail, double reach)
+{
+    return tail->paths > 0 && tail->paths * reach < CROSSING_PATHS;
+}
+
+/* Where a level has few paths on one side, as a small chance has, a short move takes none of them across.
+ * Gives a move that would, or 0. */
+static double reach_into_tails(Inquiry *inquiry)
+{
+    const Tail *tails = inquiry->line.first->tails;
+    g_autofree double *shifts = NULL;
+    double reach = 0;
+
+    for (guint i = 0; i < inquiry->line.setup->code->thresholds->len; i++) {
+        if (!is_thin(&tails[i], inquiry->reach))
+            continue;
+        if (!shifts)
+            shifts = find_shifts(&inquiry->line, inquiry->reach);
+        if (shifts[i] != 0)
+            reach = fmax(reach, inquiry->reach * tails[i].distance / fabs(shifts[i]));
+    }
+    return fmin(reach, MOST_REACH_INTO_TAIL);
+}
+
+static bool check_tails(Inquiry *inquiry)
+{
+    const double reach = reach_into_tails(inquiry);
+
+    if (reach <= inquiry->reach)
+        return !inquiry->line.err->code;
+    inquiry->reach = reach;
+    return check_line(inquiry);
+}
+
 static bool check_direction(const Setup *setup, const Gradient *gradient, Direction direction,
                             json_t *summary, Error *err)
 {
@@ -255,7 +290,7 @@ static bool check_direction(const Setup *setup, const Gradient *gradient, Direct
     inquiry.centre = gradient->widths->len > 0 ? point_at(&inquiry.line, 0, (Trial){0})
                                                : point_of(&inquiry.line, gradient, 0);
 
-    const bool is_sound = check_line(&inquiry);
+    const bool is_sound = check_line(&inquiry) && check_tails(&inquiry);
     error_clear(&inquiry.line.refusal);
     return is_sound;
 }

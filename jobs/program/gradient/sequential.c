@@ -19,6 +19,7 @@ Gradient *gradient_new(const Code *code, const json_t *request, const Trial *tri
         .shapes = json_object(),
         .errors = g_array_new(FALSE, FALSE, sizeof(TapedError)),
         .widths = g_array_new(FALSE, FALSE, sizeof(double)),
+        .tails = g_new0(Tail, code->thresholds->len),
         .inputs = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
     };
     return gradient;
@@ -30,6 +31,7 @@ void gradient_free(Gradient *gradient)
         return;
     g_array_unref(gradient->inputs);
     g_array_unref(gradient->widths);
+    g_free(gradient->tails);
     g_array_unref(gradient->errors);
     g_array_unref(gradient->leaves);
     json_decref(gradient->shapes);

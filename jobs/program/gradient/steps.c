@@ -5,6 +5,7 @@
  * program, whatever is done with the steps' values. */
 #include <math.h>
 
+#include "jobs/program/gradient/sides.h"
 #include "jobs/program/sections/section.h"
 
 enum {
@@ -29,56 +30,59 @@ static bool has_steps(const SectionRun *run)
     return false;
 }
 
-/* Runs the pmean with a setting for each threshold. With `gaps`, which has room for GAP_SAMPLES of each,
- * gives the gap nearest to 0 on evenly spread paths, and NaN for those that never came to it. */
-static bool run_with(SectionRun *run, const double *settings, double *gaps, Mean *mean)
+/* Runs the pmean with a setting for each threshold. */
+static bool run_with(SectionRun *run, const double *settings, Mean *mean)
 {
     Memory *memory = &run->m->heap.memory;
     const size_t count = run->section->thresholds;
-    const size_t cells = count * (gaps ? 1 + GAP_SAMPLES : 1);
-    const size_t space = memory_allocate(memory, cells);
+    const size_t space = memory_allocate(memory, count);
 
     if (!space)
         return fail_heap_full(run->m, run->section->site);
-    for (size_t i = 0; i < cells; i++)
-        memory_set(memory, space + i, real_value(i < count ? settings[i] : NAN, false), 0);
+    for (size_t i = 0; i < count; i++)
+        memory_set(memory, space + i, real_value(settings[i], false), 0);
     run->launch.thresholds = (long)space;
-    run->launch.gaps = gaps ? (long)(space + count) : 0;
-    run->launch.gap_spacing = run->count > GAP_SAMPLES ? g_bit_storage((run->count - 1) / GAP_SAMPLES) : 0;
-    share_heap(run);
-    memory_device_writes(memory, space + count, cells - count);
-
     if (!compute_mean(run, mean))
         return false;
-    for (size_t i = 0; gaps && i < count * GAP_SAMPLES; i++)
-        gaps[i] = memory_get(memory, space + count + i).real;
-    memory_release(memory, space, cells);
+    memory_release(memory, space, count);
     return !run->m->err->code;
 }
 
-/* As for a density estimate, the band holds a share of the paths that falls with their fifth root. That keeps
- * its bias under its standard error. In a tail, where the paths are far apart, it is no wider than in the
- * middle. */
-static double half_width(double *gaps, size_t paths)
+/* Cells that the kernels fill in the next run of the pmean. Gives their address, or 0. */
+static size_t borrow_samples(SectionRun *run, size_t each, Value blank)
 {
-    size_t count = 0;
+    Memory *memory = &run->m->heap.memory;
+    const size_t cells = run->section->thresholds * each;
+    const size_t samples = borrow(run, cells);
 
-    for (size_t i = 0; i < GAP_SAMPLES; i++) {
-        gaps[count] = gaps[i];
-        count += isfinite(gaps[i]);
-    }
-    if (count < 2)
+    if (!samples)
         return 0;
+    for (size_t i = 0; i < cells; i++)
+        memory_set(memory, samples + i, blank, 0);
+    share_heap(run);
+    memory_device_writes(memory, samples, cells);
+    return samples;
+}
 
-    const double share = pow((double)paths, -0.2);
-    qsort(gaps, count, sizeof *gaps, compare_reals);
-    const double spread = gaps[3 * count / 4] - gaps[count / 4];
-    for (size_t i = 0; i < count; i++)
-        gaps[i] = fabs(gaps[i]);
-    qsort(gaps, count, sizeof *gaps, compare_reals);
+static const Value *samples_of(SectionRun *run, long samples, size_t each, guint own)
+{
+    return memory_for_reading(&run->m->heap.memory, (size_t)samples, run->section->thresholds * each) +
+           own * each;
+}
 
-    const double holding_share = gaps[(size_t)(share * (double)(count - 1))];
-    return spread > 0 ? MIN(holding_share, share * spread) : holding_share;
+/* With every setting 0. */
+static bool run_sharp(SectionRun *run, const double *settings, Sides *sides, Mean *mean)
+{
+    const size_t each = 2 * (size_t)SIDE_SAMPLES;
+
+    run->launch.sides = (long)borrow_samples(run, each, integer_value(NO_PATH));
+    if (!run->launch.sides || !run_with(run, settings, mean))
+        return false;
+    for (guint i = 0; i < run->section->thresholds; i++)
+        sides_read(samples_of(run, run->launch.sides, each, i), run->count, &sides[i]);
+    run->launch.sides = 0;
+    give_back(run);
+    return !run->m->err->code;
 }
 
 /* The two share their draws, so what parts them is the smoothing's bias. */
@@ -90,18 +94,15 @@ static bool is_close(const SectionRun *run, Mean sharp, Mean smooth)
 }
 
 /* Bands that never come close are closed, and then the check for jumps has the last word. */
-static bool run_smoothed(SectionRun *run, double *widths, Mean *mean)
+static bool run_smoothed(SectionRun *run, const Sides *sides, double *widths, Mean *mean)
 {
     const guint count = run->section->thresholds;
-    g_autofree double *gaps = g_new0(double, (size_t)count *GAP_SAMPLES);
     Mean smooth = {0};
 
-    if (!run_with(run, widths, gaps, mean))
-        return false;
     for (guint i = 0; i < count; i++)
-        widths[i] = is_step(run, i) ? half_width(gaps + i * (size_t)GAP_SAMPLES, run->count) : 0;
+        widths[i] = is_step(run, i) ? band_half_width(&sides[i]) : 0;
     for (int narrowing = 0; narrowing <= MAX_NARROWINGS; narrowing++) {
-        if (!run_with(run, widths, NULL, &smooth))
+        if (!run_with(run, widths, &smooth))
             return false;
         if (is_close(run, *mean, smooth)) {
             mean->origin = smooth.origin;
@@ -113,17 +114,28 @@ static bool run_smoothed(SectionRun *run, double *widths, Mean *mean)
     return true;
 }
 
-static bool run_first(SectionRun *run, double *settings, Mean *mean)
+static void note_sharp_threshold(const SectionRun *run, guint own, const Side *rarer)
 {
     Gradient *gradient = run->m->gradient;
+    Tail *tail = &gradient->tails[run->section->first_threshold + own];
 
-    if (has_steps(run) ? !run_smoothed(run, settings, mean) : !run_with(run, settings, NULL, mean))
+    gradient->most_paths = MAX(gradient->most_paths, run->count);
+    if (rarer->paths > tail->paths)
+        *tail = (Tail){rarer->paths, distance_to_cross(rarer, CROSSING_PATHS)};
+}
+
+static bool run_first(SectionRun *run, double *settings, Mean *mean)
+{
+    g_autofree Sides *sides = g_new0(Sides, run->section->thresholds);
+
+    if (!run_sharp(run, settings, sides, mean) ||
+        (has_steps(run) && !run_smoothed(run, sides, settings, mean)))
         return false;
     for (guint i = 0; i < run->section->thresholds; i++) {
         if (is_step(run, i))
-            g_array_append_val(gradient->widths, settings[i]);
+            g_array_append_val(run->m->gradient->widths, settings[i]);
         if (settings[i] == 0)
-            gradient->most_paths = MAX(gradient->most_paths, run->count);
+            note_sharp_threshold(run, i, rarer_side(&sides[i]));
     }
     return true;
 }
@@ -139,24 +151,31 @@ static double next_width(Gradient *gradient)
     return width;
 }
 
+/* Adds the gap nearest to 0 on evenly spread paths, and NaN for those that never came to the threshold. */
+static bool run_for_gaps(SectionRun *run, const double *settings, GArray **gaps, Mean *mean)
+{
+    run->launch.gaps = (long)borrow_samples(run, GAP_SAMPLES, real_value(NAN, false));
+    run->launch.gap_spacing = run->count > GAP_SAMPLES ? g_bit_storage((run->count - 1) / GAP_SAMPLES) : 0;
+    if (!run->launch.gaps || !run_with(run, settings, mean))
+        return false;
+    for (guint i = 0; i < run->section->thresholds; i++) {
+        if (gaps[i]->len < MAX_TRIAL_GAPS)
+            g_array_append_vals(gaps[i], samples_of(run, run->launch.gaps, GAP_SAMPLES, i), GAP_SAMPLES);
+    }
+    return !run->m->err->code;
+}
+
 static bool run_in_trial(SectionRun *run, double *settings, Mean *mean)
 {
     const Trial *trial = run->m->gradient->trial;
     const guint first = run->section->first_threshold;
-    const guint count = run->section->thresholds;
-    g_autofree double *gaps = trial->gaps ? g_new0(double, (size_t)count *GAP_SAMPLES) : NULL;
 
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < run->section->thresholds; i++)
         settings[i] = is_step(run, i) ? next_width(run->m->gradient)
                       : trial->shifts ? trial->shifts[first + i]
                                       : 0;
-    if (!run_with(run, settings, gaps, mean))
-        return false;
-    for (guint i = 0; gaps && i < count; i++) {
-        if (trial->gaps[first + i]->len < MAX_TRIAL_GAPS)
-            g_array_append_vals(trial->gaps[first + i], gaps + i * (size_t)GAP_SAMPLES, GAP_SAMPLES);
-    }
-    return true;
+    return trial->gaps ? run_for_gaps(run, settings, trial->gaps + first, mean)
+                       : run_with(run, settings, mean);
 }
 
 bool compute_mean_with_thresholds(SectionRun *run, Mean *mean)

@@ -23,6 +23,10 @@ typedef struct Point {
 /* The trial's `shifts` and `gaps` may be set. */
 Point point_at(Line *line, double distance, Trial trial);
 
+/* How far a move of `reach` takes each threshold's gap; 0 for one that cannot be shifted. The caller frees
+ * them. */
+double *find_shifts(Line *line, double reach);
+
 /* Of the thresholds that a move of `reach` either way may have crossed, the one that changes the output most,
  * if by at least `least`. Otherwise those that cannot be told apart. The caller frees the list, which is not
  * empty. */
