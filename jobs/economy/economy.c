@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "jobs/economy/distribution/regrid.h"
 #include "jobs/economy/distribution/welfare.h"
 #include "jobs/economy/input/read.h"
 #include "jobs/economy/jacobian/news.h"
@@ -122,6 +123,42 @@ static bool report_last_households(Job *job, const Forecast *forecast, Error *er
            report_cross_section(&choices, simulation->work, job->summary, job->accuracy, err);
 }
 
+/* Near the top of the grid, households consume what they may not save. A top that Throng chose is no part of
+ * the model, so the policy that is reported is solved on a longer grid. */
+static bool has_chosen_top(const Job *job)
+{
+    return !job->refinement.given.max_assets;
+}
+
+static void keep_miss(Job *job, const char *miss)
+{
+    if (!job->miss)
+        job->miss = g_strdup(miss);
+}
+
+static bool report_policy_with_shocks(Job *job, const Simulation *simulation, Error *err)
+{
+    if (!has_chosen_top(job))
+        return report_forecast_policy(simulation, simulation->households, err);
+
+    g_autofree Miss miss = NULL;
+    g_autoptr(Households) extended = households_extend(simulation->households, &miss, err);
+    keep_miss(job, miss);
+    return extended && report_forecast_policy(simulation, extended, err);
+}
+
+static bool report_policy(Job *job, const Stationary *stationary, Error *err)
+{
+    Population *own = stationary->population;
+    g_autoptr(Population) extended = has_chosen_top(job) ? population_extend(own, err) : NULL;
+    Population *population = has_chosen_top(job) ? extended : own;
+
+    if (!population || !population_find_value(population, err))
+        return false;
+    keep_miss(job, population_miss(population));
+    return report_stationary_policy(stationary, population, err);
+}
+
 static bool solve_with_shocks(Job *job, Error *err)
 {
     g_autoptr(Forecast) forecast = nodes_solve(job->model, &job->refinement, err);
@@ -145,7 +182,7 @@ static bool solve_with_shocks(Job *job, Error *err)
         return false;
     forecast_report(forecast, job->summary, job->accuracy);
     return report_last_households(job, forecast, err) && report_panel(simulation, err) &&
-           report_forecast_policy(simulation, err) && nodes_report(forecast, job->summary, err);
+           report_policy_with_shocks(job, simulation, err) && nodes_report(forecast, job->summary, err);
 }
 
 /* Agents at the equilibrium's prices. The residual is theirs, and has their sampling noise. */
@@ -220,8 +257,7 @@ static bool report_without_shocks(Job *job, Error *err)
     /* The value comes last, so that it is found while the other series are being stored. */
     return (!solution->transition || report_transition(solution->transition, job->summary, err)) &&
            (!job->model->jacobian_periods || report_jacobians(stationary->population, err)) &&
-           population_find_value(stationary->population, err) &&
-           report_stationary_policy(stationary, &choices, err);
+           report_policy(job, stationary, err);
 }
 
 static bool conclude(Job *job, Calibration *calibration, Error *err)

@@ -106,6 +106,33 @@ static json_t *draw_economy(GRand *random)
 }
 
 /* THRONG_TEST_DRAWS=200 makes a long run of it. */
+/* At the last point of a row whose households would save more, against the same points continued to nine
+ * times the wealth. */
+static void assert_policy_ignores_top(const json_t *spec, size_t rows_from_end)
+{
+    const json_t *own = run_job(shared_daemon(), spec);
+    const size_t points = (size_t)chosen(at(own, "/summary"), "grid.points");
+    const json_t *longer = run_job(
+        shared_daemon(), changed(spec, "/params/grid", "{'points': %zu, 'max_assets': %.17g, 'curvature': 2}",
+                                 3 * points - 2, 9 * chosen(at(own, "/summary"), "grid.max_assets")));
+    const size_t row = json_array_size(at(own, "/series/policy/assets")) / points - rows_from_end;
+
+    for (const char *const *column = LIST("assets", "consumption", "savings"); *column; column++)
+        assert_near(number_at(own, "/series/policy/%s/%zu", *column, (row + 1) * points - 1),
+                    number_at(longer, "/series/policy/%s/%zu", *column, row * (3 * points - 2) + points - 1),
+                    1e-4);
+    assert_json_equal(at(own, "/series/policy/assets"), at(own, "/series/distribution/assets"));
+    assert_true(number_at(own, "/series/policy/savings/%zu", (row + 1) * points - 1) >
+                chosen(at(own, "/summary"), "grid.max_assets"));
+}
+
+TEST(a_chosen_top_does_not_bend_the_policy)
+{
+    assert_policy_ignores_top(changed(example("economy/aiyagari"), "/params/grid", "{'curvature': 2}"), 1);
+    assert_policy_ignores_top(changed(example("economy/life-cycle"), "/params/grid", "{'curvature': 2}"),
+                              201);
+}
+
 TEST(default_answers_are_those_of_far_finer_and_wider_grids)
 {
     const int draws = g_getenv("THRONG_TEST_DRAWS") ? atoi(g_getenv("THRONG_TEST_DRAWS"))
@@ -335,6 +362,7 @@ TEST(loose_tolerances_do_not_spoil_the_answer)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_chosen_top_does_not_bend_the_policy),
         cmocka_unit_test(default_answers_are_those_of_far_finer_and_wider_grids),
         cmocka_unit_test(the_chosen_settings_give_the_same_answer_and_stay_out_of_the_spec),
         cmocka_unit_test(a_given_grid_is_kept_and_its_error_is_told),

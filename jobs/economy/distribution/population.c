@@ -43,18 +43,27 @@ static bool start_near(Population *self, const Population *near, Error *err)
            regrid_mass(near->households, near->mass, households, self->mass, err);
 }
 
-Population *population_new(Solver *solver, const Model *model, const Discretization *discretization,
-                           const Population *near, Error *err)
+static Population *population_of(Households *households)
 {
+    const Model *model = households->model;
+    Solver *solver = households->solver;
     Population *self = g_new0(Population, 1);
 
-    self->households = households_new(solver, model, discretization);
-    self->policy = model->life.ages ? policy_new(solver, self->households->shape, model->life.ages)
-                                    : self->households->policy;
+    self->households = households;
+    self->policy =
+        model->life.ages ? policy_new(solver, households->shape, model->life.ages) : households->policy;
     self->mass = device_buffer(solver->device, policy_cells(self->policy) * sizeof(double));
     self->tables = g_new0(Means, self->policy->dates * model->type_count);
     if (model->life.ages)
         policy_keep_mpcs(self->policy);
+    return self;
+}
+
+Population *population_new(Solver *solver, const Model *model, const Discretization *discretization,
+                           const Population *near, Error *err)
+{
+    Population *self = population_of(households_new(solver, model, discretization));
+
     if (near && near->is_warm && !start_near(self, near, err))
         g_clear_pointer(&self, population_free);
     return self;
@@ -192,6 +201,22 @@ bool population_solve(Population *population, const Model *model, const Prices *
     return (model->life.ages ? solve_life(population, model, err)
                              : solve_for_ever(population, model, resolution, err)) &&
            population_count(population, err);
+}
+
+Population *population_extend(const Population *own, Error *err)
+{
+    const Model *model = own->households->model;
+    g_autofree Miss miss = NULL;
+    Households *households = households_extend(own->households, &miss, err);
+
+    if (!households)
+        return NULL;
+
+    g_autoptr(Population) self = population_of(households);
+    self->policy_miss = g_steal_pointer(&miss);
+    self->prices = own->prices;
+    self->means = own->means;
+    return !model->life.ages || solve_life(self, model, err) ? g_steal_pointer(&self) : NULL;
 }
 
 static void extrapolate(const Households *households, double weight, Buffer **earlier, Buffer *table)

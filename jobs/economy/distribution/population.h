@@ -25,6 +25,10 @@ typedef struct Population {
 Population *population_new(Solver *solver, const Model *model, const Discretization *discretization,
                            const Population *near, Error *err);
 void population_free(Population *population);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Population, population_free)
+
+/* A solved population's policy on a longer grid: see households_extend(). Its mass is not to be used. */
+Population *population_extend(const Population *own, Error *err);
 
 /* Solves so finely that mean assets err by under `resolution` of the economy's scale. The model may differ in
  * its numbers from the last. A borrowing limit that could not be repaid is tightened to one that could. */

@@ -1,6 +1,9 @@
 #include "jobs/economy/distribution/regrid.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "jobs/economy/household/iterate.h"
 
 /* Where each of `to`'s points lies on `from`'s grid, which goes on past its top as it ends. The caller frees
  * them. */
@@ -86,4 +89,28 @@ bool regrid_mass(const Households *from, const Buffer *mass, const Households *t
     if (old)
         device_write(to->solver->device, moved, 0, new, rows * to->shape.stride * sizeof(double));
     return old != NULL;
+}
+
+static Discretization twice_as_far(const Households *own)
+{
+    const double gaps = own->shape.points - 1;
+    Discretization longer = own->discretization;
+
+    longer.points = 1 + (unsigned)ceil(gaps * pow(2, 1 / longer.curvature));
+    longer.max_assets =
+        grid_wealth(&own->discretization, own->limit, (longer.points - 1) / gaps) - own->limit;
+    return longer;
+}
+
+Households *households_extend(const Households *own, Miss *miss, Error *err)
+{
+    const Discretization longer = twice_as_far(own);
+    g_autoptr(Households) self = households_new(own->solver, own->model, &longer);
+
+    households_change(self, own->model, own->limit);
+    memcpy(self->policy->situations, own->policy->situations, own->shape.tables * sizeof(Situation));
+    if (!own->model->life.ages &&
+        !(regrid_consumption(own, self, err) && households_solve(self, own->model->stops.policy, miss, err)))
+        return NULL;
+    return g_steal_pointer(&self);
 }

@@ -6,23 +6,24 @@
 CellSeries cells_begin(const char *name, const Households *households, const Policy *policy,
                        size_t first_table, size_t tables)
 {
-    const size_t rows = tables * policy->shape.incomes * policy->shape.points;
+    const unsigned points = households->shape.points;
+    const size_t rows = tables * policy->shape.incomes * points;
 
-    return (CellSeries){series_begin(name, rows), households, policy, first_table, tables, rows};
+    return (CellSeries){series_begin(name, rows), households, policy, first_table, tables, points, rows};
 }
 
 size_t cells_index(const CellSeries *cells, size_t row)
 {
     const Shape *shape = &cells->policy->shape;
 
-    return cells->first_table * shape->cells + row / shape->points * shape->stride + row % shape->points;
+    return cells->first_table * shape->cells + row / cells->points * shape->stride + row % cells->points;
 }
 
 const Situation *cells_situation(const CellSeries *cells, size_t row)
 {
     const Shape *shape = &cells->policy->shape;
 
-    return &cells->policy->situations[cells->first_table + row / ((size_t)shape->points * shape->incomes)];
+    return &cells->policy->situations[cells->first_table + row / ((size_t)cells->points * shape->incomes)];
 }
 
 void cells_add_keys(const CellSeries *cells)
@@ -31,11 +32,11 @@ void cells_add_keys(const CellSeries *cells)
     int64_t *states = series_integers(cells->series, "income_state");
     double *assets = series_reals(cells->series, "assets");
 
-    for (size_t start = 0; start < cells->rows; start += shape->points) {
-        const int64_t state = (int64_t)(start / shape->points % shape->incomes);
+    for (size_t start = 0; start < cells->rows; start += cells->points) {
+        const int64_t state = (int64_t)(start / cells->points % shape->incomes);
         const double limit = cells_situation(cells, start)->budget.limit;
 
-        for (unsigned j = 0; j < shape->points; j++) {
+        for (unsigned j = 0; j < cells->points; j++) {
             states[start + j] = state;
             assets[start + j] = cells->households->grid[j] - limit;
         }
@@ -44,7 +45,7 @@ void cells_add_keys(const CellSeries *cells)
 
 void cells_add_column(const CellSeries *cells, const char *name, const double *values)
 {
-    const size_t points = cells->policy->shape.points;
+    const size_t points = cells->points;
     double *column = series_reals(cells->series, name);
 
     for (size_t start = 0; start < cells->rows; start += points)
@@ -57,11 +58,11 @@ void cells_add_utility(const CellSeries *cells, const char *name, const double *
     const Shape *shape = &cells->policy->shape;
     double *column = series_reals_or_null(cells->series, name);
 
-    for (size_t start = 0; start < cells->rows; start += shape->points) {
+    for (size_t start = 0; start < cells->rows; start += cells->points) {
         const size_t at = cells_index(cells, start);
         const bool has_floor = is_destitute(consumption[at], consumption[at + shape->first_resolved]);
 
-        for (unsigned j = 0; j < shape->points; j++)
+        for (unsigned j = 0; j < cells->points; j++)
             column[start + j] = has_floor && j < shape->first_resolved ? NAN : values[at + j];
     }
 }

@@ -10,9 +10,11 @@ typedef struct CellSeries {
     const Policy *policy;
     size_t first_table; /* counted through all dates */
     size_t tables;
+    unsigned points; /* the households' */
     size_t rows;
 } CellSeries;
 
+/* The policy's grid may go on past the households'. */
 CellSeries cells_begin(const char *name, const Households *households, const Policy *policy,
                        size_t first_table, size_t tables);
 

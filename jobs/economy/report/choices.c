@@ -64,17 +64,18 @@ void choices_clear(Choices *choices)
 
 /* The series `policy` */
 
-/* Lifetime utility, with the consumption that shows where it is known. */
-typedef struct Values {
-    const double *values;
-    const double *consumption;
-} Values;
+/* What the series is made from, besides the choices. */
+typedef struct Listing {
+    const Households *shown;   /* at whose points */
+    const double *values;      /* lifetime utility; NULL with several macro states */
+    const double *consumption; /* which shows where that is known */
+} Listing;
 
-/* `variable` is the tables' price or capital. `values` is NULL with several macro states. */
+/* `variable` is the tables' price or capital. */
 static bool write_tables(const Choices *choices, size_t first, size_t tables, double variable,
-                         const Values *values, Error *err)
+                         const Listing *listing, Error *err)
 {
-    const CellSeries cells = cells_begin("policy", choices->households, choices->policy, first, tables);
+    const CellSeries cells = cells_begin("policy", listing->shown, choices->policy, first, tables);
     int64_t *states = series_integers(cells.series, "macro_state");
     double *variables =
         series_reals(cells.series, choices->households->model->market->has_capital ? "capital" : "price");
@@ -86,8 +87,8 @@ static bool write_tables(const Choices *choices, size_t first, size_t tables, do
     cells_add_keys(&cells);
     cells_add_column(&cells, "consumption", choices->consumption);
     cells_add_column(&cells, "savings", choices->savings);
-    if (values) {
-        cells_add_utility(&cells, "value", values->values, values->consumption);
+    if (listing->values) {
+        cells_add_utility(&cells, "value", listing->values, listing->consumption);
         cells_add_column(&cells, "hours", choices->hours);
         cells_add_column(&cells, "mpc", choices->mpcs);
     }
@@ -95,7 +96,7 @@ static bool write_tables(const Choices *choices, size_t first, size_t tables, do
 }
 
 /* Households are surprised by the bond's price in one macro state, and expect what they did before. */
-static bool write_at_price(const Households *households, unsigned state, double price, const Values *values,
+static bool write_at_price(const Households *households, unsigned state, double price, const Listing *listing,
                            Error *err)
 {
     const Model *model = households->model;
@@ -116,44 +117,44 @@ static bool write_at_price(const Households *households, unsigned state, double 
     }
     policy_keep_mpcs(policy);
     return households_plan_back(households, policy, err) && choices_read(&choices, households, policy, err) &&
-           write_tables(&choices, (size_t)state * types, types, price, values, err);
+           write_tables(&choices, (size_t)state * types, types, price, listing, err);
 }
 
-static bool write_at_prices(const Households *households, const Values *values, Error *err)
+static bool write_at_prices(const Households *households, const Listing *listing, Error *err)
 {
     const Model *model = households->model;
 
     for (unsigned i = 0; i < model->macro_states * model->report_price_count; i++) {
         if (!write_at_price(households, i / model->report_price_count,
-                            model->report_prices[i % model->report_price_count], values, err))
+                            model->report_prices[i % model->report_price_count], listing, err))
             return false;
     }
     return true;
 }
 
-bool report_stationary_policy(const Stationary *stationary, const Choices *choices, Error *err)
+bool report_stationary_policy(const Stationary *stationary, const Population *population, Error *err)
 {
-    const Population *population = stationary->population;
     const Policy *policy = population->policy;
-    g_autofree double *value = solver_read(policy->solver, population->value, policy_cells(policy), err);
-    const Values values = {value, choices->consumption};
+    g_autofree double *values = solver_read(policy->solver, population->value, policy_cells(policy), err);
+    g_auto(Choices) choices = {0};
 
-    if (!value)
+    if (!values || !choices_read_stationary(&choices, population, err))
         return false;
 
-    if (stationary_model(stationary)->report_price_count)
-        return write_at_prices(population->households, &values, err);
-    return write_tables(choices, 0, (size_t)policy->dates * policy->shape.tables,
-                        stationary->conditions.variable, &values, err);
+    const Listing listing = {stationary->population->households, values, choices.consumption};
+    if (population->households->model->report_price_count)
+        return write_at_prices(population->households, &listing, err);
+    return write_tables(&choices, 0, (size_t)policy->dates * policy->shape.tables,
+                        stationary->conditions.variable, &listing, err);
 }
 
-bool report_forecast_policy(const Simulation *simulation, Error *err)
+bool report_forecast_policy(const Simulation *simulation, const Households *households, Error *err)
 {
-    const Households *households = simulation->households;
+    const Listing listing = {.shown = simulation->households};
     g_auto(Choices) choices = {0};
 
     if (households->model->report_price_count)
-        return write_at_prices(households, NULL, err);
+        return write_at_prices(households, &listing, err);
 
     bool written = choices_read(&choices, households, households->policy, err);
     for (unsigned table = 0; written && table < households->shape.tables; table++) {
@@ -161,7 +162,7 @@ bool report_forecast_policy(const Simulation *simulation, Error *err)
                                     ? simulation_node(simulation, table % households->shape.nodes)
                                     : households->policy->situations[table].budget.price;
 
-        written = write_tables(&choices, table, 1, variable, NULL, err);
+        written = write_tables(&choices, table, 1, variable, &listing, err);
     }
     return written;
 }

@@ -22,9 +22,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Choices, choices_clear)
 /* The stationary policy, with its propensities to consume. */
 MUST_CHECK bool choices_read_stationary(Choices *choices, const Population *population, Error *err);
 
-/* The population must have its value. */
-MUST_CHECK bool report_stationary_policy(const Stationary *stationary, const Choices *choices, Error *err);
+/* At the equilibrium's points. The population is its own, or that extended, and must have its value. */
+MUST_CHECK bool report_stationary_policy(const Stationary *stationary, const Population *population,
+                                         Error *err);
 
-/* The policy that the simulation followed, at every macro state and node. */
-MUST_CHECK bool report_forecast_policy(const Simulation *simulation, Error *err);
+/* At the simulation's points, in every macro state and node. The households are its own, or those extended.
+ */
+MUST_CHECK bool report_forecast_policy(const Simulation *simulation, const Households *households,
+                                       Error *err);
+
 MUST_CHECK bool report_panel(const Simulation *simulation, Error *err);
