@@ -408,6 +408,13 @@ static json_t *pair_with(const char *header, const char *first, const char *seco
 TEST(a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_until_ignored)
 {
     static const char *const refused[][4] = {
+        {"Rider Status", "Active", "Terminated", "its plan's rider"},
+        {"GLWB_STATUS", "A", "T", "its plan's rider"},
+        {"Rider Active", "Y", "N", "its plan's rider"},
+        {"Withdrawal Status", "", "Deferred", "withdraws at once"},
+        {"Income Phase", "", "Withdrawing", "have begun"},
+        {"GAWA %", "5", "5.5", "withdrawal_rate"},
+        {"Roll-up (%)", "5", "6", "rollup_rate"},
         {"Joint", "N", "Y", "one life"},
         {"Spouse DOB", "", "1963-01-01", "one life"},
         {"Coverage", "Single", "Joint Life", "one life"},
@@ -419,6 +426,7 @@ TEST(a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_un
         {"Currency", "USD", "JPY", "one currency"},
     };
     static const char *const harmless[][3] = {
+        {"Rider Status", "Active", "active"},
         {"Joint", "N", ""},
         {"Joint Age", "-", "NULL"},
         {"Spouse DOB", "1900-01-01", "#N/A"},

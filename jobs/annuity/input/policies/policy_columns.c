@@ -46,9 +46,11 @@ static const TableColumn COLUMNS[POLICY_FUNDS] = {
     [POLICY_RIDER_FEE] = {"rider_fee", .has_stand_in = true,
                           .hint = "(rider|guarantee|g[lm]\\w\\w+) (fee|charge)( rate| pct)?$"},
     [POLICY_WITHDRAWAL_RATE] = {"withdrawal_rate", .has_stand_in = true,
-                                .hint = "(withdrawal|wd|payout|gawa) (rate|pct|percent\\w*)|mawp"},
-    [POLICY_ROLLUP_RATE] = {"rollup_rate", .has_stand_in = true,
-                            .hint = "^roll.?up$|(roll.?up|bonus) (rate|pct|percent\\w*)"},
+                                .hint = "(withdrawal|wd|payout|gawa) "
+                                        "(rate|pct|percent\\w*)|mawp|(withdrawal|wd|payout|gawa)(?= ?\\(?%)"},
+    [POLICY_ROLLUP_RATE] =
+        {"rollup_rate", .has_stand_in = true,
+         .hint = "^roll.?up$|(roll.?up|bonus) (rate|pct|percent\\w*)|(roll.?up|bonus)(?= ?\\(?%)"},
 };
 
 void policy_columns_clear(PolicyColumns *columns)
@@ -200,7 +202,7 @@ Table *policy_table_open(Draft *draft, const Catalogue *catalogue, PolicyColumns
         .date_setting = "date_order",
         .judges_totals = true,
         .may_ignore_ours = true,
-        .rules = policy_rules,
+        .rules = policy_rules(draft_has(draft, "cohorts")),
         .today = draft->valuation,
         .plan = draft->job,
     };

@@ -4,4 +4,4 @@
 
 #include "jobs/lib/table/unread.h"
 
-extern const UnreadRule policy_rules[];
+const UnreadRule *policy_rules(bool has_cohorts);
