@@ -21,13 +21,6 @@ INLINE void report_item(global SectionFault *fault, SectionId id, int number, ui
     fault->shown[0] = shown;
 }
 
-/* A CPU's driver would fill a buffer on one core. */
-kernel void clear_cells(global long *heap, long first, uint count)
-{
-    FOR_EACH_ITEM (i, count)
-        heap[first + i] = 0;
-}
-
 /* The table by row for the object's class. `spans` has one for each. */
 INLINE global long *table_for(global long *heap, long spans, long object)
 {

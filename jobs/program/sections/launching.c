@@ -143,9 +143,7 @@ size_t written_by_device(SectionRun *run, Value array)
 
 void zero_cells(const SectionRun *run, size_t address, size_t cells)
 {
-    if (cells > 0)
-        LAUNCH(run->m->device, agent_kernels(run->m), "clear_cells", grid_of_runs(run->m->device, cells),
-               arg_buffer(run->heap), arg_u64(address), arg_u32(cells));
+    device_zero(run->m->device, run->heap, address * sizeof(Value), cells * sizeof(Value));
 }
 
 /* For each that a piece counts. */
