@@ -334,6 +334,59 @@ TEST(an_above_may_stand_beside_a_cap_but_not_on_it)
                      "exactly at its level");
 }
 
+TEST(a_cap_in_a_tail_may_not_hold_an_above_at_its_level)
+{
+    assert_job_fails(shared_daemon(), block_of("path.pay(3, above([x, 190.0].min, 190))"),
+                     "exactly at its level");
+}
+
+/* Of the spot of job_of() after a year. */
+static double density_at(double spot)
+{
+    const double z = log(spot / 100) / 0.2 + 0.1;
+
+    return exp(-z * z / 2) / sqrt(2 * M_PI) / (0.2 * spot);
+}
+
+/* The slope by a level is the jump there times the density of the gap. */
+TEST(above_has_the_right_slope_in_a_tail_and_beside_a_bound_or_a_kink)
+{
+    const double up = 100 * exp(0.01);
+    const double down = 100 * exp(-0.01);
+    const struct {
+        const char *payment;
+        double level;
+        double slope;
+    } cases[] = {
+        {"above([x - 190, 0.0].max, LEVEL)", 5, -density_at(195)},
+        {"above([x, 56.5].max, LEVEL)", 57, -density_at(57)},
+        {"x > 170 ? (x - 170) * above(x, LEVEL) : 0.0", 180, -10 * density_at(180)},
+        {"above(Math.log(x / 100)**2, LEVEL)", 1e-4, -(up * density_at(up) + down * density_at(down)) / 0.02},
+        {"above(x, LEVEL) * (1 - above(x, 100.05))", 100, -density_at(100)},
+        {"above(x, LEVEL) * [x - 100, 0.0].max", 101, -density_at(101)},
+        {"above(x + 9 * [x - 100, 0.0].max, LEVEL)", 99, -density_at(99)},
+    };
+    g_autoptr(GString) levels = g_string_new(NULL);
+    g_autoptr(GString) payments = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) payment = g_string_new(cases[i].payment);
+
+        g_string_replace(payment, "LEVEL", text_of("L%zu", i), 1);
+        g_string_append_printf(levels, "L%zu = input(:l%zu, Float, %g)\n", i, i, cases[i].level);
+        g_string_append_printf(payments, "path.pay(0, %s)\n", payment->str);
+    }
+
+    const json_t *job =
+        job_of(text_of("%spayoff do |path|\nx = path.spot(0, 0)\n%send\n", levels->str, payments->str));
+    const json_t *outcome =
+        basket_run(changed(changed(job, "/params/paths", "1048576"), "/params/instruments/0/dates", "1"));
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        basket_assert_row(outcome, "greeks/value", 4 + i, cases[i].slope, 0);
+        assert_true(number_at(outcome, "/series/greeks/stderr/%zu", 4 + i) < 0.2 * fabs(cases[i].slope));
+    }
+}
+
 TEST(a_rare_source_in_a_large_book_is_searched_for_jumps)
 {
     json_t *job = job_of("payoff { |path| path.pay(0, path.spot(0, 0)) }");
@@ -420,6 +473,8 @@ int main(void)
         cmocka_unit_test(a_narrow_range_that_makes_no_jump_passes),
         cmocka_unit_test(a_jump_that_would_count_on_several_dates_fails),
         cmocka_unit_test(an_above_may_stand_beside_a_cap_but_not_on_it),
+        cmocka_unit_test(a_cap_in_a_tail_may_not_hold_an_above_at_its_level),
+        cmocka_unit_test(above_has_the_right_slope_in_a_tail_and_beside_a_bound_or_a_kink),
         cmocka_unit_test(a_rare_source_in_a_large_book_is_searched_for_jumps),
         cmocka_unit_test(gamma_turns_over_nothing_that_a_script_decides_today),
         cmocka_unit_test(a_wrong_script_is_refused_at_its_field),

@@ -181,7 +181,7 @@ static bool rests_on_level(Trials *trials, guint step)
     uint paths_with_fewest = 0;
 
     for (uint path = 0; path < trials->paths; path++) {
-        trials_draw(trials, path, 1, spots);
+        trials_draw(trials, path, path % 2 ? WIDE_SCALE : 1, spots);
         trials_pay(trials, spots, NULL);
 
         const uint turns = turns_at_level(trials->evaluator->decisions, step);

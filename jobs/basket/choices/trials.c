@@ -41,6 +41,18 @@ void trials_draw(const Trials *trials, uint path, double scale, double *spots)
     }
 }
 
+uint trials_samples(const Trials *trials)
+{
+    return 2 * trials->paths + trials->paths / 8;
+}
+
+void trials_draw_sample(const Trials *trials, uint sample, double *spots)
+{
+    static const double scales[] = {1, WIDE_SCALE, 1.0 / WIDE_SCALE};
+
+    trials_draw(trials, sample, scales[sample / trials->paths], spots);
+}
+
 double trials_pay(Trials *trials, const double *spots, const Forcing *forcing)
 {
     g_auto(Error) left_to_the_device = {0};
