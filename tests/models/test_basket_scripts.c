@@ -423,6 +423,19 @@ TEST(gamma_turns_over_nothing_that_a_script_decides_today)
                    "/params/gamma", "tests today");
 }
 
+/* By Margrabe's formula, the exchange is a call on the ratio of the spots. */
+TEST(a_scripts_gamma_is_right_on_the_spread_of_two_close_assets)
+{
+    const json_t *job = job_of("payoff { |path| path.pay(3, [path.spot(3, 0) - path.spot(3, 1), 0.0].max) }");
+    const European exchange = {1, 100, 100, 1, 0, 0, 0.2 * sqrt(2 * (1 - 0.999))};
+
+    job = changed(job, "/params/assets",
+                  "[{'spot': 100, 'volatility': 0.2}, {'spot': 100, 'volatility': 0.2}]");
+    job = changed(changed(job, "/params/correlation", "0.999"), "/params/gamma", "true");
+    basket_assert_estimate(basket_run(changed(job, "/params/paths", "262144")), "/summary/gamma/0/0",
+                           "/summary/gamma_stderr/0/0", basket_black_scholes(exchange).gamma, 0);
+}
+
 TEST(a_wrong_script_is_refused_at_its_field)
 {
     const char *source = "/params/instruments/0/source";
@@ -477,6 +490,7 @@ int main(void)
         cmocka_unit_test(above_has_the_right_slope_in_a_tail_and_beside_a_bound_or_a_kink),
         cmocka_unit_test(a_rare_source_in_a_large_book_is_searched_for_jumps),
         cmocka_unit_test(gamma_turns_over_nothing_that_a_script_decides_today),
+        cmocka_unit_test(a_scripts_gamma_is_right_on_the_spread_of_two_close_assets),
         cmocka_unit_test(a_wrong_script_is_refused_at_its_field),
         cmocka_unit_test(scripts_have_no_race_on_a_gpus_path),
     };

@@ -22,16 +22,20 @@
 /* A bump that is a smaller share than this of the right one crosses a sharp level on too few paths. */
 #define SPOILING_BUMP_SHARE 0.03
 
-/* The assets of a best or worst change places within the deviation of their ratio. */
+/* The assets of a best or worst change places within the deviation of their ratio. A script may compare
+ * any two. */
 static double distance_to_tie(const Draft *draft, uint m, double time)
 {
     const Contract *contract = &draft->contracts[m];
+    const bool is_script = basket_is_script(&draft->model, m);
     double deviations[MAX_ASSETS] = {0};
     double least = INFINITY;
 
-    for (uint i = 0; contract->underlying != UNDERLYING_BASKET && i < draft->setup->assets; i++) {
-        deviations[i] =
-            basket_is_member(contract, i) ? sqrt(basket_total_variance(draft->market, i, 0, time)) : 0;
+    for (uint i = 0; (is_script || contract->underlying != UNDERLYING_BASKET) && i < draft->setup->assets;
+         i++) {
+        deviations[i] = is_script || basket_is_member(contract, i)
+                            ? sqrt(basket_total_variance(draft->market, i, 0, time))
+                            : 0;
         for (uint j = 0; deviations[i] > 0 && j < i; j++) {
             const double variance = deviations[i] * deviations[i] + deviations[j] * deviations[j] -
                                     2 * draft_correlation(draft, i, j) * deviations[i] * deviations[j];
@@ -59,11 +63,11 @@ static double largest_leg(const Draft *draft, uint m)
 static double distance_of_script(const Draft *draft, uint m)
 {
     const Times dates = draft_fixings(draft, m);
-    double least = INFINITY;
+    const double first = dates.at[times_before(dates, SAME_TIME)];
+    double least = distance_to_tie(draft, m, first);
 
     for (uint asset = 0; asset < draft->setup->assets; asset++) {
-        const double variance =
-            basket_total_variance(draft->market, asset, 0, dates.at[times_before(dates, SAME_TIME)]);
+        const double variance = basket_total_variance(draft->market, asset, 0, first);
 
         least = variance > 0 ? fmin(least, sqrt(variance)) : least;
     }
