@@ -192,6 +192,42 @@ TEST(a_bare_test_of_a_small_chance_fails)
         assert_fails_at(rare_loss("(rand < x ? 1 : 0)", 0.03 / pow(2.8, seed % 8), seed), 2, "jumps");
 }
 
+TEST(a_jump_that_a_short_move_would_miss_fails)
+{
+    const char *small_input = "m = (0...200_000).pmean { x + (randn + x > 0 ? 1 : 0) }\noutput(:y, m.mean)";
+    const char *seldom_at_stake =
+        "m = (0...200_000).pmean { x + (x > rand && rand < 0.002 ? 1000 : 0) }\noutput(:y, m.mean)";
+
+    for (int seed = 1; seed <= seed_count(4); seed++) {
+        assert_fails_at(with_seed(of_x(small_input, 0.001), seed), 2, "jumps");
+        assert_fails_at(with_seed(of_x(seldom_at_stake, 0.5), seed), 2, "jumps");
+    }
+}
+
+/* The kink is in a far tail at 3.5, and at the median at 7.5. */
+TEST(a_lone_jump_far_from_the_inputs_passes)
+{
+    const char *lines = "m = (0...200_000).pmean { z = x + randn; x + (z > 7.5 ? z - 7.5 : 0.0) + x.floor }\n"
+                        "output(:y, m.mean + (x > 3.7 ? 5 : 0))";
+
+    for (int seed = 1; seed <= seed_count(4); seed++) {
+        assert_near(number_at(summary_of(with_seed(of_x(lines, 3.5), seed)), "/gradient/x"), 1, 2e-4);
+        assert_greek(summary_of(with_seed(of_x(lines, 7.5), seed)), "x", 1.5, 0.01);
+    }
+}
+
+TEST(above_gives_the_slope_by_one_end_of_a_narrow_range_beside_other_noise)
+{
+    const char *lines = "m = (0...200_000).pmean { z = randn; randn + above(z, x) * (1 - above(z, 0.1)) }\n"
+                        "output(:y, m.mean)";
+
+    for (int i = 0; i < 4; i++) {
+        const double start = 0.1 - 0.02 * pow(2, i);
+
+        assert_greek(summary_of(of_x(lines, start)), "x", -normal_density(start), 0.05);
+    }
+}
+
 TEST(above_is_sharp_in_the_value_with_a_gradient_or_without)
 {
     json_t *bare = option("final >= strike ? 1.0 : 0.0", 5000);
@@ -287,6 +323,9 @@ int main(void)
         cmocka_unit_test(above_gives_a_digital_the_greeks_of_black_and_scholes),
         cmocka_unit_test(above_gives_the_slope_of_a_small_chance_beside_other_noise),
         cmocka_unit_test(a_bare_test_of_a_small_chance_fails),
+        cmocka_unit_test(a_jump_that_a_short_move_would_miss_fails),
+        cmocka_unit_test(a_lone_jump_far_from_the_inputs_passes),
+        cmocka_unit_test(above_gives_the_slope_by_one_end_of_a_narrow_range_beside_other_noise),
         cmocka_unit_test(above_is_sharp_in_the_value_with_a_gradient_or_without),
         cmocka_unit_test(above_differentiates_a_barrier_that_is_tested_at_every_step),
         cmocka_unit_test(a_programs_own_above_is_the_one_that_is_called),

@@ -100,6 +100,22 @@ static double effect_of(Line *line, int source_line, const double *shifts)
     return low.exists && high.exists ? fabs(high.value - low.value) : 0;
 }
 
+double effect_of_lone_jumps(Line *line, double reach)
+{
+    const guint count = line->setup->code->thresholds->len;
+    g_autofree double *up = find_shifts(line, reach);
+    g_autofree double *down = g_new(double, count);
+
+    for (guint i = 0; i < count; i++) {
+        up[i] = line->first->tails[i].has_density ? 0 : up[i];
+        down[i] = -up[i];
+    }
+
+    const Point low = point_at(line, 0, (Trial){.shifts = down});
+    const Point high = point_at(line, 0, (Trial){.shifts = up});
+    return low.exists && high.exists ? fabs(high.value - low.value) : 0;
+}
+
 GPtrArray *untestable_thresholds(const Code *code, const double *shifts)
 {
     GPtrArray *found = g_ptr_array_new();

@@ -43,7 +43,8 @@ enum {
 /* The rarer side of a pmean's threshold. */
 typedef struct Tail {
     double paths;
-    double distance; /* that the gap must move for CROSSING_PATHS of them to cross */
+    double distance;  /* that the gap must move for CROSSING_PATHS of them to cross */
+    bool has_density; /* the paths' gaps do not all lie on a few values */
 } Tail;
 
 /* What one run keeps for its gradient. */

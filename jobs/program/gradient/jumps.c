@@ -20,6 +20,7 @@ static const double STANDARD_ERRORS = 1;
 static const double SHARE_OF_SLOPE = 1e-3;
 
 static const double MOST_REACH = 0.02;
+static const double FAR_REACH = 0.25;
 static const double MOST_REACH_INTO_TAIL = 0.5;
 
 typedef enum Direction {
@@ -239,7 +240,7 @@ static bool check_line(Inquiry *inquiry)
 
 static bool is_thin(const Tail *tail, double reach)
 {
-    return tail->paths > 0 && tail->paths * reach < CROSSING_PATHS;
+    return tail->has_density && tail->paths > 0 && tail->paths * reach < CROSSING_PATHS;
 }
 
 /* Where a level has few paths on one side, as a small chance has, a short move takes none of them across.
@@ -261,14 +262,55 @@ static double reach_into_tails(Inquiry *inquiry)
     return fmin(reach, MOST_REACH_INTO_TAIL);
 }
 
+static bool any_has_density(const Gradient *gradient, const GPtrArray *thresholds)
+{
+    for (guint i = 0; i < thresholds->len; i++) {
+        if (gradient->tails[((const Threshold *)g_ptr_array_index(thresholds, i))->index].has_density)
+            return true;
+    }
+    return false;
+}
+
+/* A long move may cross a lone jump, as of a count or in sequential code, which is nothing to the slope here.
+ * Only a threshold that single paths cross all along the way counts. */
+static bool check_long_move(Inquiry *inquiry, double reach, bool needs_both_sides)
+{
+    Line *line = &inquiry->line;
+    const Point centre = inquiry->centre;
+    const Point low = point_at(line, -reach, (Trial){0});
+    const Point high = point_at(line, reach, (Trial){0});
+    const bool has_smooth_side = (low.exists && excess(inquiry, low, centre) == 0) ||
+                                 (high.exists && excess(inquiry, centre, high) == 0);
+
+    if (needs_both_sides && has_smooth_side)
+        return !line->err->code;
+
+    const double missed = lasting_excess(inquiry, low, centre, high) * reach;
+    if (missed == 0 || effect_of_lone_jumps(line, reach) > missed / 10)
+        return !line->err->code;
+
+    g_autoptr(GPtrArray) blamed = blame_thresholds(line, reach, missed / 10);
+    if (!any_has_density(line->first, blamed))
+        return !line->err->code;
+    return fail_at_thresholds(inquiry, g_steal_pointer(&blamed), "jumps", low.exists ? low : centre,
+                              high.exists ? high : centre);
+}
+
 static bool check_tails(Inquiry *inquiry)
 {
     const double reach = reach_into_tails(inquiry);
 
-    if (reach <= inquiry->reach)
-        return !inquiry->line.err->code;
-    inquiry->reach = reach;
-    return check_line(inquiry);
+    return reach > inquiry->reach ? check_long_move(inquiry, reach, false) : !inquiry->line.err->code;
+}
+
+/* A short move may also miss a jump because an input is small beside the gap's spread, or because few of the
+ * paths that cross have anything at stake. */
+static bool check_far(Inquiry *inquiry)
+{
+    const Line *line = &inquiry->line;
+
+    return !any_has_density(line->first, line->setup->code->thresholds) ||
+           check_long_move(inquiry, FAR_REACH, true);
 }
 
 static bool check_direction(const Setup *setup, const Gradient *gradient, Direction direction,
@@ -290,7 +332,8 @@ static bool check_direction(const Setup *setup, const Gradient *gradient, Direct
     inquiry.centre = gradient->widths->len > 0 ? point_at(&inquiry.line, 0, (Trial){0})
                                                : point_of(&inquiry.line, gradient, 0);
 
-    const bool is_sound = check_line(&inquiry) && check_tails(&inquiry);
+    const bool is_sound =
+        check_line(&inquiry) && check_tails(&inquiry) && (direction == MIXED || check_far(&inquiry));
     error_clear(&inquiry.line.refusal);
     return is_sound;
 }

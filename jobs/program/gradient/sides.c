@@ -46,14 +46,33 @@ static double distance_holding(const Side *side, double share)
 
 /* As for a density estimate, the band holds a share of a side's paths that falls with their fifth root. That
  * keeps its bias under its standard error, in a tail too. */
+static double band_share(const Side *side)
+{
+    return side->count > 0 ? pow(side->paths, -0.2) : 0;
+}
+
 static double fitting_width(const Side *side)
 {
-    return distance_holding(side, pow(side->paths, -0.2));
+    return distance_holding(side, band_share(side));
 }
 
 double band_half_width(const Sides *sides)
 {
     return fmin(fitting_width(&sides->below), fitting_width(&sides->above));
+}
+
+double band_paths(const Sides *sides)
+{
+    return rarer_side(sides)->paths * band_share(rarer_side(sides));
+}
+
+bool has_density(const Sides *sides)
+{
+    const Side *rarer = rarer_side(sides);
+    const Side *other = rarer == &sides->below ? &sides->above : &sides->below;
+    const Side *side = rarer->count > 1 ? rarer : other;
+
+    return side->count > 1 && side->distances[0] != side->distances[1];
 }
 
 double distance_to_cross(const Side *side, double paths)

@@ -24,5 +24,11 @@ const Side *rarer_side(const Sides *sides);
 /* Half the width of the band in which to smooth a step; 0 if no path is on one of its sides. */
 double band_half_width(const Sides *sides);
 
+/* About how many paths of the rarer side that band holds. */
+double band_paths(const Sides *sides);
+
+/* Whether the paths lie at distances of their own, as draws from a continuous law do. */
+bool has_density(const Sides *sides);
+
 /* How far the level must move for about so many of the side's paths to cross it, or for all. */
 double distance_to_cross(const Side *side, double paths);

@@ -10,8 +10,11 @@
 
 enum {
     MAX_NARROWINGS = 6,
+    PLENTY_IN_BAND = 1000, /* paths on one side, so that the band may be halved and the slope stay precise */
     MAX_TRIAL_GAPS = 16 * GAP_SAMPLES /* of one threshold */
 };
+
+static const double LEAST_BIAS = 2e-3; /* of a slope, that is worth narrowing a band for */
 
 static bool is_step(const SectionRun *run, guint own)
 {
@@ -85,43 +88,109 @@ static bool run_sharp(SectionRun *run, const double *settings, Sides *sides, Mea
     return !run->m->err->code;
 }
 
-/* The two share their draws, so what parts them is the smoothing's bias. */
-static bool is_close(const SectionRun *run, Mean sharp, Mean smooth)
+/* The two share their draws, so what parts them is the smoothing's bias, and the noise of the paths in the
+ * bands. That noise is about the variance that smoothing takes away. A strict test allows only for it, so
+ * that other noise cannot hide a band which is wider than the range between two levels. */
+static bool is_close(const SectionRun *run, Mean sharp, Mean smooth, bool is_strict)
 {
     const double rounding = (run->m->settings->single ? 1e-6 : 1e-12) * fabs(sharp.value);
+    const double error = fmax(sharp.error, smooth.error);
+    const double band_noise = sqrt(fabs(sharp.error * sharp.error - smooth.error * smooth.error));
 
-    return !(fabs(smooth.value - sharp.value) > fmax(sharp.error, smooth.error) + rounding);
+    return !(fabs(smooth.value - sharp.value) > (is_strict ? fmin(error, 3 * band_noise) : error) + rounding);
+}
+
+static bool slopes_part(const double *wide, const double *narrow, double standard_errors)
+{
+    double changes[BATCHES + 1];
+
+    for (int batch = 0; batch <= BATCHES; batch++)
+        changes[batch] = narrow[batch] - wide[batch];
+    return fabs(changes[ALL_PATHS]) >
+           fmax(standard_errors * slope_error(changes), LEAST_BIAS * fabs(wide[ALL_PATHS]));
+}
+
+/* A kink or another level within a band biases the slopes well before the value. Among many slopes some part
+ * by chance, so they are allowed more. */
+static bool slopes_agree(const Tape *tape, Mean wide, Mean narrow)
+{
+    g_autoptr(GHashTable) wide_slopes = tape_estimates_of(tape, wide.origin);
+    g_autoptr(GHashTable) narrow_slopes = tape_estimates_of(tape, narrow.origin);
+    const double standard_errors = 3 + log(MAX(g_hash_table_size(wide_slopes), 1)) / 2;
+    GHashTableIter each;
+    void *by;
+    void *slopes;
+
+    g_hash_table_iter_init(&each, wide_slopes);
+    while (g_hash_table_iter_next(&each, &by, &slopes)) {
+        const double *other = g_hash_table_lookup(narrow_slopes, by);
+
+        if (other && slopes_part(slopes, other, standard_errors))
+            return false;
+    }
+    return true;
+}
+
+static void scale_widths(const SectionRun *run, double *widths, double factor)
+{
+    for (guint i = 0; i < run->section->thresholds; i++)
+        widths[i] *= factor;
+}
+
+/* Gives how many paths the fullest band holds on its rarer side. */
+static double open_bands(const SectionRun *run, const Sides *sides, double *widths)
+{
+    double held = 0;
+
+    for (guint i = 0; i < run->section->thresholds; i++) {
+        widths[i] = is_step(run, i) ? band_half_width(&sides[i]) : 0;
+        held = fmax(held, widths[i] > 0 ? band_paths(&sides[i]) : 0);
+    }
+    return held;
 }
 
 /* Bands that never come close are closed, and then the check for jumps has the last word. */
 static bool run_smoothed(SectionRun *run, const Sides *sides, double *widths, Mean *mean)
 {
-    const guint count = run->section->thresholds;
+    const double held = open_bands(run, sides, widths);
     Mean smooth = {0};
 
-    for (guint i = 0; i < count; i++)
-        widths[i] = is_step(run, i) ? band_half_width(&sides[i]) : 0;
-    for (int narrowing = 0; narrowing <= MAX_NARROWINGS; narrowing++) {
-        if (!run_with(run, widths, &smooth))
+    if (!run_with(run, widths, &smooth))
+        return false;
+    for (int narrowing = 0;; narrowing++) {
+        const bool has_plenty = narrowing < MAX_NARROWINGS && ldexp(held, -narrowing) > PLENTY_IN_BAND;
+        const bool is_near = is_close(run, *mean, smooth, has_plenty);
+        Mean narrower = {0};
+
+        if (is_near && !has_plenty)
+            break;
+        scale_widths(run, widths, narrowing < MAX_NARROWINGS ? 0.5 : 0);
+        if (narrowing == MAX_NARROWINGS)
+            return true;
+        if (!run_with(run, widths, &narrower))
             return false;
-        if (is_close(run, *mean, smooth)) {
-            mean->origin = smooth.origin;
+        if (is_near && slopes_agree(run->m->gradient->tape, smooth, narrower)) {
+            scale_widths(run, widths, 2);
             break;
         }
-        for (guint i = 0; i < count; i++)
-            widths[i] = narrowing < MAX_NARROWINGS ? widths[i] / 2 : 0;
+        smooth = narrower;
     }
+    mean->origin = smooth.origin;
     return true;
 }
 
-static void note_sharp_threshold(const SectionRun *run, guint own, const Side *rarer)
+static void note_sharp_threshold(const SectionRun *run, guint own, const Sides *sides)
 {
+    const Side *rarer = rarer_side(sides);
     Gradient *gradient = run->m->gradient;
     Tail *tail = &gradient->tails[run->section->first_threshold + own];
 
     gradient->most_paths = MAX(gradient->most_paths, run->count);
-    if (rarer->paths > tail->paths)
-        *tail = (Tail){rarer->paths, distance_to_cross(rarer, CROSSING_PATHS)};
+    tail->has_density |= has_density(sides);
+    if (rarer->paths > tail->paths) {
+        tail->paths = rarer->paths;
+        tail->distance = distance_to_cross(rarer, CROSSING_PATHS);
+    }
 }
 
 static bool run_first(SectionRun *run, double *settings, Mean *mean)
@@ -135,7 +204,7 @@ static bool run_first(SectionRun *run, double *settings, Mean *mean)
         if (is_step(run, i))
             g_array_append_val(run->m->gradient->widths, settings[i]);
         if (settings[i] == 0)
-            note_sharp_threshold(run, i, rarer_side(&sides[i]));
+            note_sharp_threshold(run, i, &sides[i]);
     }
     return true;
 }

@@ -67,6 +67,20 @@ bool tape_has_estimates(const Tape *tape)
     return tape->estimates->len > 0;
 }
 
+GHashTable *tape_estimates_of(const Tape *tape, uint32_t entry)
+{
+    GHashTable *estimates = g_hash_table_new(NULL, NULL);
+    const uint32_t first = entry > 0 ? g_array_index(tape->ends, uint32_t, entry - 1) : 0;
+
+    for (uint32_t i = first; i < g_array_index(tape->ends, uint32_t, entry); i++) {
+        const Partial *partial = &g_array_index(tape->partials, Partial, i);
+
+        g_hash_table_insert(estimates, GUINT_TO_POINTER(partial->by),
+                            &g_array_index(tape->estimates, double, partial->estimate - 1));
+    }
+    return estimates;
+}
+
 double *tape_sweep(const Tape *tape, uint32_t entry, int batch)
 {
     double *adjoints = g_new0(double, tape->ends->len);

@@ -29,5 +29,9 @@ size_t tape_length(const Tape *tape);
 bool tape_is_full(const Tape *tape);
 bool tape_has_estimates(const Tape *tape);
 
+/* A pmean's partials, each as it was added, by the entry that it is by. They last until the tape grows. The
+ * caller frees the table, which is empty for a constant. */
+GHashTable *tape_estimates_of(const Tape *tape, uint32_t entry);
+
 /* The derivative of one entry by every other, as that batch estimates it. The caller frees it. */
 double *tape_sweep(const Tape *tape, uint32_t entry, int batch);

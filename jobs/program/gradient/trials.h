@@ -32,5 +32,9 @@ double *find_shifts(Line *line, double reach);
  * empty. */
 GPtrArray *blame_thresholds(Line *line, double reach, double least);
 
+/* How much the thresholds that have no density of paths change the output, in a move of `reach` either way.
+ */
+double effect_of_lone_jumps(Line *line, double reach);
+
 /* Those that no shift can test, such as `==`; with none, all. */
 GPtrArray *untestable_thresholds(const Code *code, const double *shifts);
