@@ -413,6 +413,7 @@ TEST(a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_un
         {"Rider Active", "Y", "N", "its plan's rider"},
         {"Withdrawal Status", "", "Deferred", "withdraws at once"},
         {"Income Phase", "", "Withdrawing", "have begun"},
+        {"GLWB Status", "Deferred", "Deferred", "withdraws at once"},
         {"GAWA %", "5", "5.5", "withdrawal_rate"},
         {"Roll-up (%)", "5", "6", "rollup_rate"},
         {"Joint", "N", "Y", "one life"},
@@ -427,6 +428,9 @@ TEST(a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_un
     };
     static const char *const harmless[][3] = {
         {"Rider Status", "Active", "active"},
+        {"GMDB Status", "Active", "Terminated"},
+        {"Free Withdrawal %", "0.1", "0.1"},
+        {"Premium Bonus %", "0.03", "0.04"},
         {"Joint", "N", ""},
         {"Joint Age", "-", "NULL"},
         {"Spouse DOB", "1900-01-01", "#N/A"},
@@ -453,6 +457,43 @@ TEST(a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_un
         assert_annuity_silent(annuity_run(
             file_under(mid_year, text_of("age,duration_months,account_value,%s\n60,0,100,%s\n60,0,100,%s",
                                          harmless[i][0], harmless[i][1], harmless[i][2]))));
+}
+
+/* Two policies, each given as its plan, withdrawal_age and status. */
+static json_t *statuses_under(const char *header, const char *first, const char *second)
+{
+    return file_under(
+        ", 'cohorts': [{'weight': 1, 'wait_years': 5}], 'plans': [{'plan': 'life'},"
+        " {'plan': 'sum', 'rider': 'gmab', 'term_years': 10},"
+        " {'plan': 'death', 'rider': 'none', 'death_benefit': true}]",
+        text_of("age,account_value,plan,withdrawal_age,%s\n60,100,%s\n60,100,%s", header, first, second));
+}
+
+TEST(a_status_is_refused_only_where_the_policys_own_plan_contradicts_it)
+{
+    static const char *const sound[][3] = {
+        {"Rider Status", "life,,Active", "death,,Terminated"},
+        {"Rider Active", "life,,Y", "death,,N"},
+        {"GLWB Status", "life,,A", "sum,,Not Elected"},
+        {"GLWB Status", "life,,Deferred", "life,60,Withdrawing"},
+        {"GLWB Status", "life,,Not Started", "life,60,Active"},
+        {"Withdrawal Status", "life,,No Withdrawals", "sum,,Systematic"},
+    };
+    static const char *const refused[][4] = {
+        {"Rider Status", "death,,Terminated", "sum,,Terminated", "its plan's rider"},
+        {"GMDB Status", "life,,Active", "death,,Terminated", "its plan's rider"},
+        {"GMAB Status", "life,,Active", "sum,,Dropped", "its plan's rider"},
+        {"GLWB Status", "life,60,A", "life,60,T", "another status"},
+        {"GLWB Status", "life,,Deferred", "life,,Active", "another status"},
+        {"GLWB Status", "life,,Withdrawing", "life,,Withdrawing", "have begun"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sound); i++)
+        assert_near(value_of(statuses_under(sound[i][0], sound[i][1], sound[i][2])),
+                    value_of(statuses_under("note", sound[i][1], sound[i][2])), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(refused); i++)
+        annuity_refused(statuses_under(refused[i][0], refused[i][1], refused[i][2]), "/params/policies",
+                        refused[i][3]);
 }
 
 TEST(a_file_of_another_date_or_with_gaps_among_its_amounts_is_named)
@@ -504,6 +545,7 @@ int main(void)
         cmocka_unit_test(a_basis_that_does_not_hold_together_is_refused),
         cmocka_unit_test(
             a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_until_ignored),
+        cmocka_unit_test(a_status_is_refused_only_where_the_policys_own_plan_contradicts_it),
         cmocka_unit_test(a_file_of_another_date_or_with_gaps_among_its_amounts_is_named),
         cmocka_unit_test(a_column_given_in_another_form_is_not_listed_as_defaulted),
     };

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "jobs/annuity/input/policies/defaults.h"
+#include "jobs/annuity/input/policies/statuses.h"
 #include "jobs/annuity/input/policies/totals.h"
 #include "jobs/annuity/input/policies/units.h"
 #include "jobs/annuity/riders.h"
@@ -21,6 +22,7 @@ typedef struct Reader {
     Table *table;
     TotalsCheck *totals;
     DefaultsCheck *defaults;
+    StatusCheck *statuses;
     UnitsCheck units;
     GStringChunk *text;
     GHashTable *id_rows;
@@ -101,11 +103,13 @@ static void include(Reader *reader, PolicyRow *row, char *id)
 {
     Settings *settings = reader->draft->settings;
     Policy *policy = &row->policy;
+    const Plan *plan = catalogue_plan(reader->basis->catalogue, policy->plan);
 
     table_apply_rules(reader->table);
+    statuses_judge(reader->statuses, reader->table, plan);
     units_watch(&reader->units, reader->table, row);
     defaults_watch(reader->defaults, reader->table, row, id);
-    if (!catalogue_plan(reader->basis->catalogue, policy->plan)->death_benefit)
+    if (!plan->death_benefit)
         policy->death_base = 0;
     policy->place = (int)reader->policies->len;
     cohort_book_assign(reader->book, policy, row->intent, table_row(reader->table));
@@ -222,6 +226,8 @@ bool policies_read(Draft *draft, const Catalogue *catalogue, CohortBook *book,
     };
     g_autoptr(TotalsCheck) totals = totals_new(catalogue->plans->len);
     g_autoptr(DefaultsCheck) defaults = defaults_new(draft, &basis, book, mortality);
+    g_autoptr(StatusCheck) statuses =
+        statuses_new(table, POLICY_FUNDS + (size_t)basis.funds, draft_has(draft, "cohorts"));
     g_auto(Reader) reader = {
         .draft = draft,
         .book = book,
@@ -229,6 +235,7 @@ bool policies_read(Draft *draft, const Catalogue *catalogue, CohortBook *book,
         .table = table,
         .totals = totals,
         .defaults = defaults,
+        .statuses = statuses,
         .text = g_string_chunk_new(1 << 16),
         .id_rows = g_hash_table_new(g_str_hash, g_str_equal),
         .termless_plans = g_hash_table_new(NULL, NULL),

@@ -12,6 +12,8 @@ enum {
     MAX_HOLDINGS = 1 << 28,
 };
 
+#define AS_RATE "( (rate|pct|percent\\w*)|(?= ?\\(?%))"
+
 /* The guarantees' amounts may be one column of the file. Cells alone cannot point to the columns with hints.
  */
 static const TableColumn COLUMNS[POLICY_FUNDS] = {
@@ -45,12 +47,12 @@ static const TableColumn COLUMNS[POLICY_FUNDS] = {
                          .hint = "(m ?& ?e|me|base|contract) (fee|charge)( rate| pct)?$|^m ?& ?e$"},
     [POLICY_RIDER_FEE] = {"rider_fee", .has_stand_in = true,
                           .hint = "(rider|guarantee|g[lm]\\w\\w+) (fee|charge)( rate| pct)?$"},
+    /* A free withdrawal escapes the surrender charge, and a premium bonus goes to the account. */
     [POLICY_WITHDRAWAL_RATE] = {"withdrawal_rate", .has_stand_in = true,
-                                .hint = "(withdrawal|wd|payout|gawa) "
-                                        "(rate|pct|percent\\w*)|mawp|(withdrawal|wd|payout|gawa)(?= ?\\(?%)"},
-    [POLICY_ROLLUP_RATE] =
-        {"rollup_rate", .has_stand_in = true,
-         .hint = "^roll.?up$|(roll.?up|bonus) (rate|pct|percent\\w*)|(roll.?up|bonus)(?= ?\\(?%)"},
+                                .hint =
+                                    "(?<!free |free partial )(withdrawal|wd|payout|gawa)" AS_RATE "|mawp"},
+    [POLICY_ROLLUP_RATE] = {"rollup_rate", .has_stand_in = true,
+                            .hint = "^roll.?up$|(?<!premium |payment |purchase )(roll.?up|bonus)" AS_RATE},
 };
 
 void policy_columns_clear(PolicyColumns *columns)
@@ -202,7 +204,7 @@ Table *policy_table_open(Draft *draft, const Catalogue *catalogue, PolicyColumns
         .date_setting = "date_order",
         .judges_totals = true,
         .may_ignore_ours = true,
-        .rules = policy_rules(draft_has(draft, "cohorts")),
+        .rules = policy_rules,
         .today = draft->valuation,
         .plan = draft->job,
     };

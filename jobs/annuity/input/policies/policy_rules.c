@@ -3,37 +3,22 @@
 #define NO "n|no|false|falsch|faux|0|0\\.0"
 /* How a database writes a blank. A hyphen is seen as a space, and these years are no real dates. */
 #define BLANK " *|\\.|null|none|nan|#?n/?a|.*\\b(0000|0001|1899|1900|9999)\\b.*|(1900|9999)\\d{4}"
-#define WAITING NO "|defer.*|accum.*|wait.*|inactive|not .*|pre .*"
 #define EXIT "(termination|death|lapse|surrender|exit|cancel\\w*|annuiti[sz]ation)"
 
 static const char if_ended[] = "every row is valued as in force, so remove those that are not";
-static const char if_rider_ended[] =
-    "every row is valued with its plan's rider, so give the others a plan whose rider is none";
 static const char if_joint[] =
     "every policy is valued on one life, which understates a benefit that lasts for two, "
     "so leave out joint lives";
 static const char status_header[] = "^(pol|policy|contract|in ?force)? ?status ?(code|cd)?$";
-static const char rider_status_header[] = "^(rider|guarantee|benefit|g[lm]\\w\\w+) ?status ?(code|cd)?$";
-static const char phase_header[] = "^(withdrawal|wd|income|payout|election) ?(status|phase|state)$";
-static const char ended_words[] =
-    "^(laps|surr|terminat|dead|death(?! benefit)|deceased|died|matured|expired|cancel|closed|"
-    "dropped|inactive|not |annuiti[sz]ed)";
 
-static const UnreadRule rules[] = {
-    /* The first is only for a job without cohorts. */
-    {.header = phase_header,
-     .cell = "^(" WAITING ")$",
-     .unless = "withdrawal_age",
-     .advice = "without `cohorts` or a withdrawal_age, every policy withdraws at once, so give one of them"},
-
+const UnreadRule policy_rules[] = {
     /* Codes vary too much to say which are ended, unless they are words. */
     {CELLS_DIFFER, .header = status_header, .advice = if_ended},
-    {.header = status_header, .cell = ended_words, .advice = if_ended},
-    {CELLS_DIFFER, .header = rider_status_header, .harmless = "^(" BLANK ")$", .advice = if_rider_ended},
-    {.header = rider_status_header, .cell = ended_words, .advice = if_rider_ended},
-    {.header = "^(rider|guarantee) (active|in ?force)( flag| ind\\w*)?$",
-     .cell = "^(" NO ")$",
-     .advice = if_rider_ended},
+    {.header = status_header,
+     .cell = "^(laps|surr|terminat|dead|death(?! "
+             "benefit)|deceased|died|matured|expired|cancel|closed|dropped|inactive|not "
+             "|annuiti[sz]ed)",
+     .advice = if_ended},
     {.header = "^(is )?(deceased|dead|lapsed|surrendered|terminated)( flag| ind\\w*)?$",
      .harmless = "^(" BLANK "|" NO ")$",
      .advice = if_ended},
@@ -51,19 +36,9 @@ static const UnreadRule rules[] = {
      .harmless = "\\bira\\b",
      .advice = if_joint},
 
-    {.header = phase_header,
-     .harmless = "^(" BLANK "|" WAITING ")$",
-     .unless = "withdrawal_age",
-     .advice = "only withdrawal_age tells that withdrawals have begun, so give that"},
-
     {CELLS_DIFFER, .header = CURRENCY_HEADER, .harmless = "^$",
      .advice = "the policies are added up in one currency, so run a job for each"},
     {DATE_IS_OTHER, .header = AS_OF_HEADER,
      .advice = "Accounts and guarantees are not rolled forward, so give both the same date."},
     {.advice = NULL},
 };
-
-const UnreadRule *policy_rules(bool has_cohorts)
-{
-    return has_cohorts ? rules + 1 : rules;
-}

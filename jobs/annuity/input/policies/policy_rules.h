@@ -4,4 +4,4 @@
 
 #include "jobs/lib/table/unread.h"
 
-const UnreadRule *policy_rules(bool has_cohorts);
+extern const UnreadRule policy_rules[];
