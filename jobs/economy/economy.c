@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "jobs/economy/distribution/regrid.h"
 #include "jobs/economy/distribution/welfare.h"
 #include "jobs/economy/input/read.h"
 #include "jobs/economy/jacobian/news.h"
@@ -14,6 +13,7 @@
 #include "jobs/economy/report/experiments.h"
 #include "jobs/economy/report/income.h"
 #include "jobs/economy/tuning/calibration.h"
+#include "jobs/economy/tuning/extension.h"
 #include "jobs/economy/tuning/nodes.h"
 #include "jobs/lib/remarks.h"
 
@@ -123,40 +123,42 @@ static bool report_last_households(Job *job, const Forecast *forecast, Error *er
            report_cross_section(&choices, simulation->work, job->summary, job->accuracy, err);
 }
 
-/* Near the top of the grid, households consume what they may not save. A top that Throng chose is no part of
- * the model, so the policy that is reported is solved on a longer grid. */
-static bool has_chosen_top(const Job *job)
+static void keep_miss(Job *job, const Population *population)
 {
-    return !job->refinement.given.max_assets;
+    if (!job->miss && population)
+        job->miss = g_strdup(population_miss(population));
 }
 
-static void keep_miss(Job *job, const char *miss)
+/* Leaves the extension empty if the top was given, since that is then a part of the model. */
+static bool extend(Job *job, const Population *own, const Transition *transition, Extension *extension,
+                   Error *err)
 {
-    if (!job->miss)
-        job->miss = g_strdup(miss);
-}
-
-static bool report_policy_with_shocks(Job *job, const Simulation *simulation, Error *err)
-{
-    if (!has_chosen_top(job))
-        return report_forecast_policy(simulation, simulation->households, err);
-
-    g_autofree Miss miss = NULL;
-    g_autoptr(Households) extended = households_extend(simulation->households, &miss, err);
-    keep_miss(job, miss);
-    return extended && report_forecast_policy(simulation, extended, err);
-}
-
-static bool report_policy(Job *job, const Stationary *stationary, Error *err)
-{
-    Population *own = stationary->population;
-    g_autoptr(Population) extended = has_chosen_top(job) ? population_extend(own, err) : NULL;
-    Population *population = has_chosen_top(job) ? extended : own;
-
-    if (!population || !population_find_value(population, err))
+    if (job->refinement.given.max_assets)
+        return true;
+    if (!extension_solve(extension, own, transition, err))
         return false;
-    keep_miss(job, population_miss(population));
-    return report_stationary_policy(stationary, population, err);
+    keep_miss(job, extension->population);
+    if (extension->is_bent)
+        summary_warn(job->summary,
+                     "At its highest assets, the series `%s` may be bent by the top of the grid, since "
+                     "households there "
+                     "would save past any grid that fits. %s",
+                     transition ? "gains" : "policy",
+                     job->model->report_price_count && !transition ? "Raise the lowest of report.prices."
+                                                                   : "Give fewer grid.points.");
+    return true;
+}
+
+static bool report_policy_with_shocks(Job *job, const Forecast *forecast, Error *err)
+{
+    const Population own = {forecast->households, forecast->households->policy,
+                            .policy_miss = forecast->policy_miss};
+    g_auto(Extension) extension = {0};
+
+    return extend(job, &own, NULL, &extension, err) &&
+           report_forecast_policy(forecast->simulation,
+                                  extension.population ? extension.population->households : own.households,
+                                  err);
 }
 
 static bool solve_with_shocks(Job *job, Error *err)
@@ -182,7 +184,7 @@ static bool solve_with_shocks(Job *job, Error *err)
         return false;
     forecast_report(forecast, job->summary, job->accuracy);
     return report_last_households(job, forecast, err) && report_panel(simulation, err) &&
-           report_policy_with_shocks(job, simulation, err) && nodes_report(forecast, job->summary, err);
+           report_policy_with_shocks(job, forecast, err) && nodes_report(forecast, job->summary, err);
 }
 
 /* Agents at the equilibrium's prices. The residual is theirs, and has their sampling noise. */
@@ -239,6 +241,30 @@ static void judge_welfare(const Refinement *refinement, json_t *summary)
     }
 }
 
+static bool report_reform(Job *job, const Transition *transition, Population *before, Error *err)
+{
+    g_auto(Extension) after = {0};
+
+    return extend(job, transition->final->population, transition, &after, err) &&
+           report_transition(transition, before, after.population, job->summary, err);
+}
+
+/* The series that have lifetime utility in them. */
+static bool report_values(Job *job, const Solution *solution, Error *err)
+{
+    g_auto(Extension) extension = {0};
+
+    if (!extend(job, solution->initial->population, NULL, &extension, err))
+        return false;
+
+    Population *population = extension.population ? extension.population : solution->initial->population;
+    if (!population_find_value(population, err) ||
+        (solution->transition && !report_reform(job, solution->transition, population, err)))
+        return false;
+    keep_miss(job, population);
+    return report_stationary_policy(solution->initial, population, err);
+}
+
 static bool report_without_shocks(Job *job, Error *err)
 {
     const Solution *solution = job->refinement.solution;
@@ -255,9 +281,8 @@ static bool report_without_shocks(Job *job, Error *err)
     if (solution->transition)
         json_object_set_new(job->accuracy, "transition_residual", json_real(solution->transition->residual));
     /* The value comes last, so that it is found while the other series are being stored. */
-    return (!solution->transition || report_transition(solution->transition, job->summary, err)) &&
-           (!job->model->jacobian_periods || report_jacobians(stationary->population, err)) &&
-           report_policy(job, stationary, err);
+    return (!job->model->jacobian_periods || report_jacobians(stationary->population, err)) &&
+           report_values(job, solution, err);
 }
 
 static bool conclude(Job *job, Calibration *calibration, Error *err)

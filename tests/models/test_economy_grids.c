@@ -105,34 +105,89 @@ static json_t *draw_economy(GRand *random)
     return spec;
 }
 
-/* THRONG_TEST_DRAWS=200 makes a long run of it. */
-/* At the last point of a row whose households would save more, against the same points continued to nine
- * times the wealth. */
-static void assert_policy_ignores_top(const json_t *spec, size_t rows_from_end)
+/* Compares a column at the last point of every row with that on the same points continued to 100 times the
+ * wealth. */
+static void assert_top_bends_nothing(const json_t *any_spec, const char *series, const char *column,
+                                     double tolerance)
 {
+    const size_t points = 61;
+    const size_t longer_points = 601;
+    const json_t *spec = changed(any_spec, "/params/grid", "{'points': %zu, 'curvature': 2}", points);
     const json_t *own = run_job(shared_daemon(), spec);
-    const size_t points = (size_t)chosen(at(own, "/summary"), "grid.points");
+    const json_t *limit = json_object_get(at(spec, "/params"), "borrowing_limit");
+    const double wealth = chosen(at(own, "/summary"), "grid.max_assets") + json_number_value(limit);
     const json_t *longer = run_job(
         shared_daemon(), changed(spec, "/params/grid", "{'points': %zu, 'max_assets': %.17g, 'curvature': 2}",
-                                 3 * points - 2, 9 * chosen(at(own, "/summary"), "grid.max_assets")));
-    const size_t row = json_array_size(at(own, "/series/policy/assets")) / points - rows_from_end;
+                                 longer_points, 100 * wealth - json_number_value(limit)));
+    const size_t rows = json_array_size(at(own, "/series/%s/assets", series)) / points;
 
-    for (const char *const *column = LIST("assets", "consumption", "savings"); *column; column++)
-        assert_near(number_at(own, "/series/policy/%s/%zu", *column, (row + 1) * points - 1),
-                    number_at(longer, "/series/policy/%s/%zu", *column, row * (3 * points - 2) + points - 1),
-                    1e-4);
-    assert_json_equal(at(own, "/series/policy/assets"), at(own, "/series/distribution/assets"));
-    assert_true(number_at(own, "/series/policy/savings/%zu", (row + 1) * points - 1) >
-                chosen(at(own, "/summary"), "grid.max_assets"));
+    assert_true(rows > 1);
+    for (size_t row = 0; row < rows; row++) {
+        const double expected =
+            number_at(longer, "/series/%s/%s/%zu", series, column, row * longer_points + points - 1);
+
+        assert_near(number_at(own, "/series/%s/%s/%zu", series, column, (row + 1) * points - 1), expected,
+                    tolerance * fmax(1, expected));
+    }
 }
 
 TEST(a_chosen_top_does_not_bend_the_policy)
 {
-    assert_policy_ignores_top(changed(example("economy/aiyagari"), "/params/grid", "{'curvature': 2}"), 1);
-    assert_policy_ignores_top(changed(example("economy/life-cycle"), "/params/grid", "{'curvature': 2}"),
-                              201);
+    const json_t *thrifty =
+        economy("'market': 'none', 'prices': {'rate': 0.8}, 'period_years': 10, 'discount_factor': 1,"
+                " 'risk_aversion': 1, 'life': {'profile': [1, 1, 1, 1, 1, 1, 1, 1]}");
+
+    assert_top_bends_nothing(example("economy/aiyagari"), "policy", "consumption", 1e-4);
+    assert_top_bends_nothing(thrifty, "policy", "consumption", 1e-4);
+    assert_top_bends_nothing(changed(example("economy/huggett"), "/params/report", "{'prices': [0.2, 1]}"),
+                             "policy", "consumption", 1e-4);
 }
 
+TEST(a_chosen_top_does_not_bend_the_gains)
+{
+    const json_t *boom = changed(example("economy/aiyagari"), "/params/transition",
+                                 "{'periods': 60, 'productivity': [1.05, 1.04, 1.02]}");
+
+    assert_top_bends_nothing(boom, "gains", "consumption_equivalent", 2e-5);
+}
+
+TEST(a_policy_that_no_grid_is_long_enough_for_is_warned_of)
+{
+    const json_t *summary =
+        summary_of(changed(example("economy/huggett"), "/params/report", "{'prices': [1e-6]}"));
+
+    assert_non_null(strstr(text_at(summary, "/warnings/0"), "report.prices"));
+}
+
+/* By the envelope theorem, a dearer bond costs the marginal utility of each that is bought. */
+TEST(at_a_reported_price_the_value_is_that_prices_and_the_insolvent_have_no_policy)
+{
+    const double step = 1e-4;
+    const size_t points = 2000;
+    const json_t *spec = changed(example("economy/huggett"), "/params/grid",
+                                 "{'points': %zu, 'max_assets': 4, 'curvature': 1}", points);
+    const json_t *policy =
+        at(run_job(shared_daemon(), changed(spec, "/params/report", "{'prices': [0.9, %.17g]}", 0.9 + step)),
+           "/series/policy");
+
+    for (size_t row = 0; row < 2 * points; row += 13) {
+        const double income = row < points ? 0.1 : 1;
+        const bool is_solvent = number_at(policy, "/assets/%zu", row) + income + 0.9 * 2 > 0;
+
+        for (const char *const *column = LIST("consumption", "savings", "value", "mpc"); *column; column++)
+            assert_true(json_is_number(at(policy, "/%s/%zu", *column, row)) == is_solvent);
+    }
+    for (size_t row = points; row < points + 300; row += 100) {
+        const double cost =
+            number_at(policy, "/savings/%zu", row) * pow(number_at(policy, "/consumption/%zu", row), -1.5);
+        const double change =
+            number_at(policy, "/value/%zu", row + 2 * points) - number_at(policy, "/value/%zu", row);
+
+        assert_near(change / step, -cost, 0.02 * fabs(cost));
+    }
+}
+
+/* THRONG_TEST_DRAWS=200 makes a long run of it. */
 TEST(default_answers_are_those_of_far_finer_and_wider_grids)
 {
     const int draws = g_getenv("THRONG_TEST_DRAWS") ? atoi(g_getenv("THRONG_TEST_DRAWS"))
@@ -363,6 +418,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chosen_top_does_not_bend_the_policy),
+        cmocka_unit_test(a_chosen_top_does_not_bend_the_gains),
+        cmocka_unit_test(a_policy_that_no_grid_is_long_enough_for_is_warned_of),
+        cmocka_unit_test(at_a_reported_price_the_value_is_that_prices_and_the_insolvent_have_no_policy),
         cmocka_unit_test(default_answers_are_those_of_far_finer_and_wider_grids),
         cmocka_unit_test(the_chosen_settings_give_the_same_answer_and_stay_out_of_the_spec),
         cmocka_unit_test(a_given_grid_is_kept_and_its_error_is_told),

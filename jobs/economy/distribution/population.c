@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "jobs/economy/distribution/census.h"
 #include "jobs/economy/distribution/elimination.h"
@@ -52,7 +53,6 @@ static Population *population_of(Households *households)
     self->households = households;
     self->policy =
         model->life.ages ? policy_new(solver, households->shape, model->life.ages) : households->policy;
-    self->mass = device_buffer(solver->device, policy_cells(self->policy) * sizeof(double));
     self->tables = g_new0(Means, self->policy->dates * model->type_count);
     if (model->life.ages)
         policy_keep_mpcs(self->policy);
@@ -64,6 +64,7 @@ Population *population_new(Solver *solver, const Model *model, const Discretizat
 {
     Population *self = population_of(households_new(solver, model, discretization));
 
+    self->mass = device_buffer(solver->device, policy_cells(self->policy) * sizeof(double));
     if (near && near->is_warm && !start_near(self, near, err))
         g_clear_pointer(&self, population_free);
     return self;
@@ -203,20 +204,24 @@ bool population_solve(Population *population, const Model *model, const Prices *
            population_count(population, err);
 }
 
-Population *population_extend(const Population *own, Error *err)
+Population *population_extend(const Population *own, const Discretization *longer, Error *err)
 {
     const Model *model = own->households->model;
-    g_autofree Miss miss = NULL;
-    Households *households = households_extend(own->households, &miss, err);
+    g_autoptr(Population) self = population_of(households_new(own->households->solver, model, longer));
+    Households *households = self->households;
+    const size_t situations = (size_t)own->policy->dates * own->policy->shape.tables;
 
-    if (!households)
-        return NULL;
-
-    g_autoptr(Population) self = population_of(households);
-    self->policy_miss = g_steal_pointer(&miss);
+    households_change(households, model, own->households->limit);
+    memcpy(self->policy->situations, own->policy->situations, situations * sizeof(Situation));
     self->prices = own->prices;
     self->means = own->means;
-    return !model->life.ages || solve_life(self, model, err) ? g_steal_pointer(&self) : NULL;
+
+    const bool solved = model->life.ages
+                            ? households_plan_back(households, self->policy, err)
+                            : regrid_consumption(own->households, households, err) &&
+                                  households_solve(households, fmin(model->stops.policy, ROUGH_POLICY),
+                                                   &self->policy_miss, err);
+    return solved ? g_steal_pointer(&self) : NULL;
 }
 
 static void extrapolate(const Households *households, double weight, Buffer **earlier, Buffer *table)

@@ -27,8 +27,9 @@ Population *population_new(Solver *solver, const Model *model, const Discretizat
 void population_free(Population *population);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Population, population_free)
 
-/* A solved population's policy on a longer grid: see households_extend(). Its mass is not to be used. */
-Population *population_extend(const Population *own, Error *err);
+/* A solved population's policy in the same situations, on a grid that starts with its points. It has no mass.
+ */
+Population *population_extend(const Population *own, const Discretization *longer, Error *err);
 
 /* Solves so finely that mean assets err by under `resolution` of the economy's scale. The model may differ in
  * its numbers from the last. A borrowing limit that could not be repaid is tightened to one that could. */

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "jobs/economy/household/iterate.h"
-
 /* Where each of `to`'s points lies on `from`'s grid, which goes on past its top as it ends. The caller frees
  * them. */
 static double *places_on(const Households *from, const Households *to)
@@ -91,26 +89,13 @@ bool regrid_mass(const Households *from, const Buffer *mass, const Households *t
     return old != NULL;
 }
 
-static Discretization twice_as_far(const Households *own)
+double *regrid_read_start(const Households *longer, const Buffer *tables, const Households *to, Error *err)
 {
-    const double gaps = own->shape.points - 1;
-    Discretization longer = own->discretization;
+    const Shape *shape = &to->shape;
+    g_autofree double *old = solver_read(longer->solver, tables, shape_cells(&longer->shape), err);
+    double *new = old ? g_new0(double, shape_cells(shape)) : NULL;
 
-    longer.points = 1 + (unsigned)ceil(gaps * pow(2, 1 / longer.curvature));
-    longer.max_assets =
-        grid_wealth(&own->discretization, own->limit, (longer.points - 1) / gaps) - own->limit;
-    return longer;
-}
-
-Households *households_extend(const Households *own, Miss *miss, Error *err)
-{
-    const Discretization longer = twice_as_far(own);
-    g_autoptr(Households) self = households_new(own->solver, own->model, &longer);
-
-    households_change(self, own->model, own->limit);
-    memcpy(self->policy->situations, own->policy->situations, own->shape.tables * sizeof(Situation));
-    if (!own->model->life.ages &&
-        !(regrid_consumption(own, self, err) && households_solve(self, own->model->stops.policy, miss, err)))
-        return NULL;
-    return g_steal_pointer(&self);
+    for (size_t row = 0; new &&row < (size_t)shape->tables * shape->incomes; row++)
+        memcpy(new + row * shape->stride, old + row * longer->shape.stride, shape->points * sizeof(double));
+    return new;
 }

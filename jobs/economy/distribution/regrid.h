@@ -10,6 +10,5 @@ MUST_CHECK bool regrid_consumption(const Households *from, const Households *to,
 MUST_CHECK bool regrid_mass(const Households *from, const Buffer *mass, const Households *to, Buffer *moved,
                             Error *err);
 
-/* The same households in the same situations, on a grid that starts with the same points and goes on to twice
- * the wealth. Their policy is solved, unless they have ages. NULL after a failure. */
-Households *households_extend(const Households *own, Miss *miss, Error *err);
+/* The tables of a grid that starts with `to`'s points, at those alone. The caller frees them. */
+double *regrid_read_start(const Households *longer, const Buffer *tables, const Households *to, Error *err);

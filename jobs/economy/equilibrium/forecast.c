@@ -15,9 +15,6 @@ enum {
     MAX_PROBED_TERMS = 16
 };
 
-/* The policy is solved at least so finely, whatever the user would accept. */
-static const double ROUGH_POLICY = 1e-8;
-
 static const ForecastForm *form_of(const Forecast *forecast)
 {
     return forecast->model->market->forecast;

@@ -37,6 +37,7 @@ void transition_free(Transition *transition)
 {
     if (!transition)
         return;
+    device_release(transition->final->population->households->solver->device, transition->consumption);
     slopes_unref(transition->slopes);
     g_free(transition->conditions);
     g_free(transition->prices);
@@ -238,6 +239,8 @@ static bool find_gain(const Path *path, Error *err)
     Buffer *value = device_buffer(solver->device, cells * sizeof(double));
     double gain = 0;
 
+    self->consumption = device_buffer(solver->device, cells * sizeof(double));
+    device_copy(solver->device, self->consumption, 0, path->policy->consumption, 0, cells * sizeof(double));
     device_copy(solver->device, value, 0, self->final->population->value, 0, cells * sizeof(double));
     if (!carry_value(path->households, path->policy, value, NULL, err))
         return false;
@@ -250,6 +253,27 @@ static bool find_gain(const Path *path, Error *err)
         gain += mass[cell] * (self->value[cell] - before[cell]);
     self->consumption_equivalent = consumption_equivalent(path->model, &welfare, gain);
     return mass != NULL;
+}
+
+/* One date at a time, since a longer grid may have no room for them all. */
+bool transition_work_back(const Transition *transition, Population *population, Error *err)
+{
+    const Households *households = population->households;
+    const Policy *policy = population->policy;
+
+    if (!population_find_value(population, err))
+        return false;
+    for (unsigned t = transition->periods; t-- > 0;) {
+        const double next_return = population->prices.gross_return;
+
+        population->prices = transition->prices[t];
+        situations_foreseen(households->model, &population->prices, next_return, households->limit,
+                            policy->situations);
+        if (!households_plan_back(households, policy, err) ||
+            !carry_value(households, policy, population->value, NULL, err))
+            return false;
+    }
+    return true;
 }
 
 Transition *transition_solve(const Stationary *initial, const Stationary *final, unsigned periods,

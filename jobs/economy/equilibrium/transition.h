@@ -14,7 +14,10 @@ typedef struct Transition {
     Means *means;
     double *asset_ginis;
 
-    double *value; /* the tables of lifetime utility in period 0 */
+    /* The tables of period 0. */
+    Buffer *consumption;
+    double *value; /* lifetime utility */
+
     double consumption_equivalent;
     double residual;
     Miss miss;
@@ -30,6 +33,10 @@ Transition *transition_solve(const Stationary *initial, const Stationary *final,
                              const Transition *near, Error *err);
 void transition_free(Transition *transition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transition, transition_free)
+
+/* Takes the final population, on any grid, back through the path's prices to its policy and value in period
+ * 0. */
+MUST_CHECK bool transition_work_back(const Transition *transition, Population *population, Error *err);
 
 /* How far a period's yearly interest rate is from the final one. */
 double transition_rate_gap(const Transition *transition, unsigned period);

@@ -3,6 +3,9 @@
 
 #include "jobs/economy/household/households.h"
 
+/* The policy is solved at least so finely, whatever the user would accept. */
+static const double ROUGH_POLICY = 1e-8;
+
 /* Starts their policy, whose situations are set, from spending a little of all that they have. */
 void households_start_cold(Households *households);
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+static const double ROUNDING = 1e-9;
+
 CellSeries cells_begin(const char *name, const Households *households, const Policy *policy,
                        size_t first_table, size_t tables)
 {
@@ -52,6 +54,43 @@ void cells_add_column(const CellSeries *cells, const char *name, const double *v
         memcpy(column + start, values + cells_index(cells, start), points * sizeof(double));
 }
 
+/* The points at the start of a row whose households could not pay their debts even if they consumed nothing.
+ */
+static unsigned insolvent_points(const CellSeries *cells, size_t start)
+{
+    const Model *model = cells->households->model;
+    const Situation *situation = cells_situation(cells, start);
+    const double level =
+        model->levels[situation->macro_state * model->incomes + start / cells->points % model->incomes];
+    const double pay = budget_pay(situation->budget, level);
+    unsigned count = 0;
+
+    if (model->has_labor && pay > 0)
+        return 0;
+    while (count < cells->points &&
+           budget_cash(situation->budget, cells->households->grid[count], level) + pay <
+               -ROUNDING * model->scale)
+        count++;
+    return count;
+}
+
+static void copy_row(const CellSeries *cells, double *column, const double *values, size_t start,
+                     unsigned blanks)
+{
+    const double *row = values + cells_index(cells, start);
+
+    for (unsigned j = 0; j < cells->points; j++)
+        column[start + j] = j < blanks ? NAN : row[j];
+}
+
+void cells_add_choice(const CellSeries *cells, const char *name, const double *values)
+{
+    double *column = series_reals_or_null(cells->series, name);
+
+    for (size_t start = 0; start < cells->rows; start += cells->points)
+        copy_row(cells, column, values, start, insolvent_points(cells, start));
+}
+
 void cells_add_utility(const CellSeries *cells, const char *name, const double *values,
                        const double *consumption)
 {
@@ -62,8 +101,8 @@ void cells_add_utility(const CellSeries *cells, const char *name, const double *
         const size_t at = cells_index(cells, start);
         const bool has_floor = is_destitute(consumption[at], consumption[at + shape->first_resolved]);
 
-        for (unsigned j = 0; j < cells->points; j++)
-            column[start + j] = has_floor && j < shape->first_resolved ? NAN : values[at + j];
+        copy_row(cells, column, values, start,
+                 MAX(has_floor ? shape->first_resolved : 0, insolvent_points(cells, start)));
     }
 }
 

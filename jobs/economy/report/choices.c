@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "jobs/economy/distribution/census.h"
 #include "jobs/economy/household/situations.h"
 #include "jobs/economy/report/cells.h"
 
@@ -66,33 +67,51 @@ void choices_clear(Choices *choices)
 
 /* What the series is made from, besides the choices. */
 typedef struct Listing {
-    const Households *shown;   /* at whose points */
-    const double *values;      /* lifetime utility; NULL with several macro states */
-    const double *consumption; /* which shows where that is known */
+    const Households *shown; /* at whose points */
+    const Buffer *value;     /* lifetime utility; NULL with several macro states */
 } Listing;
 
 /* `variable` is the tables' price or capital. */
 static bool write_tables(const Choices *choices, size_t first, size_t tables, double variable,
                          const Listing *listing, Error *err)
 {
-    const CellSeries cells = cells_begin("policy", listing->shown, choices->policy, first, tables);
+    const Policy *policy = choices->policy;
+    g_autofree double *values =
+        listing->value ? solver_read(policy->solver, listing->value, policy_cells(policy), err) : NULL;
+
+    if (listing->value && !values)
+        return false;
+
+    const CellSeries cells = cells_begin("policy", listing->shown, policy, first, tables);
     int64_t *states = series_integers(cells.series, "macro_state");
     double *variables =
         series_reals(cells.series, choices->households->model->market->has_capital ? "capital" : "price");
 
     for (size_t row = 0; row < cells.rows; row++) {
-        states[row] = choices->policy->situations[first].macro_state;
+        states[row] = policy->situations[first].macro_state;
         variables[row] = variable;
     }
     cells_add_keys(&cells);
-    cells_add_column(&cells, "consumption", choices->consumption);
-    cells_add_column(&cells, "savings", choices->savings);
-    if (listing->values) {
-        cells_add_utility(&cells, "value", listing->values, listing->consumption);
-        cells_add_column(&cells, "hours", choices->hours);
-        cells_add_column(&cells, "mpc", choices->mpcs);
+    cells_add_choice(&cells, "consumption", choices->consumption);
+    cells_add_choice(&cells, "savings", choices->savings);
+    if (values) {
+        cells_add_utility(&cells, "value", values, choices->consumption);
+        cells_add_choice(&cells, "hours", choices->hours);
+        cells_add_choice(&cells, "mpc", choices->mpcs);
     }
     return cells_end(&cells, err);
+}
+
+/* The lifetime utility of following the policy for one period, and then having `later`. The caller releases
+ * it. */
+static Buffer *value_before(const Households *households, const Policy *policy, const Buffer *later,
+                            Error *err)
+{
+    const size_t bytes = policy_cells(policy) * sizeof(double);
+    Buffer *value = device_buffer(policy->solver->device, bytes);
+
+    device_copy(policy->solver->device, value, 0, later, 0, bytes);
+    return carry_value(households, policy, value, NULL, err) ? value : NULL;
 }
 
 /* Households are surprised by the bond's price in one macro state, and expect what they did before. */
@@ -116,8 +135,15 @@ static bool write_at_price(const Households *households, unsigned state, double 
         budget->transfer = usual.transfer + (price - usual.price) * model->government.debt;
     }
     policy_keep_mpcs(policy);
-    return households_plan_back(households, policy, err) && choices_read(&choices, households, policy, err) &&
-           write_tables(&choices, (size_t)state * types, types, price, listing, err);
+    if (!households_plan_back(households, policy, err) || !choices_read(&choices, households, policy, err))
+        return false;
+
+    Buffer *value = listing->value ? value_before(households, policy, listing->value, err) : NULL;
+    const bool written =
+        (value || !listing->value) &&
+        write_tables(&choices, (size_t)state * types, types, price, &(Listing){listing->shown, value}, err);
+    device_release(households->solver->device, value);
+    return written;
 }
 
 static bool write_at_prices(const Households *households, const Listing *listing, Error *err)
@@ -135,16 +161,13 @@ static bool write_at_prices(const Households *households, const Listing *listing
 bool report_stationary_policy(const Stationary *stationary, const Population *population, Error *err)
 {
     const Policy *policy = population->policy;
-    g_autofree double *values = solver_read(policy->solver, population->value, policy_cells(policy), err);
+    const Listing listing = {stationary->population->households, population->value};
     g_auto(Choices) choices = {0};
 
-    if (!values || !choices_read_stationary(&choices, population, err))
-        return false;
-
-    const Listing listing = {stationary->population->households, values, choices.consumption};
     if (population->households->model->report_price_count)
         return write_at_prices(population->households, &listing, err);
-    return write_tables(&choices, 0, (size_t)policy->dates * policy->shape.tables,
+    return choices_read_stationary(&choices, population, err) &&
+           write_tables(&choices, 0, (size_t)policy->dates * policy->shape.tables,
                         stationary->conditions.variable, &listing, err);
 }
 

@@ -3,8 +3,10 @@
 
 #include "jobs/economy/equilibrium/transition.h"
 
-/* Adds `transition` to the summary, and writes the series `transition` and `gains`. */
-MUST_CHECK bool report_transition(const Transition *transition, json_t *summary, Error *err);
+/* Adds `transition` to the summary, and writes the series `transition` and `gains`. `before` is the initial
+ * population or that extended, with its value. `after` is period 0's extended, or NULL. */
+MUST_CHECK bool report_transition(const Transition *transition, Population *before, const Population *after,
+                                  json_t *summary, Error *err);
 
 /* Writes the series `jacobians`. */
 MUST_CHECK bool report_jacobians(const Population *population, Error *err);
