@@ -20,8 +20,8 @@ static const char *const MEANINGS[UNKNOWN] = {
         "^(defer|accum|wait|never|(pre|no)(withdraw|wd|income|elect)|not(yet|started|withdraw|exercised))",
     [WITHDRAWING] = "^(in)?(withdraw(ing|al)|payout|paying|income|distribution)",
     [ENDED] =
-        "^(laps|surr|terminat|dead|death(?!benefit)|deceased|died|matured|expired|cancel|closed|dropped|"
-        "inactive|not|annuiti[sz]ed)",
+        ("^(laps|surr|terminat|dead|death(?!benefit)|deceased|died|matured|expired|cancel|closed|dropped|"
+         "inactive|not|annuiti[sz]ed)"),
     [ACTIVE] = "^(active|inforce)$",
 };
 
