@@ -187,6 +187,35 @@ TEST(at_a_reported_price_the_value_is_that_prices_and_the_insolvent_have_no_poli
     }
 }
 
+/* The worst relative gap in the lowest income state from a grid with 20 times the points. */
+static double error_among_the_poorest(const json_t *spec, const char *series, const char *column)
+{
+    const json_t *gridded =
+        changed(spec, "/params/grid", "{'points': 401, 'max_assets': 14, 'curvature': 2.5}");
+    const json_t *own = run_job(shared_daemon(), gridded);
+    const json_t *finer = run_job(shared_daemon(), changed(gridded, "/params/grid/points", "8001"));
+    double worst = 0;
+
+    for (size_t point = 5; point < 20; point++)
+        worst = fmax(worst, fabs(number_at(own, "/series/%s/%s/%zu", series, column, point) /
+                                     number_at(finer, "/series/%s/%s/%zu", series, column, 20 * point) -
+                                 1));
+    return worst;
+}
+
+TEST(values_and_gains_are_right_with_next_to_nothing_to_live_on)
+{
+    const json_t *spec = economy(
+        "'market': 'capital', 'income': {'levels': [0, 1], 'transition': [[0.5, 0.5], [0.05, 0.95]]}");
+    const json_t *boom =
+        changed(spec, "/params/transition", "{'periods': 30, 'productivity': [1.05, 1.05, 1.05]}");
+
+    assert_near(error_among_the_poorest(spec, "policy", "value"), 0, 0.005);
+    assert_near(error_among_the_poorest(changed(spec, "/params/income/levels/0", "1e-5"), "policy", "value"),
+                0, 0.02);
+    assert_near(error_among_the_poorest(boom, "gains", "consumption_equivalent"), 0, 0.02);
+}
+
 /* THRONG_TEST_DRAWS=200 makes a long run of it. */
 TEST(default_answers_are_those_of_far_finer_and_wider_grids)
 {
@@ -421,6 +450,7 @@ int main(void)
         cmocka_unit_test(a_chosen_top_does_not_bend_the_gains),
         cmocka_unit_test(a_policy_that_no_grid_is_long_enough_for_is_warned_of),
         cmocka_unit_test(at_a_reported_price_the_value_is_that_prices_and_the_insolvent_have_no_policy),
+        cmocka_unit_test(values_and_gains_are_right_with_next_to_nothing_to_live_on),
         cmocka_unit_test(default_answers_are_those_of_far_finer_and_wider_grids),
         cmocka_unit_test(the_chosen_settings_give_the_same_answer_and_stay_out_of_the_spec),
         cmocka_unit_test(a_given_grid_is_kept_and_its_error_is_told),

@@ -9,6 +9,16 @@ static const double VALUE_TOLERANCE = 1e-12;  /* of a step's largest relative ch
 static const double UTILITY_TOLERANCE = 1e-9; /* of the relative change in its mean */
 static const double KRYLOV_MARGIN = 0.01;
 
+/* Nearer to its floor, consumption is bent by it. */
+static const double LEAST_KNOWN_CONSUMPTION = 1000 * LEAST_CONSUMPTION;
+
+/* A row is poor if it consumes under this share at the limit of what it does at the end of its corner, which
+ * reaches so many times as far as the first resolved point. There iteration errs by under 1%. */
+static const double POOR = 0.01;
+enum {
+    CORNER_REACH = 8
+};
+
 bool population_settle_utility(Population *population, Error *err)
 {
     const Model *model = population->households->model;
@@ -95,6 +105,56 @@ Buffer *population_consumption_value(Population *population, Error *err)
 
     tireless.shape.disutility = 0;
     return solve_value(population, &tireless, value, err) ? value : NULL;
+}
+
+/* Of marginal utility, as consumption rises evenly from `low` to `high`. */
+static double mean_marginal_utility(double risk_aversion, double low, double high)
+{
+    const double power = 1 - risk_aversion;
+    const double rise = power == 0 ? log(high / low) : (pow(high, power) - pow(low, power)) / power;
+
+    return rise / (high - low);
+}
+
+static unsigned unknown_points(const Shape *shape, const double *consumption)
+{
+    unsigned count = shape->first_resolved;
+
+    if (!is_destitute(consumption[0], consumption[count]))
+        return 0;
+    while (count < shape->points && consumption[count] < LEAST_KNOWN_CONSUMPTION)
+        count++;
+    return count;
+}
+
+/* By the envelope condition, the slope of the value is the return times marginal utility. Households who save
+ * nothing land on a point, so their value is right already. */
+static void correct_row(const Households *households, double gross_return, const double *consumption,
+                        double *values)
+{
+    const Shape *shape = &households->shape;
+    const double *grid = households->grid;
+    const unsigned anchor = MIN(CORNER_REACH * shape->first_resolved, shape->points / 2);
+    const unsigned unknown = unknown_points(shape, consumption);
+
+    for (unsigned j = anchor; consumption[0] < POOR * consumption[anchor] && j-- > unknown;) {
+        if (consumption[j] - consumption[0] >= (1 - 1e-6) * gross_return * grid[j])
+            break;
+        values[j] = values[j + 1] -
+                    gross_return * (grid[j + 1] - grid[j]) *
+                        mean_marginal_utility(shape->risk_aversion, consumption[j], consumption[j + 1]);
+    }
+    for (unsigned j = 0; j < unknown; j++)
+        values[j] = NAN;
+}
+
+void correct_poor_values(const Households *households, size_t tables, double gross_return,
+                         const double *consumption, double *values)
+{
+    const Shape *shape = &households->shape;
+
+    for (size_t start = 0; start < tables * shape->cells; start += shape->stride)
+        correct_row(households, gross_return, consumption + start, values + start);
 }
 
 /* Households with nothing to live on at the limit run their wealth down by the same share in each period that

@@ -12,6 +12,11 @@ MUST_CHECK bool population_find_value(Population *population, Error *err);
 /* Lifetime utility, leaving out that of work. The caller releases it. For households who live for ever. */
 Buffer *population_consumption_value(Population *population, Error *err);
 
+/* In a row with next to nothing to live on at the limit, the value is too steep there for the grid. This
+ * corrects those cells of the host's tables, and sets to NaN the few whose value is not known. */
+void correct_poor_values(const Households *households, size_t tables, double gross_return,
+                         const double *consumption, double *values);
+
 /* Mean lifetime utility, or a newborn's, in its parts. Each is weighted by the type's share. Where the
  * total is minus infinity, consumption's part is NaN. */
 typedef struct Welfare {

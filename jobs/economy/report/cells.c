@@ -74,35 +74,16 @@ static unsigned insolvent_points(const CellSeries *cells, size_t start)
     return count;
 }
 
-static void copy_row(const CellSeries *cells, double *column, const double *values, size_t start,
-                     unsigned blanks)
-{
-    const double *row = values + cells_index(cells, start);
-
-    for (unsigned j = 0; j < cells->points; j++)
-        column[start + j] = j < blanks ? NAN : row[j];
-}
-
 void cells_add_choice(const CellSeries *cells, const char *name, const double *values)
 {
     double *column = series_reals_or_null(cells->series, name);
 
-    for (size_t start = 0; start < cells->rows; start += cells->points)
-        copy_row(cells, column, values, start, insolvent_points(cells, start));
-}
-
-void cells_add_utility(const CellSeries *cells, const char *name, const double *values,
-                       const double *consumption)
-{
-    const Shape *shape = &cells->policy->shape;
-    double *column = series_reals_or_null(cells->series, name);
-
     for (size_t start = 0; start < cells->rows; start += cells->points) {
-        const size_t at = cells_index(cells, start);
-        const bool has_floor = is_destitute(consumption[at], consumption[at + shape->first_resolved]);
+        const double *row = values + cells_index(cells, start);
+        const unsigned insolvent = insolvent_points(cells, start);
 
-        copy_row(cells, column, values, start,
-                 MAX(has_floor ? shape->first_resolved : 0, insolvent_points(cells, start)));
+        for (unsigned j = 0; j < cells->points; j++)
+            column[start + j] = j < insolvent ? NAN : row[j];
     }
 }
 

@@ -28,12 +28,8 @@ void cells_add_keys(const CellSeries *cells);
 /* Adds a column from an array of all the policy's cells. */
 void cells_add_column(const CellSeries *cells, const char *name, const double *values);
 
-/* The same, with null where the household cannot pay its debts, and so has no choice to make. */
+/* The same, with null for NaN, and where the household cannot pay its debts and so has no choice to make. */
 void cells_add_choice(const CellSeries *cells, const char *name, const double *values);
-
-/* The same, with null also where it has so little that its utility is not known. */
-void cells_add_utility(const CellSeries *cells, const char *name, const double *values,
-                       const double *consumption);
 
 /* Adds `type` and `age` where the model may have them, and sends the series. */
 MUST_CHECK bool cells_end(const CellSeries *cells, Error *err);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "jobs/economy/distribution/census.h"
+#include "jobs/economy/distribution/welfare.h"
 #include "jobs/economy/household/situations.h"
 #include "jobs/economy/report/cells.h"
 
@@ -81,6 +82,9 @@ static bool write_tables(const Choices *choices, size_t first, size_t tables, do
 
     if (listing->value && !values)
         return false;
+    if (values)
+        correct_poor_values(choices->households, first + tables, policy->situations[0].budget.gross_return,
+                            choices->consumption, values);
 
     const CellSeries cells = cells_begin("policy", listing->shown, policy, first, tables);
     int64_t *states = series_integers(cells.series, "macro_state");
@@ -95,7 +99,7 @@ static bool write_tables(const Choices *choices, size_t first, size_t tables, do
     cells_add_choice(&cells, "consumption", choices->consumption);
     cells_add_choice(&cells, "savings", choices->savings);
     if (values) {
-        cells_add_utility(&cells, "value", values, choices->consumption);
+        cells_add_choice(&cells, "value", values);
         cells_add_choice(&cells, "hours", choices->hours);
         cells_add_choice(&cells, "mpc", choices->mpcs);
     }

@@ -32,64 +32,119 @@ static bool write_path(const Transition *transition, Error *err)
     return series_end(series, households->solver->out, err);
 }
 
-/* The part of lifetime utility that is consumption's, in each cell of `shown`. The caller frees it. */
-static double *read_consumption_value(Population *population, const Households *shown, Error *err)
+/* The lifetime disutility of work in each cell of `shown`, given their lifetime utility. The caller frees it.
+ */
+static double *read_disutility(Population *population, const Households *shown, const double *value,
+                               Error *err)
 {
     const Households *households = population->households;
+    const size_t count = shape_cells(&shown->shape);
 
     if (!households->model->has_labor)
-        return regrid_read_start(households, population->value, shown, err);
+        return g_new0(double, count);
 
     Buffer *buffer = population_consumption_value(population, err);
-    double *value = buffer ? regrid_read_start(households, buffer, shown, err) : NULL;
+    double *cells = buffer ? regrid_read_start(households, buffer, shown, err) : NULL;
     device_release(households->solver->device, buffer);
-    return value;
+    for (size_t cell = 0; cells && cell < count; cell++)
+        cells[cell] -= value[cell];
+    return cells;
 }
 
-/* `after` is lifetime utility in period 0, in each cell of the transition's own grid. */
-static bool write_gains(const Transition *transition, Population *extended, const double *after,
-                        double *winners, Error *err)
+/* Each array has the cells of the transition's own grid. */
+typedef struct Values {
+    double *mass;
+    double *before;     /* lifetime utility */
+    double *disutility; /* of work, which that is net of */
+    double *after;      /* lifetime utility in period 0 */
+} Values;
+
+static void values_clear(Values *values)
 {
-    const Population *population = transition->initial->population;
-    const Households *households = population->households;
-    const Policy *policy = population->policy;
-    const size_t count = policy_cells(policy);
-    g_autofree double *gains = read_consumption_value(extended, households, err);
-    g_autofree double *before =
-        gains ? regrid_read_start(extended->households, extended->value, households, err) : NULL;
-    g_autofree double *mass = before ? solver_read(policy->solver, population->mass, count, err) : NULL;
-    g_autofree double *consumption =
-        mass ? solver_read(policy->solver, policy->consumption, count, err) : NULL;
+    g_free(values->mass);
+    g_free(values->before);
+    g_free(values->disutility);
+    g_free(values->after);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Values, values_clear)
 
-    if (!consumption)
+static bool read_values(Values *values, const Transition *transition, Population *before,
+                        const Population *after, Error *err)
+{
+    const Population *own = transition->initial->population;
+    const Households *shown = own->households;
+    const size_t count = policy_cells(own->policy);
+
+    values->mass = solver_read(shown->solver, own->mass, count, err);
+    values->before = values->mass ? regrid_read_start(before->households, before->value, shown, err) : NULL;
+    values->disutility = values->before ? read_disutility(before, shown, values->before, err) : NULL;
+    if (!values->disutility)
         return false;
-    *winners = 0;
-    for (size_t cell = 0; cell < count; cell++) {
-        const double gain = after[cell] - before[cell];
-        const Welfare own = {before[cell], gains[cell],
-                             1 / (1 - policy->situations[cell / policy->shape.cells].discount)};
+    values->after = after ? regrid_read_start(after->households, after->value, shown, err)
+                          : g_memdup2(transition->value, count * sizeof(double));
+    return values->after != NULL;
+}
 
-        gains[cell] = consumption_equivalent(households->model, &own, gain);
-        gains[cell] = isfinite(gains[cell]) ? gains[cell] : NAN;
-        *winners += gain > LEAST_GAIN * fabs(before[cell]) ? mass[cell] : 0;
+static double winners_share(const Values *values, size_t count)
+{
+    double share = 0;
+
+    for (size_t cell = 0; cell < count; cell++) {
+        if (values->after[cell] - values->before[cell] > LEAST_GAIN * fabs(values->before[cell]))
+            share += values->mass[cell];
+    }
+    return share;
+}
+
+static bool correct_values(const Values *values, const Transition *transition, Error *err)
+{
+    const Population *own = transition->initial->population;
+    const Households *households = own->households;
+    const size_t count = policy_cells(own->policy);
+    const size_t tables = households->shape.tables;
+    g_autofree double *before = solver_read(households->solver, own->policy->consumption, count, err);
+    g_autofree double *after =
+        before ? solver_read(households->solver, transition->consumption, count, err) : NULL;
+
+    if (!after)
+        return false;
+    correct_poor_values(households, tables, own->prices.gross_return, before, values->before);
+    correct_poor_values(households, tables, transition->prices[0].gross_return, after, values->after);
+    return true;
+}
+
+static bool write_gains(const Population *own, const Values *values, Error *err)
+{
+    const Policy *policy = own->policy;
+    g_autofree double *gains = g_new(double, policy_cells(policy));
+
+    for (size_t cell = 0; cell < policy_cells(policy); cell++) {
+        const Welfare welfare = {values->before[cell], values->before[cell] + values->disutility[cell],
+                                 1 / (1 - policy->situations[cell / policy->shape.cells].discount)};
+        const double gain = consumption_equivalent(own->households->model, &welfare,
+                                                   values->after[cell] - values->before[cell]);
+
+        gains[cell] = isfinite(gain) ? gain : NAN;
     }
 
-    const CellSeries cells = cells_begin("gains", households, policy, 0, policy->shape.tables);
+    const CellSeries cells = cells_begin("gains", own->households, policy, 0, policy->shape.tables);
     cells_add_keys(&cells);
-    cells_add_column(&cells, "mass", mass);
-    cells_add_utility(&cells, "consumption_equivalent", gains, consumption);
+    cells_add_column(&cells, "mass", values->mass);
+    cells_add_choice(&cells, "consumption_equivalent", gains);
     return cells_end(&cells, err);
 }
 
 bool report_transition(const Transition *transition, Population *before, const Population *after,
                        json_t *summary, Error *err)
 {
-    const Households *shown = transition->initial->population->households;
-    g_autofree double *value = after ? regrid_read_start(after->households, after->value, shown, err) : NULL;
-    double winners;
+    const Population *own = transition->initial->population;
+    g_auto(Values) values = {0};
 
-    if ((after && !value) || !write_path(transition, err) ||
-        !write_gains(transition, before, after ? value : transition->value, &winners, err))
+    if (!write_path(transition, err) || !read_values(&values, transition, before, after, err))
+        return false;
+
+    const double winners = winners_share(&values, policy_cells(own->policy));
+    if (!correct_values(&values, transition, err) || !write_gains(own, &values, err))
         return false;
     json_object_set_new(summary, "transition",
                         json_pack("{s:o, s:o, s:f}", "final", describe_stationary(transition->final),
