@@ -141,8 +141,7 @@ static bool extend(Job *job, const Population *own, const Transition *transition
     if (extension->is_bent)
         summary_warn(job->summary,
                      "At its highest assets, the series `%s` may be bent by the top of the grid, since "
-                     "households there "
-                     "would save past any grid that fits. %s",
+                     "households there would save past any grid that fits. %s",
                      transition ? "gains" : "policy",
                      job->model->report_price_count && !transition ? "Raise the lowest of report.prices."
                                                                    : "Give fewer grid.points.");

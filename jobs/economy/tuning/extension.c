@@ -55,7 +55,7 @@ static int doublings_for_prices(const Households *own)
 static double *read_column(const Policy *policy, const Buffer *consumption, unsigned point, Error *err)
 {
     g_autofree double *cells = solver_read(policy->solver, consumption, policy_cells(policy), err);
-    double *column = cells ? g_new(double, rows_of(policy)) : NULL;
+    double *column = cells ? g_new0(double, rows_of(policy)) : NULL;
 
     for (size_t row = 0; column && row < rows_of(policy); row++)
         column[row] = cells[row * policy->shape.stride + point];
