@@ -93,9 +93,12 @@ double *regrid_read_start(const Households *longer, const Buffer *tables, const 
 {
     const Shape *shape = &to->shape;
     g_autofree double *old = solver_read(longer->solver, tables, shape_cells(&longer->shape), err);
-    double *new = old ? g_new0(double, shape_cells(shape)) : NULL;
 
-    for (size_t row = 0; new &&row < (size_t)shape->tables * shape->incomes; row++)
-        memcpy(new + row * shape->stride, old + row * longer->shape.stride, shape->points * sizeof(double));
-    return new;
+    if (!old)
+        return NULL;
+
+    double *start = g_new0(double, shape_cells(shape));
+    for (size_t row = 0; row < (size_t)shape->tables * shape->incomes; row++)
+        memcpy(start + row * shape->stride, old + row * longer->shape.stride, shape->points * sizeof(double));
+    return start;
 }

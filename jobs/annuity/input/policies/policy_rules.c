@@ -15,9 +15,8 @@ const UnreadRule policy_rules[] = {
     /* Codes vary too much to say which are ended, unless they are words. */
     {CELLS_DIFFER, .header = status_header, .advice = if_ended},
     {.header = status_header,
-     .cell = "^(laps|surr|terminat|dead|death(?! "
-             "benefit)|deceased|died|matured|expired|cancel|closed|dropped|inactive|not "
-             "|annuiti[sz]ed)",
+     .cell = "^(laps|surr|terminat|dead|death(?! benefit)|deceased|died|matured|expired|cancel|closed|"
+             "dropped|inactive|not |annuiti[sz]ed)",
      .advice = if_ended},
     {.header = "^(is )?(deceased|dead|lapsed|surrendered|terminated)( flag| ind\\w*)?$",
      .harmless = "^(" BLANK "|" NO ")$",

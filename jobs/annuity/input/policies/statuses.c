@@ -103,8 +103,7 @@ static const char *judge_rider(const StatusCheck *check, const Table *table, con
     if (fault || g_ascii_strcasecmp(cell, column->first_code) == 0)
         return fault;
     return "an earlier row has another status, and every row is valued with its plan's rider, so give a plan "
-           "without "
-           "it where it has ended, and a withdrawal_age where withdrawals have begun";
+           "without it where it has ended, and a withdrawal_age where withdrawals have begun";
 }
 
 static Judge judge_for(const char *header)
