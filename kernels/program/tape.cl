@@ -170,6 +170,8 @@ APART void keep_least_entries(global long *cells, longs places, longs entries)
     }
 }
 
+/* The first look is not atomic, which Oclgrind reports. A cell only falls, so a stale one costs a needless
+ * exchange and never an entry. */
 INLINE void sample_side(global long *samples, real gap, longs positions, longs live)
 {
     const floats distance = fabs(to_floats(gap));
