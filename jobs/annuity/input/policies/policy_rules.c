@@ -1,8 +1,7 @@
 #include "jobs/annuity/input/policies/policy_rules.h"
 
-#define NO "n|no|false|falsch|faux|0|0\\.0"
 /* How a database writes a blank. A hyphen is seen as a space, and these years are no real dates. */
-#define BLANK " *|\\.|null|none|nan|#?n/?a|.*\\b(0000|0001|1899|1900|9999)\\b.*|(1900|9999)\\d{4}"
+#define BLANK " *|" NULL_WORDS "|.*\\b(0000|0001|1899|1900|9999)\\b.*|(1900|9999)\\d{4}"
 #define EXIT "(termination|death|lapse|surrender|exit|cancel\\w*|annuiti[sz]ation)"
 
 static const char if_ended[] = "every row is valued as in force, so remove those that are not";
@@ -14,21 +13,20 @@ static const char status_header[] = "^(pol|policy|contract|in ?force)? ?status ?
 const UnreadRule policy_rules[] = {
     /* Codes vary too much to say which are ended, unless they are words. */
     {CELLS_DIFFER, .header = status_header, .advice = if_ended},
-    {.header = status_header,
-     .cell = "^(laps|surr|terminat|dead|death(?! benefit)|deceased|died|matured|expired|cancel|closed|"
-             "dropped|inactive|not |annuiti[sz]ed)",
-     .advice = if_ended},
+    {.header = status_header, .cell = "^(" ENDED_WORDS "|not )", .advice = if_ended},
     {.header = "^(is )?(deceased|dead|lapsed|surrendered|terminated)( flag| ind\\w*)?$",
-     .harmless = "^(" BLANK "|" NO ")$",
+     .harmless = "^(" BLANK "|" NO_WORDS ")$",
      .advice = if_ended},
-    {.header = "^(is )?(active|alive|in ?force)( flag| ind\\w*)?$", .cell = "^(" NO ")$", .advice = if_ended},
+    {.header = "^(is )?(active|alive|in ?force)( flag| ind\\w*)?$",
+     .cell = "^(" NO_WORDS ")$",
+     .advice = if_ended},
     {DATE_IS_PAST,
      .header = "^((policy|contract|rider|owner|annuitant) )?(" EXIT " ?(date|dt)|date of " EXIT "|dod)$",
      .advice = if_ended},
 
     {.header = "\\b(joint|jt|spous\\w+|(second|secondary|co) (life|annuitant|insured))\\b|"
                "\\b(dob|age|sex|gender|birth ?date) ?2$",
-     .harmless = "^(" BLANK "|" NO "|s|sl|single.*)$",
+     .harmless = "^(" BLANK "|" NO_WORDS "|s|sl|single.*)$",
      .advice = if_joint},
     {.header = "^(?!.*\\bbenef(iciary)?\\b).*\\b(life|lives|cover\\w*|option|basis|type)\\b",
      .cell = "\\b(joint|spousal)\\b|^jl$",

@@ -5,3 +5,10 @@
 #include "jobs/lib/table/unread.h"
 
 extern const UnreadRule policy_rules[];
+
+/* Parts of patterns, for cells in lower case. The last are the starts of words. */
+#define NO_WORDS "n|no|false|falsch|faux|0|0\\.0"
+#define NULL_WORDS "\\.|null|none|nan|#?n/?a"
+#define ENDED_WORDS                                                     \
+    "laps|surr|terminat|dead|death(?! ?benefit)|deceased|died|matured|" \
+    "expired|cancel|closed|dropped|inactive|annuiti[sz]ed"

@@ -1,5 +1,7 @@
 #include "jobs/annuity/input/policies/statuses.h"
 
+#include "jobs/annuity/input/policies/policy_rules.h"
+
 /* The patterns see headers and cells as table_name_key() gives them: in lower case, with no spaces. */
 
 typedef enum Meaning {
@@ -14,14 +16,12 @@ typedef enum Meaning {
 
 /* The first that matches counts. */
 static const char *const MEANINGS[UNKNOWN] = {
-    [BLANK] = "^(|\\.|null|none|nan|#?n/?a)$",
-    [NO] = "^(n|no|false|falsch|faux|0|0\\.0)$",
+    [BLANK] = "^(|" NULL_WORDS ")$",
+    [NO] = "^(" NO_WORDS ")$",
     [WAITING] =
         "^(defer|accum|wait|never|(pre|no)(withdraw|wd|income|elect)|not(yet|started|withdraw|exercised))",
     [WITHDRAWING] = "^(in)?(withdraw(ing|al)|payout|paying|income|distribution)",
-    [ENDED] =
-        ("^(laps|surr|terminat|dead|death(?!benefit)|deceased|died|matured|expired|cancel|closed|dropped|"
-         "inactive|not|annuiti[sz]ed)"),
+    [ENDED] = "^(" ENDED_WORDS "|not)",
     [ACTIVE] = "^(active|inforce)$",
 };
 
@@ -137,8 +137,6 @@ StatusCheck *statuses_new(const Table *table, size_t declared, bool has_cohorts)
     StatusCheck *check = g_new0(StatusCheck, 1);
 
     check->has_cohorts = has_cohorts;
-    for (Meaning meaning = 0; meaning < UNKNOWN; meaning++)
-        check->meanings[meaning] = g_regex_new(MEANINGS[meaning], G_REGEX_RAW, 0, NULL);
     check->columns = g_array_new(FALSE, FALSE, sizeof(StatusColumn));
     g_array_set_clear_func(check->columns, column_clear);
     for (size_t place = declared; place < table_width(table); place++) {
@@ -149,6 +147,8 @@ StatusCheck *statuses_new(const Table *table, size_t declared, bool has_cohorts)
             g_array_append_vals(check->columns,
                                 &(StatusColumn){place, judge, .header = g_steal_pointer(&header)}, 1);
     }
+    for (Meaning meaning = 0; check->columns->len > 0 && meaning < UNKNOWN; meaning++)
+        check->meanings[meaning] = g_regex_new(MEANINGS[meaning], G_REGEX_RAW, 0, NULL);
     return check;
 }
 
@@ -157,7 +157,7 @@ void statuses_free(StatusCheck *check)
     if (!check)
         return;
     for (Meaning meaning = 0; meaning < UNKNOWN; meaning++)
-        g_regex_unref(check->meanings[meaning]);
+        g_clear_pointer(&check->meanings[meaning], g_regex_unref);
     g_array_unref(check->columns);
     g_free(check);
 }
