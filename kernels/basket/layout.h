@@ -23,6 +23,9 @@ typedef double real1;
 /* A spot that a dividend has taken to 0 keeps this share of today's, so that it has a logarithm. */
 #define LEAST_GROWTH 1e-30F
 
+/* The kernel that smooths a jump, without its constant factor. `inside` is 1 - x^2, or 0 beyond its reach. */
+#define DENSITY_SHAPE(inside) ((inside) * (inside) * (3 * (inside)-2))
+
 /* The last word of a Philox counter. */
 enum {
     STREAM_NORMALS,

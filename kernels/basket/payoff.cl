@@ -80,7 +80,7 @@ INLINE real density_at(real distance, real steepness)
     const real x = distance * steepness;
     const real inside = only_where(x * x < 1, 1 - x * x);
 
-    return REAL(105.0 / 64) * steepness * inside * inside * (3 * inside - 2);
+    return REAL(105.0 / 64) * steepness * DENSITY_SHAPE(inside);
 }
 
 /* The sharp step function, with that as its slope. */

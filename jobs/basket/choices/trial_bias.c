@@ -96,10 +96,9 @@ static double find_level(Chord *chord, double width, double *slope)
     return NAN;
 }
 
-/* That of density_at() in kernels/basket/payoff.cl, without its constant factor. */
 static double kernel_shape(double x)
 {
-    return fabs(x) < 1 ? (1 - x * x) * (1 - x * x) * (1 - 3 * x * x) : 0;
+    return fabs(x) < 1 ? DENSITY_SHAPE(1 - x * x) : 0;
 }
 
 static void add_chord(Chord *chord, double width, Bias *bias)
