@@ -249,7 +249,7 @@ static bool report_reform(Job *job, const Transition *transition, Population *be
 }
 
 /* The series that have lifetime utility in them. */
-static bool report_values(Job *job, const Solution *solution, Error *err)
+static bool report_values(Job *job, const Solution *solution, const Choices *choices, Error *err)
 {
     g_auto(Extension) extension = {0};
 
@@ -261,7 +261,7 @@ static bool report_values(Job *job, const Solution *solution, Error *err)
         (solution->transition && !report_reform(job, solution->transition, population, err)))
         return false;
     keep_miss(job, population);
-    return report_stationary_policy(solution->initial, population, err);
+    return report_stationary_policy(solution->initial, choices, population, err);
 }
 
 static bool report_without_shocks(Job *job, Error *err)
@@ -281,7 +281,7 @@ static bool report_without_shocks(Job *job, Error *err)
         json_object_set_new(job->accuracy, "transition_residual", json_real(solution->transition->residual));
     /* The value comes last, so that it is found while the other series are being stored. */
     return (!job->model->jacobian_periods || report_jacobians(stationary->population, err)) &&
-           report_values(job, solution, err);
+           report_values(job, solution, &choices, err);
 }
 
 static bool conclude(Job *job, Calibration *calibration, Error *err)

@@ -113,7 +113,7 @@ static double mean_marginal_utility(double risk_aversion, double low, double hig
     const double power = 1 - risk_aversion;
     const double rise = power == 0 ? log(high / low) : (pow(high, power) - pow(low, power)) / power;
 
-    return rise / (high - low);
+    return high != low ? rise / (high - low) : pow(low, -risk_aversion);
 }
 
 static unsigned unknown_points(const Shape *shape, const double *consumption)

@@ -162,16 +162,18 @@ static bool write_at_prices(const Households *households, const Listing *listing
     return true;
 }
 
-bool report_stationary_policy(const Stationary *stationary, const Population *population, Error *err)
+bool report_stationary_policy(const Stationary *stationary, const Choices *own, const Population *population,
+                              Error *err)
 {
     const Policy *policy = population->policy;
     const Listing listing = {stationary->population->households, population->value};
-    g_auto(Choices) choices = {0};
+    const bool is_extended = policy != own->policy;
+    g_auto(Choices) extended = {0};
 
     if (population->households->model->report_price_count)
         return write_at_prices(population->households, &listing, err);
-    return choices_read_stationary(&choices, population, err) &&
-           write_tables(&choices, 0, (size_t)policy->dates * policy->shape.tables,
+    return (!is_extended || choices_read_stationary(&extended, population, err)) &&
+           write_tables(is_extended ? &extended : own, 0, (size_t)policy->dates * policy->shape.tables,
                         stationary->conditions.variable, &listing, err);
 }
 

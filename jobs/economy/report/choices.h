@@ -22,9 +22,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Choices, choices_clear)
 /* The stationary policy, with its propensities to consume. */
 MUST_CHECK bool choices_read_stationary(Choices *choices, const Population *population, Error *err);
 
-/* At the equilibrium's points. The population is its own, or that extended, and must have its value. */
-MUST_CHECK bool report_stationary_policy(const Stationary *stationary, const Population *population,
-                                         Error *err);
+/* At the points of the equilibrium, whose choices are `own`. The population is its own, or that extended, and
+ * must have its value. */
+MUST_CHECK bool report_stationary_policy(const Stationary *stationary, const Choices *own,
+                                         const Population *population, Error *err);
 
 /* At the simulation's points, in every macro state and node. The households are its own, or those extended.
  */
