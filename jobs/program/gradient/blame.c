@@ -82,38 +82,38 @@ double *find_shifts(Line *line, double reach)
     return shifts;
 }
 
-static Point shifted_at(Line *line, int source_line, const double *shifts, double sign)
+/* How much the output changes from shifts of the opposite sign to these. */
+static double effect_of(Line *line, const double *shifts)
+{
+    const guint count = line->setup->code->thresholds->len;
+    g_autofree double *opposite = g_new(double, count);
+
+    for (guint i = 0; i < count; i++)
+        opposite[i] = -shifts[i];
+
+    const Point low = point_at(line, 0, (Trial){.shifts = opposite});
+    const Point high = point_at(line, 0, (Trial){.shifts = shifts});
+    return low.exists && high.exists ? fabs(high.value - low.value) : 0;
+}
+
+static double effect_of_source_line(Line *line, int source_line, const double *shifts)
 {
     const Code *code = line->setup->code;
     g_autofree double *own = g_new(double, code->thresholds->len);
 
     for (guint i = 0; i < code->thresholds->len; i++)
-        own[i] = threshold_at(code, i)->site.place.line == source_line ? sign * shifts[i] : 0;
-    return point_at(line, 0, (Trial){.shifts = own});
+        own[i] = threshold_at(code, i)->site.place.line == source_line ? shifts[i] : 0;
+    return effect_of(line, own);
 }
 
-static double effect_of(Line *line, int source_line, const double *shifts)
-{
-    const Point low = shifted_at(line, source_line, shifts, -1);
-    const Point high = shifted_at(line, source_line, shifts, 1);
-
-    return low.exists && high.exists ? fabs(high.value - low.value) : 0;
-}
-
-double effect_of_lone_jumps(Line *line, double reach)
+double effect_of_lone_jumps(Line *line, const double *shifts)
 {
     const guint count = line->setup->code->thresholds->len;
-    g_autofree double *up = find_shifts(line, reach);
-    g_autofree double *down = g_new(double, count);
+    g_autofree double *lone = g_new(double, count);
 
-    for (guint i = 0; i < count; i++) {
-        up[i] = line->first->tails[i].has_density ? 0 : up[i];
-        down[i] = -up[i];
-    }
-
-    const Point low = point_at(line, 0, (Trial){.shifts = down});
-    const Point high = point_at(line, 0, (Trial){.shifts = up});
-    return low.exists && high.exists ? fabs(high.value - low.value) : 0;
+    for (guint i = 0; i < count; i++)
+        lone[i] = line->first->tails[i].has_density ? 0 : shifts[i];
+    return effect_of(line, lone);
 }
 
 GPtrArray *untestable_thresholds(const Code *code, const double *shifts)
@@ -129,20 +129,19 @@ GPtrArray *untestable_thresholds(const Code *code, const double *shifts)
     return found;
 }
 
-GPtrArray *blame_thresholds(Line *line, double reach, double least)
+GPtrArray *blame_thresholds(Line *line, const double *shifts, double least)
 {
     const Code *code = line->setup->code;
 
     if (code->thresholds->len == 1)
         return untestable_thresholds(code, NULL);
 
-    g_autofree double *shifts = find_shifts(line, reach);
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
     const Threshold *worst = NULL;
     for (guint i = 0; i < code->thresholds->len; i++) {
         const int source_line = threshold_at(code, i)->site.place.line;
         const bool is_new = shifts[i] != 0 && g_hash_table_add(tried, GINT_TO_POINTER(source_line));
-        const double effect = is_new ? effect_of(line, source_line, shifts) : 0;
+        const double effect = is_new ? effect_of_source_line(line, source_line, shifts) : 0;
 
         worst = effect > least ? threshold_at(code, i) : worst;
         least = fmax(least, effect);

@@ -2,6 +2,7 @@
  *
  *   sequential.c   tapes sequential code, and reports the gradient
  *   paths.c        differentiates a pmean on the device, which is one entry of that tape
+ *   thresholds.c   sets a pmean's thresholds, and samples the paths at them
  *   steps.c        smooths each `above` of a pmean, for its derivative alone
  *   sides.c        tells how many paths lie on either side of a threshold, and how near
  *   jumps.c        checks that the output does not jump at any other threshold

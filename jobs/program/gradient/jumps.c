@@ -229,9 +229,12 @@ static bool check_line(Inquiry *inquiry)
         warn_unchecked(inquiry);
 
     const double missed = lasting_excess(inquiry, low, inquiry->centre, high) * inquiry->reach;
-    if (missed > 0)
-        return fail_at_thresholds(inquiry, blame_thresholds(line, inquiry->reach, missed / 10), "jumps",
+    if (missed > 0) {
+        g_autofree double *shifts = find_shifts(line, inquiry->reach);
+
+        return fail_at_thresholds(inquiry, blame_thresholds(line, shifts, missed / 10), "jumps",
                                   low.exists ? low : inquiry->centre, high.exists ? high : inquiry->centre);
+    }
     if (is_special_case(inquiry, low, high))
         return fail_at_thresholds(inquiry, untestable_thresholds(line->setup->code, NULL),
                                   "has a formula for these very inputs", low, high);
@@ -286,10 +289,11 @@ static bool check_long_move(Inquiry *inquiry, double reach, bool needs_both_side
         return !line->err->code;
 
     const double missed = lasting_excess(inquiry, low, centre, high) * reach;
-    if (missed == 0 || effect_of_lone_jumps(line, reach) > missed / 10)
+    g_autofree double *shifts = missed > 0 ? find_shifts(line, reach) : NULL;
+    if (!shifts || effect_of_lone_jumps(line, shifts) > missed / 10)
         return !line->err->code;
 
-    g_autoptr(GPtrArray) blamed = blame_thresholds(line, reach, missed / 10);
+    g_autoptr(GPtrArray) blamed = blame_thresholds(line, shifts, missed / 10);
     if (!any_has_density(line->first, blamed))
         return !line->err->code;
     return fail_at_thresholds(inquiry, g_steal_pointer(&blamed), "jumps", low.exists ? low : centre,

@@ -27,14 +27,13 @@ Point point_at(Line *line, double distance, Trial trial);
  * them. */
 double *find_shifts(Line *line, double reach);
 
-/* Of the thresholds that a move of `reach` either way may have crossed, the one that changes the output most,
- * if by at least `least`. Otherwise those that cannot be told apart. The caller frees the list, which is not
+/* Of the thresholds that those shifts either way may have crossed, the one that changes the output most, if
+ * by at least `least`. Otherwise those that cannot be told apart. The caller frees the list, which is not
  * empty. */
-GPtrArray *blame_thresholds(Line *line, double reach, double least);
+GPtrArray *blame_thresholds(Line *line, const double *shifts, double least);
 
-/* How much the thresholds that have no density of paths change the output, in a move of `reach` either way.
- */
-double effect_of_lone_jumps(Line *line, double reach);
+/* How much those shifts either way change the output, at the thresholds that have no density of paths. */
+double effect_of_lone_jumps(Line *line, const double *shifts);
 
 /* Those that no shift can test, such as `==`; with none, all. */
 GPtrArray *untestable_thresholds(const Code *code, const double *shifts);
