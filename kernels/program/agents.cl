@@ -2,7 +2,7 @@
  * fault, since what it would be given is rubbish. */
 
 enum {
-    BIDS_AHEAD = 32,
+    CLAIMANTS_AT_ONCE = TEAM > 1 ? 1 : 256,
     CROWD = 8
 };
 
@@ -19,6 +19,13 @@ INLINE void report_item(global SectionFault *fault, SectionId id, int number, ui
     fault->section = id.section;
     fault->serial = id.serial;
     fault->shown[0] = shown;
+}
+
+/* A CPU's driver would fill a buffer on one core, while the others wait. */
+kernel void clear_cells(global long *heap, long first, uint count)
+{
+    FOR_EACH_ITEM (i, count)
+        heap[first + i] = 0;
 }
 
 /* The table by row for the object's class. `spans` has one for each. */
@@ -160,20 +167,34 @@ INLINE uint outbid(global const long *heap, Contest contest, global uint *cell, 
     return position;
 }
 
-/* One item is a claimant. */
+INLINE void place_bid(global long *heap, Contest contest, uint position)
+{
+    global uint *cell = holder_of(heap, contest, heap[contest.targets + position]);
+    const uint holder = atomic_cmpxchg(cell, 0, position + 1);
+
+    if (holder)
+        *cell_for(heap, contest.prizes,
+                  heap[contest.claimants + outbid(heap, contest, cell, position, holder)]) = 0;
+}
+
+/* One item is some claimants. It first lists those that have a target, since a CPU would often guess a branch
+ * on that wrong, and meanwhile fetches their targets' cells. */
 kernel void place_bids(global long *heap, global SectionFault *fault, Contest contest)
 {
     const uint count = unless_failed(fault, contest.count);
 
-    FOR_EACH_ITEM (i, count) {
-        global uint *cell = holder_of(heap, contest, heap[contest.targets + i]);
+    FOR_EACH_ITEM (item, (count + CLAIMANTS_AT_ONCE - 1) / CLAIMANTS_AT_ONCE) {
+        const uint first = item * CLAIMANTS_AT_ONCE;
+        uint bidders[CLAIMANTS_AT_ONCE];
+        uint bids = 0;
 
-        PREFETCH(holder_of(heap, contest, heap[contest.targets + min(i + BIDS_AHEAD, count - 1)]));
-
-        const uint holder = heap[contest.targets + i] ? atomic_cmpxchg(cell, 0, i + 1) : 0;
-        if (holder)
-            *cell_for(heap, contest.prizes,
-                      heap[contest.claimants + outbid(heap, contest, cell, i, holder)]) = 0;
+        for (uint i = first; i < min(first + CLAIMANTS_AT_ONCE, count); i++) {
+            bidders[bids] = i;
+            bids += heap[contest.targets + i] != 0;
+            PREFETCH(holder_of(heap, contest, heap[contest.targets + i]));
+        }
+        for (uint bid = 0; bid < bids; bid++)
+            place_bid(heap, contest, bidders[bid]);
     }
 }
 

@@ -90,7 +90,7 @@ static void tally_keys(SectionRun *run, size_t keys, Value tally)
     share_heap(run);
 
     const size_t bins = written_by_device(run, tally);
-    zero_cells(run, bins, run->argument);
+    device_zero(m->device, run->heap, bins * sizeof(Value), run->argument * sizeof(Value));
     LAUNCH(m->device, fixed_kernels(m), "tally_keys", grid, arg_buffer(run->heap), arg_u64(keys),
            arg_u32(run->count), arg_u32(run->argument), arg_u64(bins));
 }

@@ -143,7 +143,9 @@ size_t written_by_device(SectionRun *run, Value array)
 
 void zero_cells(const SectionRun *run, size_t address, size_t cells)
 {
-    device_zero(run->m->device, run->heap, address * sizeof(Value), cells * sizeof(Value));
+    if (cells > 0)
+        LAUNCH(run->m->device, agent_kernels(run->m), "clear_cells", grid_of_runs(run->m->device, cells),
+               arg_buffer(run->heap), arg_u64(address), arg_u32(cells));
 }
 
 /* For each that a piece counts. */

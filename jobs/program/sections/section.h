@@ -56,7 +56,7 @@ List shared_list(SectionRun *run);
 /* After either, says that a kernel is about to fill the array. Gives its address. */
 size_t written_by_device(SectionRun *run, Value array);
 
-/* Likewise after either. */
+/* Likewise after either. It is one of the kernels of agents.cl. */
 void zero_cells(const SectionRun *run, size_t address, size_t cells);
 
 /* Queues the section's kernel on those elements, in launches that are short enough to keep the job
