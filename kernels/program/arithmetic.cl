@@ -130,7 +130,10 @@ INLINE longs floored_remainder(longs a, longs b)
 {
     const longs near = a < 0 ? wrapping_sum(a, b) : a < b ? a : wrapping_difference(a, b);
 
-    return any_of(other_than((near >= 0) & (near < b) & (b > 0))) ? far_remainder(a, b) : near;
+    /* Its sign is set unless 0 <= near < b. */
+    const longs strays = near | b | ~wrapping_difference(near, b);
+
+    return any_of(strays < 0) ? far_remainder(a, b) : near;
 }
 
 INLINE longs wrapping_power(longs base, longs exponent)

@@ -206,7 +206,7 @@ INLINE bool has_failed(global const SectionFault *fault)
 
 /* A work-item scouts this many runs ahead, for as long as more scouts are of use than not. */
 enum {
-    SCOUTS_LEAD = 4,
+    SCOUTS_LEAD = 8,
     FIRST_SCOUTS = 2,
     CACHED_CELLS = 1 << 16
 };

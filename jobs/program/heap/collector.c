@@ -89,8 +89,12 @@ static void scan_vector(Marker *marker, Value array)
         return;
 
     const Value *items = memory_for_reading(&marker->heap->memory, vector.address, vector.size);
-    for (size_t i = 0; i < vector.size; i++)
-        (has_objects ? reach_object : reach_vector)(marker, items[i]);
+    for (size_t i = 0; i < vector.size; i++) {
+        if (has_objects)
+            reach_object(marker, items[i]);
+        else
+            reach_vector(marker, items[i]);
+    }
     marker->visits += vector.size;
 }
 

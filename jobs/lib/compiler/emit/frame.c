@@ -192,7 +192,7 @@ static void emit_body(Emitter *e)
     open_brace(e, "for (uint run = share.first; run < share.end; run += share.step)");
     line(e, "if (has_failed(fault)) goto stopped;");
     if (e->scouted)
-        line(e, "if (!ON_GPU && scouts > 0 && run + SCOUTS_LEAD < share.end) "
+        line(e, "if (!ON_GPU && scouts > 0 && run + SCOUTS_LEAD < all_of(launch).end) "
                 "scouts += scout_#(heap, launch, run + SCOUTS_LEAD, only_class) ? 1 : -1;");
     declare_element(e);
     if (e->section->kind == SECTION_EACH)

@@ -3,11 +3,13 @@
 #include "jobs/lib/compiler/emit/emitter.h"
 
 enum {
+    CONVERSION_COST = 6,
+    DIVISION_COST = 16,
     MAX_UNGUARDED = 32,
     NEEDS_A_LANE = MAX_UNGUARDED + 1
 };
 
-static bool is_cheap(Operation operation)
+static int cost_of_operation(Operation operation)
 {
     switch (operation) {
     case OP_ADD:
@@ -15,12 +17,15 @@ static bool is_cheap(Operation operation)
     case OP_SUM_OVERFLOWS:
     case OP_DIFFERENCE_OVERFLOWS:
     case OP_REAL_SELECT:
-        return true;
-    case OP_SQRT:
+        return 1;
+    case OP_TO_REAL:
+        return CONVERSION_COST;
     case OP_REAL_DIVIDE:
-        return false;
+        return DIVISION_COST;
+    case OP_SQRT:
+        return NEEDS_A_LANE;
     default:
-        return operation_rows[operation].any_width;
+        return operation_rows[operation].any_width ? 1 : NEEDS_A_LANE;
     }
 }
 
@@ -41,7 +46,7 @@ static int cost_of(const Emitter *e, const Statement *statement)
     case DO_EXIT:
         return 0;
     case DO_OPERATION:
-        return is_cheap(statement->operation) ? 1 : NEEDS_A_LANE;
+        return cost_of_operation(statement->operation);
     case DO_CHECK:
         return slot_varies(e->divergence, statement->in[0]) ? 1 : NEEDS_A_LANE;
     case DO_GET_FIELD:
