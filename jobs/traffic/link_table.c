@@ -22,6 +22,11 @@ enum {
 };
 
 #define ABSENT SIZE_MAX
+#define TIME_HEADER "^(fftt?|(freeflow|ff|(freeflow)?travel)time)[(\\[]?"
+
+/* For OpenStreetMap's speed limits that are words. No car's top speed is above the first. */
+static const double UNLIMITED_MPH = 1000;
+static const double WALKING_MPH = 4;
 
 static const char *const length_aliases[] = {
     "length_km",     "length (km)",     "length_m",      "length (m)",      "length_ft",   "length (ft)",
@@ -32,10 +37,14 @@ static const char *const speed_aliases[] = {
     "free_speed (km/h)", "speed_mph", "speed (mph)", "free_speed (mph)", NULL};
 
 static const UnreadRule rules[] = {
-    {.header = "^((travel|traffic|flow) )?dir(ection\\w*)?$",
-     .cell = "^(0|2|b|both.*|(two|2) ?way|bi ?directional)$",
+    {.header = "^((travel|traffic|flow) )?dir(ection\\w*)?( (of )?travel)?$|^traf ?dir$",
+     .cell = "^(0|2|b|tw|both.*|(two|2) ?way|bi ?directional)$",
      .unless = "directed",
      .advice = "a link runs one way unless its cell under directed is false"},
+    {.header = "^(allow|(allowed )?modes?)$",
+     .cell = "^((walk|foot|pedestrian|bike|bicycle|rail|tram|pt|bus) ?)+$",
+     .unless = "allowed_uses",
+     .advice = "a link admits cars unless its cell under allowed_uses leaves them out"},
     {.advice = NULL},
 };
 
@@ -46,17 +55,22 @@ static const TableColumn columns[] = {
     [ID] = {.name = "link_id"},
     [SPEED] = {.name = "free_speed", .aliases = speed_aliases, .unit_setting = "speed_unit"},
     [LANES] = {.name = "lanes"},
-    [DIRECTED] = {.name = "directed"},
+    [DIRECTED] = {.name = "directed", .aliases = (const char *const[]){"is_directed", NULL}},
     [USES] = {.name = "allowed_uses"},
 };
 
 typedef struct Reader {
     Table *table;
-    size_t two_way; /* each a column or ABSENT */
+    Links *links;
+    size_t id; /* each a column or ABSENT */
+    size_t time;
+    size_t two_way;
     size_t oneway;
     size_t highway;
     size_t maxspeed;
-    double mph; /* in the unit in which speeds are read */
+    size_t junction;
+    size_t way_start; /* where a way begins, in an undirected graph of OSMnx's */
+    double mph;       /* in the unit in which speeds are read */
     bool has_bare_maxspeed;
     char *unknown_use; /* the first that may have been meant to admit somebody */
     size_t unknown_use_row;
@@ -101,20 +115,52 @@ static const char *unit_of_lengths(const Table *table)
     return NULL;
 }
 
-static void read_header(Reader *reader, const json_t *params, Links *links)
+static const char *unit_of_times(const Table *table, size_t column)
+{
+    static const char *const units[][2] = {
+        {"min", TIME_HEADER "m"}, {"h", TIME_HEADER "h"}, {"s", TIME_HEADER "s"}};
+
+    for (size_t i = 0; column != ABSENT && i < G_N_ELEMENTS(units); i++) {
+        if (header_matches(table, column, units[i][1]))
+            return units[i][0];
+    }
+    return NULL;
+}
+
+static void find_other_columns(Reader *reader, const json_t *params)
 {
     const Table *table = reader->table;
     const bool is_osmnx = header_matches(table, FROM, "^u$");
 
+    reader->id = table_has(table, ID) ? ID : find_column(table, "^(edge)?id$");
     reader->two_way =
         find_column(table, "^(is)?(twoway|2way|bidirectional|bothways|bothdirections|undirected)$");
     reader->oneway = find_column(table, "^(is)?(one|1)way$");
     reader->highway = find_column(table, "^highway$");
+    reader->junction = find_column(table, "^junction$");
     reader->maxspeed = is_osmnx && !table_has(table, SPEED) ? find_column(table, "^maxspeed$") : ABSENT;
+    reader->way_start = is_osmnx ? find_column(table, "^from$") : ABSENT;
+    reader->links->is_osm = is_osmnx && find_column(table, "^(highway|osmid)$") != ABSENT;
+
+    const bool has_speeds =
+        table_has(table, SPEED) || reader->maxspeed != ABSENT || json_object_get(params, "default_speed_mph");
+    reader->time = has_speeds
+                       ? ABSENT
+                       : find_column(table, TIME_HEADER "(s|sec(ond)?s?|min(ute)?s?|h|hrs?|hours?)?[)\\]]?$");
+}
+
+static void read_units(Reader *reader, const json_t *params)
+{
+    const Table *table = reader->table;
+    Links *links = reader->links;
+
+    links->time_unit = unit_of_times(table, reader->time);
     links->length_unit = unit_of_lengths(table);
     links->length_is_headed = links->length_unit != NULL;
-    if (is_osmnx && !links->length_unit)
+    if (header_matches(table, FROM, "^u$") && !links->length_unit) {
         links->length_unit = "m";
+        links->length_is_guessed = !links->is_osm;
+    }
     if (header_matches(table, SPEED, "kph|kmh|km/h") || reader->maxspeed != ABSENT)
         links->speed_unit = "kph";
     else if (header_matches(table, SPEED, "mph"))
@@ -127,7 +173,7 @@ static void read_header(Reader *reader, const json_t *params, Links *links)
 /* The default speed must not stand in for speeds that are there under another name. */
 static void check_unread_speeds(const Reader *reader, const json_t *params)
 {
-    const size_t column = find_column(reader->table, "speed|mph|kph|kmh");
+    const size_t column = find_column(reader->table, "speed|mph|kph|kmh|^ffs$|^v0");
 
     if (column != ABSENT && !table_has(reader->table, SPEED) && reader->maxspeed == ABSENT &&
         !json_object_get(params, "default_speed_mph"))
@@ -160,10 +206,10 @@ static const char *text_in(const Reader *reader, size_t column)
     return text;
 }
 
-/* The items of "['2', '3']" or "walk, bike", and perhaps some empty ones. */
+/* The items of "['2', '3']", "[np.int64(2)]" or "walk, bike", and perhaps some empty ones. */
 static char **items_of(const char *cell)
 {
-    char **items = g_strsplit_set(cell, "[]'\",;|", 0);
+    char **items = g_strsplit_set(cell, "[]()'\",;|", 0);
 
     for (char **item = items; *item; item++)
         g_strstrip(*item);
@@ -171,7 +217,7 @@ static char **items_of(const char *cell)
 }
 
 /* The least of the cell's numbers, or 0 with none. One that ends in mph is converted. */
-static double least_of(const Reader *reader, const char *cell)
+static double least_of(const Reader *reader, const char *cell, bool is_maxspeed)
 {
     g_auto(GStrv) items = items_of(cell);
     double least = INFINITY;
@@ -182,6 +228,8 @@ static double least_of(const Reader *reader, const char *cell)
 
         if (unit != *item && number >= 0 && number <= MAX_LINK_MEASURE)
             least = MIN(least, strstr(unit, "mph") ? number * reader->mph : number);
+        else if (is_maxspeed && IS_AMONG(*item, "none", "walk"))
+            least = MIN(least, (IS_AMONG(*item, "walk") ? WALKING_MPH : UNLIMITED_MPH) * reader->mph);
     }
     return isfinite(least) ? least : 0;
 }
@@ -193,16 +241,16 @@ static bool read_measure(const Reader *reader, size_t column, double least, doub
 
     if (*cell != '[' && !strchr(cell, ';'))
         return table_number_in(reader->table, column, least, MAX_LINK_MEASURE, value);
-    *value = least_of(reader, text_in(reader, column));
+    *value = least_of(reader, text_in(reader, column), false);
     return strpbrk(cell, G_CSET_DIGITS) || table_refuse(reader->table, column, "has no number in its list");
 }
 
 static double read_maxspeed(Reader *reader)
 {
     const char *cell = text_in(reader, reader->maxspeed);
-    const double speed = least_of(reader, cell);
+    const double speed = least_of(reader, cell, true);
 
-    reader->has_bare_maxspeed |= speed > 0 && !strstr(cell, "mph");
+    reader->has_bare_maxspeed |= strpbrk(cell, G_CSET_DIGITS) && !strstr(cell, "mph");
     return speed;
 }
 
@@ -254,6 +302,15 @@ static bool read_flag(const Reader *reader, size_t column, bool *flag)
     return column == ABSENT || *text_in(reader, column) == '[' || table_flag(reader->table, column, flag);
 }
 
+/* OpenStreetMap flags only one-way streets, and not even those where it goes without saying. */
+static Direction direction_of_blank(const Reader *reader)
+{
+    const bool is_implied = IS_AMONG(text_in(reader, reader->highway), "motorway") ||
+                            IS_AMONG(text_in(reader, reader->junction), "roundabout", "circular");
+
+    return is_implied ? ONE_WAY : UNMARKED;
+}
+
 static bool read_direction(const Reader *reader, Link *link)
 {
     bool is_one_way = true;
@@ -265,29 +322,62 @@ static bool read_direction(const Reader *reader, Link *link)
         link->direction = is_one_way ? ONE_WAY : TWO_WAY;
         return is_read;
     }
+    if (!*text_in(reader, reader->oneway) && !*text_in(reader, reader->two_way)) {
+        link->direction = direction_of_blank(reader);
+        return true;
+    }
 
     const bool is_read =
         read_flag(reader, reader->oneway, &is_one_way) && read_flag(reader, reader->two_way, &is_two_way);
     link->direction = is_two_way || !is_one_way ? TWO_WAY_UNLESS_LISTED : ONE_WAY;
+    reader->links->marks_one_ways |= is_one_way && *text_in(reader, reader->oneway);
     return is_read;
 }
 
-static bool read_link(Reader *reader, Link *link)
+/* An undirected graph has u and v in either order, and OSMnx keeps the street's own as `from` and `to`. */
+static void orient(const Reader *reader, Link *link)
+{
+    if (link->direction != ONE_WAY || !*text_in(reader, reader->way_start))
+        return;
+
+    g_autofree char *start = node_id_read(reader->table, reader->way_start);
+    if (g_strcmp0(start, link->to) == 0) {
+        const char *end = link->from;
+
+        link->from = link->to;
+        link->to = end;
+    }
+}
+
+static bool read_speed(Reader *reader, Link *link)
+{
+    if (reader->time != ABSENT)
+        return table_number_in(reader->table, reader->time, 0, MAX_LINK_MEASURE, &link->time);
+    if (reader->maxspeed == ABSENT)
+        return read_measure(reader, SPEED, 0, &link->speed);
+    link->speed = read_maxspeed(reader);
+    return true;
+}
+
+static void add_link(Reader *reader)
 {
     Table *table = reader->table;
-    bool is_whole = table_text(table, FROM, &link->from);
+    g_autofree char *from = node_id_read(table, FROM);
+    g_autofree char *to = node_id_read(table, TO);
+    Link link = {.from = from, .to = to};
+    bool is_whole = from && to;
 
-    is_whole &= table_text(table, TO, &link->to);
-    is_whole &= table_number_in(table, LENGTH, 0, MAX_LINK_MEASURE, &link->length);
-    is_whole &= table_text(table, ID, &link->id);
-    is_whole &= read_measure(reader, SPEED, 0, &link->speed);
-    is_whole &= read_measure(reader, LANES, -MAX_LINK_MEASURE, &link->lanes);
-    is_whole &= read_direction(reader, link);
-    if (reader->maxspeed != ABSENT)
-        link->speed = read_maxspeed(reader);
-    link->uses = table_blank(table, USES) ? uses_of_highway(text_in(reader, reader->highway))
-                                          : read_allowed_uses(reader);
-    return is_whole && link->from && link->to;
+    is_whole &= table_number_in(table, LENGTH, 0, MAX_LINK_MEASURE, &link.length);
+    is_whole &= reader->id == ABSENT || table_text(table, reader->id, &link.id);
+    is_whole &= read_speed(reader, &link);
+    is_whole &= read_measure(reader, LANES, -MAX_LINK_MEASURE, &link.lanes);
+    is_whole &= read_direction(reader, &link);
+    link.uses = table_blank(table, USES) ? uses_of_highway(text_in(reader, reader->highway))
+                                         : read_allowed_uses(reader);
+    if (!is_whole)
+        return;
+    orient(reader, &link);
+    links_add(reader->links, link);
 }
 
 bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err)
@@ -296,19 +386,17 @@ bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err)
         .columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_LINKS, .rules = rules};
     g_autoptr(Table) table =
         table_open(spec, json_object_get(spec->params, "links"), LINKS_POINTER, &layout, err);
-    Reader reader = {.table = table};
+    Reader reader = {.table = table, .links = links};
 
     if (!table)
         return false;
-    read_header(&reader, spec->params, links);
+    find_other_columns(&reader, spec->params);
+    read_units(&reader, spec->params);
     check_unread_speeds(&reader, spec->params);
     check_unread_lanes(&reader, spec->params);
     while (table_next(table)) {
-        Link link = {0};
-
         table_apply_rules(table);
-        if (read_link(&reader, &link))
-            links_add(links, link);
+        add_link(&reader);
     }
     /* Speeds that all name their unit cannot disagree with the spec's. */
     if (reader.maxspeed != ABSENT && !reader.has_bare_maxspeed && json_object_get(spec->params, "speed_unit"))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arrays.h"
-#include "jobs/spec.h"
+#include "jobs/lib/table/table.h"
 
 #define LINKS_POINTER "/params/links"
 #define MAX_LINK_MEASURE 1e12 /* of a length, a speed, a time or a number of lanes */
@@ -21,6 +21,7 @@ typedef enum Direction {
     ONE_WAY,
     TWO_WAY,
     TWO_WAY_UNLESS_LISTED, /* the way back may be a link of its own */
+    UNMARKED,              /* its cell under "oneway" is blank */
 } Direction;
 
 /* In the file's units. */
@@ -44,11 +45,25 @@ typedef struct Links {
     const char *length_unit;
     const char *speed_unit;
     const char *time_unit;
-    bool length_is_headed; /* a table's header states it, rather than its format */
+    bool length_is_headed;  /* a table's header states it, rather than its format */
+    bool length_is_guessed; /* the format is, from no more than the names u and v */
+
+    bool is_osm;         /* so `lanes` counts both directions of a two-way street */
+    bool marks_one_ways; /* some link is flagged as one, so those with a blank are not */
 } Links;
 
 /* Copies the link's texts. */
 void links_add(Links *links, Link link);
+
+/* Leaves every link ONE_WAY or TWO_WAY, with the lanes of one direction. */
+void links_settle_directions(Links *links);
+
+/* The cell as a node's id, which the caller frees; NULL after a fault. A whole number that was saved as a
+ * float gets its plain spelling back. */
+char *node_id_read(Table *table, size_t column);
+
+/* Refuses links in which one column of ids has lost its leading zeros. */
+MUST_CHECK bool node_ids_check(const Links *links, Error *err);
 
 /* Whether the first visible character of the UTF-8 text is `<`. */
 bool is_tntp(GBytes *text);

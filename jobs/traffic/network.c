@@ -41,37 +41,14 @@ static guint node_number(Network *network, const char *id)
     return network->node_ids->len - 1;
 }
 
-static void *way_between(Network *network, const char *from, const char *to)
-{
-    const guint first = node_number(network, from);
-
-    return GSIZE_TO_POINTER((size_t)first * 2 * MAX_LINKS + node_number(network, to));
-}
-
-/* OSMnx lists both ways of a two-way street, unless its graph was made undirected. */
-static void settle_directions(Network *network, GArray *rows)
-{
-    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-
-    for (guint i = 0; i < rows->len; i++)
-        g_hash_table_add(
-            listed, way_between(network, g_array_index(rows, Link, i).from, g_array_index(rows, Link, i).to));
-    for (guint i = 0; i < rows->len; i++) {
-        Link *link = &g_array_index(rows, Link, i);
-
-        if (link->direction == TWO_WAY_UNLESS_LISTED)
-            link->direction =
-                g_hash_table_contains(listed, way_between(network, link->to, link->from)) ? ONE_WAY : TWO_WAY;
-    }
-}
-
 static void add_streets(Network *network, const Link *link, size_t number, Units units, double default_mph)
 {
     g_autofree char *numbered = g_strdup_printf("%zu", number);
     const double mph = link_mph(link, units);
+    const guint from = node_number(network, link->from);
     Street street = {
         .link_id = link->id ? link->id : g_string_chunk_insert(network->texts, numbered),
-        .from = node_number(network, link->from),
+        .from = from,
         .to = node_number(network, link->to),
         .miles = MAX(link_miles(link, units), LEAST_MILES),
         .mph = mph > 0 ? mph : default_mph,
@@ -82,7 +59,7 @@ static void add_streets(Network *network, const Link *link, size_t number, Units
     g_array_append_val(network->streets, street);
     if (link->direction == TWO_WAY) {
         street.from = street.to;
-        street.to = node_number(network, link->from);
+        street.to = from;
         g_array_append_val(network->streets, street);
     }
 }
@@ -92,7 +69,6 @@ static void build(Network *network, const Links *links, Units units, const json_
     const json_t *given_mph = json_object_get(params, "default_speed_mph");
     bool needs_default = false;
 
-    settle_directions(network, links->rows);
     for (guint i = 0; i < links->rows->len; i++) {
         const Link *link = &g_array_index(links->rows, Link, i);
 
@@ -117,8 +93,11 @@ Network *network_read(Spec *spec, Arrays *plan, Error *err)
     };
 
     Links links = {.rows = rows, .texts = network->texts};
-    if (!read_links(spec, &links, plan, err) || !units_settle(&links, spec->params, &units, plan, err))
+    if (!read_links(spec, &links, plan, err) || !node_ids_check(&links, err) ||
+        !units_settle(&links, spec->params, &units, plan, err))
         return NULL;
+    network->assumes_miles = !links.length_unit && !json_object_get(spec->params, "length_unit");
+    links_settle_directions(&links);
     build(network, &links, units, spec->params, plan);
     return g_steal_pointer(&network);
 }

@@ -18,6 +18,7 @@ typedef struct Network {
     GPtrArray *node_ids;
     GHashTable *node_numbers;
     GStringChunk *texts;
+    bool assumes_miles; /* neither the spec nor the file gives the lengths' unit */
 } Network;
 
 /* Reads params.links. Its warnings, and the units that it chose, go to the plan. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "jobs/lib/table/table.h"
+#include "jobs/traffic/units.h"
 
 static const char POINTER[] = "/params/nodes";
 static const double MILES_PER_DEGREE = 69.1;
@@ -39,11 +40,10 @@ static bool read_places(Table *table, const Network *network, Place *places)
     for (guint node = 0; node < network->node_ids->len; node++)
         g_hash_table_insert(by_id, network->node_ids->pdata[node], &places[node]);
     while (table_next(table)) {
-        const char *id = "";
+        g_autofree char *id = node_id_read(table, ID);
         Place read = {.is_known = true};
 
-        if (!table_text(table, ID, &id) || !table_number(table, X, &read.x) ||
-            !table_number(table, Y, &read.y))
+        if (!id || !table_number(table, X, &read.x) || !table_number(table, Y, &read.y))
             continue;
 
         Place *place = g_hash_table_lookup(by_id, id);
@@ -65,6 +65,32 @@ static bool require_all(const Network *network, const Place *places, Error *err)
     return true;
 }
 
+/* Taking the coordinates for degrees. */
+static double miles_between(Place from, Place to)
+{
+    return MILES_PER_DEGREE * hypot((to.x - from.x) * cos(from.y * G_PI / 180), to.y - from.y);
+}
+
+/* Most streets are nearly straight. So if most are 1.6 times as long as the miles between their ends, their
+ * lengths are kilometres. */
+static bool check_miles(const Network *network, const Place *places, Error *err)
+{
+    const GArray *streets = network->streets;
+    guint metric = 0;
+
+    for (guint i = 0; network->assumes_miles && i < streets->len; i++) {
+        const Street *street = &g_array_index(streets, Street, i);
+        const double straight_km = KM_PER_MILE * miles_between(places[street->from], places[street->to]);
+
+        metric += street->miles > 0.98 * straight_km && street->miles < 1.1 * straight_km;
+    }
+    return metric <= streets->len / 2 ||
+           refuse(
+               err, "/params/length_unit",
+               "is needed, since the links' lengths match the kilometres between their nodes; set it to km, "
+               "or to mi if that is meant");
+}
+
 /* A file does not say. They are degrees unless, read so, the streets are far longer than the links say. */
 static bool are_degrees(const GArray *streets, const Place *places)
 {
@@ -78,7 +104,7 @@ static bool are_degrees(const GArray *streets, const Place *places)
 
         if (fabs(from.y) > 90)
             return false;
-        straight_miles += MILES_PER_DEGREE * hypot((to.x - from.x) * cos(from.y * G_PI / 180), to.y - from.y);
+        straight_miles += miles_between(from, to);
         miles += isfinite(street->miles) ? street->miles : 0;
     }
     return straight_miles < 10 * miles;
@@ -111,7 +137,8 @@ bool nodes_read(Spec *spec, const Network *network, Arrays *plan, Error *err)
 
     g_autoptr(Table) table = table_open(spec, value, POINTER, &layout, err);
     g_autofree Place *places = g_new0(Place, network->node_ids->len);
-    if (!table || !read_places(table, network, places) || !require_all(network, places, err))
+    if (!table || !read_places(table, network, places) || !require_all(network, places, err) ||
+        !check_miles(network, places, err))
         return false;
     plan_ends(network->streets, places, plan);
     return true;

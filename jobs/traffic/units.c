@@ -12,6 +12,7 @@ static const double LEAST_MPH = 2;
 static const double MOST_LIKELY_MPH = 85;
 static const double MOST_LIKELY_MILES = 20;
 static const double MOST_MILES = 100;
+static const double LEAST_LIKELY_METRES = 10;
 
 /* Fewer may well be an exercise, with streets of any length. */
 enum {
@@ -170,6 +171,20 @@ static bool check_lengths(const Judge *judge)
     return true;
 }
 
+/* Any graph may call a link's ends u and v, so those alone do not prove OSMnx's metres. */
+static bool check_guessed_metres(const Judge *judge)
+{
+    const double metres = median(judge, link_miles) * judge->length.size;
+
+    if (metres > 0 && metres < LEAST_LIKELY_METRES)
+        return refuse(
+            judge->err, "/params/length_unit",
+            "is needed, since the median link's length of %.3g is too short for metres; set it to km "
+            "or mi, or to m if that is meant",
+            metres);
+    return true;
+}
+
 bool units_settle(const Links *links, const json_t *params, Units *units, Arrays *plan, Error *err)
 {
     Judge judge = {.links = links, .params = params, .plan = plan, .err = err};
@@ -185,6 +200,8 @@ bool units_settle(const Links *links, const json_t *params, Units *units, Arrays
         !settle(&judge, "time_unit", links->time_unit, has_times, &judge.time))
         return false;
     *units = sizes_of(&judge);
+    if (links->length_is_guessed && !json_object_get(params, "length_unit") && !check_guessed_metres(&judge))
+        return false;
     return (!has_times || check_timed_speeds(&judge)) && (!has_speeds || check_speeds(&judge)) &&
            check_lengths(&judge);
 }

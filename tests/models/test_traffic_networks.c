@@ -163,10 +163,10 @@ TEST(the_edges_that_osmnx_saves_are_the_same_links_in_metres)
     const json_t *expected = figures_of(
         changed(with(with(gmns, "length_unit", "m"), "speed_unit", "kph"), "/params/congestion", "{}"));
     const char *const files[] = {
-        "u,v,key,highway,oneway,lanes,length,speed_kph\n1,2,0,primary,False,\"['3', '2']\",400,48.28032\n"
-        "2,1,0,primary,False,2;4,400,48.28032\n2,3,0,service,True,,90,20\n3,1,0,\"['steps', "
+        "u,v,key,highway,oneway,lanes,length,speed_kph\n1,2,0,primary,False,\"['5', '4']\",400,48.28032\n"
+        "2,1,0,primary,False,4;6,400,48.28032\n2,3,0,service,True,,90,20\n3,1,0,\"['steps', "
         "'service']\",True,,60,20\n",
-        "u,v,highway,oneway,lanes,length,maxspeed\n1,2,primary,False,2,400,\"['30 mph', '60']\"\n"
+        "u,v,highway,oneway,lanes,length,maxspeed\n1,2,primary,False,4,400,\"['30 mph', '60']\"\n"
         "2,3,service,True,,90,20\n3,1,footway,True,,60,walk\n",
     };
 
@@ -232,6 +232,109 @@ TEST(a_two_way_street_under_another_header_is_read_or_refused)
     assert_file_refused(text_of("%s,ONEWAY\n1,2,1,B\n", ends), "true or false", 2);
 }
 
+/* Each street as "from>to", in the order of the results. */
+static const char *streets_in(const char *content)
+{
+    const json_t *streets = at(figures_of(on_file(content)), "/series/streets");
+    const char *listed = "";
+
+    for (size_t i = 0; i < json_array_size(at(streets, "/to_node_id")); i++)
+        listed = text_of("%s%s%s>%s", listed, i ? " " : "", text_at(streets, "/from_node_id/%zu", i),
+                         text_at(streets, "/to_node_id/%zu", i));
+    return listed;
+}
+
+TEST(a_one_way_street_of_an_undirected_graph_runs_its_own_way)
+{
+    assert_string_equal(streets_in("u,v,osmid,oneway,length,from,to\n1,2,7,True,90,2,1\n2,3,8,True,90,2,3\n"
+                                   "1,3,9,False,90,3,1\n1,2,6,False,90,1,2\n"),
+                        "2>1 2>3 1>3 3>1 1>2 2>1");
+}
+
+TEST(a_two_way_street_gains_its_way_back_unless_that_is_listed)
+{
+    const char *header = "from_node_id,to_node_id,length,oneway\n";
+    const char *const cases[][2] = {
+        {"a,b,1,no\nb,a,3,no\nb,c,1,no\nc,d,1,no\n", "a>b b>a b>a a>b b>c c>b c>d d>c"}, /* a crescent */
+        {"a,b,1,no\nb,a,1,no\nb,c,1,no\nc,d,1,no\n", "a>b b>a b>c c>b c>d d>c"},
+        {"a,b,1,no\nb,a,1.1,no\nb,c,2,no\nc,b,2.1,no\n", "a>b b>a b>c c>b"},
+        {"a,b,1,no\nb,a,3,yes\n", "a>b b>a b>a"},
+        {"a,a,1,no\n", "a>a a>a"},
+        {"a,a,1,no\na,a,1,no\n", "a>a a>a"},
+        {"a,b,1,\nb,c,1,yes\n", "a>b b>a b>c"},
+        {"a,b,1,\nb,c,1,\n", "a>b b>c"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_string_equal(streets_in(text_of("%s%s", header, cases[i][0])), cases[i][1]);
+    assert_string_equal(
+        streets_in("u,v,length,oneway,highway,junction\n1,2,90,yes,primary,\n2,3,90,,motorway,\n"
+                   "3,4,90,,primary,roundabout\n4,1,90,,primary,\n"),
+        "1>2 2>3 3>4 4>1 1>4");
+    assert_string_equal(streets_in("from_node_id,to_node_id,length,is_directed\na,b,1,0\n"), "a>b b>a");
+    assert_file_refused("from_node_id,to_node_id,length,DIR_TRAVEL\na,b,1,F\nb,c,1,B\n", "directed", 3);
+    assert_file_refused("from_node_id,to_node_id,length,modes\na,b,1,car\nb,c,1,walk\n", "allowed_uses", 3);
+}
+
+TEST(an_id_that_was_saved_as_a_number_is_the_same_node_or_refused)
+{
+    const char *header = "from_node_id,to_node_id,length\n";
+    const char *floats = text_of("%s1.0,100000,1\n1e+05,-2,1\n-2.0,1,1\n1.10,1.1,1\n", header);
+    const json_t *mapped = changed(on_file(text_of("%s1,2,1\n", header)), "/params/nodes",
+                                   "{'text': 'node_id,x,y\\n1.0,5,0\\n2.0,7,0'}");
+
+    assert_string_equal(streets_in(floats), "1>100000 100000>-2 -2>1 1.10>1.1");
+    assert_near(number_at(figures_of(mapped), "/series/streets/to_x/0"), 7, 0);
+    assert_file_refused(text_of("%s1,2,1\n2,1.23457E+11,1\n", header), "has been rounded", 3);
+    assert_file_refused(text_of("%s1e+17,2,1\n", header), "has been rounded", 2);
+    assert_file_refused(text_of("%s09,10,1\n10,9,1\n", header), "\"09\" in one column and \"9\"", 0);
+    assert_json_equal(at(figures_of(on_file("id,from_node_id,to_node_id,length\n0,a,b,1\n1,b,a,1\n")),
+                         "/series/streets/link_id"),
+                      json_of("['0', '1']"));
+}
+
+static double car_mph(const json_t *spec)
+{
+    return number_at(summary_of(changed(spec, "/params/car_speed_mph", "[70, 70]")), "/car_mean_mph");
+}
+
+TEST(the_default_speed_does_not_stand_in_for_one_that_the_file_gives)
+{
+    const char *ends = "from_node_id,to_node_id,length";
+
+    assert_near(car_mph(on_file(text_of("%s,free_flow_time\n1,1,1,3\n", ends))), 20, 1e-10);
+    assert_near(car_mph(on_file(text_of("%s,Travel Time (s)\n1,1,1,72\n", ends))), 50, 1e-10);
+    assert_refused(shared_daemon(), on_file(text_of("%s,travel_time\n1,1,1,72\n", ends)),
+                   "/params/length_unit", "time_unit");
+    assert_file_refused(text_of("%s,V0PRT\n1,1,1,50\n", ends), "there is no free_speed", 0);
+    assert_near(car_mph(on_file("u,v,length,maxspeed\n1,1,400,none\n")), 70, 1e-10);
+    assert_near(car_mph(on_file("u,v,length,maxspeed\n1,1,400,\"['walk', '30']\"\n")), 4, 1e-10);
+    assert_near(car_mph(on_file("u,v,length,speed_mph\n1,1,400,\"[np.int64(45), np.int64(20)]\"\n")), 20,
+                1e-10);
+}
+
+TEST(ends_named_u_and_v_do_not_make_short_lengths_metres)
+{
+    const json_t *spec = on_file("u,v,length,speed_mph\n1,2,2.5,30\n2,1,2.5,30\n");
+
+    assert_refused(shared_daemon(), spec, "/params/length_unit", "too short for metres");
+    assert_near(car_mph(with(spec, "length_unit", "m")), 30, 1e-10);
+}
+
+/* A minute of latitude is a nautical mile: 1.852 km, or 1.151 miles. */
+TEST(kilometres_are_not_taken_for_miles_where_the_nodes_show_them)
+{
+    const char *nodes = "{'text': 'node_id,lon,lat\\n1,11.5,48\\n2,11.5,48.016667'}";
+    const json_t *metric =
+        changed(on_file("from_node_id,to_node_id,length\n1,2,1.852\n"), "/params/nodes", "%s", nodes);
+    const json_t *miles =
+        changed(on_file("from_node_id,to_node_id,length\n1,2,1.151\n"), "/params/nodes", "%s", nodes);
+
+    assert_refused(shared_daemon(), metric, "/params/length_unit", "kilometres between their nodes");
+    assert_near(car_mph(with(metric, "length_unit", "mi")), 30, 1e-10);
+    assert_near(car_mph(miles), 30, 1e-10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -246,6 +349,12 @@ int main(void)
         cmocka_unit_test(agents_need_a_street_that_admits_them),
         cmocka_unit_test(lengths_are_read_in_the_unit_of_their_header_and_not_assumed_beside_kph),
         cmocka_unit_test(a_two_way_street_under_another_header_is_read_or_refused),
+        cmocka_unit_test(a_one_way_street_of_an_undirected_graph_runs_its_own_way),
+        cmocka_unit_test(a_two_way_street_gains_its_way_back_unless_that_is_listed),
+        cmocka_unit_test(an_id_that_was_saved_as_a_number_is_the_same_node_or_refused),
+        cmocka_unit_test(the_default_speed_does_not_stand_in_for_one_that_the_file_gives),
+        cmocka_unit_test(ends_named_u_and_v_do_not_make_short_lengths_metres),
+        cmocka_unit_test(kilometres_are_not_taken_for_miles_where_the_nodes_show_them),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

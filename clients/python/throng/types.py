@@ -794,7 +794,7 @@ class TrafficParams(TypedDict, total=False):
     or a TNTP network file. A GMNS table has the columns `from_node_id`, `to_node_id` and `length`, and
     optionally `link_id`, `free_speed`, `lanes`, `directed` and `allowed_uses`."""
     nodes: Table
-    """The nodes' coordinates, used only to draw a map. Give the columns `node_id`, `x_coord` and
+    """The nodes' coordinates, needed only to draw a map. Give the columns `node_id`, `x_coord` and
     `y_coord`, or the nodes that OSMnx saves."""
     length_unit: Literal['mi', 'km', 'm', 'ft']
     """The unit of the links' lengths. By default it is the unit in the file's header, as in `Length
@@ -803,7 +803,7 @@ class TrafficParams(TypedDict, total=False):
     """The unit of the links' speeds. By default it is the unit in the column's name, as in `speed_kph`,
     and otherwise mph. With lengths in km or m, it is not assumed."""
     time_unit: Literal['min', 'h', 's']
-    """The unit of a TNTP file's free-flow times. By default that of its header, and otherwise
+    """The unit of the links' free-flow times. By default that of the file's header, and otherwise
     minutes."""
     default_speed_mph: float
     """The speed limit of a link whose speed is blank or 0. By default 30. Required if the table seems
