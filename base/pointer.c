@@ -1,5 +1,7 @@
 #include "base/pointer.h"
 
+#include <string.h>
+
 static char *unescape(const char *token)
 {
     GString *name = g_string_new(token);
@@ -41,6 +43,11 @@ bool pointer_set(json_t *document, const char *pointer, json_t *value, Error *er
             return fail(err, ERROR_INVALID, "cannot set %s: the spec has no \"%s\" there", pointer, *token);
     }
     return true;
+}
+
+bool pointer_is_under(const char *pointer, const char *parent)
+{
+    return g_str_has_prefix(pointer, parent) && (!pointer[strlen(parent)] || pointer[strlen(parent)] == '/');
 }
 
 const json_t *pointer_get(const json_t *document, const char *pointer)

@@ -51,18 +51,13 @@ static json_t *shown(json_t *value, const char *label)
     return strlen(text) > MAX_SHOWN_BYTES ? json_string(label) : json_incref(value);
 }
 
-static bool is_under(const char *pointer, const char *parent)
-{
-    return g_str_has_prefix(pointer, parent) && (!pointer[strlen(parent)] || pointer[strlen(parent)] == '/');
-}
-
 static bool change(Variant *variant, const char *pointer, json_t *value, const char *origin, Error *err)
 {
     const char *earlier;
     json_t *earlier_origin;
 
     json_object_foreach (variant->origins, earlier, earlier_origin) {
-        if (is_under(earlier, pointer))
+        if (pointer_is_under(earlier, pointer))
             return refuse(err, origin, "would undo the change that %s makes",
                           json_string_value(earlier_origin));
     }
@@ -120,7 +115,7 @@ static json_t *trace_to_sweep(const Variant *variant, const char *place)
     json_t *value;
 
     json_object_foreach (variant->origins, pointer, value) {
-        if (is_under(place, pointer)) {
+        if (pointer_is_under(place, pointer)) {
             changed = pointer;
             origin = json_string_value(value);
         }

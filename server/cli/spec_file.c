@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/json.h"
 #include "base/pointer.h"
@@ -126,6 +127,29 @@ static char *pointer_of(const char *assignment)
     return g_strconcat(is_own ? "/" : "/params/", g_strdelimit(field, ".", '/'), NULL);
 }
 
+/* A shell completes a path from the working folder, but a spec's paths start from its own. */
+static bool check_typed_path(json_t *reference G_GNUC_UNUSED, const char *path, void *folder, Error *err)
+{
+    g_autofree char *beside_spec = g_build_filename(folder, path, NULL);
+    struct stat here;
+    struct stat there;
+
+    if (g_path_is_absolute(path) || stat(path, &here) != 0 || stat(beside_spec, &there) != 0 ||
+        (here.st_dev == there.st_dev && here.st_ino == there.st_ino))
+        return true;
+    return fail(err, ERROR_INVALID, "\"%s\" is a file both here and beside the spec; give its whole path",
+                path);
+}
+
+static bool check_typed_paths(const SpecFile *file, const char *pointer, const json_t *value, Error *err)
+{
+    json_auto_t *copy = json_deep_copy(value);
+
+    if (g_str_has_suffix(pointer, "/path") && json_is_string(value))
+        return check_typed_path(NULL, json_string_value(value), file->folder, err);
+    return paths_replace(copy, check_typed_path, file->folder, err);
+}
+
 static bool apply_change(SpecFile *file, const char *change, Error *err)
 {
     g_autofree char *pointer = pointer_of(change);
@@ -133,7 +157,57 @@ static bool apply_change(SpecFile *file, const char *change, Error *err)
 
     if (!pointer)
         return fail(err, ERROR_SYNTAX, "--set takes FIELD=VALUE, such as paths=1e6; got \"%s\"", change);
-    return pointer_set(job, pointer, parse_value(strchr(change, '=') + 1), err);
+
+    json_auto_t *value = parse_value(strchr(change, '=') + 1);
+    return check_typed_paths(file, pointer, value, err) && pointer_set(job, pointer, json_incref(value), err);
+}
+
+/* `changes` is a sweep's `vary`, or one of its cases. */
+static bool replaces(json_t *changes, const char *pointer)
+{
+    const char *changed;
+    json_t *value;
+
+    json_object_foreach (changes, changed, value) {
+        if (pointer_is_under(pointer, changed))
+            return true;
+    }
+    return false;
+}
+
+static bool check_change_is_kept(const json_t *sweep, const char *change, Error *err)
+{
+    g_autofree char *pointer = pointer_of(change);
+    json_t *cases = json_object_get(sweep, "cases");
+    bool is_replaced = json_object_size(cases) > 0;
+    const char *name;
+    json_t *changes;
+
+    json_object_foreach (cases, name, changes)
+        is_replaced &= replaces(changes, pointer);
+    if (is_replaced || replaces(json_object_get(sweep, "vary"), pointer))
+        return fail(err, ERROR_SYNTAX,
+                    "--set %s would change nothing, since the sweep gives %s its own value in every job",
+                    change, pointer);
+    return true;
+}
+
+/* A daemon sees files and no paths, so varying a table's path is varying the table. Shortens the pointer. */
+static void vary_table_for_path(const json_t *job, char *pointer, json_t *values)
+{
+    char *last = strrchr(pointer, '/');
+    g_autofree char *parent = g_strndup(pointer, (size_t)(last - pointer));
+    const json_t *table = pointer_get(job, parent);
+
+    if (!g_str_equal(last, "/path") || !path_named_by(table))
+        return;
+    *last = '\0';
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        json_t *other = json_deep_copy(table);
+
+        json_object_set(other, "path", json_array_get(values, i));
+        json_array_set_new(values, i, other);
+    }
 }
 
 /* It may replace the values that a sweep's file gives, but not those of an earlier flag, which `varied`
@@ -147,12 +221,15 @@ static bool apply_variation(SpecFile *file, const char *variation, json_t *varie
     if (!is_sweep(file->spec))
         file->spec = json_pack("{s:o}", "job", file->spec);
 
+    json_auto_t *values = parse_values(strchr(variation, '=') + 1);
+    vary_table_for_path(json_object_get(file->spec, "job"), pointer, values);
     if (json_object_get(varied, pointer))
         return fail(err, ERROR_SYNTAX, "%s is varied twice; give all its values to one --vary", pointer);
     json_object_set_new(varied, pointer, json_true());
 
     g_autofree char *place = json_pointer_to("/vary", pointer);
-    return pointer_set(file->spec, place, parse_values(strchr(variation, '=') + 1), err);
+    return check_typed_paths(file, pointer, values, err) &&
+           pointer_set(file->spec, place, json_incref(values), err);
 }
 
 bool spec_file_load(SpecFile *file, const char *path, Error *err)
@@ -169,6 +246,10 @@ bool spec_file_load(SpecFile *file, const char *path, Error *err)
     }
     for (char **variation = options.variations; variation && *variation; variation++) {
         if (!apply_variation(file, *variation, varied, err))
+            return false;
+    }
+    for (char **change = options.changes; change && *change; change++) {
+        if (!check_change_is_kept(file->spec, *change, err))
             return false;
     }
     return true;

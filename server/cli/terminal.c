@@ -28,7 +28,9 @@ static void print_number(FILE *out, double value, int digits)
 
 void print_value(FILE *out, const json_t *value, const json_t *error)
 {
-    if (json_is_number(value)) {
+    if (json_is_integer(value)) {
+        fprintf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    } else if (json_is_real(value)) {
         print_number(out, json_number_value(value), 7);
     } else if (json_is_string(value)) {
         print_text(out, json_string_value(value));

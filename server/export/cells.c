@@ -38,8 +38,9 @@ void cell_write_csv(GString *out, Cell cell)
 static bool reads_as_formula(const char *text)
 {
     const char first = text[strspn(text, " \n")];
+    const bool is_negative_integer = text[0] == '-' && text[1] && !text[1 + strspn(text + 1, G_CSET_DIGITS)];
 
-    return first && strchr("=+-@\t\r", first);
+    return first && !is_negative_integer && strchr("=+-@\t\r", first);
 }
 
 void csv_write_text(GString *out, const char *text)

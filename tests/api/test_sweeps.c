@@ -267,6 +267,58 @@ TEST(run_takes_lists_as_typed_and_loses_nothing_to_a_misspelt_column)
                     "varied twice");
 }
 
+TEST(a_change_that_no_job_would_keep_is_refused)
+{
+    const char *job = dumped(trivial_job());
+    const char *varied = spec_file(json_of("{'job': %s, 'vary': {'/seed': [1, 2]}}", job));
+    const char *cases =
+        spec_file(json_of("{'job': %s, 'cases': {'a': {'/seed': 1, '/name': 'a'}, 'b': {'/seed': 2}}}", job));
+
+    assert_contains(expect_exit(2, RUN_THRONG("check", varied, "--set", "seed=9")).err,
+                    "would change nothing");
+    assert_contains(expect_exit(2, RUN_THRONG("check", cases, "--set", "seed=9")).err,
+                    "would change nothing");
+    expect_exit(0, RUN_THRONG("check", cases, "--set", "name=b"));
+}
+
+TEST(a_tables_path_is_varied_and_never_taken_for_another_file)
+{
+    const char *folder = scratch_folder();
+    const char *elsewhere = scratch_folder();
+    const char *header = "from_node_id,to_node_id,length,free_speed\n";
+    const char *spec = write_file(
+        folder, "town.json",
+        dumped(json_of("{'kind': 'traffic', 'params': {'ticks': 1, 'links': {'path': 'a.csv'}}}")));
+    const char *run_in = "cd \"$1\" && \"$0\" run \"$2\" $3 $4 --json";
+
+    write_file(folder, "a.csv", text_of("%s1,1,1,10\n", header));
+    write_file(folder, "b.csv", text_of("%s1,1,1,20\n", header));
+    write_file(elsewhere, "b.csv", text_of("%s1,1,1,30\n", header));
+
+    const Ran ran = expect_exit(0, run_program(LIST("sh", "-c", run_in, throng_binary(), folder, spec,
+                                                    "--vary", "links.path=b.csv,a.csv"),
+                                               NULL));
+    assert_json_near(at(kept_json(json_loads(ran.out, 0, NULL)), "/columns/car_mean_mph"),
+                     json_of("[20, 10]"), 1e-9);
+    for (const char *const *flag = LIST("--set", "--vary"); *flag; flag++)
+        assert_contains(expect_exit(2, run_program(LIST("sh", "-c", run_in, throng_binary(), elsewhere, spec,
+                                                        *flag, "links.path=b.csv"),
+                                                   NULL))
+                            .err,
+                        "both here and beside the spec");
+}
+
+TEST(long_and_negative_ids_are_shown_as_given)
+{
+    const char *spec = spec_file(trivial_job());
+    const Ran shown = expect_exit(0, RUN_THRONG("run", spec, "--vary", "seed=9007199254740993"));
+    const Ran saved = expect_exit(0, RUN_THRONG("run", spec, "--vary", "name=\"-12\",\"-1+2\"", "--csv"));
+
+    assert_contains(shown.out, "9007199254740993");
+    assert_contains(saved.out, ",-12,succeeded");
+    assert_contains(saved.out, ",'-1+2,succeeded");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -281,6 +333,9 @@ int main(void)
         cmocka_unit_test(a_sweep_and_its_files_outlive_the_daemon_and_belong_to_their_owner),
         cmocka_unit_test(run_gives_the_daemons_table),
         cmocka_unit_test(run_takes_lists_as_typed_and_loses_nothing_to_a_misspelt_column),
+        cmocka_unit_test(a_change_that_no_job_would_keep_is_refused),
+        cmocka_unit_test(a_tables_path_is_varied_and_never_taken_for_another_file),
+        cmocka_unit_test(long_and_negative_ids_are_shown_as_given),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
