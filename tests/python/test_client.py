@@ -101,7 +101,29 @@ def test_any_floats_survive_a_round_trip_through_frames(client, monkeypatch):
     ],
 )
 def test_only_labels_that_say_something_are_uploaded(frame, text):
-    assert frame_to_csv(frame).decode() == text
+    assert frame_to_csv(frame).decode() == text.replace("\n", "\r\n")
+
+
+def test_a_carriage_return_in_a_cell_does_not_end_its_row(client):
+    frame = pd.DataFrame({"note": ["a\rb", "c"], "x": [1.5, 2.5]})
+    assert client.run(program_job(ECHO, tables={"rows": frame})).series("rows")["x"].tolist() == [1.5, 2.5]
+
+
+@pytest.mark.parametrize("page_cells", [1, 2, 100])
+def test_a_blank_does_not_round_the_long_integers_beside_it(client, monkeypatch, page_cells):
+    monkeypatch.setattr("throng.series.PAGE_CELLS", page_cells)
+    long = 2**62 + 1
+    source = f"""
+    record(:ids, id: {long})
+    record(:ids, id: nil)
+    record(:ids, id: 7)
+    output(:id, {long} * (1 / input(:divisor, Integer)))
+    """
+    sweep = client.submit_sweep(program_job(source), {"inputs.divisor": [1, 0]}).wait()
+
+    assert sweep.table()["outputs.id"].dropna().tolist() == [long]
+    assert sweep.jobs()[0].result().series("ids")["id"].dropna().tolist() == [long, 7]
+    sweep.delete()
 
 
 def test_a_surface_as_a_frame_is_the_same_as_its_rows(client):
@@ -207,6 +229,19 @@ def test_a_sweep_gives_one_table(client):
 def test_values_may_come_from_any_ordered_iterable(client):
     sweep = client.submit_sweep(quick_job(), {"/seed": (2**power for power in range(3))})
     assert sweep.table()["/seed"].tolist() == [1, 2, 4]
+
+
+def test_a_sweep_loses_none_of_its_cases_or_values(client):
+    whole = {"job": quick_job(), "vary": {"/seed": [1, 2]}, "cases": {"own": {}}}
+    table = client.submit_sweep(whole, {"name": ["a"]}, cases={"added": {}}).table()
+
+    assert table[["case", "/seed", "/name"]].values.tolist() == [
+        [case, seed, "a"] for case in ("own", "added") for seed in (1, 2)
+    ]
+    with pytest.raises(throng.SpecError, match="same as text"):
+        client.submit_sweep(quick_job(), cases={2030: {}, "2030": {}})
+    with pytest.raises(throng.SpecError, match="to_dict"):
+        client.submit_sweep(quick_job(), pd.DataFrame({"seed": [1, 2]}))
 
 
 def test_a_missing_date_is_not_sent_as_text(client):

@@ -14,6 +14,7 @@ import httpx
 import pandas as pd
 
 from .connection import TIMEOUT, Connection, route
+from .errors import SpecError
 from .fields import as_pointers, job_of, reshape_frame, reshape_series, schemas_at
 from .job import Job, list_jobs, tabulate
 from .labels import Labels
@@ -94,16 +95,20 @@ class Client:
     ) -> Sweep:
         """Queues every case with every combination of `vary`. The spec may also be a whole sweep's.
 
-        A field is a dotted name, such as "income.std", or a JSON pointer.
+        A field is a dotted name, such as "income.std", or a JSON pointer. `vary` and `cases` are added to
+        a whole sweep's own, and replace those of the same name.
         """
         given = as_mapping(spec)
         sweep = dict(given) if "job" in given else {"job": given}
-        additions = {
-            "vary": vary and as_pointers(vary),
-            "cases": cases and {case: as_pointers(changes) for case, changes in cases.items()},
-            "name": name,
-        }
-        sweep.update({field: value for field, value in additions.items() if value is not None})
+        if isinstance(vary, pd.DataFrame) or isinstance(cases, pd.DataFrame):
+            raise SpecError('to run a job for each row of a DataFrame, give cases=frame.to_dict("index")')
+        if vary:
+            sweep["vary"] = {**sweep.get("vary", {}), **as_pointers(vary)}
+        if cases:
+            added = {case: as_pointers(changes) for case, changes in cases.items()}
+            sweep["cases"] = {**sweep.get("cases", {}), **added}
+        if name is not None:
+            sweep["name"] = name
         return Sweep(self._connection, self._queue("sweeps", sweep, key))
 
     def upload(self, content: FilePath | pd.DataFrame) -> dict[str, str]:

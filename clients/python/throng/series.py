@@ -1,13 +1,14 @@
 """A series on the daemon, and the parts of it that can be read."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from .connection import Connection, route
+from .frames import as_frame
 
 # JSON takes several times the room of a DataFrame, so a long series is fetched in pieces.
 PAGE_CELLS = 1_000_000
@@ -40,15 +41,8 @@ class Series:
     ) -> pd.DataFrame:
         """Every row that has the values of `where`; or about `points` of them, with the extremes."""
         if points is not None:
-            return pd.DataFrame(self._fetch(columns, where, points=points))
-
-        page_rows = PAGE_CELLS // len(columns or self.columns)
-        pages = []
-        for offset in range(0, max(self.rows, 1), page_rows):
-            pages.append(pd.DataFrame(self._fetch(columns, where, offset=offset, limit=page_rows)))
-            if len(pages[-1]) < page_rows:
-                break
-        return pd.concat(pages, ignore_index=True).infer_objects()
+            return as_frame([self._fetch(columns, where, points=points)])
+        return as_frame(self._pages(columns, where))
 
     def tally(self, by: str, where: Where = None, weight: str | None = None) -> dict[Any, float]:
         """Each distinct value's rows, or their weight, in the order of first appearance."""
@@ -56,6 +50,14 @@ class Series:
             f"{self._path}/tally", {"by": by, "where": as_query(where), "weight": weight}
         )
         return dict(zip(answer["values"], answer["totals"], strict=True))
+
+    def _pages(self, columns: Sequence[str] | None, where: Where) -> Iterator[dict[str, list[Any]]]:
+        page_rows = PAGE_CELLS // len(columns or self.columns)
+        for offset in range(0, max(self.rows, 1), page_rows):
+            page = self._fetch(columns, where, offset=offset, limit=page_rows)
+            yield page
+            if max(map(len, page.values()), default=0) < page_rows:
+                break
 
     def _fetch(self, columns: Sequence[str] | None, where: Where, **rows: int) -> dict[str, list[Any]]:
         query = {"columns": joined(columns), "where": as_query(where), **rows}

@@ -19,6 +19,8 @@ Spec = JobSpec | Mapping[str, Any] | FilePath
 # Gives what is to stand in the spec for a file, a DataFrame or a Series, which is at the pointer.
 Uploader = Callable[["Path | pd.DataFrame | pd.Series[Any]", str], Any]
 
+# A cell with a carriage return is quoted only if that is part of the line's end.
+LINE_END = "\r\n"
 NO_DURATIONS = 'a spec cannot hold a duration; give years, a date, or a tenor such as "90D"'
 
 
@@ -66,13 +68,15 @@ def frame_to_csv(frame: pd.DataFrame) -> bytes:
 
     has_header = not is_counting(frame.columns)
     if any(frame.index.names):
-        return frame.to_csv(header=has_header).encode()
+        return frame.to_csv(header=has_header, lineterminator=LINE_END).encode()
 
     # Whole numbers down the side are left over from a filter, unless numbers run across too, as in a surface.
     is_grid = has_header and pd.api.types.is_numeric_dtype(frame.columns)
     is_leftover = pd.api.types.is_integer_dtype(frame.index) and not is_grid
     has_index = not is_leftover and not is_counting(frame.index)
-    return frame.to_csv(header=has_header, index=has_index, index_label="label").encode()
+    return frame.to_csv(
+        header=has_header, index=has_index, index_label="label", lineterminator=LINE_END
+    ).encode()
 
 
 def to_plain(value: Any, upload: Uploader, pointer: str = "") -> Any:
@@ -89,6 +93,8 @@ def to_plain(value: Any, upload: Uploader, pointer: str = "") -> Any:
     if hasattr(value, "tolist"):  # arrays and their scalars, of any library
         value = value.tolist()
     if isinstance(value, Mapping):
+        if len(set(map(str, value))) < len(value):
+            raise SpecError([Fault('has two keys that are the same as text, such as 1 and "1"', pointer)])
         return {str(key): to_plain(item, upload, pointer_to(pointer, key)) for key, item in value.items()}
     # A set has no order, and so would not give the same job twice.
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset):

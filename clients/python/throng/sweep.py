@@ -8,6 +8,7 @@ import pandas as pd
 
 from .connection import Connection, route
 from .errors import warn
+from .frames import as_frame
 from .job import Job, list_jobs
 from .series import joined
 from .waiting import Standing, wait_for
@@ -43,7 +44,7 @@ class Sweep:
         """
         answer = self._connection.get(route("sweeps", self.id), {"columns": joined(columns)})
         self._warn_of(answer["columns"].get("warnings", []))
-        return pd.DataFrame(answer["columns"]).set_index("job")
+        return as_frame([answer["columns"]]).set_index("job")
 
     def jobs(self) -> list[Job]:
         """In the table's order."""
