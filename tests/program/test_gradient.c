@@ -219,6 +219,20 @@ TEST(sequential_code_alone_is_exact_and_keeps_the_shape_of_its_inputs)
     assert_json_equal(at(summary, "/gradient_stderr"), json_of("{'rows': [[0, 0], [0]], 'idle': [0]}"));
 }
 
+/* Such short branches run even with no live lane. The path's value is x + x / i + x, with no second term for
+ * 0. */
+TEST(a_division_by_zero_in_a_branch_that_is_not_taken_has_no_slope)
+{
+    const json_t *summary = summary_of(of_x("zero = 2 - x\nm = (0..4).pmean do |i|\n"
+                                            "  y = i > 9 ? x / zero : x\n"
+                                            "  y += x / i if i > 0\n"
+                                            "  y /= zero * i if i > 9\n"
+                                            "  next y + x if i < 9\n"
+                                            "  zero / zero\nend\noutput(:y, m.mean)"));
+
+    assert_near(number_at(summary, "/gradient/x"), 2 + (1 + 1 / 2.0 + 1 / 3.0 + 1 / 4.0) / 5, 1e-14);
+}
+
 #define HOLDERS \
     "class H; attr_accessor :v; def initialize(v); @v = v; end; end\nhs = [H.new(1.0), H.new(x)]\n"
 
@@ -328,6 +342,7 @@ int main(void)
         cmocka_unit_test(the_root_of_a_variance_cut_off_at_zero_has_a_slope),
         cmocka_unit_test(a_path_that_outgrows_its_tape_is_done_again),
         cmocka_unit_test(sequential_code_alone_is_exact_and_keeps_the_shape_of_its_inputs),
+        cmocka_unit_test(a_division_by_zero_in_a_branch_that_is_not_taken_has_no_slope),
         cmocka_unit_test(a_dependence_through_another_section_fails_at_its_line),
         cmocka_unit_test(a_section_that_reads_no_such_float_is_a_constant),
         cmocka_unit_test(a_request_that_does_not_fit_the_program_is_refused),
