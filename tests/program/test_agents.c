@@ -191,7 +191,7 @@ TEST(what_cannot_be_placed_or_told_apart_fails)
         {"young = a.pmap { Ant.new(0) }; young[1] = a[0]; (a + young).peach { }", "is a duplicate"},
         {"a.pmap { |x| x if x.n != 2 }.pclaim { nil }", "element 2 of pclaim is nil"},
         {"x = { seed: 2**31, rate: 0.5 }[:seed] * 1103515245 % 97", "has lost its last digits"},
-        {"x = [2**53 + 1, 0.5].first.to_i", "has lost its last digits"},
+        {"x = ([2**53, 0.5].first + 1).to_i", "has lost its last digits"},
         {"x = [1].index(a.size)", "index finds nothing"},
         {"raise \"#{a.size} of #{[1, 2]}\"", "4 of [1, 2]"},
         {"a.peach { |x| raise \"$#{x.n} $b\" if x.n == 3 }", "$3 $b, at element 3"},

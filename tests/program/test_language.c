@@ -17,6 +17,11 @@ static const Fact integer_facts[] = {
     {"(-3 * one)**39", "-4052555153018976267"},
     {"(9_223_372_036_854_775_806 + one) / 10", "922337203685477580"},
     {"(-9_007_199_254_740_993 * one) % 1000", "7"},
+    {"(-2**62 * one - 2**62) % (2**62 - 1 + 2**62)", "9223372036854775806"},
+    {"(2**62 - one + 2**62) % (-2**62 - 2**62)", "-1"},
+    {"(-2**62 * one - 2**62) % -1 + -one % (-2**62 - 2**62)", "-1"},
+    {"[one > 0 ? 10**18 + 128 : 0.5, -2**62 * one - 2**62, 1 - 2**53 * one].count { |x| x.abs > 10**18 }",
+     "2"},
     {"one + 2 * 3 << 1 & 12 | 1", "13"},
     {"-one << 63", "-9223372036854775808"},
     {"-5 * one >> 70", "-1"},
@@ -58,6 +63,9 @@ static const Fact float_facts[] = {
     {"Math.sin(1e22 * one)", "-0.8522008497671888"},
     {"Math.tanh(Math.log(3 * one))", "0.8"},
     {"Math.atan2(one, -one)", "2.356194490192345"},
+    {"Math.atan2(-[0, -0.5 * one].max, -1)", "3.141592653589793"}, /* the Integer 0 has no sign */
+    {"Math.atan2([0, -0.5 * one].max * -2, -1)", "3.141592653589793"},
+    {"Math.atan2(-(0.0 * one), -1)", "-3.141592653589793"},
     {"Math.erf(one)", "0.8427007929497149"},
     {"Math.erfc(2 * one)", "0.004677734981047266"},
     {"Math.exp(-Float::INFINITY * one)", "0"},
@@ -136,6 +144,16 @@ TEST(f32_rounds_every_float_on_the_host_and_on_the_device)
     }
 }
 
+TEST(in_f32_a_widened_integer_still_equals_itself)
+{
+    const json_t *spec = program_job("FAR = 999_999_999\nways = Array.new(3, FAR)\nways[0] = 0.5\n"
+                                     "output :unreached, ways.count { |way| way == FAR }\n"
+                                     "output :reached, ways.count { |way| way < FAR }");
+
+    assert_json_equal(outputs_of(changed(spec, "/precision", "'f32'")),
+                      json_of("{'unreached': 2, 'reached': 1}"));
+}
+
 /* 6 GiB of arrays pass through a heap of 4 GiB, while a chain of objects is kept throughout. */
 TEST(garbage_is_collected_and_what_is_reachable_is_kept)
 {
@@ -165,6 +183,7 @@ int main(void)
         cmocka_unit_test(the_first_draws_of_seed_1_are_the_documented_ones),
         cmocka_unit_test(seed_0_gives_philoxs_published_words),
         cmocka_unit_test(f32_rounds_every_float_on_the_host_and_on_the_device),
+        cmocka_unit_test(in_f32_a_widened_integer_still_equals_itself),
         cmocka_unit_test(garbage_is_collected_and_what_is_reachable_is_kept),
         cmocka_unit_test(a_method_may_end_in_a_loop_that_only_return_leaves),
     };

@@ -108,11 +108,11 @@ static Operand widened_optional(Lowering *l, Operand value, Type type)
     if (l->parallel)
         return refuse_optional(l, type);
 
-    Operand wide = operate_on(l, OP_TO_REAL, value);
+    const Operand is_blank = operate(l, OP_EQUAL, value, integer(l, BLANK));
+    Operand wide = widened(l, either_of(l, is_blank, integer(l, 0), value));
 
     wide.type = type;
-    return either_of(l, operate(l, OP_EQUAL, value, integer(l, BLANK)),
-                     constant(l, type, integer_value(BLANK)), wide);
+    return either_of(l, is_blank, constant(l, type, integer_value(BLANK)), wide);
 }
 
 Operand fitted(Lowering *l, Operand value, Type type)
@@ -336,6 +336,19 @@ void result_give(Lowering *l, Result *result, Operand value)
     }
 }
 
+/* The statement was written before it was known to widen, and others may follow it by now. */
+static void check_widening_after(Lowering *l, Statement *widening)
+{
+    Statement **tail = l->tail;
+    Statement *rest = widening->next;
+
+    l->tail = &widening->next;
+    check_widening(l, (Operand){.slot = widening->in[0], .type = type_of(TYPE_INTEGER)});
+    *l->tail = rest;
+    if (tail != &widening->next)
+        l->tail = tail;
+}
+
 static void convert_whole_copies(Lowering *l, const Result *result)
 {
     for (const GSList *entry = result->whole_copies; entry; entry = entry->next) {
@@ -345,6 +358,7 @@ static void convert_whole_copies(Lowering *l, const Result *result)
             complain(l, "%s may be an Integer, a Float or nil; use to_f on the Integer", result->what);
         copying->kind = DO_OPERATION;
         copying->operation = OP_TO_REAL;
+        check_widening_after(l, copying);
         l->has_mixed = true;
     }
 }

@@ -264,6 +264,9 @@ Operand lower_parts(Lowering *l, const Node *list, Parts *parts);
 
 /* widening.c */
 
+/* Fails the job on an Integer that no Float can stand for. In f32 it is rounded instead. */
+void check_widening(Lowering *l, Operand number);
+
 /* The number as a Float that remembers which Integers it may be. */
 Operand widened(Lowering *l, Operand number);
 
@@ -277,7 +280,11 @@ void check_last_digits(Lowering *l, Operand number);
  */
 Wholes wholes_of_arithmetic(Lowering *l, Operation operation, Operand a, Operand b);
 
-/* Clears them in every cell, to be learnt again. */
+/* For a Float that was negated or scaled. If it may stand for the Integer 0, which has no sign, -0.0 becomes
+ * 0.0. */
+Operand without_negative_zero(Lowering *l, Operand number);
+
+/* Clears the wholes in every cell, to be learnt again. */
 void forget_wholes(Lowering *l);
 
 /* control.c */

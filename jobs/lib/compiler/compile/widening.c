@@ -1,12 +1,34 @@
 /* Integers that meet Floats.
  *
  * Where a value may be either, it is kept as a Float, and its type says which Integers it may stand for. That
- * changes the answer of a division, which Ruby rounds down when both sides are Integers, and the last digits
- * of a large Integer. */
+ * changes the answer of a division, which Ruby rounds down when both sides are Integers, the last digits of a
+ * large Integer, and the sign of a zero. */
+#include <float.h>
+
 #include "jobs/lib/compiler/compile/lowering.h"
+
+/* A double holds an Integer if its highest bit is less than 53 places above its lowest. The extra bit gives 0
+ * a lowest one, and is too high to matter to any other. */
+void check_widening(Lowering *l, Operand number)
+{
+    if (number.type.kind != TYPE_INTEGER || l->options.single)
+        return;
+
+    const Operand bits = operate(l, OP_OR, number, integer(l, 1 << (63 - DBL_MANT_DIG)));
+    const Operand lowest = operate(l, OP_AND, bits, operate(l, OP_SUBTRACT, integer(l, 0), bits));
+    const Operand high_part = operate(l, OP_SHIFT_RIGHT, number, integer(l, DBL_MANT_DIG));
+
+    check(
+        l, operate(l, OP_OUTSIDE, high_part, lowest),
+        "the Integer $a would lose its last digits here, where it is mixed with Floats; use to_f if they do "
+        "not matter, or Float::INFINITY for a number above all others",
+        number, NEVER);
+}
 
 Operand widened(Lowering *l, Operand number)
 {
+    check_widening(l, number);
+
     Operand wide = as_real(l, number);
 
     wide.type.wholes = number.type.wholes;
@@ -23,7 +45,7 @@ void widen_together(Lowering *l, Operand *numbers, size_t count)
         wholes = MAX(wholes, numbers[i].type.wholes);
     }
     for (size_t i = 0; i < count; i++) {
-        numbers[i] = has_float ? as_real(l, numbers[i]) : numbers[i];
+        numbers[i] = has_float ? widened(l, numbers[i]) : numbers[i];
         numbers[i].type.wholes = wholes;
     }
 }
@@ -73,6 +95,13 @@ Wholes wholes_of_arithmetic(Lowering *l, Operation operation, Operand a, Operand
     if (operation == OP_REAL_ADD || operation == OP_REAL_SUBTRACT)
         return MAX(left, right);
     return operation == OP_REAL_MULTIPLY ? MIN(left, right) : operation == OP_REAL_POWER ? ANY_WHOLE : left;
+}
+
+Operand without_negative_zero(Lowering *l, Operand number)
+{
+    if (number.type.wholes == NO_WHOLES)
+        return number;
+    return operate_on_three(l, OP_REAL_ADD, number.type, number, real(l, 0), NEVER);
 }
 
 static void forget_in(void *cell, void *value G_GNUC_UNUSED, void *context G_GNUC_UNUSED)

@@ -84,7 +84,8 @@ static Operand on_floats(Lowering *l, Operation operation, Operand a, Operand b)
     Operand result = operate(l, operation, first, as_real(l, b));
 
     result.type.wholes = wholes;
-    return result;
+    return operation == OP_REAL_ADD || operation == OP_REAL_SUBTRACT ? result
+                                                                     : without_negative_zero(l, result);
 }
 
 /* The variant is the operation on Floats. */
@@ -139,7 +140,7 @@ static Operand lower_power(Lowering *l, const Call *call)
     if (b.type.kind == TYPE_FLOAT)
         check(l, operate(l, OP_POWER_NOT_REAL, as_real(l, a), b), "the power $a ** $b is not a real number",
               a, b);
-    return on_floats(l, OP_REAL_POWER, widened(l, a), b);
+    return on_floats(l, OP_REAL_POWER, a, b);
 }
 
 static Operand lower_bits(Lowering *l, const Call *call)
@@ -160,7 +161,8 @@ static Operand lower_bits(Lowering *l, const Call *call)
 static Operand lower_negate(Lowering *l, const Call *call)
 {
     if (call->self.type.kind == TYPE_FLOAT)
-        return operate_on_three(l, OP_REAL_NEGATE, call->self.type, call->self, NEVER, NEVER);
+        return without_negative_zero(
+            l, operate_on_three(l, OP_REAL_NEGATE, call->self.type, call->self, NEVER, NEVER));
     return checked_subtract(l, integer(l, 0), call->self);
 }
 
@@ -181,9 +183,12 @@ static bool is_exact_as_float(const Lowering *l, Operand whole)
     return known && known->integer >= -(1 << 24) && known->integer <= 1 << 24;
 }
 
-/* Ruby compares an Integer with a Float exactly, which a conversion alone would not do for a large one. */
+/* Ruby compares an Integer with a Float exactly, which a conversion alone would not do for a large one. But
+ * in f32 the Float may be that same Integer, widened and so rounded. */
 static Operand compare_as_reals(Lowering *l, Operation operation, Operand a, Operand b)
 {
+    if (l->options.single && a.type.wholes == ANY_WHOLE && b.type.wholes == ANY_WHOLE)
+        return operate(l, operation, as_real(l, a), as_real(l, b));
     if (a.type.kind == TYPE_INTEGER && !is_exact_as_float(l, a))
         return operate(l, operation, operate(l, OP_EXCESS, a, b), real(l, 0));
     if (b.type.kind == TYPE_INTEGER && !is_exact_as_float(l, b))
