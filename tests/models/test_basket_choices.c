@@ -127,6 +127,23 @@ TEST(a_target_without_a_cap_is_met_or_given_up_early)
     assert_near(log10(number_after(hopeless, "takes about ")), log10(13.2 * 13.2 / 1e-12), 0.3);
 }
 
+/* About one path in 150,000 ends below 41. */
+TEST(a_target_is_not_met_just_because_no_path_has_paid)
+{
+    const double exact = 0.5 * erfc((log(100.0 / 41) - 0.02) / 0.2 / M_SQRT2);
+    const json_t *rare =
+        changed(changed(call_job(0.2, 1), "/params/target_stderr", "2e-6"), "/params/instruments/0",
+                "{'payoff': 'digital_put', 'strike': 41, 'maturity': 1}");
+    const json_t *capped = basket_run(changed(rare, "/params/paths", "8192"));
+    const json_t *decided = basket_run(changed(rare, "/params/instruments/0/maturity", "0"));
+
+    basket_assert_row(basket_run(rare), "instruments/price", 0, exact, 0);
+    assert_true(json_is_false(at(capped, "/summary/converged")));
+    assert_near(number_after(capped, "takes about "), 1 / 2e-6, 0);
+    basket_assert_quiet(decided);
+    assert_int_equal(number_at(decided, "/summary/paths"), 8192);
+}
+
 TEST(a_heavy_tail_gets_more_paths_or_a_warning)
 {
     const json_t *heavy = basket_run(call_job(0.9, 10));
@@ -148,6 +165,7 @@ int main(void)
         cmocka_unit_test(gammas_move_follows_the_nearest_date),
         cmocka_unit_test(gammas_move_follows_the_underlying_not_its_assets),
         cmocka_unit_test(a_target_without_a_cap_is_met_or_given_up_early),
+        cmocka_unit_test(a_target_is_not_met_just_because_no_path_has_paid),
         cmocka_unit_test(a_heavy_tail_gets_more_paths_or_a_warning),
     };
 

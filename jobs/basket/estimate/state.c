@@ -5,6 +5,9 @@
 #include "jobs/basket/volatility/quotes.h"
 #include "jobs/lib/moments.h"
 
+/* A standard error of this share of its figure comes from rounding alone. */
+#define ROUNDING 1e-14
+
 State basket_state(const Model *model, Arrays *arrays)
 {
     const Setup *setup = model->setup;
@@ -113,6 +116,38 @@ static Estimated apply_to_prices(const State *state, OfPrices function)
 Estimated basket_book_price(const State *state)
 {
     return apply_to_prices(state, book_price_at);
+}
+
+/* Roughly the most by which an instrument's payoffs differ; 0 if its payoff is already decided. */
+static double payoff_range(const Model *model, uint m)
+{
+    if (basket_is_script(model, m))
+        return 1;
+
+    const Trade *trade = &model->trades[m];
+    const Contract *contract = &model->contracts[m];
+    const bool is_watched = contract->dates > 0 || contract->is_continuous;
+    double size = 0;
+
+    if ((trade->hit && !contract->knocks_in) || (trade->decided != 0 && !is_watched))
+        return 0;
+    for (uint asset = 0; asset < model->setup->assets; asset++)
+        size += fabs(basket_weights(model, m)[asset]) * model->inputs[asset];
+    return fmax(contract->is_digital ? 1 : size, fabs(trade->rebate));
+}
+
+double basket_unseen_error(const State *state)
+{
+    const Model *model = state->model;
+    double sum = 0;
+
+    for (uint m = 0; m < model->setup->instruments; m++) {
+        const Estimated price = basket_figure(state, m);
+
+        if (price.error <= ROUNDING * fabs(price.value))
+            sum += fabs(model->trades[m].quantity) * payoff_range(model, m);
+    }
+    return sum / ((double)basket_paths_run(state) * BATCHES);
 }
 
 Estimated basket_objective(const State *state)

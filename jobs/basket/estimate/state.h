@@ -46,6 +46,10 @@ Estimated basket_figure(const State *state, size_t figure);
 Estimated basket_book_price(const State *state);
 Estimated basket_objective(const State *state);
 
+/* An instrument that has paid the same on every path shows no error, though rare paths may pay otherwise.
+ * Gives roughly how far one such path for each would move the book's price. */
+double basket_unseen_error(const State *state);
+
 /* The central difference of the objective, once both variants of an input are in `bump_prices`. */
 Estimated basket_bump(const State *state, double step);
 

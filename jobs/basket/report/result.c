@@ -113,13 +113,20 @@ static void warn_if_short(const Writer *writer)
             "The job stopped at %.0f paths with a price_stderr of %.2g, short of its target_stderr of %g; "
             "that takes about %.2g paths, so raise paths or the target.",
             paths, error, target, 1.2 * paths * pow(error / target, 2));
+    else if (target > 0 && basket_unseen_error(writer->state) > target)
+        summary_warn(
+            writer->summary,
+            "Some trade paid the same on all %.0f paths, so price_stderr leaves out any rarer payoff; "
+            "to rule that out at a target_stderr of %g takes about %.2g paths.",
+            paths, target, paths * basket_unseen_error(writer->state) / target);
 }
 
 static void summarise_run(const Writer *writer)
 {
     const Setup *setup = writer->setup;
     const Progress *progress = writer->state->progress;
-    const bool converged = basket_book_price(writer->state).error <= setup->target_stderr;
+    const bool converged = fmax(basket_book_price(writer->state).error, basket_unseen_error(writer->state)) <=
+                           setup->target_stderr;
     const uint64_t tape_bytes = progress->tape_bytes + progress->kept_bytes;
 
     json_object_update_new(
