@@ -397,6 +397,60 @@ TEST(a_curve_may_have_a_desks_headers)
         assert_near(price_of(basket_with_text(job, "/params/rate", *curve)), 100 - 90 * exp(-0.04), 1e-9);
 }
 
+TEST(a_curve_that_says_it_is_of_other_rates_is_refused)
+{
+    const json_t *job = still_job(100, "{'strike': 90, 'maturity': 1}");
+    const json_t *annual = basket_with_text(job, "/params/rate", "Tenor,Rate,Compounding\n1Y,4%,Annual");
+
+    assert_refused(shared_daemon(), annual, "/params/rate", "compounded continuously");
+    assert_refused(shared_daemon(), basket_with_text(job, "/params/rate", "Tenor,Rate,Rate Type\n1Y,4%,Par"),
+                   "/params/rate", "zero rates");
+    assert_near(price_of(changed(annual, "/params/ignore_columns", "['Compounding']")), 100 - 90 * exp(-0.04),
+                1e-9);
+    assert_near(price_of(basket_with_text(job, "/params/rate",
+                                          "Tenor,Type,Zero Rate,Compounding\n1Y,Swap,4%,Continuous")),
+                100 - 90 * exp(-0.04), 1e-9);
+}
+
+TEST(assets_in_two_currencies_are_refused)
+{
+    const json_t *job = changed(still_job(100, "{'strike': 90, 'maturity': 1}"), "/params/correlation", "0");
+
+    assert_refused(shared_daemon(),
+                   basket_with_text(job, "/params/assets", "name,spot,vol,Ccy\nA,100,0,USD\nB,90,0,EUR"),
+                   "/params/assets", "each currency");
+    assert_near(
+        price_of(basket_with_text(job, "/params/assets", "name,spot,vol,Ccy\nA,100,0,USD\nB,90,0,USD")), 5,
+        1e-9);
+}
+
+/* At a rate of 4%, a fixing in six months is 100 exp(0.02). */
+TEST(one_tenor_is_a_date_only_where_it_cannot_be_an_interval)
+{
+    const json_t *job = changed(still_job(100, "{'strike': 90, 'maturity': 1}"), "/params/rate", "0.04");
+    const char *fixings = "/params/instruments/0/fixings";
+    const double price = exp(-0.04) * (100 * exp(0.02) - 90);
+
+    assert_refused(shared_daemon(), changed(job, fixings, "'6M'"), fixings, "an interval or one time");
+    assert_near(price_of(changed(job, fixings, "['6M']")), price, 1e-9);
+    assert_near(price_of(changed(job, fixings, "'6M;'")), price, 1e-9);
+    assert_near(price_of(basket_with_text(job, "/params/instruments", "strike,maturity,fixings\n90,1Y,6M;")),
+                price, 1e-9);
+    assert_near(price_of(basket_with_text(job, "/params/instruments", "strike,maturity,fixings\n90,1Y,12M")),
+                100 - 90 * exp(-0.04), 1e-9);
+}
+
+TEST(a_past_fixing_may_be_far_from_the_spot_if_it_is_near_the_strike_or_confirmed)
+{
+    const json_t *crashed =
+        still_job(10, "{'payoff': 'put', 'strike': 200, 'maturity': 1, 'past_fixings': [190]}");
+    const json_t *risen = still_job(100, "{'strike': 50, 'maturity': 1, 'past_fixings': [8]}");
+
+    assert_near(price_of(crashed), 100, 1e-9);
+    assert_refused(shared_daemon(), risen, "/params/instruments/0/past_fixings", "far_levels");
+    assert_near(price_of(changed(risen, "/params/far_levels", "true")), 4, 1e-9);
+}
+
 TEST(times_that_count_months_or_days_are_refused_in_every_table)
 {
     const json_t *job = still_job(100, "{'strike': 90, 'maturity': 1}");
@@ -472,6 +526,10 @@ int main(void)
         cmocka_unit_test(a_small_bare_rate_is_refused_where_only_a_percentage_makes_sense),
         cmocka_unit_test(a_lone_count_of_months_is_refused_where_the_jobs_other_times_show_it),
         cmocka_unit_test(a_curve_may_have_a_desks_headers),
+        cmocka_unit_test(a_curve_that_says_it_is_of_other_rates_is_refused),
+        cmocka_unit_test(assets_in_two_currencies_are_refused),
+        cmocka_unit_test(one_tenor_is_a_date_only_where_it_cannot_be_an_interval),
+        cmocka_unit_test(a_past_fixing_may_be_far_from_the_spot_if_it_is_near_the_strike_or_confirmed),
         cmocka_unit_test(times_that_count_months_or_days_are_refused_in_every_table),
         cmocka_unit_test(market_data_of_several_tickers_is_not_taken_for_one),
         cmocka_unit_test(a_start_date_asks_for_the_valuation_date),

@@ -347,8 +347,8 @@ class BasketParams(TypedDict, total=False):
     column that is not read. Otherwise an unknown column that looks like a term of a trade is refused.
     None by default."""
     far_levels: bool
-    """True if every strike and barrier level is a price, however far from its underlying. Otherwise a
-    far one that looks like a percentage, such as 1.05 or 105, is refused."""
+    """True if every strike, barrier level and past fixing is a price, however far from its underlying.
+    Otherwise a far one that could mean something else, such as 1.05 or 105, is refused."""
     steps_per_year: float
     """The least number of time steps a year. With 0, paths step straight from date to date. By default
     Throng chooses steps short enough for the surfaces. A job may have 10,000 steps, plus one for each

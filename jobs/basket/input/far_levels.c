@@ -1,4 +1,4 @@
-/* Bare strikes and barrier levels that may be meant as shares of the underlying. */
+/* Bare strikes, barrier levels and past fixings that may not be meant as prices of the underlying. */
 #include <math.h>
 
 #include "base/json.h"
@@ -165,10 +165,36 @@ static void check_far_barriers(Draft *draft)
     }
 }
 
+/* Such as a 0 for "none", a count of the fixings, or a percentage. After a crash, a true one is still near
+ * the strike. */
+static void check_far_fixings(Draft *draft, uint m)
+{
+    const json_t *past = json_object_get(json_array_get(draft->instrument_list.members, m), "past_fixings");
+
+    if (!past || !is_long_only(draft, m))
+        return;
+
+    const double underlying = draft_underlying_today(draft, m);
+    for (size_t k = 0; k < json_array_size(past); k++) {
+        const double fixing = json_number_value(json_array_get(past, k));
+
+        if (!is_within(FAR_FACTOR, fixing, underlying) &&
+            !is_within(FAR_FACTOR, fixing, strike_of(draft, m))) {
+            refuse(draft->err, draft_pointer(draft, "instruments/%u/past_fixings", m),
+                   "has %.15g, but the underlying is %.15g today; list only the values that it has had, or "
+                   "nothing if there are none; if this is one, set far_levels to true",
+                   fixing, underlying);
+            return;
+        }
+    }
+}
+
 void draft_check_far_levels(Draft *draft)
 {
     if (json_get_flag(draft->spec->params, "far_levels"))
         return;
     check_far_strikes(draft);
     check_far_barriers(draft);
+    for (uint m = 0; m < draft->setup->instruments; m++)
+        check_far_fixings(draft, m);
 }

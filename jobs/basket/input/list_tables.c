@@ -138,7 +138,10 @@ static json_t *as_schedule(Cell cell)
 {
     const char *text = table_peek(cell.table, cell.column);
     const double count = number_reading(text);
+    double years;
 
+    if (isnan(count) && tenor_parse(text, &years))
+        return as_text(cell);
     if (g_ascii_isalpha(*text) && !strpbrk(text, "0123456789"))
         return as_word(cell);
     if (count != floor(count) || count > MAX_DATES)
@@ -264,6 +267,8 @@ static const char *price_in_percent(const List *list)
 }
 
 static const UnreadRule asset_rules[] = {
+    {CELLS_DIFFER, .header = CURRENCY_HEADER, .harmless = "^$",
+     .advice = "every asset grows at the job's one rate, so run a job for each currency"},
     {DATE_IS_OTHER, .header = AS_OF_HEADER,
      .advice = "The spots are used as they stand, so check that they are up to date."},
     {.advice = NULL},

@@ -79,6 +79,22 @@ static bool observe_listed(Draft *draft, const json_t *list, ScheduleRules rules
     return true;
 }
 
+/* On a term sheet, a lone 1M is every month. A script that lists its dates need have no maturity. */
+static bool check_lone_time(Draft *draft, const json_t *value, ScheduleRules rules)
+{
+    const char *text = json_string_value(value);
+    double years = 0;
+
+    if (!text || !tenor_parse(text, &years) || years <= 0 || rules.maturity >= MAX_MATURITY ||
+        round(rules.maturity / years) < 2)
+        return true;
+    return refuse(
+        draft->err, rules.pointer,
+        "is %.40s, which could be an interval or one time; for an interval give the count of dates, "
+        "%.0f, or \"daily\", and for one time give a date, or a list such as \"%.40s;\"",
+        text, round(rules.maturity / years), text);
+}
+
 uint schedule_read(Draft *draft, const json_t *value, ScheduleRules rules)
 {
     const uint first = draft->observed->len;
@@ -90,7 +106,7 @@ uint schedule_read(Draft *draft, const json_t *value, ScheduleRules rules)
         observe(draft, rules.maturity * (double)k / (double)count);
     if (g_strcmp0(json_string_value(value), "daily") == 0) {
         observe_daily(draft, rules.maturity);
-    } else if (!json_is_integer(value)) {
+    } else if (!json_is_integer(value) && check_lone_time(draft, value, rules)) {
         json_auto_t *list = json_is_array(value) ? json_incref((json_t *)value) : json_pack("[O]", value);
 
         observe_listed(draft, list, rules);

@@ -121,6 +121,21 @@ static void check_assets_are_named(const List *list, const json_t *rows)
     }
 }
 
+/* Moving an Asian's last date to past_fixings leaves a blank, which would add a fixing at the maturity. */
+static void check_fixings_are_given(const List *list, const json_t *rows)
+{
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row) {
+        if (json_object_get(row, "past_fixings") && !json_object_get(row, "fixings"))
+            table_refuse_at(list->table, g_array_index(list->rows, size_t, i),
+                            list_table_column(list, "fixings"),
+                            "needs a value, since past_fixings is not blank; write 0 if no fixing is left, "
+                            "or 1 if only that at the maturity is");
+    }
+}
+
 /* A blank may mean "as above", or be a gap, when other rows depart from the default. */
 static void warn_of_blanks(const List *list, const json_t *rows, const char *field, const json_t *usual,
                            Arrays *plan)
@@ -155,6 +170,7 @@ void trade_rows_check(const List *list, const json_t *rows, Arrays *plan)
     json_auto_t *one = json_real(1);
 
     check_assets_are_named(list, rows);
+    check_fixings_are_given(list, rows);
     warn_of_blanks(list, rows, "payoff", call, plan);
     warn_of_blanks(list, rows, "quantity", one, plan);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/json.h"
 #include "jobs/lib/market/market_table.h"
 #include "jobs/lib/market/tenor.h"
 
@@ -78,8 +79,35 @@ static void check_scale(const Scale *scale, Table *table, RateLimits limits)
     }
 }
 
-static void read_nodes(Table *table, RateLimits limits, guint32 today, GArray *nodes)
+static bool matches(const char *pattern, const char *text)
 {
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* An unread column may say that the row's rate is of another sort than it is taken for. */
+static bool check_convention(Table *table, bool is_annual)
+{
+    const char *agrees = is_annual ? "^$|^(ann|year|eff|naca|compounded$)" : "^$|^(cont|cc$|nacc|exp)";
+
+    for (size_t i = G_N_ELEMENTS(columns); i < table_width(table); i++) {
+        const char *header = table_header(table, i);
+        const char *cell = table_peek(table, i);
+        const bool differs = (matches("compounding", header) && !matches(agrees, cell)) ||
+                             (matches("type$", header) && matches("^(par|forward|fwd)\\b", cell));
+
+        if (differs && !table_ignores(table, i))
+            return table_refuse(table, i,
+                                "is not read, but has \"%.40s\"; the curve is taken to be of zero rates, "
+                                "compounded %s, so convert it to those; to leave the column unread, list it "
+                                "in ignore_columns",
+                                cell, is_annual ? "yearly" : "continuously");
+    }
+    return true;
+}
+
+static void read_nodes(Table *table, RateLimits limits, guint32 today, bool is_annual, GArray *nodes)
+{
+    bool is_as_taken = true;
     TimeUnit unit = time_unit_of(table, TIME);
     Scale scale = {.least_bare = INFINITY, .most_bare = -INFINITY};
 
@@ -95,6 +123,7 @@ static void read_nodes(Table *table, RateLimits limits, guint32 today, GArray *n
         time_unit_note_cell(&unit, table, TIME, node.time);
         note_scale(&scale, table, node.rate);
         table_apply_rules(table);
+        is_as_taken = is_as_taken && check_convention(table, is_annual);
     }
     time_unit_check(&unit, 0, table);
     check_scale(&scale, table, limits);
@@ -123,7 +152,7 @@ GArray *curve_read_dated(Spec *spec, const json_t *value, const char *pointer, R
     g_autoptr(Table) table = market_table_open(spec, value, pointer, layout, err);
     if (!table)
         return NULL;
-    read_nodes(table, limits, today, nodes);
+    read_nodes(table, limits, today, json_text_is(spec->params, "compounding", "annual"), nodes);
     if (nodes->len > 0 && g_array_index(nodes, CurveNode, 0).time == 0 &&
         g_array_remove_index(nodes, 0)->len == 0)
         table_refuse_at(table, 0, TIME, "needs a time above 0");
