@@ -55,7 +55,7 @@ static json_t *random_plan(GRand *random, int index)
     maybe_real(plan, "lapse_rate", random, 0, 0.15);
     maybe_real(plan, "lapse_slope", random, 0, 3);
     maybe_real(plan, "lapse_trigger", random, 0.5, 1.5);
-    maybe_real(plan, "lapse_floor", random, 0, 1.2);
+    maybe_real(plan, "lapse_floor", random, 0, 0.8);
     maybe_real(plan, "lapse_cap", random, 0.8, 3);
     maybe_real(plan, "withdrawal_lapse_factor", random, 0, 2);
     maybe_whole(plan, "income_age", random, 55, 72);

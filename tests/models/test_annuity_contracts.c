@@ -154,6 +154,74 @@ TEST(a_maturity_date_ends_the_term_with_only_the_anniversaries_before_it)
                     "/params/policies", "0.95%");
 }
 
+/* Issued four months ago to a holder of 50, with an empty account, and maturing at the age of 95. */
+static json_t *with_contract_maturity(const char *plan)
+{
+    return annuity_with_upload(changed(maturing(""), "/params/plans/0", "%s", plan), "/params/policies",
+                               "issue_age,issue_date,Maturity Date,account_value,premium,benefit_base\n"
+                               "50,2025-09-01,2070-09-01,0,100,100");
+}
+
+TEST(a_contracts_maturity_date_is_not_taken_for_the_riders)
+{
+    const json_t *gmab = with_contract_maturity("{'rider': 'gmab', 'term_years': 10}");
+    const json_t *confirmed = changed(gmab, "/params/columns", "{'maturity_date': 'Maturity Date'}");
+    const json_t *ignored = changed(gmab, "/params/ignore_columns", "['Maturity Date']");
+
+    annuity_refused(gmab, "/params/policies", "the gmab at age 95");
+    annuity_refused(with_contract_maturity("{'rider': 'gmwbl'}"), "/params/policies", "is for life");
+    assert_near(number_at(annuity_run(ignored), "/summary/pv_claims"), 100 * exp(-0.03 * 116 / 12), 1e-11);
+    assert_near(number_at(annuity_run(confirmed), "/summary/pv_claims"), 100 * exp(-0.03 * 536 / 12), 1e-11);
+    assert_near(number_at(annuity_run(with_contract_maturity("{'rider': 'gmab'}")), "/summary/pv_claims"),
+                100 * exp(-0.03 * 536 / 12), 1e-11);
+}
+
+TEST(a_0_that_would_undo_a_guarantee_is_refused)
+{
+    const json_t *spec = maturing("2028-09-01");
+    const json_t *unfixed =
+        annuity_with_upload(changed(spec, "/params/plans/0/rider", "'gmwb'"), "/params/policies",
+                            "age,account_value,withdrawal_rate\n60,100,0");
+    const char *header = "rider,rollup_rate,stop_age,rollup_years\n";
+
+    annuity_refused(unfixed, "/params/policies", "allow no withdrawal");
+    annuity_refused(annuity_with_upload(spec, "/params/plans", text_of("%sgmab,5%%,0,10", header)),
+                    "/params/plans", "blank for no limit");
+    annuity_refused(annuity_with_upload(spec, "/params/plans", text_of("%sgmab,5%%,85,0", header)),
+                    "/params/plans", "130 for no limit");
+    assert_near(
+        number_at(annuity_run(annuity_with_upload(spec, "/params/plans", text_of("%sgmab,0,0,0", header))),
+                  "/summary/pv_claims"),
+        100 * exp(-0.08), 1e-11);
+}
+
+TEST(bounds_on_lapses_that_are_rates_and_not_factors_are_refused)
+{
+    const json_t *spec = changed(maturing("2028-09-01"), "/params/plans/0",
+                                 "{'rider': 'gmab', 'lapse_floor': '2%%', 'lapse_cap': '30%%'}");
+    const json_t *lapsing = changed(spec, "/params/plans/0/lapse_rate", "0.05");
+
+    annuity_refused(lapsing, "/params/plans", "are factors");
+    annuity_refused(changed(spec, "/params/lapse_rates", "[{'from_year': 1, 'rate': 0.05}]"), "/params/plans",
+                    "are factors");
+    annuity_refused(
+        changed(lapsing, "/params/plans/0", "{'rider': 'gmab', 'lapse_rate': 0.05, 'lapse_floor': 1.2}"),
+        "/params/plans", "between 1.2 and 1 times");
+    assert_near(number_at(annuity_run(spec), "/summary/pv_claims"), 100 * exp(-0.08), 1e-11);
+}
+
+TEST(a_curves_own_compounding_must_be_the_jobs)
+{
+    const json_t *spec =
+        annuity_with_upload(changed(maturing("2028-09-01"), "/params/plans/0/rollup_rate", "0"),
+                            "/params/rate", "Tenor,Rate,Compounding\n10Y,4%,Annual");
+
+    annuity_refused(spec, "/params/rate", "compounded continuously");
+    assert_near(
+        number_at(annuity_run(changed(spec, "/params/compounding", "'annual'")), "/summary/pv_claims"),
+        100 * pow(1.04, -32.0 / 12), 1e-11);
+}
+
 /* Income guarantees */
 
 /* A tenth die in each year. */
@@ -226,6 +294,10 @@ int main(void)
         cmocka_unit_test(a_policys_own_terms_are_those_of_a_plan_of_its_own),
         cmocka_unit_test(a_policys_own_term_under_another_header_is_not_dropped),
         cmocka_unit_test(a_maturity_date_ends_the_term_with_only_the_anniversaries_before_it),
+        cmocka_unit_test(a_contracts_maturity_date_is_not_taken_for_the_riders),
+        cmocka_unit_test(a_0_that_would_undo_a_guarantee_is_refused),
+        cmocka_unit_test(bounds_on_lapses_that_are_rates_and_not_factors_are_refused),
+        cmocka_unit_test(a_curves_own_compounding_must_be_the_jobs),
         cmocka_unit_test(a_gmib_pays_for_an_annuity_due_up_to_max_age),
         cmocka_unit_test(a_gmibs_bonds_under_hull_white_are_worth_the_curves),
         cmocka_unit_test(a_gpu_would_compute_the_same),

@@ -19,6 +19,8 @@ TEST(each_form_of_a_scenario_file_gives_its_payoffs)
 {
     const char *forms[] = {
         WIDE,
+        "'columns': {'period': 'Year'}, 'table': {'text': 'scenario,Year,equity,rate,Weight\\n"
+        "1,1,-0.5,0.01,0.5\\n1,2,0.2,0.02,0.5\\n2,1,0.25,0.04,0.5\\n2,2,-0.4,0.06,0.5'}",
         "'values': 'index', 'tables': {'equity': {'text': '10;5;6\\r\\n2;2,5;1,5\\r\\n'},"
         " 'rate': {'text': '1%;2%\\r\\n4%;6%\\r\\n'}}",
         "'table': {'text': 'scenario,period,equity,rate\\nb,2,0.2,0.02\\na,1,0.25,0.04\\nb,1,-0.5,0.01\\n"
@@ -64,6 +66,10 @@ TEST(scenarios_that_cannot_be_used_are_refused)
         {"'table': {'text': 'scenario,period,equity\\n1,1,0.1'}", "table", "scenarios.extend"},
         {"'table': {'text': 'scenario,period,equity\\n1,0,0.1\\n1,1,0.1\\n1,2,0'}", "table",
          "period 0 holds 0.1"},
+        {"'columns': {'period': 'Quarter'}, 'table': {'text': 'scenario,Quarter,equity\\n1,1,0\\n1,2,0'}",
+         "periods_per_year", "set it to 4"},
+        {"'table': {'text': 'scenario,period,equity,Weight\\n1,1,0,9\\n1,2,0,9\\n2,1,0,1\\n2,2,0,1'}",
+         "table", "equally likely"},
         {"'tables': {'equity': {'text': '0.1,-1'}}", "tables/equity", "no growth above 0"},
         {"'tables': {'equity': {'text': '1,2,3\\n0.1,0.1,0.1'}}", "tables/equity", "no header"},
         {"'tables': {'equity': {'text': '2026,2027,2028\\n0.1,0.1,0.1'}}", "tables/equity", "no header"},

@@ -12,6 +12,9 @@ enum {
     MAX_PLANS = 1000
 };
 
+/* A lapse_cap up to this is likelier to be a rate than a factor. */
+static const double LARGEST_LAPSE_RATE = 0.5;
+
 /* The columns. PLAN_FIELDS follow these. */
 enum {
     NAME,
@@ -110,7 +113,33 @@ static void check_income(Table *table, const Plan *plan)
                      RIDERS[plan->rider].name);
 }
 
-static Plan read_plan(Table *table)
+/* Many systems write 0 for no limit, which here would undo the plan's other terms. */
+static void check_limits(Table *table, const Plan *plan)
+{
+    const bool rises = plan->rollup_rate > 0 || plan->credit_year > 0 || plan->ratchet_months > 0 ||
+                       plan->death_rollup_rate > 0 || plan->death_ratchet;
+
+    if (plan->stop_age == 0 && rises)
+        table_refuse(
+            table, column_of("stop_age"),
+            "is 0, so the plan's roll-ups and ratchets would never apply; leave it blank for no limit");
+    if (plan->rollup_years == 0 && plan->rollup_rate > 0)
+        table_refuse(table, column_of("rollup_years"),
+                     "is 0, so the rollup_rate would never apply; write %d for no limit", MAX_AGE);
+}
+
+/* A basis may well state these bounds as lapse rates, such as 2% and 30%. */
+static void check_lapse_bounds(Table *table, const Plan *plan, bool lapses)
+{
+    if (lapses && (plan->lapse_cap <= LARGEST_LAPSE_RATE || plan->lapse_cap < plan->lapse_floor))
+        table_refuse(table,
+                     column_of(table_blank(table, column_of("lapse_cap")) ? "lapse_floor" : "lapse_cap"),
+                     "keeps lapses between %g and %g times the base rate; lapse_floor and lapse_cap are "
+                     "factors on that rate, and the cap must be above %g and no less than the floor",
+                     plan->lapse_floor, plan->lapse_cap, LARGEST_LAPSE_RATE);
+}
+
+static Plan read_plan(const Draft *draft, Table *table)
 {
     Plan plan = default_plan(read_rider(table));
 
@@ -118,6 +147,9 @@ static Plan read_plan(Table *table)
         read_field(table, FIRST_FIELD + i, &PLAN_FIELDS[i], &plan);
     settle_features(table, &plan);
     check_income(table, &plan);
+    if (spec_is_file(json_object_get(draft->spec->params, "plans")))
+        check_limits(table, &plan);
+    check_lapse_bounds(table, &plan, plan.lapse_rate > 0 || draft_has(draft, "lapse_rates"));
     return plan;
 }
 
@@ -180,7 +212,7 @@ static bool read_plans(Draft *draft, Catalogue *catalogue)
         const char *name = "default";
 
         table_text(table, NAME, &name);
-        if (add_plan(catalogue, name, read_plan(table), entry))
+        if (add_plan(catalogue, name, read_plan(draft, table), entry))
             continue;
         if (table_blank(table, NAME))
             table_refuse(table, NAME, "needs a value, since there are several plans");

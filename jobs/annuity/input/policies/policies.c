@@ -12,7 +12,10 @@
 #include "jobs/lib/table/unread.h"
 
 enum {
-    MAX_ID_BYTES = 200
+    MAX_ID_BYTES = 200,
+    /* A contract matures at such an age, long after a guarantee with a term has ended. */
+    EARLIEST_CONTRACT_MATURITY = 85,
+    AGE_NOBODY_REACHES = 110
 };
 
 typedef struct Reader {
@@ -33,6 +36,8 @@ typedef struct Reader {
     GPtrArray *excluded_ids;
     GPtrArray *excluded_reasons;
     GArray *excluded_rows;
+    bool is_file;
+    bool doubts_maturity; /* until `columns` confirms it, or it has been refused */
 } Reader;
 
 /* Rows */
@@ -77,6 +82,36 @@ static bool check_term(Reader *reader, const Policy *policy)
                         catalogue_name(catalogue, policy->plan));
 }
 
+/* An in-force file's "Maturity Date" is often that of the contract. Taken for the rider's, it would cut short
+ * withdrawals for life, or put off a maturity guarantee by decades. */
+static void check_maturity_date(Reader *reader, const Policy *policy, const Plan *plan)
+{
+    const int age = policy->issue_age + (policy->term_months + 6) / 12;
+    const bool cuts_life = plan->traits.withdraws && !plan->traits.pays_at_maturity &&
+                           plan->term_years == NEVER && age < MIN(AGE_NOBODY_REACHES, reader->basis->max_age);
+    const bool outlasts_term = plan->traits.pays_at_maturity && age >= EARLIEST_CONTRACT_MATURITY &&
+                               policy->term_months / 12 > plan->term_years + 1;
+
+    if (!reader->doubts_maturity || table_blank(reader->table, POLICY_MATURITY_DATE) ||
+        !(cuts_life || outlasts_term))
+        return;
+    reader->doubts_maturity = false;
+    table_refuse(reader->table, POLICY_MATURITY_DATE,
+                 "would end the %s at age %d, though its plan %s; if this is the contract's date, list the "
+                 "column in ignore_columns, and if it is the rider's, name it as maturity_date in `columns`",
+                 RIDERS[plan->rider].name, age, cuts_life ? "is for life" : "has a shorter term");
+}
+
+/* Many systems write 0 until the first withdrawal fixes the rate. */
+static void check_withdrawal_rate(Reader *reader, const Policy *policy, const Plan *plan)
+{
+    if (plan->traits.withdraws && policy->withdrawal_rate == 0 && policy->rider_fee > 0)
+        table_refuse(
+            reader->table, POLICY_WITHDRAWAL_RATE,
+            "is 0, so the rider would charge its fee and allow no withdrawal; leave it blank for the "
+            "plan's rate");
+}
+
 static void exclude(Reader *reader, const Policy *policy, char *id)
 {
     const bool by_term = policy->term_months <= 12 * (reader->basis->max_age - policy->issue_age);
@@ -106,6 +141,10 @@ static void include(Reader *reader, PolicyRow *row, char *id)
     const Plan *plan = catalogue_plan(reader->basis->catalogue, policy->plan);
 
     table_apply_rules(reader->table);
+    if (reader->is_file) {
+        check_maturity_date(reader, policy, plan);
+        check_withdrawal_rate(reader, policy, plan);
+    }
     statuses_judge(reader->statuses, reader->table, plan);
     units_watch(&reader->units, reader->table, row);
     defaults_watch(reader->defaults, reader->table, row, id);
@@ -245,6 +284,8 @@ bool policies_read(Draft *draft, const Catalogue *catalogue, CohortBook *book,
         .excluded_ids = g_ptr_array_new(),
         .excluded_reasons = g_ptr_array_new(),
         .excluded_rows = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+        .is_file = spec_is_file(json_object_get(draft->spec->params, "policies")),
+        .doubts_maturity = !json_object_get(json_object_get(draft->spec->params, "columns"), "maturity_date"),
     };
 
     return read_rows(&reader) && finish(&reader);

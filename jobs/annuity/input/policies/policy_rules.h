@@ -6,7 +6,7 @@
 
 extern const UnreadRule policy_rules[];
 
-/* Parts of patterns, for cells in lower case. The last are the starts of words. */
+/* Parts of patterns, for cells in lower case. ENDED_WORDS holds only the start of each word. */
 #define NO_WORDS "n|no|false|falsch|faux|0|0\\.0"
 #define NULL_WORDS "\\.|null|none|nan|#?n/?a"
 #define ENDED_WORDS                                                     \

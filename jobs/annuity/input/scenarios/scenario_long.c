@@ -17,6 +17,12 @@ enum {
     FIRST_FUND
 };
 
+static const UnreadRule rules[] = {
+    {CELLS_DIFFER, .header = "^((scenario|scen|path) )?(weight|probability|prob)$", .harmless = "^$",
+     .advice = "every scenario is taken to be equally likely, so give a set that is"},
+    {.advice = NULL},
+};
+
 /* Where a row's numbers belong. */
 typedef struct Entry {
     int scenario;
@@ -138,6 +144,7 @@ static bool read_rows(ScenarioFile *file, Table *table)
 
     while (table_next(table)) {
         gather_row(file, table, &gathered);
+        table_apply_rules(table);
         if (values->len > MAX_FILE_VALUES || labels->len > MAX_SCENARIOS)
             return table_refuse(table, TABLE_WHOLE_ROW, "the file may hold %d numbers in %d scenarios",
                                 MAX_FILE_VALUES, MAX_SCENARIOS);
@@ -162,6 +169,27 @@ static bool could_be_rate(const char *cell, const void *context G_GNUC_UNUSED)
     const double number = number_reading(cell);
 
     return number >= -0.01 && number <= 20 && strpbrk(cell, ".,%");
+}
+
+/* A header such as "Quarter" says how long the periods are. */
+static bool check_period_header(const ScenarioFile *file, const Table *table)
+{
+    static const struct {
+        const char *pattern;
+        int per_year;
+    } units[] = {{"month|mth", 12}, {"quarter|qtr", 4}, {"half|semi", 2}, {"year|yr", 1}};
+    const int per_year = file->draft->settings->generator.periods_per_year;
+    const char *header = table_header(table, PERIOD);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (g_regex_match_simple(units[i].pattern, header, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            return per_year == units[i].per_year ||
+                   refuse(file->draft->err, "/params/scenarios/periods_per_year",
+                          "is %d, but the file's periods are headed \"%.80s\"; set it to %d, with "
+                          "steps_per_year no higher, or rename the column",
+                          per_year, header, units[i].per_year);
+    }
+    return true;
 }
 
 /* A fund's column must be there, but may be blank in period 0. */
@@ -192,6 +220,7 @@ bool scenario_file_read_long(ScenarioFile *file, const json_t *value)
         .ignored = json_object_get(file->spec, "ignore_columns"),
         .ignore_setting = "scenarios.ignore_columns",
         .may_ignore_ours = true,
+        .rules = rules,
     };
 
     columns[rate] =
@@ -202,7 +231,7 @@ bool scenario_file_read_long(ScenarioFile *file, const json_t *value)
         return false;
 
     g_autoptr(Table) table = table_open(file->draft->spec, value, POINTER, &layout, file->draft->err);
-    if (!table)
+    if (!table || !check_period_header(file, table))
         return false;
     if (!draft_has(file->draft, "rate") &&
         table_check_absence(table, rate, could_be_rate, NULL) == ABSENCE_REFUSED)
