@@ -83,6 +83,41 @@ static Shift read_row(Draft *draft, Table *table, const char *const *funds)
     return shift;
 }
 
+/* As "Equities down 30%" and "rates -100bp" do. "Lapse rates down" is not about interest. */
+static bool is_named_a_fall(const char *subject, const char *name)
+{
+    g_autofree char *pattern = g_strdup_printf(
+        "(^|[,;&+] *|and )(%s)([ _:]+-\\d|[ _:]*(down|falls?|drops?|crash)(?![a-z]))", subject);
+
+    return g_regex_match_simple(pattern, name, G_REGEX_CASELESS, 0);
+}
+
+/* A table may give the size of each shock, and leave its direction to the name. */
+static void check_direction(Table *table, size_t column, double shock, const char *subject, const char *name)
+{
+    if (shock > 0 && is_named_a_fall(subject, name))
+        table_refuse(table, column,
+                     "is a rise, though \"%.80s\" says a fall; write a fall as a negative change, such as "
+                     "-%.10g%%, or rename the stress",
+                     name, 100 * shock);
+}
+
+/* Bonds may well rise as equities fall. */
+static void check_directions(Table *table, const Shift *shift, size_t funds, const char *name)
+{
+    static const char equities[] = "equit(y|ies)|(equity |stock )?markets?|stocks?|funds?";
+    bool some_fall = shift->funds < 0;
+
+    for (size_t i = 0; i < funds; i++)
+        some_fall |= shift->by_fund[i] < 0;
+    check_direction(table, RATE, shift->rate, "(interest )?rates?|interest", name);
+    if (some_fall)
+        return;
+    check_direction(table, FUNDS, shift->funds, equities, name);
+    for (size_t i = 0; i < funds; i++)
+        check_direction(table, FIRST_FUND + i, shift->by_fund[i], equities, name);
+}
+
 /* A number, perhaps with a direction or a unit, as in "down 30%" or "100bp". A description says more. */
 static bool could_be_shock(const char *cell)
 {
@@ -134,6 +169,7 @@ static void read_rows(Draft *draft, Table *table, const char *const *funds, GArr
         shift.mortality = factor_read(&mortality, table, name);
         shift.lapse = factor_read(&lapse, table, name);
         g_array_append_val(shifts, shift);
+        check_directions(table, &shift, g_strv_length((char **)funds), name);
         warn_of_factors(draft, name, &shift);
         check_unread(draft, table, FIRST_FUND + g_strv_length((char **)funds), is_noted);
     }
