@@ -197,17 +197,35 @@ TEST(a_0_that_would_undo_a_guarantee_is_refused)
 
 TEST(bounds_on_lapses_that_are_rates_and_not_factors_are_refused)
 {
-    const json_t *spec = changed(maturing("2028-09-01"), "/params/plans/0",
-                                 "{'rider': 'gmab', 'lapse_floor': '2%%', 'lapse_cap': '30%%'}");
-    const json_t *lapsing = changed(spec, "/params/plans/0/lapse_rate", "0.05");
+    const json_t *spec = maturing("2028-09-01");
+    const json_t *bounded =
+        annuity_with_upload(spec, "/params/plans", "rider,lapse_floor,lapse_cap\ngmab,2%,30%");
 
-    annuity_refused(lapsing, "/params/plans", "are factors");
-    annuity_refused(changed(spec, "/params/lapse_rates", "[{'from_year': 1, 'rate': 0.05}]"), "/params/plans",
-                    "are factors");
     annuity_refused(
-        changed(lapsing, "/params/plans/0", "{'rider': 'gmab', 'lapse_rate': 0.05, 'lapse_floor': 1.2}"),
+        annuity_with_upload(spec, "/params/plans", "rider,lapse_rate,lapse_floor,lapse_cap\ngmab,5%,2%,30%"),
+        "/params/plans", "are factors");
+    annuity_refused(changed(bounded, "/params/lapse_rates", "[{'from_year': 1, 'rate': 0.05}]"),
+                    "/params/plans", "are factors");
+    annuity_refused(
+        changed(spec, "/params/plans/0", "{'rider': 'gmab', 'lapse_rate': 0.05, 'lapse_floor': 1.2}"),
         "/params/plans", "between 1.2 and 1 times");
-    assert_near(number_at(annuity_run(spec), "/summary/pv_claims"), 100 * exp(-0.08), 1e-11);
+    assert_near(number_at(annuity_run(bounded), "/summary/pv_claims"), 100 * exp(-0.08), 1e-11);
+}
+
+static double claims_with_lapses(double rate, double factor)
+{
+    const json_t *spec = changed(maturing("2028-09-01"), "/params/plans/0",
+                                 "{'rider': 'gmab', 'lapse_rate': %g, 'lapse_floor': %g, 'lapse_cap': %g}",
+                                 rate, factor, factor);
+
+    return number_at(annuity_run(changed(spec, "/params/policies/0/account_value", "50")),
+                     "/summary/pv_claims");
+}
+
+TEST(a_low_cap_on_lapses_is_honoured_in_a_spec)
+{
+    assert_near(claims_with_lapses(0.1, 0.4), claims_with_lapses(0.04, 1), 1e-11);
+    assert_true(claims_with_lapses(0.1, 0.4) > claims_with_lapses(0.1, 1));
 }
 
 TEST(a_curves_own_compounding_must_be_the_jobs)
@@ -297,6 +315,7 @@ int main(void)
         cmocka_unit_test(a_contracts_maturity_date_is_not_taken_for_the_riders),
         cmocka_unit_test(a_0_that_would_undo_a_guarantee_is_refused),
         cmocka_unit_test(bounds_on_lapses_that_are_rates_and_not_factors_are_refused),
+        cmocka_unit_test(a_low_cap_on_lapses_is_honoured_in_a_spec),
         cmocka_unit_test(a_curves_own_compounding_must_be_the_jobs),
         cmocka_unit_test(a_gmib_pays_for_an_annuity_due_up_to_max_age),
         cmocka_unit_test(a_gmibs_bonds_under_hull_white_are_worth_the_curves),

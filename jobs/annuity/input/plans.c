@@ -129,27 +129,33 @@ static void check_limits(Table *table, const Plan *plan)
 }
 
 /* A basis may well state these bounds as lapse rates, such as 2% and 30%. */
-static void check_lapse_bounds(Table *table, const Plan *plan, bool lapses)
+static void check_lapse_bounds(Table *table, const Plan *plan, bool is_file)
 {
-    if (lapses && (plan->lapse_cap <= LARGEST_LAPSE_RATE || plan->lapse_cap < plan->lapse_floor))
+    const bool is_crossed = plan->lapse_cap < plan->lapse_floor;
+
+    if (is_crossed || (is_file && plan->lapse_cap <= LARGEST_LAPSE_RATE))
         table_refuse(table,
                      column_of(table_blank(table, column_of("lapse_cap")) ? "lapse_floor" : "lapse_cap"),
                      "keeps lapses between %g and %g times the base rate; lapse_floor and lapse_cap are "
-                     "factors on that rate, and the cap must be above %g and no less than the floor",
-                     plan->lapse_floor, plan->lapse_cap, LARGEST_LAPSE_RATE);
+                     "factors on that rate, and %s",
+                     plan->lapse_floor, plan->lapse_cap,
+                     is_crossed ? "the cap must be no less than the floor"
+                                : "if so low a cap is meant, write the plans in the spec");
 }
 
 static Plan read_plan(const Draft *draft, Table *table)
 {
+    const bool is_file = spec_is_file(json_object_get(draft->spec->params, "plans"));
     Plan plan = default_plan(read_rider(table));
 
     for (size_t i = 0; i < PLAN_FIELD_COUNT; i++)
         read_field(table, FIRST_FIELD + i, &PLAN_FIELDS[i], &plan);
     settle_features(table, &plan);
     check_income(table, &plan);
-    if (spec_is_file(json_object_get(draft->spec->params, "plans")))
+    if (is_file)
         check_limits(table, &plan);
-    check_lapse_bounds(table, &plan, plan.lapse_rate > 0 || draft_has(draft, "lapse_rates"));
+    if (plan.lapse_rate > 0 || draft_has(draft, "lapse_rates"))
+        check_lapse_bounds(table, &plan, is_file);
     return plan;
 }
 
