@@ -142,6 +142,8 @@ TEST(a_target_is_not_met_just_because_no_path_has_paid)
     assert_near(number_after(capped, "takes about "), 1 / 2e-6, 0);
     basket_assert_quiet(decided);
     assert_int_equal(number_at(decided, "/summary/paths"), 8192);
+    assert_int_equal(
+        number_at(basket_run(changed(rare, "/params/assets/0/volatility", "0")), "/summary/paths"), 8192);
 }
 
 TEST(a_heavy_tail_gets_more_paths_or_a_warning)

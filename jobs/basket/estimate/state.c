@@ -118,6 +118,17 @@ Estimated basket_book_price(const State *state)
     return apply_to_prices(state, book_price_at);
 }
 
+static bool is_riskless(const Model *model, uint asset)
+{
+    const Span nodes = model->assets[asset].nodes;
+
+    for (uint node = 0; node < nodes.count; node++) {
+        if (model->inputs[nodes.first + node] != 0)
+            return false;
+    }
+    return true;
+}
+
 /* Roughly the most by which an instrument's payoffs differ; 0 if its payoff is already decided. */
 static double payoff_range(const Model *model, uint m)
 {
@@ -132,8 +143,8 @@ static double payoff_range(const Model *model, uint m)
     if ((trade->hit && !contract->knocks_in) || (trade->decided != 0 && !is_watched))
         return 0;
     for (uint asset = 0; asset < model->setup->assets; asset++)
-        size += fabs(basket_weights(model, m)[asset]) * model->inputs[asset];
-    return fmax(contract->is_digital ? 1 : size, fabs(trade->rebate));
+        size += is_riskless(model, asset) ? 0 : fabs(basket_weights(model, m)[asset]) * model->inputs[asset];
+    return size > 0 ? fmax(contract->is_digital ? 1 : size, fabs(trade->rebate)) : 0;
 }
 
 double basket_unseen_error(const State *state)
