@@ -280,7 +280,7 @@ static bool report_without_shocks(Job *job, Error *err)
     if (solution->transition)
         json_object_set_new(job->accuracy, "transition_residual", json_real(solution->transition->residual));
     /* The value comes last, so that it is found while the other series are being stored. */
-    return (!job->model->jacobian_periods || report_jacobians(stationary->population, err)) &&
+    return (!job->model->jacobian_periods || report_jacobians(stationary->population, &choices, err)) &&
            report_values(job, solution, &choices, err);
 }
 

@@ -403,6 +403,48 @@ TEST(where_the_limit_never_binds_news_from_far_ahead_still_counts)
     }
 }
 
+/* The natural limit is 2.4, or 1.2 with the poorer type. A richer type cannot fall to the lowest income, and
+ * in the second chain nor can the richest at once. The last limit is the natural one as a user might round
+ * it, and stays put. */
+TEST(a_limit_that_leaves_nothing_has_the_long_run_of_its_steady_states)
+{
+    static const char *const cases[][2] = {
+        {"/params/types", "[{'share': 0.5, 'productivity': 0.5}, {'share': 0.5, 'discount_factor': 0.6}]"},
+        {"/params/income/transition", "[[0.8, 0.2, 0], [0.1, 0.8, 0.1], [0, 0.2, 0.8]]"},
+        {"/params/borrowing_limit", "2.399999"},
+    };
+    const json_t *natural = economy(
+        "'market': 'none', 'prices': {'rate': 0.25}, 'discount_factor': 0.7, 'borrowing_limit': 'natural',"
+        " 'income': {'levels': [0.6, 1, 2], 'transition': [[0.5, 0.4, 0.1], [0.2, 0.6, 0.2], [0.1, 0.4, "
+        "0.5]]},"
+        " 'grid': {'points': 400, 'max_assets': 20, 'curvature': 3}");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const json_t *spec = changed(natural, cases[i][0], "%s", cases[i][1]);
+        const json_t *outcome = solve(changed(spec, "/params/jacobians/periods", "%d", PERIODS));
+        const json_t *cheaper = solve(changed(spec, "/params/prices/rate", "0.2499999"));
+        const double lasting = (figure(outcome, "assets") - figure(cheaper, "assets")) / 1e-7;
+        double sum = 0;
+
+        for (int s = 0; s < PERIODS; s++)
+            sum += jacobian_at(outcome, "assets", "rate", 40, s);
+        assert_near(sum, lasting, 0.01 * fabs(lasting));
+    }
+}
+
+/* Those with the highest income cannot lose it all at once, but they save, so the limit binds on nobody. */
+TEST(a_far_transfer_counts_in_full_though_only_some_risk_losing_all)
+{
+    const json_t *outcome = solve(economy(text_of(
+        "'market': 'none', 'prices': {'rate': 0.03}, 'discount_factor': 0.94, 'jacobians': {'periods': %d},"
+        " 'income': {'levels': [0, 1, 2], 'transition': [[0.5, 0.5, 0], [0.05, 0.85, 0.1], [0, 0.2, 0.8]]}",
+        PERIODS)));
+
+    for (int s = 0; s < PERIODS; s++)
+        assert_near(jacobian_at(outcome, "consumption", "transfer", 0, s),
+                    figure(outcome, "distribution/mpc") * pow(1.03, -s), 1e-5);
+}
+
 TEST(the_shape_of_a_gpu_has_no_races_and_the_same_answers)
 {
     const json_t *spec = economy("'market': 'none', 'prices': {'rate': 0.5}, 'discount_factor': 0.5, "
@@ -523,6 +565,8 @@ int main(void)
         cmocka_unit_test(jacobians_give_the_long_run_and_keep_to_the_budget),
         cmocka_unit_test(jacobians_are_the_same_whichever_dates_of_news_are_kept),
         cmocka_unit_test(where_the_limit_never_binds_news_from_far_ahead_still_counts),
+        cmocka_unit_test(a_limit_that_leaves_nothing_has_the_long_run_of_its_steady_states),
+        cmocka_unit_test(a_far_transfer_counts_in_full_though_only_some_risk_losing_all),
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),
         cmocka_unit_test(what_cannot_be_solved_is_refused_at_the_field),
         cmocka_unit_test(deaths_survivors_and_percentages_in_a_life_cycle_are_named),

@@ -76,26 +76,14 @@ static bool leaves_nothing(const Model *model, Budget budget, double level)
     return fabs(budget_cash(budget, 0, level) + pay) <= ROUNDING * (model->scale + budget.limit);
 }
 
-static double chance_of_nothing(const Model *model, Budget budget, unsigned income)
+bool might_have_nothing(const Model *model, Budget budget, unsigned income)
 {
-    double chance = 0;
-
     for (unsigned next = 0; next < model->incomes; next++) {
-        if (leaves_nothing(model, budget, model->levels[next]))
-            chance += model->income_moves[income * model->incomes + next];
+        if (model->income_moves[income * model->incomes + next] > 0 &&
+            leaves_nothing(model, budget, model->levels[next]))
+            return true;
     }
-    return chance;
-}
-
-bool limit_never_binds(const Model *model, const Situation *situations)
-{
-    for (unsigned type = 0; type < model->type_count; type++) {
-        for (unsigned e = 0; e < model->incomes; e++) {
-            if (chance_of_nothing(model, situations[type].budget, e) == 0)
-                return false;
-        }
-    }
-    return true;
+    return false;
 }
 
 static Situation situation_of(const Model *model, const Prices *prices, double next_return, unsigned type,

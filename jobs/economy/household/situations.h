@@ -19,6 +19,6 @@ double situations_of_life(const Model *model, const Prices *prices, Situation *s
 /* The budget of one type at one age, but for its limits. */
 Budget budget_of(const Model *model, const Prices *prices, unsigned type, unsigned age);
 
-/* Whether any household might have nothing to live on next period if it borrowed to the limit, so that none
- * does. For those who live for ever, with a situation for each type. */
-bool limit_never_binds(const Model *model, const Situation *situations);
+/* Whether a household in this income state might have nothing to live on next period if it borrowed to the
+ * limit, so that it never does. For those who live for ever. */
+bool might_have_nothing(const Model *model, Budget budget, unsigned income);

@@ -52,12 +52,26 @@ static double *values_of(const Report *self, Output output, Input input)
     return self->values + (output * INPUTS + input) * self->periods;
 }
 
+/* No nudge may take from those at the limit, who may have less than that to live on. So debtors get a cut in
+ * the rate. */
+static double nudge_size(const Population *population, Input input)
+{
+    switch (input) {
+    case RATE:
+        return population->households->limit > 0 ? -NUDGE : NUDGE;
+    case WAGE:
+        return NUDGE * population->prices.wage;
+    case DISCOUNT_FACTOR:
+        return NUDGE;
+    default:
+        return NUDGE * population->means.consumption;
+    }
+}
+
 static Nudge nudge_of(const Population *population, Input input)
 {
     Prices prices = population->prices;
-    const double size = input == WAGE                        ? NUDGE * prices.wage
-                        : input == TRANSFER || input == GIFT ? NUDGE * population->means.consumption
-                                                             : NUDGE;
+    const double size = nudge_size(population, input);
 
     prices.gross_return += input == RATE ? size * prices.price : 0;
     prices.wage += input == WAGE ? size : 0;
@@ -71,6 +85,20 @@ static double spare_at_limit(const Households *households, const Prices *prices)
 {
     return lowest_income(households->model, prices) -
            households->limit * (prices->gross_return - prices->price);
+}
+
+static bool limit_binds(const Choices *choices)
+{
+    const Shape *shape = &choices->policy->shape;
+
+    for (size_t row = 0; row < (size_t)shape->tables * shape->incomes; row++) {
+        const Budget budget = choices->policy->situations[row / shape->incomes].budget;
+
+        if (choices->savings[row * shape->stride] == -budget.next_limit &&
+            !might_have_nothing(choices->households->model, budget, row % shape->incomes))
+            return true;
+    }
+    return false;
 }
 
 /* With Ricardian households, a nudge is split into an equal gift, and a rest that leaves the poorest as they
@@ -92,9 +120,10 @@ static Responses *start_responses(Report *self, Error *err)
     return responses_new(population, (unsigned)self->periods, self->outcomes, nudges, self->inputs, err);
 }
 
-/* Ricardian equivalence: where the limit never binds, an equal gift in period s acts as its present value
- * would in period 0, and households borrow against it meanwhile. A grid misses that beyond some tens of
- * periods, since it cannot follow so long a run of bad luck towards the limit. */
+/* Ricardian equivalence: an equal gift in period s acts as its present value would in period 0, and
+ * households borrow against it meanwhile. It holds where the limit never binds, or is the natural one, which
+ * the gift loosens. A grid misses it beyond some tens of periods, since it cannot follow so long a run of bad
+ * luck towards the limit. */
 static void respond_to_gift(const Report *self, size_t t, const double *responses)
 {
     const Prices *prices = &self->population->prices;
@@ -157,11 +186,11 @@ static bool send_period(const Report *self, size_t t, const double *responses, E
                        err);
 }
 
-bool report_jacobians(const Population *population, Error *err)
+bool report_jacobians(const Population *population, const Choices *choices, Error *err)
 {
     const Model *model = population->households->model;
     const size_t periods = model->jacobian_periods;
-    const bool is_ricardian = limit_never_binds(model, population->policy->situations);
+    const bool is_ricardian = isinf(model->borrowing_limit) || !limit_binds(choices);
     g_autofree int64_t *times = g_new(int64_t, 2 * periods);
     g_autofree double *values = g_new0(double, periods *OUTPUTS *INPUTS);
     g_autofree double *by_gift = g_new0(double, periods *OUTCOMES);
