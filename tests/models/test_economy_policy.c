@@ -55,6 +55,18 @@ TEST(a_transition_with_no_change_stays_put)
     assert_near(number_at(outcome, "/summary/transition/winners_share"), 0, 0);
 }
 
+TEST(keeping_todays_taxes_has_no_winners)
+{
+    const json_t *outcome = solve(json_of(
+        "{'kind': 'economy', 'params': {'market': 'capital', 'risk_aversion': 1, 'labor': {'frisch': 0.7, "
+        "'disutility': 1.3},"
+        " 'income': {'std': 0.5, 'states': 3}, 'government': {'labor_tax': 0.25, 'capital_tax': 0.3, 'debt': "
+        "1, 'spending': 0.2},"
+        " 'transition': {'government': {'capital_tax': 0.30000000000000004}, 'productivity': [1]}}}"));
+
+    assert_near(number_at(outcome, "/summary/transition/winners_share"), 0, 0);
+}
+
 /* With log utility and full depreciation, K' = alpha beta A K^alpha whatever is foreseen. A rise of x in ln A
  * then adds x alpha^t to ln C at t, which is worth (1 - beta) x / (1 - alpha beta) of consumption for ever.
  */
@@ -129,6 +141,7 @@ int main(void)
         cmocka_unit_test(a_transition_meets_the_resource_constraint_and_arrives),
         cmocka_unit_test(a_bond_transition_consumes_what_the_government_leaves),
         cmocka_unit_test(a_transition_with_no_change_stays_put),
+        cmocka_unit_test(keeping_todays_taxes_has_no_winners),
         cmocka_unit_test(a_windfall_has_its_closed_form_path_and_worth),
         cmocka_unit_test(risk_aversion_a_rounding_away_from_one_gives_the_gains_of_log_utility),
         cmocka_unit_test(a_transition_leaves_the_initial_equilibrium_as_it_is),

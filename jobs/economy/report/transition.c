@@ -9,6 +9,7 @@
 #include "jobs/economy/report/experiments.h"
 
 static const double LEAST_GAIN = 1e-9;
+static const double LEAST_CHANGE = 1e-12;
 
 static bool write_path(const Transition *transition, Error *err)
 {
@@ -85,6 +86,20 @@ static bool read_values(Values *values, const Transition *transition, Population
     return values->after != NULL;
 }
 
+/* As in the row of a sweep that keeps today's policy, to within the rounding of a range. */
+static bool changes_nothing(const Model *model)
+{
+    const Government *before = &model->government;
+    const Government *after = &model->reform;
+    double change = fabs(after->labor_tax - before->labor_tax) +
+                    fabs(after->capital_tax - before->capital_tax) +
+                    fabs(after->spending - before->spending) / model->scale;
+
+    for (unsigned t = 0; t < model->shock_count; t++)
+        change += fabs(model->shocks[t] - 1);
+    return change < LEAST_CHANGE;
+}
+
 static double winners_share(const Values *values, size_t count)
 {
     double share = 0;
@@ -143,7 +158,9 @@ bool report_transition(const Transition *transition, Population *before, const P
     if (!write_path(transition, err) || !read_values(&values, transition, before, after, err))
         return false;
 
-    const double winners = winners_share(&values, policy_cells(own->policy));
+    /* With no change, the solvers' errors alone would pick the winners. */
+    const double winners =
+        changes_nothing(own->households->model) ? 0 : winners_share(&values, policy_cells(own->policy));
     if (!correct_values(&values, transition, err) || !write_gains(own, &values, err))
         return false;
     json_object_set_new(summary, "transition",
