@@ -257,6 +257,15 @@ TEST(a_small_share_is_met_to_a_part_of_itself)
                 0.001, 1e-5);
 }
 
+TEST(the_length_of_a_period_cannot_be_calibrated)
+{
+    assert_refused(
+        shared_daemon(),
+        economy("'market': 'capital',"
+                " 'calibrate': [{'parameter': 'period_years', 'target': 'interest_rate', 'value': 0.03}]"),
+        "/params/calibrate/0/parameter", "not a parameter");
+}
+
 TEST(a_parameter_that_no_type_uses_is_refused)
 {
     assert_refused(
@@ -534,6 +543,14 @@ TEST(deaths_survivors_and_percentages_in_a_life_cycle_are_named)
     assert_contains(warnings_of(changed(sound, "/params/prices/rate", "0.25")), "give 0.0025");
 }
 
+TEST(a_width_without_tauchens_process_is_named)
+{
+    const json_t *spec = economy("'market': 'none', 'prices': {'rate': 0.02}, 'income': {'width': 2.5}");
+
+    assert_contains(warnings_of(spec), "income.width had no effect");
+    assert_null(strstr(warnings_of(changed(spec, "/params/income/process", "'tauchen'")), "no effect"));
+}
+
 TEST(a_large_interest_rate_is_a_target_only_with_its_percent_sign)
 {
     const json_t *spec =
@@ -560,6 +577,7 @@ int main(void)
         cmocka_unit_test(a_target_far_past_the_first_grid_is_met_and_one_out_of_reach_fails),
         cmocka_unit_test(median_wealth_is_a_target_like_any_other),
         cmocka_unit_test(a_small_share_is_met_to_a_part_of_itself),
+        cmocka_unit_test(the_length_of_a_period_cannot_be_calibrated),
         cmocka_unit_test(a_parameter_that_no_type_uses_is_refused),
         cmocka_unit_test(jacobians_give_the_nonlinear_path_of_a_small_shock),
         cmocka_unit_test(jacobians_give_the_long_run_and_keep_to_the_budget),
@@ -570,6 +588,7 @@ int main(void)
         cmocka_unit_test(the_shape_of_a_gpu_has_no_races_and_the_same_answers),
         cmocka_unit_test(what_cannot_be_solved_is_refused_at_the_field),
         cmocka_unit_test(deaths_survivors_and_percentages_in_a_life_cycle_are_named),
+        cmocka_unit_test(a_width_without_tauchens_process_is_named),
         cmocka_unit_test(a_large_interest_rate_is_a_target_only_with_its_percent_sign),
     };
 

@@ -5,7 +5,7 @@
 #include "jobs/economy/market/market.h"
 
 /* risk.c: the chains of the macro state and of incomes, with their levels and shares. */
-MUST_CHECK bool read_risk(json_t *params, Model *model, Error *err);
+MUST_CHECK bool read_risk(json_t *params, Model *model, json_t *remarks, Error *err);
 
 /* simulation.c: the method, the periods and the macro path. */
 void read_simulation(json_t *params, Model *model, json_t *remarks, Error *err);

@@ -181,7 +181,7 @@ const Model *model_read(json_t *params, uint64_t seed, bool single, json_t *rema
     model->period_years = json_get_number(params, "period_years");
     model->jacobian_periods = (unsigned)json_get_integer(json_object_get(params, "jacobians"), "periods");
     read_firm(params, model, err);
-    if (!read_risk(params, model, err))
+    if (!read_risk(params, model, remarks, err))
         return NULL;
     read_simulation(params, model, remarks, err);
     read_households(params, model, err);

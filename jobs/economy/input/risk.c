@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "jobs/economy/input/chains.h"
+#include "jobs/lib/remarks.h"
 
 static const char MACRO_MOVES[] = "/params/macro/transition";
 static const char INCOME_MOVES[] = "/params/income/transition";
@@ -13,6 +14,10 @@ static const char LEVELS[] = "/params/income/levels";
 static const double BLOCK_TOLERANCE = 1e-5;
 static const double LABOR_TOLERANCE = 1e-3;
 static const double YEARLY_PERSISTENCE = 0.9;
+
+enum {
+    DEFAULT_WIDTH = 3
+};
 
 static bool read_macro(json_t *macro, Model *model, Error *err)
 {
@@ -109,9 +114,10 @@ static double *make_process_chain(json_t *income, Model *model, unsigned *states
     double shares[MAX_INCOME_STATES];
     double mean = 0;
 
-    json_object_update_missing_new(
-        income, json_pack("{s:s, s:f, s:f, s:i, s:i}", "process", "rouwenhorst", "persistence",
-                          pow(YEARLY_PERSISTENCE, model->period_years), "std", 0.2, "states", 7, "width", 3));
+    json_object_update_missing_new(income,
+                                   json_pack("{s:s, s:f, s:f, s:i, s:i}", "process", "rouwenhorst",
+                                             "persistence", pow(YEARLY_PERSISTENCE, model->period_years),
+                                             "std", 0.2, "states", 7, "width", DEFAULT_WIDTH));
     const unsigned count = *states = model->incomes = (unsigned)json_get_integer(income, "states");
     g_autofree double *moves = g_new(double, count *count);
 
@@ -218,7 +224,16 @@ static bool check_labor(const Model *model, const double *moves, Error *err)
     return true;
 }
 
-bool read_risk(json_t *params, Model *model, Error *err)
+/* A filled spec has the default width, whatever its process. */
+static void check_width(const json_t *income, json_t *remarks)
+{
+    if (json_text_is(income, "process", "rouwenhorst") && json_get_number(income, "width") != DEFAULT_WIDTH)
+        summary_warn(remarks,
+                     "Rouwenhorst's chain was used, so income.width had no effect. Leave it out, or set "
+                     "income.process to \"tauchen\".");
+}
+
+bool read_risk(json_t *params, Model *model, json_t *remarks, Error *err)
 {
     json_t *income = json_object_get(params, "income");
     const bool is_stated = json_object_get(income, "levels") != NULL;
@@ -233,6 +248,7 @@ bool read_risk(json_t *params, Model *model, Error *err)
                                          : make_process_chain(income, model, &states, err);
     if (!chain)
         return false;
+    check_width(income, remarks);
 
     const size_t pairs = model->macro_states * model->incomes;
     double *moves = model->income_moves = g_new0(double, pairs *pairs);

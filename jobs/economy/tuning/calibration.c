@@ -246,11 +246,13 @@ static GStrv target_names(const Model *model)
     return g_strv_builder_end(names);
 }
 
+/* period_years is only a unit, and the defaults that it converts would stay at its first guess. */
 static bool is_of_the_economy(const char *name)
 {
     static const char *const others[] = {
-        "grid.",      "solver.",     "simulation.", "report.",       "calibrate.",
-        "jacobians.", "transition.", "macro.path",  "income.states", "life.retired_periods"};
+        "grid.",       "solver.",     "simulation.", "report.",       "calibrate.",
+        "jacobians.",  "transition.", "macro.path",  "income.states", "life.retired_periods",
+        "period_years"};
 
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         if (g_str_has_prefix(name, others[i]))
