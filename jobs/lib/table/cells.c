@@ -13,6 +13,7 @@ struct CellReader {
     char *pointer;
     char delimiter;
     bool is_sheet;
+    bool has_quotes;   /* anywhere in the file */
     const char *start; /* past any byte-order mark and "sep=" line */
     const char *next;
     const char *end;
@@ -54,6 +55,7 @@ static CellReader *reader_new(GBytes *content, const char *start, char delimiter
     reader->delimiter = delimiter;
     reader->start = reader->next = start;
     reader->end = data + size;
+    reader->has_quotes = memchr(start, '"', (size_t)(reader->end - start)) != NULL;
     reader->text = g_string_new(NULL);
     reader->cells = g_ptr_array_new();
 
@@ -103,7 +105,7 @@ const char *cells_next_sheet(const CellReader *reader)
 
 bool cells_may_hold(const CellReader *reader, char c)
 {
-    return c != reader->delimiter || memchr(reader->start, '"', (size_t)(reader->end - reader->start));
+    return c != reader->delimiter || reader->has_quotes;
 }
 
 /* Rows */
