@@ -408,8 +408,24 @@ TEST(a_curve_that_says_it_is_of_other_rates_is_refused)
     assert_near(price_of(changed(annual, "/params/ignore_columns", "['Compounding']")), 100 - 90 * exp(-0.04),
                 1e-9);
     assert_near(price_of(basket_with_text(job, "/params/rate",
-                                          "Tenor,Type,Zero Rate,Compounding\n1Y,Swap,4%,Continuous")),
+                                          "Tenor,Type,Zero Rate,Compounding\n1Y,Par Swap,4%,Continuous")),
                 100 - 90 * exp(-0.04), 1e-9);
+}
+
+TEST(a_split_or_a_cancelled_dividend_is_not_paid_as_cash)
+{
+    const char *dividends = "/params/assets/0/cash_dividends";
+    const json_t *job = still_job(100, "{'strike': 90, 'maturity': 1}");
+
+    assert_refused(shared_daemon(),
+                   basket_with_text(job, dividends, "time,amount,Type\n3M,1,Regular\n6M,2,Stock Split"),
+                   dividends, "in cash");
+    assert_refused(shared_daemon(), basket_with_text(job, dividends, "time,amount,Status\n3M,1,CANCELLED"),
+                   dividends, "in cash");
+    assert_near(
+        price_of(basket_with_text(
+            job, dividends, "time,amount,Type\n-0.5,2,Stock Split\n0.25,0,Omitted\n0.5,3,Special Cash")),
+        7, 1e-9);
 }
 
 TEST(assets_in_two_currencies_are_refused)
@@ -527,6 +543,7 @@ int main(void)
         cmocka_unit_test(a_lone_count_of_months_is_refused_where_the_jobs_other_times_show_it),
         cmocka_unit_test(a_curve_may_have_a_desks_headers),
         cmocka_unit_test(a_curve_that_says_it_is_of_other_rates_is_refused),
+        cmocka_unit_test(a_split_or_a_cancelled_dividend_is_not_paid_as_cash),
         cmocka_unit_test(assets_in_two_currencies_are_refused),
         cmocka_unit_test(one_tenor_is_a_date_only_where_it_cannot_be_an_interval),
         cmocka_unit_test(a_past_fixing_may_be_far_from_the_spot_if_it_is_near_the_strike_or_confirmed),

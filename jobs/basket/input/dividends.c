@@ -17,6 +17,15 @@ enum {
     AMOUNT
 };
 
+/* For rows that are still to be paid. A history of dividends may well have these. */
+static const UnreadRule payment_rules[] = {
+    {.cell =
+         "^(((stock|share|reverse) )?split|stock div(idend)?|bonus issue|rights (issue|offering)|spin ?off|"
+         "cancell?ed|omitted|suspended|discontinued)$",
+     .advice = "every row is taken to pay its amount in cash, so remove those that do not"},
+    {.advice = NULL},
+};
+
 bool dividend_cell_is_cash(Table *table, size_t column)
 {
     return !table_has_percent_sign(table, column) ||
@@ -48,6 +57,7 @@ static void read_table(Draft *draft, const json_t *value, uint asset)
     if (!table)
         return;
 
+    g_autoptr(GArray) payments = table_watch(table, payment_rules);
     TimeUnit unit = time_unit_of(table, TIME);
     while (table_next(table)) {
         Dividend dividend = {0};
@@ -58,6 +68,8 @@ static void read_table(Draft *draft, const json_t *value, uint asset)
             add_dividend(draft->dividends[asset], dividend);
         time_unit_note_cell(&unit, table, TIME, dividend.time);
         table_apply_rules(table);
+        if (dividend.time > SAME_TIME && dividend.amount > 0)
+            table_apply_watches(table, payments);
     }
     time_unit_check(&unit, 0, table);
     draft->dividend_units[asset] = unit;

@@ -79,35 +79,35 @@ static void check_scale(const Scale *scale, Table *table, RateLimits limits)
     }
 }
 
-static bool matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
+#define IF_OTHER_RATES(how) \
+    "the curve is taken to be of zero rates, compounded " how ", so convert it to those"
 
-/* An unread column may say that the row's rate is of another sort than it is taken for. */
-static bool check_convention(Table *table, bool is_annual)
-{
-    const char *agrees = is_annual ? "^$|^(ann|year|eff|naca|compounded$)" : "^$|^(cont|cc$|nacc|exp)";
-
-    for (size_t i = G_N_ELEMENTS(columns); i < table_width(table); i++) {
-        const char *header = table_header(table, i);
-        const char *cell = table_peek(table, i);
-        const bool differs = (matches("compounding", header) && !matches(agrees, cell)) ||
-                             (matches("type$", header) && matches("^(par|forward|fwd)\\b", cell));
-
-        if (differs && !table_ignores(table, i))
-            return table_refuse(table, i,
-                                "is not read, but has \"%.40s\"; the curve is taken to be of zero rates, "
-                                "compounded %s, so convert it to those; to leave the column unread, list it "
-                                "in ignore_columns",
-                                cell, is_annual ? "yearly" : "continuously");
-    }
-    return true;
-}
+static const UnreadRule annual_rules[] = {
+    {.header = "compounding",
+     .harmless = "^(|1|compounded)$|^(ann|year|eff|naca)",
+     .advice = IF_OTHER_RATES("yearly")},
+    {.advice = NULL},
+};
+static const UnreadRule continuous_rules[] = {
+    {.header = "compounding",
+     .harmless = "^(|cc?)$|^(cont|nacc|exp)",
+     .advice = IF_OTHER_RATES("continuously")},
+    {.advice = NULL},
+};
+static const UnreadRule type_rules[] = {
+    {.header = "type$",
+     .cell = "^(par|forward|fwd)\\b",
+     .advice = "the curve is taken to be of zero rates, so convert it to those"},
+    {.advice = NULL},
+};
 
 static void read_nodes(Table *table, RateLimits limits, guint32 today, bool is_annual, GArray *nodes)
 {
-    bool is_as_taken = true;
+    /* Beside rates that are headed as zero rates, a type is that of the instrument which they came from. */
+    const bool is_headed =
+        g_regex_match_simple("zero|spot", table_header(table, RATE), G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    g_autoptr(GArray) types = table_watch(table, type_rules);
+    g_autoptr(GArray) compounding = table_watch(table, is_annual ? annual_rules : continuous_rules);
     TimeUnit unit = time_unit_of(table, TIME);
     Scale scale = {.least_bare = INFINITY, .most_bare = -INFINITY};
 
@@ -123,7 +123,9 @@ static void read_nodes(Table *table, RateLimits limits, guint32 today, bool is_a
         time_unit_note_cell(&unit, table, TIME, node.time);
         note_scale(&scale, table, node.rate);
         table_apply_rules(table);
-        is_as_taken = is_as_taken && check_convention(table, is_annual);
+        table_apply_watches(table, compounding);
+        if (!is_headed)
+            table_apply_watches(table, types);
     }
     time_unit_check(&unit, 0, table);
     check_scale(&scale, table, limits);

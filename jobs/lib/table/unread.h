@@ -56,3 +56,7 @@ struct UnreadRule {
 
 /* Judges the current row's undeclared cells by the layout's rules. Each column is refused at most once. */
 void table_apply_rules(Table *table);
+
+/* For further rules, which hold only for some tables or rows. The caller frees the watches. */
+GArray *table_watch(const Table *table, const UnreadRule *rules);
+void table_apply_watches(Table *table, GArray *watches);

@@ -62,12 +62,12 @@ static GRegex *shared(GRegex *regex)
     return regex ? g_regex_ref(regex) : NULL;
 }
 
-static GArray *watches_for(const Table *table)
+GArray *table_watch(const Table *table, const UnreadRule *rules)
 {
     GArray *watches = g_array_new(FALSE, FALSE, sizeof(Watch));
 
     g_array_set_clear_func(watches, watch_clear);
-    for (const UnreadRule *rule = table->layout.rules; rule->advice; rule++) {
+    for (const UnreadRule *rule = rules; rule->advice; rule++) {
         g_autoptr(GRegex) header = compiled(rule->header);
         g_autoptr(GRegex) cell = compiled(rule->cell);
         g_autoptr(GRegex) harmless = compiled(rule->harmless);
@@ -177,12 +177,10 @@ static void report(Table *table, const Watch *watch)
                      remedy);
 }
 
-void table_apply_rules(Table *table)
+void table_apply_watches(Table *table, GArray *watches)
 {
-    if (!table->watches)
-        table->watches = watches_for(table);
-    for (guint i = 0; i < table->watches->len; i++) {
-        Watch *watch = &g_array_index(table->watches, Watch, i);
+    for (guint i = 0; i < watches->len; i++) {
+        Watch *watch = &g_array_index(watches, Watch, i);
         BoundColumn *column = &table->columns[watch->column];
 
         if (!column->broke_rule && triggers(table, watch)) {
@@ -190,4 +188,11 @@ void table_apply_rules(Table *table)
             report(table, watch);
         }
     }
+}
+
+void table_apply_rules(Table *table)
+{
+    if (!table->watches)
+        table->watches = table_watch(table, table->layout.rules);
+    table_apply_watches(table, table->watches);
 }
