@@ -425,6 +425,7 @@ TEST(a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_un
         {"Deceased", "N", "Y", "in force"},
         {"Active", "Y", "N", "in force"},
         {"Currency", "USD", "JPY", "one currency"},
+        {"Reinsurance Pct", "0", "50%", "gross of reinsurance"},
     };
     static const char *const harmless[][3] = {
         {"Rider Status", "Active", "active"},
@@ -442,6 +443,8 @@ TEST(a_column_that_tells_of_exits_second_lives_or_other_currencies_is_refused_un
         {"Lapse Date", "01/12/2026", "31/12/2026"},
         {"Last Partial Surrender Date", "", "2025-01-01"},
         {"Currency", "USD", "usd"},
+        {"Ceded %", "0.00%", ""},
+        {"Reinsurer", "Acme Re", ""},
         {"As Of Date", "2026-06-30", "30/06/2026"},
     };
     const double both = value_of(pair_with("count", "1", "1"));

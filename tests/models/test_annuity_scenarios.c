@@ -19,8 +19,8 @@ TEST(each_form_of_a_scenario_file_gives_its_payoffs)
 {
     const char *forms[] = {
         WIDE,
-        "'columns': {'period': 'Year'}, 'table': {'text': 'scenario,Year,equity,rate,Weight\\n"
-        "1,1,-0.5,0.01,0.5\\n1,2,0.2,0.02,0.5\\n2,1,0.25,0.04,0.5\\n2,2,-0.4,0.06,0.5'}",
+        "'columns': {'period': 'Year'}, 'table': {'text': 'scenario,Year,equity,rate,Weight,Deflator\\n"
+        "1,1,-0.5,0.01,0.5,0.99\\n1,2,0.2,0.02,0.5,0.97\\n2,1,0.25,0.04,0.5,0.96\\n2,2,-0.4,0.06,0.5,0.9'}",
         "'values': 'index', 'tables': {'equity': {'text': '10;5;6\\r\\n2;2,5;1,5\\r\\n'},"
         " 'rate': {'text': '1%;2%\\r\\n4%;6%\\r\\n'}}",
         "'table': {'text': 'scenario,period,equity,rate\\nb,2,0.2,0.02\\na,1,0.25,0.04\\nb,1,-0.5,0.01\\n"
@@ -87,6 +87,10 @@ TEST(scenarios_that_cannot_be_used_are_refused)
     annuity_refused(changed(two_year_put("'tables': {'equity': {'text': '0.08,0.17,0.25\\n0,0,0'}}"),
                             "/params/scenarios/periods_per_year", "12"),
                     "/params/scenarios/tables/equity", "no header");
+    annuity_refused(
+        changed(two_year_put("'table': {'text': 'scenario,period,equity,Deflator\\n1,1,0,0.97\\n1,2,0,0.9'}"),
+                "/params/rate", "0.03"),
+        "/params/scenarios/table", "in a column rate");
     annuity_refused(changed(two_year_put(WIDE), "/params/greeks", "['rho']"), "/params/greeks/0", "built-in");
 }
 

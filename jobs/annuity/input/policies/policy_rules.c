@@ -33,6 +33,11 @@ const UnreadRule policy_rules[] = {
      .harmless = "\\bira\\b",
      .advice = if_joint},
 
+    {.header = "\\b(reins(urance|ured)?|ceded|cession|coinsurance) ?\\(?(pct|percent|%|share)|quota share",
+     .harmless = "^(" BLANK "|" NO_WORDS "|0([.,]0*)? ?%?)$",
+     .advice = "every policy is valued gross of reinsurance, so for a net value scale its count by the share "
+               "retained"},
+
     {CELLS_DIFFER, .header = CURRENCY_HEADER, .harmless = "^$",
      .advice = "the policies are added up in one currency, so run a job for each"},
     {DATE_IS_OTHER, .header = AS_OF_HEADER,

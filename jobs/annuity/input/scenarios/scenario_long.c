@@ -20,6 +20,11 @@ enum {
 static const UnreadRule rules[] = {
     {CELLS_DIFFER, .header = "^((scenario|scen|path) )?(weight|probability|prob)$", .harmless = "^$",
      .advice = "every scenario is taken to be equally likely, so give a set that is"},
+    {.header = "^((stochastic )?deflators?|disc(ount)? ?(factors?)?|df|numeraire)$",
+     .harmless = "^(1([.,]0*)?)?$",
+     .unless = "rate",
+     .advice = "a scenario is discounted by its own rates or else by the job's, so give its rates in a "
+               "column rate"},
     {.advice = NULL},
 };
 
