@@ -15,7 +15,8 @@ enum {
 };
 
 enum {
-    MOST_TITLES = 10
+    MOST_TITLES = 10,
+    LEAST_TIME_STAMP = 100000000
 };
 
 typedef struct Reader {
@@ -23,7 +24,9 @@ typedef struct Reader {
     size_t first; /* line of edges */
     size_t width; /* that no line may pass */
     size_t columns[ROLES];
+    size_t type; /* Gephi's column, or SIZE_MAX */
     Convention decimal_mark;
+    size_t edges; /* one each way for a line that is undirected */
     bool has_integers;
     GHashTable *numbers; /* of the nodes, from 1, by id */
     GPtrArray *ids;
@@ -230,11 +233,36 @@ static bool read_header(Reader *reader)
                        count);
 }
 
+/* A `time` may be how long an edge takes, unless it counts the seconds since 1970. */
+static bool is_time_stamp(const Reader *reader, size_t column)
+{
+    return column ==
+               column_named(reader, 0,
+                            "timestamp time_stamp ts unixts unixtime unix_time epoch date datetime year") ||
+           (column == column_named(reader, 0, "time t") && reader->lines.lines->len > 1 &&
+            number_reading(edge_cell(&reader->lines, 1, column)) >= LEAST_TIME_STAMP);
+}
+
+/* A third column is the weight, unless its header says that it is something else. */
+static void settle_other_columns(Reader *reader)
+{
+    reader->type = reader->first ? column_named(reader, 0, "type") : SIZE_MAX;
+    if (reader->first &&
+        (reader->columns[WEIGHT] == reader->type || is_time_stamp(reader, reader->columns[WEIGHT])))
+        reader->columns[WEIGHT] = SIZE_MAX;
+}
+
+static bool leads_both_ways(const Reader *reader, size_t line)
+{
+    return g_ascii_strcasecmp(edge_cell(&reader->lines, line, reader->type), "undirected") == 0;
+}
+
 static void survey(Reader *reader)
 {
     for (size_t line = reader->first; line < reader->lines.lines->len; line++) {
         const Readings weight = number_readings(cell_of(reader, line, WEIGHT));
 
+        reader->edges += 1 + leads_both_ways(reader, line);
         reader->has_integers &=
             is_integer(cell_of(reader, line, FROM)) && is_integer(cell_of(reader, line, TO));
         if (reader->decimal_mark == CONVENTION_UNKNOWN)
@@ -329,12 +357,17 @@ static bool read_edges(Reader *reader, const char *network, Arrays *plan)
     if (lines <= reader->first)
         return refuse(reader->lines.err, reader->lines.pointer,
                       "has no edges; give a line with two ids for each");
+    settle_other_columns(reader);
     survey(reader);
 
-    Edge *edges = ARRAYS_ADD(plan, name, Edge, lines - reader->first);
+    Edge *edges = ARRAYS_ADD(plan, name, Edge, reader->edges);
     for (size_t line = reader->first; line < lines; line++) {
-        if (!read_edge(reader, line, edges++))
+        Edge *edge = edges++;
+
+        if (!read_edge(reader, line, edge))
             return false;
+        if (leads_both_ways(reader, line))
+            *edges++ = (Edge){edge->to, edge->from, edge->weight};
     }
     write_ids(reader, network, plan);
     return true;

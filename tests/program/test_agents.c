@@ -267,6 +267,22 @@ TEST(whole_ids_are_read_as_pandas_numpy_and_r_write_them)
     }
 }
 
+TEST(a_time_stamp_is_no_weight_and_an_undirected_row_leads_both_ways)
+{
+    static const char *const cases[][3] = {
+        {"source,target,timestamp\n1,2,50\n2,3,60\n", "/weights", "[1, 1]"},
+        {"u v time\n1 2 1700000000\n2 3 1700000020\n", "/weights", "[1, 1]"},
+        {"u v time\n1 2 50\n2 3 60\n", "/weights", "[50, 60]"},
+        {"Source,Target,Type,Weight\n1,2,Undirected,2\n2,3,Directed,3\n4,2,Directed,4\n", "/far",
+         "[2, 0, 3, 99]"},
+        {"Source,Target,Type\n1,2,Undirected\n3,2,Undirected\n", "/neighbors", "[0, 2]"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_json_equal(at(outputs_of(edge_file(cases[i][0])), "%s", cases[i][1]),
+                          json_of("%s", cases[i][2]));
+}
+
 TEST(a_faulty_edge_list_is_refused_at_its_row)
 {
     static const char *const faults[][2] = {
@@ -328,6 +344,7 @@ int main(void)
         cmocka_unit_test(what_cannot_be_placed_or_told_apart_fails),
         cmocka_unit_test(an_edge_list_is_read_however_it_is_saved),
         cmocka_unit_test(whole_ids_are_read_as_pandas_numpy_and_r_write_them),
+        cmocka_unit_test(a_time_stamp_is_no_weight_and_an_undirected_row_leads_both_ways),
         cmocka_unit_test(a_faulty_edge_list_is_refused_at_its_row),
         cmocka_unit_test(a_programs_own_names_win),
         cmocka_unit_test(the_kernels_have_no_race),
