@@ -22,6 +22,7 @@ enum {
 };
 
 #define ABSENT SIZE_MAX
+#define DIRECTION_HEADER "^((travel|traffic|flow) )?dir(ection\\w*)?( (of )?travel)?$|^traf ?dir$"
 #define TIME_HEADER "^(fftt?|(freeflow|ff|(freeflow)?travel)time)[(\\[]?"
 
 /* For OpenStreetMap's speed limits that are words. No car's top speed is above the first. */
@@ -36,8 +37,33 @@ static const char *const speed_aliases[] = {
     "speed_kph",         "speed_kmh", "speed (kph)", "speed (km/h)",     "free_speed (kph)",
     "free_speed (km/h)", "speed_mph", "speed (mph)", "free_speed (mph)", NULL};
 
+typedef struct UnitName {
+    const char *unit; /* as the spec names it; NULL ends a list */
+    const char *pattern;
+} UnitName;
+
+static const UnitName length_headers[] = {
+    {"km", "^length.?km"}, {"mi", "^length.?mi"}, {"m", "^length.?m"}, {"ft", "^length.?f"}, {0}};
+static const UnitName speed_headers[] = {{"kph", "kph|kmh|km/h"}, {"mph", "mph"}, {0}};
+static const UnitName time_headers[] = {
+    {"min", TIME_HEADER "m"}, {"h", TIME_HEADER "h"}, {"s", TIME_HEADER "s"}, {0}};
+static const UnitName unit_cells[] = {{"km", "^(km|kilomet(er|re))s?$"},
+                                      {"m", "^(m|met(er|re)s?)$"},
+                                      {"mi", "^mi(les?)?$"},
+                                      {"ft", "^(ft|foot|feet)$"},
+                                      {"kph", "^(kph|km[/p]?hr?)$"},
+                                      {"mph", "^(mph|mi/hr?)$"},
+                                      {0}};
+
 static const UnreadRule rules[] = {
-    {.header = "^((travel|traffic|flow) )?dir(ection\\w*)?( (of )?travel)?$|^traf ?dir$",
+    {CELLS_DIFFER, .header = "^(length|speed) ?units?$", .harmless = "^$",
+     .advice = "convert them all to one unit"},
+    /* A hyphen is seen as a space, so this has -1. */
+    {.header = DIRECTION_HEADER,
+     .cell = "^( 1|tf|reversed?)$",
+     .unless = "directed",
+     .advice = "a link runs from its from_node_id, so swap the ends of those that run the other way"},
+    {.header = DIRECTION_HEADER,
      .cell = "^(0|2|b|tw|both.*|(two|2) ?way|bi ?directional)$",
      .unless = "directed",
      .advice = "a link runs one way unless its cell under directed is false"},
@@ -69,8 +95,10 @@ typedef struct Reader {
     size_t highway;
     size_t maxspeed;
     size_t junction;
+    size_t length_unit; /* these two until a cell has named it */
+    size_t speed_unit;
     size_t way_start; /* where a way begins, in an undirected graph of OSMnx's */
-    double mph;       /* in the unit in which speeds are read */
+    const char *given_speed_unit;
     bool has_bare_maxspeed;
     char *unknown_use; /* the first that may have been meant to admit somebody */
     size_t unknown_use_row;
@@ -103,28 +131,24 @@ static size_t find_column(const Table *table, const char *pattern)
     return ABSENT;
 }
 
-static const char *unit_of_lengths(const Table *table)
+/* The first unit whose pattern the text matches, or NULL. */
+static const char *unit_named(const char *text, const UnitName *names)
 {
-    static const char *const units[][2] = {
-        {"km", "^length.?km"}, {"mi", "^length.?mi"}, {"m", "^length.?m"}, {"ft", "^length.?f"}};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        if (header_matches(table, LENGTH, units[i][1]))
-            return units[i][0];
-    }
-    return NULL;
+    while (names->unit && !g_regex_match_simple(names->pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        names++;
+    return names->unit;
 }
 
-static const char *unit_of_times(const Table *table, size_t column)
+static const char *unit_in_header(const Table *table, size_t column, const UnitName *names)
 {
-    static const char *const units[][2] = {
-        {"min", TIME_HEADER "m"}, {"h", TIME_HEADER "h"}, {"s", TIME_HEADER "s"}};
+    g_autofree char *key = table_name_key(column == ABSENT ? "" : table_header(table, column));
 
-    for (size_t i = 0; column != ABSENT && i < G_N_ELEMENTS(units); i++) {
-        if (header_matches(table, column, units[i][1]))
-            return units[i][0];
-    }
-    return NULL;
+    return unit_named(key, names);
+}
+
+static bool has_osm_tags(const Reader *reader)
+{
+    return reader->highway != ABSENT || reader->links->is_osm;
 }
 
 static void find_other_columns(Reader *reader, const json_t *params)
@@ -138,9 +162,12 @@ static void find_other_columns(Reader *reader, const json_t *params)
     reader->oneway = find_column(table, "^(is)?(one|1)way$");
     reader->highway = find_column(table, "^highway$");
     reader->junction = find_column(table, "^junction$");
+    reader->length_unit = find_column(table, "^lengthunits?$");
+    reader->speed_unit = find_column(table, "^speedunits?$");
     reader->maxspeed = is_osmnx && !table_has(table, SPEED) ? find_column(table, "^maxspeed$") : ABSENT;
     reader->way_start = is_osmnx ? find_column(table, "^from$") : ABSENT;
     reader->links->is_osm = is_osmnx && find_column(table, "^(highway|osmid)$") != ABSENT;
+    reader->links->marks_one_ways = reader->oneway != ABSENT && has_osm_tags(reader);
 
     const bool has_speeds =
         table_has(table, SPEED) || reader->maxspeed != ABSENT || json_object_get(params, "default_speed_mph");
@@ -149,25 +176,21 @@ static void find_other_columns(Reader *reader, const json_t *params)
                        : find_column(table, TIME_HEADER "(s|sec(ond)?s?|min(ute)?s?|h|hrs?|hours?)?[)\\]]?$");
 }
 
-static void read_units(Reader *reader, const json_t *params)
+static void read_units(const Reader *reader)
 {
     const Table *table = reader->table;
     Links *links = reader->links;
 
-    links->time_unit = unit_of_times(table, reader->time);
-    links->length_unit = unit_of_lengths(table);
+    links->time_unit = unit_in_header(table, reader->time, time_headers);
+    if (links->is_osm && !links->time_unit)
+        links->time_unit = "s";
+    links->length_unit = unit_in_header(table, LENGTH, length_headers);
     links->length_is_headed = links->length_unit != NULL;
     if (header_matches(table, FROM, "^u$") && !links->length_unit) {
         links->length_unit = "m";
         links->length_is_guessed = !links->is_osm;
     }
-    if (header_matches(table, SPEED, "kph|kmh|km/h") || reader->maxspeed != ABSENT)
-        links->speed_unit = "kph";
-    else if (header_matches(table, SPEED, "mph"))
-        links->speed_unit = "mph";
-
-    const char *given = json_get_text(params, "speed_unit");
-    reader->mph = g_strcmp0(given ? given : links->speed_unit, "kph") == 0 ? KM_PER_MILE : 1;
+    links->speed_unit = reader->maxspeed != ABSENT ? "kph" : unit_in_header(table, SPEED, speed_headers);
 }
 
 /* The default speed must not stand in for speeds that are there under another name. */
@@ -206,6 +229,37 @@ static const char *text_in(const Reader *reader, size_t column)
     return text;
 }
 
+/* The unit in the row's cell, as the spec would name it; NULL if the cell is blank. */
+static const char *unit_in(const Reader *reader, size_t column)
+{
+    const char *cell = text_in(reader, column);
+
+    if (!*cell)
+        return NULL;
+
+    const char *unit = unit_named(cell, unit_cells);
+    return unit ? unit : g_string_chunk_insert(reader->links->texts, cell);
+}
+
+/* The first cell of each such column stands for all, since a rule refuses any that differ. */
+static void read_unit_cells(Reader *reader)
+{
+    Links *links = reader->links;
+    const char *length = unit_in(reader, reader->length_unit);
+    const char *speed = unit_in(reader, reader->speed_unit);
+
+    if (length) {
+        links->length_unit = length;
+        links->length_is_headed = true;
+        links->length_is_guessed = false;
+        reader->length_unit = ABSENT;
+    }
+    if (speed) {
+        links->speed_unit = speed;
+        reader->speed_unit = ABSENT;
+    }
+}
+
 /* The items of "['2', '3']", "[np.int64(2)]" or "walk, bike", and perhaps some empty ones. */
 static char **items_of(const char *cell)
 {
@@ -220,6 +274,8 @@ static char **items_of(const char *cell)
 static double least_of(const Reader *reader, const char *cell, bool is_maxspeed)
 {
     g_auto(GStrv) items = items_of(cell);
+    const char *read_as = reader->given_speed_unit ? reader->given_speed_unit : reader->links->speed_unit;
+    const double mph = g_strcmp0(read_as, "kph") == 0 ? KM_PER_MILE : 1;
     double least = INFINITY;
 
     for (char **item = items; *item; item++) {
@@ -227,9 +283,9 @@ static double least_of(const Reader *reader, const char *cell, bool is_maxspeed)
         const double number = g_ascii_strtod(*item, &unit);
 
         if (unit != *item && number >= 0 && number <= MAX_LINK_MEASURE)
-            least = MIN(least, strstr(unit, "mph") ? number * reader->mph : number);
+            least = MIN(least, strstr(unit, "mph") ? number * mph : number);
         else if (is_maxspeed && IS_AMONG(*item, "none", "walk"))
-            least = MIN(least, (IS_AMONG(*item, "walk") ? WALKING_MPH : UNLIMITED_MPH) * reader->mph);
+            least = MIN(least, (IS_AMONG(*item, "walk") ? WALKING_MPH : UNLIMITED_MPH) * mph);
     }
     return isfinite(least) ? least : 0;
 }
@@ -311,6 +367,14 @@ static Direction direction_of_blank(const Reader *reader)
     return is_implied ? ONE_WAY : UNMARKED;
 }
 
+static void turn_round(Link *link)
+{
+    const char *end = link->from;
+
+    link->from = link->to;
+    link->to = end;
+}
+
 static bool read_direction(const Reader *reader, Link *link)
 {
     bool is_one_way = true;
@@ -321,6 +385,12 @@ static bool read_direction(const Reader *reader, Link *link)
 
         link->direction = is_one_way ? ONE_WAY : TWO_WAY;
         return is_read;
+    }
+    /* Elsewhere -1 may be a database's way of writing true. */
+    if (has_osm_tags(reader) && IS_AMONG(text_in(reader, reader->oneway), "-1", "reverse")) {
+        link->direction = ONE_WAY;
+        turn_round(link);
+        return true;
     }
     if (!*text_in(reader, reader->oneway) && !*text_in(reader, reader->two_way)) {
         link->direction = direction_of_blank(reader);
@@ -340,19 +410,28 @@ static void orient(const Reader *reader, Link *link)
     if (link->direction != ONE_WAY || !*text_in(reader, reader->way_start))
         return;
 
-    g_autofree char *start = node_id_read(reader->table, reader->way_start);
-    if (g_strcmp0(start, link->to) == 0) {
-        const char *end = link->from;
+    g_autofree char *cell = node_id_read(reader->table, reader->way_start);
+    g_autofree char *start = node_id_plain(cell ? cell : "");
+    g_autofree char *end = node_id_plain(link->to);
+    if (g_str_equal(start, end))
+        turn_round(link);
+}
 
-        link->from = link->to;
-        link->to = end;
-    }
+static bool read_time(const Reader *reader, Link *link)
+{
+    const char *cell = table_peek(reader->table, reader->time);
+
+    if (*cell && isnan(number_reading(cell)))
+        return table_refuse(
+            reader->table, reader->time,
+            "is not a number; give the time as one, or set default_speed_mph to give every link one speed");
+    return table_number_in(reader->table, reader->time, 0, MAX_LINK_MEASURE, &link->time);
 }
 
 static bool read_speed(Reader *reader, Link *link)
 {
     if (reader->time != ABSENT)
-        return table_number_in(reader->table, reader->time, 0, MAX_LINK_MEASURE, &link->time);
+        return read_time(reader, link);
     if (reader->maxspeed == ABSENT)
         return read_measure(reader, SPEED, 0, &link->speed);
     link->speed = read_maxspeed(reader);
@@ -386,16 +465,18 @@ bool link_table_read(Spec *spec, Links *links, Arrays *plan, Error *err)
         .columns = columns, .count = G_N_ELEMENTS(columns), .max_rows = MAX_LINKS, .rules = rules};
     g_autoptr(Table) table =
         table_open(spec, json_object_get(spec->params, "links"), LINKS_POINTER, &layout, err);
-    Reader reader = {.table = table, .links = links};
+    Reader reader = {
+        .table = table, .links = links, .given_speed_unit = json_get_text(spec->params, "speed_unit")};
 
     if (!table)
         return false;
     find_other_columns(&reader, spec->params);
-    read_units(&reader, spec->params);
+    read_units(&reader);
     check_unread_speeds(&reader, spec->params);
     check_unread_lanes(&reader, spec->params);
     while (table_next(table)) {
         table_apply_rules(table);
+        read_unit_cells(&reader);
         add_link(&reader);
     }
     /* Speeds that all name their unit cannot disagree with the spec's. */

@@ -58,12 +58,15 @@ void links_add(Links *links, Link link);
 /* Leaves every link ONE_WAY or TWO_WAY, with the lanes of one direction. */
 void links_settle_directions(Links *links);
 
-/* The cell as a node's id, which the caller frees; NULL after a fault. A whole number that was saved as a
- * float gets its plain spelling back. */
+/* The cell as a node's id, which the caller frees; NULL after a fault. */
 char *node_id_read(Table *table, size_t column);
 
-/* Refuses links in which one column of ids has lost its leading zeros. */
-MUST_CHECK bool node_ids_check(const Links *links, Error *err);
+/* A copy of the id, in which "12.0" has become "12". */
+char *node_id_plain(const char *id);
+
+/* Gives whole numbers that were saved as floats their plain spelling. Refuses links whose two columns spell
+ * one id differently. */
+MUST_CHECK bool node_ids_settle(Links *links, Error *err);
 
 /* Whether the first visible character of the UTF-8 text is `<`. */
 bool is_tntp(GBytes *text);

@@ -93,7 +93,7 @@ Network *network_read(Spec *spec, Arrays *plan, Error *err)
     };
 
     Links links = {.rows = rows, .texts = network->texts};
-    if (!read_links(spec, &links, plan, err) || !node_ids_check(&links, err) ||
+    if (!read_links(spec, &links, plan, err) || !node_ids_settle(&links, err) ||
         !units_settle(&links, spec->params, &units, plan, err))
         return NULL;
     network->assumes_miles = !links.length_unit && !json_object_get(spec->params, "length_unit");

@@ -19,15 +19,29 @@ static bool is_scientific(const char *id)
            g_regex_match_simple("^-?[0-9]([.,][0-9]+)?[eE]\\+[0-9]{2}$", id, G_REGEX_RAW, 0);
 }
 
-/* "12.0" is "12". */
-static char *without_zero_fraction(const char *id)
+/* The digits after the point, if the id is a decimal number; otherwise NULL. */
+static const char *fraction_of(const char *id)
 {
     const char *digits = id + (*id == '-');
     const char *point = digits + strspn(digits, G_CSET_DIGITS);
-    const bool has_one =
-        point > digits && g_str_has_prefix(point, ".0") && !point[1 + strspn(point + 1, "0")];
+    const bool is_decimal =
+        point > digits && *point == '.' && point[1] && !point[1 + strspn(point + 1, G_CSET_DIGITS)];
 
-    return has_one ? g_strndup(id, (size_t)(point - id)) : g_strdup(id);
+    return is_decimal ? point + 1 : NULL;
+}
+
+static bool has_true_fraction(const char *id)
+{
+    const char *fraction = fraction_of(id);
+
+    return fraction && fraction[strspn(fraction, "0")];
+}
+
+char *node_id_plain(const char *id)
+{
+    const char *fraction = fraction_of(id);
+
+    return fraction && !has_true_fraction(id) ? g_strndup(id, (size_t)(fraction - 1 - id)) : g_strdup(id);
 }
 
 char *node_id_read(Table *table, size_t column)
@@ -37,7 +51,7 @@ char *node_id_read(Table *table, size_t column)
     if (!table_text(table, column, &id) || !id)
         return NULL;
     if (!is_scientific(id))
-        return without_zero_fraction(id);
+        return g_strdup(id);
 
     /* R writes 100000 as 1e+05, and loses nothing. */
     const double number = g_ascii_strtod(id, NULL);
@@ -57,22 +71,23 @@ static void add_role(GHashTable *roles, const char *id, unsigned role)
     g_hash_table_insert(roles, (char *)id, GUINT_TO_POINTER(earlier | role));
 }
 
-/* The id without its leading zeros, if that is another that stands only in the other column. */
-static const char *unpadded_twin(GHashTable *roles, const char *id)
+/* The id without its leading zeros or its .0, if that is another that stands only in the other column. */
+static char *twin_of(GHashTable *roles, const char *id)
 {
     const char *unpadded = id;
 
     while (unpadded[0] == '0' && g_ascii_isdigit(unpadded[1]))
         unpadded++;
-    if (unpadded == id)
+    if (unpadded == id && !fraction_of(id))
         return NULL;
 
+    g_autofree char *twin = node_id_plain(unpadded);
     const unsigned own = GPOINTER_TO_UINT(g_hash_table_lookup(roles, id));
-    const unsigned other = GPOINTER_TO_UINT(g_hash_table_lookup(roles, unpadded));
-    return other && !(own & other) ? unpadded : NULL;
+    const unsigned other = GPOINTER_TO_UINT(g_hash_table_lookup(roles, twin));
+    return other && !(own & other) ? g_steal_pointer(&twin) : NULL;
 }
 
-bool node_ids_check(const Links *links, Error *err)
+static bool check_twins(const Links *links, Error *err)
 {
     g_autoptr(GHashTable) roles = g_hash_table_new(g_str_hash, g_str_equal);
     const Link *rows = (const Link *)(void *)links->rows->data;
@@ -83,7 +98,7 @@ bool node_ids_check(const Links *links, Error *err)
     }
     for (guint i = 0; i < 2 * links->rows->len; i++) {
         const char *id = i % 2 ? rows[i / 2].to : rows[i / 2].from;
-        const char *twin = unpadded_twin(roles, id);
+        g_autofree char *twin = twin_of(roles, id);
 
         if (twin)
             return refuse(
@@ -93,4 +108,26 @@ bool node_ids_check(const Links *links, Error *err)
                 id, twin);
     }
     return true;
+}
+
+static void make_plain(Links *links, const char **id)
+{
+    g_autofree char *plain = fraction_of(*id) ? node_id_plain(*id) : NULL;
+
+    if (plain)
+        *id = g_string_chunk_insert_const(links->texts, plain);
+}
+
+bool node_ids_settle(Links *links, Error *err)
+{
+    Link *rows = (Link *)(void *)links->rows->data;
+    bool are_labels = false; /* as 1.0, 1.1 and 1.10 are, rather than whole numbers saved as floats */
+
+    for (guint i = 0; i < links->rows->len; i++)
+        are_labels |= has_true_fraction(rows[i].from) || has_true_fraction(rows[i].to);
+    for (guint i = 0; i < links->rows->len && !are_labels; i++) {
+        make_plain(links, &rows[i].from);
+        make_plain(links, &rows[i].to);
+    }
+    return check_twins(links, err);
 }

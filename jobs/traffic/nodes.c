@@ -46,7 +46,8 @@ static bool read_places(Table *table, const Network *network, Place *places)
         if (!id || !table_number(table, X, &read.x) || !table_number(table, Y, &read.y))
             continue;
 
-        Place *place = g_hash_table_lookup(by_id, id);
+        g_autofree char *plain = node_id_plain(id);
+        Place *place = g_hash_table_lookup(by_id, g_hash_table_contains(by_id, id) ? id : plain);
         if (place && place->is_known)
             table_refuse(table, ID, "node %s is in an earlier row too", id);
         else if (place)

@@ -63,7 +63,7 @@ static bool settle(const Judge *judge, const char *setting, const char *stated, 
 
     g_autofree char *pointer = json_pointer_to("/params", setting);
     return refuse(judge->err, pointer,
-                  "is needed, since the file's header gives \"%s\", which is not a unit that "
+                  "is needed, since the file gives \"%s\", which is not a unit that "
                   "Throng knows",
                   name);
 }

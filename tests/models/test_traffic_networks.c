@@ -276,14 +276,28 @@ TEST(a_two_way_street_gains_its_way_back_unless_that_is_listed)
     assert_file_refused("from_node_id,to_node_id,length,modes\na,b,1,car\nb,c,1,walk\n", "allowed_uses", 3);
 }
 
+TEST(a_street_that_is_flagged_as_reversed_is_turned_round_or_refused)
+{
+    assert_string_equal(streets_in("u,v,length,highway,oneway\n1,2,90,primary,-1\n2,3,90,primary,\n"),
+                        "2>1 2>3 3>2");
+    assert_file_refused("from_node_id,to_node_id,length,oneway\na,b,1,0\nb,c,1,-1\n", "true or false", 3);
+    assert_file_refused("from_node_id,to_node_id,length,Dir\na,b,1,1\nb,c,1,-1\n", "swap the ends", 3);
+}
+
 TEST(an_id_that_was_saved_as_a_number_is_the_same_node_or_refused)
 {
     const char *header = "from_node_id,to_node_id,length\n";
-    const char *floats = text_of("%s1.0,100000,1\n1e+05,-2,1\n-2.0,1,1\n1.10,1.1,1\n", header);
+    const char *floats = text_of("%s1.0,100000,1\n1e+05,-2,1\n-2.0,1,1\n", header);
+    const char *labels = text_of("%s1,1.0,1\n1.0,1.1,1\n1.1,1.10,1\n1.10,1,1\n", header);
+    const json_t *placed = changed(on_file(labels), "/params/nodes",
+                                   "{'text': 'node_id,x,y\\n1,5,0\\n1.0,6,0\\n1.1,7,0\\n1.10,8,0'}");
     const json_t *mapped = changed(on_file(text_of("%s1,2,1\n", header)), "/params/nodes",
                                    "{'text': 'node_id,x,y\\n1.0,5,0\\n2.0,7,0'}");
 
-    assert_string_equal(streets_in(floats), "1>100000 100000>-2 -2>1 1.10>1.1");
+    assert_string_equal(streets_in(floats), "1>100000 100000>-2 -2>1");
+    assert_string_equal(streets_in(labels), "1>1.0 1.0>1.1 1.1>1.10 1.10>1");
+    assert_json_near(at(figures_of(placed), "/series/streets/to_x"), json_of("[6, 7, 8, 5]"), 0);
+    assert_file_refused(text_of("%s1,1.5,1\n1.5,1.0,1\n", header), "\"1.0\" in one column and \"1\"", 0);
     assert_near(number_at(figures_of(mapped), "/series/streets/to_x/0"), 7, 0);
     assert_file_refused(text_of("%s1,2,1\n2,1.23457E+11,1\n", header), "has been rounded", 3);
     assert_file_refused(text_of("%s1e+17,2,1\n", header), "has been rounded", 2);
@@ -311,6 +325,24 @@ TEST(the_default_speed_does_not_stand_in_for_one_that_the_file_gives)
     assert_near(car_mph(on_file("u,v,length,maxspeed\n1,1,400,\"['walk', '30']\"\n")), 4, 1e-10);
     assert_near(car_mph(on_file("u,v,length,speed_mph\n1,1,400,\"[np.int64(45), np.int64(20)]\"\n")), 20,
                 1e-10);
+}
+
+/* A mile is 1.609344 km, and 402.336 m in 45 seconds is 20 mph. */
+TEST(a_link_table_may_name_its_own_units)
+{
+    const char *header = "from_node_id,to_node_id,length,length_unit,free_speed,speed_unit\n";
+    const json_t *unknown = on_file(text_of("%s1,1,1,furlong,20,mph\n", header));
+
+    assert_json_near(
+        figures_of(
+            on_file(text_of("%s1,2,1.609344,Kilometres,80.4672,km/h\n2,1,0.804672,,40.2336,\n", header))),
+        figures_of(on_file("from_node_id,to_node_id,length,free_speed\n1,2,1,50\n2,1,0.5,25\n")), 1e-12);
+    assert_file_refused(text_of("%s1,2,1,km,50,kph\n2,1,900,m,50,kph\n", header), "one unit", 3);
+    assert_refused(shared_daemon(), unknown, "/params/length_unit", "furlong");
+    assert_near(car_mph(with(unknown, "length_unit", "mi")), 20, 1e-10);
+    assert_near(car_mph(on_file("u,v,osmid,length,travel_time\n1,1,7,402.336,45\n")), 20, 1e-10);
+    assert_file_refused("from_node_id,to_node_id,length,travel_time\n1,1,1,00:03:00\n", "default_speed_mph",
+                        2);
 }
 
 TEST(ends_named_u_and_v_do_not_make_short_lengths_metres)
@@ -353,6 +385,8 @@ int main(void)
         cmocka_unit_test(a_two_way_street_gains_its_way_back_unless_that_is_listed),
         cmocka_unit_test(an_id_that_was_saved_as_a_number_is_the_same_node_or_refused),
         cmocka_unit_test(the_default_speed_does_not_stand_in_for_one_that_the_file_gives),
+        cmocka_unit_test(a_street_that_is_flagged_as_reversed_is_turned_round_or_refused),
+        cmocka_unit_test(a_link_table_may_name_its_own_units),
         cmocka_unit_test(ends_named_u_and_v_do_not_make_short_lengths_metres),
         cmocka_unit_test(kilometres_are_not_taken_for_miles_where_the_nodes_show_them),
     };
