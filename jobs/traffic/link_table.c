@@ -169,9 +169,7 @@ static void find_other_columns(Reader *reader, const json_t *params)
     reader->links->is_osm = is_osmnx && find_column(table, "^(highway|osmid)$") != ABSENT;
     reader->links->marks_one_ways = reader->oneway != ABSENT && has_osm_tags(reader);
 
-    const bool has_speeds =
-        table_has(table, SPEED) || reader->maxspeed != ABSENT || json_object_get(params, "default_speed_mph");
-    reader->time = has_speeds
+    reader->time = json_object_get(params, "default_speed_mph")
                        ? ABSENT
                        : find_column(table, TIME_HEADER "(s|sec(ond)?s?|min(ute)?s?|h|hrs?|hours?)?[)\\]]?$");
 }
@@ -428,14 +426,27 @@ static bool read_time(const Reader *reader, Link *link)
     return table_number_in(reader->table, reader->time, 0, MAX_LINK_MEASURE, &link->time);
 }
 
+static void forget_times(Reader *reader)
+{
+    for (guint i = 0; i < reader->links->rows->len; i++)
+        g_array_index(reader->links->rows, Link, i).time = 0;
+    reader->time = ABSENT;
+}
+
 static bool read_speed(Reader *reader, Link *link)
 {
-    if (reader->time != ABSENT)
-        return read_time(reader, link);
-    if (reader->maxspeed == ABSENT)
-        return read_measure(reader, SPEED, 0, &link->speed);
-    link->speed = read_maxspeed(reader);
-    return true;
+    if (reader->maxspeed != ABSENT)
+        link->speed = read_maxspeed(reader);
+    else if (!table_has(reader->table, SPEED))
+        return reader->time == ABSENT || read_time(reader, link);
+    else if (!read_measure(reader, SPEED, 0, &link->speed))
+        return false;
+
+    /* A column of speeds may turn out to be empty, so times are kept until it has one. */
+    if (reader->time != ABSENT && link->speed > 0)
+        forget_times(reader);
+    return reader->time == ABSENT || !(number_reading(table_peek(reader->table, reader->time)) > 0) ||
+           read_time(reader, link);
 }
 
 static void add_link(Reader *reader)

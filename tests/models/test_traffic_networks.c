@@ -317,6 +317,8 @@ TEST(the_default_speed_does_not_stand_in_for_one_that_the_file_gives)
     const char *ends = "from_node_id,to_node_id,length";
 
     assert_near(car_mph(on_file(text_of("%s,free_flow_time\n1,1,1,3\n", ends))), 20, 1e-10);
+    assert_near(car_mph(on_file(text_of("%s,free_speed,fftt\n1,1,1,,3\n", ends))), 20, 1e-10);
+    assert_near(car_mph(on_file(text_of("%s,free_speed,fftt\n1,1,1,,3\n1,1,1,30,?\n", ends))), 30, 1e-10);
     assert_near(car_mph(on_file(text_of("%s,Travel Time (s)\n1,1,1,72\n", ends))), 50, 1e-10);
     assert_refused(shared_daemon(), on_file(text_of("%s,travel_time\n1,1,1,72\n", ends)),
                    "/params/length_unit", "time_unit");
