@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "jobs/lib/remarks.h"
 #include "jobs/lib/table/cells.h"
-#include "jobs/traffic/units.h"
+#include "jobs/traffic/links/units.h"
 
 static const double DEFAULT_MPH = 30;
 

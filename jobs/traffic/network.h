@@ -1,7 +1,7 @@
 /* A street network, read from a table of links or from a TNTP file. */
 #pragma once
 
-#include "jobs/traffic/links.h"
+#include "jobs/traffic/links/links.h"
 
 typedef struct Street {
     const char *link_id;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "jobs/lib/table/table.h"
-#include "jobs/traffic/units.h"
+#include "jobs/traffic/links/units.h"
 
 static const char POINTER[] = "/params/nodes";
 static const double MILES_PER_DEGREE = 69.1;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "jobs/traffic/links.h"
+#include "jobs/traffic/links/links.h"
 
 enum {
     FROM,

@@ -1,4 +1,4 @@
-#include "jobs/traffic/units.h"
+#include "jobs/traffic/links/units.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Some files give a two-way street one row, and others, as OSMnx's, a row each way. Both flag it alike. */
-#include "jobs/traffic/links.h"
+#include "jobs/traffic/links/links.h"
 
 /* The share by which the lengths of one street's two rows may differ. */
 static const double LENGTH_TOLERANCE = 0.01;

@@ -2,7 +2,7 @@
  * miles, mph and minutes. Whichever they are, they must make streets that could exist. */
 #pragma once
 
-#include "jobs/traffic/links.h"
+#include "jobs/traffic/links/links.h"
 
 #define KM_PER_MILE 1.609344
 #define LEAST_MILES 0.001 /* of a street */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "jobs/traffic/links.h"
+#include "jobs/traffic/links/links.h"
 
 /* From here a spreadsheet saves a whole number as 1.23457E+11, without its last digits. */
 static const double LEAST_ROUNDED_ID = 1e11;
