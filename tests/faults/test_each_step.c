@@ -1,7 +1,9 @@
 /* A fault at the first step of a job, then at the second, and so on until the job has no more steps. */
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/pidfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -68,6 +70,20 @@ static void assert_undisturbed(Trial *trial, Reply reply)
     trial->jobs++;
 }
 
+/* A worker that was killed just after its answer may still look alive. The next job would then meet two
+ * faults, where it is promised to survive one. */
+static void await_death(const Trap *trap)
+{
+    while (trap->caught == 0)
+        g_usleep(1000);
+
+    const int process = pidfd_open(trap->caught, 0);
+    if (process < 0)
+        return;
+    assert_int_equal(poll(&(struct pollfd){.fd = process, .events = POLLIN}, 1, 60000), 1);
+    close(process);
+}
+
 /* `recover` gets the reply to each job that was hit. Fails unless the job had `least` steps. */
 static void spring_at_each_step(Trial *trial, Trap trap, int least,
                                 void (*recover)(Trial *trial, Reply reply))
@@ -83,6 +99,8 @@ static void spring_at_each_step(Trial *trial, Trap trap, int least,
             return;
         }
         trial->faults++;
+        if (trap.fault == FAULT_KILL)
+            await_death(trial->trap);
         recover(trial, reply);
     }
 }
@@ -118,8 +136,10 @@ TEST(the_daemon_is_killed_at_each_frame_and_each_sync)
 {
     Trial trial = trial_start(one_round_job(), NULL);
 
-    spring_at_each_step(&trial, (Trap){DAEMON, STEP_FRAME, FAULT_KILL, 0}, 10, restart_and_ask_again);
-    spring_at_each_step(&trial, (Trap){DAEMON, STEP_SYNC, FAULT_KILL, 0}, 2, restart_and_ask_again);
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_FRAME, FAULT_KILL, .steps_left = 0}, 10,
+                        restart_and_ask_again);
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_SYNC, FAULT_KILL, .steps_left = 0}, 2,
+                        restart_and_ask_again);
     trial_finish(&trial);
 }
 
@@ -127,8 +147,9 @@ TEST(a_job_whose_plan_is_not_stored_survives_each_death)
 {
     Trial trial = trial_start(trivial_job(), NULL);
 
-    spring_at_each_step(&trial, (Trap){DAEMON, STEP_FRAME, FAULT_KILL, 0}, 4, restart_and_ask_again);
-    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_FRAME, FAULT_KILL, 0}, 1,
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_FRAME, FAULT_KILL, .steps_left = 0}, 4,
+                        restart_and_ask_again);
+    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_FRAME, FAULT_KILL, .steps_left = 0}, 1,
                         expect_one_retry_at_most);
     trial_finish(&trial);
 }
@@ -148,7 +169,7 @@ TEST(no_answer_comes_before_its_sync)
 
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
         expect(200, daemon_call(trial.daemon, (Call){"GET", .path = "/v1/status"}));
-        *trial.trap = (Trap){DAEMON, STEP_SYNC, FAULT_SLOW_KILL, 1};
+        *trial.trap = (Trap){DAEMON, STEP_SYNC, FAULT_SLOW_KILL, .steps_left = 1};
         assert_int_equal(daemon_call(trial.daemon, calls[i]).status, 0);
         assert_int_equal(WTERMSIG(daemon_stop(trial.daemon, 0)), SIGKILL);
         daemon_resume(trial.daemon);
@@ -160,8 +181,9 @@ TEST(each_worker_is_killed_at_each_frame)
 {
     Trial trial = trial_start(one_round_job(), NULL);
 
-    spring_at_each_step(&trial, (Trap){HOST_WORKER, STEP_FRAME, FAULT_KILL, 0}, 8, expect_one_retry_at_most);
-    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_FRAME, FAULT_KILL, 0}, 2,
+    spring_at_each_step(&trial, (Trap){HOST_WORKER, STEP_FRAME, FAULT_KILL, .steps_left = 0}, 8,
+                        expect_one_retry_at_most);
+    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_FRAME, FAULT_KILL, .steps_left = 0}, 2,
                         expect_one_retry_at_most);
     trial_finish(&trial);
 }
@@ -170,7 +192,7 @@ TEST(each_opencl_call_fails)
 {
     Trial trial = trial_start(one_round_job(), NULL);
 
-    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_ERROR, 0}, 4,
+    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_ERROR, .steps_left = 0}, 4,
                         expect_one_retry_at_most);
     trial_finish(&trial);
 }
@@ -194,7 +216,7 @@ TEST(a_device_that_runs_out_of_memory_fails_that_job_at_most_and_keeps_its_worke
 
     run_job(trial.daemon, quick_job());
     trial.jobs++;
-    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_NO_MEMORY, 0}, 4,
+    spring_at_each_step(&trial, (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_NO_MEMORY, .steps_left = 0}, 4,
                         expect_a_result_or_word_of_memory);
     assert_in_range(trial.failures, 1, trial.faults - 1);
     assert_near(number_at(await_device(trial.daemon, "idle"), "/workers_lost"), 0, 0);
@@ -205,7 +227,7 @@ TEST(the_disk_is_full_at_each_write)
 {
     Trial trial = trial_start(one_round_job(), NULL);
 
-    spring_at_each_step(&trial, (Trap){DAEMON, STEP_DISK, FAULT_ERROR, 0}, 8,
+    spring_at_each_step(&trial, (Trap){DAEMON, STEP_DISK, FAULT_ERROR, .steps_left = 0}, 8,
                         expect_a_result_or_word_of_the_disk);
     trial_finish(&trial);
 }
@@ -214,7 +236,7 @@ TEST(a_driver_hangs_in_a_call)
 {
     Trial trial = trial_start(trivial_job(), "--hang-seconds=3");
 
-    *trial.trap = (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_HANG, 2};
+    *trial.trap = (Trap){DEVICE_WORKER, STEP_OPENCL, FAULT_HANG, .steps_left = 2};
 
     const Reply reply = post_job(&trial);
     assert_undisturbed(&trial, reply);

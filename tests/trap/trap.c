@@ -52,6 +52,7 @@ static bool take_step(Step step)
     if (!trap || trap->steps_left <= 0 || trap->victim != self || trap->step != step ||
         atomic_fetch_sub(&trap->steps_left, 1) != 1)
         return false;
+    trap->caught = getpid();
     if (trap->fault == FAULT_SLOW_KILL)
         usleep(SLOW_KILL_MICROSECONDS);
     if (trap->fault != FAULT_ERROR && trap->fault != FAULT_NO_MEMORY)

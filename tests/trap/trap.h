@@ -32,4 +32,5 @@ typedef struct Trap {
     Step step;
     Fault fault;
     atomic_int steps_left; /* it springs on going from 1 to 0, so set this last */
+    atomic_int caught;     /* the process that took the last step */
 } Trap;
