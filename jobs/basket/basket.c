@@ -16,12 +16,16 @@ static bool wants_more_paths(const State *state)
 {
     const Setup *setup = state->model->setup;
     const double paths = basket_paths_run(state);
+
+    if (paths == setup->batch_paths)
+        return false;
+
     const double excess = basket_book_price(state).error / setup->target_stderr;
     const double growth =
         fmax(pow(excess, setup->sobol ? 1 : 2), basket_unseen_error(state) / setup->target_stderr);
     const bool is_hopeless = paths * growth > 1.5 * setup->batch_paths;
 
-    if (paths == setup->batch_paths || growth <= 1)
+    if (growth <= 1)
         return false;
     return !(setup->may_give_up && paths * BATCHES >= USUAL_PATHS && is_hopeless);
 }

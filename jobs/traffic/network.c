@@ -96,7 +96,7 @@ Network *network_read(Spec *spec, Arrays *plan, Error *err)
     if (!read_links(spec, &links, plan, err) || !node_ids_settle(&links, err) ||
         !units_settle(&links, spec->params, &units, plan, err))
         return NULL;
-    network->assumes_miles = !links.length_unit && !json_object_get(spec->params, "length_unit");
+    network->assumes_miles = units.assumes_miles;
     links_settle_directions(&links);
     build(network, &links, units, spec->params, plan);
     return g_steal_pointer(&network);

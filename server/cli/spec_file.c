@@ -143,10 +143,11 @@ static bool check_typed_path(json_t *reference G_GNUC_UNUSED, const char *path, 
 
 static bool check_typed_paths(const SpecFile *file, const char *pointer, const json_t *value, Error *err)
 {
-    json_auto_t *copy = json_deep_copy(value);
-
     if (g_str_has_suffix(pointer, "/path") && json_is_string(value))
         return check_typed_path(NULL, json_string_value(value), file->folder, err);
+
+    /* paths_replace() removes the paths that it visits. */
+    json_auto_t *copy = json_deep_copy(value);
     return paths_replace(copy, check_typed_path, file->folder, err);
 }
 

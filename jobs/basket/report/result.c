@@ -101,41 +101,41 @@ static double bump_error(const Writer *writer, const Greeks *greeks)
     return worst;
 }
 
-static void warn_if_short(const Writer *writer)
+/* Sets `converged`, and warns if it is false. */
+static void judge_target(const Writer *writer)
 {
     const double target = writer->setup->target_stderr;
     const double error = basket_book_price(writer->state).error;
+    const double unseen = basket_unseen_error(writer->state);
     const double paths = (double)basket_paths_run(writer->state) * BATCHES;
 
-    if (target > 0 && error > target)
+    if (error > target)
         summary_warn(
             writer->summary,
             "The job stopped at %.0f paths with a price_stderr of %.2g, short of its target_stderr of %g; "
             "that takes about %.2g paths, so raise paths or the target.",
             paths, error, target, 1.2 * paths * pow(error / target, 2));
-    else if (target > 0 && basket_unseen_error(writer->state) > target)
+    else if (unseen > target)
         summary_warn(
             writer->summary,
             "Some trade paid the same on all %.0f paths, so price_stderr leaves out any rarer payoff; "
             "to rule that out at a target_stderr of %g takes about %.2g paths.",
-            paths, target, paths * basket_unseen_error(writer->state) / target);
+            paths, target, paths * unseen / target);
+    json_object_set_new(writer->summary, "converged", json_boolean(fmax(error, unseen) <= target));
 }
 
 static void summarise_run(const Writer *writer)
 {
     const Setup *setup = writer->setup;
     const Progress *progress = writer->state->progress;
-    const bool converged = fmax(basket_book_price(writer->state).error, basket_unseen_error(writer->state)) <=
-                           setup->target_stderr;
     const uint64_t tape_bytes = progress->tape_bytes + progress->kept_bytes;
 
     json_object_update_new(
         writer->summary,
         json_pack("{s:I, s:i, s:o, s:i, s:i, s:s, s:I, s:f, s:o}", "paths",
                   (json_int_t)basket_paths_run(writer->state) * BATCHES, "steps", setup->steps, "converged",
-                  setup->target_stderr > 0 ? json_boolean(converged) : json_null(), "correlation_rank",
-                  setup->rank, "inputs", setup->inputs, "adjoint", basket_strategy_names[setup->strategy],
-                  "tape_bytes", (json_int_t)tape_bytes, "seconds",
+                  json_null(), "correlation_rank", setup->rank, "inputs", setup->inputs, "adjoint",
+                  basket_strategy_names[setup->strategy], "tape_bytes", (json_int_t)tape_bytes, "seconds",
                   progress->price_seconds + progress->adjoint_seconds, "price_seconds",
                   setup->strategy == ADJOINT_EARLY ? json_null() : json_real(progress->price_seconds)));
 }
@@ -277,7 +277,8 @@ bool basket_write_result(const State *state, Sink *out, Error *err)
 
     summarise_run(&writer);
     summary_add_remarks(summary, state->model->plan);
-    warn_if_short(&writer);
+    if (writer.setup->target_stderr > 0)
+        judge_target(&writer);
     return basket_report_fits(state->model, names, summary, out, err) &&
            sink_summary(out, writer.is_finite ? json_incref(summary) : NULL, err);
 }

@@ -70,7 +70,7 @@ static bool settle(const Judge *judge, const char *setting, const char *stated, 
 
 static Units sizes_of(const Judge *judge)
 {
-    return (Units){judge->length.size, judge->speed.size, judge->time.size};
+    return (Units){judge->length.size, judge->speed.size, judge->time.size, judge->length.is_assumed};
 }
 
 /* Of the open links for which it is above 0; 0 with none. */

@@ -12,6 +12,7 @@ typedef struct Units {
     double length;
     double speed;
     double time;
+    bool assumes_miles; /* neither the spec nor the file gives the lengths' unit */
 } Units;
 
 /* Notes in the plan those that the spec left out, and any doubt about them. */
